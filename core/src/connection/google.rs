@@ -1,0 +1,74 @@
+//! Google sign-in by the implicit flow, which needs no client secret and no foreign script.
+
+use super::{Connection, Secret};
+use crate::{Error, Result};
+
+const ENDPOINT: &str = "https://accounts.google.com/o/oauth2/v2/auth";
+/// The narrowest scope that covers inserting and canceling jobs.
+const SCOPE: &str = "https://www.googleapis.com/auth/bigquery";
+
+/// The page to send the user to. `state` must be unguessable and used once.
+pub fn sign_in_url(connection: &Connection, redirect_uri: &str, state: &str) -> Result<String> {
+    let invalid = |what| Error::Invalid(format!("Connection \"{}\" {what}.", connection.name));
+    let client_id = connection.setting("client_id").ok_or_else(|| invalid("has no client_id"))?;
+    let endpoint = connection.setting("authorization_url").unwrap_or(ENDPOINT);
+    // The page opens this address, so a `javascript:` URL would run as the page.
+    if !["https://", "http://", "/"].iter().any(|start| endpoint.starts_with(start)) {
+        return Err(invalid("has an authorization_url that is not a web address"));
+    }
+    let query = form_urlencoded::Serializer::new(String::new())
+        .append_pair("client_id", client_id)
+        .append_pair("redirect_uri", redirect_uri)
+        .append_pair("response_type", "token")
+        .append_pair("scope", SCOPE)
+        .append_pair("state", state)
+        .finish();
+    Ok(format!("{endpoint}?{query}"))
+}
+
+/// Whether a URL's fragment is the answer to a sign-in.
+pub fn is_redirect(fragment: &str) -> bool {
+    value(fragment, "access_token").or_else(|| value(fragment, "error")).is_some()
+}
+
+/// The token in the fragment that the user came back with, if it answers the request `state`.
+pub fn read_redirect(fragment: &str, state: &str) -> Result<Secret> {
+    let refused = |why: &str| Error::Invalid(format!("Google sign-in failed: {why}."));
+    if state.is_empty() || value(fragment, "state").as_deref() != Some(state) {
+        return Err(refused("the answer does not belong to this page's request (wrong state)"));
+    }
+    match (value(fragment, "error"), value(fragment, "access_token")) {
+        (Some(error), _) => Err(refused(&error.replace('_', " "))),
+        (None, Some(token)) => Ok(Secret::new(token)),
+        (None, None) => Err(refused("the answer holds no token")),
+    }
+}
+
+fn value(fragment: &str, wanted: &str) -> Option<String> {
+    form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes())
+        .find(|(key, _)| key == wanted)
+        .map(|(_, value)| value.into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn takes_a_token_only_with_the_state_that_was_sent() {
+        let answer = "#state=s1&access_token=ya29.a&token_type=Bearer";
+        assert_eq!(read_redirect(answer, "s1"), Ok(Secret::new("ya29.a")));
+        assert!(read_redirect(answer, "s2").unwrap_err().to_string().contains("wrong state"));
+        assert!(read_redirect("#state=&access_token=a", "").is_err());
+        let denied = read_redirect("#state=s1&error=access_denied", "s1").unwrap_err();
+        assert_eq!(denied.to_string(), "Google sign-in failed: access denied.");
+    }
+
+    #[test]
+    fn never_opens_a_script_address() {
+        let connection = Connection::new("W", "bigquery").with("client_id", "c");
+        assert!(sign_in_url(&connection, "https://a/", "s").unwrap().starts_with(ENDPOINT));
+        let hostile = connection.with("authorization_url", "javascript:alert(1)//");
+        assert!(sign_in_url(&hostile, "https://a/", "s").is_err());
+    }
+}

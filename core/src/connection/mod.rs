@@ -1,0 +1,63 @@
+//! Where jobs go, and as whom.
+
+pub mod google;
+mod link;
+mod secret;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    link::Link,
+    secret::{Credential, Secret, Session},
+};
+
+/// The name of the embedded connection, which is always there.
+pub const LOCAL: &str = "Local";
+
+/// A named way to an engine. It never holds a secret.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Connection {
+    /// What users and links call it.
+    pub name: String,
+    /// An [`EngineInfo::id`](crate::engine::EngineInfo::id).
+    pub engine: String,
+    /// How to sign in.
+    pub auth: Auth,
+    /// The engine's own settings, by [`Setting::key`](crate::engine::Setting::key).
+    pub settings: BTreeMap<String, String>,
+}
+
+impl Connection {
+    /// A connection without sign-in or settings.
+    pub fn new(name: &str, engine: &str) -> Self {
+        Self { name: name.into(), engine: engine.into(), ..Self::default() }
+    }
+
+    /// The same connection with one setting changed.
+    pub fn with(mut self, key: &str, value: &str) -> Self {
+        self.settings.insert(key.into(), value.into());
+        self
+    }
+
+    /// A setting, unless it is absent or blank.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.get(key).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+}
+
+/// How a connection signs in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Auth {
+    /// Not at all.
+    #[default]
+    None,
+    /// With a pasted bearer token.
+    Token,
+    /// With a user name and password, exchanged for a token.
+    Password,
+    /// Through Google's sign-in page.
+    Google,
+}

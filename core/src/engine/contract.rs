@@ -1,0 +1,137 @@
+//! What an engine must say. Backoff, retry, deadline, cancel and resume are not its business.
+
+use std::{rc::Rc, time::Duration};
+
+use arrow_array::RecordBatch;
+use async_trait::async_trait;
+
+use super::Capabilities;
+use crate::{
+    Error, Millis, Result,
+    connection::Secret,
+    job::{CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Problem, ServerJobs},
+    result::Column,
+};
+
+/// One engine behind one connection. Each method makes one attempt and does not retry.
+#[async_trait(?Send)]
+pub(crate) trait Engine {
+    fn traits(&self) -> Traits;
+
+    /// Starts a job and answers without waiting for it. `id` is unique to the job and the same on
+    /// each attempt. An engine with `own_job_ids` adopts a job that already has it.
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update>;
+
+    /// Like `submit`, but may wait up to `hold` and bring the first rows.
+    async fn submit_and_hold(&self, id: &str, spec: &JobSpec, _hold: Duration) -> Result<Update> {
+        self.submit(id, spec).await
+    }
+
+    /// The job's status. An engine that can long-poll waits up to `hold` for the job to end.
+    async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update>;
+
+    /// Asks for a stop. Only a later poll tells whether it came in time.
+    async fn cancel(&self, handle: &JobHandle) -> Result<()>;
+
+    /// Rows of a job that succeeded. The page may be short.
+    async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page>;
+
+    /// Everything that the engine tells of a job.
+    async fn describe(&self, handle: &JobHandle) -> Result<JobDetails>;
+
+    /// A free call that shows whether the settings and the sign-in work.
+    async fn check(&self) -> Result<()>;
+
+    /// Nobody will read more of this job's rows, so whatever still produces them can go.
+    fn release(&self, _handle: &JobHandle) {}
+
+    /// Looks for a job by an id as users or `submit` give it. `since` bounds the search.
+    async fn find(&self, _id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
+        Err(unsupported("open a job by its id"))
+    }
+
+    /// The bytes that a query would process.
+    async fn estimate(&self, _spec: &JobSpec) -> Result<u64> {
+        Err(unsupported("estimate a query"))
+    }
+
+    async fn list(&self, _all_users: bool, _page: Option<&str>) -> Result<ServerJobs> {
+        Err(unsupported("list its jobs"))
+    }
+
+    /// Exchanges a password for an `Authorization` header's scheme and token.
+    async fn log_in(&self, _user: &str, _password: &Secret) -> Result<(&'static str, Secret)> {
+        Err(unsupported("sign in with a password"))
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::Invalid(format!("This connection cannot {what}."))
+}
+
+/// How the lifecycle should treat an engine.
+#[derive(Clone, Debug)]
+pub(crate) struct Traits {
+    pub capabilities: Capabilities,
+    pub pace: Pace,
+    pub paging: Paging,
+    pub cost_guard: Option<CostGuard>,
+    pub project: Option<String>,
+}
+
+/// How rows are best fetched.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Paging {
+    /// The first page is small, so that it paints at once.
+    pub first_rows: u64,
+    /// The most rows that one request may ask for.
+    pub max_rows: u64,
+    /// How many requests may be in flight.
+    pub parallel: usize,
+}
+
+/// An engine's answer about a job.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Update {
+    pub handle: JobHandle,
+    /// On an engine that is not resumable, success means that rows have begun to come.
+    pub status: JobStatus,
+    /// Rows that came with the news of success.
+    pub first_page: Option<Page>,
+    /// The state is one that healthy jobs pass through only briefly. If it lasts, this is why the
+    /// job failed.
+    pub stuck: Option<Problem>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PageRequest<'a> {
+    pub offset: u64,
+    pub limit: u64,
+    /// Known after the first page.
+    pub columns: Option<&'a Rc<[Column]>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Page {
+    /// Empty if the statement returns no table.
+    pub columns: Rc<[Column]>,
+    /// In the Arrow types that each column's kind allows.
+    pub rows: RecordBatch,
+    /// The count of the whole result. While it is unknown pages are asked for one after the other,
+    /// and the last page gives it.
+    pub total_rows: Option<u64>,
+    /// The size of the reply, from which later requests are sized.
+    pub wire_bytes: usize,
+    /// Says that the engine cut, or may have cut, the result short.
+    pub cap: Option<String>,
+}
+
+/// An attempt to start a job that could not have reached the engine's queue.
+pub(crate) fn surely_not_started(error: &Error) -> bool {
+    match error {
+        Error::Refused(refusal) => refusal.status < 500 && !matches!(refusal.status, 408 | 409),
+        Error::HtmlReply { status, .. } => matches!(status, 400..=407 | 409..=499 | 501),
+        Error::Invalid(_) | Error::SignInNeeded | Error::Failed(_) | Error::Stopped(_) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! What an engine declares about itself. The page follows this and never an engine's name.
+
+use serde::{Deserialize, Serialize};
+
+use crate::connection::Auth;
+
+/// An engine that users can add connections to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EngineInfo {
+    /// Its name in `config.json`.
+    pub id: String,
+    /// Its name on screen.
+    pub title: String,
+    /// The ways to sign in, the usual one first.
+    pub auth: Vec<Auth>,
+    /// What a connection to it can set.
+    pub settings: Vec<Setting>,
+}
+
+/// One setting of a connection.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setting {
+    /// Its name in `config.json`.
+    pub key: String,
+    /// Its name on screen.
+    pub label: String,
+    /// One sentence of help.
+    pub hint: String,
+    /// Whether a connection needs it.
+    pub required: bool,
+    /// It applies only to this way of signing in.
+    pub only_with: Option<Auth>,
+    /// Few users need it.
+    pub advanced: bool,
+}
+
+/// What a connection can do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capabilities {
+    /// Jobs and their results outlive the client, can be opened by id, and rows can be read again
+    /// in any order. Otherwise rows come once, in order, and the job runs until the last is read.
+    pub resumable: bool,
+    /// We choose the job's id, so a submit can be repeated without running twice.
+    pub own_job_ids: bool,
+    /// The server lists the user's jobs.
+    pub lists_jobs: bool,
+    /// It can list every user's jobs when asked to.
+    pub lists_all_users: bool,
+    /// How its SQL quotes and comments.
+    pub dialect: Dialect,
+}
+
+/// A family of SQL syntax.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dialect {
+    /// Double-quoted names and doubled quotes, as in Dremio.
+    #[default]
+    Standard,
+    /// BigQuery's: backticks, backslash escapes, triple quotes and `#` comments.
+    GoogleSql,
+    /// Standard, with dollar quotes, `E''` strings and nested comments.
+    DuckDb,
+}

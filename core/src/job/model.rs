@@ -1,0 +1,187 @@
+//! The engine-neutral job.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Millis};
+
+/// What to run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobSpec {
+    /// What kind of work it is.
+    pub kind: JobKind,
+    /// The statement or script. Empty unless this is a query.
+    pub sql: String,
+    /// Anything else the engine takes, as a JSON object in its own terms. Empty for a plain query.
+    pub settings: String,
+    /// Jobs that name the same session share temporary tables and variables, where the engine
+    /// has sessions.
+    pub session: Option<String>,
+    /// The most this one job may bill, in place of its connection's cap.
+    pub max_bytes_billed: Option<u64>,
+}
+
+impl JobSpec {
+    /// A plain query.
+    pub fn query(sql: impl Into<String>) -> Self {
+        Self { sql: sql.into(), ..Self::default() }
+    }
+}
+
+/// The kinds of work that run as jobs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum JobKind {
+    #[default]
+    Query,
+    Load,
+    Extract,
+    Copy,
+    #[serde(other)]
+    Other,
+}
+
+/// All that is needed to find a job again, also from another process.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobHandle {
+    /// The engine's id for the job.
+    pub id: String,
+    /// The project that it runs in, where the engine has projects.
+    pub project: Option<String>,
+    /// The region that it runs in, where the engine has regions.
+    pub location: Option<String>,
+    /// What kind of work it is.
+    pub kind: JobKind,
+    /// Whether it changes data, so that its rows are only a summary.
+    pub writes: bool,
+}
+
+/// How far a job has come.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobStatus {
+    /// The state in our terms.
+    pub state: JobState,
+    /// The engine's own word for it, known to us or not. Empty before the engine has answered.
+    pub engine_state: String,
+    /// Problems that did not stop the job.
+    pub warnings: Vec<Problem>,
+    /// What the engine has measured so far.
+    pub stats: JobStats,
+}
+
+/// Whether a job has stopped. That it has says nothing of success: see the [`Outcome`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    /// Being sent, or waiting for its turn.
+    #[default]
+    Queued,
+    /// At work, or in a state that we do not know.
+    Running,
+    /// Stopped.
+    Ended(Outcome),
+}
+
+/// How a job ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It did its work, perhaps with warnings.
+    Succeeded,
+    /// The engine failed or refused it.
+    Failed(Problem),
+    /// The user or the server stopped it, for this reason if one was given.
+    Canceled(Option<String>),
+    /// We could not learn what became of it.
+    Unknown(Problem),
+}
+
+/// A [`JobState`] without its details, for labels and filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Phase {
+    Queued,
+    Running,
+    Completed,
+    Failed,
+    Canceled,
+    Unknown,
+}
+
+impl JobState {
+    /// The state without its details.
+    pub fn phase(&self) -> Phase {
+        match self {
+            Self::Queued => Phase::Queued,
+            Self::Running => Phase::Running,
+            Self::Ended(Outcome::Succeeded) => Phase::Completed,
+            Self::Ended(Outcome::Failed(_)) => Phase::Failed,
+            Self::Ended(Outcome::Canceled(_)) => Phase::Canceled,
+            Self::Ended(Outcome::Unknown(_)) => Phase::Unknown,
+        }
+    }
+
+    /// Whether the job has stopped, for whatever reason.
+    pub fn has_ended(&self) -> bool {
+        matches!(self, Self::Ended(_))
+    }
+}
+
+/// An error or warning about a job.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Problem {
+    /// What happened.
+    pub message: String,
+    /// The engine's own code, such as `invalidQuery`.
+    pub reason: Option<String>,
+    /// What to do next.
+    pub advice: Option<String>,
+    /// The fault was the service's and has probably passed, so a new job may succeed.
+    pub passing: bool,
+    /// The job was stopped, free of charge, by its byte cap.
+    pub over_byte_cap: bool,
+    /// How many bytes the engine says that it would bill.
+    pub bytes_needed: Option<u64>,
+}
+
+impl Problem {
+    /// A problem that is only words.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let (message, advice) = (error.to_string(), error.advice().map(String::from));
+        match error {
+            Error::Failed(problem) => *problem,
+            Error::Refused(refusal) => Self { reason: refusal.reason, ..Self::new(message) },
+            _ => Self { advice, ..Self::new(message) },
+        }
+    }
+}
+
+/// What an engine has measured of a job. Each figure is absent until the engine gives it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[allow(missing_docs)]
+pub struct JobStats {
+    /// By the engine's clock, as is `ended_at`.
+    pub started_at: Option<Millis>,
+    pub ended_at: Option<Millis>,
+    pub rows_returned: Option<u64>,
+    pub rows_affected: Option<u64>,
+    pub bytes_processed: Option<u64>,
+    pub bytes_billed: Option<u64>,
+    pub cache_hit: Option<bool>,
+    /// The engine's word, such as `SELECT` or `REST`.
+    pub query_type: Option<String>,
+    /// From 0 to 1. It can fall when the engine finds more work.
+    pub progress: Option<f32>,
+}

@@ -1,0 +1,4 @@
+//! The embedded database.
+
+/// An embedded DuckDB.
+pub trait Database {}

@@ -1,0 +1,96 @@
+//! What the platform supplies. The core does no I/O except through these traits.
+
+mod database;
+mod store;
+
+use std::{rc::Rc, time::Duration};
+
+use async_trait::async_trait;
+use futures::future::LocalBoxFuture;
+
+pub use self::{database::*, store::*};
+use crate::{Millis, Result};
+
+/// What a client needs to run jobs.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct Platform {
+    pub http: Rc<dyn Http>,
+    pub clock: Rc<dyn Clock>,
+    pub random: Rc<dyn Random>,
+    /// The embedded database, where there is one.
+    pub database: Option<Rc<dyn Database>>,
+}
+
+/// What a workbench needs besides: somewhere to keep things, and its other instances.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct Host {
+    pub platform: Platform,
+    pub store: Rc<dyn Store>,
+    pub peers: Rc<dyn Peers>,
+    pub files: Rc<dyn Files>,
+    /// Runs a task in the background, on the same thread.
+    pub spawn: Rc<dyn Fn(LocalBoxFuture<'static, ()>)>,
+}
+
+/// An HTTP client that neither retries nor keeps cookies of its own.
+#[async_trait(?Send)]
+pub trait Http {
+    /// Sends one request. Any status is a success here. Dropping the future abandons the request.
+    async fn send(
+        &self,
+        request: http::Request<Vec<u8>>,
+    ) -> Result<http::Response<Vec<u8>>, NoReply>;
+}
+
+/// Why no whole reply arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoReply {
+    /// The network or the server failed.
+    Unreachable,
+    /// The server seems to be up, but does not allow this origin.
+    Blocked,
+}
+
+/// Wall time and timers.
+pub trait Clock {
+    /// The time now.
+    fn now(&self) -> Millis;
+    /// Ends after `duration`. Zero lets waiting messages and tasks have their turn first.
+    fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()>;
+}
+
+/// Random bits, for job ids and jitter.
+pub trait Random {
+    /// The next 64 bits.
+    fn next_u64(&self) -> u64;
+}
+
+/// The other workbenches that share one [`Store`]: in a browser, the site's other tabs.
+#[async_trait(?Send)]
+pub trait Peers {
+    /// Waits until nobody else holds `name`. It is held until the claim drops or its holder dies.
+    async fn claim(&self, name: &str) -> Claim;
+    /// Hands `message` to every other workbench's `hear`.
+    fn announce(&self, message: &str);
+}
+
+/// A held name, released on drop.
+pub type Claim = Box<dyn std::any::Any>;
+
+/// Somewhere to write a file for the user.
+#[async_trait(?Send)]
+pub trait Files {
+    /// Starts a file that nobody can see until it is finished.
+    async fn create(&self, media_type: &str) -> Result<Box<dyn FileSink>>;
+}
+
+/// A file being written. Dropping it unfinished discards it.
+#[async_trait(?Send)]
+pub trait FileSink {
+    /// Appends `bytes`.
+    async fn write(&mut self, bytes: &[u8]) -> Result<()>;
+    /// Ends the file and gives the address from which the page can download it.
+    async fn finish(self: Box<Self>) -> Result<String>;
+}

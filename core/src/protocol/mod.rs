@@ -1,0 +1,97 @@
+//! The one protocol between the page and the worker: calls with typed replies, and events.
+//!
+//! Messages are JSON text. Nothing here holds Arrow, so a page that uses only this module stays
+//! small.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
+
+use crate::{Error, Result, job::JobRecord};
+
+/// Declares calls: a struct of arguments for each, and the type of its reply.
+macro_rules! calls {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* $(,)? } -> $reply:ty;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[allow(missing_docs, reason = "the call's text explains its arguments")]
+        pub struct $name { $(pub $field: $type),* }
+
+        impl $crate::protocol::Call for $name {
+            const NAME: &'static str = stringify!($name);
+            type Reply = $reply;
+        }
+    )*};
+}
+
+mod jobs;
+mod workspace;
+
+pub use self::{jobs::*, workspace::*};
+
+/// Something that the page asks of the worker.
+pub trait Call: Serialize + DeserializeOwned + 'static {
+    /// Tells the calls apart on the wire.
+    const NAME: &'static str;
+    /// What the worker answers.
+    type Reply: Serialize + DeserializeOwned;
+}
+
+/// Something that the worker tells the page unasked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Event {
+    /// A job changed, in this browser tab or another.
+    Job(Box<JobRecord>),
+    /// A search of the history may now give another answer.
+    HistoryChanged,
+    /// Another browser tab, or an import, saved this editor tab.
+    TabSaved(EditorTab),
+    /// Another browser tab closed the editor tab with this id.
+    TabClosed(String),
+    /// The connections, or who is signed in to them, changed.
+    Connections(Vec<ConnectionInfo>),
+    /// Saving began to fail, or with `None`, works again. Work goes on from memory meanwhile.
+    Storage(Option<Error>),
+}
+
+/// A message to the worker.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Request<'a, T> {
+    pub id: u32,
+    pub name: &'a str,
+    pub call: T,
+}
+
+/// A message from the worker.
+#[derive(Serialize, Deserialize)]
+pub enum Message {
+    /// The answer to the request with this id, for [`decode_reply`].
+    Reply(u32, Result<Box<RawValue>>),
+    /// News.
+    Event(Event),
+}
+
+impl Message {
+    /// The text to post to the page.
+    pub fn encode(&self) -> String {
+        to_json(self)
+    }
+
+    /// Reads what the worker posted.
+    pub fn decode(text: &str) -> Result<Self> {
+        serde_json::from_str(text).map_err(Error::malformed)
+    }
+}
+
+/// The text to post to the worker. The reply carries the same `id`.
+pub fn encode_request<C: Call>(id: u32, call: &C) -> String {
+    to_json(&Request { id, name: C::NAME, call })
+}
+
+/// Reads the reply to a call of type `C`.
+pub fn decode_reply<C: Call>(reply: &RawValue) -> Result<C::Reply> {
+    serde_json::from_str(reply.get()).map_err(Error::malformed)
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types have only text keys, so they serialise")
+}

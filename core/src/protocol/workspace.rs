@@ -1,0 +1,127 @@
+//! Calls about editor tabs, connections and sign-in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error,
+    connection::{Connection, Credential, Session},
+    engine::{Capabilities, EngineInfo},
+    job::{CostGuard, JobKey},
+};
+
+calls! {
+    /// The first call, made again after the worker restarts. Reads `config.json` beside the page
+    /// and the stored workspace, takes back the page's sessions by connection name, and resumes
+    /// unfinished jobs. `site` is the absolute URL of the page's folder.
+    Open { site: String, sessions: Vec<(String, Session)> } -> Workspace;
+
+    /// Stores an editor tab. `tab.revision` is the one that the edit started from. Send one save
+    /// of a tab at a time.
+    SaveTab { tab: EditorTab } -> SavedTab;
+
+    /// Removes an editor tab, unless another browser tab has changed it since `revision`.
+    CloseTab { id: String, revision: u32 } -> ();
+
+    /// Adds one of the user's own connections, or changes the one named `replaces`.
+    SaveConnection { replaces: Option<String>, connection: Connection } -> ();
+
+    /// Removes one of the user's own connections. Its history stays.
+    RemoveConnection { name: String } -> ();
+
+    /// Makes a free call with settings that need not be saved yet. Without a credential it uses
+    /// the sign-in of the connection of that name, if that is for the same server.
+    TestConnection { connection: Connection, credential: Option<Credential> } -> ();
+
+    /// Signs in, which resumes the jobs that waited for it.
+    SignIn { connection: String, credential: Credential } -> Session;
+
+    /// Forgets a connection's token.
+    SignOut { connection: String } -> ();
+
+    /// Writes tabs, connections and history to a file without secrets, and gives its address.
+    /// `tabs` are those on screen, which may be newer than what could be stored.
+    ExportWorkspace { tabs: Vec<EditorTab> } -> String;
+
+    /// Adds what an exported file holds. It replaces nothing and runs nothing.
+    ImportWorkspace { text: String } -> Imported;
+}
+
+/// What the page starts from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workspace {
+    /// `Local`, then the site's, then the user's own.
+    pub connections: Vec<ConnectionInfo>,
+    /// The engines that the user can add connections to.
+    pub engines: Vec<EngineInfo>,
+    /// The stored editor tabs in order. None on a first visit.
+    pub tabs: Vec<EditorTab>,
+    /// What could not be read, such as an entry of `config.json`. The rest works.
+    pub problems: Vec<Error>,
+}
+
+/// A connection as the page sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConnectionInfo {
+    /// Its settings.
+    pub connection: Connection,
+    /// Who defined it.
+    pub source: Source,
+    /// Its engine's name on screen.
+    pub engine_title: String,
+    /// The address that its calls and its token go to.
+    pub server: Option<String>,
+    /// What it can do.
+    pub capabilities: Capabilities,
+    /// Present where queries are billed by the byte.
+    pub cost_guard: Option<CostGuard>,
+    /// Who pays.
+    pub billing_project: Option<String>,
+    /// It has no token, or the server has rejected the last one.
+    pub needs_sign_in: bool,
+}
+
+/// Who defined a connection. Only the user's own can be changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Source {
+    BuiltIn,
+    Site,
+    User,
+}
+
+/// An editor tab.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EditorTab {
+    /// Chosen at random by the page.
+    pub id: String,
+    /// Rises with each save; 0 for a tab that was never saved.
+    pub revision: u32,
+    /// Tabs are shown in rising order of this.
+    pub position: i64,
+    /// Its label.
+    pub title: String,
+    /// The name of its connection.
+    pub connection: String,
+    /// Its text.
+    pub sql: String,
+    /// The job shown under it.
+    pub job: Option<JobKey>,
+}
+
+/// What became of a save.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedTab {
+    /// The revision to start the next edit from.
+    pub revision: u32,
+    /// If another browser tab had changed the text meanwhile, its text is kept as this new tab.
+    pub rescued: Option<EditorTab>,
+}
+
+/// How many things an import added.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Imported {
+    pub tabs: u32,
+    pub connections: u32,
+    pub jobs: u32,
+}

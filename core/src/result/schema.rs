@@ -1,0 +1,85 @@
+//! The engine-neutral schema. It holds no Arrow, so the page can use it.
+
+use serde::{Deserialize, Serialize};
+
+/// A column of a result, or a part of a nested one. Names need not be unique: go by position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    /// As the engine names it. Empty for the parts of a list, map or range.
+    pub name: String,
+    /// The full type in the engine's own spelling, such as `ARRAY<STRUCT<id INT64>>`.
+    pub type_name: String,
+    /// What its values mean.
+    pub kind: Kind,
+}
+
+/// What a column's values mean. Each variant lists the only Arrow types that hold it, so engines
+/// convert into this closed set and everything after them needs to know no engine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// `Boolean`.
+    Boolean,
+    /// Any Arrow integer, or `Decimal256` at scale 0 for 128-bit integers.
+    Integer,
+    /// `Float32` or `Float64`.
+    Float,
+    /// `Decimal128`, or `Decimal256` above 38 digits.
+    Decimal {
+        /// The count of digits.
+        precision: u8,
+        /// How many of them follow the point.
+        scale: u8,
+        /// Whether trailing zeros are part of the value's text, as in `1.50`.
+        padded: bool,
+    },
+    /// `Utf8`.
+    Text,
+    /// `Binary`.
+    Bytes,
+    /// `Date32`. Plus and minus `i32::MAX` are DuckDB's infinities.
+    Date,
+    /// A time of day: `Time64`.
+    Time,
+    /// A date and time without a zone, which never shifts: `Timestamp` of any unit, or
+    /// `Decimal128(38, 12)` seconds since 1970. Plus and minus `i64::MAX` are DuckDB's infinities.
+    DateTime {
+        /// How many digits of a second the type holds.
+        digits: u8,
+    },
+    /// A moment, shown with its offset. Held like [`Kind::DateTime`], in UTC.
+    Instant {
+        /// How many digits of a second the type holds.
+        digits: u8,
+    },
+    /// `Utf8`, as the engine spells it: `-1-2 3 -4:5:6.5` (BigQuery), `+001-02` and
+    /// `-003 04:05:06.789` (Dremio), `1 year 2 months 3 days 04:05:06.5` (DuckDB).
+    Interval,
+    /// `Utf8` holding JSON text. The text `null` is not SQL's NULL.
+    Json,
+    /// `Utf8` holding well-known text.
+    Geography,
+    /// A half-open range: a `Struct` of `start` and `end`, where NULL is unbounded.
+    Range(Box<Column>),
+    /// `List`.
+    List(Box<Column>),
+    /// `Struct`.
+    Struct(Vec<Column>),
+    /// `Map`, with its key and value.
+    Map(Box<Column>, Box<Column>),
+    /// Any other type, as `Utf8` in the engine's spelling.
+    Other,
+}
+
+impl Column {
+    /// A column.
+    pub fn new(name: impl Into<String>, type_name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), type_name: type_name.into(), kind }
+    }
+}
+
+impl Kind {
+    /// Whether values are numbers, which are right-aligned and can be summed.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Integer | Self::Float | Self::Decimal { .. })
+    }
+}
