@@ -6,7 +6,10 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use crate::{Error, Result, job::JobRecord};
+use crate::{
+    Error, Result,
+    job::{JobKey, JobRecord},
+};
 
 /// Declares calls: a struct of arguments for each, and the type of its reply.
 macro_rules! calls {
@@ -24,9 +27,10 @@ macro_rules! calls {
 }
 
 mod jobs;
+mod results;
 mod workspace;
 
-pub use self::{jobs::*, workspace::*};
+pub use self::{jobs::*, results::*, workspace::*};
 
 /// Something that the page asks of the worker.
 pub trait Call: Serialize + DeserializeOwned + 'static {
@@ -51,6 +55,10 @@ pub enum Event {
     Connections(Vec<ConnectionInfo>),
     /// Saving began to fail, or with `None`, works again. Work goes on from memory meanwhile.
     Storage(Option<Error>),
+    /// Rows of an open result came, failed or were released.
+    Result(JobKey, ResultState),
+    /// A long call got further.
+    Progress(TaskProgress),
 }
 
 /// A message to the worker.

@@ -1,0 +1,87 @@
+//! A rectangle of cell text.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// A rectangle of cell text. All of it is one string, so that it is quick to send and to parse.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// The `ResultState::view` that it shows.
+    pub view: u32,
+    /// Its rows: those asked for, less any past the last.
+    pub rows: Range<u64>,
+    /// Why its failed cells failed.
+    pub failure: Option<Error>,
+    text: String,
+    /// Column by column, each cell's end in `text`, shifted left to make room for its mark.
+    cells: Vec<u32>,
+}
+
+/// One cell of a [`Window`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell<'a> {
+    /// A value's whole text. It may hold line breaks and other control characters.
+    Text(&'a str),
+    /// The start of a longer text, with no ellipsis.
+    Cut(&'a str),
+    /// SQL's NULL.
+    Null,
+    /// Its row has not been fetched, or is on its way.
+    Absent,
+    /// Its page could not be fetched.
+    Failed,
+}
+
+const MARK_BITS: u32 = 3;
+const TEXT: u32 = 0;
+const CUT: u32 = 1;
+const NULL: u32 = 2;
+const ABSENT: u32 = 3;
+const FAILED: u32 = 4;
+
+impl Window {
+    /// A window with no cells yet.
+    pub fn new(view: u32, rows: Range<u64>) -> Self {
+        Self { view, rows, ..Self::default() }
+    }
+
+    /// Adds the next cell: down the first column, then down the second.
+    pub fn push(&mut self, cell: Cell<'_>) {
+        let (text, mark) = match cell {
+            Cell::Text(text) => (text, TEXT),
+            Cell::Cut(text) => (text, CUT),
+            Cell::Null => ("", NULL),
+            Cell::Absent => ("", ABSENT),
+            Cell::Failed => ("", FAILED),
+        };
+        self.text.push_str(text);
+        self.cells.push((self.text.len() as u32) << MARK_BITS | mark);
+    }
+
+    /// The cell in the view's `row` and the window's `column`, if the window has it.
+    pub fn cell(&self, row: u64, column: usize) -> Option<Cell<'_>> {
+        if !self.rows.contains(&row) {
+            return None;
+        }
+        let height = (self.rows.end - self.rows.start) as usize;
+        let index = column.checked_mul(height)?.checked_add((row - self.rows.start) as usize)?;
+        let cell = *self.cells.get(index)?;
+        let start = index.checked_sub(1).map_or(0, |before| self.cells[before] >> MARK_BITS);
+        let text = self.text.get(start as usize..(cell >> MARK_BITS) as usize)?;
+        Some(match cell & ((1 << MARK_BITS) - 1) {
+            TEXT => Cell::Text(text),
+            CUT => Cell::Cut(text),
+            NULL => Cell::Null,
+            ABSENT => Cell::Absent,
+            _ => Cell::Failed,
+        })
+    }
+
+    /// Whether no cell is absent or failed, so that it holds for as long as its view.
+    pub fn is_whole(&self) -> bool {
+        self.cells.iter().all(|cell| cell & ((1 << MARK_BITS) - 1) < ABSENT)
+    }
+}
