@@ -1,0 +1,114 @@
+# Finds or installs the tools that ./dev needs. Each `need_*` leaves its tools on PATH.
+# Installed tools live outside the checkout, so that a fresh clone reuses them.
+
+cache=${JOBDECK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/jobdeck}
+
+say() { printf '\033[1m%s\033[0m\n' "$*" >&2; }
+fail() { say "$*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+use_dir() { case ":$PATH:" in *":$1:"*) ;; *) PATH=$1:$PATH ;; esac }
+
+conda_install() {
+  local prefix=$1
+  shift
+  say "Installing $* from conda-forge"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+}
+
+# Builds the tools of one version of a crate. A debug build is ready much sooner.
+cargo_install() {
+  local prefix=$1 crate=$2 version=$3
+  if [ ! -d "$prefix/bin" ]; then
+    say "Building $crate $version"
+    cargo install "$crate" --version "$version" --locked --debug --root "$prefix"
+  fi
+  use_dir "$prefix/bin"
+}
+
+has_wasm_target() {
+  has rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]
+}
+
+rustup_adds_wasm() {
+  has rustup && rustup target add wasm32-unknown-unknown 2>/dev/null &&
+    rustup component add clippy rustfmt
+}
+
+need_rust() {
+  if [ -x "$cache/rust/bin/trunk" ]; then
+    use_dir "$cache/rust/bin"
+  elif ! has_wasm_target && ! rustup_adds_wasm; then
+    has micromamba || fail "Install Rust with rustup (https://rustup.rs), or micromamba."
+    conda_install "$cache/rust" rust=1.96 rust-std-wasm32-unknown-unknown=1.96 trunk binaryen
+    use_dir "$cache/rust/bin"
+  fi
+}
+
+# The command must be of the very version of the crate that the binaries link.
+need_wasm_bindgen() {
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  cargo_install "$cache/wasm-bindgen-$version" wasm-bindgen-cli "$version"
+}
+
+need_trunk() {
+  has trunk || cargo_install "$cache/trunk" trunk 0.21.14
+  if ! has wasm-opt; then
+    [ -x "$cache/binaryen/node_modules/.bin/wasm-opt" ] ||
+      npm install --prefix "$cache/binaryen" binaryen@121
+    use_dir "$cache/binaryen/node_modules/.bin"
+  fi
+}
+
+need_node() {
+  [ ! -d "$cache/node/bin" ] || use_dir "$cache/node/bin"
+  has npm && return
+  has micromamba || fail "Install Node.js 20.19 or later (https://nodejs.org)."
+  conda_install "$cache/node" nodejs=22
+  use_dir "$cache/node/bin"
+}
+
+# Installs the npm packages of the folder $1, unless they are those of its lock file already.
+need_packages() {
+  need_node
+  cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
+  (cd "$1" && npm ci --ignore-scripts && cp package-lock.json node_modules/.installed)
+}
+
+find_chromium() {
+  local name
+  for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    command -v "$name" && return
+  done
+}
+
+# Sets CHROMIUM and CHROMEDRIVER. A browser is a system package, so only root installs it.
+need_browser() {
+  if ! find_chromium >/dev/null || ! has "${CHROMEDRIVER:-chromedriver}"; then
+    { [ "$(id -u)" = 0 ] && has apt-get; } ||
+      fail "Install Chromium and its driver (on Debian: sudo apt-get install chromium chromium-driver), or set CHROMIUM and CHROMEDRIVER."
+    say "Installing Chromium"
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes chromium chromium-driver >/dev/null
+  fi
+  CHROMIUM=$(find_chromium)
+  CHROMEDRIVER=$(command -v "${CHROMEDRIVER:-chromedriver}")
+  export CHROMIUM CHROMEDRIVER
+}
+
+# Sets PYTHON to one that has the BigQuery emulator and the readers of exported files.
+need_python() {
+  local prefix=$cache/python requirements=tests/engines/requirements.txt
+  export PYTHON=$prefix/bin/python
+  cmp -s "$requirements" "$prefix/.installed" && return
+  rm -rf "$prefix"
+  if has python3.13; then
+    python3.13 -m venv "$prefix"
+  else
+    has micromamba || fail "Install Python 3.13, or micromamba."
+    conda_install "$prefix" python=3.13 pip
+  fi
+  "$PYTHON" -m pip install --quiet --requirement "$requirements"
+  cp "$requirements" "$prefix/.installed"
+}

@@ -1,0 +1,5 @@
+import { launchEarly } from "./launch";
+import { runBinary } from "./lib/binary";
+
+launchEarly();
+await runBinary("page");

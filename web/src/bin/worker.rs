@@ -1,0 +1,5 @@
+//! The worker's binary.
+
+fn main() {
+    jobdeck_web::worker::start();
+}
