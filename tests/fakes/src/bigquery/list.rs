@@ -1,0 +1,81 @@
+//! jobs.list and projects.list.
+
+use serde_json::{Value, json};
+
+use super::resource;
+use super::results::{page_token, position_of};
+use crate::Outcome;
+use crate::fake::Context;
+use crate::job::Job;
+use crate::wire::{Call, Refusal};
+
+pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Value, Refusal> {
+    let all_users = call.parsed("allUsers")?.unwrap_or(false);
+    if all_users && !context.settings.owner {
+        let message = format!(
+            "Access Denied: Project {project}: User does not have bigquery.jobs.listAll permission."
+        );
+        return Err(Refusal::new(403, "accessDenied", message));
+    }
+    let full = match call.param("projection") {
+        Some("full") => true,
+        Some("minimal") | None => false,
+        Some(other) => return Err(Refusal::invalid(format!("Invalid projection: {other}"))),
+    };
+    let created = call.parsed("minCreationTime")?.unwrap_or(0)
+        ..=call.parsed("maxCreationTime")?.unwrap_or(u64::MAX);
+    let states: Vec<_> = call.params("stateFilter").collect();
+    let wanted = |job: &Job| {
+        let state = match job.outcome(context.now) {
+            Outcome::Queued => "pending",
+            Outcome::Running => "running",
+            _ => "done",
+        };
+        job.project == project
+            && (all_users || job.user == context.settings.user)
+            && created.contains(&job.created_at)
+            && (states.is_empty() || states.contains(&state))
+            && call.param("parentJobId").is_none()
+    };
+
+    // A token counts from the oldest job, so that new jobs do not shift later pages.
+    let before = call.param("pageToken").map(position_of).transpose()?.unwrap_or(u64::MAX);
+    let newest_first = context.jobs.all.iter().enumerate().rev();
+    let mut found = newest_first.filter(|&(at, job)| (at as u64) < before && wanted(job));
+    let page = found.by_ref().take(call.parsed("maxResults")?.unwrap_or(50));
+    let items: Vec<_> = page.map(|(_, job)| item(job, context, full)).collect();
+    Ok(json!({
+        "kind": "bigquery#jobList",
+        "nextPageToken": found.next().map(|(at, _)| page_token(at as u64 + 1)),
+        "jobs": (!items.is_empty()).then_some(items),
+    }))
+}
+
+fn item(job: &Job, context: &Context, full: bool) -> Value {
+    let mut item = resource::job(job, context);
+    item["state"] = item["status"]["state"].clone();
+    item["errorResult"] = item["status"]["errorResult"].clone();
+    if !full {
+        item["configuration"].take();
+        item["user_email"].take();
+    }
+    item
+}
+
+pub(super) fn projects(context: &Context) -> Value {
+    let describe = |(n, id): (usize, &String)| {
+        json!({
+            "kind": "bigquery#project",
+            "id": id,
+            "numericId": (1000 + n).to_string(),
+            "projectReference": { "projectId": id },
+            "friendlyName": id,
+        })
+    };
+    let projects: Vec<_> = context.settings.projects.iter().enumerate().map(describe).collect();
+    json!({
+        "kind": "bigquery#projectList",
+        "totalItems": projects.len(),
+        "projects": (!projects.is_empty()).then_some(projects),
+    })
+}
