@@ -15,7 +15,8 @@ const copies = [
 const entries = (await readdir("web/js")).filter((name) => /(?<!\.d)\.ts$/.test(name));
 await rm(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: entries.map((name) => `web/js/${name}`),
+  entryPoints: [...entries.map((name) => `web/js/${name}`), "web/styles/style.css"],
+  entryNames: "[name]",
   outdir,
   bundle: true,
   splitting: true,

@@ -1,0 +1,14 @@
+//! The small parts that every pane is built from.
+
+mod button;
+mod dialog;
+mod feedback;
+mod field;
+pub mod format;
+mod menu;
+mod popover;
+mod tasks;
+
+pub use icondata_lu as icons;
+
+pub use self::{button::*, dialog::*, feedback::*, field::*, menu::*, popover::*, tasks::*};
