@@ -9,6 +9,7 @@
 pub mod connection;
 pub mod engine;
 mod error;
+pub mod grid;
 pub mod job;
 pub mod port;
 pub mod protocol;
