@@ -1,0 +1,144 @@
+//! Reads back what a user types into a filter, exactly.
+
+use std::{ops::RangeInclusive, str::FromStr};
+
+use arrow_buffer::i256;
+
+use super::{
+    Zone,
+    calendar::{DAY, days_of},
+};
+use crate::result::{
+    Kind,
+    value::{Reader, Ticks, float_ordinal, interval_length},
+};
+
+/// The ordinals that a text stands for. A day on a timestamp column is many. A text that lies
+/// between two values of the column is none: it starts at the one above and ends at the one below.
+pub(crate) type Span = RangeInclusive<i256>;
+
+const PICOS: i128 = 10_i128.pow(Ticks::MAX_DIGITS as u32);
+
+/// How the values of a column that has ordinals are written.
+pub(crate) struct Notation<'a> {
+    kind: &'a Kind,
+    scale: u8,
+    single: bool,
+    zone: &'a Zone,
+    /// What to write instead of a text that cannot be read.
+    pub hint: &'static str,
+}
+
+impl<'a> Notation<'a> {
+    /// `None` if the column's values have no ordinals.
+    pub fn of(kind: &'a Kind, reader: &Reader, zone: &'a Zone) -> Option<Self> {
+        let hint = match kind {
+            Kind::Boolean => "true or false",
+            _ if kind.is_number() => "a number such as -1234.5",
+            Kind::Date => "a date such as 2025-12-31",
+            Kind::Time => "a time such as 23:59:30",
+            Kind::DateTime { .. } | Kind::Instant { .. } => "a time such as 2025-12-31 23:59:30",
+            Kind::Interval => "an interval such as 2 days 03:00:00",
+            _ => return None,
+        };
+        Some(Self { kind, scale: reader.scale(), single: reader.is_single(), zone, hint })
+    }
+
+    pub fn parse(&self, text: &str) -> Option<Span> {
+        let text = text.trim().to_ascii_lowercase();
+        let only = |ordinal: i128| Some(i256::from_i128(ordinal)..=i256::from_i128(ordinal));
+        let infinity = ["-infinity", "infinity"].iter().position(|word| *word == text);
+        match (self.kind, infinity.map(|position| position as i128 * 2 - 1)) {
+            (Kind::Boolean, _) => only(text.parse::<bool>().ok()?.into()),
+            (Kind::Float, _) if self.single => {
+                only(float_ordinal(text.parse::<f32>().ok()?.into()).into())
+            }
+            (Kind::Float, _) => only(float_ordinal(text.parse().ok()?).into()),
+            (Kind::Integer | Kind::Decimal { .. }, _) => number(&text, self.scale),
+            (Kind::Interval, _) => only(interval_length(&text)?),
+            (Kind::Time, _) => clock(&text).map(|picos| self.ticks(picos, picos)),
+            (Kind::Date, Some(sign)) => only(sign * i128::from(i32::MAX)),
+            (Kind::Date, None) => only(date(&text).filter(|(_, rest)| rest.is_empty())?.0.into()),
+            (_, Some(sign)) => only(sign * i128::from(i64::MAX)),
+            (_, None) => self.moment(&text),
+        }
+    }
+
+    fn moment(&self, text: &str) -> Option<Span> {
+        let zoned = matches!(self.kind, Kind::Instant { .. });
+        let place =
+            |wall| i128::from(if zoned { self.zone.instant_of(wall) } else { wall }) * PICOS;
+        let (days, time) = date(text)?;
+        let midnight = days * DAY;
+        if time.is_empty() {
+            return Some(self.ticks(place(midnight), place(midnight + DAY) - 1));
+        }
+        let (time, offset) = time.split_at(time.find(['+', '-', 'z', 'u']).unwrap_or(time.len()));
+        let time = clock(time.trim())?;
+        let wall = i128::from(midnight) * PICOS + time;
+        let picos = match offset.split_at_checked(1) {
+            None => place(midnight + (time / PICOS) as i64) + time % PICOS,
+            _ if !zoned => return None,
+            Some(("z", "") | ("u", "tc")) => wall,
+            Some(("+", offset)) => wall - clock(offset)?,
+            Some(("-", offset)) => wall + clock(offset)?,
+            Some(_) => return None,
+        };
+        Some(self.ticks(picos, picos))
+    }
+
+    fn ticks(&self, first_picos: i128, last_picos: i128) -> Span {
+        let tick = 10_i128.pow((Ticks::MAX_DIGITS - self.scale).into());
+        let first = (first_picos + tick - 1).div_euclid(tick);
+        i256::from_i128(first)..=i256::from_i128(last_picos.div_euclid(tick))
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn unsigned<T: FromStr>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|_| is_digits(text))
+}
+
+fn number(text: &str, scale: u8) -> Option<Span> {
+    /// No `i256` has more digits.
+    const TOO_WIDE: i64 = 78;
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let magnitude = mantissa.strip_prefix(['-', '+']).unwrap_or(mantissa);
+    let (whole, fraction) = magnitude.split_once('.').unwrap_or((magnitude, ""));
+    let digits = [whole, fraction].concat();
+    if digits.is_empty() || !is_digits(&digits) {
+        return None;
+    }
+    let shift = i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale) - fraction.len() as i64;
+    let (kept, dropped) = digits.split_at((digits.len() as i64 + shift.min(0)).max(0) as usize);
+    let zeros = "0".repeat(shift.clamp(0, TOO_WIDE) as usize);
+    let below = i256::from_string(&format!("0{kept}{zeros}")).unwrap_or(i256::MAX);
+    let inexact = dropped.bytes().any(|digit| digit != b'0');
+    let above = below.checked_add(i256::from_i128(inexact.into())).unwrap_or(below);
+    Some(if mantissa.starts_with('-') { -below..=-above } else { above..=below })
+}
+
+/// The days since 1970 of the date that starts `text`, and the rest of the text.
+fn date(text: &str) -> Option<(i64, &str)> {
+    let (date, rest) = text.split_once([' ', 't']).unwrap_or((text, ""));
+    let (year, month_and_day) = date.split_once('-')?;
+    let (month, day) = month_and_day.split_once('-')?;
+    let year = i64::from(unsigned::<u32>(year)?);
+    let (year, rest) = rest.strip_prefix("(bc)").map_or((year, rest), |rest| (1 - year, rest));
+    Some((days_of(year, unsigned(month)?, unsigned(day)?)?, rest.trim()))
+}
+
+/// The picoseconds in `HH`, `HH:MM`, `HH:MM:SS` or `HH:MM:SS.fraction`.
+fn clock(text: &str) -> Option<i128> {
+    let (time, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    let missing_digits = u32::from(Ticks::MAX_DIGITS).checked_sub(fraction.len() as u32)?;
+    let mut parts = time.splitn(3, ':');
+    let mut seconds = 0;
+    for most in [24, 59, 59] {
+        seconds = seconds * 60 + parts.next().map_or(Some(0), unsigned).filter(|n| *n <= most)?;
+    }
+    Some(seconds * PICOS + unsigned::<i128>(fraction)? * 10_i128.pow(missing_digits))
+}

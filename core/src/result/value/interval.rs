@@ -1,0 +1,86 @@
+//! How long an interval is, from any engine's spelling of it.
+
+const SECOND: i128 = 1_000_000_000;
+const DAY: i128 = 86_400 * SECOND;
+/// BigQuery and DuckDB both compare intervals as if every month had 30 days.
+const MONTH: i128 = 30 * DAY;
+
+/// The length in nanoseconds, unless the text is no interval.
+pub(crate) fn interval_length(text: &str) -> Option<i128> {
+    let words: Vec<&str> = text.split_whitespace().take(16).collect();
+    // In `-003 04:05:06.789` one sign serves for both parts.
+    if let [days, time] = words[..]
+        && time.contains(':')
+        && !time.starts_with(['-', '+'])
+    {
+        return signed(days, |days| Some(whole(days)? * DAY + clock(time)?));
+    }
+    let mut words = words.into_iter().peekable();
+    words.peek()?;
+    let mut length = 0;
+    while let Some(word) = words.next() {
+        let unit = words.next_if(|next| next.starts_with(char::is_alphabetic));
+        length += signed(word, |word| match (unit, word.split_once('-')) {
+            (Some(unit), _) => Some(whole(word)? * unit_length(unit)?),
+            (None, Some((years, months))) => Some((whole(years)? * 12 + whole(months)?) * MONTH),
+            (None, None) if word.contains(':') => clock(word),
+            (None, None) => Some(whole(word)? * DAY),
+        })?;
+    }
+    Some(length)
+}
+
+fn signed(word: &str, read: impl FnOnce(&str) -> Option<i128>) -> Option<i128> {
+    match word.strip_prefix('-') {
+        Some(rest) => read(rest).map(|length| -length),
+        None => read(word),
+    }
+}
+
+fn whole(digits: &str) -> Option<i128> {
+    digits.parse::<u64>().ok().map(i128::from)
+}
+
+fn unit_length(unit: &str) -> Option<i128> {
+    Some(match unit.to_ascii_lowercase().trim_end_matches('s') {
+        "year" => 12 * MONTH,
+        "month" | "mon" => MONTH,
+        "week" => 7 * DAY,
+        "day" => DAY,
+        "hour" => 3600 * SECOND,
+        "minute" => 60 * SECOND,
+        "second" => SECOND,
+        _ => return None,
+    })
+}
+
+fn clock(text: &str) -> Option<i128> {
+    let (time, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    let (hours, rest) = time.split_once(':')?;
+    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "0"));
+    let nanos = whole(fraction)? * 10_i128.pow(9_u32.checked_sub(fraction.len() as u32)?);
+    Some(((whole(hours)? * 60 + whole(minutes)?) * 60 + whole(seconds)?) * SECOND + nanos)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_engines_spelling() {
+        let time = (4 * 3600 + 5 * 60 + 6) * SECOND + SECOND / 2;
+        for (text, length) in [
+            ("-1-2 3 -4:5:6.5", Some(-14 * MONTH + 3 * DAY - time)),
+            ("+001-02", Some(14 * MONTH)),
+            ("-000 04:05:06.500", Some(-time)),
+            ("-003 04:05:06.500", Some(-3 * DAY - time)),
+            ("1 year 2 months -3 days 04:05:06.5", Some(14 * MONTH - 3 * DAY + time)),
+            ("-04:05:06.5", Some(-time)),
+            ("1 day", Some(DAY)),
+            ("", None),
+            ("soon", None),
+        ] {
+            assert_eq!(interval_length(text), length, "{text}");
+        }
+    }
+}
