@@ -1,14 +1,36 @@
 //! The page. It only draws: everything else is asked of the worker through [`Backend`].
 
+mod app;
 mod backend;
 pub mod browser;
+mod connections;
+mod details;
+mod editor;
+mod history;
 pub mod kit;
+mod layout;
+mod output;
+mod state;
+mod submit;
 #[cfg(test)]
 mod testing;
 
+use jobdeck_core::connection::{Link, google};
+use leptos::prelude::*;
+
 pub use self::backend::{Backend, Inbox, Outbox};
+use self::{app::Workbench, browser::address, connections::SignInLanding};
 
 /// Draws the page.
 pub fn start() {
-    leptos::mount::mount_to_body(|| "Jobdeck");
+    let fragment = address::fragment();
+    mount_to_body(move || {
+        if google::is_redirect(&fragment) && Link::parse(&fragment).is_none() {
+            address::clear_fragment();
+            view! { <SignInLanding fragment /> }.into_any()
+        } else {
+            provide_context(Backend::new(browser::worker::spawn));
+            view! { <Workbench /> }.into_any()
+        }
+    });
 }

@@ -19,6 +19,7 @@ pub fn focus_first(root: &HtmlElement) {
     let controls = ":is(input, select, textarea, button):enabled, [contenteditable]";
     let first = all(root, "[autofocus]").into_iter().chain(all(root, controls)).next();
     focus(first.as_ref().unwrap_or(root));
+    first.and_then(|first| first.dyn_into().ok()).as_ref().map(web_sys::HtmlInputElement::select);
 }
 
 /// Gives the focus back to where it is now once the current component has gone, unless something
@@ -59,6 +60,13 @@ pub fn rove(
     Some(item)
 }
 
+/// The arrow keys of a `tablist`.
+pub fn switch_tab(event: &KeyboardEvent, list: &Element) {
+    rove(event, list, "[role=tab]", ["ArrowLeft", "ArrowRight"])
+        .iter()
+        .for_each(HtmlElement::click);
+}
+
 pub fn happened_in(event: &Event, element: &Element) -> bool {
     element.contains(event.target().as_ref().and_then(|target| target.dyn_ref::<Node>()))
 }
@@ -78,4 +86,34 @@ where
 {
     let handle = window_event_listener(event, listener);
     on_cleanup(move || handle.remove());
+}
+
+/// Like [`on_window`], for an event whose details do not matter.
+pub fn on_window_event(name: &str, listener: impl Fn() + 'static) {
+    let handle = window_event_listener_untyped(name, move |_| listener());
+    on_cleanup(move || handle.remove());
+}
+
+/// Sends the rest of a drag to `element`, wherever the pointer goes.
+pub fn capture_pointer(element: &Element, event: &web_sys::PointerEvent) {
+    _ = element.set_pointer_capture(event.pointer_id());
+}
+
+/// Sets the root's `data-theme`, which the design tokens follow.
+pub fn set_theme(name: &str) {
+    _ = document().document_element().map(|root| root.set_attribute("data-theme", name));
+}
+
+/// The name of the key that shortcuts use on this system.
+pub fn command_key() -> &'static str {
+    let apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac OS"));
+    if apple { "⌘" } else { "Ctrl" }
+}
+
+/// Scrolls an element's parent sideways, no further than it takes to show the element.
+pub fn scroll_into_row(element: &HtmlElement) {
+    let Some(row) = element.parent_element() else { return };
+    let (inner, outer) = (element.get_bounding_client_rect(), row.get_bounding_client_rect());
+    let shift = (inner.right() - outer.right()).max(0.0) + (inner.left() - outer.left()).min(0.0);
+    row.set_scroll_left(row.scroll_left() + shift as i32);
 }

@@ -1,6 +1,12 @@
 //! The page's side of the JavaScript boundary. No `JsValue` gets past this module.
 
+pub mod address;
+pub mod attention;
+pub mod calendar;
+pub mod code_mirror;
 pub mod dom;
+pub mod sign_in_window;
+pub mod storage;
 pub mod worker;
 
 use jobdeck_core::Millis;

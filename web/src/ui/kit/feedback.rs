@@ -1,7 +1,7 @@
 //! Errors, notices, empty states and progress.
 
 use icondata_core::Icon as IconData;
-use jobdeck_core::job::Problem;
+use jobdeck_core::{Error, job::Problem};
 use leptos::prelude::*;
 
 use super::{Icon, icons};
@@ -94,4 +94,15 @@ pub fn Progress(
             <div style=move || percent().map(|percent| format!("width:{percent}%")) />
         </div>
     }
+}
+
+/// One line of a `<dl class="facts">`, or nothing if there is no value.
+pub fn fact(name: &'static str, value: Option<String>) -> AnyView {
+    value.map(|value| view! { <dt>{name}</dt><dd>{value}</dd> }).into_any()
+}
+
+/// The [`Alert`] for `error`, while there is one.
+pub fn alert_for(error: impl Fn() -> Option<Error> + Send + Sync + 'static) -> AnyView {
+    let error = Signal::derive(error);
+    (move || error.get().map(|error| view! { <Alert error /> })).into_any()
 }

@@ -2,6 +2,8 @@
 
 use jobdeck_core::Millis;
 
+use crate::ui::browser::{calendar::day_and_time, now};
+
 /// `1,234,567`.
 pub fn count(number: u64) -> String {
     match number {
@@ -45,6 +47,18 @@ pub fn price(usd: f64) -> String {
         0 if usd > 0.0 => "< $0.01".into(),
         cents => format!("${}.{:02}", count(cents / 100), cents % 100),
     }
+}
+
+/// `2025-03-09 14:05:09`, in the user's time zone.
+pub fn moment(moment: Millis) -> String {
+    let (day, time) = day_and_time(moment);
+    format!("{day} {time}")
+}
+
+/// The time if it is today, else the day.
+pub fn short_moment(moment: Millis) -> String {
+    let (day, time) = day_and_time(moment);
+    if day == day_and_time(now()).0 { time } else { day }
 }
 
 #[cfg(test)]

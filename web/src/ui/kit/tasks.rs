@@ -2,7 +2,10 @@
 
 use std::{hash::Hash, task::Poll};
 
-use futures::{FutureExt, future::LocalBoxFuture};
+use futures::{
+    FutureExt,
+    future::{AbortHandle, LocalBoxFuture, OptionFuture, abortable},
+};
 use leptos::prelude::*;
 
 /// Spawns futures that never go on after their component is gone. Reading a disposed signal
@@ -27,6 +30,51 @@ impl Tasks {
     }
 }
 
+/// One task at a time, so that a slow, old answer never replaces a newer one.
+#[derive(Clone, Copy)]
+pub struct LatestTask(Tasks, StoredValue<Option<Abort>>);
+
+/// Drops a task at once, with all that it holds.
+struct Abort(AbortHandle);
+
+impl Drop for Abort {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl LatestTask {
+    pub fn here() -> Self {
+        Self(Tasks::here(), StoredValue::new(None))
+    }
+
+    pub fn replace(self, task: impl Future<Output = ()> + 'static) {
+        let (task, handle) = abortable(task.boxed_local());
+        self.1.set_value(Some(Abort(handle)));
+        self.0.spawn(task.map(drop));
+    }
+}
+
+/// Starts the task that `start` gives, in place of the last, whenever a signal that `start` reads
+/// has changed.
+pub fn restarting<T: Future<Output = ()> + 'static>(start: impl Fn() -> Option<T> + 'static) {
+    let latest = LatestTask::here();
+    watch(move || latest.replace(OptionFuture::from(start()).map(drop)));
+}
+
+/// Runs `effect` soon, and again whenever a signal that it read has changed.
+pub fn watch(effect: impl Fn() + 'static) {
+    // One copy of the machinery serves every caller, which keeps the page small.
+    fn erased(effect: Box<dyn Fn()>) {
+        Effect::new(effect);
+    }
+    erased(Box::new(effect));
+}
+
+pub async fn sleep(millis: u32) {
+    gloo_timers::future::TimeoutFuture::new(millis).await;
+}
+
 /// Builds `view` anew, with fresh elements and state, whenever `key` changes; nothing for `None`.
 /// A plain closure would reuse the old elements.
 pub fn keyed<K, V>(
@@ -45,7 +93,6 @@ pub fn when<V: IntoView + 'static>(
     condition: impl Fn() -> bool + Send + Sync + 'static,
     view: impl Fn() -> V + Send + Sync + 'static,
 ) -> AnyView {
-    // One copy of the machinery serves every caller, which keeps the page small.
     fn erased(condition: Signal<bool>, view: ViewFn) -> AnyView {
         keyed(move || condition.get().then_some(()), move |()| view.run())
     }

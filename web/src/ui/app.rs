@@ -1,0 +1,117 @@
+//! Opens the workspace, then shows it.
+
+use futures::FutureExt;
+use jobdeck_core::{
+    Error,
+    connection::{LOCAL, Link, google},
+    protocol::{EditorTab, Open, Wake},
+};
+use leptos::prelude::*;
+
+use super::{
+    browser::{address, attention, dom},
+    connections::{ask_when_jobs_wait_for_sign_in, unrequested_sign_in},
+    kit::{Alert, Loading, watch},
+    layout::Frame,
+    output::announce_long_jobs,
+    state::{App, State},
+};
+
+const EXAMPLE: &str = "\
+-- Wildlife strikes reported to the US Federal Aviation Administration, 1990 to 2002.
+SELECT species,
+       count(*) AS strikes,
+       sum(cost_total) AS cost_usd,
+       round(avg(speed_knots), 1) AS avg_knots,
+       max(flight_date) AS latest
+FROM birdstrikes
+GROUP BY species
+ORDER BY strikes DESC;
+";
+
+/// The whole page. It needs a [`Backend`](super::Backend) in its context.
+#[component]
+pub fn Workbench() -> impl IntoView {
+    let app = State::provide();
+    let opened = RwSignal::new(None::<Result<(), Error>>);
+    app.backend.open_with(move || open(app, opened).boxed_local());
+    let stage = Memo::new(move |_| opened.get().or_else(|| app.backend.failure().map(Err)));
+
+    dom::on_window_event("online", move || app.backend.send(Wake {}));
+    dom::on_window_event("visibilitychange", move || {
+        if attention::is_visible() {
+            app.backend.send(Wake {});
+        }
+    });
+    announce_long_jobs(app);
+    ask_when_jobs_wait_for_sign_in(app);
+
+    let page = move || match stage.get() {
+        None => view! { <main class="splash"><Loading text="Opening your workspace…" /></main> }
+            .into_any(),
+        Some(Err(error)) => view! { <main class="splash"><Alert error /></main> }.into_any(),
+        Some(Ok(())) => {
+            dom::on_window_event("hashchange", move || follow_link(app));
+            keep_a_tab_open(app);
+            view! { <Frame /> }.into_any()
+        }
+    };
+    (page, app.overlays.view())
+}
+
+async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
+    let call = Open { site: address::site(), sessions: app.connections.sessions() };
+    let is_first = opened.read_untracked().is_none();
+    let workspace = match app.backend.call(call).await {
+        Ok(workspace) => workspace,
+        // The next worker is asked in turn.
+        Err(Error::Stopped(_)) => return,
+        Err(error) if is_first => return opened.set(Some(Err(error))),
+        Err(error) => return app.overlays.report(error),
+    };
+    app.connections.all.set(workspace.connections);
+    app.connections.engines.set(workspace.engines);
+    app.tabs.opened(workspace.tabs);
+    app.jobs.opened();
+    if !is_first {
+        return app
+            .overlays
+            .tell("Jobdeck’s worker stopped and was started again. Your work is kept.");
+    }
+    for problem in workspace.problems {
+        match problem {
+            Error::Storage(_) | Error::StorageFull => app.storage_problem.set(Some(problem)),
+            _ => app.overlays.report(problem),
+        }
+    }
+    follow_link(app);
+    if app.tabs.contents().is_empty() {
+        app.tabs.add(EditorTab { title: "Example".into(), ..on_local(EXAMPLE.into()) });
+    }
+    opened.set(Some(Ok(())));
+}
+
+fn on_local(sql: String) -> EditorTab {
+    EditorTab { connection: LOCAL.into(), sql, ..EditorTab::default() }
+}
+
+/// Opens the link in the address bar, once: a reload must not open it again.
+fn follow_link(app: App) {
+    let fragment = address::fragment();
+    if let Some(Link { connection, sql }) = Link::parse(&fragment) {
+        address::clear_fragment();
+        let tab = on_local(sql);
+        app.tabs.add(EditorTab { connection: connection.unwrap_or(tab.connection), ..tab });
+    } else if google::is_redirect(&fragment) {
+        address::clear_fragment();
+        app.overlays.report(unrequested_sign_in());
+    }
+}
+
+fn keep_a_tab_open(app: App) {
+    watch(move || {
+        if app.tabs.active_id.read().is_empty() {
+            app.tabs.add(on_local(String::new()));
+        }
+    });
+}

@@ -1,0 +1,76 @@
+//! What only some engines tell: stages and reflections.
+
+use jobdeck_core::{
+    Millis,
+    job::{JobDetails, ReflectionRole, Stage},
+};
+use leptos::prelude::*;
+
+use super::section;
+use crate::ui::kit::format;
+
+/// Each stage as a bar on one time axis. A stage that has not ended reaches to `now`.
+pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
+    if details.stages.is_empty() {
+        return ().into_any();
+    }
+    let now = details.status.stats.ended_at.unwrap_or(now);
+    let span = |stage: &Stage| {
+        stage.started_at.map(|start| (start, stage.ended_at.unwrap_or(now).max(start)))
+    };
+    let spans = || details.stages.iter().filter_map(span);
+    let first = spans().map(|(start, _)| start).min().unwrap_or(0);
+    let length = spans().map(|(_, end)| end.saturating_sub(first)).max().unwrap_or(0).max(1);
+    let percent = |millis: Millis| (millis as f64 * 100.0 / length as f64) as u32;
+    let row = |stage: &Stage| {
+        let bar = span(stage).map(|(start, end)| {
+            let (left, width) = (percent(start.saturating_sub(first)), percent(end.saturating_sub(start)));
+            view! { <span class:running=stage.ended_at.is_none() style=format!("left:{left}%;width:{width}%") /> }
+        });
+        let figures = [
+            Some(stage.state.to_lowercase()),
+            stage
+                .progress
+                .filter(|_| stage.ended_at.is_none())
+                .map(|done| format!("{}%", (done * 100.0) as u32)),
+            stage.rows_read.map(|rows| format!("{} read", format::counted(rows, "row"))),
+            stage.rows_written.map(|rows| format!("{} written", format::count(rows))),
+        ];
+        view! {
+            <li>
+                <span class="truncate">{stage.name.clone()}</span>
+                <time>{span(stage).map(|(start, end)| format::duration(end.saturating_sub(start)))}</time>
+                <div class="stage-track">{bar}</div>
+                <small>{figures.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small>
+            </li>
+        }
+    };
+    section(
+        "Stages",
+        view! { <ol class="stages">{details.stages.iter().map(row).collect_view()}</ol> },
+    )
+}
+
+pub fn reflections(details: &JobDetails) -> AnyView {
+    if details.reflections.is_empty() {
+        return ().into_any();
+    }
+    let group = |role: ReflectionRole| {
+        let members = details.reflections.iter().filter(|reflection| reflection.role == role);
+        let items: Vec<_> = members
+            .map(|member| view! { <li>{member.name.clone()}<code>{member.dataset.clone()}</code></li> })
+            .collect();
+        let title = format!("{role:?}");
+        (!items.is_empty()).then(|| {
+            view! {
+                <div class="reflections" role="group" aria-label=title.clone()>
+                    <h4>{title.clone()}</h4>
+                    <small>{role.explanation()}</small>
+                    <ul>{items}</ul>
+                </div>
+            }
+        })
+    };
+    let roles = [ReflectionRole::Chosen, ReflectionRole::Matched, ReflectionRole::Considered];
+    section("Reflections", roles.map(group))
+}

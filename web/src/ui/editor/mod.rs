@@ -1,0 +1,52 @@
+//! The editor pane: tabs, the toolbar and the text.
+
+mod estimate;
+mod sql_editor;
+mod tab_strip;
+mod toolbar;
+
+use jobdeck_core::job::Problem;
+use leptos::prelude::*;
+
+pub use self::sql_editor::{Document, SqlEditor};
+use self::{tab_strip::TabStrip, toolbar::Toolbar};
+use super::{
+    connections::manage_connections,
+    kit::{Alert, Button},
+    state::app,
+};
+
+#[component]
+pub fn EditorPane() -> impl IntoView {
+    let app = app();
+    let selection = RwSignal::new(String::new());
+    let focus = Trigger::new();
+    let document = Signal::derive(move || {
+        app.tabs.active(|tab| Document {
+            id: tab.content.id.clone(),
+            text: tab.content.sql.clone(),
+            dialect: app.connections.capabilities(&tab.content.connection).dialect,
+        })
+    });
+    let on_edit =
+        Callback::new(move |edited: Document| app.tabs.type_text(&edited.id, edited.text));
+    let missing = Memo::new(move |_| {
+        Some(app.tabs.connection.get()).filter(|name| app.connections.find(name).is_none())
+    });
+    let missing_alert = move |name: String| {
+        let error = Problem {
+            advice: Some("Choose another connection above, or add one with this name.".into()),
+            ..Problem::new(format!("There is no connection named “{name}”."))
+        };
+        let add = move || manage_connections(app, Some(name.clone()));
+        view! { <div class="banners"><Alert error><Button label="Add it" on_click=add /></Alert></div> }
+    };
+    view! {
+        <section class="pane editor" aria-label="Query">
+            <TabStrip focus_editor=focus />
+            <Toolbar selection />
+            {move || missing.get().map(missing_alert)}
+            <SqlEditor label="SQL editor" document on_edit selection focus />
+        </section>
+    }
+}

@@ -1,0 +1,184 @@
+//! The jobs that this browser has submitted or opened.
+
+use futures::{StreamExt, channel::mpsc};
+use jobdeck_core::{
+    Result,
+    job::JobKey,
+    protocol::{
+        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, SearchHistory,
+    },
+};
+use leptos::prelude::*;
+
+use super::{
+    filters::Filters,
+    list::{JobList, Row},
+};
+use crate::ui::{
+    kit::{
+        Alert, Button, Dialog, Empty, IconButton, Loading, Look, Tasks, format, icons, keyed,
+        watch, when,
+    },
+    state::{App, app},
+};
+
+/// Rows are asked for in whole blocks around those in view, so most scrolling needs no call.
+const BLOCK: u32 = 50;
+
+/// The answer to a search.
+struct Found {
+    filter: HistoryFilter,
+    offset: u32,
+    page: HistoryPage,
+}
+
+#[component]
+pub fn History() -> impl IntoView {
+    let app = app();
+    let filter = RwSignal::new(HistoryFilter::default());
+    let visible = RwSignal::new(0..0);
+    let found = search(app, filter, visible);
+    let read = move |part: &dyn Fn(&Found) -> u32| match &*found.read() {
+        Some(Ok(found)) => part(found),
+        _ => 0,
+    };
+    let total = Memo::new(move |_| read(&|found| found.page.total));
+    let entry = move |index: u32| {
+        let found = found.read();
+        let Found { offset, page, .. } = found.as_ref()?.as_ref().ok()?;
+        page.entries.get(index.checked_sub(*offset)? as usize).cloned()
+    };
+    let row = Callback::new(move |index| {
+        let entry = entry(index)?;
+        let shown = app.tabs.job.read().as_ref() == Some(&entry.job);
+        Some(Row { summary: entry.summary, origin: entry.connection, shown })
+    });
+    let on_open =
+        Callback::new(move |index| entry(index).into_iter().for_each(|e| open(app, e.job)));
+    let on_delete =
+        Callback::new(move |index| entry(index).into_iter().for_each(|e| delete(app, e.job)));
+    let in_place_of_rows = move || match &*found.read() {
+        Some(Err(error)) => {
+            view! { <div class="inset"><Alert error=error.clone() /></div> }.into_any()
+        }
+        Some(Ok(found)) if found.page.total > 0 => ().into_any(),
+        Some(Ok(found)) if found.page.complete => {
+            let (title, hint) = match found.filter == HistoryFilter::default() {
+                true => ("No jobs yet", "Every job that you submit is kept here."),
+                false => ("No job matches", "Try fewer words or filters."),
+            };
+            view! { <Empty icon=icons::LuHistory title hint /> }.into_any()
+        }
+        _ => view! { <Loading text="Reading the history…" /> }.into_any(),
+    };
+    // A new search gets a new list, which starts at the top.
+    let list_key = Memo::new(move |_| match &*found.read() {
+        Some(Ok(found)) if found.page.total > 0 => Some(format!("{:?}", found.filter)),
+        _ => None,
+    });
+    let is_complete = move || read(&|found| found.page.complete.into()) > 0;
+    view! {
+        <Filters filter />
+        {in_place_of_rows}
+        {keyed(move || list_key.get(), move |_| view! { <JobList label="Job history" total row visible on_open on_delete /> })}
+        {when(move || total.get() > 0, move || view! {
+            <div class="list-footer">
+                {move || format::counted(total.get().into(), "job")}
+                {move || (!is_complete()).then_some(" so far…")}
+                <span class="spacer" />
+                <IconButton
+                    icon=icons::LuTrash2
+                    label="Delete the listed jobs…"
+                    disabled=Signal::derive(move || !is_complete())
+                    on_click=move || confirm_delete(app, filter.get_untracked(), total.get_untracked())
+                />
+            </div>
+        })}
+    }
+}
+
+/// Keeps the rows around `visible` loaded, with one search under way at a time.
+fn search(
+    app: App,
+    filter: RwSignal<HistoryFilter>,
+    visible: RwSignal<std::ops::Range<u32>>,
+) -> RwSignal<Option<Result<Found>>> {
+    let found = RwSignal::new(None);
+    let blocks = Memo::new(move |_| {
+        let rows = visible.get();
+        (rows.start / BLOCK).saturating_sub(1) * BLOCK..(rows.end / BLOCK + 2) * BLOCK
+    });
+    // The channel holds one request, into which all that come during a search are merged.
+    let (requests, mut requested) = mpsc::channel(0);
+    let requests = StoredValue::new(requests);
+    let request = move || _ = requests.try_update_value(|requests| requests.try_send(()));
+    watch(move || {
+        filter.track();
+        blocks.track();
+        app.backend.restarts();
+        request();
+    });
+    app.backend.subscribe(move |event| {
+        if matches!(event, Event::HistoryChanged) {
+            request();
+        }
+    });
+    Tasks::here().spawn(async move {
+        while requested.next().await.is_some() {
+            let (filter, rows) = (filter.get_untracked(), blocks.get_untracked());
+            let call = SearchHistory {
+                filter: filter.clone(),
+                offset: rows.start,
+                limit: rows.end - rows.start,
+            };
+            let page = app.backend.call(call).await;
+            found.set(Some(page.map(|page| Found { filter, offset: rows.start, page })));
+        }
+    });
+    found
+}
+
+fn open(app: App, job: JobKey) {
+    app.tasks.spawn(async move {
+        match app.backend.call(GetJob { job }).await {
+            Ok(Some(record)) => app.show_job(record),
+            Ok(None) => app.overlays.tell("That job has been deleted."),
+            Err(error) => app.overlays.report(error),
+        }
+    });
+}
+
+fn delete(app: App, job: JobKey) {
+    app.tasks.spawn(async move {
+        match app.backend.call(DeleteJob { job: job.clone() }).await {
+            Ok(()) => app.jobs.load(job),
+            Err(error) => app.overlays.report(error),
+        }
+    });
+}
+
+fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
+    app.overlays.dialog(move |close| {
+        let filter = filter.clone();
+        let delete = move || {
+            let reply = app.backend.call(DeleteHistory { filter: filter.clone() });
+            close.run(());
+            app.tasks.spawn(async move {
+                match reply.await {
+                    Ok(count) => app.overlays.tell(format!("Deleted {}.", format::counted(count.into(), "job"))),
+                    Err(error) => app.overlays.report(error),
+                }
+                app.tabs.job.get_untracked().into_iter().for_each(|job| app.jobs.load(job));
+            });
+        };
+        view! {
+            <Dialog title=format!("Delete {} from the history?", format::counted(total.into(), "job")) on_close=close>
+                <p>"This cannot be undone. Jobs that have not ended stay, and nothing changes on any server."</p>
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label="Delete" look=Look::Danger on_click=delete />
+                </div>
+            </Dialog>
+        }
+    });
+}

@@ -1,0 +1,156 @@
+//! The server's own list of jobs, and opening one by its id.
+
+use jobdeck_core::{
+    Error,
+    job::ServerJob,
+    protocol::{ListServerJobs, OpenJob},
+};
+use leptos::prelude::*;
+
+use super::list::{JobList, Row};
+use crate::ui::{
+    connections::ask_to_sign_in,
+    kit::{
+        Button, Empty, IconButton, Loading, Look, Select, Tasks, alert_for, format, icons, keyed,
+        when,
+    },
+    state::{App, app},
+};
+
+#[component]
+pub fn ServerList() -> impl IntoView {
+    let app = app();
+    let options = Memo::new(move |_| app.connections.options(|info| info.capabilities.resumable));
+    let picked = RwSignal::new(app.tabs.connection.get_untracked());
+    let connection = Memo::new(move |_| {
+        let options = options.read();
+        let found = options.iter().find(|(name, _)| *name == *picked.read());
+        found.or(options.first()).map(|(name, _)| name.clone()).unwrap_or_default()
+    });
+    let can = move || app.connections.capabilities(&connection.read());
+    let (all_users, refreshes) = (RwSignal::new(false), RwSignal::new(0_u32));
+    let id = RwSignal::new(String::new());
+    let open_by_id = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        open(app, connection.get(), id.read().trim().into());
+    };
+    let controls = move || {
+        view! {
+            <div class="server-controls">
+                <div>
+                    <Select label="Server to list" options value=connection on_change=move |name| picked.set(name) />
+                    {when(move || can().lists_all_users, move || view! {
+                        <label class="check">
+                            <input type="checkbox" prop:checked=all_users on:change=move |event| all_users.set(event_target_checked(&event)) />
+                            "All users"
+                        </label>
+                    })}
+                    <IconButton icon=icons::LuRefreshCw label="Refresh the list" on_click=move || *refreshes.write() += 1 />
+                </div>
+                <form on:submit=open_by_id>
+                    <input aria-label="Job id" placeholder="Job id" spellcheck="false" on:input=move |event| id.set(event_target_value(&event)) />
+                    <Button label="Open" disabled=Signal::derive(move || id.read().trim().is_empty()) />
+                </form>
+            </div>
+        }
+    };
+    let wanted = move || {
+        let name = connection.get();
+        let state = (can().lists_jobs, app.connections.needs_sign_in(&name), refreshes.get());
+        Some((name, all_users.get() && can().lists_all_users, state))
+    };
+    let body = move |(connection, all_users, (lists, needs_sign_in, _)): (
+        String,
+        bool,
+        (bool, bool, u32),
+    )| {
+        let empty = |title: &str, hint: &str| {
+            view! { <Empty icon=icons::LuServer title hint /> }.into_any()
+        };
+        if connection.is_empty() {
+            empty("No server yet", "Add a connection to see the jobs that its server knows.")
+        } else if needs_sign_in {
+            let sign_in = move || ask_to_sign_in(app, connection.clone(), || {});
+            view! {
+                <Empty icon=icons::LuKeyRound title="Not signed in"><Button label="Sign in" on_click=sign_in /></Empty>
+            }
+            .into_any()
+        } else if lists {
+            view! { <Pages connection all_users /> }.into_any()
+        } else {
+            empty("This server lists no jobs", "You can still open one by its id.")
+        }
+    };
+    (when(move || !connection.read().is_empty(), controls), keyed(wanted, body))
+}
+
+#[component]
+fn Pages(connection: String, all_users: bool) -> impl IntoView {
+    let (app, tasks) = (app(), Tasks::here());
+    let connection = StoredValue::new(connection);
+    let jobs = RwSignal::new(Vec::<ServerJob>::new());
+    let (next, loading) = (RwSignal::new(None::<String>), RwSignal::new(false));
+    let error = RwSignal::new(None::<Error>);
+    let load = move || {
+        loading.set(true);
+        error.set(None);
+        let call = ListServerJobs {
+            connection: connection.get_value(),
+            all_users,
+            page: next.get_untracked(),
+        };
+        tasks.spawn(async move {
+            match app.backend.call(call).await {
+                Ok(page) => {
+                    jobs.write().extend(page.jobs);
+                    next.set(page.next);
+                }
+                Err(failure) => error.set(Some(failure)),
+            }
+            loading.set(false);
+        });
+    };
+    load();
+    let total = Signal::derive(move || jobs.read().len() as u32);
+    let job = move |index: u32| jobs.read().get(index as usize).cloned();
+    let row = Callback::new(move |index| {
+        job(index).map(|job| Row {
+            summary: job.summary,
+            origin: job.user.unwrap_or_default(),
+            shown: false,
+        })
+    });
+    let on_open = Callback::new(move |index| {
+        job(index).into_iter().for_each(|job| open(app, connection.get_value(), job.id));
+    });
+    let in_place_of_rows = move || match (total.get(), loading.get(), error.read().is_some()) {
+        (0, true, _) => view! { <Loading text="Asking the server…" /> }.into_any(),
+        (0, false, false) => {
+            view! { <Empty icon=icons::LuServer title="The server lists no jobs" /> }.into_any()
+        }
+        _ => ().into_any(),
+    };
+    view! {
+        <div class="inset">{alert_for(move || error.get())}</div>
+        {in_place_of_rows}
+        {when(move || total.get() > 0, move || view! { <JobList label="Jobs on the server" total row on_open /> })}
+        {when(move || total.get() > 0 || next.read().is_some(), move || view! {
+            <div class="list-footer">
+                {move || format::counted(total.get().into(), "job")}
+                <span class="spacer" />
+                {when(move || next.read().is_some(), move || view! {
+                    <Button label="Load older" look=Look::Quiet disabled=loading on_click=load />
+                })}
+            </div>
+        })}
+    }
+}
+
+fn open(app: App, connection: String, id: String) {
+    app.tasks.spawn(async move {
+        match app.backend.call(OpenJob { connection, id }).await {
+            Ok(record) => app.show_job(record),
+            Err(error) => app.overlays.report(error),
+        }
+    });
+}

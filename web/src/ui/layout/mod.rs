@@ -1,0 +1,72 @@
+//! The frame: a top bar, three columns and the dividers between the panes.
+
+mod splitter;
+mod top_bar;
+mod transfer;
+
+use leptos::prelude::*;
+
+use self::{
+    splitter::{Edge, Splitter},
+    top_bar::TopBar,
+};
+use super::{
+    connections::SignInBanners,
+    details::Details,
+    editor::EditorPane,
+    history::JobsPane,
+    kit::{Alert, Button, when},
+    output::Output,
+    state::app,
+};
+
+#[component]
+pub fn Frame() -> impl IntoView {
+    let app = app();
+    let is_open = move |edge: Edge| move || edge.read(app.layout).open;
+    let size = move |edge: Edge| move || format!("flex-basis:{}px", edge.read(app.layout).size);
+    let trouble = Memo::new(move |_| app.storage_problem.get());
+    let storage_alert = move |error| {
+        view! {
+            <Alert error>
+                <Button label="Download workspace" on_click=move || transfer::export(app) />
+            </Alert>
+        }
+    };
+    view! {
+        <div class="frame">
+            <TopBar />
+            <div class="banners">
+                {move || app.backend.failure().map(|error| view! { <Alert error /> })}
+                {move || trouble.get().map(storage_alert)}
+                <SignInBanners />
+            </div>
+            <div class="columns">
+                {when(is_open(Edge::Left), move || view! {
+                    <aside class="pane side left" aria-label="Jobs" style=size(Edge::Left)>
+                        <JobsPane />
+                        <Splitter edge=Edge::Left />
+                    </aside>
+                })}
+                <main class="centre">
+                    <EditorPane />
+                    <section
+                        class="pane output"
+                        aria-label="Output"
+                        style=size(Edge::Bottom)
+                        hidden=move || !is_open(Edge::Bottom)()
+                    >
+                        <Splitter edge=Edge::Bottom />
+                        <Output />
+                    </section>
+                </main>
+                {when(is_open(Edge::Right), move || view! {
+                    <aside class="pane side right" aria-label="Details" style=size(Edge::Right)>
+                        <Splitter edge=Edge::Right />
+                        <Details />
+                    </aside>
+                })}
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,46 @@
+//! Tells a user who has turned away that a long job has ended.
+
+use jobdeck_core::Millis;
+use leptos::prelude::*;
+
+use super::phase_word;
+use crate::ui::{
+    browser::{attention, dom, now},
+    kit::{format, watch},
+    state::App,
+};
+
+/// A job that takes this long is one that people stop watching.
+pub const LONG_JOB: Millis = 10_000;
+
+pub fn announce_long_jobs(app: App) {
+    let news = RwSignal::new(None);
+    app.jobs.on_change(move |_, job| {
+        if job.state().has_ended() && now() - job.submitted_at >= LONG_JOB {
+            let word = phase_word(job.state().phase());
+            news.set(Some(word));
+            if !attention::has_focus() {
+                // No SQL: notifications show on locked screens.
+                let body =
+                    format!("{}, after {}", job.connection, format::duration(job.elapsed(now())));
+                attention::notify(
+                    &format!("Job {}", word.to_lowercase()),
+                    &body,
+                    &job.key.to_string(),
+                );
+            }
+        }
+    });
+    for sign_of_life in ["pointerdown", "keydown"] {
+        dom::on_window_event(sign_of_life, move || {
+            _ = news.try_maybe_update(|news| (news.take().is_some(), ()))
+        });
+    }
+    watch(move || {
+        document().set_title(&match (news.get(), app.jobs.unfinished.read().len()) {
+            (Some(word), _) => format!("{word} · Jobdeck"),
+            (None, 0) => "Jobdeck".into(),
+            (None, count) => format!("({count}) Jobdeck"),
+        });
+    });
+}

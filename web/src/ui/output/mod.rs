@@ -1,0 +1,109 @@
+//! The pane under the editor: the active tab's job, what went wrong with it, and its rows.
+
+mod announce;
+mod notices;
+mod phase;
+mod status_bar;
+
+use jobdeck_core::job::{JobRecord, JobState, Outcome, Phase};
+use leptos::prelude::*;
+
+pub use self::{
+    announce::announce_long_jobs,
+    phase::{PhaseIcon, phase_word},
+    status_bar::sql_label,
+};
+use self::{notices::Notices, status_bar::StatusBar};
+use super::{
+    browser::dom,
+    kit::{Empty, Loading, icons, keyed, watch, when},
+    state::{App, Attempt, Job, app},
+    submit::rerun,
+};
+
+/// What the active tab has to show.
+#[derive(Clone, PartialEq)]
+pub enum Shown {
+    Nothing,
+    Attempt(Attempt),
+    Loading,
+    Deleted,
+    Job(Job),
+}
+
+impl Shown {
+    pub fn follow(app: App) -> Memo<Self> {
+        Memo::new(move |_| match (app.tabs.active(|tab| tab.attempt.clone()), app.tabs.job.get()) {
+            (Some(attempt), _) => Self::Attempt(attempt),
+            (None, None) => Self::Nothing,
+            (None, Some(key)) => {
+                app.jobs.get(&key).map_or(Self::Loading, |job| job.map_or(Self::Deleted, Self::Job))
+            }
+        })
+    }
+
+    pub fn job(&self) -> Option<Job> {
+        match self {
+            Self::Job(job) => Some(job.clone()),
+            _ => None,
+        }
+    }
+
+    fn phase(&self) -> Option<Phase> {
+        match self {
+            Self::Attempt(Attempt::Sending { .. }) => Some(Phase::Queued),
+            Self::Attempt(Attempt::Refused(_)) => Some(Phase::Failed),
+            _ => Some(self.job()?.state().phase()),
+        }
+    }
+}
+
+#[component]
+pub fn Output() -> impl IntoView {
+    let app = app();
+    let shown = Shown::follow(app);
+    watch(move || {
+        app.backend.restarts();
+        app.tabs.job.get().into_iter().for_each(|job| app.jobs.load(job));
+    });
+    let rows = Memo::new(move |_| {
+        let job = shown.read().job().filter(|job| has_rows(app, job))?;
+        Some((job.key.clone(), app.backend.restarts()))
+    });
+    let on_rerun = Callback::new(move |()| rerun(app));
+    view! {
+        {when(move || shown.read().phase().is_some(), move || view! { <StatusBar shown /> })}
+        <Notices shown />
+        <div class="output-body">
+            {keyed(move || rows.get(), move |_| _ = on_rerun)}
+            {move || rows.read().is_none().then(|| placeholder(&shown.read()))}
+        </div>
+    }
+}
+
+/// An engine that keeps no results hands out rows while the job is still running.
+fn has_rows(app: App, job: &JobRecord) -> bool {
+    let streams = || !app.connections.capabilities(&job.connection).resumable;
+    job.state().phase() == Phase::Completed
+        || (job.status.stats.rows_returned.is_some() && streams())
+}
+
+fn placeholder(shown: &Shown) -> AnyView {
+    let empty = |icon, title: &str, hint: &str| view! { <Empty icon title hint /> }.into_any();
+    match shown {
+        Shown::Nothing => {
+            let hint = format!("Press {}+Enter to submit the selection, or the whole tab.", dom::command_key());
+            empty(icons::LuTable2, "Rows appear here", &hint)
+        }
+        Shown::Deleted => empty(icons::LuTrash2, "This job is not in the history", "It was deleted."),
+        Shown::Loading => view! { <Loading text="Finding the job…" /> }.into_any(),
+        Shown::Attempt(_) => ().into_any(),
+        Shown::Job(job) => match job.state() {
+            JobState::Ended(Outcome::Canceled(reason)) => {
+                empty(icons::LuBan, "The job was stopped", reason.as_deref().unwrap_or("It left no rows."))
+            }
+            JobState::Ended(_) => ().into_any(),
+            _ => view! { <p class="empty delayed">"You can keep working meanwhile, also in other tabs."</p> }.into_any(),
+        },
+    }
+}

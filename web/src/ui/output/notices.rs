@@ -1,0 +1,101 @@
+//! What went wrong with the shown job, or keeps it waiting.
+
+use jobdeck_core::{
+    Error,
+    job::{JobState, Outcome, Problem},
+    protocol::{Recheck, Wake},
+};
+use leptos::prelude::*;
+
+use super::Shown;
+use crate::ui::{
+    kit::{Alert, Button, Notice, Tone, format},
+    state::{App, Attempt, app},
+    submit::{rerun, review_cost},
+};
+
+/// A load can bring thousands. The details pane has the raw job with all of them.
+const MOST_WARNINGS: usize = 20;
+
+/// What the button beside an error does.
+#[derive(Clone, Copy, PartialEq)]
+enum Remedy {
+    RetryNow,
+    Recheck,
+    ReviewCost,
+    Rerun,
+}
+
+#[component]
+pub fn Notices(shown: Memo<Shown>) -> impl IntoView {
+    let app = app();
+    // Memos, so that an alert is announced once and not with every change to its job.
+    let error = Memo::new(move |_| error_of(&shown.read()));
+    let warnings = Memo::new(move |_| warnings_of(&shown.read()));
+    let alert = move |(error, remedies): (Problem, &'static [Remedy])| {
+        let buttons =
+            move || remedies.iter().map(|remedy| button(app, shown, *remedy)).collect_view();
+        view! { <Alert error>{buttons()}</Alert> }
+    };
+    let warning = |text: String| view! { <Notice tone=Tone::Warning text /> };
+    view! {
+        <div class="job-notices">
+            {move || error.get().map(alert)}
+            {move || warnings.get().into_iter().map(warning).collect_view()}
+        </div>
+    }
+}
+
+fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
+    if let Shown::Attempt(Attempt::Refused(problem)) = shown {
+        return Some((problem.clone(), &[]));
+    }
+    let job = shown.job()?;
+    Some(match job.state().clone() {
+        JobState::Ended(Outcome::Failed(problem)) if problem.over_byte_cap => {
+            (problem, &[Remedy::ReviewCost])
+        }
+        JobState::Ended(Outcome::Failed(problem)) if problem.passing => (problem, &[Remedy::Rerun]),
+        JobState::Ended(Outcome::Failed(problem)) => (problem, &[]),
+        JobState::Ended(Outcome::Unknown(problem)) => (problem, &[Remedy::Recheck, Remedy::Rerun]),
+        JobState::Ended(_) => return None,
+        // The banner above the panes asks for a sign-in.
+        _ => (
+            job.hold.clone().filter(|hold| *hold != Error::SignInNeeded)?.into(),
+            &[Remedy::RetryNow],
+        ),
+    })
+}
+
+fn warnings_of(shown: &Shown) -> Vec<String> {
+    let Some(job) = shown.job() else { return Vec::new() };
+    let warnings = &job.status.warnings;
+    let lost_race = job.cancel_requested && *job.state() == JobState::Ended(Outcome::Succeeded);
+    let too_late = "The job completed before the request to cancel it took effect.";
+    let left_out = warnings.len().saturating_sub(MOST_WARNINGS) as u64;
+    (lost_race.then(|| too_late.into()).into_iter())
+        .chain(warnings.iter().take(MOST_WARNINGS).map(|warning| warning.message.clone()))
+        .chain(
+            (left_out > 0).then(|| format!("And {}.", format::counted(left_out, "more warning"))),
+        )
+        .collect()
+}
+
+fn button(app: App, shown: Memo<Shown>, remedy: Remedy) -> impl IntoView {
+    let label = match remedy {
+        Remedy::RetryNow => "Retry now",
+        Remedy::Recheck => "Recheck",
+        Remedy::ReviewCost => "Review cost…",
+        Remedy::Rerun => "Submit again…",
+    };
+    let apply = move || {
+        let Some(job) = shown.read_untracked().job() else { return };
+        match remedy {
+            Remedy::RetryNow => app.perform(Wake {}),
+            Remedy::Recheck => app.perform(Recheck { job: job.key.clone() }),
+            Remedy::ReviewCost => review_cost(app, &job),
+            Remedy::Rerun => rerun(app),
+        }
+    };
+    view! { <Button label on_click=apply /> }
+}

@@ -1,0 +1,121 @@
+//! The line that says which job is shown and how far it has come.
+
+use jobdeck_core::{
+    Error,
+    job::{JobKind, JobRecord, Phase},
+};
+use leptos::prelude::*;
+
+use super::{PhaseIcon, Shown, announce::LONG_JOB, phase_word};
+use crate::ui::{
+    browser::attention,
+    kit::{Button, IconButton, Look, Progress, format, icons, when},
+    state::{Attempt, app},
+    submit::rerun,
+};
+
+/// The label shows one line, so it needs no more of a long script than this.
+const LABEL_CHARS: usize = 400;
+
+#[component]
+pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
+    let app = app();
+    let job = move || shown.read().job();
+    let phase = Memo::new(move |_| shown.read().phase());
+    let is_busy = move || matches!(phase.get(), Some(Phase::Queued | Phase::Running));
+    let text = Memo::new(move |_| status_text(&shown.read()));
+    let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
+    let sql = Memo::new(move |_| job().map(|job| sql_label(&job)));
+    let is_stale = move || {
+        job().is_some_and(|job| {
+            app.tabs.active(|tab| {
+                *tab.submitted_from.as_ref().unwrap_or(&job.spec.sql) != tab.content.sql
+            })
+        })
+    };
+    let may_ask = RwSignal::new(attention::may_ask_to_notify());
+    let ask_to_notify = move || {
+        may_ask.set(false);
+        app.tasks.spawn(attention::ask_to_notify());
+    };
+    let progress = Signal::derive(move || job()?.status.stats.progress);
+    view! {
+        <div class="toolbar status-bar">
+            <div class="job-status" role="status" aria-label="Job status">
+                {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
+                <strong>{move || text.get().0}</strong>
+                // Hidden while it ticks, or a screen reader would say every tenth of a second.
+                <span aria-hidden=move || is_busy().then_some("true")>
+                    {move || elapsed().map(|elapsed| format!(" · {}", format::duration(elapsed)))}
+                </span>
+                <span>{move || text.get().1}</span>
+            </div>
+            {move || job().map(|job| view! { <span class="badge">{job.connection.clone()}</span> })}
+            <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
+                {sql}
+            </code>
+            {when(is_stale, || view! {
+                <span class="badge warning" title="The editor no longer holds the text that this job was given.">
+                    "Text has changed"
+                </span>
+            })}
+            {when(move || may_ask.get() && is_busy() && elapsed() >= Some(LONG_JOB), move || view! {
+                <Button label="Notify me" icon=icons::LuBell look=Look::Quiet on_click=ask_to_notify />
+            })}
+            <IconButton
+                icon=icons::LuRotateCw
+                label="Submit again…"
+                disabled=Signal::derive(move || is_busy() || job().is_none())
+                on_click=move || rerun(app)
+            />
+            {when(move || !app.layout.read().details.open, move || view! {
+                <Button label="Details" look=Look::Quiet on_click=move || app.layout.write().details.open = true />
+            })}
+            {when(is_busy, move || view! { <Progress label="Job progress" value=progress /> })}
+        </div>
+    }
+}
+
+/// The word that the status starts with, and what follows the elapsed time.
+fn status_text(shown: &Shown) -> (&'static str, String) {
+    let word = match shown.phase() {
+        Some(Phase::Unknown) => "Failed to confirm: outcome unknown",
+        phase => phase.map_or("", phase_word),
+    };
+    let remarks = match shown {
+        Shown::Attempt(Attempt::Sending { canceled: true }) => vec!["stopping…".into()],
+        Shown::Job(job) => remarks(job),
+        _ => Vec::new(),
+    };
+    (word, remarks.iter().flat_map(|remark| [" · ", remark]).collect())
+}
+
+fn remarks(job: &JobRecord) -> Vec<String> {
+    let (stats, is_busy) = (&job.status.stats, !job.state().has_ended());
+    let hold = job.hold.as_ref().filter(|_| is_busy).map(|hold| match hold {
+        Error::SignInNeeded => "waiting for sign-in".into(),
+        _ => "retrying".into(),
+    });
+    let remarks = [
+        (is_busy && job.cancel_requested).then(|| "stopping…".into()),
+        hold,
+        stats.rows_affected.map(|rows| format!("{} affected", format::counted(rows, "row"))),
+        match stats.cache_hit {
+            Some(true) => Some("from cache".into()),
+            _ => stats.bytes_billed.map(|bytes| format!("{} billed", format::bytes(bytes))),
+        },
+    ];
+    remarks.into_iter().flatten().collect()
+}
+
+/// The start of a job's SQL, without the leading comments that would hide it on one line.
+pub fn sql_label(job: &JobRecord) -> String {
+    let mut rest = job.spec.sql.trim();
+    while let Some((_, after)) = rest.strip_prefix("--").and_then(|line| line.split_once('\n')) {
+        rest = after.trim_start();
+    }
+    match job.spec.kind {
+        JobKind::Query => rest.chars().take(LABEL_CHARS).collect(),
+        kind => format!("{kind:?} job"),
+    }
+}

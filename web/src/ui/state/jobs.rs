@@ -1,0 +1,137 @@
+//! The latest record of each job that the page has heard of.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use futures::StreamExt;
+use jobdeck_core::{
+    Millis,
+    job::{JobKey, JobRecord, Phase},
+    protocol::{Event, GetJob, HistoryFilter, SearchHistory},
+};
+use leptos::prelude::*;
+
+use crate::ui::{
+    Backend,
+    browser::now,
+    kit::{Tasks, restarting, sleep, watch},
+};
+
+const TICK_MILLIS: u32 = 100;
+/// How many unfinished jobs of each phase are looked up at the start. Others show as they change.
+const LOOKED_UP: u32 = 100;
+
+pub type Job = Arc<JobRecord>;
+
+#[derive(Clone, Copy)]
+pub struct Jobs {
+    backend: Backend,
+    tasks: Tasks,
+    /// `None` for a job that is not in the history.
+    records: RwSignal<BTreeMap<JobKey, Option<Job>>>,
+    /// The jobs that have not ended, newest first.
+    pub unfinished: Memo<Vec<Job>>,
+    /// The time, which ticks while any job is unfinished.
+    pub clock: RwSignal<Millis>,
+}
+
+impl Jobs {
+    pub(super) fn new(backend: Backend) -> Self {
+        let records = RwSignal::new(BTreeMap::<JobKey, Option<Job>>::new());
+        let unfinished = Memo::new(move |_| {
+            let records = records.read();
+            records.values().flatten().filter(|job| !job.state().has_ended()).cloned().collect()
+        });
+        let clock = RwSignal::new(now());
+        let jobs = Self { backend, tasks: Tasks::here(), records, unfinished, clock };
+        backend.subscribe(move |event| {
+            if let Event::Job(record) = event {
+                jobs.learn(JobRecord::clone(record));
+            }
+        });
+        restarting(move || {
+            (!unfinished.read().is_empty()).then_some(async move {
+                loop {
+                    clock.set(now());
+                    sleep(TICK_MILLIS).await;
+                }
+            })
+        });
+        watch(move || {
+            if backend.restarts() > 0 {
+                unfinished.get_untracked().iter().for_each(|job| jobs.load(job.key.clone()));
+            }
+        });
+        jobs
+    }
+
+    /// `None` until the worker has answered, and `Some(None)` if it has no such job.
+    pub fn get(self, key: &JobKey) -> Option<Option<Job>> {
+        self.records.read().get(key).cloned()
+    }
+
+    /// Takes a record unless a newer one is known.
+    pub fn learn(self, record: JobRecord) {
+        let known = untrack(|| self.get(&record.key)).flatten();
+        if known.is_none_or(|known| known.revision <= record.revision) {
+            self.records.write().insert(record.key.clone(), Some(Arc::new(record)));
+        }
+    }
+
+    /// Asks the worker for a job's record.
+    pub fn load(self, key: JobKey) {
+        let reply = self.backend.call(GetJob { job: key.clone() });
+        self.tasks.spawn(async move {
+            match reply.await {
+                Ok(Some(record)) => self.learn(record),
+                Ok(None) => _ = self.records.write().insert(key, None),
+                // It is asked for again once the worker is back.
+                Err(_) => {}
+            }
+        });
+    }
+
+    /// A worker has started. It counts revisions on from the stored ones, which may be behind ours.
+    pub fn opened(self) {
+        for record in self.records.write().values_mut().flatten() {
+            Arc::make_mut(record).revision = 0;
+        }
+        for phase in [Phase::Queued, Phase::Running] {
+            let filter = HistoryFilter { phase: Some(phase), ..HistoryFilter::default() };
+            let page = self.backend.call(SearchHistory { filter, offset: 0, limit: LOOKED_UP });
+            self.tasks.spawn(async move {
+                page.await.into_iter().flat_map(|page| page.entries).for_each(|e| self.load(e.job));
+            });
+        }
+    }
+
+    /// Waits for a job to end.
+    pub async fn ended(self, key: &JobKey) -> Option<Job> {
+        let (sender, mut changes) = futures::channel::mpsc::unbounded();
+        // The subscription lasts as long as this owner.
+        let waiting = Owner::new();
+        waiting.with(|| self.backend.subscribe(move |_| _ = sender.unbounded_send(())));
+        loop {
+            match untrack(|| self.get(key)).flatten() {
+                Some(job) if !job.state().has_ended() => changes.next().await?,
+                job => return job,
+            }
+        }
+    }
+
+    /// Calls `listener` with a job's record before and after each change.
+    pub fn on_change(self, listener: impl Fn(Option<&JobRecord>, &JobRecord) + 'static) {
+        let before = StoredValue::new(Vec::<Job>::new());
+        watch(move || {
+            let after = self.unfinished.get();
+            let before = std::mem::replace(&mut *before.write_value(), after.clone());
+            untrack(|| {
+                for old in &before {
+                    let new = self.get(&old.key).flatten().filter(|new| new != old);
+                    new.into_iter().for_each(|new| listener(Some(old), &new));
+                }
+                let is_new = |job: &&Job| before.iter().all(|old| old.key != job.key);
+                after.iter().filter(is_new).for_each(|job| listener(None, job));
+            });
+        });
+    }
+}

@@ -1,0 +1,70 @@
+//! The sizes of the panes and the theme, remembered between visits.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::ui::{
+    browser::{dom, storage::Shelf, viewport},
+    kit::watch,
+};
+
+const KEY: &str = "jobdeck.layout";
+/// Up to this width the side panes cover the editor. `layout.css` has the same figure.
+const NARROW: f64 = 760.0;
+const ROOM_FOR_DETAILS: f64 = 1500.0;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub sidebar: Pane,
+    pub output: Pane,
+    pub details: Pane,
+    pub theme: Theme,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Pane {
+    pub open: bool,
+    /// In pixels.
+    pub size: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Theme {
+    System,
+    Light,
+    Dark,
+}
+
+impl Layout {
+    pub(super) fn remembered() -> RwSignal<Self> {
+        let (width, height) = viewport();
+        let mut start = Shelf::Lasting.get(KEY).unwrap_or(Self {
+            sidebar: Pane { open: true, size: 272 },
+            output: Pane { open: true, size: (height * 0.56) as i32 },
+            details: Pane { open: width >= ROOM_FOR_DETAILS, size: 320 },
+            theme: Theme::System,
+        });
+        start.uncover_editor();
+        let layout = RwSignal::new(start);
+        watch(move || {
+            let layout = layout.get();
+            // The defaults suit the window, so they are not remembered until one is changed.
+            if layout != start || Shelf::Lasting.get::<Self>(KEY).is_some() {
+                Shelf::Lasting.set(KEY, &layout);
+            }
+            dom::set_theme(match layout.theme {
+                Theme::System => "system",
+                Theme::Light => "light",
+                Theme::Dark => "dark",
+            });
+        });
+        layout
+    }
+
+    /// Closes the side panes if they lie over the editor.
+    pub fn uncover_editor(&mut self) {
+        if viewport().0 <= NARROW {
+            (self.sidebar.open, self.details.open) = (false, false);
+        }
+    }
+}

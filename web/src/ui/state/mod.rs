@@ -1,0 +1,95 @@
+//! What the panes share. It mirrors the worker's state and decides nothing about jobs.
+
+mod connections;
+mod jobs;
+mod layout;
+mod overlays;
+mod tab_set;
+mod tabs;
+
+use jobdeck_core::{
+    Error, Millis,
+    job::{CostGuard, JobRecord},
+    protocol::Call,
+};
+use leptos::prelude::*;
+
+pub use self::{
+    connections::Connections,
+    jobs::{Job, Jobs},
+    layout::{Layout, Pane, Theme},
+    overlays::{Overlays, Toast},
+    tab_set::{Attempt, Tab},
+    tabs::Tabs,
+};
+use super::{Backend, browser::now, kit::Tasks};
+
+const TYPING_PAUSE: Millis = 3000;
+
+/// The state lives as long as the page, so views hold it by a plain reference.
+pub type App = &'static State;
+
+pub struct State {
+    pub backend: Backend,
+    /// For work that must go on when the view that began it has gone.
+    pub tasks: Tasks,
+    pub connections: Connections,
+    pub jobs: Jobs,
+    pub tabs: Tabs,
+    pub layout: RwSignal<Layout>,
+    pub overlays: Overlays,
+    /// Why saving fails, while it does.
+    pub storage_problem: RwSignal<Option<Error>>,
+}
+
+impl State {
+    /// Makes the state and gives it to the views below.
+    pub fn provide() -> App {
+        let (backend, tasks, overlays) = (expect_context(), Tasks::here(), Overlays::new());
+        let storage_problem = RwSignal::new(None);
+        let app = Box::leak(Box::new(Self {
+            backend,
+            tasks,
+            connections: Connections::new(backend),
+            jobs: Jobs::new(backend),
+            tabs: Tabs::new(backend, overlays, storage_problem),
+            layout: Layout::remembered(),
+            overlays,
+            storage_problem,
+        }));
+        provide_context::<App>(app);
+        app
+    }
+
+    /// Makes a call whose only news can be an error.
+    pub fn perform<C: Call>(&'static self, call: C) {
+        let reply = self.backend.call(call);
+        self.tasks.spawn(async move {
+            reply.await.err().into_iter().for_each(|error| self.overlays.report(error));
+        });
+    }
+
+    /// Whether a dialog may open unasked. It would catch the keys of a user who is typing.
+    pub fn may_interrupt(&self) -> bool {
+        let typing = self.tabs.typed_at.get_value().is_some_and(|at| now() - at < TYPING_PAUSE);
+        !typing && !self.overlays.has_dialog()
+    }
+
+    /// Brings a job on screen, in the tab that has it or a new one.
+    pub fn show_job(&self, record: JobRecord) {
+        self.tabs.show_job(&record);
+        self.jobs.learn(record);
+        self.layout.update(|layout| {
+            layout.uncover_editor();
+            layout.output.open = true;
+        });
+    }
+
+    pub fn cost_guard(&self, connection: &str) -> Option<CostGuard> {
+        self.connections.find(connection)?.cost_guard
+    }
+}
+
+pub fn app() -> App {
+    expect_context()
+}

@@ -1,0 +1,108 @@
+//! Dialogs and passing messages, which any pane may raise.
+
+use jobdeck_core::job::Problem;
+use leptos::prelude::*;
+
+use crate::ui::kit::{Alert, IconButton, Notice, Tasks, icons, sleep};
+
+const TOAST_MILLIS: u32 = 8000;
+
+/// Views that float above the page, each until it calls the callback that it was given.
+#[derive(Clone, Copy)]
+struct Layer {
+    views: RwSignal<Vec<(u32, ViewFn)>>,
+    last_id: StoredValue<u32>,
+}
+
+impl Layer {
+    fn new() -> Self {
+        Self { views: RwSignal::default(), last_id: StoredValue::new(0) }
+    }
+
+    fn add(self, view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>) {
+        *self.last_id.write_value() += 1;
+        let id = self.last_id.get_value();
+        let close = move |()| self.views.write().retain(|(other, _)| *other != id);
+        self.views.write().push((id, ViewFn::from(move || view(Callback::new(close)))));
+    }
+
+    fn view(self) -> impl IntoView {
+        view! { <For each=move || self.views.get() key=|(id, _)| *id children=|(_, view)| view.run() /> }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Overlays {
+    dialogs: Layer,
+    toasts: Layer,
+}
+
+impl Overlays {
+    pub(super) fn new() -> Self {
+        Self { dialogs: Layer::new(), toasts: Layer::new() }
+    }
+
+    /// Shows a dialog. `view` gets the callback that closes it.
+    pub fn dialog<V: IntoView + 'static>(
+        self,
+        view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
+    ) {
+        self.dialogs.add(Box::new(move |close| view(close).into_any()));
+    }
+
+    pub fn has_dialog(self) -> bool {
+        !self.dialogs.views.read_untracked().is_empty()
+    }
+
+    /// Shows a message in the corner. `view` gets the callback that removes it.
+    pub fn toast<V: IntoView + 'static>(
+        self,
+        view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
+    ) {
+        self.toasts.add(Box::new(move |close| view(close).into_any()));
+    }
+
+    /// Says something that needs no answer.
+    pub fn tell(self, text: impl Into<String>) {
+        let text = text.into();
+        self.toast(move |close| view! { <Toast text=text.clone() close /> });
+    }
+
+    /// Shows an error until the user dismisses it.
+    pub fn report(self, error: impl Into<Problem>) {
+        let error = error.into();
+        self.toast(move |close| {
+            view! {
+                <Alert error=error.clone()>
+                    <IconButton icon=icons::LuX label="Dismiss" on_click=close />
+                </Alert>
+            }
+        });
+    }
+
+    pub fn view(self) -> impl IntoView {
+        view! {
+            <div class="toasts" aria-live="polite">{self.toasts.view()}</div>
+            {self.dialogs.view()}
+        }
+    }
+}
+
+/// A message that goes by itself. Children are buttons.
+#[component]
+pub fn Toast(
+    text: String,
+    close: Callback<()>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    Tasks::here().spawn(async move {
+        sleep(TOAST_MILLIS).await;
+        close.run(());
+    });
+    view! {
+        <Notice text>
+            {children.map(|children| children())}
+            <IconButton icon=icons::LuX label="Dismiss" on_click=close />
+        </Notice>
+    }
+}

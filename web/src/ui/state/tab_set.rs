@@ -1,0 +1,246 @@
+//! The editor tabs on screen, and how they are kept in step with the stored ones. No I/O here.
+
+use jobdeck_core::{job::Problem, protocol::EditorTab};
+use serde::{Deserialize, Serialize};
+
+/// An editor tab on screen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tab {
+    pub content: EditorTab,
+    /// It has changed since the last save was sent.
+    dirty: bool,
+    /// The text of the save that is under way.
+    saving: Option<String>,
+    /// A press of Run that has no job, or none yet.
+    #[serde(skip)]
+    pub attempt: Option<Attempt>,
+    /// The whole text when its job was submitted, of which the job may be a selection.
+    #[serde(skip)]
+    pub submitted_from: Option<String>,
+    /// It only shows a job from a list and was not touched, so the next such job may replace it.
+    #[serde(skip)]
+    pub preview: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attempt {
+    Sending { canceled: bool },
+    Refused(Problem),
+}
+
+impl Tab {
+    fn stored(content: EditorTab) -> Self {
+        Self { content, ..Self::default() }
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.dirty && self.saving.is_none()
+    }
+
+    fn adopt(&mut self, content: EditorTab) {
+        if content.job != self.content.job {
+            self.submitted_from = None;
+            self.attempt.take_if(|attempt| matches!(attempt, Attempt::Refused(_)));
+        }
+        (self.content, self.preview) = (content, false);
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct TabSet {
+    tabs: Vec<Tab>,
+    active: String,
+}
+
+impl TabSet {
+    pub fn all(&self) -> &[Tab] {
+        &self.tabs
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.content.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.content.id == id)
+    }
+
+    pub fn active(&self) -> Option<&Tab> {
+        self.get(&self.active).or(self.tabs.first())
+    }
+
+    pub fn activate(&mut self, id: &str) {
+        self.active = id.into();
+    }
+
+    /// `Query N`, with the lowest number that is free.
+    pub fn free_title(&self) -> String {
+        let mut titles = (1..).map(|number| format!("Query {number}"));
+        let is_free = |title: &String| self.tabs.iter().all(|tab| tab.content.title != *title);
+        titles.find(is_free).unwrap_or_default()
+    }
+
+    /// Adds a tab that is not stored yet, and shows it.
+    pub fn add(&mut self, content: EditorTab) {
+        self.activate(&content.id);
+        self.insert(Tab { content, dirty: true, ..Tab::default() });
+    }
+
+    pub fn edit(&mut self, id: &str, change: &mut dyn FnMut(&mut EditorTab)) {
+        if let Some(tab) = self.get_mut(id) {
+            change(&mut tab.content);
+            (tab.dirty, tab.preview) = (true, false);
+        }
+    }
+
+    /// Removes a tab. If it was shown, its neighbour is.
+    pub fn remove(&mut self, id: &str) -> Option<Tab> {
+        let index = self.tabs.iter().position(|tab| tab.content.id == id)?;
+        let removed = self.tabs.remove(index);
+        if let Some(neighbour) = self.tabs.get(index).or(self.tabs.last())
+            && self.active == id
+        {
+            self.active = neighbour.content.id.clone();
+        }
+        Some(removed)
+    }
+
+    /// The tabs to save now, each of which must be answered with [`Self::saved`].
+    pub fn begin_saves(&mut self) -> Vec<EditorTab> {
+        let due = self.tabs.iter_mut().filter(|tab| tab.dirty && tab.saving.is_none());
+        due.map(|tab| {
+            (tab.dirty, tab.saving) = (false, Some(tab.content.sql.clone()));
+            tab.content.clone()
+        })
+        .collect()
+    }
+
+    /// A save gave this revision, or failed.
+    pub fn saved(&mut self, id: &str, revision: Option<u32>) {
+        let Some(tab) = self.get_mut(id) else { return };
+        tab.saving = None;
+        match revision {
+            Some(revision) => tab.content.revision = revision,
+            None => tab.dirty = true,
+        }
+    }
+
+    /// A tab was saved elsewhere. Unsaved edits stay, and saving them rescues the other text.
+    pub fn saved_elsewhere(&mut self, content: EditorTab) {
+        match self.get_mut(&content.id) {
+            Some(tab) if tab.is_saved() && tab.content.revision < content.revision => {
+                tab.adopt(content);
+            }
+            Some(_) => {}
+            None => self.insert(Tab::stored(content)),
+        }
+    }
+
+    pub fn closed_elsewhere(&mut self, id: &str) {
+        if self.get(id).is_some_and(Tab::is_saved) {
+            self.remove(id);
+        }
+    }
+
+    /// Takes back a tab that an earlier page could not save.
+    pub fn recover(&mut self, mut draft: Tab, spare_id: String) {
+        if self.get(&draft.content.id).is_some() {
+            // Two browser tabs each left their own text for it.
+            (draft.content.id, draft.content.revision) = (spare_id, 0);
+        }
+        draft.dirty = true;
+        self.insert(draft);
+    }
+
+    /// Brings in what a worker that has just started found in the store.
+    pub fn reconcile(&mut self, stored: Vec<EditorTab>) {
+        for tab in &mut self.tabs {
+            let unanswered = tab.saving.take();
+            tab.dirty |= unanswered.is_some();
+            let found = stored.iter().find(|stored| stored.id == tab.content.id);
+            let revision = found.map_or(0, |found| found.revision);
+            let is_our_save = found.is_some_and(|found| Some(&found.sql) == unanswered.as_ref());
+            if revision < tab.content.revision || is_our_save {
+                (tab.content.revision, tab.dirty) = (revision, true);
+            }
+        }
+        stored.into_iter().for_each(|content| self.saved_elsewhere(content));
+    }
+
+    fn insert(&mut self, tab: Tab) {
+        let index =
+            self.tabs.partition_point(|other| other.content.position <= tab.content.position);
+        self.tabs.insert(index, tab);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+
+    fn tab(revision: u32, sql: &str) -> EditorTab {
+        EditorTab { id: "a".into(), revision, sql: sql.into(), ..EditorTab::default() }
+    }
+
+    fn opened() -> TabSet {
+        let mut set = TabSet::default();
+        set.reconcile(vec![tab(1, "stored")]);
+        set
+    }
+
+    fn write(set: &mut TabSet, sql: &str) {
+        set.edit("a", &mut |tab| tab.sql = sql.into());
+    }
+
+    #[wasm_bindgen_test]
+    fn saves_one_at_a_time_and_again_after_a_failure() {
+        let mut set = opened();
+        write(&mut set, "x");
+        assert_eq!(set.begin_saves(), [tab(1, "x")]);
+        write(&mut set, "xy");
+        assert_eq!(set.begin_saves(), []);
+        set.saved("a", Some(2));
+        assert_eq!(set.begin_saves(), [tab(2, "xy")]);
+        set.saved("a", None);
+        assert_eq!(set.begin_saves(), [tab(2, "xy")]);
+    }
+
+    #[wasm_bindgen_test]
+    fn follows_another_browser_tab_only_while_nothing_is_unsaved() {
+        let mut set = opened();
+        set.saved_elsewhere(tab(2, "theirs"));
+        assert_eq!(set.all()[0].content, tab(2, "theirs"));
+        write(&mut set, "mine");
+        set.saved_elsewhere(tab(3, "theirs again"));
+        set.closed_elsewhere("a");
+        assert_eq!(set.begin_saves(), [tab(2, "mine")]);
+    }
+
+    #[wasm_bindgen_test]
+    fn after_a_restart_tells_its_own_save_from_a_foreign_one() {
+        let restart = |stored: Vec<EditorTab>| {
+            let mut set = opened();
+            write(&mut set, "x");
+            set.begin_saves();
+            write(&mut set, "xy");
+            set.reconcile(stored);
+            set.begin_saves()
+        };
+        assert_eq!(restart(vec![tab(2, "x")]), [tab(2, "xy")]);
+        assert_eq!(restart(vec![tab(2, "theirs")]), [tab(1, "xy")]);
+        assert_eq!(restart(vec![]), [tab(0, "xy")]);
+    }
+
+    #[wasm_bindgen_test]
+    fn keeps_both_drafts_of_one_tab() {
+        let mut set = TabSet::default();
+        set.recover(Tab::stored(tab(1, "first")), "b".into());
+        set.recover(Tab::stored(tab(1, "second")), "b".into());
+        assert_eq!(
+            set.begin_saves(),
+            [tab(1, "first"), EditorTab { id: "b".into(), ..tab(0, "second") }]
+        );
+    }
+}

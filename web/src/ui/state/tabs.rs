@@ -1,0 +1,229 @@
+//! The editor tabs, saved as they change.
+
+use jobdeck_core::{
+    Error,
+    job::{JobKey, JobRecord},
+    protocol::{CloseTab, EditorTab, Event, SaveTab},
+};
+use leptos::prelude::*;
+
+use super::{
+    Overlays,
+    tab_set::{Tab, TabSet},
+};
+use crate::ui::{
+    Backend,
+    browser::{dom, now, random_id, storage::Shelf},
+    kit::{Tasks, sleep, watch},
+};
+
+const ACTIVE: &str = "jobdeck.active-tab";
+const DRAFTS: &str = "jobdeck.drafts.";
+const PAUSE_BETWEEN_SAVES: u32 = 100;
+const PAUSE_AFTER_FAILURE: u32 = 3000;
+
+#[derive(Clone, Copy)]
+pub struct Tabs {
+    backend: Backend,
+    tasks: Tasks,
+    overlays: Overlays,
+    storage_problem: RwSignal<Option<Error>>,
+    set: RwSignal<TabSet>,
+    pub active_id: Memo<String>,
+    /// The connection of the active tab.
+    pub connection: Memo<String>,
+    /// The job of the active tab.
+    pub job: Memo<Option<JobKey>>,
+    /// When the user last typed, unless they have pressed Run since.
+    pub typed_at: StoredValue<Option<jobdeck_core::Millis>>,
+}
+
+impl Tabs {
+    pub(super) fn new(
+        backend: Backend,
+        overlays: Overlays,
+        storage_problem: RwSignal<Option<Error>>,
+    ) -> Self {
+        let mut start = TabSet::default();
+        start.activate(&Shelf::Session.get::<String>(ACTIVE).unwrap_or_default());
+        let set = RwSignal::new(start);
+        let text = move |part: fn(&EditorTab) -> &String| {
+            Memo::new(move |_| {
+                set.read().active().map(|tab| part(&tab.content).clone()).unwrap_or_default()
+            })
+        };
+        let tabs = Self {
+            backend,
+            tasks: Tasks::here(),
+            overlays,
+            storage_problem,
+            set,
+            active_id: text(|tab| &tab.id),
+            connection: text(|tab| &tab.connection),
+            job: Memo::new(move |_| set.read().active()?.content.job.clone()),
+            typed_at: StoredValue::new(None),
+        };
+        backend.subscribe(move |event| match event {
+            Event::TabSaved(tab) => set.write().saved_elsewhere(tab.clone()),
+            Event::TabClosed(id) => set.write().closed_elsewhere(id),
+            Event::Storage(problem) => storage_problem.set(problem.clone()),
+            _ => {}
+        });
+        watch(move || {
+            let id = tabs.active_id.get();
+            if !id.is_empty() {
+                set.write_untracked().activate(&id);
+                Shelf::Session.set(ACTIVE, &id);
+            }
+        });
+        tabs.leave_drafts_when_the_page_goes();
+        tabs
+    }
+
+    /// Reads the tabs, and tracks them.
+    pub fn with<T>(self, read: impl FnOnce(&TabSet) -> T) -> T {
+        read(&self.set.read())
+    }
+
+    /// Reads the active tab, and tracks it.
+    pub fn active<T: Default>(self, read: impl FnOnce(&Tab) -> T) -> T {
+        self.with(|set| set.active().map(read).unwrap_or_default())
+    }
+
+    pub fn activate(self, id: &str) {
+        self.set.write().activate(id);
+    }
+
+    /// Takes the stored tabs from a worker that has just started.
+    pub fn opened(self, stored: Vec<EditorTab>) {
+        let mut set = self.set.write();
+        if set.all().is_empty() {
+            for key in Shelf::Lasting.keys().iter().filter(|key| key.starts_with(DRAFTS)) {
+                let drafts: Vec<Tab> = Shelf::Lasting.get(key).unwrap_or_default();
+                drafts.into_iter().for_each(|draft| set.recover(draft, random_id()));
+                Shelf::Lasting.remove(key);
+            }
+        }
+        set.reconcile(stored);
+        drop(set);
+        self.save();
+    }
+
+    /// Adds a tab at the end and shows it. Without a title it gets a numbered one.
+    pub fn add(self, content: EditorTab) -> String {
+        let id = random_id();
+        let mut set = self.set.write();
+        let position = set.all().last().map_or(0, |tab| tab.content.position.saturating_add(1));
+        let title = if content.title.is_empty() { set.free_title() } else { content.title };
+        set.add(EditorTab { id: id.clone(), revision: 0, position, title, ..content });
+        drop(set);
+        self.save();
+        id
+    }
+
+    /// Changes what is stored of a tab.
+    pub fn edit(self, id: &str, mut change: impl FnMut(&mut EditorTab)) {
+        self.set.write().edit(id, &mut change);
+        self.save();
+    }
+
+    /// Changes what only this page knows of a tab.
+    pub fn annotate(self, id: &str, change: impl FnOnce(&mut Tab)) {
+        self.set.write().get_mut(id).map(change);
+    }
+
+    pub fn type_text(self, id: &str, mut sql: String) {
+        self.typed_at.set_value(Some(now()));
+        self.edit(id, |tab| tab.sql = std::mem::take(&mut sql));
+    }
+
+    /// Moves the tabs of a connection along with its new name.
+    pub fn rename_connection(self, old: &str, new: &str) {
+        let tabs = self.contents();
+        for tab in tabs.iter().filter(|tab| tab.connection == old && old != new) {
+            self.edit(&tab.id, |tab| tab.connection = new.into());
+        }
+    }
+
+    /// The tabs as they are on screen.
+    pub fn contents(self) -> Vec<EditorTab> {
+        self.set.read_untracked().all().iter().map(|tab| tab.content.clone()).collect()
+    }
+
+    pub fn close(self, id: &str) -> Option<EditorTab> {
+        let EditorTab { id, revision, .. } = self.set.read_untracked().get(id)?.content.clone();
+        self.backend.send(CloseTab { id: id.clone(), revision });
+        self.set.write().remove(&id).map(|tab| tab.content)
+    }
+
+    /// Goes to the tab that shows a job, or opens one with the job's SQL.
+    pub fn show_job(self, job: &JobRecord) {
+        let find = |wanted: &dyn Fn(&Tab) -> bool| {
+            let set = self.set.read_untracked();
+            set.all().iter().find(|tab| wanted(tab)).map(|tab| tab.content.id.clone())
+        };
+        if let Some(id) = find(&|tab| tab.content.job.as_ref() == Some(&job.key)) {
+            return self.activate(&id);
+        }
+        find(&|tab| tab.preview).map(|id| self.close(&id));
+        let id = self.add(EditorTab {
+            connection: job.connection.clone(),
+            sql: job.spec.sql.clone(),
+            job: Some(job.key.clone()),
+            ..EditorTab::default()
+        });
+        self.annotate(&id, |tab| tab.preview = true);
+    }
+
+    fn save(self) {
+        let due = self.set.write_untracked().begin_saves();
+        due.into_iter().for_each(|tab| self.tasks.spawn(self.save_one(tab)));
+    }
+
+    async fn save_one(self, tab: EditorTab) {
+        let id = tab.id.clone();
+        let reply = self.backend.call(SaveTab { tab }).await;
+        match reply {
+            Ok(saved) => {
+                if self.set.read_untracked().get(&id).is_none() {
+                    // It was closed meanwhile, at a revision that this save has overtaken.
+                    self.backend.send(CloseTab { id: id.clone(), revision: saved.revision });
+                }
+                self.set.write_untracked().saved(&id, Some(saved.revision));
+                if let Some(rescued) = saved.rescued {
+                    self.overlays.tell(format!(
+                        "Another browser tab changed this query too. Its text is kept as “{}”.",
+                        rescued.title
+                    ));
+                    self.set.write().saved_elsewhere(rescued);
+                }
+                sleep(PAUSE_BETWEEN_SAVES).await;
+            }
+            // The next worker's `opened` finds out whether the save was made.
+            Err(Error::Stopped(_)) => return,
+            Err(error) => {
+                self.set.write_untracked().saved(&id, None);
+                self.storage_problem.set(Some(error));
+                sleep(PAUSE_AFTER_FAILURE).await;
+            }
+        }
+        self.save();
+    }
+
+    /// The worker dies with the page, perhaps in mid-save. What it may not have stored is left
+    /// where it can be written at once, for the next page to pick up.
+    fn leave_drafts_when_the_page_goes(self) {
+        let key = format!("{DRAFTS}{}", random_id());
+        let key_on_return = key.clone();
+        dom::on_window_event("pageshow", move || Shelf::Lasting.remove(&key_on_return));
+        dom::on_window_event("pagehide", move || {
+            let failing = self.storage_problem.read_untracked().is_some();
+            let set = self.set.read_untracked();
+            let drafts: Vec<_> =
+                set.all().iter().filter(|tab| failing || !tab.is_saved()).collect();
+            if !drafts.is_empty() {
+                Shelf::Lasting.set(&key, &drafts);
+            }
+        });
+    }
+}

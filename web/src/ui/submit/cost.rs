@@ -1,0 +1,86 @@
+//! The confirmation for one job above its connection's byte cap.
+
+use jobdeck_core::{
+    job::{Cost, CostGuard, JobKey, JobRecord, JobSpec, JobState, Outcome},
+    protocol::{Estimate, Writes},
+};
+use leptos::prelude::*;
+
+use super::{Submission, send};
+use crate::ui::{
+    kit::{Button, Dialog, Look, Notice, Tone, fact, format},
+    state::App,
+};
+
+/// Asks whether the job may cost this much. `repeats_writes` warns that it ran in part before.
+pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: bool) {
+    app.overlays.dialog(move |close| {
+        let info = untrack(|| app.connections.find(&submission.connection));
+        let cap = info.as_ref().and_then(|info| info.cost_guard).map(|guard| guard.max_bytes_billed);
+        let project = info.and_then(|info| info.billing_project);
+        let mut raised = submission.clone();
+        raised.spec.max_bytes_billed = cost.raised_cap;
+        let agree = move || {
+            close.run(());
+            send(app, raised.clone());
+        };
+        let repeat_warning = "This job changes data. Statements that ran before the cap stopped it \
+                              will run again.";
+        view! {
+            <Dialog title="This query is over the cost cap" on_close=close>
+                <p class="cost">
+                    <strong>{format::bytes(cost.bytes)}</strong>
+                    " to process, about "
+                    <strong>{format::price(cost.usd)}</strong>
+                </p>
+                <dl class="facts">
+                    {fact("Billing project", project)}
+                    {fact("Usual cap", cap.map(format::bytes))}
+                    {fact("Cap for this job", cost.raised_cap.map(format::bytes))}
+                </dl>
+                {repeats_writes.then(|| view! { <Notice tone=Tone::Warning text=repeat_warning /> })}
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label="Run anyway" look=Look::Primary on_click=agree />
+                </div>
+            </Dialog>
+        }
+    });
+}
+
+/// Offers the confirmation unasked if the cap stops a job that the user is still waiting for.
+pub async fn review_if_stopped_by_cap(app: App, key: JobKey) {
+    let Some(job) = app.jobs.ended(&key).await else { return };
+    let over_cap =
+        matches!(job.state(), JobState::Ended(Outcome::Failed(why)) if why.over_byte_cap);
+    if over_cap && app.tabs.job.get_untracked() == Some(key) && app.may_interrupt() {
+        review_cost(app, &job);
+    }
+}
+
+/// Offers to run the active tab's job, which its cap stopped, with a higher one.
+pub fn review_cost(app: App, job: &JobRecord) {
+    let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return };
+    let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
+    let (connection, needed) = (job.connection.clone(), problem.bytes_needed);
+    let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
+    let submission = Submission::new(app.tabs.active_id.get_untracked(), connection, spec);
+    app.tasks.spawn(async move {
+        let Submission { connection, spec, .. } = submission.clone();
+        let writes =
+            app.backend.call(Writes { connection: connection.clone(), spec: spec.clone() });
+        let bytes = match needed {
+            Some(bytes) => bytes,
+            None => match app.backend.call(Estimate { connection, spec }).await {
+                Ok(cost) => cost.bytes,
+                Err(error) => return app.overlays.report(error),
+            },
+        };
+        // The engine has said that the job is over its cap, whatever the connection's is by now.
+        let cost = CostGuard { max_bytes_billed: 0, ..guard }.cost(bytes);
+        let writes = writes.await.unwrap_or(true);
+        if !app.overlays.has_dialog() {
+            confirm(app, submission, cost, writes);
+        }
+    });
+}

@@ -1,0 +1,132 @@
+//! From a press of Run to a job under a tab, with the questions that may come between.
+
+mod cost;
+mod rerun;
+
+use jobdeck_core::{
+    Error,
+    job::{Cost, JobKey, JobSpec, Problem},
+    protocol::{Cancel, Run},
+};
+use leptos::prelude::*;
+
+pub use self::{cost::review_cost, rerun::rerun};
+use super::{
+    browser::storage,
+    connections::ask_to_sign_in,
+    state::{App, Attempt, Job},
+};
+
+/// A job that is about to be submitted from a tab.
+#[derive(Clone, PartialEq)]
+pub struct Submission {
+    pub tab: String,
+    pub connection: String,
+    pub spec: JobSpec,
+}
+
+impl Submission {
+    pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
+        Self { spec: JobSpec { session: Some(tab.clone()), ..spec }, tab, connection }
+    }
+
+    pub fn query(tab: String, connection: String, sql: String) -> Self {
+        Self::new(tab, connection, JobSpec::query(sql))
+    }
+}
+
+/// Submits, after a sign-in if one is needed and a confirmation if `estimate` is over the cap.
+pub fn run(app: App, submission: Submission, estimate: Option<Cost>) {
+    app.tabs.typed_at.set_value(None);
+    if untrack(|| is_under_way(app, &submission)) {
+        app.overlays.tell("This query has been submitted and has not ended yet.");
+    } else if untrack(|| app.connections.needs_sign_in(&submission.connection)) {
+        ask_to_sign_in(app, submission.connection.clone(), move || send(app, submission.clone()));
+    } else if let Some(cost) = estimate.filter(|cost| cost.raised_cap.is_some()) {
+        cost::confirm(app, submission, cost, false);
+    } else {
+        send(app, submission);
+    }
+}
+
+/// Whether the tab is still waiting for this very job, so that a second press is a slip.
+fn is_under_way(app: App, submission: &Submission) -> bool {
+    let is_same = |job: Job| {
+        (&job.connection, &job.spec.sql) == (&submission.connection, &submission.spec.sql)
+            && job.status.stats.rows_returned.is_none()
+            && !job.cancel_requested
+    };
+    is_sending(app) || unfinished_job(app).is_some_and(is_same)
+}
+
+fn send(app: App, Submission { tab, connection, spec }: Submission) {
+    storage::ask_to_persist();
+    app.layout.write().output.open = true;
+    // The old job leaves the tab first, so that its result is never taken for the new one's.
+    app.tabs.annotate(&tab, |tab| {
+        let is_from_text = tab.content.sql.contains(&spec.sql);
+        tab.submitted_from = is_from_text.then(|| tab.content.sql.clone());
+        tab.attempt = Some(Attempt::Sending { canceled: false });
+    });
+    app.tabs.edit(&tab, |tab| tab.job = None);
+    let reply = app.backend.call(Run { connection, spec });
+    app.tasks.spawn(async move {
+        let mut attempt = None;
+        let reply = reply.await;
+        app.tabs.annotate(&tab, |tab| attempt = tab.attempt.take());
+        match reply {
+            Ok(record) => {
+                let key = record.key.clone();
+                app.jobs.learn(record);
+                app.tabs.edit(&tab, |tab| tab.job = Some(key.clone()));
+                if attempt == Some(Attempt::Sending { canceled: true }) {
+                    cancel_job(app, key.clone());
+                }
+                cost::review_if_stopped_by_cap(app, key).await;
+            }
+            Err(error) => {
+                app.tabs.annotate(&tab, |tab| tab.attempt = Some(Attempt::Refused(refusal(error))));
+            }
+        }
+    });
+}
+
+fn refusal(error: Error) -> Problem {
+    match error {
+        Error::Stopped(_) => Problem {
+            advice: Some(
+                "If the job is in the history, it was submitted. Look there first.".into(),
+            ),
+            ..Problem::new("Jobdeck’s worker stopped while it was taking this job.")
+        },
+        error => error.into(),
+    }
+}
+
+fn is_sending(app: App) -> bool {
+    app.tabs.active(|tab| matches!(tab.attempt, Some(Attempt::Sending { .. })))
+}
+
+fn unfinished_job(app: App) -> Option<Job> {
+    app.jobs.get(&app.tabs.job.get()?)?.filter(|job| !job.state().has_ended())
+}
+
+pub fn can_cancel(app: App) -> bool {
+    is_sending(app) || unfinished_job(app).is_some()
+}
+
+/// Cancels the active tab's job, also if the worker has yet to name it.
+pub fn cancel(app: App) {
+    match app.tabs.job.get_untracked() {
+        Some(job) => cancel_job(app, job),
+        None => app.tabs.annotate(&app.tabs.active_id.get_untracked(), |tab| {
+            if let Some(Attempt::Sending { canceled }) = &mut tab.attempt {
+                *canceled = true;
+            }
+        }),
+    }
+}
+
+fn cancel_job(app: App, job: JobKey) {
+    app.perform(Cancel { job });
+}

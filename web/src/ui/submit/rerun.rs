@@ -1,0 +1,116 @@
+//! Submitting an earlier job again, after the user has had the chance to edit it.
+
+use jobdeck_core::{
+    Error,
+    job::{JobKind, JobSpec},
+    protocol::{PrepareRerun, Writes},
+};
+use leptos::prelude::*;
+
+use super::{Submission, run};
+use crate::ui::{
+    editor::{Document, SqlEditor},
+    kit::{Alert, Button, Dialog, Loading, Look, Notice, Tasks, Tone, alert_for},
+    state::{App, Job, app},
+};
+
+/// Opens the dialog for the active tab's job.
+pub fn rerun(app: App) {
+    let Some(job) = untrack(|| app.jobs.get(&app.tabs.job.get()?)?) else { return };
+    let tab = app.tabs.active_id.get_untracked();
+    app.overlays.dialog(move |close| {
+        let (job, tab) = (job.clone(), tab.clone());
+        let prepared = RwSignal::new(None);
+        let reply = app.backend.call(PrepareRerun { job: job.key.clone() });
+        Tasks::here().spawn(async move { prepared.set(Some(reply.await)) });
+        let title = format!("Re-run on {}", job.connection);
+        let body = move || match prepared.get() {
+            None => view! { <Loading text="Getting the job…" /> }.into_any(),
+            Some(Err(error)) => view! { <Alert error /> }.into_any(),
+            Some(Ok(spec)) => {
+                view! { <Form job=job.clone() tab=tab.clone() spec close /> }.into_any()
+            }
+        };
+        view! { <Dialog title wide=true on_close=close>{body}</Dialog> }
+    });
+}
+
+#[component]
+fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoView {
+    let (app, tasks) = (app(), Tasks::here());
+    let is_query = spec.kind == JobKind::Query;
+    let show_settings = !spec.settings.is_empty();
+    let dialect = untrack(|| app.connections.capabilities(&job.connection).dialect);
+    let spec = RwSignal::new(spec);
+    let error = RwSignal::new(None::<Error>);
+    let busy = RwSignal::new(false);
+
+    let origin = StoredValue::new((job, tab));
+    let submit = move |spec: JobSpec| {
+        let (job, tab) = origin.get_value();
+        // The edit goes into the tab too, unless the tab has other text by now.
+        app.tabs.edit(&tab, |tab| {
+            if tab.sql == job.spec.sql {
+                tab.sql = spec.sql.clone();
+            }
+        });
+        close.run(());
+        run(app, Submission::new(tab, job.connection.clone(), spec), None);
+    };
+    let check = move || {
+        let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());
+        busy.set(true);
+        tasks.spawn(async move {
+            let writes = app.backend.call(Writes { connection, spec: spec.clone() }).await;
+            busy.set(false);
+            match writes {
+                Ok(true) => confirm_write(app, move || submit(spec.clone())),
+                Ok(false) => submit(spec),
+                Err(failure) => error.set(Some(failure)),
+            }
+        });
+    };
+    let document =
+        Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
+    let on_edit = Callback::new(move |edited: Document| spec.write().sql = edited.text);
+    view! {
+        {is_query.then(|| view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> })}
+        <details open=show_settings>
+            <summary>"Job settings"</summary>
+            <textarea
+                class="mono"
+                rows="7"
+                spellcheck="false"
+                aria-label="Job settings as JSON"
+                placeholder="A JSON object in the engine’s own terms"
+                prop:value=spec.get_untracked().settings
+                on:input=move |event| spec.write().settings = event_target_value(&event)
+            />
+        </details>
+        {alert_for(move || error.get())}
+        <div class="actions">
+            <Button label="Not now" on_click=close />
+            <Button label="Submit as a new job" look=Look::Primary disabled=busy on_click=check />
+        </div>
+    }
+}
+
+fn confirm_write(app: App, submit: impl Fn() + Clone + Send + Sync + 'static) {
+    app.overlays.dialog(move |close| {
+        let submit = submit.clone();
+        let agree = move || {
+            close.run(());
+            submit();
+        };
+        let text = "Submitting it again repeats its changes: rows may be added twice, or replaced.";
+        view! {
+            <Dialog title="This job changes data" on_close=close>
+                <Notice tone=Tone::Warning text />
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label="Write again" look=Look::Danger on_click=agree />
+                </div>
+            </Dialog>
+        }
+    });
+}
