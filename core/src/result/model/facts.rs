@@ -34,7 +34,7 @@ pub struct ValueCount {
 /// A bar of a histogram. As a `Test::Range`, its ends select exactly its rows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bin {
-    /// The least value that belongs in it.
+    /// The least value in it. Empty if it has none.
     pub min: String,
     /// The greatest.
     pub max: String,

@@ -224,6 +224,6 @@ impl Printer {
     }
 }
 
-pub(crate) fn is_json(text: &str) -> bool {
+fn is_json(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_ok()
 }

@@ -1,0 +1,184 @@
+//! Keeps the rows that pass a view's filters and search.
+
+use arrow_array::RecordBatch;
+use arrow_buffer::i256;
+use foldhash::HashSet;
+
+use super::{PICK_CHARS, digest, search::Needle};
+use crate::{
+    Error, Result,
+    protocol::Stage,
+    result::{
+        Column, ColumnPath, Filter, Kind, Pick, Table, Test, View, Work, Zone,
+        arrays::{array_at, column_at, effort_of},
+        text::{Notation, Printer, Span},
+        value::{Reader, Value},
+    },
+};
+
+/// Keeps the list of matching rows within 512 MB.
+const MAX_MATCHES: usize = 100_000_000;
+
+impl Table {
+    /// The rows of the whole result that pass a view's filters and search, not yet sorted.
+    pub async fn filtered(&self, view: &View, work: &mut Work<'_>) -> Result<Self> {
+        let zone = Zone::named(view.zone.as_deref())?;
+        let whole = self.with_matching(None);
+        let Some((_, sample)) = self.whole_batches().next().filter(|_| view.narrows()) else {
+            return Ok(whole);
+        };
+        let mut conditions = Condition::all(view, self.columns(), sample)?;
+        let mut needle = Needle::new(&view.search);
+        let searched: Vec<_> = (self.columns().iter().enumerate())
+            .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
+            .collect();
+        let (mut printer, mut matching) = (Printer::new(&zone), Vec::new());
+        for (start, batch) in self.whole_batches() {
+            let rows = batch.num_rows();
+            let mut keep = vec![view.search.is_empty(); rows];
+            for (position, column) in &searched {
+                let array = array_at(batch, &ColumnPath::top(*position), 0..rows)?;
+                let reader = Reader::new(column, &array)?;
+                needle.mark(&reader, &mut printer, &mut keep);
+                let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };
+                work.step(effort / 2, Stage::Filtering, start as usize, whole.row_count()).await;
+            }
+            for condition in &mut conditions {
+                let array = array_at(batch, &condition.filter.column, 0..rows)?;
+                condition.apply(&Reader::new(&condition.column, &array)?, &mut printer, &mut keep);
+                let effort = effort_of(&array) / 2;
+                work.step(effort, Stage::Filtering, start as usize, whole.row_count()).await;
+            }
+            matching.extend((start..).zip(keep).filter(|(_, keep)| *keep).map(|(row, _)| row));
+            if matching.len() > MAX_MATCHES {
+                let millions = MAX_MATCHES / 1_000_000;
+                let message =
+                    format!("More than {millions} million rows match. Narrow the filter.");
+                return Err(Error::Invalid(message));
+            }
+        }
+        matching.shrink_to_fit();
+        Ok(self.with_matching(Some(matching)))
+    }
+}
+
+/// Finds what is wrong with a view from any one batch, so that no more need be loaded for it.
+pub(crate) fn check_view(view: &View, columns: &[Column], sample: &RecordBatch) -> Result<()> {
+    view.sort.iter().try_for_each(|key| column_at(columns, &key.column).map(drop))?;
+    Condition::all(view, columns, sample).map(drop)
+}
+
+/// A filter with its values read.
+struct Condition<'a> {
+    filter: &'a Filter,
+    column: Column,
+    check: Check<'a>,
+}
+
+enum Check<'a> {
+    IsNull,
+    Contains(Box<Needle>),
+    Within(Span),
+    TextWithin(Option<&'a str>, Option<&'a str>),
+    Ordinals { null: bool, ordinals: HashSet<i256> },
+    Texts { null: bool, texts: HashSet<&'a [u8]>, digests: HashSet<u64> },
+}
+
+impl<'a> Condition<'a> {
+    fn all(view: &'a View, columns: &[Column], sample: &RecordBatch) -> Result<Vec<Self>> {
+        let zone = Zone::named(view.zone.as_deref())?;
+        let condition = |filter: &'a Filter| {
+            let column = column_at(columns, &filter.column)?;
+            let reader = Reader::new(&column, &array_at(sample, &filter.column, 0..0)?)?;
+            let check =
+                Check::new(&filter.test, &column, Notation::of(&column.kind, &reader, &zone))?;
+            Ok(Self { filter, column, check })
+        };
+        view.filters.iter().map(condition).collect()
+    }
+
+    /// Clears `keep` for each row that does not pass.
+    fn apply(&mut self, reader: &Reader, printer: &mut Printer, keep: &mut [bool]) {
+        fn retain(keep: &mut [bool], negated: bool, mut passes: impl FnMut(usize) -> bool) {
+            for (row, keep) in keep.iter_mut().enumerate() {
+                *keep = *keep && passes(row) != negated;
+            }
+        }
+        let negated = self.filter.negated;
+        match &mut self.check {
+            Check::IsNull => retain(keep, negated, |row| matches!(reader.get(row), Value::Null)),
+            Check::Contains(needle) => {
+                // Rows that are already out need not be looked at.
+                let mut found: Vec<bool> = keep.iter().map(|keep| !keep).collect();
+                needle.mark(reader, printer, &mut found);
+                retain(keep, negated, |row| found[row]);
+            }
+            Check::Within(span) => retain(keep, negated, |row| {
+                reader.get(row).ordinal().is_some_and(|ordinal| span.contains(&ordinal))
+            }),
+            Check::TextWithin(min, max) => retain(keep, negated, |row| {
+                matches!(reader.get(row), Value::Text(text)
+                    if min.is_none_or(|min| text >= min) && max.is_none_or(|max| text <= max))
+            }),
+            Check::Ordinals { null, ordinals } => retain(keep, negated, |row| {
+                reader.get(row).ordinal().map_or(*null, |ordinal| ordinals.contains(&ordinal))
+            }),
+            Check::Texts { null, texts, digests } => retain(keep, negated, |row| {
+                let value = reader.get(row);
+                if let Value::Null = value {
+                    return *null;
+                }
+                let text = printer.text(&value);
+                texts.contains(text) || text.len() > PICK_CHARS && digests.contains(&digest(text))
+            }),
+        }
+    }
+}
+
+impl<'a> Check<'a> {
+    fn new(test: &'a Test, column: &Column, notation: Option<Notation>) -> Result<Self> {
+        let Column { name, type_name, kind } = column;
+        let read = |notation: &Notation, text: &str| {
+            notation.parse(text).ok_or_else(|| {
+                let hint = notation.hint;
+                Error::Invalid(format!("\"{text}\" does not fit the column {name}. Write {hint}."))
+            })
+        };
+        let has_null = |picks: &[Pick]| picks.iter().any(|pick| pick.text.is_none());
+        Ok(match (test, &notation) {
+            (Test::IsNull, _) => Self::IsNull,
+            (Test::Contains(text), _) => Self::Contains(Box::new(Needle::new(text))),
+            (Test::Equals(text), Some(notation)) => Self::Within(read(notation, text)?),
+            (Test::Equals(text), None) => {
+                let texts = HashSet::from_iter([text.as_bytes()]);
+                Self::Texts { null: false, texts, digests: HashSet::default() }
+            }
+            (Test::Range { .. }, _) if !kind.has_range() => {
+                let message = format!("The {type_name} column {name} cannot be filtered by range.");
+                return Err(Error::Invalid(message));
+            }
+            (Test::Range { min, max }, Some(notation)) => {
+                let [min, max] = [min, max].map(|end| end.as_ref().map(|end| read(notation, end)));
+                // NaN sorts last, but nobody who asks for more than a number means it.
+                let top = notation.parse("infinity").filter(|_| *kind == Kind::Float);
+                let min = min.transpose()?.map_or(i256::MIN, |span| *span.start());
+                Self::Within(min..=max.transpose()?.or(top).map_or(i256::MAX, |span| *span.end()))
+            }
+            (Test::Range { min, max }, None) => Self::TextWithin(min.as_deref(), max.as_deref()),
+            (Test::OneOf(picks), Some(notation)) => {
+                let spans = picks.iter().flat_map(|pick| &pick.text).map(|t| read(notation, t));
+                let spans = spans.collect::<Result<Vec<Span>>>()?;
+                let ordinals = spans.iter().filter(|span| !span.is_empty()).map(|s| *s.start());
+                Self::Ordinals { null: has_null(picks), ordinals: ordinals.collect() }
+            }
+            (Test::OneOf(picks), None) => {
+                let whole = picks.iter().filter(|pick| pick.digest.is_none());
+                Self::Texts {
+                    null: has_null(picks),
+                    texts: whole.flat_map(|pick| &pick.text).map(String::as_bytes).collect(),
+                    digests: picks.iter().flat_map(|pick| pick.digest).collect(),
+                }
+            }
+        })
+    }
+}

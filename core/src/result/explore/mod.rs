@@ -1,0 +1,27 @@
+//! Sorting, filtering and describing a [`Table`](super::Table).
+
+mod filter;
+mod keys;
+mod profile;
+mod search;
+mod sort;
+
+use std::hash::BuildHasher;
+
+pub(crate) use self::{filter::check_view, sort::check_sortable};
+use super::{Pick, text::Printer, value::Value};
+
+/// The most characters of a value that a list shows.
+const PICK_CHARS: usize = 200;
+
+fn pick(printer: &mut Printer, value: &Value) -> Pick {
+    if let Value::Null = value {
+        return Pick { text: None, digest: None };
+    }
+    let (text, cut) = printer.preview(value, PICK_CHARS);
+    Pick { text: Some(text), digest: cut.then(|| digest(printer.text(value))) }
+}
+
+fn digest(text: &[u8]) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(text)
+}

@@ -1,0 +1,111 @@
+//! Finds text in cells, in any case.
+
+use std::sync::LazyLock;
+
+use arrow_array::{Array, StringArray};
+use memchr::memmem::Finder;
+
+use crate::result::{
+    Kind,
+    text::Printer,
+    value::{Reader, Value},
+};
+
+/// The text to look for.
+pub(super) struct Needle {
+    finder: Finder<'static>,
+    /// Whether it has letters beyond ASCII, so that those of the cells must be folded too.
+    foreign_case: bool,
+    folded: Vec<u8>,
+}
+
+impl Needle {
+    pub fn new(text: &str) -> Self {
+        let foreign_case =
+            text.chars().any(|c| !c.is_ascii() && (c.is_lowercase() || c.is_uppercase()));
+        let mut folded = Vec::new();
+        fold(text.as_bytes(), foreign_case, &mut folded);
+        Self { finder: Finder::new(&folded).into_owned(), foreign_case, folded }
+    }
+
+    /// False if no value of this kind is written with the needle's characters.
+    pub fn may_occur_in(&self, kind: &Kind) -> bool {
+        let needle = self.finder.needle();
+        let (signs, words): (&[u8], &[&str]) = match kind {
+            Kind::Integer | Kind::Decimal { .. } => (b"-.", &[]),
+            Kind::Float => (b"-+.e", &["-infinity", "nan"]),
+            Kind::Date | Kind::Time | Kind::DateTime { .. } | Kind::Instant { .. } => {
+                (b"-+.: (bc)", &["-infinity"])
+            }
+            Kind::Boolean => return ["true", "false"].iter().any(|word| self.is_in(word)),
+            _ => return true,
+        };
+        needle.iter().all(|byte| byte.is_ascii_digit() || signs.contains(byte))
+            || words.iter().any(|word| self.is_in(word))
+    }
+
+    fn is_in(&self, word: &str) -> bool {
+        self.finder.find(word.as_bytes()).is_some()
+    }
+
+    /// Sets `found` for each row whose text has the needle. Rows that are set stay so.
+    pub fn mark(&mut self, reader: &Reader, printer: &mut Printer, found: &mut [bool]) {
+        if let Some(texts) = reader.texts().filter(|_| !self.finder.needle().is_empty()) {
+            return self.mark_texts(texts, found);
+        }
+        for (row, found) in found.iter_mut().enumerate().filter(|(_, found)| !**found) {
+            let value = reader.get(row);
+            if !matches!(value, Value::Null) {
+                fold(printer.text(&value), self.foreign_case, &mut self.folded);
+                *found = self.finder.find(&self.folded).is_some();
+            }
+        }
+    }
+
+    /// Searches the cells as the one run of bytes that they are, and only then asks whose a hit is.
+    fn mark_texts(&mut self, texts: &StringArray, found: &mut [bool]) {
+        let offsets = texts.value_offsets();
+        let base = offsets[0] as usize;
+        let bytes = &texts.value_data()[base..offsets[texts.len()] as usize];
+        fold(bytes, self.foreign_case, &mut self.folded);
+        let end_of = |row: usize| offsets[row + 1] as usize - base;
+        let (mut row, mut from) = (0, 0);
+        while let Some(hit) = self.finder.find(&self.folded[from..]).map(|hit| from + hit) {
+            while end_of(row) <= hit {
+                row += 1;
+            }
+            found[row] |= hit + self.finder.needle().len() <= end_of(row) && texts.is_valid(row);
+            from = end_of(row);
+        }
+    }
+}
+
+/// For each character of two or three bytes, the one of the same length that stands for all its
+/// cases. Equal lengths let a whole column be folded without moving its cells.
+static FOLDED: LazyLock<Vec<char>> = LazyLock::new(|| {
+    fn only(mut chars: impl ExactSizeIterator<Item = char>, like: char) -> char {
+        let single = chars.len() == 1;
+        chars.next().filter(|c| single && c.len_utf8() == like.len_utf8()).unwrap_or(like)
+    }
+    // Going through upper case brings the two small sigmas together.
+    let fold = |c: char| {
+        let upper = only(c.to_uppercase(), c);
+        only(upper.to_lowercase(), upper)
+    };
+    (0..=0xffff).map(|code| char::from_u32(code).map_or('\0', fold)).collect()
+});
+
+/// Copies UTF-8 to `out` in one case.
+fn fold(text: &[u8], foreign_case: bool, out: &mut Vec<u8>) {
+    out.clear();
+    out.extend(text.iter().map(u8::to_ascii_lowercase));
+    if !foreign_case || text.is_ascii() {
+        return;
+    }
+    let table = &FOLDED[..];
+    for (at, c) in simdutf8::basic::from_utf8(text).unwrap_or_default().char_indices() {
+        if let Some(folded) = table.get(c as usize).filter(|folded| **folded != c) {
+            folded.encode_utf8(&mut out[at..]);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A cell as a tree, opened one node at a time. JSON is only skimmed, never built into values.
+
+use std::{fmt, ops::Range};
+
+use serde::{
+    Deserializer,
+    de::{MapAccess, SeqAccess, Visitor},
+};
+use serde_json::value::RawValue;
+
+use super::{Column, Entry, Kind, Node, Zone, text::Printer, value::Value};
+use crate::{Error, Result};
+
+const PAGE_CHILDREN: usize = 200;
+const PAGE_BYTES: usize = 64 << 10;
+const PREVIEW_CHARS: usize = 160;
+
+/// A node of a cell's tree.
+pub(crate) struct Branch<'a> {
+    label: String,
+    /// Absent within JSON, where `value` is always `Value::Json`.
+    column: Option<&'a Column>,
+    value: Value<'a>,
+    zone: &'a Zone,
+}
+
+impl<'a> Branch<'a> {
+    /// The node at the end of `path` in a cell.
+    pub fn find(
+        column: &'a Column,
+        value: Value<'a>,
+        path: &[u32],
+        zone: &'a Zone,
+    ) -> Result<Self> {
+        let root = Self { label: column.name.clone(), column: Some(column), value, zone };
+        let child = |branch: Self, position: &u32| {
+            let position = *position as usize;
+            branch.children(position..position.saturating_add(1)).0.pop()
+        };
+        let found = path.iter().try_fold(root, child);
+        found.ok_or_else(|| Error::Invalid("The cell has no such part.".into()))
+    }
+
+    /// Its children or its text, from `offset`.
+    pub fn open(&self, offset: u32) -> Node {
+        let start = offset as usize;
+        let (children, count) = self.children(start..start.saturating_add(PAGE_CHILDREN));
+        let whole = if count == 0 { self.text() } else { String::new() };
+        let [from, to] =
+            [0, PAGE_BYTES].map(|n| whole.floor_char_boundary(start.saturating_add(n)));
+        let (next, end) =
+            if count == 0 { (to, whole.len()) } else { (start + children.len(), count) };
+        Node {
+            entry: self.entry(count),
+            children: children.iter().map(|child| child.entry(child.children(0..0).1)).collect(),
+            text: whole[from..to].into(),
+            next: (next < end).then_some(next as u32),
+        }
+    }
+
+    /// Its whole text. A string within JSON is given without its quotes and escapes.
+    pub fn text(&self) -> String {
+        let unquoted = match (self.column, &self.value) {
+            (None, Value::Json(json)) => serde_json::from_str(json).ok(),
+            _ => None,
+        };
+        unquoted.unwrap_or_else(|| Printer::new(self.zone).string(&self.value))
+    }
+
+    fn entry(&self, children: usize) -> Entry {
+        let (preview, cut) = Printer::new(self.zone).preview(&self.value, PREVIEW_CHARS);
+        let json_type = match preview.as_bytes().first() {
+            Some(b'{') => "object",
+            Some(b'[') => "array",
+            Some(b'"') => "string",
+            Some(b't' | b'f') => "boolean",
+            Some(b'n') => "null",
+            _ => "number",
+        };
+        Entry {
+            label: self.label.chars().take(PREVIEW_CHARS).collect(),
+            type_name: self.column.map_or(json_type, |column| &column.type_name).into(),
+            preview: (!matches!(self.value, Value::Null)).then_some(preview),
+            cut,
+            children: children as u32,
+        }
+    }
+
+    /// The children at the `wanted` positions, and the count of all.
+    fn children(&self, wanted: Range<usize>) -> (Vec<Self>, usize) {
+        let zone = self.zone;
+        let some = |count: usize, child: &dyn Fn(usize) -> (String, &'a Column, Value<'a>)| {
+            let children = (wanted.start..wanted.end.min(count)).map(child);
+            let branch = |(label, column, value)| Self { label, column: Some(column), value, zone };
+            (children.map(branch).collect(), count)
+        };
+        match (self.value.clone(), self.column.map(|column| &column.kind)) {
+            (Value::List(items, rows), Some(Kind::List(item))) => {
+                some(rows.len(), &|at| (at.to_string(), item, items.get(rows.start + at)))
+            }
+            (Value::Struct(fields, row), Some(Kind::Struct(columns))) => {
+                some(fields.len(), &|at| {
+                    (fields[at].0.clone(), &columns[at], fields[at].1.get(row))
+                })
+            }
+            (Value::Map([keys, values], rows), Some(Kind::Map(_, value))) => {
+                some(rows.len(), &|at| {
+                    let (key, _) =
+                        Printer::new(zone).preview(&keys.get(rows.start + at), PREVIEW_CHARS);
+                    (key, value, values.get(rows.start + at))
+                })
+            }
+            (Value::Json(text) | Value::Text(text), _)
+                if text.trim_start().starts_with(['{', '[']) =>
+            {
+                let mut json = serde_json::Deserializer::from_str(text);
+                let skimmed = json.deserialize_any(Skim(wanted.clone()));
+                let (members, count) =
+                    skimmed.and_then(|s| json.end().map(|()| s)).unwrap_or_default();
+                let branch =
+                    |(label, json)| Self { label, column: None, value: Value::Json(json), zone };
+                (members.into_iter().map(branch).collect(), count)
+            }
+            _ => (Vec::new(), 0),
+        }
+    }
+}
+
+/// Counts the members of a JSON array or object, and keeps the text of those in a range.
+struct Skim(Range<usize>);
+
+impl<'a> Visitor<'a> for Skim {
+    type Value = (Vec<(String, &'a str)>, usize);
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an array or an object")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let (mut kept, mut count) = (Vec::new(), 0);
+        while let Some(item) = items.next_element::<&RawValue>()? {
+            kept.extend(self.0.contains(&count).then(|| (count.to_string(), item.get())));
+            count += 1;
+        }
+        Ok((kept, count))
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+        let (mut kept, mut count) = (Vec::new(), 0);
+        while let Some((key, value)) = members.next_entry::<String, &RawValue>()? {
+            kept.extend(self.0.contains(&count).then(|| (key, value.get())));
+            count += 1;
+        }
+        Ok((kept, count))
+    }
+}

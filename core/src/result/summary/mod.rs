@@ -1,0 +1,119 @@
+//! The count, sum, least and greatest of a selection.
+
+mod sum;
+
+use arrow_array::RecordBatch;
+use arrow_buffer::i256;
+use futures::{Stream, TryStreamExt};
+use num_bigint::BigInt;
+
+use self::sum::Sum;
+use super::{
+    Column, Summary, Work, Zone,
+    text::Printer,
+    value::{Reader, Value},
+};
+use crate::{Result, protocol::Stage};
+
+const EXTREME_CHARS: usize = 100;
+
+/// Counts and sums every cell of `batches`, which hold `columns`.
+pub async fn summarize(
+    columns: &[Column],
+    batches: impl Stream<Item = Result<RecordBatch>>,
+    zone: &Zone,
+    work: &mut Work<'_>,
+) -> Result<Summary> {
+    let has_numbers = columns.iter().any(|column| column.kind.is_number());
+    let alike = columns.iter().all(|column| column.type_name == columns[0].type_name);
+    let mut tally = Tally { printer: Printer::new(zone), sum: Sum::default(), ends: Vec::new() };
+    let mut summary = Summary { complete: true, ..Summary::default() };
+    let (mut batches, mut rows) = (std::pin::pin!(batches), 0);
+    while let Some(batch) = batches.try_next().await? {
+        for (position, (column, array)) in columns.iter().zip(batch.columns()).enumerate() {
+            let values = (array.len() - array.logical_null_count()) as u64;
+            summary.cells += array.len() as u64;
+            summary.nulls += array.logical_null_count() as u64;
+            summary.numbers += if column.kind.is_number() { values } else { 0 };
+            if column.kind.is_number() || !has_numbers && alike && column.kind.has_range() {
+                tally.add(position, &Reader::new(column, array)?, array.len());
+            }
+            if work.spend(array.len() + 1) {
+                work.pause(Stage::Reading, rows, None).await;
+            }
+        }
+        rows += batch.num_rows() as u64;
+    }
+    summary.sum = (summary.numbers > 0).then(|| tally.sum.text(&mut tally.printer));
+    let ends: Vec<_> = tally.ends.iter().flatten().flatten().map(|end| (end.rank(), end)).collect();
+    summary.min = ends.iter().min_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
+    summary.max = ends.iter().max_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
+    Ok(summary)
+}
+
+struct Tally {
+    printer: Printer,
+    sum: Sum,
+    /// The least and the greatest value of each column.
+    ends: Vec<Option<[End; 2]>>,
+}
+
+struct End {
+    key: (Option<i256>, String),
+    number: Option<Sum>,
+    text: String,
+}
+
+impl End {
+    /// Orders the ends of different columns, whose ordinals may be of different scales.
+    fn rank(&self) -> (Option<(i8, BigInt)>, &(Option<i256>, String)) {
+        (self.number.as_ref().map(Sum::rank), &self.key)
+    }
+}
+
+/// Orders the values of one column.
+#[inline(always)]
+fn key_of<'a>(value: &Value<'a>) -> (Option<i256>, &'a str) {
+    (value.ordinal(), if let Value::Text(text) = value { text } else { "" })
+}
+
+impl Tally {
+    fn add(&mut self, column: usize, reader: &Reader, rows: usize) {
+        let mut found = None;
+        for row in 0..rows {
+            let value = reader.get(row);
+            if matches!(value, Value::Null) {
+                continue;
+            }
+            self.sum.add(&value);
+            let key = key_of(&value);
+            let [min, max] = found.get_or_insert([(key, row); 2]);
+            if key < min.0 {
+                *min = (key, row);
+            } else if key > max.0 {
+                *max = (key, row);
+            }
+        }
+        let Some(found) = found else { return };
+        let [min, max] = found.map(|(_, row)| self.end(&reader.get(row)));
+        if self.ends.len() <= column {
+            self.ends.resize_with(column + 1, || None);
+        }
+        self.ends[column] = Some(match self.ends[column].take() {
+            None => [min, max],
+            Some([old_min, old_max]) => [
+                if min.key < old_min.key { min } else { old_min },
+                if max.key > old_max.key { max } else { old_max },
+            ],
+        });
+    }
+
+    fn end(&mut self, value: &Value) -> End {
+        let (ordinal, whole_text) = key_of(value);
+        let mut sum = Sum::default();
+        sum.add(value);
+        let number = (value.exact().is_some() || value.float().is_some()).then_some(sum);
+        let (text, cut) = self.printer.preview(value, EXTREME_CHARS);
+        End { key: (ordinal, whole_text.into()), number, text: text + if cut { "…" } else { "" } }
+    }
+}

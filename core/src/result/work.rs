@@ -1,0 +1,48 @@
+//! Lets long work give way to other work on the same thread.
+
+use futures::future::LocalBoxFuture;
+
+use crate::protocol::Stage;
+
+/// The effort between two pauses, counted in cells or in 16 bytes of text: some milliseconds.
+const EFFORT_PER_TURN: usize = 1 << 19;
+
+type Pause<'a> = dyn FnMut(Stage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a;
+
+/// Paces one long call. To cancel the call, drop its future.
+#[derive(Default)]
+pub struct Work<'a> {
+    pause: Option<Box<Pause<'a>>>,
+    effort: usize,
+}
+
+impl<'a> Work<'a> {
+    /// Work that now and then tells `pause` its stage and how much of it is done, of what total,
+    /// and waits for it. The default never pauses.
+    pub fn new(
+        pause: impl FnMut(Stage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a,
+    ) -> Self {
+        Self { pause: Some(Box::new(pause)), effort: 0 }
+    }
+
+    /// Counts effort, and tells whether it is time to pause.
+    #[inline]
+    pub(crate) fn spend(&mut self, effort: usize) -> bool {
+        self.effort = self.effort.saturating_add(effort);
+        self.effort >= EFFORT_PER_TURN
+    }
+
+    pub(crate) async fn pause(&mut self, stage: Stage, done: u64, total: Option<u64>) {
+        self.effort = 0;
+        if let Some(pause) = &mut self.pause {
+            pause(stage, done, total).await;
+        }
+    }
+
+    /// Counts effort, and pauses if it is time.
+    pub(crate) async fn step(&mut self, effort: usize, stage: Stage, done: usize, total: usize) {
+        if self.spend(effort) {
+            self.pause(stage, done as u64, Some(total as u64)).await;
+        }
+    }
+}
