@@ -149,6 +149,11 @@ impl Layout {
         self.order.len() - self.shown.len()
     }
 
+    /// Whether columns were hidden or taken out of the result's order.
+    pub fn is_rearranged(&self) -> bool {
+        self.hidden() > 0 || !self.shown.is_sorted_by_key(|id| id.0)
+    }
+
     /// Where a column is, if it is shown.
     pub fn place(&self, id: ColumnId) -> Option<usize> {
         self.shown.iter().position(|&shown| shown == id)
@@ -285,6 +290,10 @@ impl Layout {
             (self.columns[part.0].pinned, self.columns[part.0].hidden) = (pinned, false);
         }
         self.arrange();
+    }
+
+    pub(super) fn character(&self) -> f64 {
+        self.character
     }
 
     fn frozen(&self, viewport: f64) -> usize {

@@ -7,6 +7,7 @@ mod keys;
 mod layout;
 mod scroll;
 mod selection;
+mod sheet;
 mod sort;
 mod strip;
 
@@ -17,6 +18,7 @@ pub use self::{
     layout::{ColumnId, GridColumn, Layout, Span},
     scroll::{ROW_HEIGHT, Scroll},
     selection::{Area, Extent, Position, Selection, Step},
+    sheet::Sheet,
     sort::cycle_sort,
     strip::{End, Strip},
 };

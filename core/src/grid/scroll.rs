@@ -18,13 +18,19 @@ pub struct Scroll {
     rows: u64,
     viewport: f64,
     offset: f64,
+    /// Where the user put the scrollbar, until something else moves the rows. Putting it anywhere
+    /// else would interrupt the gesture.
+    held_bar: Option<f64>,
 }
 
 impl Scroll {
     /// Sets the count of rows and the height that shows them. The top row stays if it can.
     pub fn resize(&mut self, rows: u64, viewport: f64) {
-        (self.rows, self.viewport) = (rows, viewport.max(0.0));
-        self.move_by(0.0);
+        let size = (rows, viewport.max(0.0));
+        if size != (self.rows, self.viewport) {
+            (self.rows, self.viewport) = size;
+            self.move_by(0.0);
+        }
     }
 
     /// How many pixels of rows lie above the viewport.
@@ -44,7 +50,9 @@ impl Scroll {
 
     /// The scroll position that mirrors the offset. It is at an end only if the offset is.
     pub fn bar(&self) -> f64 {
-        if !self.is_scaled() || self.offset == 0.0 {
+        if let Some(bar) = self.held_bar {
+            bar
+        } else if !self.is_scaled() || self.offset == 0.0 {
             self.offset
         } else if self.offset == self.last_offset() {
             self.last_bar()
@@ -57,7 +65,7 @@ impl Scroll {
     pub fn follow_bar(&mut self, before: f64, bar: f64) {
         if !self.is_scaled() || bar <= 0.0 {
             self.move_to(bar);
-        } else if bar > self.last_bar() - 1.0 {
+        } else if bar > self.last_bar() - 1.5 {
             self.move_to(self.last_offset());
         } else if (bar - before).abs() <= self.viewport {
             // The thumb cannot move this little, so it is a finger or a click beside the thumb.
@@ -66,6 +74,7 @@ impl Scroll {
             let row = (bar / self.last_bar() * self.last_offset() / ROW_HEIGHT).round();
             self.move_to(row * ROW_HEIGHT);
         }
+        self.held_bar = Some(bar);
     }
 
     /// Moves by exactly this many pixels, or to the nearer end.
@@ -103,6 +112,7 @@ impl Scroll {
 
     fn move_to(&mut self, offset: f64) {
         self.offset = offset.min(self.last_offset()).max(0.0);
+        self.held_bar = None;
     }
 
     fn height(&self) -> f64 {

@@ -67,6 +67,15 @@ pub fn switch_tab(event: &KeyboardEvent, list: &Element) {
         .for_each(HtmlElement::click);
 }
 
+/// Scrolls as little as shows the element with this id.
+pub fn scroll_into_view(id: &str) {
+    let Some(element) = document().get_element_by_id(id) else { return };
+    let Some(list) = element.parent_element() else { return };
+    let (item, room) = (element.get_bounding_client_rect(), list.get_bounding_client_rect());
+    let by = (item.bottom() - room.bottom()).max(0.0).min(item.top() - room.top());
+    list.scroll_by_with_x_and_y(0.0, by);
+}
+
 pub fn happened_in(event: &Event, element: &Element) -> bool {
     element.contains(event.target().as_ref().and_then(|target| target.dyn_ref::<Node>()))
 }

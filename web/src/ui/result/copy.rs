@@ -1,0 +1,65 @@
+//! Copying the selection.
+
+use jobdeck_core::{
+    Result,
+    protocol::CopyCells,
+    result::{Copied, CopyFormat},
+};
+use leptos::prelude::*;
+
+use super::Session;
+use crate::ui::{
+    browser::clipboard,
+    kit::{MenuItem, format::counted},
+};
+
+impl Session {
+    pub fn copy(self, format: CopyFormat) {
+        let sheet = self.sheet.read_untracked();
+        let (mut rows, columns) = (sheet.area().rows, sheet.selected_paths());
+        if sheet.selection.has_every_row() {
+            rows.end = u64::MAX;
+        }
+        let width = columns.len() as u64;
+        if width == 0 {
+            let name = sheet.active_column().map(|id| self.column(id).name());
+            return self.put(Ok(name.unwrap_or_default()), "the column's name");
+        }
+        let call = |task| CopyCells { job: self.job(), task, rows, columns, format };
+        self.start("Copying", call, move |reply| {
+            let Some(Copied { text, html, rows }) = self.report(reply) else { return };
+            self.write_clipboard(text, html, counted(rows * width, "cell"));
+        });
+    }
+
+    /// Puts plain text on the clipboard, and says that `what` was copied.
+    pub fn put(self, text: Result<String>, what: &str) {
+        if let Some(text) = self.report(text) {
+            self.write_clipboard(text, None, what.into());
+        }
+    }
+
+    fn write_clipboard(self, text: String, html: Option<String>, what: String) {
+        self.tasks.spawn(async move {
+            if self.report(clipboard::write(text, html).await).is_some() {
+                self.news.set(format!("Copied {what}"));
+            }
+        });
+    }
+}
+
+#[component]
+pub fn CopyItems(session: Session) -> impl IntoView {
+    let item = |(label, format)| {
+        view! { <MenuItem label on_select=move || session.copy(format) /> }
+    };
+    [
+        ("Copy", CopyFormat::Cells),
+        ("Copy with headers", CopyFormat::CellsWithHeaders),
+        ("Copy as Markdown", CopyFormat::Markdown),
+        ("Copy as JSON", CopyFormat::Json),
+        ("Copy as SQL IN list", CopyFormat::SqlList),
+    ]
+    .map(item)
+    .collect_view()
+}

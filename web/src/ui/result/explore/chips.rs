@@ -1,0 +1,97 @@
+//! The filters and sort keys in force, each of which can be changed or removed.
+
+use jobdeck_core::{
+    grid::one_line,
+    result::{Filter, Pick, SortKey, Test},
+};
+use leptos::prelude::*;
+
+use crate::ui::{
+    kit::{Anchor, IconButton, icons},
+    result::{Session, menus::Popup},
+};
+
+#[component]
+pub fn Chips(session: Session) -> impl IntoView {
+    let filter_chip = move |(number, filter): (usize, Filter)| {
+        let id = session.id_of(&filter.column)?;
+        let text = format!("{} {}", session.column(id).name(), describe(&filter));
+        let edit = move |anchor| session.toggle(Popup::Filter(id, Some(number)), anchor);
+        let remove =
+            move || session.edit_view(|view| view.filters.retain(|other| *other != filter));
+        Some(chip(session, text, Box::new(edit), Box::new(remove)))
+    };
+    let sort_chip = move |key: SortKey| {
+        let id = session.id_of(&key.column)?;
+        let text =
+            format!("{} {}", session.column(id).name(), if key.descending { "↓" } else { "↑" });
+        let edit = move |anchor| session.toggle(Popup::ColumnMenu(id), anchor);
+        let remove = move || session.edit_view(|view| view.sort.retain(|other| *other != key));
+        Some(chip(session, text, Box::new(edit), Box::new(remove)))
+    };
+    let chips = move || {
+        let view = session.view.get();
+        let filters = view.filters.into_iter().enumerate().filter_map(filter_chip);
+        filters.chain(view.sort.into_iter().filter_map(sort_chip)).collect_view()
+    };
+    view! { <div class="result-chips" role="group" aria-label="Filters and order">{chips}</div> }
+}
+
+fn chip(
+    session: Session,
+    text: String,
+    edit: Box<dyn Fn(Anchor) + Send>,
+    remove: Box<dyn Fn() + Send + Sync>,
+) -> AnyView {
+    let remove = move || {
+        remove();
+        session.focus();
+    };
+    view! {
+        <span class="result-chip">
+            <button
+                type="button"
+                class="truncate"
+                title=text.clone()
+                on:click=move |event| edit(Anchor::of(&event_target(&event)))
+            >
+                {one_line(&text).into_owned()}
+            </button>
+            <IconButton icon=icons::LuX label=format!("Remove {text}") on_click=remove />
+        </span>
+    }
+    .into_any()
+}
+
+/// The words after the column's name.
+pub fn describe(filter: &Filter) -> String {
+    let either = |plain, negated| if filter.negated { negated } else { plain };
+    let value = |text: &str| {
+        if text.is_empty() || text == "NULL" { format!("'{text}'") } else { text.into() }
+    };
+    let pick = |pick: &Pick| pick.text.as_deref().map_or("NULL".into(), value);
+    match &filter.test {
+        Test::IsNull => either("is null", "is not null").into(),
+        Test::Contains(text) => format!("{} {text}", either("contains", "does not contain")),
+        Test::Equals(text) => format!("{} {}", either("=", "≠"), value(text)),
+        Test::OneOf(picks) if picks.len() > 3 => {
+            format!("{} {} values", either("is one of", "is none of"), picks.len())
+        }
+        Test::OneOf(picks) => {
+            format!(
+                "{} {}",
+                either("is", "is not"),
+                picks.iter().map(pick).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Test::Range { min, max } => {
+            let range = match (min, max) {
+                (Some(min), Some(max)) => format!("from {min} to {max}"),
+                (Some(min), None) => format!("≥ {min}"),
+                (None, Some(max)) => format!("≤ {max}"),
+                (None, None) => "has a value".into(),
+            };
+            format!("{}{range}", either("", "not "))
+        }
+    }
+}

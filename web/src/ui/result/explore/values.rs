@@ -1,0 +1,64 @@
+//! A list of a column's values to tick.
+
+use jobdeck_core::{
+    grid::ColumnId,
+    protocol::ListValues,
+    result::{Pick, ValueCount, ValueList},
+};
+use leptos::prelude::*;
+
+use super::awaited;
+use crate::ui::{
+    kit::format::count,
+    result::{Session, kinds},
+};
+
+const LISTED: u32 = 100;
+
+#[component]
+pub fn ValuePicker(session: Session, id: ColumnId, picks: RwSignal<Vec<Pick>>) -> impl IntoView {
+    let (search, answer, task) =
+        (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(0));
+    Effect::new(move || {
+        let (column, search) = (session.column(id).path, search.get());
+        let call = |task| ListValues { job: session.job(), task, column, search, limit: LISTED };
+        task.set(session.ask("Listing values", call, answer));
+    });
+    let line = move |ValueCount { value, count: rows }| {
+        let shown = kinds::value(value.text.as_deref(), value.digest.is_some());
+        let is_picked = picks.read_untracked().contains(&value);
+        let tick = move |event| {
+            picks.write().retain(|pick| *pick != value);
+            picks.write().extend(event_target_checked(&event).then(|| value.clone()));
+        };
+        view! {
+            <label class="check">
+                <input type="checkbox" prop:checked=is_picked on:change=tick />
+                {shown}
+                " "
+                <small>{count(rows)}</small>
+            </label>
+        }
+    };
+    let list = move |ValueList { values, matching }| {
+        let rest = match matching.saturating_sub(values.len() as u64) {
+            _ if matching == 0 => Some("No value matches".to_string()),
+            0 => None,
+            rest => Some(format!("{} rarer values; type to find them", count(rest))),
+        };
+        view! { {values.into_iter().map(line).collect_view()} <small>{rest}</small> }.into_any()
+    };
+    view! {
+        <input
+            type="search"
+            aria-label="Find value"
+            placeholder="Find value"
+            spellcheck="false"
+            autofocus
+            on:input=move |event| search.set(event_target_value(&event))
+        />
+        <div class="result-values" role="group" aria-label="Values">
+            {move || awaited(session, task.get(), answer.get(), list)}
+        </div>
+    }
+}

@@ -1,0 +1,114 @@
+//! The export menu, and what is said once a file is written.
+
+use jobdeck_core::{
+    protocol::{Export, ExportScope, Exported},
+    result::{ColumnPath, ExportFormat},
+};
+use leptos::prelude::*;
+
+use super::Session;
+use crate::ui::{
+    browser::{dom, download, local_time},
+    kit::{
+        Icon, IconButton, MenuItem, Notice, Tone, aria,
+        format::{bytes, counted},
+        icons,
+    },
+};
+
+impl Session {
+    fn export(self, format: ExportFormat, scope: ExportScope) {
+        self.receipt.set(None);
+        let call = |task| Export { job: self.job(), task, format, scope };
+        self.start("Exporting", call, move |reply| {
+            let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
+                return;
+            };
+            let name = format!("result-{}.{}", local_time::stamp(), format.extension());
+            download(&address, &name);
+            let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
+            match notes.is_empty() {
+                true => self.news.set(saved),
+                false => self.receipt.set(Some(format!("{saved}. {}", notes.join(" ")))),
+            }
+        });
+    }
+
+    /// The current view as a scope, if it differs from the result.
+    fn view_scope(self) -> Option<ExportScope> {
+        let (sheet, view) = (self.sheet.read_untracked(), self.view.read_untracked());
+        let mut paths = sheet.layout().paths(0..sheet.extent().columns);
+        if !sheet.layout().is_rearranged() {
+            if !view.narrows() && view.sort.is_empty() {
+                return None;
+            }
+            // STRUCTs are expanded unasked, so that alone is no wish to have them flattened.
+            paths.iter_mut().for_each(|ColumnPath(steps)| steps.truncate(1));
+            paths.dedup();
+        }
+        Some(ExportScope::View(paths))
+    }
+}
+
+#[component]
+pub fn ExportItems(session: Session) -> impl IntoView {
+    let view = StoredValue::new(session.view_scope());
+    let only_view = RwSignal::new(true);
+    let item = move |format: ExportFormat| {
+        let export = move || {
+            let scope = view.get_value().filter(|_| only_view.get());
+            session.export(format, scope.unwrap_or(ExportScope::All));
+        };
+        view! { <MenuItem label=format.title() hint=hint(format) on_select=export /> }
+    };
+    let choice = move |label, is_view, rows: Option<u64>| {
+        view! {
+            <button
+                type="button"
+                class="menu-item result-scope"
+                role="menuitemradio"
+                tabindex="-1"
+                aria-checked=move || aria(only_view.get() == is_view)
+                on:pointerenter=|event| dom::focus(&event_target(&event))
+                on:click=move |_| only_view.set(is_view)
+            >
+                <Icon icon=icons::LuCheck />
+                {label}
+                <small>{rows.map(|rows| counted(rows, "row"))}</small>
+            </button>
+        }
+    };
+    let scopes = view.read_value().is_some().then(|| {
+        let state = session.state.get_untracked();
+        let in_view = state.total_rows.and(Some(state.rows));
+        (
+            choice("Current view", true, in_view),
+            choice("All rows", false, state.total_rows),
+            view! { <hr /> },
+        )
+    });
+    (scopes, ExportFormat::ALL.map(item).collect_view())
+}
+
+fn hint(format: ExportFormat) -> &'static str {
+    match format {
+        ExportFormat::SpreadsheetCsv => "formulas guarded",
+        ExportFormat::ExactCsv => "nothing changed",
+        ExportFormat::JsonLines => "an object per row",
+        ExportFormat::Parquet => "types kept",
+        ExportFormat::Excel => "long IDs kept whole",
+    }
+}
+
+/// What the user should know about the last export, such as that formulas were guarded.
+#[component]
+pub fn ReceiptNotice(session: Session) -> impl IntoView {
+    let notice = move |text: String| {
+        view! {
+            <Notice text tone=Tone::Success>
+                <IconButton icon=icons::LuX label="Dismiss" on_click=move || session.receipt.set(None) />
+            </Notice>
+        }
+    };
+    view! { <div class="result-receipt" aria-live="polite">{move || session.receipt.get().map(notice)}</div> }
+}

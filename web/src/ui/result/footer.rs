@@ -1,0 +1,180 @@
+//! What is said under the grid: how much it covers, what went wrong, and the selection's figures.
+
+use gloo_timers::callback::Timeout;
+use jobdeck_core::{
+    Error,
+    protocol::{ResultState, RetryRows, Summarize},
+    result::{Summary, View},
+};
+use leptos::prelude::*;
+
+use super::{Session, export::ReceiptNotice, menus::Popup, remedy, work::WorkBar};
+use crate::ui::kit::{
+    Alert, Anchor, Button, IconButton, Look, Notice, Tone,
+    format::{count, counted},
+    icons, when,
+};
+
+/// A selection is summed once it has held still for this long.
+const SETTLE_MS: u32 = 80;
+const NEWS_MS: u32 = 4000;
+
+#[component]
+pub fn Notices(session: Session, on_rerun: Callback<()>) -> impl IntoView {
+    let cap = Memo::new(move |_| session.state.read().cap.clone());
+    let failure = Memo::new(move |_| session.state.read().failure.clone());
+    let alert = move |error: Error, is_action: bool| {
+        let retry = move || {
+            session.error.set(None);
+            session.backend.send(RetryRows { job: session.job() });
+            session.focus();
+        };
+        let offer = match error {
+            Error::MemoryLimit { .. } => Some(view! { <ExportOffer session /> }.into_any()),
+            Error::ResultsGone(_) => Some(remedy(&error, retry, on_rerun)),
+            _ => (!is_action).then(|| remedy(&error, retry, on_rerun)),
+        };
+        let dismiss = move || session.error.set(None);
+        view! {
+            <Alert error>
+                {offer}
+                {is_action.then(|| view! { <IconButton icon=icons::LuX label="Dismiss" on_click=dismiss /> })}
+            </Alert>
+        }
+    };
+    let action_error =
+        move || session.error.get().filter(|error| failure.read().as_ref() != Some(error));
+    view! {
+        <div class="result-notices">
+            {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning /> })}
+            {move || failure.get().map(|error| alert(error, false).into_any())}
+            {move || action_error().map(|error| alert(error, true).into_any())}
+            <ReceiptNotice session />
+        </div>
+    }
+}
+
+#[component]
+fn ExportOffer(session: Session) -> impl IntoView {
+    view! {
+        <button
+            type="button"
+            class="button"
+            aria-haspopup="menu"
+            on:click=move |event| session.toggle(Popup::Export, Anchor::of(&event_target(&event)))
+        >
+            "Export to a file"
+        </button>
+    }
+}
+
+#[component]
+pub fn Footer(session: Session) -> impl IntoView {
+    let columns = Memo::new(move |_| session.sheet.read().extent().columns as u64);
+    let text = move || {
+        let rows = coverage(&session.state.read(), &session.view.read());
+        format!("{rows} · {}", counted(columns.get(), "column"))
+    };
+    let is_idle = Memo::new(move |_| session.work.read().is_empty());
+    let can_load = move || {
+        session.state.with(|state| state.total_rows.is_none() && !state.loading) && is_idle.get()
+    };
+    let load = move || session.load(u64::MAX, || ());
+    let tasks = move || session.work.read().iter().map(|work| work.task).collect::<Vec<_>>();
+
+    let forget = StoredValue::new_local(None::<Timeout>);
+    Effect::new(move || {
+        let is_fresh = !session.news.read().is_empty();
+        forget.set_value(
+            is_fresh.then(|| Timeout::new(NEWS_MS, move || session.news.set(String::new()))),
+        );
+    });
+    view! {
+        <div class="result-footer">
+            <span class="result-coverage truncate">{text}</span>
+            {when(can_load, move || view! { <Button label="Load all" look=Look::Quiet on_click=load /> })}
+            <span class="result-news truncate" aria-live="polite">{session.news}</span>
+            <For each=tasks key=|&task| task children=move |task| view! { <WorkBar session task /> } />
+            <SelectionFigures session />
+        </div>
+    }
+}
+
+/// How many rows there are, and how many of them the view stands on.
+pub fn coverage(state: &ResultState, view: &View) -> String {
+    let Some(total) = state.total_rows else {
+        let more = if state.loading { "loading more" } else { "there may be more" };
+        return format!("First {} ({more})", counted(state.rows, "row"));
+    };
+    let rows = counted(total, "row");
+    let all = if state.cap.is_some() { "the rows that the engine returned" } else { "all rows" };
+    match (view.narrows(), view.sort.is_empty()) {
+        (true, true) => format!("{} of {rows} · filtered over {all}", count(state.rows)),
+        (true, false) => {
+            format!("{} of {rows} · filtered and sorted over {all}", count(state.rows))
+        }
+        (false, false) => format!("{rows} · sorted over {all}"),
+        (false, true) if state.loaded_rows < total => {
+            format!("{rows} ({} loaded)", count(state.loaded_rows))
+        }
+        (false, true) => rows,
+    }
+}
+
+#[component]
+fn SelectionFigures(session: Session) -> impl IntoView {
+    let area = Memo::new(move |_| session.sheet.read().area());
+    let columns = Memo::new(move |_| area.with(|_| session.sheet.read().selected_paths()));
+    let is_range = Memo::new(move |_| area.read().cells() > 1);
+    let view = Memo::new(move |_| session.state.read().view);
+    let summary = RwSignal::new(None);
+    let (settled, timer) = (RwSignal::new(None::<bool>), StoredValue::new_local(None));
+    Effect::new(move || {
+        area.track();
+        columns.track();
+        view.track();
+        summary.set(None);
+        settled.set(None);
+        let settle = move || settled.set(Some(false));
+        timer.set_value(is_range.get().then(|| Timeout::new(SETTLE_MS, settle)));
+    });
+    Effect::new(move || {
+        let Some(load) = settled.get() else { return };
+        let (rows, columns) = (area.get_untracked().rows, columns.get_untracked());
+        let call = |task| Summarize { job: session.job(), task, rows, columns, load };
+        session.ask("Summing", call, summary);
+    });
+    let figures = move || {
+        let summary: Summary = match summary.get()? {
+            Ok(summary) => summary,
+            Err(Error::Canceled) => return None,
+            Err(error) => {
+                return Some(
+                    view! { <span class="truncate">{error.to_string()}</span> }.into_any(),
+                );
+            }
+        };
+        let nulls = (summary.nulls > 0).then(|| count(summary.nulls));
+        let figures =
+            [("Nulls", nulls), ("Sum", summary.sum), ("Min", summary.min), ("Max", summary.max)];
+        let figures = figures.into_iter().filter_map(|(name, text)| Some(figure(name, text?)));
+        let load = move || settled.set(Some(true));
+        let rest = (!summary.complete).then(|| {
+            view! {
+                <span class="badge warning">"loaded rows only"</span>
+                <Button label="Include the rest" look=Look::Quiet on_click=load />
+            }
+        });
+        Some((figures.collect_view(), rest).into_any())
+    };
+    view! {
+        <div class="result-figures" role="group" aria-label="Selection" aria-live="polite">
+            {move || is_range.get().then(|| figure("Count", count(area.read().cells())))}
+            {figures}
+        </div>
+    }
+}
+
+fn figure(name: &'static str, text: String) -> impl IntoView {
+    view! { <span class="truncate" title=text.clone()>{name} " " <b>{text.clone()}</b> " "</span> }
+}

@@ -1,0 +1,217 @@
+//! The pool of rows and cells. Each remembers what it shows and touches the DOM only to change it.
+
+use jobdeck_core::{
+    grid::{
+        Area, End, GridColumn, Position, ROW_HEIGHT, Sheet, Span, Strip, WindowCache, needs_quotes,
+        one_line,
+    },
+    result::Cell,
+};
+use web_sys::Node;
+
+use crate::ui::{
+    browser::pooled::Pooled,
+    kit::aria,
+    result::kinds::{EMPTY_LABEL, NULL_LABEL},
+};
+
+/// Rows are placed within this many of their origin, since browsers draw with 32-bit floats.
+const REACH: u64 = 20_000;
+
+/// Where a column's header and cells are drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Track {
+    pub place: usize,
+    pub left: f64,
+    pub width: f64,
+    pub frozen: bool,
+}
+
+impl Track {
+    pub fn all(sheet: &Sheet, span: &Span) -> Vec<Self> {
+        let track = |place| Self {
+            place,
+            left: sheet.gutter() + sheet.layout().left(place),
+            width: sheet.layout().width(place),
+            frozen: place < span.frozen,
+        };
+        span.places().map(track).collect()
+    }
+
+    pub fn style(self) -> String {
+        let position = if self.frozen { "position:sticky;z-index:1;" } else { "" };
+        format!("{position}left:{}px;width:{}px;", self.left, self.width)
+    }
+
+    /// Counts from 1, and the row numbers come first.
+    pub fn aria_index(self) -> String {
+        (self.place + 2).to_string()
+    }
+}
+
+/// The id of the active cell. It changes with the cell, so that screen readers follow.
+pub fn cell_id(at: Position) -> String {
+    format!("grid-cell-{}-{}", at.row, at.column)
+}
+
+#[derive(Default)]
+pub struct Pool {
+    rows: Strip<RowSlot>,
+    origin: u64,
+}
+
+impl Pool {
+    /// Draws the viewport into `body`, and tells how far down `body` must be shifted.
+    pub fn draw(&mut self, body: &Node, sheet: &Sheet, span: &Span, cache: &WindowCache) -> f64 {
+        let (before, mut rows) = (self.rows.range(), sheet.scroll.rows(0));
+        // The count of rows in view wavers by one while scrolling; the pool's does not.
+        rows.end = (rows.start + sheet.scroll.page() + 2).min(sheet.extent().rows);
+        if rows.start >= before.end || rows.end <= before.start {
+            // Rows keep their places through a jump, so that only their text changes.
+            self.origin = self.origin.wrapping_add(rows.start).wrapping_sub(before.start);
+        }
+        if self.distance(rows.start).unsigned_abs() > REACH {
+            self.origin = rows.start;
+        }
+        let first = rows.start;
+        self.rows.show(rows, |spare, end| {
+            let slot = spare.unwrap_or_else(RowSlot::new);
+            slot.element.insert(body, body.first_child().filter(|_| end == End::Front).as_ref());
+            slot
+        });
+
+        let layout = sheet.layout();
+        let column = |track: Track| (track, layout.shown()[track.place]);
+        let columns: Vec<_> = Track::all(sheet, span).into_iter().map(column).collect();
+        let (area, active) = (sheet.area(), sheet.selection.active());
+        let active = (!sheet.selection.is_on_header()).then_some(active);
+        let top = self.distance(first) as f64 * ROW_HEIGHT;
+        for (row, slot) in self.rows.iter_mut() {
+            slot.draw(row, top + (row - first) as f64 * ROW_HEIGHT, span, &area);
+            let cells = slot.frozen.iter_mut().chain(slot.scrolling.iter_mut());
+            for ((_, cell), &(track, id)) in cells.zip(&columns) {
+                let at = Position { row, column: track.place };
+                cell.fill(cache.cell(row, id), layout.column(id), track);
+                cell.mark(area.contains(at), active.filter(|&active| active == at));
+            }
+        }
+        first as f64 * ROW_HEIGHT - sheet.scroll.offset() - top
+    }
+
+    pub fn has_row(&self, row: u64) -> bool {
+        self.rows.range().contains(&row)
+    }
+
+    fn distance(&self, row: u64) -> i64 {
+        row.wrapping_sub(self.origin) as i64
+    }
+}
+
+/// Stores `new`, and tells whether that changed anything.
+fn change<T: PartialEq>(old: &mut Option<T>, new: T) -> bool {
+    let changed = old.as_ref() != Some(&new);
+    *old = Some(new);
+    changed
+}
+
+struct RowSlot {
+    element: Pooled,
+    number: Pooled,
+    /// Marks the end of the frozen cells.
+    seam: Node,
+    frozen: Strip<CellSlot>,
+    scrolling: Strip<CellSlot>,
+    row: Option<u64>,
+    top: Option<f64>,
+    selected: Option<bool>,
+}
+
+impl RowSlot {
+    fn new() -> Self {
+        let (element, mut number) = (Pooled::new("row"), Pooled::new("rowheader"));
+        number.set("aria-colindex", Some("1"));
+        number.set_text("");
+        number.insert(element.node(), None);
+        let seam = element.append_marker();
+        let (frozen, scrolling) = Default::default();
+        Self { element, number, seam, frozen, scrolling, row: None, top: None, selected: None }
+    }
+
+    fn draw(&mut self, row: u64, top: f64, span: &Span, area: &Area) {
+        if change(&mut self.row, row) {
+            self.element.set("aria-rowindex", Some(&(row + 2).to_string()));
+            self.number.set_text(&(row + 1).to_string());
+        }
+        if change(&mut self.top, top) {
+            self.element.set_style(&format!("top:{top}px"));
+        }
+        if change(&mut self.selected, area.rows.contains(&row)) {
+            self.number.set("class", area.rows.contains(&row).then_some("within"));
+        }
+        let enter = |spare: Option<CellSlot>, before: Option<Node>| {
+            let slot = spare.unwrap_or_else(CellSlot::new);
+            slot.element.insert(self.element.node(), before.as_ref());
+            slot
+        };
+        self.frozen.show(0..span.frozen as u64, |spare, _| enter(spare, Some(self.seam.clone())));
+        self.scrolling
+            .show(span.scrolling.start as u64..span.scrolling.end as u64, |spare, end| {
+                enter(spare, self.seam.next_sibling().filter(|_| end == End::Front))
+            });
+    }
+}
+
+struct CellSlot {
+    element: Pooled,
+    place: Option<usize>,
+    style: Option<(Track, usize)>,
+    look: Option<(&'static str, Option<&'static str>, bool)>,
+    selected: Option<bool>,
+    active: Option<Position>,
+}
+
+impl CellSlot {
+    fn new() -> Self {
+        let element = Pooled::new("gridcell");
+        Self { element, place: None, style: None, look: None, selected: None, active: None }
+    }
+
+    fn fill(&mut self, cell: Cell<'_>, column: &GridColumn, track: Track) {
+        let is_number = column.column.kind.is_number();
+        let (text, class, label) = match cell {
+            Cell::Text("") => ("".into(), "quoted", Some(EMPTY_LABEL)),
+            Cell::Text(text) if needs_quotes(text) => (one_line(text), "quoted", None),
+            Cell::Text(text) => (one_line(text), "", None),
+            Cell::Cut(text) => (format!("{}…", one_line(text)).into(), "", None),
+            Cell::Null => ("NULL".into(), "null", Some(NULL_LABEL)),
+            Cell::Absent => ("".into(), "absent", Some("loading")),
+            Cell::Failed => ("failed".into(), "failed", Some("failed to load")),
+        };
+        let padding = match cell {
+            Cell::Text(text) if is_number => column.padding(text),
+            _ => 0,
+        };
+        self.element.set_text(&text);
+        if change(&mut self.look, (class, label, is_number)) {
+            let align = if is_number { "number " } else { "" };
+            self.element.set("class", Some(&format!("{align}{class}")));
+            self.element.set("aria-label", label);
+        }
+        if change(&mut self.style, (track, padding)) {
+            let style = track.style();
+            self.element.set_style(&format!("{style}padding-right:calc({padding}ch + 10px)"));
+        }
+        if change(&mut self.place, track.place) {
+            self.element.set("aria-colindex", Some(&track.aria_index()));
+        }
+    }
+
+    fn mark(&mut self, selected: bool, active: Option<Position>) {
+        if change(&mut self.selected, selected) {
+            self.element.set("aria-selected", Some(aria(selected)));
+        }
+        if std::mem::replace(&mut self.active, active) != active {
+            self.element.set("id", active.map(cell_id).as_deref());
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Keeps the text around the viewport at hand, with one request in flight at a time.
+
+use std::ops::Range;
+
+use gloo_timers::callback::Timeout;
+use jobdeck_core::{
+    Error,
+    grid::{ColumnId, Sheet, WindowCache},
+    protocol::{FetchRows, GetWindow},
+    result::Window,
+};
+use leptos::prelude::*;
+
+use crate::ui::{kit::Tasks, result::Session};
+
+/// Enough to fill the widest column.
+const MAX_CHARS: u32 = 170;
+/// A window reaches this far past the viewport. The next is asked for when half is used up.
+const SPARE_ROWS: u64 = 32;
+const SPARE_PIXELS: f64 = 800.0;
+/// Rows this near to the viewport are fetched from the engine.
+const FETCH_MARGIN: u64 = 100;
+/// After a jump, a fetch waits this long for the next, so that a dragged scrollbar fetches nothing
+/// on its way.
+const FETCH_DELAY_MS: u32 = 70;
+
+#[derive(Clone, Copy)]
+pub struct Feed {
+    session: Session,
+    tasks: Tasks,
+    pub cache: RwSignal<WindowCache>,
+    /// The view that the cache holds.
+    view: StoredValue<u32>,
+    asking: StoredValue<bool>,
+    fetching: StoredValue<(Range<u64>, Option<Timeout>), LocalStorage>,
+}
+
+impl Feed {
+    pub fn new(session: Session) -> Self {
+        let feed = Self {
+            session,
+            tasks: Tasks::here(),
+            cache: RwSignal::default(),
+            view: StoredValue::default(),
+            asking: StoredValue::default(),
+            fetching: StoredValue::new_local((0..1, None)),
+        };
+        Effect::new(move || {
+            session.state.track();
+            feed.cache.update(WindowCache::rows_changed);
+        });
+        feed
+    }
+
+    /// Asks for more text if it is running short, and tells whether the viewport's is here.
+    pub fn supply(self, sheet: &Sheet) -> bool {
+        let view = self.session.state.read_untracked().view;
+        if std::mem::replace(&mut *self.view.write_value(), view) != view {
+            *self.cache.write_untracked() = WindowCache::default();
+        }
+        let covers = |rows, pixels| {
+            self.cache.read_untracked().covers(&sheet.scroll.rows(rows), &columns(sheet, pixels))
+        };
+        if covers(SPARE_ROWS / 2, SPARE_PIXELS / 2.0) {
+            return true;
+        }
+        if !std::mem::replace(&mut *self.asking.write_value(), true) {
+            self.ask(sheet);
+        }
+        covers(0, 0.0)
+    }
+
+    fn ask(self, sheet: &Sheet) {
+        let reply = self.session.backend.call(GetWindow {
+            job: self.session.job(),
+            rows: sheet.scroll.rows(SPARE_ROWS),
+            columns: sheet.layout().paths(sheet.span(SPARE_PIXELS).places()),
+            max_chars: MAX_CHARS,
+        });
+        let columns = columns(sheet, SPARE_PIXELS);
+        self.tasks.spawn(async move {
+            match reply.await {
+                Ok(window) => self.take(window, columns),
+                // The view is mounted anew once another worker is ready.
+                Err(Error::Stopped(_)) => {}
+                Err(error) => self.session.fail(error),
+            }
+        });
+    }
+
+    fn take(self, window: Window, columns: Vec<ColumnId>) {
+        self.asking.set_value(false);
+        if window.view == self.view.get_value() {
+            self.session.sheet.write().fit(&window, &columns);
+            self.cache.write().insert(window, columns);
+        }
+        self.cache.notify();
+    }
+
+    /// Has the worker fetch the rows around the viewport, if they may be missing.
+    pub fn fetch(self, sheet: &Sheet) {
+        let state = self.session.state.read_untracked();
+        if state.total_rows == Some(state.loaded_rows) {
+            return;
+        }
+        // Steps of several rows keep calls few while scrolling.
+        let shown = sheet.scroll.rows(0);
+        let start = (shown.start - shown.start % SPARE_ROWS).saturating_sub(FETCH_MARGIN);
+        let rows = start..shown.end.next_multiple_of(SPARE_ROWS) + FETCH_MARGIN;
+        let (before, timer) = &mut *self.fetching.write_value();
+        if rows != *before {
+            let jumped = rows.start >= before.end || rows.end <= before.start;
+            let (backend, job) = (self.session.backend, self.session.job());
+            *before = rows.clone();
+            let send = move || backend.send(FetchRows { job, rows });
+            *timer = Some(Timeout::new(if jumped { FETCH_DELAY_MS } else { 0 }, send));
+        }
+    }
+}
+
+fn columns(sheet: &Sheet, margin: f64) -> Vec<ColumnId> {
+    sheet.span(margin).places().map(|place| sheet.layout().shown()[place]).collect()
+}

@@ -1,0 +1,88 @@
+//! Carries out the grid's keys.
+
+use jobdeck_core::{
+    grid::{Command, Key, Step, cycle_sort},
+    result::{Cell, CopyFormat},
+};
+use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+
+use super::feed::Feed;
+use crate::ui::{
+    browser::dom,
+    kit::Anchor,
+    result::{Session, menus::Popup},
+};
+
+pub fn press(session: Session, feed: Feed, event: &KeyboardEvent) {
+    let key = Key {
+        name: &event.key(),
+        control: event.ctrl_key() || event.meta_key(),
+        shift: event.shift_key(),
+        alt: event.alt_key(),
+    };
+    let on_header = session
+        .sheet
+        .with_untracked(|sheet| sheet.selection.is_on_header() || sheet.extent().rows == 0);
+    if let Some(command) = key.command(on_header) {
+        event.prevent_default();
+        event.stop_propagation();
+        carry_out(session, feed, command);
+    }
+}
+
+pub fn carry_out(session: Session, feed: Feed, command: Command) {
+    let Some(id) = session.sheet.read_untracked().active_column() else { return };
+    let open = |popup| session.popup.set(Some((popup, active_anchor(session))));
+    match command {
+        Command::Sort { add } => {
+            session.edit_view(|view| cycle_sort(&mut view.sort, &session.column(id).path, add));
+        }
+        Command::ColumnMenu => open(Popup::ColumnMenu(id)),
+        Command::CellMenu => open(cell_menu(session, feed)),
+        Command::FindColumn => open(Popup::Columns),
+        Command::GoToRow => open(Popup::GoToRow),
+        Command::Inspect => session.inspect(),
+        Command::Copy => session.copy(CopyFormat::Cells),
+        Command::Search => session.search_box.get_untracked().iter().for_each(|search| {
+            dom::focus(search);
+            search.select();
+        }),
+        _ => session.sheet.write().apply(command),
+    }
+    // The last row that has come is not the last row.
+    if matches!(command, Command::Move { rows: Step::Last, .. })
+        && session.state.read_untracked().total_rows.is_none()
+    {
+        let selection = move || session.sheet.read_untracked().selection;
+        let waiting_at = selection();
+        session.load(u64::MAX, move || {
+            if selection() == waiting_at {
+                session.sheet.write().apply(command);
+            }
+        });
+    }
+}
+
+/// The menu of the active cell, which offers to filter by its value if that is known whole.
+pub fn cell_menu(session: Session, feed: Feed) -> Popup {
+    let (sheet, cache) = (session.sheet.read_untracked(), feed.cache.read_untracked());
+    let cell = sheet.active_column().map(|id| cache.cell(sheet.selection.active().row, id));
+    Popup::CellMenu(match cell {
+        Some(Cell::Text(text)) => Some(Some(text.into())),
+        Some(Cell::Null) => Some(None),
+        _ => None,
+    })
+}
+
+/// The active cell or header, or else the grid's corner.
+fn active_anchor(session: Session) -> Anchor {
+    let Some(grid) = session.grid.get_value() else { return Anchor::default() };
+    let id = grid.get_attribute("aria-activedescendant");
+    let active = id.and_then(|id| document().get_element_by_id(&id));
+    Anchor::of(
+        &active
+            .or_else(|| Some(dom::all(&grid, ".grid-corner").pop()?.into()))
+            .unwrap_or(grid.into()),
+    )
+}

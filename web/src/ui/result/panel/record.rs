@@ -1,0 +1,95 @@
+//! One row, a field on each line.
+
+use jobdeck_core::{
+    grid::ColumnId,
+    protocol::GetWindow,
+    result::{Cell, Window},
+};
+use leptos::prelude::*;
+
+use super::{Tab, Target};
+use crate::ui::{
+    kit::{Button, Icon, Tasks, format::count, when},
+    result::{Session, kinds},
+};
+
+/// Fields are listed this many at a time.
+const BATCH: usize = 100;
+const MAX_CHARS: u32 = 300;
+
+#[component]
+pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
+    let (text, limit) = (RwSignal::new(String::new()), RwSignal::new(BATCH));
+    let shown = Memo::new(move |_| session.sheet.read().layout().shown().to_vec());
+    let found = Memo::new(move |_| {
+        shown.with(|_| session.sheet.read_untracked().layout().find(&text.read()))
+    });
+    let listed =
+        Memo::new(move |_| found.read().iter().take(limit.get()).copied().collect::<Vec<_>>());
+    let row = Memo::new(move |_| target.get().map(|target| (target.view, target.row)));
+    let record = RwSignal::new((Window::default(), Vec::<ColumnId>::new()));
+    let is_whole = Memo::new(move |_| record.read().0.is_whole());
+    // Counts the news of rows that came while this one was missing.
+    let arrivals =
+        Memo::new(move |_| session.state.with(|state| (!is_whole.get()).then(|| state.clone())));
+    Effect::new(move || {
+        arrivals.track();
+        let (Some((_, row)), ids) = (row.get(), listed.get()) else { return };
+        let columns = ids.iter().map(|&id| session.column(id).path).collect();
+        let call =
+            GetWindow { job: session.job(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
+        let reply = session.backend.call(call);
+        Tasks::here().spawn(async move {
+            match reply.await {
+                Ok(window) => record.set((window, ids)),
+                Err(error) => session.error.set(Some(error)),
+            }
+        });
+    });
+
+    let field = move |id: ColumnId| {
+        let column = session.column(id);
+        let value = move || {
+            let (window, ids) = &*record.read();
+            let index = ids.iter().position(|&other| other == id)?;
+            Some(match window.cell(window.rows.start, index)? {
+                Cell::Text(text) => kinds::value(Some(text), false).into_any(),
+                Cell::Cut(text) => kinds::value(Some(text), true).into_any(),
+                Cell::Null => kinds::value(None, false).into_any(),
+                Cell::Absent => view! { <small>"loading"</small> }.into_any(),
+                Cell::Failed => view! { <small>"failed to load"</small> }.into_any(),
+            })
+        };
+        let inspect = move |_| {
+            session.sheet.write().go_to_column(id);
+            session.panel.set(Some(Tab::Value));
+            session.focus();
+        };
+        view! {
+            <div class:within=move || target.get().is_some_and(|target| target.column == id)>
+                <dt>
+                    <Icon icon=kinds::icon(&column.column.kind) />
+                    <button type="button" class="truncate" title=column.column.type_name.clone() on:click=inspect>
+                        {column.name()}
+                    </button>
+                </dt>
+                <dd>{value}</dd>
+            </div>
+        }
+    };
+    let rest = move || found.read().len().saturating_sub(limit.get()) as u64;
+    let more = Signal::derive(move || format!("Show more ({} left)", count(rest())));
+    view! {
+        <div class="inspector-body" role="tabpanel" aria-label="Record">
+            <input
+                type="search"
+                aria-label="Find field"
+                placeholder="Find field"
+                spellcheck="false"
+                on:input=move |event| text.set(event_target_value(&event))
+            />
+            <dl class="inspector-record"><For each=move || listed.get() key=|&id| id children=field /></dl>
+            {when(move || rest() != 0, move || view! { <Button label=more on_click=move || *limit.write() += BATCH /> })}
+        </div>
+    }
+}

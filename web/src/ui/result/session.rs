@@ -1,0 +1,253 @@
+//! What the page knows of one result. It outlives its view, so that the layout stays and an export
+//! goes on while another editor tab is shown.
+
+use jobdeck_core::{
+    Error, Result,
+    grid::{ColumnId, GridColumn, Layout, Sheet},
+    job::JobKey,
+    protocol::{Event, OpenResult, OpenedResult, ResultState, SetView},
+    result::{ColumnPath, Filter, View},
+};
+use leptos::{html, prelude::*};
+use web_sys::HtmlElement;
+
+use super::{
+    kinds,
+    menus::Popup,
+    panel::Tab,
+    work::{CHANGING_VIEW, Work},
+};
+use crate::ui::{
+    Backend,
+    browser::{dom, pooled::character_width},
+    kit::{Anchor, Tasks},
+};
+
+/// How many results keep their layout while out of sight.
+const REMEMBERED: usize = 50;
+
+/// The sessions of the results that were shown, latest last.
+#[derive(Clone, Copy)]
+pub struct Sessions {
+    owner: StoredValue<Owner>,
+    sessions: StoredValue<Vec<(Session, Owner)>>,
+}
+
+impl Sessions {
+    /// Puts into the context sessions that last as long as the current component.
+    pub fn provide() {
+        let owner = StoredValue::new(Owner::new());
+        provide_context(Self { owner, sessions: StoredValue::default() });
+    }
+
+    pub(super) fn of(self, job: JobKey) -> Session {
+        let mut sessions = self.sessions.write_value();
+        let known = sessions.iter().position(|(session, _)| session.job() == job);
+        let (session, owner) = known.map(|at| sessions.remove(at)).unwrap_or_else(|| {
+            let owner = self.owner.read_value().child();
+            (owner.with(|| Session::new(job)), owner)
+        });
+        let idle =
+            sessions.iter().position(|(session, _)| session.work.with_untracked(Vec::is_empty));
+        if let Some(oldest) = idle.filter(|_| sessions.len() >= REMEMBERED) {
+            sessions.remove(oldest).1.cleanup();
+        }
+        sessions.push((session, owner));
+        session
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Phase {
+    Opening,
+    Open,
+    NoTable,
+    Released,
+    Failed(Error),
+}
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub backend: Backend,
+    pub tasks: Tasks,
+    pub phase: RwSignal<Phase>,
+    pub state: RwSignal<ResultState>,
+    pub sheet: RwSignal<Sheet>,
+    /// The view that the rows are in.
+    pub view: RwSignal<View>,
+    /// The view that was last asked for, which differs while the worker is at it.
+    pub wanted: RwSignal<View>,
+    pub work: RwSignal<Vec<Work>>,
+    pub popup: RwSignal<Option<(Popup, Anchor)>>,
+    pub panel: RwSignal<Option<Tab>>,
+    /// Why the user's last action failed.
+    pub error: RwSignal<Option<Error>>,
+    /// A short confirmation, which screen readers announce.
+    pub news: RwSignal<String>,
+    /// What there is to say about the last export.
+    pub receipt: RwSignal<Option<String>>,
+    pub has_instants: StoredValue<bool>,
+    pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
+    pub search_box: NodeRef<html::Input>,
+    job: StoredValue<JobKey>,
+}
+
+impl Session {
+    fn new(job: JobKey) -> Self {
+        let session = Self {
+            backend: expect_context(),
+            tasks: Tasks::here(),
+            phase: RwSignal::new(Phase::Opening),
+            state: RwSignal::default(),
+            sheet: RwSignal::default(),
+            view: RwSignal::default(),
+            wanted: RwSignal::default(),
+            work: RwSignal::default(),
+            popup: RwSignal::default(),
+            panel: RwSignal::default(),
+            error: RwSignal::default(),
+            news: RwSignal::default(),
+            receipt: RwSignal::default(),
+            has_instants: StoredValue::default(),
+            grid: StoredValue::new_local(None),
+            search_box: NodeRef::new(),
+            job: StoredValue::new(job.clone()),
+        };
+        session.backend.subscribe(move |event| match event {
+            Event::Result(key, state) if *key == job && session.phase.get() == Phase::Open => {
+                session.take_state(state.clone());
+            }
+            Event::Progress(progress) => session.take_progress(*progress),
+            _ => {}
+        });
+        session
+    }
+
+    pub fn job(self) -> JobKey {
+        self.job.get_value()
+    }
+
+    /// Opens the result. If the worker has lost its view, it gets it back.
+    pub fn open(self) {
+        self.phase.set(Phase::Opening);
+        let reply = self.backend.call(OpenResult { job: self.job() });
+        self.tasks.spawn(async move {
+            match reply.await {
+                Ok(opened) if opened.columns.is_empty() => self.phase.set(Phase::NoTable),
+                Ok(opened) => self.take_opened(opened),
+                Err(error) => self.fail(error),
+            }
+        });
+    }
+
+    /// Shows why there are no rows to show.
+    pub fn fail(self, error: Error) {
+        self.phase.set(Phase::Failed(error));
+    }
+
+    fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
+        if self.sheet.read_untracked().extent().columns == 0 {
+            self.sheet.set(Sheet::new(Layout::new(&columns, character_width("grid"))));
+            self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
+        }
+        self.phase.set(Phase::Open);
+        self.take_state(state);
+        let lost = view != *self.wanted.read_untracked();
+        self.view.set(view);
+        if lost {
+            self.edit_view(|_| ());
+        }
+    }
+
+    pub fn take_state(self, state: ResultState) {
+        if state.released {
+            self.phase.set(Phase::Released);
+        } else {
+            self.sheet.update(|sheet| sheet.set_rows(state.rows));
+            self.state.set(state);
+        }
+    }
+
+    /// Changes the view, and reports a failure under the grid.
+    pub fn edit_view(self, edit: impl FnOnce(&mut View)) {
+        self.try_view(edit, move |outcome| _ = self.report(outcome));
+    }
+
+    /// Changes the view. If that fails, the present one stays.
+    pub fn try_view(self, edit: impl FnOnce(&mut View), done: impl FnOnce(Result<()>) + 'static) {
+        self.wanted.update(edit);
+        let view = self.wanted.get_untracked();
+        let call = |task| SetView { job: self.job(), task, view: view.clone() };
+        let asked = view.clone();
+        self.start(CHANGING_VIEW, call, move |reply| {
+            match &reply {
+                Ok(state) => {
+                    let before = View { zone: asked.zone.clone(), ..self.view.get_untracked() };
+                    if before != asked {
+                        self.sheet.update(Sheet::rewind);
+                    }
+                    self.view.set(asked);
+                    self.take_state(state.clone());
+                }
+                Err(_) if asked == *self.wanted.read_untracked() && !self.is_changing_view() => {
+                    self.wanted.set(self.view.get_untracked());
+                }
+                Err(_) => {}
+            }
+            done(reply.map(drop));
+        });
+    }
+
+    pub fn add_filter(self, filter: Filter) {
+        self.edit_view(|view| {
+            view.filters.retain(|other| *other != filter);
+            view.filters.push(filter);
+        });
+    }
+
+    pub fn clear_filters(self) {
+        self.edit_view(|view| (view.filters, view.search) = Default::default());
+        self.focus();
+    }
+
+    /// Shows the error of an action, unless the user stopped it.
+    pub fn report<T>(self, outcome: Result<T>) -> Option<T> {
+        if outcome.as_ref().err() != Some(&Error::Canceled) {
+            self.error.set(outcome.as_ref().err().cloned());
+        }
+        outcome.ok()
+    }
+
+    pub fn column(self, id: ColumnId) -> GridColumn {
+        self.sheet.read_untracked().layout().column(id).clone()
+    }
+
+    pub fn id_of(self, path: &ColumnPath) -> Option<ColumnId> {
+        self.sheet.read_untracked().layout().id_of(path)
+    }
+
+    pub fn edit_columns(self, edit: impl FnOnce(&mut Layout)) {
+        self.sheet.update(|sheet| sheet.edit(edit));
+    }
+
+    /// Opens a popup, or closes it if it is the one that is open.
+    pub fn toggle(self, popup: Popup, anchor: Anchor) {
+        let is_open = self.popup.read_untracked().as_ref().is_some_and(|(open, _)| *open == popup);
+        self.popup.set((!is_open).then_some((popup, anchor)));
+    }
+
+    pub fn close_popup(self) {
+        self.popup.set(None);
+    }
+
+    /// Closes the popup and goes on in the grid, wherever it was opened from.
+    pub fn leave_popup(self) {
+        self.close_popup();
+        self.focus();
+    }
+
+    /// Gives the keyboard to the grid.
+    pub fn focus(self) {
+        self.grid.get_value().iter().for_each(dom::focus);
+    }
+}

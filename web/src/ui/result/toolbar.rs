@@ -1,0 +1,112 @@
+//! The bar above the grid.
+
+use gloo_timers::callback::Timeout;
+use icondata_core::Icon as IconData;
+use leptos::{html, prelude::*};
+
+use super::{Session, explore::Chips, menus::Popup, panel::Tab};
+use crate::ui::kit::{Anchor, Icon, IconButton, aria, icons};
+
+/// A search starts once typing has paused for this long.
+const TYPING_MS: u32 = 200;
+
+#[component]
+pub fn Toolbar(session: Session) -> impl IntoView {
+    let hidden = Memo::new(move |_| session.sheet.read().layout().hidden());
+    let columns = Signal::derive(move || match hidden.get() {
+        0 => "Columns".to_string(),
+        hidden => format!("Columns ({hidden} hidden)"),
+    });
+    let zone = Signal::derive(move || session.view.read().zone.clone().unwrap_or("UTC".into()));
+    let zone_picker = session.has_instants.get_value().then(|| {
+        let name = Signal::derive(move || format!("Time zone: {}", zone.get()));
+        view! { <Opener session popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
+    });
+    let is_open = Signal::derive(move || session.panel.get().is_some());
+    view! {
+        <div class="toolbar result-toolbar">
+            <Search session />
+            <Chips session />
+            {zone_picker}
+            <Opener session popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
+            <Opener session popup=Popup::GoToRow icon=icons::LuArrowDownToLine name="Go to row" />
+            <Opener session popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
+            <IconButton
+                icon=icons::LuScanEye
+                label="Inspector"
+                pressed=is_open
+                on_click=move || session.panel.set((!is_open.get()).then_some(Tab::Value))
+            />
+            <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
+        </div>
+    }
+}
+
+/// A button that opens a popup.
+#[component]
+fn Opener(
+    session: Session,
+    popup: Popup,
+    icon: IconData,
+    #[prop(into)] name: Signal<String>,
+    #[prop(optional, into)] text: Option<Signal<String>>,
+) -> impl IntoView {
+    let button = NodeRef::<html::Button>::new();
+    let kind = if matches!(popup, Popup::Copy | Popup::Export) { "menu" } else { "dialog" };
+    let popup = StoredValue::new(popup);
+    let is_open =
+        move || session.popup.read().as_ref().is_some_and(|(open, _)| *open == *popup.read_value());
+    view! {
+        <button
+            node_ref=button
+            type="button"
+            class="button quiet"
+            class:square=text.is_none()
+            title=name
+            aria-label=name
+            aria-haspopup=kind
+            aria-expanded=move || aria(is_open())
+            on:click=move |_| {
+                let anchor = button.get().map(|button| Anchor::of(&button));
+                session.toggle(popup.get_value(), anchor.unwrap_or_default());
+            }
+        >
+            <Icon icon />
+            {text.map(|text| view! { <span class="result-label">{text}</span> })}
+        </button>
+    }
+}
+
+#[component]
+fn Search(session: Session) -> impl IntoView {
+    let pause = StoredValue::new_local(None::<Timeout>);
+    let search = move |text: String| {
+        pause.set_value(None);
+        if text != session.wanted.read_untracked().search {
+            session.edit_view(|view| view.search = text);
+        }
+    };
+    let wanted = Memo::new(move |_| session.wanted.read().search.clone());
+    view! {
+        <label class="result-search">
+            <Icon icon=icons::LuSearch />
+            <input
+                node_ref=session.search_box
+                type="search"
+                aria-label="Search all columns"
+                placeholder="Search all columns"
+                spellcheck="false"
+                prop:value=wanted
+                on:input=move |event| {
+                    let text = event_target_value(&event);
+                    pause.set_value(Some(Timeout::new(TYPING_MS, move || search(text))));
+                }
+                on:keydown=move |event| match event.key().as_str() {
+                    "Enter" => search(event_target_value(&event)),
+                    "ArrowDown" => session.focus(),
+                    _ => {}
+                }
+            />
+        </label>
+    }
+}

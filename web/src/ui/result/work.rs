@@ -1,0 +1,124 @@
+//! Calls that may take long: each shows its progress and can be stopped.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use jobdeck_core::{
+    Result,
+    protocol::{Call, CancelTask, LoadRows, Stage, TaskProgress},
+};
+use leptos::prelude::*;
+
+use super::Session;
+use crate::ui::kit::{Button, Look, Progress, format::count};
+
+/// The title of the work that changes a view.
+pub const CHANGING_VIEW: &str = "Updating the view";
+
+#[derive(Clone, PartialEq)]
+pub struct Work {
+    pub task: u32,
+    title: &'static str,
+    progress: Option<TaskProgress>,
+}
+
+impl Work {
+    fn text(&self) -> String {
+        let Some(TaskProgress { stage, done, total, .. }) = self.progress else {
+            return format!("{}…", self.title);
+        };
+        let verb = match stage {
+            Stage::Loading => "loaded",
+            Stage::Writing => "written",
+            Stage::Filtering => return "Filtering…".into(),
+            Stage::Sorting => return "Sorting…".into(),
+            Stage::Reading => return format!("{}…", self.title),
+        };
+        let of = total.map(|total| format!(" of {}", count(total))).unwrap_or_default();
+        format!("{}: {}{of} rows {verb}", self.title, count(done))
+    }
+
+    fn share(&self) -> Option<f32> {
+        let TaskProgress { done, total, .. } = self.progress?;
+        Some(done as f32 / total?.max(1) as f32)
+    }
+}
+
+impl Session {
+    /// Sends the call that `call` makes for a new task, and gives its number.
+    pub fn start<C: Call>(
+        self,
+        title: &'static str,
+        call: impl FnOnce(u32) -> C,
+        done: impl FnOnce(Result<C::Reply>) + 'static,
+    ) -> u32 {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        let task = NEXT.fetch_add(1, Ordering::Relaxed);
+        let reply = self.backend.call(call(task));
+        self.work.write().push(Work { task, title, progress: None });
+        self.tasks.spawn(async move {
+            let reply = reply.await;
+            self.work.write().retain(|work| work.task != task);
+            done(reply);
+        });
+        task
+    }
+
+    /// Like [`Self::start`], for an answer that only the current component or effect wants.
+    pub fn ask<C: Call<Reply: Send + Sync>>(
+        self,
+        title: &'static str,
+        call: impl FnOnce(u32) -> C,
+        answer: RwSignal<Option<Result<C::Reply>>>,
+    ) -> u32 {
+        let wanted = StoredValue::new(());
+        let task = self.start(title, call, move |reply| {
+            if !wanted.is_disposed() {
+                answer.set(Some(reply));
+            }
+        });
+        on_cleanup(move || self.stop(task));
+        task
+    }
+
+    pub fn stop(self, task: u32) {
+        let is_at_work = |work: &Vec<Work>| work.iter().any(|work| work.task == task);
+        if self.work.try_with_untracked(is_at_work) == Some(true) {
+            self.backend.send(CancelTask { task });
+        }
+    }
+
+    /// Loads the first `rows` rows, and goes on with `then` if that worked.
+    pub fn load(self, rows: u64, then: impl FnOnce() + 'static) {
+        let call = |task| LoadRows { job: self.job(), task, rows };
+        self.start("Loading", call, move |reply| {
+            if let Some(state) = self.report(reply) {
+                self.take_state(state);
+                then();
+            }
+        });
+    }
+
+    pub fn is_changing_view(self) -> bool {
+        self.work.read_untracked().iter().any(|work| work.title == CHANGING_VIEW)
+    }
+
+    pub(super) fn take_progress(self, progress: TaskProgress) {
+        self.work.maybe_update(|work| {
+            let work = work.iter_mut().find(|work| work.task == progress.task);
+            work.map(|work| work.progress = Some(progress)).is_some()
+        });
+    }
+}
+
+/// How far a task has come, and a button to stop it. It appears only if the task takes a while.
+#[component]
+pub fn WorkBar(session: Session, task: u32) -> impl IntoView {
+    let work = move || session.work.read().iter().find(|work| work.task == task).cloned();
+    view! {
+        <div class="result-work">
+            <span class="truncate">{move || work().map(|work| work.text())}</span>
+            <Progress label="Progress" value=Signal::derive(move || work()?.share()) />
+            <Button label="Stop" look=Look::Quiet on_click=move || session.stop(task) />
+        </div>
+    }
+}
