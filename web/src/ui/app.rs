@@ -33,6 +33,7 @@ ORDER BY strikes DESC;
 #[component]
 pub fn Workbench() -> impl IntoView {
     let app = State::provide();
+    super::result::Sessions::provide();
     let opened = RwSignal::new(None::<Result<(), Error>>);
     app.backend.open_with(move || open(app, opened).boxed_local());
     let stage = Memo::new(move |_| opened.get().or_else(|| app.backend.failure().map(Err)));

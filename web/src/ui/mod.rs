@@ -10,7 +10,7 @@ mod history;
 pub mod kit;
 mod layout;
 mod output;
-pub mod result;
+mod result;
 mod state;
 mod submit;
 #[cfg(test)]

@@ -1,7 +1,13 @@
 //! Moments in the user's time zone.
 
 use jobdeck_core::Millis;
-use js_sys::Date;
+use js_sys::{Date, Intl::DateTimeFormat, Reflect};
+
+/// The zone's IANA name, such as `Europe/Amsterdam`.
+pub fn zone() -> String {
+    let zone = Reflect::get(&DateTimeFormat::default().resolved_options(), &"timeZone".into());
+    zone.ok().and_then(|zone| zone.as_string()).unwrap_or_default()
+}
 
 /// `2025-03-09` and `14:05:09`.
 pub fn day_and_time(moment: Millis) -> (String, String) {

@@ -6,7 +6,6 @@ pub mod calendar;
 pub mod clipboard;
 pub mod code_mirror;
 pub mod dom;
-pub mod local_time;
 pub mod pooled;
 pub mod sign_in_window;
 pub mod storage;

@@ -17,6 +17,7 @@ use self::{notices::Notices, status_bar::StatusBar};
 use super::{
     browser::dom,
     kit::{Empty, Loading, icons, keyed, watch, when},
+    result::ResultView,
     state::{App, Attempt, Job, app},
     submit::rerun,
 };
@@ -75,7 +76,7 @@ pub fn Output() -> impl IntoView {
         {when(move || shown.read().phase().is_some(), move || view! { <StatusBar shown /> })}
         <Notices shown />
         <div class="output-body">
-            {keyed(move || rows.get(), move |_| _ = on_rerun)}
+            {keyed(move || rows.get(), move |(job, _)| view! { <ResultView job on_rerun /> })}
             {move || rows.read().is_none().then(|| placeholder(&shown.read()))}
         </div>
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::{Session, kinds};
 use crate::ui::{
-    browser::{dom, local_time},
+    browser::{calendar, dom},
     kit::{Button, Icon, Look, Tasks, aria, format::count, icons, when},
 };
 
@@ -125,7 +125,7 @@ pub fn FindColumn(session: Session) -> impl IntoView {
 #[component]
 pub fn Zones(session: Session) -> impl IntoView {
     let (text, zones) = (RwSignal::new(String::new()), RwSignal::new(Vec::<String>::new()));
-    let own = StoredValue::new(local_time::zone());
+    let own = StoredValue::new(calendar::zone());
     Tasks::here().spawn(async move {
         let mut all =
             session.report(session.backend.call(ListTimeZones {}).await).unwrap_or_default();

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::Session;
 use crate::ui::{
-    browser::{dom, download, local_time},
+    browser::{calendar, dom, download, now},
     kit::{
         Icon, IconButton, MenuItem, Notice, Tone, aria,
         format::{bytes, counted},
@@ -24,7 +24,8 @@ impl Session {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
-            let name = format!("result-{}.{}", local_time::stamp(), format.extension());
+            let (day, time) = calendar::day_and_time(now());
+            let name = format!("result-{day}-{}.{}", time.replace(':', ""), format.extension());
             download(&address, &name);
             let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
             match notes.is_empty() {

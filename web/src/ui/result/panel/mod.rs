@@ -55,12 +55,7 @@ pub fn Panel(session: Session) -> impl IntoView {
         }
     };
     let tabs = NodeRef::<html::Div>::new();
-    let rove = move |event| {
-        let next = tabs
-            .get()
-            .and_then(|tabs| dom::rove(&event, &tabs, "button", ["ArrowLeft", "ArrowRight"]));
-        next.iter().for_each(|tab| tab.click());
-    };
+    let rove = move |event| tabs.get().iter().for_each(|tabs| dom::switch_tab(&event, tabs));
     let close = move || {
         session.panel.set(None);
         session.focus();
