@@ -1,0 +1,16 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "../scripts/browser.js";
+
+export default defineConfig({
+  outputDir: "../test-results",
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: { launchOptions, viewport: { width: 1440, height: 900 }, screenshot: "only-on-failure" },
+  projects: [
+    { name: "journeys", testDir: "journeys" },
+    { name: "engines", testDir: "engines" },
+  ],
+});
