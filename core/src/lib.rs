@@ -13,7 +13,10 @@ pub mod grid;
 pub mod job;
 pub mod port;
 pub mod protocol;
+mod race;
 pub mod result;
+mod sql;
+pub mod workbench;
 
 pub use error::{Error, Refusal, Result};
 

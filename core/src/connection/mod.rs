@@ -1,6 +1,8 @@
 //! Where jobs go, and as whom.
 
+mod config;
 pub mod google;
+mod keyring;
 mod link;
 mod secret;
 
@@ -8,6 +10,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::{config::SiteConfig, keyring::Keyring};
 pub use self::{
     link::Link,
     secret::{Credential, Secret, Session},

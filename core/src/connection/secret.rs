@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use http::HeaderValue;
 use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
 
 /// Text that must not reach a log or an error: it has no `Display`, and `Debug` hides it.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +19,12 @@ impl Secret {
 
     pub(crate) fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// `text` without the secret, for servers that echo what they were sent.
+    pub(crate) fn hide_in(&self, text: &str) -> String {
+        // Blanking a very short secret would garble the text, and show what the secret is.
+        if self.0.len() < 4 { text.into() } else { text.replace(&self.0, "[hidden]") }
     }
 }
 
@@ -43,4 +52,18 @@ pub struct Session {
     pub(crate) server: String,
     pub(crate) scheme: String,
     pub(crate) token: Secret,
+}
+
+impl Session {
+    /// The value of the `Authorization` header.
+    pub(crate) fn header(&self) -> Result<HeaderValue> {
+        let token = self.token.expose();
+        let is_token = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
+        let value = HeaderValue::try_from(format!("{}{token}", self.scheme));
+        let mut value = value.ok().filter(|_| is_token).ok_or_else(|| {
+            Error::Invalid("That is not a token: it is empty, or has spaces or accents.".into())
+        })?;
+        value.set_sensitive(true);
+        Ok(value)
+    }
 }

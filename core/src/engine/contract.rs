@@ -42,6 +42,11 @@ pub(crate) trait Engine {
     /// A free call that shows whether the settings and the sign-in work.
     async fn check(&self) -> Result<()>;
 
+    /// Whether the spec's settings make it write, whatever its SQL does.
+    fn settings_write(&self, _spec: &JobSpec) -> bool {
+        false
+    }
+
     /// Nobody will read more of this job's rows, so whatever still produces them can go.
     fn release(&self, _handle: &JobHandle) {}
 
@@ -77,6 +82,8 @@ pub(crate) struct Traits {
     pub paging: Paging,
     pub cost_guard: Option<CostGuard>,
     pub project: Option<String>,
+    /// The address that calls go to.
+    pub server: Option<String>,
 }
 
 /// How rows are best fetched.
@@ -117,8 +124,8 @@ pub(crate) struct Page {
     pub columns: Rc<[Column]>,
     /// In the Arrow types that each column's kind allows.
     pub rows: RecordBatch,
-    /// The count of the whole result. While it is unknown pages are asked for one after the other,
-    /// and the last page gives it.
+    /// The count of the whole result. If the first page does not give it, pages are asked for one
+    /// after the other and the last one does.
     pub total_rows: Option<u64>,
     /// The size of the reply, from which later requests are sized.
     pub wire_bytes: usize,

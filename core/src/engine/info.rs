@@ -34,6 +34,24 @@ pub struct Setting {
     pub advanced: bool,
 }
 
+impl Setting {
+    pub(crate) fn new(key: &str, label: &str, hint: &str) -> Self {
+        Self { key: key.into(), label: label.into(), hint: hint.into(), ..Self::default() }
+    }
+
+    pub(crate) fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    pub(crate) fn advanced(self) -> Self {
+        Self { advanced: true, ..self }
+    }
+
+    pub(crate) fn only_with(self, auth: Auth) -> Self {
+        Self { only_with: Some(auth), ..self }
+    }
+}
+
 /// What a connection can do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {

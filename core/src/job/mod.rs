@@ -1,10 +1,20 @@
 //! Jobs: what is asked, how far it has come, and the one lifecycle that every engine shares.
 
+mod client;
 mod cost;
 mod details;
+mod lifecycle;
 mod model;
 mod pace;
 mod record;
+mod retry;
 
-pub(crate) use self::pace::Pace;
-pub use self::{cost::*, details::*, model::*, record::*};
+pub use self::{
+    client::Client,
+    cost::*,
+    details::*,
+    lifecycle::{Success, Waited},
+    model::*,
+    record::*,
+};
+pub(crate) use self::{client::Watcher, pace::Pace, retry::Patience};

@@ -1,8 +1,9 @@
 //! The engine-neutral job.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{Error, Millis};
+use crate::{Error, Millis, Result};
 
 /// What to run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,26 @@ impl JobSpec {
     /// A plain query.
     pub fn query(sql: impl Into<String>) -> Self {
         Self { sql: sql.into(), ..Self::default() }
+    }
+
+    /// Refuses what no engine should be sent.
+    pub(crate) fn check(&self) -> Result<()> {
+        // Sixteen times what BigQuery accepts.
+        const MAX_BYTES: usize = 16 << 20;
+        if self.kind == JobKind::Query && self.sql.trim().is_empty() {
+            return Err(Error::Invalid("There is no SQL to run.".into()));
+        }
+        if self.sql.len() + self.settings.len() > MAX_BYTES {
+            return Err(Error::Invalid("The SQL is longer than the limit of 16 MiB.".into()));
+        }
+        self.settings_object().map(drop)
+    }
+
+    pub(crate) fn settings_object(&self) -> Result<Map<String, Value>> {
+        let settings = if self.settings.trim().is_empty() { "{}" } else { &self.settings };
+        serde_json::from_str(settings).map_err(|error| {
+            Error::Invalid(format!("The job's settings are not a JSON object: {error}."))
+        })
     }
 }
 
@@ -70,6 +91,14 @@ pub struct JobStatus {
     pub warnings: Vec<Problem>,
     /// What the engine has measured so far.
     pub stats: JobStats,
+}
+
+impl JobStatus {
+    /// How long a job that has ended took, by the engine's clock.
+    pub fn duration(&self) -> Option<Millis> {
+        let duration = self.stats.ended_at?.checked_sub(self.stats.started_at?)?;
+        (self.state.has_ended() && duration >= 0).then_some(duration)
+    }
 }
 
 /// Whether a job has stopped. That it has says nothing of success: see the [`Outcome`].

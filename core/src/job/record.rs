@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{JobHandle, JobSpec, JobState, JobStatus, Phase};
+use super::{JobHandle, JobKind, JobSpec, JobState, JobStatus, Outcome, Phase};
 use crate::{Error, Millis};
 
 /// Our own id for a job. Keys sort newest first.
@@ -16,6 +16,14 @@ impl JobKey {
     pub fn new(now: Millis, random: u64) -> Self {
         const LAST: Millis = (1 << 44) - 1;
         Self(format!("{:011x}{random:016x}", LAST - now.clamp(0, LAST)))
+    }
+
+    /// The id under which the job is submitted: 35 characters at first, to fit a `requestId`.
+    pub(crate) fn job_id(&self, restarts: u32) -> String {
+        match restarts {
+            0 => format!("jobdeck_{self}"),
+            _ => format!("jobdeck_{self}_{restarts}"),
+        }
     }
 }
 
@@ -50,8 +58,15 @@ pub struct JobRecord {
     pub status: JobStatus,
     /// Each state that was seen, oldest first.
     pub timeline: Vec<StateChange>,
+    /// The job has ended as far as we know, but the engine is still to be asked: for its final
+    /// figures, or whether an unconfirmed submit arrived.
+    #[serde(default)]
+    pub unsettled: bool,
     /// Whether the user pressed Cancel. The job may still win the race.
     pub cancel_requested: bool,
+    /// Why the engine would not take the latest cancel.
+    #[serde(default)]
+    pub cancel_refused: Option<String>,
     /// What keeps us from following the job just now. `Error::SignInNeeded` waits for a sign-in;
     /// anything else is being retried.
     pub hold: Option<Error>,
@@ -69,6 +84,32 @@ pub struct StateChange {
 }
 
 impl JobRecord {
+    pub(crate) fn new(
+        key: JobKey,
+        connection: &str,
+        target: String,
+        spec: JobSpec,
+        now: Millis,
+    ) -> Self {
+        Self {
+            key,
+            revision: 0,
+            connection: connection.into(),
+            target,
+            spec,
+            submitted_at: now,
+            handle: None,
+            sent: true,
+            restarts: 0,
+            status: JobStatus::default(),
+            timeline: Vec::new(),
+            unsettled: false,
+            cancel_requested: false,
+            cancel_refused: None,
+            hold: None,
+        }
+    }
+
     /// The job's state.
     pub fn state(&self) -> &JobState {
         &self.status.state
@@ -77,14 +118,52 @@ impl JobRecord {
     /// How long the job has taken by `now`, or took. A job that ended while nobody watched is
     /// timed by the engine.
     pub fn elapsed(&self, now: Millis) -> Millis {
-        let stats = &self.status.stats;
-        let seen_ending = self.timeline.last().map_or(now, |change| change.at);
-        let elapsed = match (self.state().has_ended(), stats.started_at, stats.ended_at) {
-            (false, ..) => now.saturating_sub(self.submitted_at),
-            (true, Some(start), Some(end)) => end.saturating_sub(start),
-            (true, ..) => seen_ending.saturating_sub(self.submitted_at),
-        };
-        elapsed.max(0)
+        let seen_ending = self.timeline.last().filter(|_| self.state().has_ended());
+        let end = seen_ending.map_or(now, |change| change.at);
+        self.status.duration().unwrap_or(end.saturating_sub(self.submitted_at).max(0))
+    }
+
+    /// Takes the engine's latest word, and notes a new state in the timeline.
+    pub(crate) fn set_status(&mut self, mut status: JobStatus, now: Millis) {
+        const TIMELINE_STEPS: usize = 100;
+        let (phase, engine_state) = (status.state.phase(), status.engine_state.clone());
+        if self
+            .timeline
+            .last()
+            .is_none_or(|last| (last.phase, &last.engine_state) != (phase, &engine_state))
+        {
+            if self.timeline.len() >= TIMELINE_STEPS {
+                self.timeline.remove(TIMELINE_STEPS / 2);
+            }
+            self.timeline.push(StateChange { at: now, phase, engine_state });
+        }
+        // Only a page of results tells this on BigQuery, so a later status must not erase it.
+        status.stats.rows_returned = status.stats.rows_returned.or(self.status.stats.rows_returned);
+        self.status = status;
+        self.hold = None;
+    }
+
+    /// Ends the job on our own judgement, without a word from the engine.
+    pub(crate) fn conclude(&mut self, outcome: Outcome, now: Millis) {
+        let state = JobState::Ended(outcome);
+        self.set_status(
+            JobStatus { state, engine_state: String::new(), ..self.status.clone() },
+            now,
+        );
+    }
+
+    /// Whether someone still has to ask the engine about it.
+    pub(crate) fn is_active(&self) -> bool {
+        !self.state().has_ended() || self.unsettled
+    }
+
+    /// Its line in the history.
+    pub fn summary(&self) -> JobSummary {
+        let duration = self.state().has_ended().then(|| self.elapsed(self.submitted_at));
+        JobSummary {
+            duration,
+            ..JobSummary::new(&self.spec, &self.status, Some(self.submitted_at))
+        }
     }
 }
 
@@ -103,4 +182,24 @@ pub struct JobSummary {
     pub rows: Option<u64>,
     /// What it cost.
     pub bytes_billed: Option<u64>,
+}
+
+impl JobSummary {
+    pub(crate) fn new(spec: &JobSpec, status: &JobStatus, submitted_at: Option<Millis>) -> Self {
+        const TITLE_CHARS: usize = 200;
+        let words = spec.sql.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let title = match spec.kind {
+            JobKind::Query if spec.sql.is_empty() => "Query job".into(),
+            JobKind::Query => words.skip(1).take(TITLE_CHARS).collect(),
+            kind => format!("{kind:?} job"),
+        };
+        Self {
+            title,
+            phase: status.state.phase(),
+            submitted_at,
+            duration: status.duration(),
+            rows: status.stats.rows_affected.or(status.stats.rows_returned),
+            bytes_billed: status.stats.bytes_billed,
+        }
+    }
 }

@@ -1,0 +1,53 @@
+//! `config.json`: the connections that a site gives to everyone who opens it.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Auth, Connection};
+use crate::{Error, Result};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct SiteConfig {
+    connections: Vec<Value>,
+    /// Where the embedded database may download extensions from.
+    pub extension_repository: Option<String>,
+}
+
+impl SiteConfig {
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        serde_json::from_slice(file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file))
+            .map_err(|error| Error::Invalid(format!("config.json cannot be read: {error}.")))
+    }
+
+    /// Each entry on its own, so that a broken one costs no other.
+    pub fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
+        self.connections.iter().map(|entry| match entry {
+            Value::Object(fields) => connection(fields),
+            _ => Err(Error::Invalid("It is not an object.".into())),
+        })
+    }
+}
+
+fn connection(fields: &Map<String, Value>) -> Result<Connection> {
+    let mut connection = Connection::default();
+    for (key, value) in fields {
+        let invalid = |why| Error::Invalid(format!("\"{key}\" {why}."));
+        let text = match value {
+            Value::Null => continue,
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            _ => return Err(invalid("must be text or a number")),
+        };
+        match key.as_str() {
+            "name" => connection.name = text,
+            "engine" => connection.engine = text.to_lowercase(),
+            "auth" => {
+                connection.auth = Auth::deserialize(Value::String(text.to_lowercase()))
+                    .map_err(|_| invalid("must be none, token, password or google"))?;
+            }
+            _ => _ = connection.settings.insert(key.clone(), text),
+        }
+    }
+    Ok(connection)
+}

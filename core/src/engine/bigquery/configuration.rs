@@ -1,0 +1,132 @@
+//! Between a job's `configuration` and our [`JobSpec`].
+
+use serde_json::{Value, json};
+
+use super::wire::Object;
+use crate::{
+    Error, Result,
+    job::{JobKind, JobSpec},
+};
+
+const KINDS: [(&str, JobKind); 4] = [
+    ("query", JobKind::Query),
+    ("load", JobKind::Load),
+    ("extract", JobKind::Extract),
+    ("copy", JobKind::Copy),
+];
+
+pub(super) fn kind(configuration: &Object) -> JobKind {
+    KINDS
+        .iter()
+        .find(|(key, _)| configuration.contains_key(*key))
+        .map_or(JobKind::Other, |(_, kind)| *kind)
+}
+
+/// What to send for `spec`. A query carries `cap`, whatever its settings say.
+pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
+    let mut configuration = spec.settings_object()?;
+    configuration.shift_remove("dryRun");
+    if spec.kind == JobKind::Query || configuration.contains_key("query") {
+        let Value::Object(query) = configuration.entry("query").or_insert(json!({})) else {
+            return Err(Error::Invalid(
+                "In the job's settings, \"query\" must be an object.".into(),
+            ));
+        };
+        query.insert("query".into(), spec.sql.as_str().into());
+        query.entry("useLegacySql").or_insert(false.into());
+        match cap {
+            Some(cap) => query.insert("maximumBytesBilled".into(), cap.to_string().into()),
+            None => query.shift_remove("maximumBytesBilled"),
+        };
+    }
+    Ok(configuration)
+}
+
+/// What the job's author asked for: the stored configuration less what the server filled in.
+pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -> JobSpec {
+    let mut spec = JobSpec { kind: kind(&configuration), ..JobSpec::default() };
+    configuration.retain(|key, _| !matches!(key.as_str(), "jobType" | "dryRun"));
+    if let Some(Value::Object(query)) = configuration.get_mut("query") {
+        spec.sql = query.get("query").and_then(Value::as_str).unwrap_or_default().into();
+        // DML, DDL and scripts cannot be given a destination: theirs was filled in.
+        let own_destination = statement_type.is_none_or(|statement| statement == "SELECT")
+            && query.get("destinationTable").is_some_and(|table| !is_temporary(table));
+        query.retain(|key, value| match key.as_str() {
+            "query" | "maximumBytesBilled" => false,
+            "destinationTable" | "writeDisposition" | "createDisposition" => own_destination,
+            "useLegacySql" => value == true,
+            "priority" => value != "INTERACTIVE",
+            _ => true,
+        });
+        if query.is_empty() {
+            configuration.shift_remove("query");
+        }
+    }
+    // The server mirrors the single form into the list, and refuses to be sent both.
+    for (job, single, list) in
+        [("copy", "sourceTable", "sourceTables"), ("extract", "destinationUri", "destinationUris")]
+    {
+        if let Some(Value::Object(job)) = configuration.get_mut(job)
+            && job.contains_key(list)
+        {
+            job.shift_remove(single);
+        }
+    }
+    if !configuration.is_empty() {
+        spec.settings = format!("{:#}", Value::Object(configuration));
+    }
+    spec
+}
+
+/// Results that have no destination go to a hidden dataset, in a table named `anon…`.
+fn is_temporary(table: &Value) -> bool {
+    let starts = |key: &str, start| table[key].as_str().is_some_and(|id| id.starts_with(start));
+    starts("datasetId", "_") && (starts("tableId", "anon") || starts("datasetId", "_script"))
+}
+
+/// Whether the settings alone make the job write, as a destination table does.
+pub(super) fn writes(spec: &JobSpec) -> bool {
+    spec.settings_object().map_or(true, |settings| {
+        settings.iter().any(|(key, value)| match key.as_str() {
+            "query" => value.get("destinationTable").is_some(),
+            key => KINDS.iter().any(|(kind, _)| *kind == key),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(stored: Value, statement_type: Option<&str>) -> Value {
+        let spec = to_spec(serde_json::from_value(stored).unwrap(), statement_type);
+        Value::Object(spec.settings_object().unwrap())
+    }
+
+    #[test]
+    fn a_rerun_drops_only_what_the_server_filled_in() {
+        let query = |dataset, table| {
+            json!({"jobType": "QUERY", "query": {
+                "query": "q", "useLegacySql": false, "priority": "INTERACTIVE", "maximumBytesBilled": "9",
+                "destinationTable": {"datasetId": dataset, "tableId": table}, "writeDisposition": "WRITE_TRUNCATE"}})
+        };
+        assert_eq!(settings(query("_5e1f", "anon9c"), Some("SELECT")), json!({}));
+        assert_eq!(settings(query("shop", "orders"), Some("UPDATE")), json!({}));
+        assert_eq!(
+            settings(query("_mine", "totals"), Some("SELECT")),
+            json!({"query": {"destinationTable": {"datasetId": "_mine", "tableId": "totals"}, "writeDisposition": "WRITE_TRUNCATE"}})
+        );
+        let load = json!({"labels": {"a": "b"}, "load": {"sourceUris": ["gs://b/f"], "novel": 1}});
+        assert_eq!(settings(load.clone(), None), load);
+    }
+
+    #[test]
+    fn settings_cannot_lift_the_cap() {
+        let settings = r#"{"query": {"maximumBytesBilled": "999"}}"#.into();
+        let sent = from_spec(&JobSpec { settings, ..JobSpec::query("q") }, Some(5)).unwrap();
+        assert_eq!(
+            sent["query"],
+            json!({"maximumBytesBilled": "5", "query": "q", "useLegacySql": false})
+        );
+    }
+}

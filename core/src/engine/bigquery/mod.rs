@@ -1,0 +1,223 @@
+//! BigQuery, through its REST API v2.
+
+mod api;
+mod configuration;
+mod rows;
+mod schema;
+mod settings;
+mod status;
+mod wire;
+
+use std::{rc::Rc, time::Duration};
+
+use async_trait::async_trait;
+use serde_json::json;
+
+pub(super) use self::settings::info;
+use self::{
+    api::Api,
+    status::as_job_failure,
+    wire::{Int64, QueryReply},
+};
+use super::{transport::unless_missing, *};
+use crate::{Error, Millis, Refusal, Result, job::*, result::decode::parse};
+
+const PAGING: Paging = Paging { first_rows: 200, max_rows: 100_000, parallel: 6 };
+/// Each poll is held for its whole interval, so this only sets how often progress is read.
+const PACE: Pace = Pace {
+    shortest: Duration::from_secs(1),
+    at_one_second: Duration::from_secs(2),
+    longest: Duration::from_secs(10),
+};
+
+struct BigQuery {
+    api: Api,
+    cost_guard: CostGuard,
+}
+
+pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+    Ok(Rc::new(BigQuery { api: Api::new(&setup)?, cost_guard: settings::cost_guard(&setup)? }))
+}
+
+#[async_trait(?Send)]
+impl Engine for BigQuery {
+    fn traits(&self) -> Traits {
+        Traits {
+            capabilities: Capabilities {
+                resumable: true,
+                own_job_ids: true,
+                lists_jobs: true,
+                lists_all_users: true,
+                dialect: Dialect::GoogleSql,
+            },
+            pace: PACE,
+            paging: PAGING,
+            cost_guard: Some(self.cost_guard),
+            project: Some(self.api.project.clone()),
+            server: Some(self.api.transport.root.clone()),
+        }
+    }
+
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
+        let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
+        match self.api.insert(Some(id), configuration).await {
+            Err(Error::Refused(conflict)) if conflict.status == 409 => {
+                self.adopt(id, conflict).await
+            }
+            inserted => inserted.map_err(as_job_failure)?.update(),
+        }
+    }
+
+    async fn submit_and_hold(&self, id: &str, spec: &JobSpec, hold: Duration) -> Result<Update> {
+        // jobs.query would silently ignore settings that it does not have.
+        if spec.kind != JobKind::Query || !spec.settings_object()?.is_empty() {
+            return self.submit(id, spec).await;
+        }
+        let request = json!({
+            "query": spec.sql,
+            "useLegacySql": false,
+            "requestId": id,
+            "timeoutMs": hold.min(PACE.longest).as_millis() as u64,
+            "maxResults": PAGING.first_rows,
+            "maximumBytesBilled": self.cap(spec).to_string(),
+            "formatOptions": {"useInt64Timestamp": true},
+        });
+        let body = self.api.query(request).await.map_err(as_job_failure)?;
+        let reply: QueryReply = parse(&body)?;
+        let handle = reply.job_reference.clone().unwrap_or_default().handle(JobKind::Query)?;
+        Ok(update_with_rows(handle, &reply, &body))
+    }
+
+    async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update> {
+        let mut fault = None;
+        if handle.kind == JobKind::Query && !hold.is_zero() {
+            let body = self.api.results(handle, 0..PAGING.first_rows, hold, false).await;
+            match body.and_then(|body| Ok((parse::<QueryReply>(&body)?, body))) {
+                Ok((reply, body)) if reply.job_complete => {
+                    return Ok(update_with_rows(handle.clone(), &reply, &body));
+                }
+                Ok(_) => {}
+                Err(error @ (Error::Refused(_) | Error::Malformed(_))) => fault = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        // Only the job itself tells its progress, and whether an error was the call's or its own.
+        let update = self.api.job(handle).await?.update()?;
+        match fault {
+            Some(fault) if fault.is_passing() && !update.status.state.has_ended() => Err(fault),
+            _ => Ok(update),
+        }
+    }
+
+    async fn cancel(&self, handle: &JobHandle) -> Result<()> {
+        self.api.cancel(handle).await
+    }
+
+    async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
+        if handle.kind != JobKind::Query {
+            return page(Rc::new([]), b"{}", Some(0));
+        }
+        let fetch = async |iso_timestamps| {
+            let rows = request.offset..request.offset + request.limit;
+            let body =
+                unless_missing(self.api.results(handle, rows, PACE.longest, iso_timestamps).await)?;
+            body.ok_or_else(|| Error::ResultsGone("BigQuery keeps them for about 24 hours".into()))
+        };
+        if let Some(columns) = request.columns {
+            return page(columns.clone(), &fetch(schema::has_picoseconds(columns)).await?, None);
+        }
+        let mut body = fetch(false).await?;
+        let (columns, total_rows) = shape(&parse(&body)?)?;
+        if schema::has_picoseconds(&columns) {
+            body = fetch(true).await?;
+        }
+        page(columns, &body, Some(total_rows))
+    }
+
+    async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
+        self.api.job(handle).await?.details()
+    }
+
+    async fn check(&self) -> Result<()> {
+        self.estimate(&JobSpec::query("SELECT 1")).await.map(drop)
+    }
+
+    async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
+        self.api.find(id, since).await?.map(|job| job.details()).transpose()
+    }
+
+    async fn estimate(&self, spec: &JobSpec) -> Result<u64> {
+        let mut configuration = configuration::from_spec(spec, None)?;
+        configuration.insert("dryRun".into(), true.into());
+        let job = self.api.insert(None, configuration).await?;
+        if let Some(error) = job.status.as_ref().and_then(|status| status.error_result.as_ref()) {
+            return Err(Error::Failed(Box::new(status::problem(error))));
+        }
+        job.stats().bytes_processed.ok_or_else(|| Error::malformed("the dry run has no byte count"))
+    }
+
+    async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
+        let list = self
+            .api
+            .list(&format!("projection=full&maxResults=100&allUsers={all_users}"), page)
+            .await?;
+        let jobs = list.jobs.iter().flatten().map(wire::Job::listed).collect::<Result<_>>()?;
+        Ok(ServerJobs { jobs, next: list.next_page_token })
+    }
+
+    fn settings_write(&self, spec: &JobSpec) -> bool {
+        configuration::writes(spec)
+    }
+}
+
+impl BigQuery {
+    fn cap(&self, spec: &JobSpec) -> u64 {
+        spec.max_bytes_billed.unwrap_or(self.cost_guard.max_bytes_billed).clamp(1, i64::MAX as u64)
+    }
+
+    /// An earlier attempt got through, so the job that the server calls a duplicate is ours.
+    async fn adopt(&self, id: &str, conflict: Refusal) -> Result<Update> {
+        // The message names the job as `project:location.id`, though nothing promises that.
+        let named =
+            conflict.message.split_whitespace().find(|word| word.ends_with(&format!(".{id}")));
+        match self.api.find(named.unwrap_or(id), None).await {
+            Ok(Some(job)) => job.update(),
+            // A new job can stay invisible for minutes.
+            _ => Err(Error::Refused(Refusal { passing: true, ..conflict })),
+        }
+    }
+}
+
+/// The news in a reply, with its rows if they can be used. If not, `page` fetches them again and
+/// reports why: the job has succeeded either way.
+fn update_with_rows(handle: JobHandle, reply: &QueryReply, body: &[u8]) -> Update {
+    let shape = shape(reply).ok().filter(|(columns, _)| !schema::has_picoseconds(columns));
+    let first_page = shape.and_then(|(columns, total)| page(columns, body, Some(total)).ok());
+    Update { handle, status: reply.job_status(), first_page, stuck: None }
+}
+
+/// The columns and row count of a result. DML answers with its table's schema, which is no result.
+fn shape(reply: &QueryReply) -> Result<(Rc<[crate::result::Column]>, u64)> {
+    let total_rows = reply.total_rows.map_or(0, Int64::count);
+    match &reply.schema {
+        _ if !reply.job_complete => {
+            Err(Error::malformed("it has no rows, although the job has ended"))
+        }
+        Some(schema) if reply.num_dml_affected_rows.is_none() => {
+            Ok((schema::columns(&schema.fields).into(), total_rows))
+        }
+        None if total_rows > 0 && reply.num_dml_affected_rows.is_none() => {
+            Err(Error::malformed("its rows have no schema"))
+        }
+        _ => Ok((Rc::new([]), 0)),
+    }
+}
+
+fn page(
+    columns: Rc<[crate::result::Column]>,
+    body: &[u8],
+    total_rows: Option<u64>,
+) -> Result<Page> {
+    let rows = rows::from_reply(body, &columns)?;
+    Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap: None })
+}

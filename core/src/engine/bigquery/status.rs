@@ -1,0 +1,197 @@
+//! BigQuery's job resource and errors in our terms.
+
+use super::{configuration, wire::*};
+use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+
+/// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
+const PASSING_CALL: &[&str] =
+    &["rateLimitExceeded", "userRateLimitExceeded", "backendError", "internalError", "badGateway"];
+/// A new job may work. These come with HTTP 400.
+const PASSING_JOB: &[&str] = &["jobBackendError", "jobInternalError", "jobRateLimitExceeded"];
+
+pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
+    let Some(error) = parse::<ErrorBody>(body).ok().and_then(|body| body.error) else { return };
+    refusal.reason = error.errors.into_iter().flatten().find_map(|error| error.reason);
+    if let Some(reason) = &refusal.reason {
+        refusal.passing |= PASSING_CALL.contains(&reason.as_str());
+    }
+    if let Some(message) = error.message.filter(|_| refusal.status != 401) {
+        refusal.message = message;
+    }
+}
+
+/// A refusal that is the verdict on a job rather than a fault of the call.
+pub(super) fn as_job_failure(error: Error) -> Error {
+    match error {
+        Error::Refused(Refusal {
+            status: 400 | 403 | 404,
+            passing: false,
+            reason,
+            message,
+            ..
+        }) => Error::Failed(Box::new(problem(&ErrorProto {
+            reason,
+            message: Some(message),
+            other: Object::new(),
+        }))),
+        error => error,
+    }
+}
+
+pub(super) fn problem(error: &ErrorProto) -> Problem {
+    let reason = error.reason.as_deref().unwrap_or_default();
+    let message = error.message.as_deref().unwrap_or("BigQuery gave no message.");
+    let over_byte_cap =
+        reason == "bytesBilledLimitExceeded" || message.contains("exceeded limit for bytes billed");
+    let needed = message
+        .split_once(" or higher required")
+        .and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    Problem {
+        reason: error.reason.clone(),
+        advice: over_byte_cap
+            .then(|| "Nothing was billed. Narrow the query, or confirm its cost.".into()),
+        passing: PASSING_CALL.contains(&reason) || PASSING_JOB.contains(&reason),
+        over_byte_cap,
+        bytes_needed: needed,
+        ..Problem::new(message)
+    }
+}
+
+impl JobReference {
+    pub fn handle(&self, kind: JobKind) -> Result<JobHandle> {
+        let id = self.job_id.clone().ok_or_else(|| Error::malformed("the job has no id"))?;
+        let (project, location) = (self.project_id.clone(), self.location.clone());
+        Ok(JobHandle { id, project, location, kind, writes: false })
+    }
+}
+
+impl Job {
+    pub fn handle(&self) -> Result<JobHandle> {
+        let kind = self.configuration.as_ref().map_or(JobKind::Query, configuration::kind);
+        self.job_reference.clone().unwrap_or_default().handle(kind)
+    }
+
+    pub fn update(&self) -> Result<Update> {
+        Ok(Update { handle: self.handle()?, status: self.job_status()?, ..Update::default() })
+    }
+
+    pub fn details(&self) -> Result<JobDetails> {
+        let plan = self.query_statistics().and_then(|query| query.query_plan.as_ref());
+        Ok(JobDetails {
+            handle: self.handle()?,
+            status: self.job_status()?,
+            spec: self.spec(),
+            stages: plan.into_iter().flatten().map(stage).collect(),
+            raw: serde_json::to_string_pretty(self).ok(),
+            ..JobDetails::default()
+        })
+    }
+
+    pub fn listed(&self) -> Result<ServerJob> {
+        let JobHandle { id, project, location, .. } = self.handle()?;
+        let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
+        let created = self.statistics.as_ref().and_then(|statistics| statistics.creation_time);
+        Ok(ServerJob {
+            id: prefix(project, ":") + &prefix(location, ".") + &id,
+            user: self.other.get("user_email").and_then(|user| user.as_str()).map(String::from),
+            summary: JobSummary::new(
+                &self.spec().unwrap_or_default(),
+                &self.job_status()?,
+                created.map(|at| at.0),
+            ),
+        })
+    }
+
+    pub fn job_status(&self) -> Result<JobStatus> {
+        let status = self.status.as_ref();
+        let word = status.and_then(|status| status.state.clone());
+        let word = word.ok_or_else(|| Error::malformed("the job has no state"))?;
+        let fatal = status.and_then(|status| status.error_result.as_ref()).map(problem);
+        let errors = status.and_then(|status| status.errors.as_ref()).into_iter().flatten();
+        let warnings = errors.map(problem).filter(|error| Some(error) != fatal.as_ref()).collect();
+        let state = match (word.as_str(), fatal) {
+            ("PENDING", _) => JobState::Queued,
+            ("DONE", None) => JobState::Ended(Outcome::Succeeded),
+            ("DONE", Some(stop)) if stop.reason.as_deref() == Some("stopped") => {
+                JobState::Ended(Outcome::Canceled(Some(stop.message)))
+            }
+            ("DONE", Some(problem)) => JobState::Ended(Outcome::Failed(problem)),
+            _ => JobState::Running,
+        };
+        Ok(JobStatus { state, engine_state: word, warnings, stats: self.stats() })
+    }
+
+    fn spec(&self) -> Option<JobSpec> {
+        let statement = self.query_statistics().and_then(|query| query.statement_type.as_deref());
+        Some(configuration::to_spec(self.configuration.clone()?, statement))
+    }
+
+    fn query_statistics(&self) -> Option<&QueryStatistics> {
+        self.statistics.as_ref()?.query.as_ref()
+    }
+
+    pub fn stats(&self) -> JobStats {
+        let (no_statistics, no_query) = Default::default();
+        let all = self.statistics.as_ref().unwrap_or(&no_statistics);
+        let query = self.query_statistics().unwrap_or(&no_query);
+        let loaded = all.load.as_ref().and_then(|load| load.output_rows);
+        let latest = query.timeline.as_ref().and_then(|samples| samples.last());
+        JobStats {
+            started_at: all.start_time.map(|at| at.0),
+            ended_at: all.end_time.map(|at| at.0),
+            rows_returned: None,
+            rows_affected: query.num_dml_affected_rows.or(loaded).map(Int64::count),
+            bytes_processed: query
+                .total_bytes_processed
+                .or(all.total_bytes_processed)
+                .map(Int64::count),
+            bytes_billed: query.total_bytes_billed.map(Int64::count),
+            cache_hit: query.cache_hit,
+            query_type: query.statement_type.clone(),
+            progress: latest.and_then(|sample| {
+                let done = sample.completed_units?;
+                share(done, Int64(done.0.saturating_add(sample.pending_units?.0)))
+            }),
+        }
+    }
+}
+
+impl QueryReply {
+    /// The status that a reply without an HTTP error implies. A failed job gives such an error.
+    pub fn job_status(&self) -> JobStatus {
+        let (state, word) = match self.job_complete {
+            true => (JobState::Ended(Outcome::Succeeded), "DONE"),
+            false => (JobState::Running, "RUNNING"),
+        };
+        let rows_affected = self.num_dml_affected_rows.map(Int64::count);
+        let stats = JobStats {
+            rows_returned: self.total_rows.map(Int64::count).filter(|_| rows_affected.is_none()),
+            rows_affected,
+            bytes_processed: self.total_bytes_processed.map(Int64::count),
+            bytes_billed: self.total_bytes_billed.map(Int64::count),
+            cache_hit: self.cache_hit,
+            ..JobStats::default()
+        };
+        let warnings = self.errors.iter().flatten().map(problem).collect();
+        JobStatus { state, engine_state: word.into(), warnings, stats }
+    }
+}
+
+fn stage(stage: &PlanStage) -> Stage {
+    Stage {
+        name: stage.name.clone().unwrap_or_default(),
+        state: stage.status.clone().unwrap_or_default(),
+        started_at: stage.start_ms.map(|at| at.0),
+        ended_at: stage.end_ms.map(|at| at.0),
+        rows_read: stage.records_read.map(Int64::count),
+        rows_written: stage.records_written.map(Int64::count),
+        progress: stage
+            .completed_parallel_inputs
+            .zip(stage.parallel_inputs)
+            .and_then(|(done, all)| share(done, all)),
+    }
+}
+
+fn share(done: Int64, all: Int64) -> Option<f32> {
+    (all.0 > 0).then(|| (done.0 as f32 / all.0 as f32).clamp(0.0, 1.0))
+}

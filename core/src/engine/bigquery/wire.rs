@@ -1,0 +1,136 @@
+//! BigQuery's REST resources. Members that we do not know are carried along in `other`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub(super) type Object = Map<String, Value>;
+
+/// A 64-bit integer, which travels as a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "String")]
+pub(super) struct Int64(pub i64);
+
+impl Int64 {
+    pub fn count(self) -> u64 {
+        self.0.max(0) as u64
+    }
+}
+
+impl TryFrom<Value> for Int64 {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_i64().or_else(|| value.as_str()?.parse().ok());
+        number.map(Self).ok_or_else(|| format!("{value} is not an integer"))
+    }
+}
+
+impl From<Int64> for String {
+    fn from(number: Int64) -> Self {
+        number.0.to_string()
+    }
+}
+
+resources! {
+    Job {
+        job_reference: JobReference,
+        configuration: Object,
+        statistics: Statistics,
+        status: Status,
+    }
+
+    JobReference { project_id: String, location: String, job_id: String }
+
+    /// `DONE` only means stopped: the job failed exactly when `error_result` is there. Without
+    /// it, `errors` are warnings.
+    Status { state: String, error_result: ErrorProto, errors: Vec<ErrorProto> }
+
+    ErrorProto { reason: String, message: String }
+
+    Statistics {
+        creation_time: Int64,
+        start_time: Int64,
+        end_time: Int64,
+        total_bytes_processed: Int64,
+        query: QueryStatistics,
+        load: LoadStatistics,
+    }
+
+    QueryStatistics {
+        total_bytes_processed: Int64,
+        total_bytes_billed: Int64,
+        cache_hit: bool,
+        statement_type: String,
+        num_dml_affected_rows: Int64,
+        query_plan: Vec<PlanStage>,
+        timeline: Vec<TimelineSample>,
+    }
+
+    LoadStatistics { output_rows: Int64 }
+
+    PlanStage {
+        name: String,
+        status: String,
+        start_ms: Int64,
+        end_ms: Int64,
+        records_read: Int64,
+        records_written: Int64,
+        parallel_inputs: Int64,
+        completed_parallel_inputs: Int64,
+    }
+
+    TimelineSample { pending_units: Int64, completed_units: Int64 }
+
+    JobList { jobs: Vec<Job>, next_page_token: String }
+
+    ErrorBody { error: ErrorDetail }
+
+    ErrorDetail { message: String, errors: Vec<ErrorProto> }
+
+    TableSchema { fields: Vec<FieldSchema> }
+
+    FieldSchema {
+        name: String,
+        r#type: String,
+        mode: String,
+        fields: Vec<FieldSchema>,
+        timestamp_precision: Int64,
+        range_element_type: Box<FieldSchema>,
+    }
+}
+
+/// The reply of jobs.query and getQueryResults, but for its rows.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct QueryReply {
+    pub job_complete: bool,
+    pub job_reference: Option<JobReference>,
+    pub schema: Option<TableSchema>,
+    pub total_rows: Option<Int64>,
+    pub total_bytes_processed: Option<Int64>,
+    pub total_bytes_billed: Option<Int64>,
+    pub num_dml_affected_rows: Option<Int64>,
+    pub cache_hit: Option<bool>,
+    pub errors: Option<Vec<ErrorProto>>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_job_round_trips_with_what_we_do_not_know() {
+        let original = json!({
+            "etag": "e",
+            "jobReference": {"projectId": "p", "location": "EU", "jobId": "j"},
+            "configuration": {"query": {"query": "SELECT 1"}, "novel": {}},
+            "statistics": {"creationTime": "1700000000000", "query": {
+                "totalBytesBilled": "9007199254740993", "queryPlan": [{"name": "S00", "slotMs": "4"}]}},
+            "status": {"state": "HIBERNATING", "errors": [{"reason": "x", "debugInfo": "y"}]},
+        });
+        let job: Job = serde_json::from_value(original.clone()).unwrap();
+        assert_eq!(serde_json::to_value(job).unwrap(), original);
+    }
+}

@@ -1,0 +1,107 @@
+//! The REST calls that we make, on Software or Cloud, each inside its request budget.
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::{status, wire::*};
+use crate::{
+    Error, Result,
+    connection::{Auth, Secret},
+    engine::{
+        Setup,
+        budget::Budget,
+        transport::{Transport, escaped},
+    },
+    result::decode::parse,
+};
+
+pub(super) const LIST_PAGE: u64 = 100;
+
+pub(super) struct Api {
+    pub transport: Transport,
+    /// Present on Cloud.
+    pub project: Option<String>,
+    base: String,
+    statuses: Budget,
+    pages: Budget,
+    others: Budget,
+}
+
+impl Api {
+    pub fn new(setup: &Setup) -> Result<Self> {
+        let project = setup.connection.setting("project");
+        let transport =
+            Transport::new(setup, project.map(|_| "https://api.dremio.cloud"), status::explain)?;
+        let console = transport.root.split('/').nth(2).and_then(|host| host.strip_prefix("app."));
+        if let Some(domain) = console.filter(|domain| domain.ends_with("dremio.cloud")) {
+            return Err(setup.invalid(
+                "url",
+                &format!("is Dremio Cloud's console; its API is at https://api.{domain}"),
+            ));
+        }
+        if project.is_some() && setup.connection.auth == Auth::Password {
+            return Err(
+                setup.invalid("auth", "cannot be password on Dremio Cloud, which takes a token")
+            );
+        }
+        // In a minute Cloud allows one address 100 status calls, 1,000 result calls, 100 cancels
+        // and 1,200 calls in all. Software has no limits, so ours only keep many jobs polite.
+        let (base, budgets) = match project {
+            Some(project) => {
+                (format!("/v0/projects/{}", escaped(project)), [(20, 70), (450, 500), (30, 60)])
+            }
+            None => ("/api/v3".into(), [(60, 1200), (2000, 60_000), (200, 6000)]),
+        };
+        let [statuses, pages, others] =
+            budgets.map(|(burst, rate)| Budget::new(&setup.platform.clock, burst, rate));
+        Ok(Self { transport, project: project.map(String::from), base, statuses, pages, others })
+    }
+
+    pub async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
+        self.others.spend().await;
+        let reply: Submitted =
+            parse(&self.transport.post(&format!("{}/sql", self.base), Some(body)).await?)?;
+        reply.id.ok_or_else(|| Error::malformed("the job has no id"))
+    }
+
+    pub async fn status(&self, id: &str) -> Result<JobStatus> {
+        self.statuses.spend().await;
+        parse(&self.transport.get(&self.job_path(id)).await?)
+    }
+
+    pub async fn cancel(&self, id: &str) -> Result<()> {
+        self.others.spend().await;
+        self.transport.post(&format!("{}/cancel", self.job_path(id)), None::<&()>).await.map(drop)
+    }
+
+    pub async fn results(&self, id: &str, offset: u64, limit: u64) -> Result<Vec<u8>> {
+        self.pages.spend().await;
+        self.transport
+            .get(&format!("{}/results?offset={offset}&limit={limit}", self.job_path(id)))
+            .await
+    }
+
+    /// A resource below the API's base, such as `/catalog`.
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.others.spend().await;
+        parse(&self.transport.get(&format!("{}{path}", self.base)).await?)
+    }
+
+    /// The listing that serves Dremio's own UI, which only Software is known to have.
+    pub async fn listing<T: DeserializeOwned>(&self, rest: &str) -> Result<T> {
+        if self.project.is_some() {
+            return Err(Error::Invalid("Dremio Cloud has no list of jobs in its API.".into()));
+        }
+        parse(&self.transport.get(&format!("/apiv2/jobs-listing/v1.0{rest}")).await?)
+    }
+
+    pub async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
+        let body = json!({"userName": user, "password": password.expose()});
+        let login: Login = parse(&self.transport.post_unsigned("/apiv2/login", &body).await?)?;
+        login.token.map(Secret::new).ok_or_else(|| Error::malformed("the sign-in has no token"))
+    }
+
+    fn job_path(&self, id: &str) -> String {
+        format!("{}/job/{}", self.base, escaped(id))
+    }
+}

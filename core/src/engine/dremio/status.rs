@@ -1,0 +1,85 @@
+//! Dremio's job status and errors in our terms.
+
+use super::wire;
+use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+
+pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
+    let message = parse::<wire::ErrorBody>(body).ok().and_then(|body| body.error_message);
+    if let Some(message) = message.filter(|message| !message.is_empty()) {
+        refusal.message = message;
+    }
+}
+
+impl wire::JobStatus {
+    pub fn update(&self, handle: &JobHandle) -> Result<Update> {
+        let word =
+            self.job_state.as_deref().ok_or_else(|| Error::malformed("the job has no state"))?;
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let state = state(word, given(&self.error_message), given(&self.cancellation_reason));
+        let moment = |text: &Option<String>| {
+            Some(text.as_ref()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())
+        };
+        let rows = self.row_count.filter(|_| state.phase() == Phase::Completed);
+        let stats = JobStats {
+            started_at: moment(&self.started_at),
+            // The first API model sends an end also for a job that has none yet.
+            ended_at: moment(&self.ended_at).filter(|_| state.has_ended()),
+            rows_returned: rows.filter(|_| !handle.writes),
+            rows_affected: rows.filter(|_| handle.writes),
+            query_type: self.query_type.clone(),
+            ..JobStats::default()
+        };
+        Ok(Update {
+            handle: handle.clone(),
+            status: JobStatus { state, engine_state: word.into(), warnings: Vec::new(), stats },
+            first_page: None,
+            stuck: (word == "INVALID_STATE")
+                .then(|| Problem::new("Dremio keeps reporting the job as INVALID_STATE.")),
+        })
+    }
+}
+
+impl wire::Relationship {
+    pub fn role(&self) -> ReflectionRole {
+        match self.relationship.as_deref() {
+            Some("CHOSEN") => ReflectionRole::Chosen,
+            Some("MATCHED") => ReflectionRole::Matched,
+            _ => ReflectionRole::Considered,
+        }
+    }
+}
+
+impl wire::ListedJob {
+    pub fn listed(self) -> Option<ServerJob> {
+        let state = state(self.state.as_deref().unwrap_or_default(), None, None);
+        let (started_at, ended_at) = (self.start_time, self.end_time);
+        let stats = JobStats {
+            started_at,
+            ended_at,
+            rows_returned: self.output_records,
+            ..JobStats::default()
+        };
+        let status = JobStatus { state, stats, ..JobStatus::default() };
+        let summary = JobSummary::new(
+            &JobSpec::query(self.query_text.unwrap_or_default()),
+            &status,
+            started_at,
+        );
+        Some(ServerJob { id: self.id?, user: self.user, summary })
+    }
+}
+
+fn state(word: &str, error: Option<String>, cancellation_reason: Option<String>) -> JobState {
+    match word {
+        "COMPLETED" => JobState::Ended(Outcome::Succeeded),
+        "FAILED" => {
+            let message =
+                error.unwrap_or_else(|| "Dremio failed the job and gave no message.".into());
+            JobState::Ended(Outcome::Failed(Problem::new(message)))
+        }
+        "CANCELED" | "CANCELLED" => JobState::Ended(Outcome::Canceled(cancellation_reason)),
+        "NOT_SUBMITTED" | "PENDING" | "METADATA_RETRIEVAL" | "PLANNING" | "ENQUEUED" | "QUEUED"
+        | "ENGINE_START" | "EXECUTION_PLANNING" | "STARTING" => JobState::Queued,
+        _ => JobState::Running,
+    }
+}

@@ -1,0 +1,171 @@
+//! One HTTP call to a connection's server: its address, its token, and what a bad reply means.
+
+use std::{cell::Cell, rc::Rc, time::Duration};
+
+use http::{HeaderValue, Method, Request, Response, header};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use serde::Serialize;
+use url::Url;
+
+use super::Setup;
+use crate::{
+    Error, Millis, Refusal, Result,
+    connection::{Keyring, Session},
+    port::{NoReply, Platform},
+    protocol::to_json,
+};
+
+/// Long enough for a 20 MB page on a slow line, and far longer than any long poll we ask for.
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Fills in what an engine's error body says.
+pub(crate) type Explain = fn(&mut Refusal, body: &[u8]);
+
+pub(crate) struct Transport {
+    /// Absolute, with no slash at its end. Every call and the token go below it and nowhere else.
+    pub root: String,
+    platform: Platform,
+    keyring: Rc<Keyring>,
+    explain: Explain,
+    /// A server that throttles one call is throttling all of the connection's.
+    quiet_until: Cell<Millis>,
+}
+
+impl Transport {
+    /// A transport to the connection's `url`, or else to `default_url`.
+    pub fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
+        let url = setup.connection.setting("url").or(default_url);
+        let url = url.ok_or_else(|| setup.invalid("url", "is missing"))?;
+        let site = setup.site.and_then(|site| Url::parse(site).ok());
+        let looks_like_a_host =
+            url.split('/').next().is_some_and(|s| s.trim_start_matches('.').contains('.'));
+        let root = Url::options()
+            .base_url(site.as_ref().filter(|_| !looks_like_a_host))
+            .parse(url)
+            .ok()
+            .filter(|root| matches!(root.scheme(), "http" | "https"))
+            .ok_or_else(|| setup.invalid("url", "must start with https://, http:// or /"))?;
+        if !root.username().is_empty()
+            || root.password().is_some()
+            || root.query().or(root.fragment()).is_some()
+        {
+            return Err(setup.invalid("url", "must hold no user name, password, ? or #"));
+        }
+        Ok(Self {
+            root: root.as_str().trim_end_matches('/').into(),
+            platform: setup.platform.clone(),
+            keyring: setup.keyring.clone(),
+            explain,
+            quiet_until: Cell::new(0),
+        })
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
+        self.signed(Method::GET, path, Vec::new()).await
+    }
+
+    pub async fn post(&self, path: &str, body: Option<&impl Serialize>) -> Result<Vec<u8>> {
+        self.signed(Method::POST, path, body.map(to_json).unwrap_or_default().into_bytes()).await
+    }
+
+    /// A call without the token, for signing in.
+    pub async fn post_unsigned(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
+        self.read(self.send(Method::POST, path, to_json(body).into_bytes(), None).await?, None)
+    }
+
+    async fn signed(&self, method: Method, path: &str, body: Vec<u8>) -> Result<Vec<u8>> {
+        let quiet = self.quiet_until.get() - self.platform.clock.now();
+        if quiet > 0 {
+            self.platform.clock.sleep(Duration::from_millis(quiet as u64).min(TIMEOUT)).await;
+        }
+        let session = self.keyring.session()?;
+        let response = self.send(method, path, body, session.as_ref()).await?;
+        match &session {
+            Some(session) if response.status() == 401 => Err(self.keyring.reject(session)),
+            _ => self.read(response, session.as_ref()),
+        }
+    }
+
+    async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+        session: Option<&Session>,
+    ) -> Result<Response<Vec<u8>>> {
+        let mut request = Request::builder().method(&method).uri(format!("{}{path}", self.root));
+        if method == Method::POST {
+            request = request.header(header::CONTENT_TYPE, "application/json");
+        }
+        if let Some(session) = session {
+            request = request.header(header::AUTHORIZATION, session.header()?);
+        }
+        let request = request
+            .body(body)
+            .map_err(|e| Error::Invalid(format!("The request cannot be sent: {e}.")))?;
+        let server = || self.root.clone();
+        let timeout = self.platform.clock.sleep(TIMEOUT);
+        match crate::race::until(timeout, self.platform.http.send(request)).await {
+            Some(Ok(response)) => Ok(response),
+            Some(Err(NoReply::Unreachable)) => Err(Error::Unreachable { server: server() }),
+            Some(Err(NoReply::Blocked)) => Err(Error::Blocked { server: server() }),
+            None => Err(Error::TimedOut { server: server() }),
+        }
+    }
+
+    fn read(&self, response: Response<Vec<u8>>, session: Option<&Session>) -> Result<Vec<u8>> {
+        let (head, body) = response.into_parts();
+        let status = head.status.as_u16();
+        let retry_after =
+            head.headers.get(header::RETRY_AFTER).and_then(|value| self.retry_after(value));
+        if let Some(wait) = retry_after.filter(|_| matches!(status, 429 | 503)) {
+            self.quiet_until
+                .set(self.platform.clock.now() + wait.min(TIMEOUT).as_millis() as Millis);
+        }
+        if body.trim_ascii_start().starts_with(b"<") {
+            return Err(Error::HtmlReply { server: self.root.clone(), status });
+        }
+        if head.status.is_success() {
+            return Ok(body);
+        }
+
+        let message = match status {
+            401 => {
+                format!("{} wants a sign-in, but this connection's auth is \"none\".", self.root)
+            }
+            _ => format!("{} answered HTTP {}.", self.root, head.status),
+        };
+        let passing = matches!(status, 408 | 429 | 500 | 502..=504);
+        let mut refusal = Refusal { status, reason: None, message, passing, retry_after };
+        (self.explain)(&mut refusal, &body);
+        if let Some(session) = session {
+            refusal.message = session.token.hide_in(&refusal.message);
+        }
+        Err(Error::Refused(refusal))
+    }
+
+    /// `Retry-After` is a count of seconds or a date.
+    fn retry_after(&self, value: &HeaderValue) -> Option<Duration> {
+        let text = value.to_str().ok()?.trim();
+        text.parse().ok().map(Duration::from_secs).or_else(|| {
+            let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+            u64::try_from(date.as_millisecond() - self.platform.clock.now())
+                .ok()
+                .map(Duration::from_millis)
+        })
+    }
+}
+
+/// `text` as one segment of a path or one value of a query.
+pub(crate) fn escaped(text: &str) -> PercentEncode<'_> {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED)
+}
+
+/// Turns "there is no such thing" into `None`.
+pub(crate) fn unless_missing<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.status() == Some(404) => Ok(None),
+        result => result.map(Some),
+    }
+}

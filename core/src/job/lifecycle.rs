@@ -1,0 +1,191 @@
+//! A job's life, the same on every engine: submit once, wait, cancel, read.
+
+use std::time::Duration;
+
+use super::{
+    retry::{Patience, jitter},
+    *,
+};
+use crate::{
+    Error, Result,
+    engine::{Page, Update, surely_not_started},
+    result::Results,
+};
+
+/// The longest outage that one call sits out.
+const OUTAGE: Duration = Duration::from_secs(600);
+/// How many polls in a row may find a job in a state that should be brief.
+const STUCK_POLLS: u32 = 5;
+
+/// What became of a job in the time given. Only success leads to its results.
+#[must_use = "a job that has stopped may have failed"]
+#[allow(clippy::large_enum_variant, reason = "one is made for each job, and a box would hinder matching")]
+pub enum Waited {
+    /// The job did its work.
+    Succeeded(Success),
+    /// The engine failed or refused it.
+    Failed(Problem),
+    /// The user or the server stopped it, for this reason if one was given.
+    Canceled(Option<String>),
+    /// Time ran out. The job goes on, and can be waited for again.
+    Pending(JobHandle),
+}
+
+/// A job that has succeeded.
+pub struct Success {
+    /// Where it is.
+    pub handle: JobHandle,
+    /// Its figures and warnings.
+    pub status: JobStatus,
+    client: Client,
+    first_page: Option<Page>,
+}
+
+impl Success {
+    /// Its columns and first rows. The rest is loaded when asked for.
+    pub async fn results(self) -> Result<Results> {
+        Results::open(self.client, self.handle, self.first_page).await
+    }
+}
+
+impl Client {
+    /// Runs a job and waits up to `limit` for it, in as few calls as the engine allows.
+    pub async fn query(&self, sql: &str, limit: Duration) -> Result<Waited> {
+        let began = self.platform.clock.now();
+        let update = self.send(&self.new_id(), &JobSpec::query(sql), Some(limit), || false).await;
+        match update {
+            Ok(update) => {
+                Ok(self
+                    .waited(self.wait_from(update, limit.saturating_sub(self.since(began))).await?))
+            }
+            Err(Error::Failed(problem)) => Ok(Waited::Failed(*problem)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Starts a job and gives its handle without waiting for it.
+    ///
+    /// The job never runs twice. [`Error::Unconfirmed`] means that it may have started all the
+    /// same; after any other error it has not.
+    pub async fn submit(&self, spec: &JobSpec) -> Result<JobHandle> {
+        Ok(self.send(&self.new_id(), spec, None, || false).await?.handle)
+    }
+
+    /// Waits up to `limit` for a job to end. An error concerns the call, not the job, which can
+    /// be waited for again.
+    pub async fn wait(&self, handle: &JobHandle, limit: Duration) -> Result<Waited> {
+        Ok(self.waited(self.resume(handle, limit).await?))
+    }
+
+    fn waited(&self, Update { handle, status, first_page, .. }: Update) -> Waited {
+        match status.state {
+            JobState::Ended(Outcome::Succeeded) => {
+                Waited::Succeeded(Success { handle, status, client: self.clone(), first_page })
+            }
+            JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem)) => {
+                Waited::Failed(problem)
+            }
+            JobState::Ended(Outcome::Canceled(reason)) => Waited::Canceled(reason),
+            JobState::Queued | JobState::Running => Waited::Pending(handle),
+        }
+    }
+
+    /// Like [`wait_from`](Self::wait_from), for a job of which only the handle is known.
+    pub(crate) async fn resume(&self, handle: &JobHandle, limit: Duration) -> Result<Update> {
+        let began = self.platform.clock.now();
+        let first = self.poll(handle, Duration::ZERO, limit).await?;
+        self.wait_from(first, limit.saturating_sub(self.since(began))).await
+    }
+
+    /// Asks the engine to stop a job. Only [`wait`](Self::wait) tells whether that came in time.
+    pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
+        self.retry(Patience::Lasting(OUTAGE), async || self.engine.cancel(handle).await).await?;
+        self.woken.raise();
+        Ok(())
+    }
+
+    fn new_id(&self) -> String {
+        JobKey::new(self.platform.clock.now(), self.platform.random.next_u64()).job_id(0)
+    }
+
+    /// Submits as `id`, repeating only where that cannot start a second job, and only until the
+    /// caller has `lost_interest`.
+    pub(crate) async fn send(
+        &self,
+        id: &str,
+        spec: &JobSpec,
+        hold: Option<Duration>,
+        lost_interest: impl Fn() -> bool,
+    ) -> Result<Update> {
+        spec.check()?;
+        let mut doubt = None;
+        let mut attempt = async || {
+            if lost_interest() {
+                return Err(Error::Canceled);
+            }
+            let sent = match hold {
+                Some(hold) => self.engine.submit_and_hold(id, spec, hold).await,
+                None => self.engine.submit(id, spec).await,
+            };
+            sent.inspect_err(|error| {
+                if !surely_not_started(error) {
+                    doubt = Some(error.clone());
+                }
+            })
+        };
+        let sent = match self.capabilities().own_job_ids {
+            true => self.retry(Patience::Brief, attempt).await,
+            false => attempt().await,
+        };
+        // A later refusal does not undo an earlier attempt that may have got through.
+        sent.map_err(|error| match (doubt, error) {
+            (Some(_), error @ Error::SignInNeeded) => Error::Unconfirmed(Box::new(error)),
+            (Some(cause), _) => Error::Unconfirmed(Box::new(cause)),
+            (None, error) => error,
+        })
+    }
+
+    /// Polls on from the latest `update` until the job ends or `limit` has passed.
+    pub(crate) async fn wait_from(&self, mut update: Update, limit: Duration) -> Result<Update> {
+        let began = self.platform.clock.now();
+        let (mut eager_since, mut last_poll, mut stuck_polls) = (began, began, 0);
+        // The reply to a submit was not held, so the first long poll need not wait its turn.
+        let mut interval = Duration::ZERO;
+        loop {
+            stuck_polls = if update.stuck.is_some() { stuck_polls + 1 } else { 0 };
+            if let Some(problem) = update.stuck.take().filter(|_| stuck_polls >= STUCK_POLLS) {
+                update.status.state = JobState::Ended(Outcome::Failed(problem));
+            }
+            let left = || limit.saturating_sub(self.since(began));
+            if update.status.state.has_ended() || left().is_zero() {
+                return Ok(update);
+            }
+            let Update { handle, status, .. } = update;
+            self.tell(|watcher| watcher.progressed(status));
+            // A poll that the engine held has used up its interval, so none of it is left to rest.
+            if self.rest(interval.saturating_sub(self.since(last_poll)).min(left())).await {
+                eager_since = self.platform.clock.now();
+            }
+            interval = jitter(
+                self.traits.pace.interval(self.since(eager_since)),
+                0.1,
+                &*self.platform.random,
+            );
+            last_poll = self.platform.clock.now();
+            update = self.poll(&handle, interval.min(left()), left()).await?;
+        }
+    }
+
+    /// The job's status, after waiting up to `hold` for its end where the engine can.
+    pub(crate) async fn poll(
+        &self,
+        handle: &JobHandle,
+        hold: Duration,
+        patience: Duration,
+    ) -> Result<Update> {
+        self.retry(Patience::Lasting(patience.min(OUTAGE)), async || {
+            self.engine.poll(handle, hold).await
+        })
+        .await
+    }
+}

@@ -1,0 +1,60 @@
+//! When to try a failed call again.
+
+use std::time::Duration;
+
+use crate::{Error, port::Random};
+
+const FIRST_DELAY: Duration = Duration::from_millis(250);
+const LONGEST_DELAY: Duration = Duration::from_secs(30);
+
+/// How long a call is worth trying.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Patience {
+    /// Someone waits for the answer, and would rather hear of a lasting fault soon.
+    Brief,
+    /// A job is running out there, so it is worth sitting out an outage of up to this long.
+    Lasting(Duration),
+}
+
+/// The retries of one call.
+pub(crate) struct Backoff {
+    patience: Patience,
+    failures: u32,
+    waited: Duration,
+}
+
+impl Backoff {
+    pub fn new(patience: Patience) -> Self {
+        Self { patience, failures: 0, waited: Duration::ZERO }
+    }
+
+    /// How long to wait before trying again after `error`, or `None` to give up.
+    pub fn next(&mut self, error: &Error, random: &dyn Random) -> Option<Duration> {
+        let doubled = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
+        let delay = jitter(doubled, 0.25, random).max(retry_after(error).unwrap_or_default());
+        self.failures += 1;
+        self.waited = self.waited.saturating_add(delay);
+        let (attempts, longest) = match (self.patience, error.status()) {
+            (Patience::Lasting(longest), _) => (u32::MAX, longest),
+            // The job exists but cannot be seen yet. Google's own client waits this long for it.
+            (Patience::Brief, Some(409)) => (u32::MAX, Duration::from_secs(200)),
+            // The API itself said that this will pass.
+            (Patience::Brief, Some(_)) => (8, Duration::from_secs(180)),
+            (Patience::Brief, None) => (5, Duration::MAX),
+        };
+        (error.is_passing() && self.failures < attempts && self.waited <= longest).then_some(delay)
+    }
+}
+
+pub(crate) fn retry_after(error: &Error) -> Option<Duration> {
+    match error {
+        Error::Refused(refusal) => refusal.retry_after,
+        _ => None,
+    }
+}
+
+/// `duration`, give or take `spread` of it, so that jobs do not call in step.
+pub(crate) fn jitter(duration: Duration, spread: f64, random: &dyn Random) -> Duration {
+    let unit = (random.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+    duration.mul_f64(1.0 + spread * (2.0 * unit - 1.0))
+}

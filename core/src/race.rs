@@ -1,0 +1,39 @@
+//! Waiting for one of two things.
+
+use std::pin::pin;
+
+use event_listener::Event;
+use futures::future::{Either, select};
+
+/// The result of `work`, or `None` if `stop` ends first. The loser is dropped.
+pub(crate) async fn until<T>(stop: impl Future, work: impl Future<Output = T>) -> Option<T> {
+    match select(pin!(work), pin!(stop)).await {
+        Either::Left((value, _)) => Some(value),
+        Either::Right(_) => None,
+    }
+}
+
+/// Wakes everyone who waits for some state to change.
+#[derive(Default)]
+pub(crate) struct Signal(Event);
+
+impl Signal {
+    pub fn raise(&self) {
+        self.0.notify(usize::MAX);
+    }
+
+    /// Ends at the next raise after this call.
+    pub fn next(&self) -> impl Future<Output = ()> + use<> {
+        self.0.listen()
+    }
+
+    /// Ends as soon as `look` finds something, looking now and after each raise.
+    pub async fn when<T>(&self, mut look: impl FnMut() -> Option<T>) -> T {
+        loop {
+            match look() {
+                Some(found) => return found,
+                None => self.next().await,
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Whether SQL changes anything.
+
+use super::lexer::{Token, TokenKind, tokens};
+use crate::engine::Dialect;
+
+/// What running a text does, the mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effect {
+    Reads,
+    /// Anything not known to only read, such as DDL or a procedure call.
+    MayWrite,
+    /// It inserts, changes or deletes rows, which the engine counts.
+    ChangesRows,
+}
+
+const READS: &[&str] = &[
+    "select",
+    "from",
+    "values",
+    "table",
+    "show",
+    "describe",
+    "desc",
+    "summarize",
+    "pivot",
+    "unpivot",
+];
+const CHANGES_ROWS: &[&str] = &["insert", "update", "delete", "merge", "copy"];
+
+/// The strongest effect of any statement in `sql`.
+pub(crate) fn effect(sql: &str, dialect: Dialect) -> Effect {
+    let code = code(sql, dialect);
+    statements(&code).map(statement_effect).max().unwrap_or(Effect::Reads)
+}
+
+/// Whether `sql` can do several things, so that a failure may leave some of them done.
+pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
+    let code = code(sql, dialect);
+    statements(&code).nth(1).is_some()
+        || code.first().is_some_and(|t| t.is_any(&["call", "execute"]))
+}
+
+fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
+    tokens(sql, dialect)
+        .filter(|t| !matches!(t.kind, TokenKind::Space | TokenKind::Comment))
+        .collect()
+}
+
+fn statements<'a>(code: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
+    code.split(|token| token.text == ";").filter(|statement| !statement.is_empty())
+}
+
+fn statement_effect(statement: &[Token]) -> Effect {
+    let mut words = statement.iter().filter(|token| token.kind == TokenKind::Word);
+    let Some(first) = words.next() else { return Effect::Reads };
+    if first.is_any(READS) {
+        Effect::Reads
+    } else if first.is_any(&["explain"]) {
+        // EXPLAIN ANALYZE runs what it explains.
+        let runs = words.next().is_some_and(|word| word.is_any(&["analyze", "analyse"]));
+        let reads = words.next().is_some_and(|word| word.is_any(READS));
+        if runs && !reads { Effect::MayWrite } else { Effect::Reads }
+    } else if first.is_any(&["with"]) {
+        // The main statement, or a writing CTE, starts right beside a bracket.
+        let writes = statement.windows(3).any(|near| {
+            near[0].is_any(&["(", ")"])
+                && near[1].is_any(CHANGES_ROWS)
+                && near[2].kind != TokenKind::Symbol
+                && !(near[1].is_any(&["copy"]) || near[2].is_any(&["as"]))
+        });
+        if writes { Effect::ChangesRows } else { Effect::Reads }
+    } else if first.is_any(CHANGES_ROWS) || first.is_any(&["create"]) && fills_a_table(statement) {
+        Effect::ChangesRows
+    } else {
+        Effect::MayWrite
+    }
+}
+
+fn fills_a_table(create: &[Token]) -> bool {
+    let has = |tokens: &[Token], word| tokens.iter().any(|token| token.is_any(&[word]));
+    has(&create[..create.len().min(5)], "table") && has(create, "as")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Dialect::*, Effect::*, *};
+
+    #[test]
+    fn only_what_surely_reads_is_harmless() {
+        for (dialect, sql, expected) in [
+            (Standard, " -- delete\n(SELECT 'a;drop''; x' AS \"b;insert\");", Reads),
+            (Standard, "WITH t AS (SELECT max(copy) AS update FROM x) SELECT * FROM t", Reads),
+            (Standard, "SELECT 'a\\'; DROP TABLE t", MayWrite),
+            (Standard, "CREATE VIEW v AS SELECT 1", MayWrite),
+            (Standard, "create or replace table t as select 1", ChangesRows),
+            (GoogleSql, "SELECT 'a\\'; DROP TABLE t', '''it's; delete''' # ; insert", Reads),
+            (GoogleSql, "\u{feff}/* x */ insert t values (1)", ChangesRows),
+            (GoogleSql, "CALL p()", MayWrite),
+            (DuckDb, "SELECT $a$; drop $$ $a$, e'\\'; x' /* /* */ ; drop */", Reads),
+            (DuckDb, "WITH t AS (SELECT 1) DELETE FROM u", ChangesRows),
+            (DuckDb, "EXPLAIN DELETE FROM u", Reads),
+            (DuckDb, "EXPLAIN ANALYZE DELETE FROM u", MayWrite),
+            (DuckDb, "SELECT 'half-typed \\", Reads),
+        ] {
+            assert_eq!(effect(sql, dialect), expected, "{sql}");
+            assert_eq!(tokens(sql, dialect).map(|token| token.text).collect::<String>(), sql);
+        }
+    }
+}

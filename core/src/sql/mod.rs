@@ -1,0 +1,6 @@
+//! What can be told from SQL text without an engine.
+
+mod effect;
+mod lexer;
+
+pub(crate) use self::effect::{Effect, effect, is_script};

@@ -1,0 +1,208 @@
+//! The history: every job's record in the store, searched through an index in memory.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
+
+use memchr::memmem::Finder;
+
+use super::{Answer, Workbench, news::News};
+use crate::{
+    Error, Result,
+    job::{JobKey, JobRecord, Phase},
+    port::Shelf,
+    protocol::*,
+    race::Signal,
+};
+
+#[derive(Default)]
+pub(super) struct History {
+    index: RefCell<BTreeMap<JobKey, Indexed>>,
+    reading: Cell<Reading>,
+    read_more: Signal,
+}
+
+/// How much of the store is in the index. It is not read until someone searches.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Reading {
+    #[default]
+    NotBegun,
+    Begun,
+    Newest,
+    All,
+}
+
+struct Indexed {
+    entry: HistoryEntry,
+    revision: u32,
+    engine_id: Option<String>,
+    /// The SQL and the job's id, in lower case.
+    searchable: String,
+}
+
+impl History {
+    /// Whether the job's line is new or has changed.
+    fn insert(&self, record: &JobRecord) -> bool {
+        let mut index = self.index.borrow_mut();
+        if index.get(&record.key).is_some_and(|known| known.revision > record.revision) {
+            return false;
+        }
+        let entry = HistoryEntry {
+            job: record.key.clone(),
+            connection: record.connection.clone(),
+            summary: record.summary(),
+        };
+        let changed = index.get(&record.key).is_none_or(|known| known.entry != entry);
+        let engine_id = record.handle.as_ref().map(|handle| handle.id.clone());
+        let searchable =
+            format!("{}\n{}", record.spec.sql, engine_id.as_deref().unwrap_or_default())
+                .to_lowercase();
+        index.insert(
+            record.key.clone(),
+            Indexed { entry, revision: record.revision, engine_id, searchable },
+        );
+        changed
+    }
+
+    fn search(&self, filter: &HistoryFilter, mut found: impl FnMut(&HistoryEntry)) {
+        let text = filter.text.to_lowercase();
+        let words: Vec<_> = text.split_whitespace().map(Finder::new).collect();
+        for Indexed { entry, searchable, .. } in self.index.borrow().values() {
+            let at = entry.summary.submitted_at.unwrap_or_default();
+            if filter.phase.is_none_or(|phase| phase == entry.summary.phase)
+                && filter.connection.as_ref().is_none_or(|name| *name == entry.connection)
+                && filter.from.is_none_or(|from| at >= from)
+                && filter.until.is_none_or(|until| at < until)
+                && words.iter().all(|word| word.find(searchable.as_bytes()).is_some())
+            {
+                found(entry);
+            }
+        }
+    }
+
+    pub fn contains(&self, key: &JobKey) -> bool {
+        self.index.borrow().contains_key(key)
+    }
+
+    /// The job that an engine knows by `id`.
+    pub fn by_engine_id(&self, connection: &str, id: &str) -> Option<JobKey> {
+        let is_it = |job: &&Indexed| {
+            job.engine_id.as_deref() == Some(id) && job.entry.connection == connection
+        };
+        self.index.borrow().values().find(is_it).map(|job| job.entry.job.clone())
+    }
+}
+
+impl Workbench {
+    /// Shows a new or changed record to the page.
+    pub(super) fn show(&self, record: &JobRecord) {
+        self.emit(Event::Job(Box::new(record.clone())));
+        if self.history.insert(record) {
+            self.emit(Event::HistoryChanged);
+        }
+    }
+
+    /// Puts a record in the store, and lists it for resuming for as long as it needs that.
+    pub(super) fn put_job(&self, record: &JobRecord) {
+        self.put(Shelf::Jobs, &record.key.0, Some(record));
+        self.put(Shelf::Active, &record.key.0, record.is_active().then_some(&record.key));
+    }
+
+    pub(super) async fn read_all_history(&self) {
+        self.read_history(Reading::All).await;
+    }
+
+    async fn read_history(&self, wanted: Reading) {
+        if self.history.reading.get() == Reading::NotBegun {
+            self.reindex();
+        }
+        self.history.read_more.when(|| (self.history.reading.get() >= wanted).then_some(())).await;
+    }
+
+    /// Reads the store into the index, in the background.
+    pub(super) fn reindex(&self) {
+        self.history.reading.set(Reading::Begun);
+        self.spawn(async |bench| {
+            let reached = |reading| {
+                bench.history.reading.set(reading);
+                bench.history.read_more.raise();
+                bench.emit(Event::HistoryChanged);
+            };
+            let add = async |records: Vec<JobRecord>| {
+                records.iter().for_each(|record| _ = bench.history.insert(record));
+                reached(Reading::Newest);
+                Ok(())
+            };
+            if let Err(error) = bench.scan(Shelf::Jobs, add).await {
+                bench.report(Some(error));
+            }
+            reached(Reading::All);
+        });
+    }
+
+    /// Drops deleted jobs from memory.
+    pub(super) fn forget(&self, keys: &[JobKey]) {
+        for key in keys {
+            self.history.index.borrow_mut().remove(key);
+            self.followed.abandon(key);
+            self.release_results(key);
+        }
+        self.emit(Event::HistoryChanged);
+    }
+
+    async fn delete_jobs(&self, keys: Vec<JobKey>) {
+        for key in &keys {
+            self.delete(Shelf::Jobs, &key.0);
+            self.delete(Shelf::Active, &key.0);
+        }
+        self.forget(&keys);
+        self.announce(&News::JobsDeleted(keys));
+        self.save().await;
+    }
+}
+
+impl Answer for SearchHistory {
+    async fn answer(self, bench: &Workbench) -> Result<HistoryPage> {
+        bench.read_history(Reading::Newest).await;
+        let wanted = self.offset..self.offset.saturating_add(self.limit);
+        let mut page = HistoryPage {
+            complete: bench.history.reading.get() == Reading::All,
+            ..HistoryPage::default()
+        };
+        bench.history.search(&self.filter, |entry| {
+            if wanted.contains(&page.total) {
+                page.entries.push(entry.clone());
+            }
+            page.total += 1;
+        });
+        Ok(page)
+    }
+}
+
+impl Answer for DeleteJob {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        if !bench.record(&self.job).await?.state().has_ended() {
+            return Err(Error::Invalid(
+                "A job that has not ended cannot be deleted. Cancel it first.".into(),
+            ));
+        }
+        bench.delete_jobs(vec![self.job]).await;
+        Ok(())
+    }
+}
+
+impl Answer for DeleteHistory {
+    async fn answer(self, bench: &Workbench) -> Result<u32> {
+        bench.read_all_history().await;
+        let mut keys = Vec::new();
+        bench.history.search(&self.filter, |entry| {
+            if !matches!(entry.summary.phase, Phase::Queued | Phase::Running) {
+                keys.push(entry.job.clone());
+            }
+        });
+        let count = keys.len() as u32;
+        bench.delete_jobs(keys).await;
+        Ok(count)
+    }
+}
