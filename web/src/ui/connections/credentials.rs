@@ -11,13 +11,18 @@ use super::google;
 use crate::ui::kit::TextField;
 
 /// What has been typed. It goes when its dialog closes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Credentials {
     user: RwSignal<String>,
     secret: RwSignal<String>,
 }
 
 impl Credentials {
+    pub fn new(connection: &Connection) -> Self {
+        let user = connection.setting("user").unwrap_or_default().into();
+        Self { user: RwSignal::new(user), secret: RwSignal::default() }
+    }
+
     pub fn fields(self, auth: Auth, required: bool) -> AnyView {
         let Self { user, secret } = self;
         match auth {

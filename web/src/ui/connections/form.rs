@@ -116,7 +116,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
     if let Some(first) = app.connections.engines.read_untracked().first().filter(|_| is_new) {
         draft.choose_engine(first.id.clone());
     }
-    let credentials = Credentials::default();
+    let credentials = Credentials::new(&untrack(|| draft.connection()));
     let feedback = RwSignal::new(None::<Feedback>);
     let task = LatestTask::here();
     // A verdict on other values than those in the form would mislead.
@@ -157,7 +157,10 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
                 return;
             }
             let old_name = saved_name.write_value().replace(name.clone());
-            old_name.into_iter().for_each(|old| app.tabs.rename_connection(&old, &name));
+            if let Some(old) = old_name.filter(|old| *old != name) {
+                app.tabs.rename_connection(&old, &name);
+                app.connections.sign_out(&old);
+            }
             let signed_in = match credential {
                 Some(credential) => app.connections.sign_in(name.clone(), credential).await,
                 None => Ok(()),

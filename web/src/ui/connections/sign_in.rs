@@ -39,7 +39,7 @@ fn SignInDialog(
     let title = format!("Sign in to {}", connection.name);
     let auth = RwSignal::new(connection.auth);
     let usual = connection.auth;
-    let credentials = Credentials::default();
+    let credentials = Credentials::new(&connection);
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
     // A new attempt ends the last, whose window the user may have closed.
     let attempt = LatestTask::here();

@@ -34,7 +34,11 @@ impl Tab {
     }
 
     pub fn is_saved(&self) -> bool {
-        !self.dirty && self.saving.is_none()
+        !self.dirty && !self.is_saving()
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.saving.is_some()
     }
 
     fn adopt(&mut self, content: EditorTab) {

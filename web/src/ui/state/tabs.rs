@@ -140,7 +140,7 @@ impl Tabs {
     /// Moves the tabs of a connection along with its new name.
     pub fn rename_connection(self, old: &str, new: &str) {
         let tabs = self.contents();
-        for tab in tabs.iter().filter(|tab| tab.connection == old && old != new) {
+        for tab in tabs.iter().filter(|tab| tab.connection == old) {
             self.edit(&tab.id, |tab| tab.connection = new.into());
         }
     }
@@ -151,9 +151,12 @@ impl Tabs {
     }
 
     pub fn close(self, id: &str) -> Option<EditorTab> {
-        let EditorTab { id, revision, .. } = self.set.read_untracked().get(id)?.content.clone();
-        self.backend.send(CloseTab { id: id.clone(), revision });
-        self.set.write().remove(&id).map(|tab| tab.content)
+        let tab = self.set.write().remove(id)?;
+        // Otherwise that save's reply brings the revision to close.
+        if !tab.is_saving() {
+            self.backend.send(CloseTab { id: id.into(), revision: tab.content.revision });
+        }
+        Some(tab.content)
     }
 
     /// Goes to the tab that shows a job, or opens one with the job's SQL.
@@ -186,7 +189,7 @@ impl Tabs {
         match reply {
             Ok(saved) => {
                 if self.set.read_untracked().get(&id).is_none() {
-                    // It was closed meanwhile, at a revision that this save has overtaken.
+                    // It was closed meanwhile.
                     self.backend.send(CloseTab { id: id.clone(), revision: saved.revision });
                 }
                 self.set.write_untracked().saved(&id, Some(saved.revision));

@@ -1,0 +1,136 @@
+// The page as a user meets it: by roles and names.
+
+import { expect } from "@playwright/test";
+
+export class Workbench {
+  constructor(page) {
+    this.page = page;
+    this.editor = page.getByRole("textbox", { name: "SQL editor" });
+    this.runButton = page.getByRole("button", { name: "Run", exact: true });
+    this.cancelButton = page.getByRole("button", { name: "Cancel" });
+    this.connection = page.getByRole("combobox", { name: "Connection" });
+    this.status = page.getByRole("status", { name: "Job status" });
+    this.submittedSql = page.getByRole("note", { name: "Submitted SQL" });
+    this.estimate = page.getByRole("note", { name: "Estimate" });
+    this.alert = page.getByRole("alert");
+    this.grid = page.getByRole("grid", { name: "Results" });
+    this.tabs = page.getByRole("tablist", { name: "Editor tabs" }).getByRole("tab");
+    this.history = page.getByRole("listbox", { name: "Job history" }).getByRole("option");
+    this.underWay = page.getByRole("listbox", { name: "Jobs under way" }).getByRole("option");
+    this.details = page.getByRole("complementary", { name: "Details" });
+  }
+
+  /** Loads the site, through a link if `sql` is given. */
+  static async open(page, site, { connection = "Local", sql } = {}) {
+    await page.goto(site.url + (sql === undefined ? "" : link(connection, sql)));
+    const app = new Workbench(page);
+    await expect(app.editor).toBeVisible();
+    return app;
+  }
+
+  /** Loads the site and submits `sql`. */
+  static async start(page, site, connection, sql) {
+    const app = await Workbench.open(page, site, { connection, sql });
+    await app.runButton.click();
+    return app;
+  }
+
+  async reload() {
+    await this.page.reload();
+    await expect(this.editor).toBeVisible();
+  }
+
+  /** Replaces the editor's text. */
+  async write(sql) {
+    await this.editor.focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(sql);
+  }
+
+  async submit(sql) {
+    await this.write(sql);
+    await this.runButton.click();
+  }
+
+  /** Submits `sql` and waits for it to complete. */
+  async run(sql) {
+    await this.submit(sql);
+    await this.expectStatus("Completed");
+  }
+
+  expectStatus(start) {
+    return expect(this.status).toHaveText(new RegExp(`^${start}`));
+  }
+
+  cell(text) {
+    return this.grid.getByRole("gridcell", { name: text, exact: true }).first();
+  }
+
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  dialog(name) {
+    return this.page.getByRole("dialog", { name });
+  }
+
+  async choose(menu, item) {
+    await this.button(menu).click();
+    await this.page.getByRole("menu").getByLabel(item, { exact: true }).click();
+  }
+
+  /** The value beside `name` in the details pane. */
+  fact(name) {
+    return this.details.locator(`dt:text-is("${name}") + dd`);
+  }
+
+  /** Fills in the open sign-in dialog, whose fields are given by label. */
+  async signIn(fields) {
+    const dialog = this.dialog("Sign in to");
+    for (const [label, value] of Object.entries(fields)) {
+      await dialog.getByLabel(label, { exact: true }).fill(value);
+    }
+    await dialog.getByRole("button", { name: "Sign in" }).click();
+  }
+
+  /** The text of an exported workspace. */
+  async exportWorkspace() {
+    const download = this.page.waitForEvent("download");
+    await this.choose("Workspace", "Export workspace");
+    const chunks = await (await (await download).createReadStream()).toArray();
+    return Buffer.concat(chunks).toString();
+  }
+
+  importWorkspace(text) {
+    const file = { name: "workspace.json", mimeType: "application/json", buffer: Buffer.from(text) };
+    return this.page.getByLabel("Workspace file").setInputFiles(file);
+  }
+
+  /** Everything in IndexedDB and localStorage, as text. */
+  stored() {
+    return this.page.evaluate(async () => {
+      const everything = [{ ...localStorage }];
+      for (const { name } of await indexedDB.databases()) {
+        const database = await done(indexedDB.open(name));
+        for (const store of database.objectStoreNames) {
+          everything.push(await done(database.transaction(store).objectStore(store).getAll()));
+        }
+        database.close();
+      }
+      return JSON.stringify(everything);
+
+      function done(request) {
+        return new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+      }
+    });
+  }
+
+  /** The worker that runs the core. */
+  worker() {
+    return this.page.workers().findLast((worker) => worker.url().endsWith("/bundles/worker.js"));
+  }
+}
+
+export function link(connection, sql) {
+  return `#connection=${encodeURIComponent(connection)}&sql=${encodeURIComponent(sql)}`;
+}
