@@ -9,6 +9,8 @@ use jobdeck_core::{Error, Result};
 use leptos::prelude::*;
 
 pub use self::{chips::Chips, filter::FilterForm, profile::ProfileCard};
+#[cfg(test)]
+pub use self::{chips::describe, profile::share};
 use super::{Session, work::WorkBar};
 use crate::ui::kit::Alert;
 
