@@ -19,7 +19,10 @@ const STUCK_POLLS: u32 = 5;
 
 /// What became of a job in the time given. Only success leads to its results.
 #[must_use = "a job that has stopped may have failed"]
-#[allow(clippy::large_enum_variant, reason = "one is made for each job, and a box would hinder matching")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "one is made for each job, and a box would hinder matching"
+)]
 pub enum Waited {
     /// The job did its work.
     Succeeded(Success),

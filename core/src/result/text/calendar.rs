@@ -16,7 +16,7 @@ const CYCLE_DAYS: i64 = 146_097;
 const CYCLE: i64 = CYCLE_DAYS * DAY;
 
 /// The time zone in which instants are shown.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Zone(Option<TimeZone>);
 
 impl Zone {

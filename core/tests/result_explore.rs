@@ -1,0 +1,152 @@
+//! Sorting, filtering, profiling and summing, by example.
+
+mod tables;
+
+use std::cell::Cell;
+
+use arrow_buffer::i256;
+use futures::{FutureExt, executor::block_on};
+use jobdeck_core::{Result, result::*};
+use tables::*;
+
+fn first() -> ColumnPath {
+    ColumnPath::top(0)
+}
+
+fn by(column: ColumnPath) -> View {
+    View { sort: vec![SortKey { column, descending: false }], ..View::default() }
+}
+
+fn passing(data: Data, test: Test, zone: Option<&str>) -> Result<Vec<String>> {
+    let filters = vec![Filter { column: first(), test, negated: false }];
+    let view = View { filters, zone: zone.map(Into::into), ..View::default() };
+    Ok(column_texts(&arranged(&table(&[data]), &view)?, &first()))
+}
+
+fn summary(columns: &[Data]) -> [String; 3] {
+    let (table, work) = (table(columns), &mut Work::default());
+    let summary = block_on(summarize(table.columns(), all_rows(&table), &Zone::UTC, work)).unwrap();
+    [summary.sum, summary.min, summary.max].map(Option::unwrap_or_default)
+}
+
+#[test]
+fn intervals_sort_by_length() {
+    let spans = of_kind(Kind::Interval, strings(["1 year", "10 days", "-01:00:00", "2 days"]));
+    let sorted = arranged(&table(&[spans]), &by(first())).unwrap();
+    assert_eq!(column_texts(&sorted, &first()), ["-01:00:00", "2 days", "10 days", "1 year"]);
+}
+
+#[test]
+fn a_field_of_a_null_struct_is_null() {
+    let field = first().field(0);
+    let table = table(&[structs(vec![integers([3, 1, 2])], &[true, false, true])]);
+    assert_eq!(
+        column_texts(&arranged(&table, &by(field.clone())).unwrap(), &field),
+        ["2", "3", "∅"]
+    );
+    assert!(arranged(&table, &by(field.field(0))).is_err());
+}
+
+#[test]
+fn a_filter_tells_neighbouring_big_integers_apart() {
+    let matching =
+        |text: &str| passing(integers([9007199254740993]), Test::Equals(text.into()), None);
+    assert_eq!(matching("9007199254740992").unwrap(), [""; 0]);
+    assert_eq!(matching("9007199254740993.0000001").unwrap(), [""; 0]);
+    assert_eq!(matching("1e999999").unwrap(), [""; 0]);
+    assert_eq!(matching(" 9007199254740993.0").unwrap(), ["9007199254740993"]);
+}
+
+#[test]
+fn a_bare_date_is_that_whole_day_in_the_chosen_zone() {
+    // Los Angeles put its clocks forward on this day, which began at 08:00 UTC and had 23 hours.
+    let (start, hour) = (1741507200000000, 3_600_000_000);
+    let data = instants([start - 1, start, start + 23 * hour - 1, start + 23 * hour]);
+    let day = passing(data, Test::Equals("2025-03-09".into()), Some("America/Los_Angeles"));
+    assert_eq!(day.unwrap(), ["2025-03-09 08:00:00+00", "2025-03-10 06:59:59.999999+00"]);
+}
+
+#[test]
+fn instants_show_the_offset_of_the_chosen_zone() {
+    for (zone, micros, text) in [
+        ("Asia/Tokyo", 1735689600000000, "2025-01-01 09:00:00+09"),
+        ("Asia/Kolkata", 1735689600000000, "2025-01-01 05:30:00+05:30"),
+        ("America/Los_Angeles", 253402300799000000, "9999-12-31 15:59:59-08"),
+        ("America/Los_Angeles", -62135596800000000, "0001-12-31 (BC) 16:07:02-07:52:58"),
+    ] {
+        let (zone, table) = (Zone::named(Some(zone)).unwrap(), table(&[instants([micros])]));
+        let profile = block_on(table.profile(&first(), &zone, &mut Work::default())).unwrap();
+        assert_eq!(profile.min.unwrap().text.unwrap(), text);
+    }
+    assert!(Zone::names().contains(&"Europe/Amsterdam".into()));
+}
+
+#[test]
+fn a_value_that_does_not_fit_is_refused_with_an_example() {
+    let error = passing(dates([0]), Test::Equals("2025-02-30".into()), None).unwrap_err();
+    let message = "\"2025-02-30\" does not fit the column a. Write a date such as 2025-12-31.";
+    assert_eq!(error.to_string(), message);
+    for text in ["", "-", ".", "1e", "1,5", "é", "1-1-1 25", "1-1-1 1+é", "1-1-1 1:2.1234567890123"]
+    {
+        assert!(passing(integers([1]), Test::Equals(text.into()), None).is_err(), "{text}");
+        assert!(passing(instants([1]), Test::Equals(text.into()), None).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn an_open_range_leaves_out_nan_and_null() {
+    let data = floats([Some(1.0), Some(f64::NAN), None, Some(f64::INFINITY)]);
+    let test = Test::Range { min: Some("0".into()), max: None };
+    assert_eq!(passing(data, test, None).unwrap(), ["1.0", "Infinity"]);
+}
+
+#[test]
+fn contains_ignores_case_beyond_ascii() {
+    let found = passing(strings(["ΟΔΟΣ", "οδος", "odos"]), Test::Contains("Δοσ".into()), None);
+    assert_eq!(found.unwrap(), ["ΟΔΟΣ", "οδος"]);
+}
+
+#[test]
+fn few_integers_get_a_bin_each() {
+    let table = table(&[integers([1, 1, 2, 4])]);
+    let profile = block_on(table.profile(&first(), &Zone::UTC, &mut Work::default())).unwrap();
+    assert_eq!(Vec::from_iter(profile.histogram.iter().map(|bin| bin.count)), [2, 1, 0, 1]);
+}
+
+#[test]
+fn sums_are_exact() {
+    let [sum, ..] =
+        summary(&[wide_integers([i256::MAX, i256::MAX, i256::ONE, -i256::MAX, -i256::MAX])]);
+    assert_eq!(sum, "1");
+    assert_eq!(summary(&[floats([1e100, 0.1, -1e100])]), ["0.1", "-1e+100", "1e+100"]);
+    assert_eq!(summary(&[floats([5e-324, 5e-324])])[0], "1e-323");
+    assert_eq!(summary(&[floats([1.0, f64::NEG_INFINITY])]), ["-Infinity", "-Infinity", "1.0"]);
+    assert_eq!(
+        summary(&[integers([9007199254740993, 2]), decimals(2, [150, 300]), strings(["a", "b"])]),
+        ["9007199254740999.50", "1.50", "9007199254740993"]
+    );
+    let mixed = summary(&[floats([9007199254740992.0]), integers([9007199254740993])]);
+    assert_eq!(mixed[1..], ["9007199254740992.0", "9007199254740993"]);
+}
+
+#[test]
+fn other_types_have_a_least_and_a_greatest_if_they_are_alike() {
+    assert_eq!(summary(&[dates([1, 0]), dates([3, 2])]), ["", "1970-01-01", "1970-01-04"]);
+    assert_eq!(summary(&[strings(["b", "c", "a"])]), ["", "a", "c"]);
+    assert_eq!(summary(&[dates([1]), strings(["a"])]), ["", "", ""]);
+}
+
+#[test]
+fn a_long_sort_gives_way_and_is_still_right() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut values: Vec<i64> = (0..300_000).map(|_| random.i64(..) >> random.u32(..64)).collect();
+    let (table, pauses) = (table(&[integers(values.clone())]), Cell::new(0));
+    let mut work = Work::new(|_, _, _| {
+        pauses.update(|count| count + 1);
+        async {}.boxed_local()
+    });
+    let sorted = block_on(table.sorted(&by(first()).sort, &mut work)).unwrap();
+    values.sort();
+    assert!(pauses.get() > 0);
+    assert!(column_texts(&sorted, &first()).into_iter().eq(values.iter().map(i64::to_string)));
+}

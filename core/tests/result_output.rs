@@ -1,0 +1,206 @@
+//! What reaches the clipboard and each kind of file.
+
+#![cfg(not(target_arch = "wasm32"))]
+
+mod tables;
+
+use std::{io::Cursor, path::Path, process::Command};
+
+use arrow_array::{RecordBatch, TimestampSecondArray};
+use calamine::{Data as Stored, Reader, Xlsx};
+use futures::{StreamExt, executor::block_on, stream};
+use jobdeck_core::{Error, engine::Dialect, result::*};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use tables::*;
+
+fn sheet(table: &Table) -> Vec<Vec<Stored>> {
+    let (file, _) = exported(table, ExportFormat::Excel).unwrap();
+    let cells = Xlsx::new(Cursor::new(file)).unwrap().worksheet_range("Result").unwrap();
+    cells.rows().map(<[Stored]>::to_vec).collect()
+}
+
+fn parquet(table: &Table) -> RecordBatch {
+    let file = bytes::Bytes::from(exported(table, ExportFormat::Parquet).unwrap().0);
+    ParquetRecordBatchReader::try_new(file, 1 << 20).unwrap().next().unwrap().unwrap()
+}
+
+#[test]
+fn known_faults_are_right_in_every_output() {
+    for cases::Case { data, text, csv, json, number } in cases::all() {
+        let (name, table) = (&data.0.name, table(std::slice::from_ref(&data)));
+        assert_eq!(copied(&table, CopyFormat::Cells).text, text.unwrap_or(""));
+        assert_eq!(
+            copied(&table, CopyFormat::Json).text,
+            format!("[\n  {{\"{name}\": {json}}}\n]")
+        );
+        assert_eq!(exported_text(&table, ExportFormat::ExactCsv), format!("{name}\n{csv}\n"));
+        assert_eq!(
+            exported_text(&table, ExportFormat::JsonLines),
+            format!("{{\"{name}\": {json}}}\n")
+        );
+
+        let field = match name.as_str() {
+            "formula" | "handle" => format!("'{csv}"),
+            "tab" | "markup" => format!("\"{csv}\""),
+            _ => csv,
+        };
+        let file = exported_text(&table, ExportFormat::SpreadsheetCsv);
+        assert_eq!(file, format!("\u{feff}{name}\r\n{field}\r\n"));
+
+        assert_eq!(cell_text(&data.0, parquet(&table).column(0), 0).as_deref(), text);
+        match (sheet(&table).get(1).map(|row| &row[0]), number) {
+            (Some(Stored::Float(stored)), Some(number)) => assert_eq!(*stored, number),
+            (Some(Stored::DateTime(stored)), Some(number)) => assert_eq!(stored.as_f64(), number),
+            (Some(Stored::String(stored)), None) => assert_eq!(Some(&**stored), text),
+            (None, None) => assert_eq!(text.unwrap_or(""), ""),
+            other => panic!("{name} is {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn twin_columns_get_the_same_suffix_everywhere() {
+    let table = table(&cases::twins());
+    assert_eq!(copied(&table, CopyFormat::CellsWithHeaders).text, "name\tname\nleft\tright");
+    assert!(
+        copied(&table, CopyFormat::Json).text.contains(r#"{"name": "left", "name_2": "right"}"#)
+    );
+    assert_eq!(exported_text(&table, ExportFormat::ExactCsv), "name,name_2\nleft,right\n");
+    assert_eq!(parquet(&table).schema().field(1).name(), "name_2");
+    assert_eq!(sheet(&table)[0], ["name", "name_2"]);
+    let (_, notes) = exported(&table, ExportFormat::JsonLines).unwrap();
+    assert_eq!(notes, ["A suffix makes the name of 1 column unique, as in name_2."]);
+}
+
+#[test]
+fn the_formula_guard_covers_headers_and_says_so() {
+    let table = table(&[strings(["-x"]).named("=a"), floats([-1.5])]);
+    let (file, notes) = exported(&table, ExportFormat::SpreadsheetCsv).unwrap();
+    assert_eq!(file, "\u{feff}'=a,a\r\n'-x,-1.5\r\n".as_bytes());
+    assert!(notes[0].starts_with("An apostrophe now starts 2 texts"));
+}
+
+#[test]
+fn a_range_pastes_cell_for_cell() {
+    let row = ["a\tb", "c\nd", "say \"hi\"", "=1+1", "<b>'"].map(|text| strings([text]));
+    let range = copied(
+        &table(&[&row[..], &[integers([-7]), integers([1100108628127863])]].concat()),
+        CopyFormat::Cells,
+    );
+    assert_eq!(
+        range.text,
+        "\"a\tb\"\t\"c\nd\"\t\"say \"\"hi\"\"\"\t'=1+1\t<b>'\t-7\t1100108628127863"
+    );
+    let html = range.html.unwrap();
+    let cells: Vec<_> =
+        html.split("<td").skip(1).map(|cell| cell.split_once("</td>").unwrap().0).collect();
+    let cells = cells
+        .iter()
+        .map(|cell| (cell.starts_with(" class=t"), cell.rsplit_once("'>").map_or(*cell, |c| c.1)));
+    assert_eq!(
+        Vec::from_iter(cells),
+        [
+            (true, "a&#9;b"),
+            (true, "c<br>d"),
+            (true, "say \"hi\""),
+            (true, "=1+1"),
+            (true, "&lt;b&gt;&#39;"),
+            (false, ">-7"),
+            (true, "1100108628127863")
+        ]
+    );
+}
+
+#[test]
+fn markdown_shows_text_as_typed() {
+    let texts = strings([Some("a|<b>\n*x*"), Some("NULL"), None]).named("user_name");
+    assert_eq!(
+        copied(&table(&[texts, integers([1, 2, 3])]), CopyFormat::Markdown).text,
+        "| user_name | a |\n| --- | --: |\n| a\\|\\<b><br>\\*x\\* | 1 |\n| NULL | 2 |\n| *NULL* | 3 |\n"
+    );
+}
+
+#[test]
+fn a_sql_list_is_quoted_for_the_engine() {
+    let texts = table(&[strings([Some("o'\\"), Some("o'\\"), None])]);
+    let list = |dialect| copied_for(dialect, &texts, CopyFormat::SqlList).unwrap().text;
+    assert_eq!(list(Dialect::DuckDb), r"('o''\', NULL)");
+    assert_eq!(list(Dialect::GoogleSql), r"('o\'\\', NULL)");
+    let pairs = copied(&table(&[integers([1, 2]), dates([0, 1])]), CopyFormat::SqlList);
+    assert_eq!(pairs.text, "((1, '1970-01-01'), (2, '1970-01-02'))");
+}
+
+#[test]
+fn too_much_is_refused_with_the_limit() {
+    let tall = table(&[integers(0..2_000_001)]);
+    let refusal = |table, format| exported(table, format).unwrap_err().to_string();
+    assert!(refusal(&tall, ExportFormat::Excel).contains("at most 1,048,575 rows"));
+    let error = copied_for(Dialect::Standard, &tall, CopyFormat::Json).unwrap_err();
+    assert!(error.to_string().contains("2,000,000 cells"));
+    let wide = table(&vec![integers([1]); 16_385]);
+    assert!(refusal(&wide, ExportFormat::Excel).contains("at most 16,384 columns"));
+    let long = table(&[strings(["x", &"😀".repeat(16_384)])]);
+    assert!(
+        refusal(&long, ExportFormat::Excel).contains("32,767 characters, and a has more in row 2")
+    );
+}
+
+#[test]
+fn an_export_that_loses_rows_leaves_no_file() {
+    let (table, folder) = (table(&[integers(0..10)]), Folder::default());
+    for format in ExportFormat::ALL {
+        let run = |rows| {
+            block_on(export(format, table.columns(), rows, Some(11), &folder, &mut Work::default()))
+        };
+        assert_eq!(
+            run(all_rows(&table).boxed_local()),
+            Err(Error::RowsMissing { at: 10, total: 11 })
+        );
+        let failing = all_rows(&table).chain(stream::iter([Err(Error::SignInNeeded)]));
+        assert_eq!(run(failing.boxed_local()), Err(Error::SignInNeeded));
+    }
+    assert!(folder.0.borrow().is_empty());
+}
+
+#[test]
+fn parquet_keeps_types_that_it_has_no_name_for() {
+    let seconds = Data::new(Kind::Instant { digits: 0 }, TimestampSecondArray::from(vec![61]));
+    let picos = of_kind(Kind::DateTime { digits: 12 }, decimals(12, [1]));
+    let nested = map(strings(["k"]), structs(vec![seconds.clone(), seconds], &[true]));
+    let batch = parquet(&table(&[picos, nested.clone()]));
+    assert_eq!(
+        cell_text(&strings([""]).0, batch.column(0), 0).unwrap(),
+        "1970-01-01 00:00:00.000000000001"
+    );
+    assert_eq!(cell_text(&nested.0, batch.column(1), 0), nested.texts()[0]);
+}
+
+#[test]
+fn a_sorted_view_is_exported_in_its_order() {
+    let view = View {
+        sort: vec![SortKey { column: ColumnPath::top(0), descending: true }],
+        ..View::default()
+    };
+    let data = lists(integers(0..50_000), &[Some(1); 50_000]);
+    let sorted = arranged(&table(std::slice::from_ref(&data)), &view).unwrap();
+    let expected: Vec<_> = data.texts().into_iter().rev().collect();
+    assert!(Data(data.0, parquet(&sorted).column(0).clone()).texts() == expected);
+    let csv = exported_text(&sorted, ExportFormat::ExactCsv);
+    assert!(csv.lines().skip(1).eq(expected.iter().flatten()));
+}
+
+#[test]
+#[ignore = "needs pyarrow and openpyxl: run ./dev test-engines"]
+fn independent_readers_agree() {
+    let columns: Vec<Data> =
+        cases::all().into_iter().map(|case| case.data).chain(cases::twins()).collect();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exports");
+    std::fs::create_dir_all(&folder).unwrap();
+    for format in ExportFormat::ALL {
+        let file = folder.join(format!("{format:?}.{}", format.extension()));
+        std::fs::write(file, exported(&table(&columns), format).unwrap().0).unwrap();
+    }
+    let python = std::env::var("JOBDECK_PYTHON").unwrap_or("python3".into());
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read_exports.py");
+    assert!(Command::new(python).arg(script).arg(folder).status().unwrap().success());
+}
