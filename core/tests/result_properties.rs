@@ -44,7 +44,7 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
         list,
     });
     let row = row.boxed();
-prop_oneof![vec(row.clone(), 1..8), vec(row, 200..500)]
+    prop_oneof![vec(row.clone(), 1..8), vec(row, 200..500)]
 }
 
 /// The columns of `Row`, then each row's position.

@@ -1,9 +1,9 @@
 //! Results: typed columns, rows as Arrow, and what can be done with them.
 
-mod arrays;
+pub(crate) mod arrays;
 pub(crate) mod decode;
-mod explore;
-mod inspect;
+pub(crate) mod explore;
+pub(crate) mod inspect;
 mod model;
 mod names;
 mod output;
@@ -12,16 +12,16 @@ mod schema;
 mod source;
 mod summary;
 mod table;
-mod text;
-mod value;
+pub(crate) mod text;
+pub(crate) mod value;
 mod work;
 
-pub use self::model::*;
-pub use self::pages::{Lookup, Progress, Results};
-pub use self::schema::{Column, Kind};
 pub use self::{
+    model::*,
     names::unique_names,
     output::{copy, export},
+    pages::{Lookup, Progress, Results},
+    schema::{Column, Kind},
     summary::summarize,
     table::Table,
     text::{Zone, cell_text},

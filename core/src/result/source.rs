@@ -14,8 +14,8 @@ const WINDOW_WIRE_BYTES: u64 = 4 << 20;
 
 /// Where a job's rows come from. Dropping it tells the engine that nobody reads on.
 pub(super) struct Source {
-    client: Client,
-    handle: JobHandle,
+    pub client: Client,
+    pub handle: JobHandle,
     pub columns: Rc<[Column]>,
     pub window_rows: u64,
     pub parallel: usize,

@@ -3,7 +3,7 @@
 
 use std::{rc::Rc, time::Duration};
 
-use super::{follow::Job, open_results::BACKGROUND_BYTES};
+use super::follow::Job;
 use crate::{Error, Result, engine::Update, job::*, race::until, result::Results, sql};
 
 /// A job that could not be sent in this time is not sent at all: its user has moved on.
@@ -211,7 +211,7 @@ impl Job {
     async fn read_stream(&self, results: Result<Results>, status: &mut JobStatus) -> Outcome {
         let read = async {
             let results = results?;
-            self.bench.keep_results(&self.key(), results.clone());
+            let shown = self.bench.keep_results(&self.key(), results.clone());
             let first = results.progress();
             if first.total_rows.is_none() {
                 let stats = JobStats {
@@ -226,7 +226,7 @@ impl Job {
                     stats,
                     ..status.clone()
                 });
-                results.load_ahead(BACKGROUND_BYTES).await?;
+                shown.load_ahead(&self.bench).await?;
             }
             let total_rows = results.progress().total_rows;
             if total_rows.is_none() {

@@ -8,6 +8,7 @@ mod history;
 mod jobs;
 mod news;
 mod open_results;
+mod results;
 mod start;
 
 mod tabs;
@@ -34,6 +35,7 @@ pub struct Parts {
     followed: follow::Followed,
     history: history::History,
     open_results: open_results::OpenResults,
+    tasks: results::Tasks,
     is_open: Cell<bool>,
     opened: Signal,
 }
@@ -72,6 +74,7 @@ impl Workbench {
             followed: Default::default(),
             history: Default::default(),
             open_results: Default::default(),
+            tasks: Default::default(),
             is_open: Cell::new(false),
             opened: Signal::default(),
         }))
@@ -86,6 +89,9 @@ impl Workbench {
             SaveConnection, RemoveConnection, TestConnection, SignIn, SignOut,
             Run, Cancel, GetJob, Recheck, Describe, PrepareRerun, Writes, Estimate, Wake,
             SearchHistory, DeleteJob, DeleteHistory, ListServerJobs, OpenJob,
+            OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,
+            SetView, ListTimeZones, ProfileColumn, ListValues,
+            Summarize, CopyCells, Export, CancelTask,
         );
     }
 

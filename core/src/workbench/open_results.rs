@@ -1,75 +1,145 @@
-//! The results that are in memory, and reopening those that are not.
+//! The results that are in memory, the limit on them, and reopening those that are not.
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
 
 use futures::{
     FutureExt,
-    future::{self, LocalBoxFuture, RemoteHandle, Shared},
+    future::{LocalBoxFuture, Shared},
 };
 
-use super::{Workbench, follow::Job};
+use super::{Workbench, follow::Job, results::Shown};
 use crate::{
     Error, Result,
     job::{JobKey, Outcome, Phase},
-    result::Results,
+    protocol::{Event, ResultState},
+    result::{Progress, Results},
 };
 
 /// How much of one result is loaded unasked. The rest comes on demand.
 pub(super) const BACKGROUND_BYTES: usize = 256 << 20;
 
-#[derive(Default)]
-pub(super) struct OpenResults(RefCell<BTreeMap<JobKey, Entry>>);
+/// Half of what wasm can address. The rest is for sorting, decoding and what the allocator wastes.
+const MEMORY_LIMIT: u64 = 2000 << 20;
 
-struct Entry {
-    results: Shared<LocalBoxFuture<'static, Result<Results>>>,
-    /// The loading in the background, which stops when this is dropped.
-    loader: Option<RemoteHandle<()>>,
+type Opening = Shared<LocalBoxFuture<'static, Result<Results>>>;
+
+pub(super) struct OpenResults {
+    shown: RefCell<BTreeMap<JobKey, Rc<Shown>>>,
+    opening: RefCell<BTreeMap<JobKey, Opening>>,
+    limit: Cell<u64>,
+    ticks: Cell<u64>,
+}
+
+impl Default for OpenResults {
+    fn default() -> Self {
+        let (shown, opening, ticks) = Default::default();
+        Self { shown, opening, limit: Cell::new(MEMORY_LIMIT), ticks }
+    }
+}
+
+impl OpenResults {
+    /// A number above all that it gave before.
+    pub fn tick(&self) -> u64 {
+        self.ticks.update(|ticks| ticks + 1);
+        self.ticks.get()
+    }
 }
 
 impl Workbench {
-    /// A job's results, reopened from the engine if need be, never by running it again. From the
-    /// first call on they load in the background. It waits for a sign-in where one is needed.
-    pub(super) async fn results_of(&self, key: &JobKey) -> Result<Results> {
-        let opening = {
+    /// Sets how many bytes all results may take together. The default is 2,000 MB.
+    pub fn set_memory_limit(&self, bytes: u64) {
+        self.open_results.limit.set(bytes);
+    }
+
+    /// A result that is in memory.
+    pub(super) fn shown(&self, key: &JobKey) -> Result<Rc<Shown>> {
+        let shown = self.open_results.shown.borrow().get(key).cloned();
+        let shown = shown.ok_or_else(|| Error::Stopped("The result is no longer open.".into()))?;
+        shown.used.set(self.open_results.tick());
+        Ok(shown)
+    }
+
+    /// A job's result, reopened from the engine if need be, never by running it again. From the
+    /// first call on it loads in the background. It waits for a sign-in where one is needed.
+    pub(super) async fn open_result(&self, key: &JobKey) -> Result<Rc<Shown>> {
+        if self.shown(key).is_err() {
             let (bench, job) = (self.clone(), key.clone());
-            let reopen = || Entry {
-                results: async move { bench.reopen(&job).await }.boxed_local().shared(),
-                loader: None,
-            };
-            self.open_results
-                .0
-                .borrow_mut()
-                .entry(key.clone())
-                .or_insert_with(reopen)
-                .results
-                .clone()
-        };
-        let results = opening.clone().await;
-        let mut entries = self.open_results.0.borrow_mut();
-        let entry = entries.get_mut(key).filter(|entry| entry.results.ptr_eq(&opening));
-        match (&results, entry) {
-            (Ok(results), Some(entry)) if entry.loader.is_none() => {
-                let results = results.clone();
-                // A window that fails is kept as failed, to be shown and retried.
-                let (load, loader) =
-                    async move { _ = results.load_ahead(BACKGROUND_BYTES).await }.remote_handle();
-                entry.loader = Some(loader);
-                (self.host.spawn)(load.boxed_local());
+            let reopen = || async move { bench.reopen(&job).await }.boxed_local().shared();
+            let all = &self.open_results.opening;
+            let opening = all.borrow_mut().entry(key.clone()).or_insert_with(reopen).clone();
+            let results = opening.clone().await;
+            // Unless another caller was quicker, or the result was released meanwhile.
+            if all.borrow().get(key).is_some_and(|current| current.ptr_eq(&opening)) {
+                all.borrow_mut().remove(key);
+                self.keep_results(key, results?);
+            } else if self.shown(key).is_err() {
+                results?;
             }
-            (Err(_), Some(_)) => _ = entries.remove(key),
-            _ => {}
         }
-        results
+        self.shown(key).inspect(|shown| shown.start(self))
     }
 
     /// Takes the results that came with the news of a job's success.
-    pub(super) fn keep_results(&self, key: &JobKey, results: Results) {
-        let entry = Entry { results: future::ok(results).boxed_local().shared(), loader: None };
-        self.open_results.0.borrow_mut().insert(key.clone(), entry);
+    pub(super) fn keep_results(&self, key: &JobKey, results: Results) -> Rc<Shown> {
+        let shown = Rc::new(Shown::new(key.clone(), results));
+        shown.used.set(self.open_results.tick());
+        let shown =
+            self.open_results.shown.borrow_mut().entry(key.clone()).or_insert(shown).clone();
+        // A first page is small and already here, so it stays even if there is no room.
+        _ = self.make_room(&shown);
+        shown
     }
 
     pub(super) fn release_results(&self, key: &JobKey) {
-        self.open_results.0.borrow_mut().remove(key);
+        self.tasks.cancel_all(key);
+        self.open_results.opening.borrow_mut().remove(key);
+        let released = self.open_results.shown.borrow_mut().remove(key);
+        released.inspect(|shown| shown.stop());
+    }
+
+    /// Releases other results, the longest unused first, until `wanted` may grow. It releases none
+    /// in vain, and none that a task is working on.
+    pub(super) fn make_room(&self, wanted: &Shown) -> Result<()> {
+        let limit = self.open_results.limit.get();
+        let mut all: Vec<_> = self.open_results.shown.borrow().values().cloned().collect();
+        let mut bytes: u64 = all.iter().map(|shown| shown.bytes()).sum();
+        all.retain(|shown| shown.job != wanted.job && !self.tasks.is_busy(&shown.job));
+        if bytes - all.iter().map(|shown| shown.bytes()).sum::<u64>() >= limit {
+            return Err(self.memory_limit());
+        }
+        all.sort_by_key(|shown| shown.used.get());
+        for old in all {
+            if bytes < limit {
+                break;
+            }
+            bytes -= old.bytes();
+            self.release_results(&old.job);
+            self.emit(Event::Result(
+                old.job.clone(),
+                ResultState { released: true, ..old.state() },
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses to load `rows` rows once a fair sample shows that they are far from fitting, so that
+    /// the user need not wait, nor lose other results, to learn it.
+    pub(super) fn check_prospect(&self, progress: &Progress, rows: Option<u64>) -> Result<()> {
+        let (limit, bytes) = (self.open_results.limit.get() as f64, progress.bytes as f64);
+        let prospect = bytes / progress.loaded_rows.max(1) as f64 * rows.unwrap_or(0) as f64;
+        if bytes > limit / 16.0 && prospect > limit * 1.5 {
+            Err(self.memory_limit())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn memory_limit(&self) -> Error {
+        Error::MemoryLimit { limit_mb: self.open_results.limit.get() >> 20 }
     }
 
     async fn reopen(&self, key: &JobKey) -> Result<Results> {

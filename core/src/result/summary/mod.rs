@@ -58,15 +58,18 @@ struct Tally {
     ends: Vec<Option<[End; 2]>>,
 }
 
+/// What `key_of` gives, owned.
+type Key = (Option<i256>, String);
+
 struct End {
-    key: (Option<i256>, String),
+    key: Key,
     number: Option<Sum>,
     text: String,
 }
 
 impl End {
     /// Orders the ends of different columns, whose ordinals may be of different scales.
-    fn rank(&self) -> (Option<(i8, BigInt)>, &(Option<i256>, String)) {
+    fn rank(&self) -> (Option<(i8, BigInt)>, &Key) {
         (self.number.as_ref().map(Sum::rank), &self.key)
     }
 }

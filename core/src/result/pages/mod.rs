@@ -1,16 +1,19 @@
 //! A job's rows, fetched as they are needed.
 
-use std::{cell::RefCell, collections::BTreeMap, ops::Range, rc::Rc};
+mod loading;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    ops::Range,
+    rc::Rc,
+};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use futures::{
-    FutureExt, Stream, StreamExt, TryStreamExt,
-    future::{LocalBoxFuture, Shared},
-    stream,
-};
+use futures::future::{LocalBoxFuture, Shared};
 
-use super::{Column, source::Source};
+use super::{Column, Table, arrays::memory_of, source::Source};
 use crate::{
     Error, Result,
     engine::Page,
@@ -31,6 +34,8 @@ struct Inner {
     first_rows: u64,
     in_order_only: bool,
     state: RefCell<State>,
+    /// How many callers wait for a window.
+    waiting: Cell<usize>,
     changed: Signal,
 }
 
@@ -95,6 +100,7 @@ impl Results {
             first_rows: first.rows.num_rows() as u64,
             in_order_only: first.total_rows.is_none(),
             state: RefCell::new(state),
+            waiting: Cell::new(0),
             changed: Signal::default(),
         })))
     }
@@ -161,52 +167,59 @@ impl Results {
         }
     }
 
-    /// Brings `rows` into memory, as far as the result has them.
-    pub async fn load(&self, rows: Range<u64>) -> Result<()> {
-        self.load_while(rows, usize::MAX).await
+    /// Whether some rows are on their way.
+    pub(crate) fn is_loading(&self) -> bool {
+        self.0.waiting.get() > 0
     }
 
-    /// Loads from the start until the result takes `max_bytes` of memory.
-    pub async fn load_ahead(&self, max_bytes: usize) -> Result<()> {
-        self.load_while(0..u64::MAX, max_bytes).await
+    /// Whether the engine gives each row only once, so that what is not kept is lost.
+    pub(crate) fn comes_once(&self) -> bool {
+        self.0.in_order_only
     }
 
-    /// All rows in order. Rows that are fetched for this stay in memory only while the result
-    /// takes less than `keep_bytes`, so it can be larger than memory.
-    pub fn stream(&self, keep_bytes: usize) -> impl Stream<Item = Result<RecordBatch>> + '_ {
-        if self.0.in_order_only {
-            let next = move |row| async move {
-                let more = self.0.state.borrow().total_rows.is_none_or(|total| row < total);
-                if !more {
-                    return Ok(None);
-                }
-                let batch = self.window(row, keep_bytes).await?;
-                let next_row = row + batch.num_rows() as u64;
-                Ok(Some((batch, next_row)))
-            };
-            return stream::try_unfold(0, next).boxed_local();
-        }
-        let windows = stream::iter(self.windows(0..u64::MAX));
-        windows
-            .map(move |start| self.window(start, keep_bytes))
-            .buffered(self.0.source.parallel)
-            .boxed_local()
+    pub(crate) fn handle(&self) -> &JobHandle {
+        &self.0.source.handle
     }
 
-    async fn load_while(&self, rows: Range<u64>, max_bytes: usize) -> Result<()> {
-        let has_room = || self.0.state.borrow().bytes < max_bytes;
-        if self.0.in_order_only {
-            loop {
-                let Progress { total_rows, known_rows, .. } = self.progress();
-                if total_rows.is_some() || known_rows >= rows.end || !has_room() {
-                    return Ok(());
-                }
-                self.window(known_rows, usize::MAX).await?;
-            }
-        }
-        let windows = stream::iter(self.windows(rows).take_while(|_| has_room())).map(Ok);
-        let load = async |start| self.window(start, usize::MAX).await.map(drop);
-        windows.try_for_each_concurrent(self.0.source.parallel, load).await
+    pub(crate) fn client(&self) -> &Client {
+        &self.0.source.client
+    }
+
+    /// Every row, to sort, filter and profile, once all are [loaded](Self::load).
+    pub fn table(&self) -> Option<Table> {
+        let state = self.0.state.borrow();
+        let whole = state.total_rows == Some(state.loaded_rows);
+        let batches = whole.then(|| state.loaded.values().cloned().collect())?;
+        Table::new(self.columns().clone(), batches).ok()
+    }
+
+    /// The batches in memory that hold some of `rows`, and where in each those are.
+    pub(crate) fn loaded(&self, rows: Range<u64>) -> Vec<(RecordBatch, Range<usize>)> {
+        let state = self.0.state.borrow();
+        let parts = state.loaded.range(..rows.end).map(|(start, b)| (b, overlap(&rows, *start, b)));
+        parts.filter(|(_, part)| !part.is_empty()).map(|(b, part)| (b.clone(), part)).collect()
+    }
+
+    /// Drops the window that is farthest from `rows`, if there is one that can be fetched again.
+    pub(crate) fn shed(&self, rows: &Range<u64>) -> bool {
+        let state = &mut *self.0.state.borrow_mut();
+        // The first page is of another size than a window, so it stays.
+        let mut windows = state.loaded.range(1..).filter(|_| !self.0.in_order_only);
+        let ends = [windows.next(), windows.next_back()].into_iter().flatten();
+        let outside = ends.filter(|(start, batch)| overlap(rows, **start, batch).is_empty());
+        let farthest = outside.map(|(start, _)| *start).max_by_key(|at| at.abs_diff(rows.start));
+        let Some(batch) = farthest.and_then(|start| state.loaded.remove(&start)) else {
+            return false;
+        };
+        state.loaded_rows -= batch.num_rows() as u64;
+        state.bytes -= memory_of(&batch);
+        true
+    }
+
+    /// Makes the windows that failed count as absent again.
+    pub(crate) fn forget_failures(&self) {
+        self.0.state.borrow_mut().failed.clear();
+        self.0.changed.raise();
     }
 
     /// The first rows of the windows that `rows` touches.
@@ -229,41 +242,6 @@ impl Results {
             start + self.0.source.window_rows
         }
     }
-
-    /// The window at `start`, fetched at most once however many ask at the same time.
-    async fn window(&self, start: u64, keep_bytes: usize) -> Result<RecordBatch> {
-        let fetch = {
-            let state = &mut *self.0.state.borrow_mut();
-            if let Some(batch) = state.loaded.get(&start) {
-                return Ok(batch.clone());
-            }
-            if self.0.in_order_only && start < state.frontier {
-                return Err(passed_on());
-            }
-            let known_total = state.total_rows.filter(|_| !self.0.in_order_only);
-            let fetch = || self.0.source.clone().fetch(start, known_total).boxed_local().shared();
-            state.fetching.entry(start).or_insert_with(fetch).clone()
-        };
-        let interest = Interest { inner: &self.0, fetch };
-        let page = interest.fetch.clone().await;
-
-        let mut state = self.0.state.borrow_mut();
-        // Of all who waited, the first to wake records the outcome.
-        if state.fetching.get(&start).is_some_and(|fetch| fetch.ptr_eq(&interest.fetch)) {
-            state.fetching.remove(&start);
-            match &page {
-                Ok(page) => state.arrived(start, page),
-                Err(error) => _ = state.failed.insert(start, error.clone()),
-            }
-        }
-        if let Ok(page) = &page
-            && state.bytes < keep_bytes
-        {
-            state.keep(start, &page.rows);
-        }
-        self.0.changed.raise();
-        page.map(|page| page.rows)
-    }
 }
 
 impl State {
@@ -276,24 +254,7 @@ impl State {
     fn keep(&mut self, start: u64, batch: &RecordBatch) {
         if batch.num_rows() > 0 && self.loaded.insert(start, batch.clone()).is_none() {
             self.loaded_rows += batch.num_rows() as u64;
-            self.bytes += batch.get_array_memory_size();
-        }
-    }
-}
-
-/// One caller's wait for a window. When the last gives up, the request is abandoned, unless its
-/// rows come only once.
-struct Interest<'a> {
-    inner: &'a Inner,
-    fetch: Fetch,
-}
-
-impl Drop for Interest<'_> {
-    fn drop(&mut self) {
-        // The two that remain are this one and the state's.
-        if !self.inner.in_order_only && self.fetch.strong_count() == Some(2) {
-            let fetching = &mut self.inner.state.borrow_mut().fetching;
-            fetching.retain(|_, fetch| !fetch.ptr_eq(&self.fetch));
+            self.bytes += memory_of(batch);
         }
     }
 }
@@ -308,4 +269,10 @@ fn passed_on() -> Error {
     Error::ResultsGone(
         "these rows went to an export, and the engine gives each row only once".into(),
     )
+}
+
+/// Where `rows` are in a batch that begins at row `start`.
+fn overlap(rows: &Range<u64>, start: u64, batch: &RecordBatch) -> Range<usize> {
+    let within = |row: u64| row.saturating_sub(start).min(batch.num_rows() as u64) as usize;
+    within(rows.start)..within(rows.end)
 }

@@ -1,0 +1,136 @@
+//! Summing, copying and exporting, which read rows in order and need not hold them all.
+
+use std::{cell::Cell, ops::Range};
+
+use arrow_array::RecordBatch;
+use futures::{
+    StreamExt, TryStreamExt, future,
+    stream::{self, LocalBoxStream},
+};
+
+use super::{shown::Arranged, tasks::Task};
+use crate::{
+    Result,
+    protocol::*,
+    result::{
+        ColumnPath, Copied, Summary,
+        arrays::{columns_at, part_of},
+        copy, export, summarize,
+    },
+    workbench::{Answer, Workbench, open_results::BACKGROUND_BYTES},
+};
+
+/// Some rows and columns of a view.
+struct Selection<'a> {
+    task: &'a Task<'a>,
+    arranged: &'a Arranged,
+    rows: Range<u64>,
+    paths: &'a [ColumnPath],
+}
+
+impl<'a> Selection<'a> {
+    /// How many rows it has, if that is known before they are read.
+    fn row_count(&self) -> Option<u64> {
+        let progress = self.task.shown.results.progress();
+        let end = match &self.arranged.table {
+            Some(table) => table.row_count() as u64,
+            None if self.rows.end <= progress.known_rows => self.rows.end,
+            None => progress.total_rows?,
+        };
+        Some(end.min(self.rows.end).saturating_sub(self.rows.start))
+    }
+
+    /// Its rows, fetched as needed. What is fetched stays in memory while there is room for it.
+    fn batches(&self) -> LocalBoxStream<'a, Result<RecordBatch>> {
+        let Self { task, paths, .. } = *self;
+        if let Some(table) = &self.arranged.table {
+            return stream::iter(table.batches(self.rows.clone(), paths)).boxed_local();
+        }
+        let results = &task.shown.results;
+        // Rows that can be fetched again are not worth releasing another result for.
+        let keep = move || {
+            (results.comes_once() || results.progress().bytes < BACKGROUND_BYTES)
+                && task.bench.make_room(&task.shown).is_ok()
+        };
+        let part =
+            move |batch: RecordBatch| future::ready(part_of(&batch, paths, 0..batch.num_rows()));
+        results.stream_rows(self.rows.clone(), keep).and_then(part).boxed_local()
+    }
+
+    /// Only those of its rows that are in memory.
+    fn loaded_batches(&self) -> LocalBoxStream<'a, Result<RecordBatch>> {
+        if self.arranged.table.is_some() {
+            return self.batches();
+        }
+        let (paths, loaded) = (self.paths, self.task.shown.results.loaded(self.rows.clone()));
+        stream::iter(loaded).map(|(batch, rows)| part_of(&batch, paths, rows)).boxed_local()
+    }
+}
+
+impl Answer for Summarize {
+    async fn answer(self, bench: &Workbench) -> Result<Summary> {
+        let sum = async |task: &Task| {
+            let columns = columns_at(task.shown.results.columns(), &self.columns)?;
+            let (arranged, paths) = (&*task.shown.arranged(), &self.columns);
+            let selection = Selection { task, arranged, rows: self.rows, paths };
+            let batches = if self.load { selection.batches() } else { selection.loaded_batches() };
+            let read = Cell::new(0);
+            let batches = batches.inspect_ok(|batch| {
+                read.update(|rows| rows + batch.num_rows() as u64);
+                task.report(Stage::Reading, read.get(), selection.row_count());
+            });
+            let summary = summarize(&columns, batches, &arranged.zone, &mut task.work()).await?;
+            Ok(Summary { complete: selection.row_count() == Some(read.get()), ..summary })
+        };
+        bench.task_on(&self.job, self.task, sum).await
+    }
+}
+
+impl Answer for CopyCells {
+    async fn answer(self, bench: &Workbench) -> Result<Copied> {
+        let write = async |task: &Task| {
+            let (results, arranged) = (&task.shown.results, &*task.shown.arranged());
+            let columns = columns_at(results.columns(), &self.columns)?;
+            let selection = Selection { task, arranged, rows: self.rows, paths: &self.columns };
+            let (batches, total, work) =
+                (selection.batches(), selection.row_count(), &mut task.work());
+            let dialect = results.client().capabilities().dialect;
+            copy(self.format, &columns, batches, total, &arranged.zone, dialect, work).await
+        };
+        bench.task_on(&self.job, self.task, write).await
+    }
+}
+
+impl Answer for Export {
+    async fn answer(self, bench: &Workbench) -> Result<Exported> {
+        // A view is lost with its result, but all rows are the same when it is opened again.
+        let shown = async {
+            match self.scope {
+                ExportScope::All => bench.open_result(&self.job).await,
+                ExportScope::View(_) => bench.shown(&self.job),
+            }
+        };
+        let write = async |task: &Task| {
+            let results = &task.shown.results;
+            let (arranged, paths) = match &self.scope {
+                ExportScope::View(paths) => (task.shown.arranged(), paths.clone()),
+                ExportScope::All => (
+                    Default::default(),
+                    (0..results.columns().len()).map(ColumnPath::top).collect(),
+                ),
+            };
+            let columns = columns_at(results.columns(), &paths)?;
+            let selection =
+                Selection { task, arranged: &arranged, rows: 0..u64::MAX, paths: &paths };
+            // Even a file without rows needs the columns' Arrow types.
+            let types = part_of(&RecordBatch::new_empty(results.schema().clone()), &paths, 0..0);
+            let batches = stream::iter([types]).chain(selection.batches());
+            let (total, files, work) =
+                (selection.row_count(), &*bench.host.files, &mut task.work());
+            let mut exported = export(self.format, &columns, batches, total, files, work).await?;
+            exported.notes.extend(results.progress().cap);
+            Ok(exported)
+        };
+        bench.task((&self.job, self.task), shown, write).await
+    }
+}

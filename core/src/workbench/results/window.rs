@@ -1,0 +1,161 @@
+//! Opening a result and reading its cells.
+
+use std::ops::Range;
+
+use arrow_array::RecordBatch;
+
+use super::{Shown, tasks::Task};
+use crate::{
+    Error, Result,
+    protocol::*,
+    result::{
+        Cell, ColumnPath, Lookup, Node, Window,
+        arrays::{array_at, column_at},
+        inspect::Branch,
+        text::Printer,
+        value::{Reader, Value},
+    },
+    workbench::{Answer, Workbench},
+};
+
+const MAX_WINDOW_CELLS: u64 = 100_000;
+const MAX_WINDOW_CHARS: u64 = 16_000_000;
+
+impl Answer for OpenResult {
+    async fn answer(self, bench: &Workbench) -> Result<OpenedResult> {
+        let shown = bench.open_result(&self.job).await?;
+        let (columns, view) = (shown.results.columns().to_vec(), shown.arranged().view.clone());
+        Ok(OpenedResult { columns, view, state: shown.state() })
+    }
+}
+
+impl Answer for ReleaseResult {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        bench.release_results(&self.job);
+        Ok(())
+    }
+}
+
+impl Answer for FetchRows {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        bench.shown(&self.job).map(|shown| shown.fetch(bench, self.rows))
+    }
+}
+
+impl Answer for RetryRows {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        bench.shown(&self.job).map(|shown| shown.retry(bench))
+    }
+}
+
+impl Answer for LoadRows {
+    async fn answer(self, bench: &Workbench) -> Result<ResultState> {
+        let load = async |task: &Task| {
+            task.load(0..self.rows, |_| Ok(())).await.map(|()| task.shown.state())
+        };
+        bench.task_on(&self.job, self.task, load).await
+    }
+}
+
+/// Rows of a window that have something in common.
+enum Stretch {
+    Loaded(RecordBatch, Range<usize>),
+    Missing(Cell<'static>),
+}
+
+impl Answer for GetWindow {
+    async fn answer(self, bench: &Workbench) -> Result<Window> {
+        let shown = bench.shown(&self.job)?;
+        let (arranged, end) = (shown.arranged(), self.rows.end.min(shown.state().rows));
+        let rows = self.rows.start.min(end)..end;
+        let cells = (rows.end - rows.start).saturating_mul(self.columns.len().max(1) as u64);
+        if cells > MAX_WINDOW_CELLS {
+            return Err(Error::Invalid(format!(
+                "A window holds at most {MAX_WINDOW_CELLS} cells."
+            )));
+        }
+        let max_chars = u64::from(self.max_chars).min(MAX_WINDOW_CHARS / cells.max(1)) as usize;
+        let mut window = Window::new(arranged.number, rows.clone());
+        let mut printer = Printer::new(&arranged.zone);
+        let stretches = stretches(&shown, rows, &mut window.failure)?;
+        for path in &self.columns {
+            let column = column_at(shown.results.columns(), path)?;
+            for stretch in &stretches {
+                let (batch, rows) = match stretch {
+                    Stretch::Loaded(batch, rows) => (batch, rows),
+                    Stretch::Missing(cell) => {
+                        window.push(*cell);
+                        continue;
+                    }
+                };
+                let reader = Reader::new(&column, &array_at(batch, path, rows.clone())?)?;
+                for value in (0..rows.len()).map(|row| reader.get(row)) {
+                    let (text, cut) = printer.preview(&value, max_chars);
+                    window.push(match value {
+                        Value::Null => Cell::Null,
+                        _ if cut => Cell::Cut(&text),
+                        _ => Cell::Text(&text),
+                    });
+                }
+            }
+        }
+        Ok(window)
+    }
+}
+
+fn stretches(shown: &Shown, rows: Range<u64>, failure: &mut Option<Error>) -> Result<Vec<Stretch>> {
+    if shown.arranged().table.is_some() {
+        let one = |(batch, row)| Stretch::Loaded(batch, row..row + 1);
+        return rows.map(|row| shown.row(row).map(one)).collect();
+    }
+    let (mut stretches, mut row) = (Vec::new(), rows.start);
+    while row < rows.end {
+        let (stretch, next) = match shown.results.lookup(row) {
+            Lookup::Loaded { first_row, batch } => {
+                let end = rows.end.min(first_row + batch.num_rows() as u64);
+                (
+                    Stretch::Loaded(batch, (row - first_row) as usize..(end - first_row) as usize),
+                    end,
+                )
+            }
+            Lookup::Failed(error) => {
+                failure.get_or_insert(error);
+                (Stretch::Missing(Cell::Failed), row + 1)
+            }
+            Lookup::Absent => (Stretch::Missing(Cell::Absent), row + 1),
+        };
+        stretches.push(stretch);
+        row = next;
+    }
+    Ok(stretches)
+}
+
+impl Answer for Inspect {
+    async fn answer(self, bench: &Workbench) -> Result<Node> {
+        let open = |branch: Branch| branch.open(self.offset);
+        with_branch(&*bench.shown(&self.job)?, self.row, &self.column, &self.node, open).await
+    }
+}
+
+impl Answer for CopyNode {
+    async fn answer(self, bench: &Workbench) -> Result<String> {
+        let text = |branch: Branch| branch.text();
+        with_branch(&*bench.shown(&self.job)?, self.row, &self.column, &self.node, text).await
+    }
+}
+
+async fn with_branch<T>(
+    shown: &Shown,
+    row: u64,
+    path: &ColumnPath,
+    node: &[u32],
+    read: impl FnOnce(Branch) -> T,
+) -> Result<T> {
+    // A cell can be opened while its page is still on the way.
+    if row < shown.state().rows {
+        shown.results.load(row..row + 1).await?;
+    }
+    let (column, (batch, row)) = (column_at(shown.results.columns(), path)?, shown.row(row)?);
+    let reader = Reader::new(&column, &array_at(&batch, path, row..row + 1)?)?;
+    Branch::find(&column, reader.get(0), node, &shown.arranged().zone).map(read)
+}
