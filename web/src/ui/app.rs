@@ -48,9 +48,18 @@ pub fn Workbench() -> impl IntoView {
     ask_when_jobs_wait_for_sign_in(app);
 
     let page = move || match stage.get() {
-        None => view! { <main class="splash"><Loading text="Opening your workspace…" /></main> }
-            .into_any(),
-        Some(Err(error)) => view! { <main class="splash"><Alert error /></main> }.into_any(),
+        None => view! {
+            <main class="splash">
+                <Loading text="Opening your workspace…" />
+            </main>
+        }
+        .into_any(),
+        Some(Err(error)) => view! {
+            <main class="splash">
+                <Alert error />
+            </main>
+        }
+        .into_any(),
         Some(Ok(())) => {
             dom::on_window_event("hashchange", move || follow_link(app));
             keep_a_tab_open(app);

@@ -70,7 +70,7 @@ impl Backend {
         backend
     }
 
-    /// Runs `opener`, which must call [`Open`], now and after each restart. Other calls wait for it.
+    /// Runs `opener`, which must call [`Open`], now and after each restart. Other calls wait.
     pub fn open_with(self, opener: impl Fn() -> LocalBoxFuture<'static, ()> + 'static) {
         self.state.write_value().opener = Some(Rc::new(opener));
         self.open();

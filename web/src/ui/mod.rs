@@ -15,6 +15,8 @@ mod state;
 mod submit;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 use jobdeck_core::connection::{Link, google};
 use leptos::prelude::*;

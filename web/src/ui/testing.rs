@@ -46,6 +46,15 @@ impl FakeWorker {
         requests.map(|request| serde_json::from_value(request["call"].clone()).unwrap()).collect()
     }
 
+    /// Answers the latest call of one type, which was left waiting.
+    pub fn reply<C: Call>(&self, reply: C::Reply) {
+        let script = self.0.borrow();
+        let request = script.requests.iter().rfind(|request| request["name"] == C::NAME).unwrap();
+        let id = request["id"].as_u64().unwrap() as u32;
+        drop(script);
+        self.inbox().receive(&Message::Reply(id, Ok(to_raw_value(&reply).unwrap())).encode());
+    }
+
     pub fn emit(&self, event: Event) {
         self.inbox().receive(&Message::Event(event).encode());
     }

@@ -59,12 +59,17 @@ pub fn SignInLanding(fragment: String) -> impl IntoView {
         sleep(PATIENCE_MILLIS).await;
         gave_up.set(true);
     });
-    let message = move || {
-        match (received.get(), gave_up.get()) {
+    let message = move || match (received.get(), gave_up.get()) {
         (true, _) => view! { <Notice text="You can close this window." /> }.into_any(),
-        (_, true) => view! { <Alert error=unrequested_sign_in()><a class="button" href="./">"Open Jobdeck"</a></Alert> }.into_any(),
+        (_, true) => view! {
+            <Alert error=unrequested_sign_in()>
+                <a class="button" href="./">
+                    "Open Jobdeck"
+                </a>
+            </Alert>
+        }
+        .into_any(),
         _ => view! { <Loading text="Finishing the sign-in…" /> }.into_any(),
-    }
     };
     view! { <main class="splash">{message}</main> }
 }

@@ -1,6 +1,7 @@
 //! The dialogs for connections and sign-in.
 
 mod credentials;
+mod draft;
 mod form;
 mod google;
 mod sign_in;
@@ -50,7 +51,11 @@ fn Manager(subject: RwSignal<Subject>) -> impl IntoView {
         let this = Subject::Existing(info.connection.name.clone());
         let is_current = *subject.read() == this;
         view! {
-            <button type="button" aria-current=aria(is_current) on:click=move |_| subject.set(this.clone())>
+            <button
+                type="button"
+                aria-current=aria(is_current)
+                on:click=move |_| subject.set(this.clone())
+            >
                 <Icon icon=icons::LuDatabase />
                 <span class="truncate">{info.connection.name}</span>
                 <small>{info.engine_title}</small>

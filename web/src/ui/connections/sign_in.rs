@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jobdeck_core::{
     Error,
     connection::{Auth, Connection},
-    job::JobRecord,
+    job::{JobRecord, Phase},
     protocol::ConnectionInfo,
 };
 use leptos::prelude::*;
@@ -73,14 +73,33 @@ fn SignInDialog(
     };
     view! {
         <Dialog title on_close=close on_submit=submit>
-            {server.map(|server| view! { <p class="muted">"Your sign-in is sent only to "<code>{server}</code>"."</p> })}
-            {keyed(move || Some(auth.get() == usual), move |_| credentials.fields(auth.get_untracked(), true))}
+            {server
+                .map(|server| {
+                    view! {
+                        <p class="muted">"Your sign-in is sent only to "<code>{server}</code>"."</p>
+                    }
+                })}
+            {keyed(
+                move || Some(auth.get() == usual),
+                move |_| credentials.fields(auth.get_untracked(), true),
+            )}
             {alert_for(move || error.get())}
             <div class="actions">
                 <Button label look=Look::Primary disabled=busy />
-                {when(move || auth.get() != Auth::Token, move || view! {
-                    <span class="first"><Button label="Paste a token instead" look=Look::Quiet on_click=use_token /></span>
-                })}
+                {when(
+                    move || auth.get() != Auth::Token,
+                    move || {
+                        view! {
+                            <span class="first">
+                                <Button
+                                    label="Paste a token instead"
+                                    look=Look::Quiet
+                                    on_click=use_token
+                                />
+                            </span>
+                        }
+                    },
+                )}
             </div>
         </Dialog>
     }
@@ -108,13 +127,27 @@ pub fn SignInBanners() -> impl IntoView {
         for job in app.jobs.unfinished.read().iter().filter(|job| waits_for_sign_in(job)) {
             *counts.entry(job.connection.clone()).or_default() += 1;
         }
+        // A finished job's rows wait for the sign-in too.
+        let shown = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
+        let completed = shown.filter(|job| job.state().phase() == Phase::Completed);
+        if let Some(job) = completed.filter(|job| app.connections.needs_sign_in(&job.connection)) {
+            counts.entry(job.connection.clone()).or_default();
+        }
         counts
     });
     let banner = move |(connection, count): (String, u64)| {
-        let text =
-            format!("Sign in to {connection} to go on with {}.", format::counted(count, "job"));
+        let text = match count {
+            0 => format!("Sign in to {connection} to read this job’s rows."),
+            _ => {
+                format!("Sign in to {connection} to go on with {}.", format::counted(count, "job"))
+            }
+        };
         let sign_in = move || ask_to_sign_in(app, connection.clone(), || {});
-        view! { <Notice tone=Tone::Warning text><Button label="Sign in" on_click=sign_in /></Notice> }
+        view! {
+            <Notice tone=Tone::Warning text>
+                <Button label="Sign in" on_click=sign_in />
+            </Notice>
+        }
     };
     move || waiting.get().into_iter().map(banner).collect_view()
 }

@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     Millis,
-    job::{JobDetails, ReflectionRole, Stage},
+    job::{JobDetails, Reflection, ReflectionRole, Stage},
 };
 use leptos::prelude::*;
 
@@ -24,8 +24,14 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
     let percent = |millis: Millis| (millis as f64 * 100.0 / length as f64) as u32;
     let row = |stage: &Stage| {
         let bar = span(stage).map(|(start, end)| {
-            let (left, width) = (percent(start.saturating_sub(first)), percent(end.saturating_sub(start)));
-            view! { <span class:running=stage.ended_at.is_none() style=format!("left:{left}%;width:{width}%") /> }
+            let (left, width) =
+                (percent(start.saturating_sub(first)), percent(end.saturating_sub(start)));
+            view! {
+                <span
+                    class:running=stage.ended_at.is_none()
+                    style=format!("left:{left}%;width:{width}%")
+                />
+            }
         });
         let figures = [
             Some(stage.state.to_lowercase()),
@@ -39,7 +45,9 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
         view! {
             <li>
                 <span class="truncate">{stage.name.clone()}</span>
-                <time>{span(stage).map(|(start, end)| format::duration(end.saturating_sub(start)))}</time>
+                <time>
+                    {span(stage).map(|(start, end)| format::duration(end.saturating_sub(start)))}
+                </time>
                 <div class="stage-track">{bar}</div>
                 <small>{figures.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small>
             </li>
@@ -55,11 +63,10 @@ pub fn reflections(details: &JobDetails) -> AnyView {
     if details.reflections.is_empty() {
         return ().into_any();
     }
+    let item = |Reflection { name, dataset, .. }| view! { <li>{name} <code>{dataset}</code></li> };
     let group = |role: ReflectionRole| {
         let members = details.reflections.iter().filter(|reflection| reflection.role == role);
-        let items: Vec<_> = members
-            .map(|member| view! { <li>{member.name.clone()}<code>{member.dataset.clone()}</code></li> })
-            .collect();
+        let items: Vec<_> = members.cloned().map(item).collect();
         let title = format!("{role:?}");
         (!items.is_empty()).then(|| {
             view! {

@@ -30,9 +30,16 @@ pub fn Details() -> impl IntoView {
         <div class="pane-header">
             <h2>"Job details"</h2>
             <span class="spacer" />
-            <IconButton icon=icons::LuX label="Hide details" on_click=move || app.layout.write().details.open = false />
+            <IconButton
+                icon=icons::LuX
+                label="Hide details"
+                on_click=move || app.layout.write().details.open = false
+            />
         </div>
-        {when(move || job.read().is_none(), move || view! { <Empty icon=icons::LuInfo title="No job to describe" hint /> })}
+        {when(
+            move || job.read().is_none(),
+            move || view! { <Empty icon=icons::LuInfo title="No job to describe" hint /> },
+        )}
         {keyed(move || Some(job.get()?.key.clone()), move |key| view! { <Sections key job /> })}
     }
 }
@@ -62,7 +69,14 @@ fn Sections(key: JobKey, job: Memo<Option<Job>>) -> impl IntoView {
             .map(|details| account::stages(details, app.jobs.clock.get_untracked()))
     };
     let unavailable = |error: Error| {
-        view! { <div class="inset"><Notice tone=Tone::Warning text=format!("The engine’s account is not available. {error}") /></div> }
+        view! {
+            <div class="inset">
+                <Notice
+                    tone=Tone::Warning
+                    text=format!("The engine’s account is not available. {error}")
+                />
+            </div>
+        }
     };
     view! {
         <div class="details" tabindex="0">
@@ -117,7 +131,13 @@ fn describe(
 }
 
 fn section(title: &'static str, body: impl IntoView + 'static) -> AnyView {
-    view! { <section><h3>{title}</h3>{body.into_any()}</section> }.into_any()
+    view! {
+        <section>
+            <h3>{title}</h3>
+            {body.into_any()}
+        </section>
+    }
+    .into_any()
 }
 
 /// Long text under a heading that unfolds.

@@ -27,12 +27,25 @@ pub fn view(
     let figures = figures(job, details, billing_project, guard);
     let facts = figures.into_iter().map(|(name, value)| fact(name, value)).collect_view();
     view! {
-        <section><dl class="facts">{facts}</dl></section>
+        <section>
+            <dl class="facts">{facts}</dl>
+        </section>
         {fatal.map(|(title, fatal)| section(title, problem(fatal, "problem fatal")))}
-        {(!warnings.is_empty()).then(|| {
-            section("Non-fatal errors", warnings.iter().map(|warning| problem(warning, "problem")).collect_view())
-        })}
-        {section("Timeline", view! { <ol class="timeline">{job.timeline.iter().map(|change| step(job, change)).collect_view()}</ol> })}
+        {(!warnings.is_empty())
+            .then(|| {
+                section(
+                    "Non-fatal errors",
+                    warnings.iter().map(|warning| problem(warning, "problem")).collect_view(),
+                )
+            })}
+        {section(
+            "Timeline",
+            view! {
+                <ol class="timeline">
+                    {job.timeline.iter().map(|change| step(job, change)).collect_view()}
+                </ol>
+            },
+        )}
     }
     .into_any()
 }
@@ -93,9 +106,9 @@ fn step(job: &JobRecord, change: &StateChange) -> AnyView {
             <PhaseIcon phase=change.phase />
             {word}
             <code class="truncate">{engine_word}</code>
-            <time title=format::moment(change.at)>
-                {format!("+{}", format::duration(change.at.saturating_sub(job.submitted_at)))}
-            </time>
+            <time title=format::moment(
+                change.at,
+            )>{format!("+{}", format::duration(change.at.saturating_sub(job.submitted_at)))}</time>
         </li>
     }
     .into_any()

@@ -39,7 +39,13 @@ pub fn EditorPane() -> impl IntoView {
             ..Problem::new(format!("There is no connection named “{name}”."))
         };
         let add = move || manage_connections(app, Some(name.clone()));
-        view! { <div class="banners"><Alert error><Button label="Add it" on_click=add /></Alert></div> }
+        view! {
+            <div class="banners">
+                <Alert error>
+                    <Button label="Add it" on_click=add />
+                </Alert>
+            </div>
+        }
     };
     view! {
         <section class="pane editor" aria-label="Query">

@@ -36,13 +36,27 @@ pub fn TabStrip(focus_editor: Trigger) -> impl IntoView {
     view! {
         <div class="tab-strip">
             <div node_ref=list role="tablist" aria-label="Editor tabs" on:keydown=on_key>
-                <For each=move || ids.get() key=String::clone children=|id| view! { <TabButton id /> } />
+                <For
+                    each=move || ids.get()
+                    key=String::clone
+                    children=|id| view! { <TabButton id /> }
+                />
             </div>
             <IconButton icon=icons::LuPlus label="New tab" on_click=add />
             <span class="spacer" />
             <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
-                <MenuItem label="Rename tab…" icon=icons::LuPencil hint="F2" on_select=move || rename(app, active()) />
-                <MenuItem label="Close tab" icon=icons::LuX hint="Del" on_select=move || close(app, &active()) />
+                <MenuItem
+                    label="Rename tab…"
+                    icon=icons::LuPencil
+                    hint="F2"
+                    on_select=move || rename(app, active())
+                />
+                <MenuItem
+                    label="Close tab"
+                    icon=icons::LuX
+                    hint="Del"
+                    on_select=move || close(app, &active())
+                />
             </MenuButton>
         </div>
     }
@@ -124,7 +138,11 @@ fn close(app: App, id: &str) {
             app.tabs.add(closed.clone());
             close.run(());
         };
-        view! { <Toast text close><Button label="Undo" on_click=undo /></Toast> }
+        view! {
+            <Toast text close>
+                <Button label="Undo" on_click=undo />
+            </Toast>
+        }
     });
 }
 
@@ -141,7 +159,9 @@ fn rename(app: App, id: String) {
         view! {
             <Dialog title="Rename tab" on_close=close on_submit=save>
                 <TextField label="Name" value=title />
-                <div class="actions"><Button label="Rename" look=Look::Primary disabled=is_blank /></div>
+                <div class="actions">
+                    <Button label="Rename" look=Look::Primary disabled=is_blank />
+                </div>
             </Dialog>
         }
     });

@@ -79,14 +79,19 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
                 <Select label="Connection" options value=connection on_change=choose />
             </span>
             {billing}
-            {when(move || app.connections.needs_sign_in(&connection.read()), move || view! {
-                <Button
-                    label="Sign in"
-                    icon=icons::LuKeyRound
-                    look=Look::Quiet
-                    on_click=move || ask_to_sign_in(app, connection.get_untracked(), || {})
-                />
-            })}
+            {when(
+                move || app.connections.needs_sign_in(&connection.read()),
+                move || {
+                    view! {
+                        <Button
+                            label="Sign in"
+                            icon=icons::LuKeyRound
+                            look=Look::Quiet
+                            on_click=move || ask_to_sign_in(app, connection.get_untracked(), || {})
+                        />
+                    }
+                },
+            )}
             <span class="spacer" />
             {when(has_selection, || view! { <span class="badge">"Selection only"</span> })}
             <EstimateLabel estimate />

@@ -46,7 +46,12 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
         view! {
             <div class="field">
                 <label aria-hidden="true">{label}</label>
-                <input type="date" aria-label=label prop:value=value on:change=move |event| value.set(event_target_value(&event)) />
+                <input
+                    type="date"
+                    aria-label=label
+                    prop:value=value
+                    on:change=move |event| value.set(event_target_value(&event))
+                />
             </div>
         }
     };
@@ -57,9 +62,11 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
             <Popover anchor label="History filters" on_close=move || open.set(None)>
                 <div class="history-filters">
                     {choice("State", phases.into(), phase)}
-                    {choice("Submitted to", untrack(|| app.connections.options(|_| true)), connection)}
-                    {day("From", from)}
-                    {day("To", to)}
+                    {choice(
+                        "Submitted to",
+                        untrack(|| app.connections.options(|_| true)),
+                        connection,
+                    )} {day("From", from)} {day("To", to)}
                     <Button label="Clear filters" on_click=clear />
                 </div>
             </Popover>
@@ -80,7 +87,12 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
                 />
             </span>
             <span class:narrowed=is_narrowed>
-                <IconButton icon=icons::LuListFilter label="Narrow the history" pressed=is_narrowed on_click=toggle />
+                <IconButton
+                    icon=icons::LuListFilter
+                    label="Narrow the history"
+                    pressed=is_narrowed
+                    on_click=toggle
+                />
             </span>
         </div>
         {keyed(move || open.get(), panel)}

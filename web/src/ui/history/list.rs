@@ -131,11 +131,19 @@ pub fn JobList(
             >
                 {move || row.get().map(row_content)}
                 // An option may hold no other control. The Delete key does the same.
-                {on_delete.map(|_| view! {
-                    <span class="row-action" aria-hidden="true" title="Delete from history" on:click=delete>
-                        <Icon icon=icons::LuTrash2 />
-                    </span>
-                })}
+                {on_delete
+                    .map(|_| {
+                        view! {
+                            <span
+                                class="row-action"
+                                aria-hidden="true"
+                                title="Delete from history"
+                                on:click=delete
+                            >
+                                <Icon icon=icons::LuTrash2 />
+                            </span>
+                        }
+                    })}
             </div>
         }
     };
@@ -146,11 +154,16 @@ pub fn JobList(
             role="listbox"
             tabindex="0"
             aria-label=label
-            aria-activedescendant=move || in_view.read().contains(&cursor.get()).then(|| row_id(cursor.get()))
+            aria-activedescendant=move || {
+                in_view.read().contains(&cursor.get()).then(|| row_id(cursor.get()))
+            }
             on:scroll=move |_| measure()
             on:keydown=on_key
         >
-            <div role="none" style=move || format!("height:{}px", geometry().full_height().min(TALLEST))>
+            <div
+                role="none"
+                style=move || format!("height:{}px", geometry().full_height().min(TALLEST))
+            >
                 <For each=move || in_view.get() key=|index| *index children=option />
             </div>
         </div>
@@ -168,9 +181,15 @@ fn row_content(Row { summary, origin, .. }: Row) -> impl IntoView {
     view! {
         <PhaseIcon phase=summary.phase />
         <span class="visually-hidden">{phase_word(summary.phase)}</span>
-        <code class="truncate" title=summary.title.clone()>{summary.title.clone()}</code>
-        <small class="truncate" title=figures.clone()>{figures.clone()}</small>
-        <time title=summary.submitted_at.map(format::moment)>{summary.submitted_at.map(format::short_moment)}</time>
+        <code class="truncate" title=summary.title.clone()>
+            {summary.title.clone()}
+        </code>
+        <small class="truncate" title=figures.clone()>
+            {figures.clone()}
+        </small>
+        <time title=summary
+            .submitted_at
+            .map(format::moment)>{summary.submitted_at.map(format::short_moment)}</time>
     }
 }
 

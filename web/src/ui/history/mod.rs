@@ -39,7 +39,13 @@ pub fn JobsPane() -> impl IntoView {
     let on_key =
         move |event| list.get_untracked().iter().for_each(|list| dom::switch_tab(&event, list));
     view! {
-        <div node_ref=list class="pane-header" role="tablist" aria-label="Job lists" on:keydown=on_key>
+        <div
+            node_ref=list
+            class="pane-header"
+            role="tablist"
+            aria-label="Job lists"
+            on:keydown=on_key
+        >
             {SECTIONS.into_iter().enumerate().map(tab).collect_view()}
         </div>
         {keyed(move || Some(chosen.get()), |index| SECTIONS[index].1())}

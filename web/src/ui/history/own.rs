@@ -58,9 +58,12 @@ pub fn History() -> impl IntoView {
     let on_delete =
         Callback::new(move |index| entry(index).into_iter().for_each(|e| delete(app, e.job)));
     let in_place_of_rows = move || match &*found.read() {
-        Some(Err(error)) => {
-            view! { <div class="inset"><Alert error=error.clone() /></div> }.into_any()
+        Some(Err(error)) => view! {
+            <div class="inset">
+                <Alert error=error.clone() />
+            </div>
         }
+        .into_any(),
         Some(Ok(found)) if found.page.total > 0 => ().into_any(),
         Some(Ok(found)) if found.page.complete => {
             let (title, hint) = match found.filter == HistoryFilter::default() {
@@ -80,20 +83,31 @@ pub fn History() -> impl IntoView {
     view! {
         <Filters filter />
         {in_place_of_rows}
-        {keyed(move || list_key.get(), move |_| view! { <JobList label="Job history" total row visible on_open on_delete /> })}
-        {when(move || total.get() > 0, move || view! {
-            <div class="list-footer">
-                {move || format::counted(total.get().into(), "job")}
-                {move || (!is_complete()).then_some(" so far…")}
-                <span class="spacer" />
-                <IconButton
-                    icon=icons::LuTrash2
-                    label="Delete the listed jobs…"
-                    disabled=Signal::derive(move || !is_complete())
-                    on_click=move || confirm_delete(app, filter.get_untracked(), total.get_untracked())
-                />
-            </div>
-        })}
+        {keyed(
+            move || list_key.get(),
+            move |_| view! { <JobList label="Job history" total row visible on_open on_delete /> },
+        )}
+        {when(
+            move || total.get() > 0,
+            move || {
+                view! {
+                    <div class="list-footer">
+                        {move || format::counted(total.get().into(), "job")}
+                        {move || (!is_complete()).then_some(" so far…")} <span class="spacer" />
+                        <IconButton
+                            icon=icons::LuTrash2
+                            label="Delete the listed jobs…"
+                            disabled=Signal::derive(move || !is_complete())
+                            on_click=move || confirm_delete(
+                                app,
+                                filter.get_untracked(),
+                                total.get_untracked(),
+                            )
+                        />
+                    </div>
+                }
+            },
+        )}
     }
 }
 
@@ -164,16 +178,19 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
             let reply = app.backend.call(DeleteHistory { filter: filter.clone() });
             close.run(());
             app.tasks.spawn(async move {
-                match reply.await {
-                    Ok(count) => app.overlays.tell(format!("Deleted {}.", format::counted(count.into(), "job"))),
+                match reply.await.map(|count| format::counted(count.into(), "job")) {
+                    Ok(jobs) => app.overlays.tell(format!("Deleted {jobs}.")),
                     Err(error) => app.overlays.report(error),
                 }
                 app.tabs.job.get_untracked().into_iter().for_each(|job| app.jobs.load(job));
             });
         };
         view! {
-            <Dialog title=format!("Delete {} from the history?", format::counted(total.into(), "job")) on_close=close>
-                <p>"This cannot be undone. Jobs that have not ended stay, and nothing changes on any server."</p>
+            <Dialog
+                title=format!("Delete {} from the history?", format::counted(total.into(), "job"))
+                on_close=close
+            >
+                <p>"This cannot be undone. Unfinished jobs stay, and no server is affected."</p>
                 <div class="actions">
                     <Button label="Not now" on_click=close />
                     <Button label="Delete" look=Look::Danger on_click=delete />

@@ -38,18 +38,46 @@ pub fn ServerList() -> impl IntoView {
         view! {
             <div class="server-controls">
                 <div>
-                    <Select label="Server to list" options value=connection on_change=move |name| picked.set(name) />
-                    {when(move || can().lists_all_users, move || view! {
-                        <label class="check">
-                            <input type="checkbox" prop:checked=all_users on:change=move |event| all_users.set(event_target_checked(&event)) />
-                            "All users"
-                        </label>
-                    })}
-                    <IconButton icon=icons::LuRefreshCw label="Refresh the list" on_click=move || *refreshes.write() += 1 />
+                    <Select
+                        label="Server to list"
+                        options
+                        value=connection
+                        on_change=move |name| picked.set(name)
+                    />
+                    {when(
+                        move || can().lists_all_users,
+                        move || {
+                            view! {
+                                <label class="check">
+                                    <input
+                                        type="checkbox"
+                                        prop:checked=all_users
+                                        on:change=move |event| {
+                                            all_users.set(event_target_checked(&event))
+                                        }
+                                    />
+                                    "All users"
+                                </label>
+                            }
+                        },
+                    )}
+                    <IconButton
+                        icon=icons::LuRefreshCw
+                        label="Refresh the list"
+                        on_click=move || *refreshes.write() += 1
+                    />
                 </div>
                 <form on:submit=open_by_id>
-                    <input aria-label="Job id" placeholder="Job id" spellcheck="false" on:input=move |event| id.set(event_target_value(&event)) />
-                    <Button label="Open" disabled=Signal::derive(move || id.read().trim().is_empty()) />
+                    <input
+                        aria-label="Job id"
+                        placeholder="Job id"
+                        spellcheck="false"
+                        on:input=move |event| id.set(event_target_value(&event))
+                    />
+                    <Button
+                        label="Open"
+                        disabled=Signal::derive(move || id.read().trim().is_empty())
+                    />
                 </form>
             </div>
         }
@@ -72,7 +100,9 @@ pub fn ServerList() -> impl IntoView {
         } else if needs_sign_in {
             let sign_in = move || ask_to_sign_in(app, connection.clone(), || {});
             view! {
-                <Empty icon=icons::LuKeyRound title="Not signed in"><Button label="Sign in" on_click=sign_in /></Empty>
+                <Empty icon=icons::LuKeyRound title="Not signed in">
+                    <Button label="Sign in" on_click=sign_in />
+                </Empty>
             }
             .into_any()
         } else if lists {
@@ -133,16 +163,33 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
     view! {
         <div class="inset">{alert_for(move || error.get())}</div>
         {in_place_of_rows}
-        {when(move || total.get() > 0, move || view! { <JobList label="Jobs on the server" total row on_open /> })}
-        {when(move || total.get() > 0 || next.read().is_some(), move || view! {
-            <div class="list-footer">
-                {move || format::counted(total.get().into(), "job")}
-                <span class="spacer" />
-                {when(move || next.read().is_some(), move || view! {
-                    <Button label="Load older" look=Look::Quiet disabled=loading on_click=load />
-                })}
-            </div>
-        })}
+        {when(
+            move || total.get() > 0,
+            move || view! { <JobList label="Jobs on the server" total row on_open /> },
+        )}
+        {when(
+            move || total.get() > 0 || next.read().is_some(),
+            move || {
+                view! {
+                    <div class="list-footer">
+                        {move || format::counted(total.get().into(), "job")} <span class="spacer" />
+                        {when(
+                            move || next.read().is_some(),
+                            move || {
+                                view! {
+                                    <Button
+                                        label="Load older"
+                                        look=Look::Quiet
+                                        disabled=loading
+                                        on_click=load
+                                    />
+                                }
+                            },
+                        )}
+                    </div>
+                }
+            },
+        )}
     }
 }
 

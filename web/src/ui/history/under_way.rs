@@ -6,7 +6,7 @@ use leptos::{html::Div, prelude::*};
 use crate::ui::{
     browser::dom,
     kit::{aria, format, when},
-    output::{PhaseIcon, sql_label},
+    output::PhaseIcon,
     state::app,
 };
 
@@ -68,7 +68,7 @@ fn row(key: JobKey) -> impl IntoView {
             }
         >
             {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
-            <code class="truncate">{move || job.get().map(|job| sql_label(&job))}</code>
+            <code class="truncate">{move || job.get().map(|job| job.summary().title)}</code>
             <small aria-hidden="true">{remark}</small>
         </div>
     }

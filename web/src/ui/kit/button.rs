@@ -16,7 +16,8 @@ pub fn Icon(icon: IconData, #[prop(optional)] spin: bool) -> impl IntoView {
             stroke-linecap="round"
             stroke-linejoin="round"
             aria-hidden="true"
-            inner_html=icon.data
+            // Line breaks between the shapes would become part of the surrounding text.
+            inner_html=icon.data.replace('\n', "")
         />
     }
 }

@@ -52,7 +52,9 @@ pub fn Notice(
     view! {
         <div class=class role="note">
             <Icon icon />
-            <div class="notice-text"><p>{text}</p></div>
+            <div class="notice-text">
+                <p>{text}</p>
+            </div>
             {children.map(|children| children())}
         </div>
     }
@@ -79,7 +81,12 @@ pub fn Empty(
 /// Fills a pane that is waiting for its content.
 #[component]
 pub fn Loading(#[prop(into)] text: Signal<String>) -> impl IntoView {
-    view! { <div class="empty"><Icon icon=icons::LuLoaderCircle spin=true /><p>{text}</p></div> }
+    view! {
+        <div class="empty">
+            <Icon icon=icons::LuLoaderCircle spin=true />
+            <p>{text}</p>
+        </div>
+    }
 }
 
 /// A thin bar. `value` runs from 0 to 1, and is `None` while the end is unknown.
@@ -98,7 +105,14 @@ pub fn Progress(
 
 /// One line of a `<dl class="facts">`, or nothing if there is no value.
 pub fn fact(name: &'static str, value: Option<String>) -> AnyView {
-    value.map(|value| view! { <dt>{name}</dt><dd>{value}</dd> }).into_any()
+    value
+        .map(|value| {
+            view! {
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+            }
+        })
+        .into_any()
 }
 
 /// The [`Alert`] for `error`, while there is one.

@@ -45,10 +45,17 @@ pub fn Select(
 ) -> impl IntoView {
     let option = move |(key, text): (String, String)| {
         let selected = key == *value.read();
-        view! { <option value=key prop:selected=selected>{text}</option> }
+        view! {
+            <option value=key prop:selected=selected>
+                {text}
+            </option>
+        }
     };
     view! {
-        <select aria-label=label on:change=move |event| on_change.run((event_target_value(&event),))>
+        <select
+            aria-label=label
+            on:change=move |event| on_change.run((event_target_value(&event),))
+        >
             {move || options.get().into_iter().map(option).collect_view()}
         </select>
     }

@@ -71,7 +71,14 @@ pub fn MenuItem(
             {icon.map(|icon| view! { <Icon icon /> })}
             {label.clone()}
             {hint.clone().map(|hint| view! { <small>{hint}</small> })}
-            {(checked == Some(true)).then(|| view! { <small><Icon icon=icons::LuCheck /></small> })}
+            {(checked == Some(true))
+                .then(|| {
+                    view! {
+                        <small>
+                            <Icon icon=icons::LuCheck />
+                        </small>
+                    }
+                })}
         </button>
     }
 }
@@ -90,7 +97,11 @@ pub fn MenuButton(
     let show = move || open.set(button.get_untracked().map(|button| Anchor::of(&button)));
     let menu = move |anchor| {
         let children = children.clone();
-        view! { <Menu anchor label on_close=move || open.set(None)>{children()}</Menu> }
+        view! {
+            <Menu anchor label on_close=move || open.set(None)>
+                {children()}
+            </Menu>
+        }
     };
     view! {
         <button

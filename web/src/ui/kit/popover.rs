@@ -89,7 +89,6 @@ pub fn Popover(
             style:left=move || format!("{}px", corner.get().0)
             style:top=move || format!("{}px", corner.get().1)
             on:keydown=move |event| {
-                // Keys typed here are not for the pane that the popover is nested in.
                 event.stop_propagation();
                 if event.key() == "Escape" {
                     event.prevent_default();

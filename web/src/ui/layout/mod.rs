@@ -38,17 +38,20 @@ pub fn Frame() -> impl IntoView {
             <TopBar />
             <div class="banners">
                 {move || app.backend.failure().map(|error| view! { <Alert error /> })}
-                {move || trouble.get().map(storage_alert)}
-                <SignInBanners />
+                {move || trouble.get().map(storage_alert)} <SignInBanners />
             </div>
             <div class="columns">
-                {when(is_open(Edge::Left), move || view! {
-                    <aside class="pane side left" aria-label="Jobs" style=size(Edge::Left)>
-                        <JobsPane />
-                        <Splitter edge=Edge::Left />
-                    </aside>
-                })}
-                <main class="centre">
+                {when(
+                    is_open(Edge::Left),
+                    move || {
+                        view! {
+                            <aside class="pane side left" aria-label="Jobs" style=size(Edge::Left)>
+                                <JobsPane />
+                                <Splitter edge=Edge::Left />
+                            </aside>
+                        }
+                    },
+                )} <main class="centre">
                     <EditorPane />
                     <section
                         class="pane output"
@@ -60,12 +63,21 @@ pub fn Frame() -> impl IntoView {
                         <Output />
                     </section>
                 </main>
-                {when(is_open(Edge::Right), move || view! {
-                    <aside class="pane side right" aria-label="Details" style=size(Edge::Right)>
-                        <Splitter edge=Edge::Right />
-                        <Details />
-                    </aside>
-                })}
+                {when(
+                    is_open(Edge::Right),
+                    move || {
+                        view! {
+                            <aside
+                                class="pane side right"
+                                aria-label="Details"
+                                style=size(Edge::Right)
+                            >
+                                <Splitter edge=Edge::Right />
+                                <Details />
+                            </aside>
+                        }
+                    },
+                )}
             </div>
         </div>
     }

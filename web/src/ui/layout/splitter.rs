@@ -102,7 +102,9 @@ pub fn Splitter(edge: Edge) -> impl IntoView {
                 handle.get().iter().for_each(|handle| dom::capture_pointer(handle, &event));
                 grip.set(Some(size() - reach(&event)));
             }
-            on:pointermove=move |event| grip.get().into_iter().for_each(|at| resize(at + reach(&event)))
+            on:pointermove=move |event| {
+                grip.get().into_iter().for_each(|at| resize(at + reach(&event)))
+            }
             on:lostpointercapture=move |_| grip.set(None)
         />
     }

@@ -37,7 +37,10 @@ pub fn TopBar() -> impl IntoView {
     };
     view! {
         <header class="top-bar">
-            <h1><Icon icon=icons::LuLayers />"Jobdeck"</h1>
+            <h1>
+                <Icon icon=icons::LuLayers />
+                "Jobdeck"
+            </h1>
             <span class="spacer" />
             <Button
                 label="Connections"
@@ -67,7 +70,14 @@ pub fn TopBar() -> impl IntoView {
                     on_select=move || file.get_untracked().iter().for_each(|input| input.click())
                 />
             </MenuButton>
-            <input node_ref=file type="file" accept=".json" aria-label="Workspace file" hidden on:change=import />
+            <input
+                node_ref=file
+                type="file"
+                accept=".json"
+                aria-label="Workspace file"
+                hidden
+                on:change=import
+            />
         </header>
     }
 }

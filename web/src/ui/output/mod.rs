@@ -11,7 +11,6 @@ use leptos::prelude::*;
 pub use self::{
     announce::announce_long_jobs,
     phase::{PhaseIcon, phase_word},
-    status_bar::sql_label,
 };
 use self::{notices::Notices, status_bar::StatusBar};
 use super::{
@@ -93,18 +92,25 @@ fn placeholder(shown: &Shown) -> AnyView {
     let empty = |icon, title: &str, hint: &str| view! { <Empty icon title hint /> }.into_any();
     match shown {
         Shown::Nothing => {
-            let hint = format!("Press {}+Enter to submit the selection, or the whole tab.", dom::command_key());
+            let key = dom::command_key();
+            let hint = format!("Press {key}+Enter to submit the selection, or the whole tab.");
             empty(icons::LuTable2, "Rows appear here", &hint)
         }
-        Shown::Deleted => empty(icons::LuTrash2, "This job is not in the history", "It was deleted."),
+        Shown::Deleted => {
+            empty(icons::LuTrash2, "This job is not in the history", "It was deleted.")
+        }
         Shown::Loading => view! { <Loading text="Finding the job…" /> }.into_any(),
         Shown::Attempt(_) => ().into_any(),
         Shown::Job(job) => match job.state() {
             JobState::Ended(Outcome::Canceled(reason)) => {
-                empty(icons::LuBan, "The job was stopped", reason.as_deref().unwrap_or("It left no rows."))
+                let reason = reason.as_deref().unwrap_or("It left no rows.");
+                empty(icons::LuBan, "The job was stopped", reason)
             }
             JobState::Ended(_) => ().into_any(),
-            _ => view! { <p class="empty delayed">"You can keep working meanwhile, also in other tabs."</p> }.into_any(),
+            _ => {
+                let hint = "You can keep working meanwhile, also in other tabs.";
+                view! { <p class="empty delayed">{hint}</p> }.into_any()
+            }
         },
     }
 }

@@ -74,6 +74,11 @@ fn warnings_of(shown: &Shown) -> Vec<String> {
     let too_late = "The job completed before the request to cancel it took effect.";
     let left_out = warnings.len().saturating_sub(MOST_WARNINGS) as u64;
     (lost_race.then(|| too_late.into()).into_iter())
+        .chain(
+            job.cancel_refused
+                .iter()
+                .map(|why| format!("The engine did not cancel the job. {why}")),
+        )
         .chain(warnings.iter().take(MOST_WARNINGS).map(|warning| warning.message.clone()))
         .chain(
             (left_out > 0).then(|| format!("And {}.", format::counted(left_out, "more warning"))),

@@ -26,5 +26,9 @@ pub fn PhaseIcon(phase: Phase) -> impl IntoView {
         Phase::Canceled => ("phase", icons::LuBan),
         Phase::Unknown => ("phase unknown", icons::LuCircleHelp),
     };
-    view! { <span class=class><Icon icon /></span> }
+    view! {
+        <span class=class>
+            <Icon icon />
+        </span>
+    }
 }

@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     Error,
-    job::{JobKind, JobRecord, Phase},
+    job::{JobRecord, Phase},
 };
 use leptos::prelude::*;
 
@@ -14,9 +14,6 @@ use crate::ui::{
     submit::rerun,
 };
 
-/// The label shows one line, so it needs no more of a long script than this.
-const LABEL_CHARS: usize = 400;
-
 #[component]
 pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
     let app = app();
@@ -25,7 +22,7 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
     let is_busy = move || matches!(phase.get(), Some(Phase::Queued | Phase::Running));
     let text = Memo::new(move |_| status_text(&shown.read()));
     let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
-    let sql = Memo::new(move |_| job().map(|job| sql_label(&job)));
+    let sql = Memo::new(move |_| job().map(|job| job.summary().title));
     let is_stale = move || {
         job().is_some_and(|job| {
             app.tabs.active(|tab| {
@@ -45,7 +42,9 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
                 {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
                 <strong>{move || text.get().0}</strong>
                 // Hidden while it ticks, or a screen reader would say every tenth of a second.
-                <span aria-hidden=move || is_busy().then_some("true")>
+                <span aria-hidden=move || {
+                    is_busy().then_some("true")
+                }>
                     {move || elapsed().map(|elapsed| format!(" · {}", format::duration(elapsed)))}
                 </span>
                 <span>{move || text.get().1}</span>
@@ -54,23 +53,50 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
             <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
                 {sql}
             </code>
-            {when(is_stale, || view! {
-                <span class="badge warning" title="The editor no longer holds the text that this job was given.">
-                    "Text has changed"
-                </span>
-            })}
-            {when(move || may_ask.get() && is_busy() && elapsed() >= Some(LONG_JOB), move || view! {
-                <Button label="Notify me" icon=icons::LuBell look=Look::Quiet on_click=ask_to_notify />
-            })}
+            {when(
+                is_stale,
+                || {
+                    view! {
+                        <span
+                            class="badge warning"
+                            title="The editor no longer holds the text that this job was given."
+                        >
+                            "Text has changed"
+                        </span>
+                    }
+                },
+            )}
+            {when(
+                move || may_ask.get() && is_busy() && elapsed() >= Some(LONG_JOB),
+                move || {
+                    view! {
+                        <Button
+                            label="Notify me"
+                            icon=icons::LuBell
+                            look=Look::Quiet
+                            on_click=ask_to_notify
+                        />
+                    }
+                },
+            )}
             <IconButton
                 icon=icons::LuRotateCw
                 label="Submit again…"
                 disabled=Signal::derive(move || is_busy() || job().is_none())
                 on_click=move || rerun(app)
             />
-            {when(move || !app.layout.read().details.open, move || view! {
-                <Button label="Details" look=Look::Quiet on_click=move || app.layout.write().details.open = true />
-            })}
+            {when(
+                move || !app.layout.read().details.open,
+                move || {
+                    view! {
+                        <Button
+                            label="Details"
+                            look=Look::Quiet
+                            on_click=move || app.layout.write().details.open = true
+                        />
+                    }
+                },
+            )}
             {when(is_busy, move || view! { <Progress label="Job progress" value=progress /> })}
         </div>
     }
@@ -106,16 +132,4 @@ fn remarks(job: &JobRecord) -> Vec<String> {
         },
     ];
     remarks.into_iter().flatten().collect()
-}
-
-/// The start of a job's SQL, without the leading comments that would hide it on one line.
-pub fn sql_label(job: &JobRecord) -> String {
-    let mut rest = job.spec.sql.trim();
-    while let Some((_, after)) = rest.strip_prefix("--").and_then(|line| line.split_once('\n')) {
-        rest = after.trim_start();
-    }
-    match job.spec.kind {
-        JobKind::Query => rest.chars().take(LABEL_CHARS).collect(),
-        kind => format!("{kind:?} job"),
-    }
 }

@@ -27,7 +27,8 @@ impl Layer {
     }
 
     fn view(self) -> impl IntoView {
-        view! { <For each=move || self.views.get() key=|(id, _)| *id children=|(_, view)| view.run() /> }
+        let views = move || self.views.get();
+        view! { <For each=views key=|(id, _)| *id children=|(_, view)| view.run() /> }
     }
 }
 
@@ -82,7 +83,9 @@ impl Overlays {
 
     pub fn view(self) -> impl IntoView {
         view! {
-            <div class="toasts" aria-live="polite">{self.toasts.view()}</div>
+            <div class="toasts" aria-live="polite">
+                {self.toasts.view()}
+            </div>
             {self.dialogs.view()}
         }
     }

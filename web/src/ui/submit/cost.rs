@@ -16,7 +16,8 @@ use crate::ui::{
 pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: bool) {
     app.overlays.dialog(move |close| {
         let info = untrack(|| app.connections.find(&submission.connection));
-        let cap = info.as_ref().and_then(|info| info.cost_guard).map(|guard| guard.max_bytes_billed);
+        let cap =
+            info.as_ref().and_then(|info| info.cost_guard).map(|guard| guard.max_bytes_billed);
         let project = info.and_then(|info| info.billing_project);
         let mut raised = submission.clone();
         raised.spec.max_bytes_billed = cost.raised_cap;
@@ -34,11 +35,11 @@ pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: boo
                     <strong>{format::price(cost.usd)}</strong>
                 </p>
                 <dl class="facts">
-                    {fact("Billing project", project)}
-                    {fact("Usual cap", cap.map(format::bytes))}
+                    {fact("Billing project", project)} {fact("Usual cap", cap.map(format::bytes))}
                     {fact("Cap for this job", cost.raised_cap.map(format::bytes))}
                 </dl>
-                {repeats_writes.then(|| view! { <Notice tone=Tone::Warning text=repeat_warning /> })}
+                {repeats_writes
+                    .then(|| view! { <Notice tone=Tone::Warning text=repeat_warning /> })}
                 <div class="actions">
                     <Button label="Not now" on_click=close />
                     <Button label="Run anyway" look=Look::Primary on_click=agree />

@@ -31,7 +31,11 @@ pub fn rerun(app: App) {
                 view! { <Form job=job.clone() tab=tab.clone() spec close /> }.into_any()
             }
         };
-        view! { <Dialog title wide=true on_close=close>{body}</Dialog> }
+        view! {
+            <Dialog title wide=true on_close=close>
+                {body}
+            </Dialog>
+        }
     });
 }
 
@@ -74,7 +78,10 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
         Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
     let on_edit = Callback::new(move |edited: Document| spec.write().sql = edited.text);
     view! {
-        {is_query.then(|| view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> })}
+        {is_query
+            .then(|| {
+                view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> }
+            })}
         <details open=show_settings>
             <summary>"Job settings"</summary>
             <textarea
