@@ -1,6 +1,61 @@
-//! The worker: the core's ports on the browser's APIs.
+//! The worker: the core's workbench, on ports made of the browser's APIs.
+
+mod clock;
+mod database;
+mod files;
+mod http;
+mod js;
+mod peers;
+mod store;
+
+use std::rc::Rc;
+
+use jobdeck_core::{
+    port::{Host, Platform},
+    workbench::Workbench,
+};
+use wasm_bindgen::prelude::*;
+use web_sys::DedicatedWorkerGlobalScope;
+
+/// Names the IndexedDB database, the locks and the channel. All paths of an origin share them.
+const WORKSPACE: &str = "jobdeck";
 
 /// Answers the page's messages from now on.
 pub fn start() {
-    console_error_panic_hook::set_once();
+    // The trap that follows a panic says only "unreachable", so the page is told the cause first.
+    std::panic::set_hook(Box::new(|panic| {
+        js::report_error(&JsError::new(&panic.to_string()).into())
+    }));
+
+    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+    let page = scope.clone();
+    let (host, peers) = host(WORKSPACE);
+    let bench = Workbench::new(host, move |message| _ = page.post_message(&message.into()));
+    let hearer = bench.clone();
+    js::on_message(&peers, move |message| hearer.hear(message));
+    js::on_message(&scope, move |request| bench.handle(request));
+}
+
+/// The browser's HTTP, clock, randomness and DuckDB.
+pub fn platform() -> Platform {
+    Platform {
+        http: Rc::new(http::Fetch::default()),
+        clock: Rc::new(clock::BrowserClock),
+        random: Rc::new(js::CryptoRandom),
+        database: Some(Rc::new(database::DuckDb)),
+    }
+}
+
+/// The ports of the workspace `name`, and the channel on which its peers are heard.
+pub fn host(name: &str) -> (Host, web_sys::BroadcastChannel) {
+    let peers = peers::Tabs::new(name);
+    let channel = peers.channel.clone();
+    let host = Host {
+        platform: platform(),
+        store: Rc::new(store::IndexedDb::new(name)),
+        peers: Rc::new(peers),
+        files: Rc::new(files::Blobs),
+        spawn: Rc::new(wasm_bindgen_futures::spawn_local),
+    };
+    (host, channel)
 }

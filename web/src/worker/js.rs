@@ -1,0 +1,72 @@
+//! Small pieces of the JavaScript boundary that several ports share.
+
+use jobdeck_core::port::Random;
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortController, AbortSignal, EventTarget, MessageEvent};
+
+#[wasm_bindgen]
+extern "C" {
+    /// What a failed call throws: an `Error` or a `DOMException`.
+    pub type Thrown;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &Thrown) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn message(this: &Thrown) -> Option<String>;
+
+    #[wasm_bindgen(js_name = reportError)]
+    pub fn report_error(error: &JsValue);
+
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_at_random(bytes: &mut [u8]);
+}
+
+impl Thrown {
+    pub fn of(value: JsValue) -> Self {
+        value.unchecked_into()
+    }
+
+    /// The error's own words.
+    pub fn text(&self) -> String {
+        self.message().filter(|text| !text.is_empty()).or(self.name()).unwrap_or_default()
+    }
+}
+
+/// Aborts its signal when dropped.
+pub struct AbortOnDrop(AbortController);
+
+impl AbortOnDrop {
+    pub fn new() -> Self {
+        Self(AbortController::new().expect("its constructor has no way to fail"))
+    }
+
+    pub fn signal(&self) -> AbortSignal {
+        self.0.signal()
+    }
+}
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Calls `hear` with each text that `source` is sent, for as long as the worker lives.
+pub fn on_message(source: &EventTarget, hear: impl Fn(&str) + 'static) {
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        if let Some(text) = event.data().as_string() {
+            hear(&text);
+        }
+    });
+    _ = source
+        .add_event_listener_with_callback("message", listener.into_js_value().unchecked_ref());
+}
+
+pub struct CryptoRandom;
+
+impl Random for CryptoRandom {
+    fn next_u64(&self) -> u64 {
+        let mut bytes = [0; 8];
+        fill_at_random(&mut bytes);
+        u64::from_le_bytes(bytes)
+    }
+}

@@ -1,0 +1,75 @@
+//! Durable storage, in IndexedDB.
+
+use async_trait::async_trait;
+use jobdeck_core::{
+    Error, Result,
+    port::{Shelf, Store, Write},
+};
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+use super::js::Thrown;
+
+#[wasm_bindgen(raw_module = "./bundles/store.js")]
+extern "C" {
+    type Shelves;
+    #[wasm_bindgen(constructor)]
+    fn new(name: &str, shelves: Vec<String>) -> Shelves;
+    #[wasm_bindgen(method, catch)]
+    async fn get(this: &Shelves, shelf: &str, key: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    async fn scan(
+        this: &Shelves,
+        shelf: &str,
+        after: Option<&str>,
+        limit: u32,
+    ) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    async fn commit(this: &Shelves, writes: Array) -> Result<(), JsValue>;
+}
+
+pub struct IndexedDb(Shelves);
+
+impl IndexedDb {
+    pub fn new(name: &str) -> Self {
+        Self(Shelves::new(name, Shelf::ALL.map(|shelf| shelf.name().into()).into()))
+    }
+}
+
+#[async_trait(?Send)]
+impl Store for IndexedDb {
+    async fn get(&self, shelf: Shelf, key: &str) -> Result<Option<String>> {
+        Ok(self.0.get(shelf.name(), key).await.map_err(storage_error)?.as_string())
+    }
+
+    async fn scan(
+        &self,
+        shelf: Shelf,
+        after: Option<&str>,
+        limit: u32,
+    ) -> Result<Vec<(String, String)>> {
+        // To IndexedDB a limit of zero means none.
+        if limit == 0 {
+            return Ok(Vec::new());
+        }
+        let found = self.0.scan(shelf.name(), after, limit).await.map_err(storage_error)?;
+        let found: Array = found.unchecked_into();
+        let mut texts = found.iter().map(|text| text.as_string().unwrap_or_default());
+        Ok(std::iter::from_fn(|| texts.next().zip(texts.next())).collect())
+    }
+
+    async fn commit(&self, writes: Vec<Write>) -> Result<()> {
+        let writes = writes.into_iter().map(|Write { shelf, key, value }| {
+            Array::of3(&shelf.name().into(), &key.into(), &value.into())
+        });
+        self.0.commit(writes.collect()).await.map_err(storage_error)
+    }
+}
+
+fn storage_error(thrown: JsValue) -> Error {
+    let thrown = Thrown::of(thrown);
+    match thrown.name().as_deref() {
+        Some("QuotaExceededError") => Error::StorageFull,
+        _ => Error::Storage(thrown.text().trim_end_matches('.').into()),
+    }
+}
