@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    retry::{Patience, jitter},
+    retry::{INVISIBLE_FOR, Patience, jitter},
     *,
 };
 use crate::{
@@ -102,7 +102,7 @@ impl Client {
 
     /// Asks the engine to stop a job. Only [`wait`](Self::wait) tells whether that came in time.
     pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
-        self.retry(Patience::Lasting(OUTAGE), async || self.engine.cancel(handle).await).await?;
+        self.persist(OUTAGE, async || self.engine.cancel(handle).await).await?;
         self.woken.raise();
         Ok(())
     }
@@ -186,9 +186,21 @@ impl Client {
         hold: Duration,
         patience: Duration,
     ) -> Result<Update> {
-        self.retry(Patience::Lasting(patience.min(OUTAGE)), async || {
-            self.engine.poll(handle, hold).await
-        })
-        .await
+        self.persist(patience.min(OUTAGE), async || self.engine.poll(handle, hold).await).await
+    }
+
+    /// Retries a call about a job that the engine has confirmed.
+    async fn persist<T>(&self, patience: Duration, call: impl AsyncFn() -> Result<T>) -> Result<T> {
+        let began = self.platform.clock.now();
+        let attempt = async || {
+            let mut outcome = call().await;
+            if let Err(Error::Refused(refusal)) = &mut outcome {
+                let may_be_new =
+                    self.capabilities().own_job_ids && self.since(began) < INVISIBLE_FOR;
+                refusal.passing |= refusal.status == 404 && may_be_new;
+            }
+            outcome
+        };
+        self.retry(Patience::Lasting(patience), attempt).await
     }
 }

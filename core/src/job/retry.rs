@@ -6,6 +6,8 @@ use crate::{Error, port::Random};
 
 const FIRST_DELAY: Duration = Duration::from_millis(250);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
+/// How long a new job may exist and yet not be found. Google's own client waits this long for one.
+pub(crate) const INVISIBLE_FOR: Duration = Duration::from_secs(200);
 
 /// How long a call is worth trying.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +38,7 @@ impl Backoff {
         self.waited = self.waited.saturating_add(delay);
         let (attempts, longest) = match (self.patience, error.status()) {
             (Patience::Lasting(longest), _) => (u32::MAX, longest),
-            // The job exists but cannot be seen yet. Google's own client waits this long for it.
-            (Patience::Brief, Some(409)) => (u32::MAX, Duration::from_secs(200)),
+            (Patience::Brief, Some(409)) => (u32::MAX, INVISIBLE_FOR),
             // The API itself said that this will pass.
             (Patience::Brief, Some(_)) => (8, Duration::from_secs(180)),
             (Patience::Brief, None) => (5, Duration::MAX),

@@ -48,6 +48,7 @@ impl Answer for Wake {
         if bench.connections.config_missed.get() {
             bench.load_site_connections(bench.fetch_config().await);
         }
+        bench.save().await;
         bench.resume_jobs().await;
         Ok(())
     }

@@ -47,34 +47,34 @@ impl Workbench {
     /// Commits all that was put. A failure is reported to the page and tried again next time.
     pub(super) async fn save(&self) {
         let _turn = self.vault.saving.lock().await;
-        let batch = self.vault.unsaved.borrow().clone();
-        if batch.is_empty() {
+        if self.vault.unsaved.borrow().is_empty() {
             return;
         }
+        let mut outcome = self.commit(|_| true).await;
+        if outcome == Err(Error::StorageFull) {
+            // Deleting jobs is how users make room, so it must not wait behind what does not fit.
+            let is_deleted = |key: &str| {
+                self.vault.unsaved.borrow().get(&(Shelf::Jobs, key.into())) == Some(&None)
+            };
+            if self.commit(is_deleted).await.is_ok() {
+                outcome = self.commit(|_| true).await;
+            }
+        }
+        self.report(outcome.err());
+    }
+
+    /// Commits the unsaved writes whose key is `wanted`.
+    async fn commit(&self, wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let mut batch = self.vault.unsaved.borrow().clone();
+        batch.retain(|(_, key), _| wanted(key));
         let writes = batch.iter().map(|((shelf, key), value)| Write {
             shelf: *shelf,
             key: key.clone(),
             value: value.clone(),
         });
-        let mut outcome = self.host.store.commit(writes.collect()).await;
-        let mut done = batch;
-        if outcome == Err(Error::StorageFull) && done.values().any(Option::is_none) {
-            // Deleting is how users make room, so it must not wait behind what does not fit.
-            done.retain(|_, value| value.is_none());
-            let deletes = done.keys().map(|(shelf, key)| Write {
-                shelf: *shelf,
-                key: key.clone(),
-                value: None,
-            });
-            if self.host.store.commit(deletes.collect()).await.is_ok() {
-                self.spawn(async |bench| bench.save().await);
-                outcome = Ok(());
-            }
-        }
-        if outcome.is_ok() {
-            self.vault.unsaved.borrow_mut().retain(|key, value| done.get(key) != Some(value));
-        }
-        self.report(outcome.err());
+        self.host.store.commit(writes.collect()).await?;
+        self.vault.unsaved.borrow_mut().retain(|key, value| batch.get(key) != Some(value));
+        Ok(())
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {

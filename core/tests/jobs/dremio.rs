@@ -1,0 +1,93 @@
+//! What is particular to Dremio.
+
+use super::*;
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_failed_or_canceled_job_tells_why_and_is_never_asked_for_results() {
+    let world = World::new();
+    let page = world.page();
+    let failed = page.ended(
+        &page.run(Dremio, r#"SELECT x -- fake: fail=invalid message="Column 'x' not found""#),
+    );
+    assert!(problem(&failed).message.contains("Column 'x' not found"));
+    let killed = page.ended(&page.run(Dremio, r#"SELECT -- fake: killed="queue timeout""#));
+    assert_eq!(*killed.state(), JobState::Ended(Outcome::Canceled(Some("queue timeout".into()))));
+    assert_eq!(world.calls(Dremio, Dremio.pages()).len(), 0);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_writes_row_count_is_rows_affected_and_is_not_paged_for() {
+    for sql in ["INSERT INTO t SELECT 1", "CREATE TABLE t AS SELECT 1"] {
+        let world = World::new();
+        let page = world.page();
+        let done = page.ended(&page.run(Dremio, &format!("{sql} -- fake: affected=5000000")));
+        assert_eq!(
+            (done.status.stats.rows_affected, done.status.stats.rows_returned),
+            (Some(5_000_000), None)
+        );
+        assert_eq!(world.calls(Dremio, Dremio.pages()).len(), 0);
+
+        let success =
+            succeeded(world.run(world.client(Dremio).wait(&done.handle.unwrap(), HOUR)).unwrap());
+        let results = world.run(success.results()).unwrap();
+        assert_eq!((world.cells(&results).len(), results.progress().cap), (1, None));
+        assert_eq!(world.calls(Dremio, Dremio.pages()).len(), 1);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_result_that_may_be_capped_says_so() {
+    let cap =
+        |rows| World::new().results(Dremio, &format!("SELECT -- fake: rows={rows}")).progress().cap;
+    assert!(cap(1_003_904).unwrap().contains("may be cut short"));
+    assert_eq!(cap(999_999), None);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn both_api_models_give_times_rows_and_reflections_by_name() {
+    for first_model in [false, true] {
+        let world = World::new();
+        world.fake(Dremio).settings.first_model = first_model;
+        let page = world.page();
+        let job =
+            page.run(Dremio, "SELECT -- fake: reflections=true queue_ms=1000 run_ms=2000 rows=9");
+        let running = page.until(&job, |record| record.state().phase() == Phase::Running);
+        assert_eq!(
+            (running.status.stats.rows_returned, running.status.stats.ended_at),
+            (None, None)
+        );
+        let stats = page.ended(&job).status.stats;
+        assert_eq!((stats.rows_returned, stats.query_type.as_deref()), (Some(9), Some("REST")));
+        assert_eq!(stats.ended_at, Some(world.jobs(Dremio)[0].ends_at as i64));
+
+        let JobDetails { reflections, raw, .. } = page.call(Describe { job }).unwrap();
+        let mut roles: Vec<_> = reflections.iter().map(|reflection| reflection.role).collect();
+        roles.dedup();
+        assert_eq!(
+            roles,
+            [ReflectionRole::Chosen, ReflectionRole::Matched, ReflectionRole::Considered]
+        );
+        assert!(!raw.unwrap().contains(&reflections[0].name), "the status has only ids");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn invalid_state_gets_a_few_polls_and_then_fails() {
+    for (polls, phase) in [(3, Phase::Completed), (1000, Phase::Failed)] {
+        let world = World::new();
+        let page = world.page();
+        world.fault(Dremio, "GET /job/*", polls, Effect::UnknownState("INVALID_STATE".into()));
+        assert_eq!(
+            page.ended(&page.run(Dremio, "SELECT -- fake: run_ms=9000")).state().phase(),
+            phase
+        );
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_other_spelling_of_canceled_ends_polling_too() {
+    let world = World::new();
+    let page = world.page();
+    let job = page.run(Dremio, "SELECT -- fake: state=CANCELLED run_ms=9000");
+    assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
+}

@@ -1,0 +1,133 @@
+//! Editor tabs, failing storage, and the workspace file.
+
+use jobdeck_core::{connection::Connection, port::Shelf};
+
+use super::*;
+
+fn tab(sql: &str, revision: u32) -> EditorTab {
+    EditorTab {
+        id: "t".into(),
+        title: "Query".into(),
+        sql: sql.into(),
+        revision,
+        ..EditorTab::default()
+    }
+}
+
+fn stored_texts(world: &std::rc::Rc<World>) -> Vec<String> {
+    let mut texts: Vec<_> = Page::new(world, |host| host)
+        .open(Vec::new())
+        .tabs
+        .into_iter()
+        .map(|tab| tab.sql)
+        .collect();
+    texts.sort();
+    texts
+}
+
+fn storage_events(page: &Page) -> Vec<Option<Error>> {
+    let events = &page.inbox.borrow().events;
+    events
+        .iter()
+        .filter_map(
+            |event| if let Event::Storage(problem) = event { Some(problem.clone()) } else { None },
+        )
+        .collect()
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn two_browser_tabs_that_edit_one_tab_keep_both_texts() {
+    let world = World::new();
+    let (left, right) = (world.page(), world.page());
+    let revision = left.call(SaveTab { tab: tab("base", 0) }).unwrap().revision;
+    assert_eq!(left.call(SaveTab { tab: tab("left", revision) }).unwrap().rescued, None);
+    right.call(CloseTab { id: "t".into(), revision }).unwrap();
+    assert_eq!(
+        right.call(SaveTab { tab: tab("right", revision) }).unwrap().rescued.unwrap().sql,
+        "left"
+    );
+    assert_eq!(stored_texts(&world), ["left", "right"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn full_storage_is_reported_work_goes_on_and_is_saved_once_there_is_room() {
+    let world = World::new();
+    let page = world.page();
+    let old = page.ended(&page.run(Dremio, "SELECT 0")).key;
+    world.site.commit_error.replace(Some(Error::StorageFull));
+    page.call(SaveTab { tab: tab("typed", 0) }).unwrap();
+    let job = page.ended(&page.run(Dremio, "SELECT 1"));
+    assert_eq!(
+        (job.state().phase(), storage_events(&page)),
+        (Phase::Completed, vec![Some(Error::StorageFull)])
+    );
+
+    page.call(DeleteJob { job: old }).unwrap();
+    assert!(world.site.shelves.borrow()[&Shelf::Jobs].is_empty(), "deleting works on a full store");
+    world.site.commit_error.take();
+    page.call(Wake {}).unwrap();
+    assert_eq!(storage_events(&page), [Some(Error::StorageFull), None]);
+    assert_eq!((stored_texts(&world), world.page().job(&job.key)), (vec!["typed".into()], job));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn records_of_a_newer_release_are_reported_and_left_alone() {
+    let world = World::new();
+    let newer = r#"{"version": 2, "data": {}}"#;
+    world
+        .site
+        .shelves
+        .borrow_mut()
+        .entry(Shelf::Tabs)
+        .or_default()
+        .insert("n".into(), newer.into());
+    let page = Page::new(&world, |host| host);
+    assert!(page.open(Vec::new()).problems[0].to_string().contains("newer Jobdeck"));
+    page.call(SaveTab { tab: tab("mine", 0) }).unwrap();
+    assert_eq!(world.site.shelves.borrow()[&Shelf::Tabs]["n"], newer);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
+    let connection = |url| Connection::new("Mine", "dremio").with("url", url);
+    let source = World::new();
+    let page = source.page();
+    page.call(SaveConnection { replaces: None, connection: connection("/theirs") }).unwrap();
+    let done = page.ended(&page.run(Dremio, "SELECT 1"));
+    source.network.offline.set(true);
+    let unsent = page.run(BigQuery, "DELETE t");
+    let tabs = vec![EditorTab { connection: "Mine".into(), ..tab("theirs", 3) }];
+    let text =
+        String::from_utf8(source.site.file(&page.call(ExportWorkspace { tabs }).unwrap())).unwrap();
+
+    let world = World::seeded(2);
+    let page = world.page();
+    page.call(SaveConnection { replaces: None, connection: connection("/ours") }).unwrap();
+    page.call(SaveTab { tab: tab("ours", 0) }).unwrap();
+    let import = |text: &str| page.call(ImportWorkspace { text: text.into() });
+    for (broken, expected) in [
+        (&text[..text.len() - 9], "damaged"),
+        (&text.replacen("\"version\":1", "\"version\":2", 1), "version 2"),
+        ("id,name", "not a Jobdeck workspace"),
+    ] {
+        assert!(import(broken).unwrap_err().to_string().contains(expected));
+    }
+    assert_eq!(
+        import(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),
+        Ok(Imported { tabs: 1, connections: 1, jobs: 2 })
+    );
+    assert_eq!(import(&text), Ok(Imported::default()));
+
+    let reloaded = Page::new(&world, |host| host);
+    let tabs = reloaded.open(Vec::new()).tabs;
+    assert_eq!(
+        tabs.iter().map(|tab| (&*tab.sql, &*tab.connection)).collect::<Vec<_>>(),
+        [("ours", ""), ("theirs", "Mine (2)")]
+    );
+    world.advance(60_000);
+    assert_eq!(
+        (reloaded.job(&done.key), reloaded.job(&unsent).state().phase()),
+        (done, Phase::Unknown)
+    );
+    assert_eq!(world.fake(BigQuery).log().len(), 0);
+}
