@@ -61,48 +61,24 @@ impl Transport {
     }
 
     pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
-        self.signed(Method::GET, path, Vec::new()).await
+        Ok(self.call(Method::GET, path).send().await?.into_body())
     }
 
-    pub async fn post(&self, path: &str, body: Option<&impl Serialize>) -> Result<Vec<u8>> {
-        self.signed(Method::POST, path, body.map(to_json).unwrap_or_default().into_bytes()).await
+    pub async fn post(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
+        Ok(self.call(Method::POST, path).json(body).send().await?.into_body())
     }
 
-    /// A call without the token, for signing in.
-    pub async fn post_unsigned(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
-        self.read(self.send(Method::POST, path, to_json(body).into_bytes(), None).await?, None)
+    /// Starts any other call to `path`, which begins with a slash.
+    pub fn call(&self, method: Method, path: &str) -> Call<'_> {
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.root));
+        Call { transport: self, request, body: Vec::new(), signed: true }
     }
 
-    async fn signed(&self, method: Method, path: &str, body: Vec<u8>) -> Result<Vec<u8>> {
+    async fn exchange(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
         let quiet = self.quiet_until.get() - self.platform.clock.now();
         if quiet > 0 {
             self.platform.clock.sleep(Duration::from_millis(quiet as u64).min(TIMEOUT)).await;
         }
-        let session = self.keyring.session()?;
-        let response = self.send(method, path, body, session.as_ref()).await?;
-        match &session {
-            Some(session) if response.status() == 401 => Err(self.keyring.reject(session)),
-            _ => self.read(response, session.as_ref()),
-        }
-    }
-
-    async fn send(
-        &self,
-        method: Method,
-        path: &str,
-        body: Vec<u8>,
-        session: Option<&Session>,
-    ) -> Result<Response<Vec<u8>>> {
-        let mut request = Request::builder().method(&method).uri(format!("{}{path}", self.root));
-        if method == Method::POST {
-            request = request.header(header::CONTENT_TYPE, "application/json");
-        }
-        if let Some(session) = session {
-            request = request.header(header::AUTHORIZATION, session.header()?);
-        }
-        let request = request
-            .body(body)
-            .map_err(|e| Error::Invalid(format!("The request cannot be sent: {e}.")))?;
         let server = || self.root.clone();
         let timeout = self.platform.clock.sleep(TIMEOUT);
         match crate::race::until(timeout, self.platform.http.send(request)).await {
@@ -113,7 +89,11 @@ impl Transport {
         }
     }
 
-    fn read(&self, response: Response<Vec<u8>>, session: Option<&Session>) -> Result<Vec<u8>> {
+    fn read(
+        &self,
+        response: Response<Vec<u8>>,
+        session: Option<&Session>,
+    ) -> Result<Response<Vec<u8>>> {
         let (head, body) = response.into_parts();
         let status = head.status.as_u16();
         let retry_after =
@@ -125,8 +105,9 @@ impl Transport {
         if body.trim_ascii_start().starts_with(b"<") {
             return Err(Error::HtmlReply { server: self.root.clone(), status });
         }
-        if head.status.is_success() {
-            return Ok(body);
+        // 308 is how a resumable upload asks for the next part.
+        if head.status.is_success() || status == 308 {
+            return Ok(Response::from_parts(head, body));
         }
 
         let message = match status {
@@ -154,6 +135,54 @@ impl Transport {
                 .map(Duration::from_millis)
         })
     }
+}
+
+/// A call that is being put together.
+pub(crate) struct Call<'t> {
+    transport: &'t Transport,
+    request: http::request::Builder,
+    body: Vec<u8>,
+    signed: bool,
+}
+
+impl Call<'_> {
+    pub fn header(self, name: &str, value: &str) -> Self {
+        Self { request: self.request.header(name, value), ..self }
+    }
+
+    pub fn body(self, media_type: &str, body: Vec<u8>) -> Self {
+        Self { body, ..self.header("content-type", media_type) }
+    }
+
+    pub fn json(self, body: &impl Serialize) -> Self {
+        self.body("application/json", to_json(body).into_bytes())
+    }
+
+    /// Without the token, for signing in.
+    pub fn unsigned(self) -> Self {
+        Self { signed: false, ..self }
+    }
+
+    /// The reply, if it is the API's own and not an error.
+    pub async fn send(self) -> Result<Response<Vec<u8>>> {
+        let Self { transport, mut request, body, signed } = self;
+        let session = if signed { transport.keyring.session()? } else { None };
+        if let Some(session) = &session {
+            request = request.header(header::AUTHORIZATION, session.header()?);
+        }
+        let unsendable = |error| Error::Invalid(format!("The request cannot be sent: {error}."));
+        let response = transport.exchange(request.body(body).map_err(unsendable)?).await?;
+        match &session {
+            Some(session) if response.status() == 401 => Err(transport.keyring.reject(session)),
+            _ => transport.read(response, session.as_ref()),
+        }
+    }
+}
+
+/// The path and query of an address that a server gave. Its host is never trusted with a token.
+pub(crate) fn path_of(address: &str) -> Result<String> {
+    let url = Url::parse(address).map_err(|_| Error::malformed("it names an invalid address"))?;
+    Ok(url[url::Position::BeforePath..url::Position::AfterQuery].into())
 }
 
 /// `text` as one segment of a path or one value of a query.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{JobHandle, JobKind, JobSpec, JobState, JobStatus, Outcome, Phase};
-use crate::{Error, Millis};
+use crate::{Error, Millis, sql};
 
 /// Our own id for a job. Keys sort newest first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -187,7 +187,9 @@ pub struct JobSummary {
 impl JobSummary {
     pub(crate) fn new(spec: &JobSpec, status: &JobStatus, submitted_at: Option<Millis>) -> Self {
         const TITLE_CHARS: usize = 200;
-        let words = spec.sql.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let words = sql::without_leading_comments(&spec.sql)
+            .split_whitespace()
+            .flat_map(|word| " ".chars().chain(word.chars()));
         let title = match spec.kind {
             JobKind::Query if spec.sql.is_empty() => "Query job".into(),
             JobKind::Query => words.skip(1).take(TITLE_CHARS).collect(),

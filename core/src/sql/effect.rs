@@ -40,6 +40,15 @@ pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
         || code.first().is_some_and(|t| t.is_any(&["call", "execute"]))
 }
 
+/// `sql` from its first token of code on, or all of it if it has none.
+pub(crate) fn without_leading_comments(sql: &str) -> &str {
+    let lead = tokens(sql, Dialect::GoogleSql)
+        .take_while(|t| matches!(t.kind, TokenKind::Space | TokenKind::Comment));
+    Some(&sql[lead.map(|token| token.text.len()).sum()..])
+        .filter(|code| !code.is_empty())
+        .unwrap_or(sql)
+}
+
 fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
     tokens(sql, dialect)
         .filter(|t| !matches!(t.kind, TokenKind::Space | TokenKind::Comment))

@@ -3,4 +3,4 @@
 mod effect;
 mod lexer;
 
-pub(crate) use self::effect::{Effect, effect, is_script};
+pub(crate) use self::effect::{Effect, effect, is_script, without_leading_comments};

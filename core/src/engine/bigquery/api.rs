@@ -2,6 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
+use http::Method;
 use serde_json::{Value, json};
 
 use super::{status, wire::*};
@@ -47,14 +48,14 @@ impl Api {
             other: Object::new(),
         };
         let job = json!({"jobReference": reference, "configuration": configuration});
-        parse(&self.transport.post(&self.path(None, "jobs"), Some(&job)).await?)
+        parse(&self.transport.post(&self.path(None, "jobs"), &job).await?)
     }
 
     pub async fn query(&self, mut request: Value) -> Result<Vec<u8>> {
         if let Some(location) = &self.location {
             request["location"] = location.as_str().into();
         }
-        self.transport.post(&self.path(None, "queries"), Some(&request)).await
+        self.transport.post(&self.path(None, "queries"), &request).await
     }
 
     pub async fn job(&self, handle: &JobHandle) -> Result<Job> {
@@ -62,7 +63,11 @@ impl Api {
     }
 
     pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
-        self.transport.post(&self.job_path(handle, "jobs", "/cancel"), None::<&()>).await.map(drop)
+        self.transport
+            .call(Method::POST, &self.job_path(handle, "jobs", "/cancel"))
+            .send()
+            .await
+            .map(drop)
     }
 
     /// getQueryResults, which waits up to `hold` for the job to end.

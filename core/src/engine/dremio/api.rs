@@ -1,5 +1,6 @@
 //! The REST calls that we make, on Software or Cloud, each inside its request budget.
 
+use http::Method;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -60,7 +61,7 @@ impl Api {
     pub async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
         self.others.spend().await;
         let reply: Submitted =
-            parse(&self.transport.post(&format!("{}/sql", self.base), Some(body)).await?)?;
+            parse(&self.transport.post(&format!("{}/sql", self.base), body).await?)?;
         reply.id.ok_or_else(|| Error::malformed("the job has no id"))
     }
 
@@ -71,7 +72,11 @@ impl Api {
 
     pub async fn cancel(&self, id: &str) -> Result<()> {
         self.others.spend().await;
-        self.transport.post(&format!("{}/cancel", self.job_path(id)), None::<&()>).await.map(drop)
+        self.transport
+            .call(Method::POST, &format!("{}/cancel", self.job_path(id)))
+            .send()
+            .await
+            .map(drop)
     }
 
     pub async fn results(&self, id: &str, offset: u64, limit: u64) -> Result<Vec<u8>> {
@@ -97,7 +102,8 @@ impl Api {
 
     pub async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
         let body = json!({"userName": user, "password": password.expose()});
-        let login: Login = parse(&self.transport.post_unsigned("/apiv2/login", &body).await?)?;
+        let call = self.transport.call(Method::POST, "/apiv2/login").json(&body).unsigned();
+        let login: Login = parse(call.send().await?.body())?;
         login.token.map(Secret::new).ok_or_else(|| Error::malformed("the sign-in has no token"))
     }
 
