@@ -42,6 +42,9 @@ pub(crate) trait Engine {
     /// A free call that shows whether the settings and the sign-in work.
     async fn check(&self) -> Result<()>;
 
+    /// Gets ready for a first job, where that takes time.
+    async fn warm_up(&self) {}
+
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, _spec: &JobSpec) -> bool {
         false

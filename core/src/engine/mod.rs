@@ -19,6 +19,7 @@ mod budget;
 mod contract;
 mod dremio;
 mod info;
+mod local;
 mod registry;
 mod transport;
 

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Engine, EngineInfo, bigquery, dremio};
+use url::Url;
+
+use super::{Engine, EngineInfo, bigquery, dremio, local};
 use crate::{
     Error, Result,
     connection::{Connection, Keyring},
@@ -11,7 +13,8 @@ use crate::{
 
 type Registration = (fn() -> EngineInfo, fn(Setup) -> Result<Rc<dyn Engine>>);
 
-const ENGINES: &[Registration] = &[(bigquery::info, bigquery::open), (dremio::info, dremio::open)];
+const ENGINES: &[Registration] =
+    &[(local::info, local::open), (bigquery::info, bigquery::open), (dremio::info, dremio::open)];
 
 /// Every engine, with the settings that its connections take.
 pub fn engines() -> Vec<EngineInfo> {
@@ -29,6 +32,26 @@ pub(crate) struct Setup<'a> {
 }
 
 impl Setup<'_> {
+    /// The `url` that `field` gives, made absolute and without a slash at its end.
+    pub fn root(&self, field: &str, url: &str) -> Result<String> {
+        let site = self.site.and_then(|site| Url::parse(site).ok());
+        let looks_like_a_host =
+            url.split('/').next().is_some_and(|s| s.trim_start_matches('.').contains('.'));
+        let root = Url::options()
+            .base_url(site.as_ref().filter(|_| !looks_like_a_host))
+            .parse(url)
+            .ok()
+            .filter(|root| matches!(root.scheme(), "http" | "https"))
+            .ok_or_else(|| self.invalid(field, "must start with https://, http:// or /"))?;
+        if !root.username().is_empty()
+            || root.password().is_some()
+            || root.query().or(root.fragment()).is_some()
+        {
+            return Err(self.invalid(field, "must hold no user name, password, ? or #"));
+        }
+        Ok(root.as_str().trim_end_matches('/').into())
+    }
+
     pub fn invalid(&self, field: &str, why: &str) -> Error {
         Error::Invalid(format!("Connection \"{}\": \"{field}\" {why}.", self.connection.name))
     }

@@ -5,7 +5,6 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 use http::{HeaderValue, Method, Request, Response, header};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde::Serialize;
-use url::Url;
 
 use super::Setup;
 use crate::{
@@ -36,23 +35,8 @@ impl Transport {
     pub fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
         let url = setup.connection.setting("url").or(default_url);
         let url = url.ok_or_else(|| setup.invalid("url", "is missing"))?;
-        let site = setup.site.and_then(|site| Url::parse(site).ok());
-        let looks_like_a_host =
-            url.split('/').next().is_some_and(|s| s.trim_start_matches('.').contains('.'));
-        let root = Url::options()
-            .base_url(site.as_ref().filter(|_| !looks_like_a_host))
-            .parse(url)
-            .ok()
-            .filter(|root| matches!(root.scheme(), "http" | "https"))
-            .ok_or_else(|| setup.invalid("url", "must start with https://, http:// or /"))?;
-        if !root.username().is_empty()
-            || root.password().is_some()
-            || root.query().or(root.fragment()).is_some()
-        {
-            return Err(setup.invalid("url", "must hold no user name, password, ? or #"));
-        }
         Ok(Self {
-            root: root.as_str().trim_end_matches('/').into(),
+            root: setup.root("url", url)?,
             platform: setup.platform.clone(),
             keyring: setup.keyring.clone(),
             explain,

@@ -32,6 +32,9 @@ calls! {
     /// the sign-in of the connection of that name, if that is for the same server.
     TestConnection { connection: Connection, credential: Option<Credential> } -> ();
 
+    /// Lets a connection get ready for its first job. `Local` loads its database.
+    WarmUp { connection: String } -> ();
+
     /// Signs in, which resumes the jobs that waited for it.
     SignIn { connection: String, credential: Credential } -> Session;
 

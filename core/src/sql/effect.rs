@@ -1,6 +1,11 @@
 //! Whether SQL changes anything.
 
-use super::lexer::{Token, TokenKind, tokens};
+use std::ops::Range;
+
+use super::{
+    lexer::{Token, TokenKind, tokens},
+    split,
+};
 use crate::engine::Dialect;
 
 /// What running a text does, the mildest first.
@@ -29,15 +34,14 @@ const CHANGES_ROWS: &[&str] = &["insert", "update", "delete", "merge", "copy"];
 
 /// The strongest effect of any statement in `sql`.
 pub(crate) fn effect(sql: &str, dialect: Dialect) -> Effect {
-    let code = code(sql, dialect);
-    statements(&code).map(statement_effect).max().unwrap_or(Effect::Reads)
+    let effect = |statement: Range<usize>| statement_effect(&code(&sql[statement], dialect));
+    split(sql, dialect).map(effect).max().unwrap_or(Effect::Reads)
 }
 
 /// Whether `sql` can do several things, so that a failure may leave some of them done.
 pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
-    let code = code(sql, dialect);
-    statements(&code).nth(1).is_some()
-        || code.first().is_some_and(|t| t.is_any(&["call", "execute"]))
+    split(sql, dialect).nth(1).is_some()
+        || code(sql, dialect).first().is_some_and(|t| t.is_any(&["call", "execute"]))
 }
 
 /// `sql` from its first token of code on, or all of it if it has none.
@@ -53,10 +57,6 @@ fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
     tokens(sql, dialect)
         .filter(|t| !matches!(t.kind, TokenKind::Space | TokenKind::Comment))
         .collect()
-}
-
-fn statements<'a>(code: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
-    code.split(|token| token.text == ";").filter(|statement| !statement.is_empty())
 }
 
 fn statement_effect(statement: &[Token]) -> Effect {

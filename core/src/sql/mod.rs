@@ -2,5 +2,10 @@
 
 mod effect;
 mod lexer;
+mod split;
 
-pub(crate) use self::effect::{Effect, effect, is_script, without_leading_comments};
+pub(crate) use self::{
+    effect::{Effect, effect, is_script, without_leading_comments},
+    lexer::{TokenKind, tokens},
+    split::split,
+};

@@ -271,6 +271,13 @@ impl Answer for TestConnection {
     }
 }
 
+impl Answer for WarmUp {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        bench.client(&self.connection)?.engine.warm_up().await;
+        Ok(())
+    }
+}
+
 impl Answer for SignIn {
     async fn answer(self, bench: &Workbench) -> Result<Session> {
         let session = bench.client(&self.connection)?.sign_in(self.credential).await?;

@@ -86,7 +86,7 @@ impl Workbench {
         let Ok(request) = serde_json::from_str::<Request<&RawValue>>(request) else { return };
         route!(self, request;
             Open, SaveTab, CloseTab, ExportWorkspace, ImportWorkspace,
-            SaveConnection, RemoveConnection, TestConnection, SignIn, SignOut,
+            SaveConnection, RemoveConnection, TestConnection, WarmUp, SignIn, SignOut,
             Run, Cancel, GetJob, Recheck, Describe, PrepareRerun, Writes, Estimate, Wake,
             SearchHistory, DeleteJob, DeleteHistory, ListServerJobs, OpenJob,
             OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,

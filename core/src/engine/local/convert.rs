@@ -1,0 +1,195 @@
+//! From the Arrow types of DuckDB's lossless conversion to those that [`Kind`] allows.
+
+use std::sync::Arc;
+
+use arrow_array::{cast::AsArray, types::*, *};
+use arrow_buffer::{OffsetBuffer, i256};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
+use serde::Deserialize;
+
+use super::spelling;
+use crate::result::{Column, Kind, cell_text};
+
+type Result<T> = std::result::Result<T, ArrowError>;
+
+/// The column that `field` stands for, and its values.
+pub(super) fn convert(field: &Field, array: &ArrayRef) -> Result<(Column, ArrayRef)> {
+    let column = |type_name: &str, kind| Column::new(field.name(), type_name, kind);
+    if let Some((type_name, kind)) = plain(array.data_type()).filter(|_| !is_boolean(field)) {
+        return Ok((column(&type_name, kind), array.clone()));
+    }
+    let spelled = |type_name, spell: fn(&[u8]) -> Option<String>| {
+        Ok((column(type_name, Kind::Other), spell_each(array, spell)?))
+    };
+    match (extension(field).as_deref(), array.data_type()) {
+        (_, DataType::Int8) => {
+            let values = BooleanArray::from_unary(array.as_primitive::<Int8Type>(), |v| v != 0);
+            Ok((column("BOOLEAN", Kind::Boolean), Arc::new(values)))
+        }
+        (Some("hugeint"), DataType::FixedSizeBinary(16)) => {
+            let values = wide(array, |bits| i256::from_i128(bits as i128))?;
+            Ok((column("HUGEINT", Kind::Integer), values))
+        }
+        (Some("uhugeint"), DataType::FixedSizeBinary(16)) => {
+            Ok((column("UHUGEINT", Kind::Integer), wide(array, |bits| i256::from_parts(bits, 0))?))
+        }
+        (Some("arrow.uuid"), _) => spelled("UUID", spelling::uuid),
+        (Some("time_tz"), _) => spelled("TIME WITH TIME ZONE", spelling::time_with_zone),
+        (Some("bit"), _) => spelled("BIT", spelling::bits),
+        (Some("bignum"), _) => spelled("BIGNUM", spelling::big_number),
+        (_, DataType::Binary) => Ok((column("BLOB", Kind::Bytes), array.clone())),
+        (Some("arrow.json"), DataType::Utf8) => Ok((column("JSON", Kind::Json), array.clone())),
+        (_, DataType::Utf8) => Ok((column("VARCHAR", Kind::Text), array.clone())),
+        (_, DataType::Interval(_)) => {
+            let values = array.as_primitive_opt::<IntervalMonthDayNanoType>();
+            let texts =
+                values.ok_or_else(|| unknown(array))?.iter().map(|v| v.map(spelling::interval));
+            Ok((column("INTERVAL", Kind::Interval), Arc::new(StringArray::from_iter(texts))))
+        }
+        (_, DataType::Dictionary(_, values)) if **values == DataType::Utf8 => {
+            let dictionary = array.as_any_dictionary();
+            let texts = arrow_select::take::take(dictionary.values(), dictionary.keys(), None)?;
+            Ok((column("ENUM", Kind::Text), texts))
+        }
+        _ => nested(array).map(|(type_name, kind, values)| (column(&type_name, kind), values)),
+    }
+}
+
+/// The types that need no conversion and that no extension type is stored as.
+fn plain(data_type: &DataType) -> Option<(String, Kind)> {
+    let (type_name, kind) = match *data_type {
+        DataType::Boolean => ("BOOLEAN", Kind::Boolean),
+        DataType::Int8 => ("TINYINT", Kind::Integer),
+        DataType::Int16 => ("SMALLINT", Kind::Integer),
+        DataType::Int32 => ("INTEGER", Kind::Integer),
+        DataType::Int64 => ("BIGINT", Kind::Integer),
+        DataType::UInt8 => ("UTINYINT", Kind::Integer),
+        DataType::UInt16 => ("USMALLINT", Kind::Integer),
+        DataType::UInt32 => ("UINTEGER", Kind::Integer),
+        DataType::UInt64 => ("UBIGINT", Kind::Integer),
+        DataType::Float32 => ("FLOAT", Kind::Float),
+        DataType::Float64 => ("DOUBLE", Kind::Float),
+        DataType::Date32 => ("DATE", Kind::Date),
+        DataType::Time64(_) => ("TIME", Kind::Time),
+        DataType::Timestamp(TimeUnit::Microsecond, Some(_)) => {
+            ("TIMESTAMP WITH TIME ZONE", Kind::Instant { digits: 6 })
+        }
+        DataType::Timestamp(unit, None) => match unit {
+            TimeUnit::Second => ("TIMESTAMP_S", Kind::DateTime { digits: 0 }),
+            TimeUnit::Millisecond => ("TIMESTAMP_MS", Kind::DateTime { digits: 3 }),
+            TimeUnit::Microsecond => ("TIMESTAMP", Kind::DateTime { digits: 6 }),
+            TimeUnit::Nanosecond => ("TIMESTAMP_NS", Kind::DateTime { digits: 9 }),
+        },
+        DataType::Decimal128(precision, scale) => {
+            let kind = Kind::Decimal { precision, scale: scale.try_into().ok()?, padded: true };
+            return Some((format!("DECIMAL({precision},{scale})"), kind));
+        }
+        _ => return None,
+    };
+    Some((type_name.into(), kind))
+}
+
+fn nested(array: &ArrayRef) -> Result<(String, Kind, ArrayRef)> {
+    let nulls = array.nulls().cloned();
+    let list = |item: &Field, items: &ArrayRef, offsets, size: &str| {
+        let (item, items) = unnamed(item, items)?;
+        let values = ListArray::try_new(field("item", &items), offsets, items, nulls.clone())?;
+        Ok((format!("{}[{size}]", item.type_name), Kind::List(item), Arc::new(values) as ArrayRef))
+    };
+    match array.data_type() {
+        DataType::List(item) => {
+            let lists = array.as_list::<i32>();
+            list(item, lists.values(), lists.offsets().clone(), "")
+        }
+        DataType::FixedSizeList(item, size) => {
+            let offsets = OffsetBuffer::from_repeated_length(*size as usize, array.len());
+            list(item, array.as_fixed_size_list().values(), offsets, &size.to_string())
+        }
+        DataType::Struct(fields) => {
+            let parts = fields.iter().zip(array.as_struct().columns());
+            let (columns, arrays): (Vec<_>, Vec<_>) =
+                parts.map(|(field, array)| convert(field, array)).collect::<Result<_>>()?;
+            let fields = columns.iter().zip(&arrays).map(|(c, array)| field(&c.name, array));
+            let values = StructArray::try_new(fields.collect(), arrays, nulls)?;
+            Ok((format!("STRUCT({})", listed(&columns)), Kind::Struct(columns), Arc::new(values)))
+        }
+        DataType::Map(..) => {
+            let map = array.as_map();
+            let (key, keys) = unnamed(map.entries_fields().0, map.keys())?;
+            let (value, values) = unnamed(map.entries_fields().1, map.values())?;
+            let key_field = Arc::new(Field::new("key", keys.data_type().clone(), false));
+            let fields = [key_field, field("value", &values)].into();
+            let entries = StructArray::try_new(fields, vec![keys, values], None)?;
+            let entry = Arc::new(Field::new("entries", entries.data_type().clone(), false));
+            let map = MapArray::try_new(entry, map.offsets().clone(), entries, nulls, false)?;
+            let type_name = format!("MAP({}, {})", key.type_name, value.type_name);
+            Ok((type_name, Kind::Map(key, value), Arc::new(map)))
+        }
+        DataType::Union(fields, _) => {
+            let union = array.as_union();
+            let members = fields.iter().map(|(id, field)| convert(field, union.child(id)));
+            let (columns, arrays): (Vec<_>, Vec<_>) = members.collect::<Result<_>>()?;
+            let text = |row| {
+                let member = fields.iter().position(|(id, _)| id == union.type_id(row))?;
+                cell_text(&columns[member], &arrays[member], union.value_offset(row))
+            };
+            let texts: StringArray = (0..union.len()).map(text).collect();
+            Ok((format!("UNION({})", listed(&columns)), Kind::Other, Arc::new(texts)))
+        }
+        _ => Err(unknown(array)),
+    }
+}
+
+fn unnamed(field: &Field, array: &ArrayRef) -> Result<(Box<Column>, ArrayRef)> {
+    let (column, array) = convert(field, array)?;
+    Ok((Box::new(Column { name: String::new(), ..column }), array))
+}
+
+fn field(name: &str, array: &ArrayRef) -> FieldRef {
+    Arc::new(Field::new(name, array.data_type().clone(), true))
+}
+
+fn listed(columns: &[Column]) -> String {
+    let entry = |column: &Column| format!("{} {}", column.name, column.type_name).trim().to_owned();
+    columns.iter().map(entry).collect::<Vec<_>>().join(", ")
+}
+
+fn is_boolean(field: &Field) -> bool {
+    field.extension_type_name() == Some("arrow.bool8")
+}
+
+/// The name of an Arrow extension type, or DuckDB's own name for one that is opaque.
+fn extension(field: &Field) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Opaque {
+        type_name: String,
+    }
+    match field.extension_type_name()? {
+        "arrow.opaque" => {
+            Some(serde_json::from_str::<Opaque>(field.extension_type_metadata()?).ok()?.type_name)
+        }
+        name => Some(name.into()),
+    }
+}
+
+fn wide(array: &ArrayRef, widen: fn(u128) -> i256) -> Result<ArrayRef> {
+    let (values, _) = array.as_fixed_size_binary().value_data().as_chunks::<16>();
+    let values = values.iter().take(array.len()).map(|bytes| widen(u128::from_le_bytes(*bytes)));
+    let values = Decimal256Array::try_new(values.collect(), array.nulls().cloned())?;
+    Ok(Arc::new(values.with_precision_and_scale(39, 0)?))
+}
+
+/// Bytes that are no value lie only under a parent that is NULL, and become NULL too.
+fn spell_each(array: &ArrayRef, spell: fn(&[u8]) -> Option<String>) -> Result<ArrayRef> {
+    let texts: StringArray = match (array.as_binary_opt::<i32>(), array.as_fixed_size_binary_opt())
+    {
+        (Some(values), _) => values.iter().map(|value| spell(value?)).collect(),
+        (_, Some(values)) => values.iter().map(|value| spell(value?)).collect(),
+        _ => return Err(unknown(array)),
+    };
+    Ok(Arc::new(texts))
+}
+
+fn unknown(array: &ArrayRef) -> ArrowError {
+    ArrowError::SchemaError(format!("the type {} is not known", array.data_type()))
+}

@@ -1,0 +1,207 @@
+//! One job, from its wait for the session to its last row.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use arrow_array::{cast::AsArray, types::Int64Type};
+
+use super::{
+    instance::{Instance, Session},
+    problem::shift_lines,
+    stream::{FIRST_ROWS, Stream},
+};
+use crate::{
+    Error, Result,
+    engine::{Dialect::DuckDb, Page},
+    job::{JobSpec, JobState, JobStatus, Outcome, Problem},
+    port::{Clock, Fetched},
+    race::{Signal, until},
+    sql::{self, Effect},
+};
+
+pub(super) struct Execution {
+    instance: Rc<Instance>,
+    pub clock: Rc<dyn Clock>,
+    status: RefCell<JobStatus>,
+    plan: RefCell<Option<String>>,
+    is_canceled: Cell<bool>,
+    canceled: Signal,
+    /// Taken out while a page is being read, and put back only if more can follow.
+    rest: RefCell<Option<Rest>>,
+}
+
+/// Rows that nobody has read yet. Dropping them ends their statement.
+struct Rest {
+    stream: Stream,
+    session: Rc<Session>,
+    takeover: u64,
+}
+
+impl Rest {
+    fn has_session(&self) -> bool {
+        self.session.takeovers.get() == self.takeover
+    }
+}
+
+impl Drop for Rest {
+    fn drop(&mut self) {
+        if self.has_session() && !self.stream.has_ended() {
+            self.session.connection.abandon();
+        }
+    }
+}
+
+impl Execution {
+    pub fn new(instance: Rc<Instance>, clock: Rc<dyn Clock>) -> Self {
+        Self {
+            instance,
+            clock,
+            status: RefCell::default(),
+            plan: RefCell::default(),
+            is_canceled: Cell::new(false),
+            canceled: Signal::default(),
+            rest: RefCell::default(),
+        }
+    }
+
+    pub fn status(&self) -> JobStatus {
+        self.status.borrow().clone()
+    }
+
+    pub fn plan(&self) -> Option<String> {
+        self.plan.borrow().clone()
+    }
+
+    pub fn set_plan(&self, plan: Option<String>) {
+        self.plan.replace(plan);
+    }
+
+    /// Whoever is driving the job stops at its next step. Unread rows go at once.
+    pub fn cancel(&self) {
+        self.is_canceled.set(true);
+        self.canceled.raise();
+        self.rest.take();
+    }
+
+    /// Call this only during the job's turn at the session.
+    pub fn stop_if_canceled(&self, session: &Session) -> Result<()> {
+        if self.is_canceled.get() {
+            session.connection.abandon();
+            return Err(Error::Canceled);
+        }
+        Ok(())
+    }
+
+    async fn unless_canceled<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
+        let canceled = self.canceled.when(|| self.is_canceled.get().then_some(()));
+        until(canceled, wait).await.ok_or(Error::Canceled)
+    }
+
+    /// Does the job up to its first page, and leaves the outcome in its status.
+    pub async fn run(self: Rc<Self>, spec: JobSpec) -> Option<Page> {
+        let (page, outcome) = match self.execute(&spec).await {
+            Ok(page) => (Some(page), Outcome::Succeeded),
+            Err(Error::Canceled) => (None, Outcome::Canceled(None)),
+            Err(error) => (None, Outcome::Failed(error.into())),
+        };
+        let mut status = self.status.borrow_mut();
+        status.state = JobState::Ended(outcome);
+        status.stats.ended_at = Some(self.clock.now());
+        page
+    }
+
+    async fn execute(&self, spec: &JobSpec) -> Result<Page> {
+        let statements: Vec<_> = sql::split(&spec.sql, DuckDb).collect();
+        let Some((last, earlier)) = statements.split_last() else {
+            return Err(Error::Invalid("There is no statement to run, only comments.".into()));
+        };
+        let session =
+            self.unless_canceled(self.instance.session(spec.session.as_deref())).await??;
+        let _turn = self.unless_canceled(session.turn.lock()).await?;
+        session.takeovers.update(|count| count + 1);
+        self.status.borrow_mut().state = JobState::Running;
+        self.status.borrow_mut().stats.started_at = Some(self.clock.now());
+
+        for (index, statement) in earlier.iter().enumerate() {
+            let done = self.run_unread(&session, &spec.sql[statement.clone()]).await;
+            done.map_err(|error| in_script(error, &spec.sql[..statement.start], index))?;
+        }
+        let page = self.first_page(&session, &spec.sql[last.clone()]).await;
+        page.map_err(|error| in_script(error, &spec.sql[..last.start], earlier.len()))
+    }
+
+    async fn run_unread(&self, session: &Session, sql: &str) -> Result<()> {
+        self.start(session, sql).await?;
+        while session.connection.fetch().await.map_err(|e| session.failure(e))? != Fetched::End {
+            self.stop_if_canceled(session)?;
+        }
+        Ok(())
+    }
+
+    async fn first_page(&self, session: &Rc<Session>, sql: &str) -> Result<Page> {
+        let stream = self.start_last(session, sql).await?;
+        let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };
+        let page = self.read(rest, FIRST_ROWS).await?;
+        let effect = sql::effect(sql, DuckDb);
+
+        // DuckDB answers a statement that gives no table with a column of one of these names.
+        let is_summary = effect != Effect::Reads
+            && matches!(&*page.columns, [only] if only.name == "Count" || only.name == "Success");
+        let count = || page.rows.column(0).as_primitive_opt::<Int64Type>()?.iter().next()?;
+        let stats = &mut self.status.borrow_mut().stats;
+        match page.total_rows {
+            Some(0) if is_summary => Ok(Stream::no_table()),
+            Some(1) if is_summary && effect == Effect::ChangesRows => {
+                stats.rows_affected = count().and_then(|count| count.try_into().ok());
+                Ok(Stream::no_table())
+            }
+            total_rows => {
+                stats.rows_returned = total_rows;
+                Ok(page)
+            }
+        }
+    }
+
+    /// The rows that follow the `offset` that were read before.
+    pub async fn page(&self, offset: u64, limit: u64) -> Result<Page> {
+        let gone = |why: &str| Error::ResultsGone(why.into());
+        let Some(rest) = self.rest.borrow_mut().take_if(|rest| rest.stream.rows_read() == offset)
+        else {
+            return Err(gone("the query has ended, and DuckDB gives each row only once"));
+        };
+        let session = rest.session.clone();
+        let _turn = self.unless_canceled(session.turn.lock()).await?;
+        if !rest.has_session() {
+            return Err(gone("a newer query in the same editor tab has ended this one"));
+        }
+        self.stop_if_canceled(&session)?;
+        self.read(rest, limit).await
+    }
+
+    async fn read(&self, mut rest: Rest, limit: u64) -> Result<Page> {
+        let page = rest.stream.page(self, &rest.session, limit).await?;
+        if !rest.stream.has_ended() {
+            self.stop_if_canceled(&rest.session)?;
+            self.rest.replace(Some(rest));
+        }
+        Ok(page)
+    }
+}
+
+/// Places the error of a statement in its script, after the text `before` and `done` statements.
+fn in_script(error: Error, before: &str, done: usize) -> Error {
+    let Error::Failed(problem) = error else { return error };
+    let lines = before.matches('\n').count();
+    let so_far = match done {
+        0 => None,
+        1 => Some("The statement before this one has run.".into()),
+        _ => Some(format!("The {done} statements before this one have run.")),
+    };
+    Error::Failed(Box::new(Problem {
+        message: shift_lines(&problem.message, lines).unwrap_or(problem.message),
+        advice: [problem.advice, so_far].into_iter().flatten().reduce(|a, b| format!("{a} {b}")),
+        ..*problem
+    }))
+}

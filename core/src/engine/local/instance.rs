@@ -1,0 +1,127 @@
+//! The running database, and its sessions.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
+
+use async_lock::Mutex;
+
+use super::problem::explain;
+use crate::{
+    Error, Result,
+    port::{Database, DatabaseConnection, DatabaseError},
+};
+
+/// Wildlife strikes from the US Federal Aviation Administration's database, in the public domain.
+const SAMPLE: &str = "CREATE TABLE birdstrikes AS FROM read_csv('birdstrikes.csv',
+    auto_detect = false, header = true, columns = {
+        airport: VARCHAR, aircraft: VARCHAR, damage: VARCHAR, flight_date: DATE, operator: VARCHAR,
+        state: VARCHAR, phase: VARCHAR, wildlife_size: VARCHAR, species: VARCHAR,
+        time_of_day: VARCHAR, cost_other: BIGINT, cost_repair: BIGINT, cost_total: BIGINT,
+        speed_knots: INTEGER })";
+
+/// Without ICU, DuckDB has no `current_date` and no arithmetic on a timestamp with a zone. These
+/// stand in for the functions behind SQL's keywords, and give the time in UTC without a zone.
+const CLOCK_IN_UTC: &str = r#"
+    CREATE TEMP MACRO now() AS transaction_timestamp()::TIMESTAMP;
+    CREATE TEMP MACRO get_current_timestamp() AS transaction_timestamp()::TIMESTAMP;
+    CREATE TEMP MACRO current_localtimestamp() AS transaction_timestamp()::TIMESTAMP;
+    CREATE TEMP MACRO "current_date"() AS transaction_timestamp()::TIMESTAMP::DATE;
+    CREATE TEMP MACRO today() AS transaction_timestamp()::TIMESTAMP::DATE;
+    CREATE TEMP MACRO get_current_time() AS transaction_timestamp()::TIMESTAMP::TIME::TIMETZ;
+    CREATE TEMP MACRO current_localtime() AS transaction_timestamp()::TIMESTAMP::TIME"#;
+
+pub(super) struct Instance {
+    database: Rc<dyn Database>,
+    repository: Option<String>,
+    /// Held while the database starts.
+    starting: Mutex<()>,
+    running: RefCell<Option<Rc<Running>>>,
+}
+
+/// The database from its start until it stops.
+pub(super) struct Running {
+    has_icu: bool,
+    has_stopped: Cell<bool>,
+    sessions: Mutex<HashMap<String, Rc<Session>>>,
+}
+
+/// One connection, and who may use it.
+pub(super) struct Session {
+    pub connection: Rc<dyn DatabaseConnection>,
+    /// Held while a job executes or reads a page.
+    pub turn: Mutex<()>,
+    /// Counts the jobs that have taken the session. Only the last can read its rows.
+    pub takeovers: Cell<u64>,
+    running: std::rc::Weak<Running>,
+    has_repository: bool,
+}
+
+impl Instance {
+    pub fn new(database: Rc<dyn Database>, repository: Option<String>) -> Self {
+        Self { database, repository, starting: Mutex::new(()), running: RefCell::default() }
+    }
+
+    /// The database, started anew if it has stopped.
+    pub async fn started(&self) -> Result<Rc<Running>> {
+        let _starting = self.starting.lock().await;
+        if let Some(running) = self.running.borrow().clone().filter(|r| !r.has_stopped.get()) {
+            return Ok(running);
+        }
+        let connection = self.connect().await?;
+        // Neither the sample nor ICU is needed for the database to be of use.
+        _ = connection.run(SAMPLE).await;
+        let has_icu = match &self.repository {
+            Some(url) => {
+                let url = url.replace('\'', "''");
+                let sql = format!("SET GLOBAL custom_extension_repository = '{url}'; LOAD icu");
+                connection.run(&sql).await.is_ok()
+            }
+            None => false,
+        };
+        let running =
+            Running { has_icu, has_stopped: Cell::new(false), sessions: Mutex::default() };
+        Ok(self.running.borrow_mut().insert(Rc::new(running)).clone())
+    }
+
+    /// The session of that name. Without a name, one that nobody else has.
+    pub async fn session(&self, name: Option<&str>) -> Result<Rc<Session>> {
+        let running = self.started().await?;
+        let mut sessions = running.sessions.lock().await;
+        if let Some(session) = name.and_then(|name| sessions.get(name)) {
+            return Ok(session.clone());
+        }
+        let session = Rc::new(Session {
+            connection: self.connect().await?,
+            turn: Mutex::new(()),
+            takeovers: Cell::new(0),
+            running: Rc::downgrade(&running),
+            has_repository: self.repository.is_some(),
+        });
+        if !running.has_icu {
+            session.connection.run(CLOCK_IN_UTC).await.map_err(|error| session.failure(error))?;
+        }
+        sessions.extend(name.map(|name| (name.into(), session.clone())));
+        Ok(session)
+    }
+
+    async fn connect(&self) -> Result<Rc<dyn DatabaseConnection>> {
+        self.database.connect(self.repository.as_deref()).await.map_err(|error| {
+            let (DatabaseError::Sql(cause) | DatabaseError::Stopped(cause)) = error;
+            let cause = cause.trim_end_matches('.');
+            Error::Stopped(format!("DuckDB could not be loaded from this site: {cause}."))
+        })
+    }
+}
+
+impl Session {
+    /// What to tell of an error on this connection. A crash makes the next job start anew.
+    pub fn failure(&self, error: DatabaseError) -> Error {
+        if let (DatabaseError::Stopped(_), Some(running)) = (&error, self.running.upgrade()) {
+            running.has_stopped.set(true);
+        }
+        Error::Failed(Box::new(explain(error, self.has_repository)))
+    }
+}

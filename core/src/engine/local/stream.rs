@@ -1,0 +1,151 @@
+//! A statement's rows: DuckDB's small batches, joined into pages.
+
+use std::{collections::VecDeque, io::Cursor, rc::Rc, sync::Arc};
+
+use arrow_array::{RecordBatch, new_empty_array};
+use arrow_buffer::Buffer;
+use arrow_ipc::{
+    convert::try_schema_from_ipc_buffer,
+    reader::{FileReader, StreamDecoder},
+};
+use arrow_schema::{ArrowError, DataType, Field, Schema};
+use arrow_select::concat::concat_batches;
+
+use super::{convert::convert, execution::Execution, instance::Session, statement::Described};
+use crate::{Error, Millis, Result, engine::Page, port::Fetched, result::Column};
+
+/// One more than a batch of DuckDB's, so that the first page learns whether it is also the last.
+pub(super) const FIRST_ROWS: u64 = 2049;
+const PAGE_BYTES: usize = 8 << 20;
+/// Rows that come slowly are shown after this long.
+const PAGE_MILLIS: Millis = 100;
+
+pub(super) struct Stream {
+    columns: Rc<[Column]>,
+    /// No rows, in the types that pages have.
+    empty: RecordBatch,
+    source: Source,
+    rows_read: u64,
+}
+
+enum Source {
+    Connection(Box<StreamDecoder>),
+    File(VecDeque<RecordBatch>),
+    Ended,
+}
+
+impl Stream {
+    /// The rows that the connection is about to give.
+    pub fn new(schema_message: Vec<u8>, described: Vec<Described>) -> Result<Self> {
+        let schema = try_schema_from_ipc_buffer(&schema_message).map_err(unreadable)?;
+        let is_enum = |field: &&Field| matches!(field.data_type(), DataType::Dictionary(..));
+        if schema.flattened_fields().iter().any(is_enum) {
+            return Err(Error::Invalid(
+                "The statement has run, but DuckDB cannot hand over its ENUM values. Cast them to \
+                 VARCHAR."
+                    .into(),
+            ));
+        }
+        let mut decoder = Box::new(StreamDecoder::new());
+        decoder.decode(&mut Buffer::from(schema_message)).map_err(unreadable)?;
+        Self::of(&schema, described, Source::Connection(decoder))
+    }
+
+    /// The rows of an Arrow IPC file.
+    pub fn of_file(file: Vec<u8>) -> Result<Self> {
+        let reader = FileReader::try_new(Cursor::new(file), None).map_err(unreadable)?;
+        let schema = reader.schema();
+        let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
+        Self::of(&schema, Vec::new(), Source::File(batches))
+    }
+
+    fn of(schema: &Schema, described: Vec<Described>, source: Source) -> Result<Self> {
+        let converted =
+            schema.fields().iter().map(|field| convert(field, &new_empty_array(field.data_type())));
+        let (mut columns, arrays): (Vec<_>, Vec<_>) =
+            converted.collect::<Result<_, _>>().map_err(unreadable)?;
+        if described.len() == columns.len() {
+            described.into_iter().zip(&mut columns).for_each(|(from, to)| from.apply(to));
+        }
+        let named = columns.iter().zip(arrays).map(|(column, array)| (&column.name, array, true));
+        let empty = RecordBatch::try_from_iter_with_nullable(named).map_err(unreadable)?;
+        Ok(Self { columns: columns.into(), empty, source, rows_read: 0 })
+    }
+
+    /// The only page of a statement that gives no table.
+    pub fn no_table() -> Page {
+        let rows = RecordBatch::new_empty(Arc::new(Schema::empty()));
+        Page { columns: Rc::new([]), rows, total_rows: Some(0), wire_bytes: 0, cap: None }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.source, Source::Ended)
+    }
+
+    pub fn rows_read(&self) -> u64 {
+        self.rows_read
+    }
+
+    /// The next rows: about `limit` of them, and at least one unless they have ended.
+    pub async fn page(&mut self, job: &Execution, session: &Session, limit: u64) -> Result<Page> {
+        let (began, first_row) = (job.clock.now(), self.rows_read);
+        // Starting with an empty batch makes even a lone one be copied out of its message.
+        let (mut batches, mut wire_bytes) = (vec![self.empty.clone()], 0);
+        loop {
+            let mut is_slow = false;
+            let batch = match &mut self.source {
+                Source::Connection(decoder) => {
+                    match session.connection.fetch().await.map_err(|e| session.failure(e))? {
+                        Fetched::Batch(message) => {
+                            wire_bytes += message.len();
+                            let batch = decoder.decode(&mut Buffer::from(message));
+                            let cut = || Error::malformed("DuckDB sent a part of a batch");
+                            Some(batch.map_err(unreadable)?.ok_or_else(cut)?)
+                        }
+                        Fetched::NotYet => {
+                            job.stop_if_canceled(session)?;
+                            is_slow = true;
+                            None
+                        }
+                        Fetched::End => None,
+                    }
+                }
+                Source::File(batches) => batches.pop_front(),
+                Source::Ended => None,
+            };
+            match batch {
+                Some(batch) => {
+                    self.rows_read += batch.num_rows() as u64;
+                    batches.push(self.converted(&batch).map_err(unreadable)?);
+                }
+                None if is_slow => {}
+                None => break self.source = Source::Ended,
+            }
+            let rows = self.rows_read - first_row;
+            // A small result must not be split by time alone, or its count would come late.
+            let is_late = (is_slow || rows >= FIRST_ROWS) && job.clock.now() - began >= PAGE_MILLIS;
+            let is_full = rows >= limit || wire_bytes >= PAGE_BYTES;
+            // A file's rows tell of a write that is done, so no cancel may come between them.
+            if rows > 0 && (is_full || is_late) && !matches!(self.source, Source::File(_)) {
+                break;
+            }
+        }
+        Ok(Page {
+            columns: self.columns.clone(),
+            rows: concat_batches(self.empty.schema_ref(), &batches).map_err(unreadable)?,
+            total_rows: self.has_ended().then_some(self.rows_read),
+            wire_bytes,
+            cap: None,
+        })
+    }
+
+    fn converted(&self, batch: &RecordBatch) -> Result<RecordBatch, ArrowError> {
+        let fields = batch.schema_ref().fields().iter().zip(batch.columns());
+        let arrays = fields.map(|(field, array)| Ok(convert(field, array)?.1));
+        RecordBatch::try_new(self.empty.schema(), arrays.collect::<Result<_, ArrowError>>()?)
+    }
+}
+
+fn unreadable(error: ArrowError) -> Error {
+    Error::Invalid(format!("DuckDB's rows cannot be read: {error}."))
+}
