@@ -25,7 +25,7 @@ fn passing(data: Data, test: Test, zone: Option<&str>) -> Result<Vec<String>> {
 
 fn summary(columns: &[Data]) -> [String; 3] {
     let (table, work) = (table(columns), &mut Work::default());
-    let summary = block_on(summarize(table.columns(), all_rows(&table), &Zone::UTC, work)).unwrap();
+    let summary = block_on(summarize(table.columns(), all_rows(&table), None, &Zone::UTC, work)).unwrap();
     [summary.sum, summary.min, summary.max].map(Option::unwrap_or_default)
 }
 

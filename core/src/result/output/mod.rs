@@ -62,8 +62,9 @@ async fn feed(
     mut write: impl AsyncFnMut(&Slice) -> Result<()>,
 ) -> Result<u64> {
     let (mut batches, mut done) = (pin!(batches), 0);
-    work.pause(Stage::Writing, 0, total).await;
     while let Some(whole) = batches.try_next().await? {
+        // Batches may come slowly, so progress cannot wait for effort to add up.
+        work.pause(Stage::Writing, done, total).await;
         if whole.num_columns() != columns.len() {
             return Err(Error::Invalid("The rows do not match their columns.".into()));
         }

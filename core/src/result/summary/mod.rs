@@ -17,10 +17,12 @@ use crate::{Result, protocol::Stage};
 
 const EXTREME_CHARS: usize = 100;
 
-/// Counts and sums every cell of `batches`, which hold `columns`.
+/// Counts and sums every cell of `batches`, which hold `columns`. `total` is the count of
+/// rows if it is known, for progress.
 pub async fn summarize(
     columns: &[Column],
     batches: impl Stream<Item = Result<RecordBatch>>,
+    total: Option<u64>,
     zone: &Zone,
     work: &mut Work<'_>,
 ) -> Result<Summary> {
@@ -30,6 +32,7 @@ pub async fn summarize(
     let mut summary = Summary { complete: true, ..Summary::default() };
     let (mut batches, mut rows) = (std::pin::pin!(batches), 0);
     while let Some(batch) = batches.try_next().await? {
+        work.pause(Stage::Reading, rows, total).await;
         for (position, (column, array)) in columns.iter().zip(batch.columns()).enumerate() {
             let values = (array.len() - array.logical_null_count()) as u64;
             summary.cells += array.len() as u64;
@@ -39,7 +42,7 @@ pub async fn summarize(
                 tally.add(position, &Reader::new(column, array)?, array.len());
             }
             if work.spend(array.len() + 1) {
-                work.pause(Stage::Reading, rows, None).await;
+                work.pause(Stage::Reading, rows, total).await;
             }
         }
         rows += batch.num_rows() as u64;

@@ -104,7 +104,7 @@ impl Task<'_> {
         })
     }
 
-    pub fn report(&self, stage: Stage, done: u64, total: Option<u64>) {
+    fn report(&self, stage: Stage, done: u64, total: Option<u64>) {
         let now = self.bench.now();
         if self
             .told
