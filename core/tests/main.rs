@@ -1,6 +1,7 @@
 //! The core's behaviour against the fake servers, on a virtual clock, natively and in wasm.
 
 mod jobs;
+mod results;
 mod support;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -4,6 +4,7 @@ mod clock;
 mod network;
 mod page;
 mod site;
+pub mod tables;
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
 

@@ -22,7 +22,7 @@ use super::{SITE, Server, World, site::Peer};
 /// Dropping it kills its tasks wherever they are, as closing a browser tab does.
 pub struct Page {
     world: Rc<World>,
-    bench: Workbench,
+    pub bench: Workbench,
     index: usize,
     next_id: Cell<u32>,
     tasks: Rc<RefCell<Vec<AbortHandle>>>,

@@ -140,7 +140,7 @@ fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
 /// The sign and the length, then the bytes that are more than the sign repeated.
 fn encode_number(number: i256, out: &mut Vec<u8>) {
     let bytes = number.to_be_bytes();
-    let unsigned = if number.is_negative() { number.wrapping_neg() - i256::ONE } else { number };
+    let unsigned = if number.is_negative() { i256::MINUS_ONE - number } else { number };
     let length = 32 - (unsigned.leading_zeros() / 8) as u8;
     out.push(if number.is_negative() { 127 - length } else { 128 + length });
     out.extend_from_slice(&bytes[32 - usize::from(length)..]);

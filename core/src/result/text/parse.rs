@@ -115,10 +115,12 @@ fn number(text: &str, scale: u8) -> Option<Span> {
     let shift = i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale) - fraction.len() as i64;
     let (kept, dropped) = digits.split_at((digits.len() as i64 + shift.min(0)).max(0) as usize);
     let zeros = "0".repeat(shift.clamp(0, TOO_WIDE) as usize);
-    let below = i256::from_string(&format!("0{kept}{zeros}")).unwrap_or(i256::MAX);
-    let inexact = dropped.bytes().any(|digit| digit != b'0');
-    let above = below.checked_add(i256::from_i128(inexact.into())).unwrap_or(below);
-    Some(if mantissa.starts_with('-') { -below..=-above } else { above..=below })
+    let negative = mantissa.starts_with('-');
+    let (sign, beyond, away) = if negative { ("-", i256::MIN, -1) } else { ("", i256::MAX, 1) };
+    let inner = i256::from_string(&format!("{sign}0{kept}{zeros}")).unwrap_or(beyond);
+    let step = if dropped.bytes().all(|digit| digit == b'0') { 0 } else { away };
+    let outer = inner.checked_add(i256::from_i128(step)).unwrap_or(inner);
+    Some(inner.max(outer)..=inner.min(outer))
 }
 
 /// The days since 1970 of the date that starts `text`, and the rest of the text.

@@ -75,9 +75,10 @@ impl Answer for Summarize {
             let selection = Selection { task, arranged, rows: self.rows, paths };
             let batches = if self.load { selection.batches() } else { selection.loaded_batches() };
             let read = Cell::new(0);
-            let batches = batches.inspect_ok(|batch| read.update(|rows| rows + batch.num_rows() as u64));
+            let batches =
+                batches.inspect_ok(|batch| read.update(|rows| rows + batch.num_rows() as u64));
             let (total, work) = (selection.row_count(), &mut task.work());
-let summary = summarize(&columns, batches, total, &arranged.zone, work).await?;
+            let summary = summarize(&columns, batches, total, &arranged.zone, work).await?;
             Ok(Summary { complete: selection.row_count() == Some(read.get()), ..summary })
         };
         bench.task_on(&self.job, self.task, sum).await

@@ -1,17 +1,14 @@
 //! Sorting, filtering, profiling and summing, by example.
 
-mod tables;
-
 use std::cell::Cell;
 
 use arrow_buffer::i256;
 use futures::{FutureExt, executor::block_on};
 use jobdeck_core::{Result, result::*};
-use tables::*;
+use wasm_bindgen_test::wasm_bindgen_test;
 
-fn first() -> ColumnPath {
-    ColumnPath::top(0)
-}
+use super::first;
+use crate::support::tables::*;
 
 fn by(column: ColumnPath) -> View {
     View { sort: vec![SortKey { column, descending: false }], ..View::default() }
@@ -25,18 +22,19 @@ fn passing(data: Data, test: Test, zone: Option<&str>) -> Result<Vec<String>> {
 
 fn summary(columns: &[Data]) -> [String; 3] {
     let (table, work) = (table(columns), &mut Work::default());
-    let summary = block_on(summarize(table.columns(), all_rows(&table), None, &Zone::UTC, work)).unwrap();
+    let summary =
+        block_on(summarize(table.columns(), all_rows(&table), None, &Zone::UTC, work)).unwrap();
     [summary.sum, summary.min, summary.max].map(Option::unwrap_or_default)
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn intervals_sort_by_length() {
     let spans = of_kind(Kind::Interval, strings(["1 year", "10 days", "-01:00:00", "2 days"]));
     let sorted = arranged(&table(&[spans]), &by(first())).unwrap();
     assert_eq!(column_texts(&sorted, &first()), ["-01:00:00", "2 days", "10 days", "1 year"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_field_of_a_null_struct_is_null() {
     let field = first().field(0);
     let table = table(&[structs(vec![integers([3, 1, 2])], &[true, false, true])]);
@@ -47,7 +45,7 @@ fn a_field_of_a_null_struct_is_null() {
     assert!(arranged(&table, &by(field.field(0))).is_err());
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_filter_tells_neighbouring_big_integers_apart() {
     let matching =
         |text: &str| passing(integers([9007199254740993]), Test::Equals(text.into()), None);
@@ -57,7 +55,7 @@ fn a_filter_tells_neighbouring_big_integers_apart() {
     assert_eq!(matching(" 9007199254740993.0").unwrap(), ["9007199254740993"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_bare_date_is_that_whole_day_in_the_chosen_zone() {
     // Los Angeles put its clocks forward on this day, which began at 08:00 UTC and had 23 hours.
     let (start, hour) = (1741507200000000, 3_600_000_000);
@@ -66,7 +64,7 @@ fn a_bare_date_is_that_whole_day_in_the_chosen_zone() {
     assert_eq!(day.unwrap(), ["2025-03-09 08:00:00+00", "2025-03-10 06:59:59.999999+00"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn instants_show_the_offset_of_the_chosen_zone() {
     for (zone, micros, text) in [
         ("Asia/Tokyo", 1735689600000000, "2025-01-01 09:00:00+09"),
@@ -81,7 +79,7 @@ fn instants_show_the_offset_of_the_chosen_zone() {
     assert!(Zone::names().contains(&"Europe/Amsterdam".into()));
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_value_that_does_not_fit_is_refused_with_an_example() {
     let error = passing(dates([0]), Test::Equals("2025-02-30".into()), None).unwrap_err();
     let message = "\"2025-02-30\" does not fit the column a. Write a date such as 2025-12-31.";
@@ -93,27 +91,27 @@ fn a_value_that_does_not_fit_is_refused_with_an_example() {
     }
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn an_open_range_leaves_out_nan_and_null() {
     let data = floats([Some(1.0), Some(f64::NAN), None, Some(f64::INFINITY)]);
     let test = Test::Range { min: Some("0".into()), max: None };
     assert_eq!(passing(data, test, None).unwrap(), ["1.0", "Infinity"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn contains_ignores_case_beyond_ascii() {
     let found = passing(strings(["ΟΔΟΣ", "οδος", "odos"]), Test::Contains("Δοσ".into()), None);
     assert_eq!(found.unwrap(), ["ΟΔΟΣ", "οδος"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn few_integers_get_a_bin_each() {
     let table = table(&[integers([1, 1, 2, 4])]);
     let profile = block_on(table.profile(&first(), &Zone::UTC, &mut Work::default())).unwrap();
     assert_eq!(Vec::from_iter(profile.histogram.iter().map(|bin| bin.count)), [2, 1, 0, 1]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn sums_are_exact() {
     let [sum, ..] =
         summary(&[wide_integers([i256::MAX, i256::MAX, i256::ONE, -i256::MAX, -i256::MAX])]);
@@ -129,14 +127,14 @@ fn sums_are_exact() {
     assert_eq!(mixed[1..], ["9007199254740992.0", "9007199254740993"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn other_types_have_a_least_and_a_greatest_if_they_are_alike() {
     assert_eq!(summary(&[dates([1, 0]), dates([3, 2])]), ["", "1970-01-01", "1970-01-04"]);
     assert_eq!(summary(&[strings(["b", "c", "a"])]), ["", "a", "c"]);
     assert_eq!(summary(&[dates([1]), strings(["a"])]), ["", "", ""]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_long_sort_gives_way_and_is_still_right() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut values: Vec<i64> = (0..300_000).map(|_| random.i64(..) >> random.u32(..64)).collect();

@@ -1,22 +1,16 @@
 //! Small results built by hand, and ways to read them back.
 
-#![allow(dead_code, reason = "each test file uses a part")]
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "files are read back natively"))]
 
 pub mod cases;
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::sync::Arc;
 
 use arrow_array::*;
 use arrow_buffer::{NullBuffer, OffsetBuffer, i256};
 use arrow_schema::Field;
-use async_trait::async_trait;
 use futures::{Stream, executor::block_on, stream};
-use jobdeck_core::{
-    Result,
-    engine::Dialect,
-    port::{FileSink, Files},
-    result::*,
-};
+use jobdeck_core::{Result, engine::Dialect, result::*};
 
 /// A column with its values.
 #[derive(Clone, Debug)]
@@ -156,40 +150,14 @@ pub fn copied(table: &Table, format: CopyFormat) -> Copied {
 
 /// A file's bytes and the notes that came with it.
 pub fn exported(table: &Table, format: ExportFormat) -> Result<(Vec<u8>, Vec<String>)> {
-    let (rows, folder) = (Some(table.row_count() as u64), Folder::default());
+    let (rows, folder) = (Some(table.row_count() as u64), super::Site::default());
     let work = &mut Work::default();
     let done = block_on(export(format, table.columns(), all_rows(table), rows, &folder, work));
-    let file = folder.0.borrow_mut().pop();
+    let file = folder.files.borrow_mut().pop();
     assert_eq!(file.as_ref().map(|file| file.len() as u64), done.as_ref().ok().map(|d| d.bytes));
     Ok((file.unwrap_or_default(), done?.notes))
 }
 
 pub fn exported_text(table: &Table, format: ExportFormat) -> String {
     String::from_utf8(exported(table, format).unwrap().0).unwrap()
-}
-
-/// The files that were finished.
-#[derive(Clone, Default)]
-pub struct Folder(pub Rc<RefCell<Vec<Vec<u8>>>>);
-
-#[async_trait(?Send)]
-impl Files for Folder {
-    async fn create(&self, _: &str) -> Result<Box<dyn FileSink>> {
-        Ok(Box::new(Draft(self.clone(), Vec::new())))
-    }
-}
-
-struct Draft(Folder, Vec<u8>);
-
-#[async_trait(?Send)]
-impl FileSink for Draft {
-    async fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.1.extend(bytes);
-        Ok(())
-    }
-
-    async fn finish(self: Box<Self>) -> Result<String> {
-        self.0.0.borrow_mut().push(self.1);
-        Ok("done".into())
-    }
 }

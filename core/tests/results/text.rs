@@ -1,25 +1,25 @@
 //! How values are spelled.
 
-mod tables;
-
 use arrow_array::*;
 use arrow_buffer::i256;
 use jobdeck_core::result::{Column, Kind, cell_text};
-use tables::*;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::support::tables::*;
 
 #[track_caller]
 fn check(data: Data, expected: &[&str]) {
     assert_eq!(data.texts().into_iter().flatten().collect::<Vec<_>>(), expected);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn known_faults_have_the_right_text() {
     for case in cases::all() {
         assert_eq!(case.data.texts()[0].as_deref(), case.text, "{}", case.data.0.name);
     }
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn numbers_keep_every_digit() {
     check(Data::new(Kind::Integer, UInt64Array::from(vec![u64::MAX])), &["18446744073709551615"]);
     check(Data::new(Kind::Integer, Int8Array::from(vec![-128])), &["-128"]);
@@ -32,14 +32,14 @@ fn numbers_keep_every_digit() {
     check(of_kind(unpadded, decimals(3, [0, 50, -10_000])), &["0", "0.05", "-10"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn floats_are_the_shortest_text_that_reads_back() {
     check(floats([0.1, 1.0, -0.0, 1e300, 5e-324]), &["0.1", "1.0", "-0.0", "1e+300", "5e-324"]);
     check(floats([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]), &["NaN", "Infinity", "-Infinity"]);
     check(Data::new(Kind::Float, Float32Array::from(vec![0.1])), &["0.1"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn dates_reach_as_far_as_any_engine() {
     check(
         dates([-719_162, -719_163, 2_932_896, 2_932_897]),
@@ -65,7 +65,7 @@ fn dates_reach_as_far_as_any_engine() {
     check(Data::new(Kind::Time, times), &["00:00:00.001", "24:00:00"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn nested_values_are_json() {
     check(map(integers([1, 2]), floats([Some(f64::NAN), None])), &[r#"{"1": "NaN", "2": null}"#]);
     let json = of_kind(Kind::Json, strings(["{\n\"a\":1}", "{oops"]));
@@ -78,7 +78,7 @@ fn nested_values_are_json() {
     check(range, &["[1970-01-01, UNBOUNDED)"]);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn an_array_of_the_wrong_type_is_named_as_such() {
     let text = cell_text(&Column::new("a", "DATE", Kind::Date), &Int8Array::from(vec![1]), 0);
     assert_eq!(text.unwrap(), "The DATE column \"a\" cannot be held as Int8.");

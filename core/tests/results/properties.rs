@@ -1,15 +1,12 @@
 //! Sort, filter and profile agree with the plainest way to do each.
 
-#![cfg(not(target_arch = "wasm32"))]
-
-mod tables;
-
 use std::{cmp::Ordering, collections::BTreeMap};
 
 use futures::executor::block_on;
 use jobdeck_core::result::{Filter, Test, *};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
-use tables::*;
+
+use crate::support::tables::*;
 
 #[derive(Clone, Debug)]
 struct Row {

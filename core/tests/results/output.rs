@@ -1,9 +1,5 @@
 //! What reaches the clipboard and each kind of file.
 
-#![cfg(not(target_arch = "wasm32"))]
-
-mod tables;
-
 use std::{io::Cursor, path::Path, process::Command};
 
 use arrow_array::{RecordBatch, TimestampSecondArray};
@@ -11,7 +7,8 @@ use calamine::{Data as Stored, Reader, Xlsx};
 use futures::{StreamExt, executor::block_on, stream};
 use jobdeck_core::{Error, engine::Dialect, result::*};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-use tables::*;
+
+use crate::support::{Site, tables::*};
 
 fn sheet(table: &Table) -> Vec<Vec<Stored>> {
     let (file, _) = exported(table, ExportFormat::Excel).unwrap();
@@ -147,7 +144,7 @@ fn too_much_is_refused_with_the_limit() {
 
 #[test]
 fn an_export_that_loses_rows_leaves_no_file() {
-    let (table, folder) = (table(&[integers(0..10)]), Folder::default());
+    let (table, folder) = (table(&[integers(0..10)]), Site::default());
     for format in ExportFormat::ALL {
         let run = |rows| {
             block_on(export(format, table.columns(), rows, Some(11), &folder, &mut Work::default()))
@@ -159,7 +156,7 @@ fn an_export_that_loses_rows_leaves_no_file() {
         let failing = all_rows(&table).chain(stream::iter([Err(Error::SignInNeeded)]));
         assert_eq!(run(failing.boxed_local()), Err(Error::SignInNeeded));
     }
-    assert!(folder.0.borrow().is_empty());
+    assert!(folder.files.borrow().is_empty());
 }
 
 #[test]
@@ -201,6 +198,6 @@ fn independent_readers_agree() {
         std::fs::write(file, exported(&table(&columns), format).unwrap().0).unwrap();
     }
     let python = std::env::var("JOBDECK_PYTHON").unwrap_or("python3".into());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/read_exports.py");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/results/read_exports.py");
     assert!(Command::new(python).arg(script).arg(folder).status().unwrap().success());
 }

@@ -1,0 +1,99 @@
+//! What can be done with rows: through the library on small tables, and through the workbench on
+//! the fake servers.
+
+mod explore;
+mod inspect;
+mod memory;
+#[cfg(not(target_arch = "wasm32"))]
+mod output;
+#[cfg(not(target_arch = "wasm32"))]
+mod properties;
+mod tasks;
+mod text;
+mod windows;
+
+use std::{ops::Range, rc::Rc};
+
+use jobdeck_core::{Error, Result, job::JobKey, protocol::*, result::*};
+use jobdeck_fakes::Effect;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::support::{Server::*, *};
+
+const ALL: Range<u64> = 0..u64::MAX;
+const TASK: u32 = 7;
+
+/// A result that a page has open.
+struct Grid<'a> {
+    page: &'a Page,
+    job: JobKey,
+}
+
+impl<'a> Grid<'a> {
+    fn open(page: &'a Page, server: Server, sql: &str) -> Self {
+        let job = page.run(server, sql);
+        page.until(&job, |record| record.state().has_ended());
+        page.call(OpenResult { job: job.clone() }).unwrap();
+        Self { page, job }
+    }
+
+    /// That many rows of `n` and `label`.
+    fn numbers(page: &'a Page, server: Server, rows: u64) -> Self {
+        Self::open(page, server, &format!("SELECT -- fake: rows={rows}"))
+    }
+
+    fn job(&self) -> JobKey {
+        self.job.clone()
+    }
+
+    /// What the page last heard of it.
+    fn state(&self) -> ResultState {
+        let inbox = self.page.inbox.borrow();
+        let mut states = inbox.events.iter().filter_map(|event| match event {
+            Event::Result(job, state) if *job == self.job => Some(state.clone()),
+            _ => None,
+        });
+        states.next_back().unwrap()
+    }
+
+    fn window(&self, rows: Range<u64>, column: ColumnPath) -> Result<Window> {
+        self.page.call(GetWindow { job: self.job(), rows, columns: vec![column], max_chars: 20 })
+    }
+
+    /// The first column: each cell's text, or what it has instead.
+    fn cells(&self, rows: Range<u64>) -> Vec<String> {
+        let window = self.window(rows, first()).unwrap();
+        let text = |row| match window.cell(row, 0).unwrap() {
+            Cell::Text(text) => text.into(),
+            other => format!("{other:?}"),
+        };
+        window.rows.clone().map(text).collect()
+    }
+
+    fn fetch(&self, rows: Range<u64>) {
+        self.page.call(FetchRows { job: self.job(), rows }).unwrap();
+    }
+
+    fn set_view(&self, view: View) -> Result<ResultState> {
+        self.page.call(SetView { job: self.job(), task: TASK, view })
+    }
+
+    fn export(&self, format: ExportFormat, scope: ExportScope) -> Export {
+        Export { job: self.job(), task: TASK, format, scope }
+    }
+}
+
+/// A world whose servers take 50 ms to answer.
+fn slow_world() -> Rc<World> {
+    let world = World::new();
+    Server::ALL.into_iter().for_each(|server| world.fake(server).settings.latency_ms = 50);
+    world
+}
+
+fn first() -> ColumnPath {
+    ColumnPath::top(0)
+}
+
+fn descending() -> View {
+    View { sort: vec![SortKey { column: first(), descending: true }], ..View::default() }
+}
