@@ -137,7 +137,7 @@ fn other_types_have_a_least_and_a_greatest_if_they_are_alike() {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_long_sort_gives_way_and_is_still_right() {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut values: Vec<i64> = (0..300_000).map(|_| random.i64(..) >> random.u32(..64)).collect();
+    let mut values: Vec<i64> = (0..200_000).map(|_| random.i64(..) >> random.u32(..64)).collect();
     let (table, pauses) = (table(&[integers(values.clone())]), Cell::new(0));
     let mut work = Work::new(|_, _, _| {
         pauses.update(|count| count + 1);

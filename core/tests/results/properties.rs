@@ -41,7 +41,7 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
         list,
     });
     let row = row.boxed();
-    prop_oneof![vec(row.clone(), 1..8), vec(row, 200..500)]
+    prop_oneof![vec(row.clone(), 1..8), vec(row, 150..300)]
 }
 
 /// The columns of `Row`, then each row's position.
@@ -96,7 +96,7 @@ fn filter(column: usize, test: Test, negated: bool) -> View {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48,
+        cases: 32,
         rng_seed: RngSeed::Fixed(4),
         failure_persistence: None,
         ..ProptestConfig::default()

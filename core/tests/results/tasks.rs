@@ -133,7 +133,7 @@ fn a_canceled_export_leaves_no_file() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn the_engines_cap_is_stated() {
-    let world = World::new();
+    let world = slow_world();
     let page = world.page();
     let grid = Grid::open(&page, Dremio, "SELECT -- fake: rows=1000000");
 
