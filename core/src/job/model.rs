@@ -176,6 +176,31 @@ pub struct Problem {
     pub over_byte_cap: bool,
     /// How many bytes the engine says that it would bill.
     pub bytes_needed: Option<u64>,
+    /// Where in the job's SQL the engine found the fault.
+    pub position: Option<Position>,
+}
+
+/// A place in a job's SQL, as its engine counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// From 1.
+    pub line: u32,
+    /// From 1.
+    pub column: u32,
+    /// What one column is.
+    pub unit: ColumnUnit,
+}
+
+/// What an engine counts as one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnUnit {
+    /// A Unicode code point.
+    CodePoint,
+    /// A code point, but a tab reaches to the next multiple of 8.
+    TabStops,
+    /// A UTF-16 code unit, so an emoji is two.
+    Utf16,
 }
 
 impl Problem {

@@ -53,8 +53,18 @@ pub(super) fn problem(error: &ErrorProto) -> Problem {
         passing: PASSING_CALL.contains(&reason) || PASSING_JOB.contains(&reason),
         over_byte_cap,
         bytes_needed: needed,
+        position: position(message),
         ..Problem::new(message)
     }
+}
+
+/// Only the message tells the place, as `at [line:column]`. An earlier one may be quoted SQL.
+fn position(message: &str) -> Option<Position> {
+    message.rsplit("at [").find_map(|rest| {
+        let (line, column) = rest.split_once(']')?.0.split_once(':')?;
+        let (line, column) = (line.parse().ok()?, column.parse().ok()?);
+        Some(Position { line, column, unit: ColumnUnit::TabStops })
+    })
 }
 
 impl JobReference {
