@@ -1,0 +1,27 @@
+// The site's worker, with a `fetch` that records pages of rows and replays those that it has.
+
+addEventListener("message", start, { once: true });
+
+async function start({ data: { site, recorded } }) {
+  const network = fetch;
+  let began;
+  let misses = 0;
+  globalThis.fetch = async (request) => {
+    const key = request.url?.match(/startIndex=\d+&maxResults=[1-9]\d*/)?.[0];
+    if (!key) return network(request);
+    if (!recorded.has(key)) {
+      misses++;
+      recorded.set(key, { url: request.url, body: await (await network(request)).arrayBuffer() });
+    }
+    began ??= performance.now();
+    return Object.assign(new Response(), { arrayBuffer: async () => recorded.get(key).body });
+  };
+
+  const { memory } = await (await import(`${site}worker.js`)).default();
+  addEventListener("message", ({ data }) => {
+    if (!data.report) return;
+    const figures = { ms: performance.now() - began, MB: memory.buffer.byteLength / 1e6, misses };
+    postMessage({ ...figures, recorded }, [...recorded.values()].map(({ body }) => body));
+  });
+  postMessage({ ready: true });
+}
