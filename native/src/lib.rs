@@ -24,7 +24,13 @@ pub fn platform() -> Platform {
         // The core gives up sooner. This only frees the thread of a request that it abandoned.
         .timeout_global(Some(Duration::from_secs(300)));
     let system = Rc::new(System(config.build().into()));
-    Platform { http: system.clone(), clock: system.clone(), random: system, database: None }
+    Platform {
+        http: system.clone(),
+        clock: system.clone(),
+        random: system,
+        database: None,
+        user_files: None,
+    }
 }
 
 struct System(ureq::Agent);

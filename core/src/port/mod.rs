@@ -2,13 +2,14 @@
 
 mod database;
 mod store;
+mod user_file;
 
 use std::{rc::Rc, time::Duration};
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
-pub use self::{database::*, store::*};
+pub use self::{database::*, store::*, user_file::*};
 use crate::{Millis, Result};
 
 /// What a client needs to run jobs.
@@ -20,6 +21,8 @@ pub struct Platform {
     pub random: Rc<dyn Random>,
     /// The embedded database, where there is one.
     pub database: Option<Rc<dyn Database>>,
+    /// The files that the user has handed over, where that can be done.
+    pub user_files: Option<Rc<dyn UserFiles>>,
 }
 
 /// What a workbench needs besides: somewhere to keep things, and its other instances.

@@ -1,6 +1,7 @@
 //! A world on a virtual clock: fake servers, one store, and any number of pages.
 
 mod clock;
+mod folder;
 mod network;
 mod page;
 mod site;
@@ -21,13 +22,14 @@ use jobdeck_core::{
     result::{Results, cell_text},
 };
 
-pub use self::{clock::VirtualClock, network::*, page::Page, site::Site};
+pub use self::{clock::VirtualClock, folder::Folder, network::*, page::Page, site::Site};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
 
 pub struct World {
     pub clock: Rc<VirtualClock>,
     pub network: Rc<Network>,
+    pub files: Rc<Folder>,
     pub site: Rc<Site>,
     pub platform: Platform,
     pub spawner: LocalSpawner,
@@ -51,12 +53,19 @@ impl World {
         let clock = Rc::new(VirtualClock::new());
         let network = Rc::new(Network::new(clock.clone()));
         let random = Rc::new(Seeded(fastrand::Rng::with_seed(seed).into()));
-        let platform =
-            Platform { http: network.clone(), clock: clock.clone(), random, database: None };
+        let files = Rc::new(Folder::default());
+        let platform = Platform {
+            http: network.clone(),
+            clock: clock.clone(),
+            random,
+            database: None,
+            user_files: Some(files.clone()),
+        };
         let pool = LocalPool::new();
         Rc::new(Self {
             clock,
             network,
+            files,
             site: Rc::default(),
             platform,
             spawner: pool.spawner(),

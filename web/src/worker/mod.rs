@@ -7,6 +7,7 @@ mod http;
 mod js;
 mod peers;
 mod store;
+mod user_files;
 
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ pub fn start() {
     let bench = Workbench::new(host, move |message| _ = page.post_message(&message.into()));
     let hearer = bench.clone();
     js::on_message(&peers, move |message| hearer.hear(message));
+    user_files::receive_from(&scope);
     js::on_message(&scope, move |request| bench.handle(request));
 }
 
@@ -43,6 +45,7 @@ pub fn platform() -> Platform {
         clock: Rc::new(clock::BrowserClock),
         random: Rc::new(js::CryptoRandom),
         database: Some(Rc::new(database::DuckDb)),
+        user_files: Some(Rc::new(user_files::Posted)),
     }
 }
 

@@ -1,12 +1,31 @@
 //! The real worker behind the [`Backend`](crate::ui::Backend).
 
+use std::cell::RefCell;
+
+use jobdeck_core::port::FileRef;
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
-use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
+use web_sys::{ErrorEvent, Event, File, MessageEvent, Worker};
 
 use crate::{
     launch::start_worker,
     ui::{Inbox, Outbox},
 };
+
+thread_local! {
+    static LATEST: RefCell<Option<Worker>> = const { RefCell::new(None) };
+    /// Each is `[id, file]`. A worker that takes the place of a dead one gets them all again.
+    static FILES: RefCell<Vec<Array>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Lets the worker read `file`, until the page is closed. Calls may name it at once.
+pub fn hand_over(file: &File) -> FileRef {
+    let id = super::random_id();
+    let message = Array::of2(&id.as_str().into(), file);
+    LATEST.with_borrow(|worker| worker.as_ref().map(|worker| worker.post_message(&message)));
+    FILES.with_borrow_mut(|files| files.push(message));
+    FileRef { id, name: file.name(), size: file.size() as u64 }
+}
 
 struct Running {
     worker: Worker,
@@ -39,6 +58,8 @@ pub fn spawn(inbox: Inbox) -> Outbox {
     });
     let running = Running { worker: start_worker(), listener };
     running.listen(true);
+    FILES.with_borrow(|files| files.iter().for_each(|file| _ = running.worker.post_message(file)));
+    LATEST.set(Some(running.worker.clone()));
     Box::new(move |text| {
         // Named whole, so that the closure owns the listener too.
         let running = &running;

@@ -1,0 +1,58 @@
+//! The user's files. The page posts each as `[id, file]`, which moves no bytes.
+
+use std::{cell::RefCell, collections::HashMap, ops::Range, rc::Rc};
+
+use async_trait::async_trait;
+use jobdeck_core::{
+    Error, Result,
+    port::{UserFile, UserFiles},
+};
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{EventTarget, File, MessageEvent};
+
+thread_local! {
+    static FILES: RefCell<HashMap<String, File>> = RefCell::default();
+}
+
+/// Keeps each file that `page` posts.
+pub fn receive_from(page: &EventTarget) {
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
+        if let Some(pair) = event.data().dyn_ref::<Array>()
+            && let (Some(id), Ok(file)) = (pair.get(0).as_string(), pair.get(1).dyn_into())
+        {
+            FILES.with_borrow_mut(|files| files.insert(id, file));
+        }
+    });
+    _ = page.add_event_listener_with_callback("message", listener.into_js_value().unchecked_ref());
+}
+
+pub fn get(id: &str) -> Option<File> {
+    FILES.with_borrow(|files| files.get(id).cloned())
+}
+
+pub struct Posted;
+
+impl UserFiles for Posted {
+    fn find(&self, id: &str) -> Option<Rc<dyn UserFile>> {
+        Some(Rc::new(Handle(get(id)?)))
+    }
+}
+
+struct Handle(File);
+
+#[async_trait(?Send)]
+impl UserFile for Handle {
+    async fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        let unreadable = |_| {
+            let name = self.0.name();
+            Error::Invalid(format!(
+                "{name} cannot be read. If it was changed or moved, choose it again."
+            ))
+        };
+        let part = self.0.slice_with_f64_and_f64(range.start as f64, range.end as f64);
+        let bytes = JsFuture::from(part.map_err(unreadable)?.array_buffer()).await;
+        Ok(Uint8Array::new(&bytes.map_err(unreadable)?).to_vec())
+    }
+}
