@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+pub mod catalog;
 pub mod connection;
 pub mod engine;
 mod error;
@@ -15,7 +16,7 @@ pub mod port;
 pub mod protocol;
 mod race;
 pub mod result;
-mod sql;
+pub mod sql;
 pub mod workbench;
 
 pub use error::{Error, Refusal, Result};

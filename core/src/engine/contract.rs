@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use super::Capabilities;
 use crate::{
     Error, Millis, Result,
+    catalog::{Description, EntryPage},
     connection::Secret,
     job::{CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Problem, ServerJobs},
     result::Column,
@@ -44,6 +45,17 @@ pub(crate) trait Engine {
 
     /// Gets ready for a first job, where that takes time.
     async fn warm_up(&self) {}
+
+    /// A page of the children of the container at `path`, which is empty for the root.
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage>;
+
+    /// The container in which names are looked up when a job has no context.
+    fn home(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What there is to tell of the table, view or container at `path`.
+    async fn describe_entry(&self, path: &[String]) -> Result<Description>;
 
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, _spec: &JobSpec) -> bool {

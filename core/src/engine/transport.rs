@@ -165,7 +165,8 @@ impl Call<'_> {
 
 /// The path and query of an address that a server gave. Its host is never trusted with a token.
 pub(crate) fn path_of(address: &str) -> Result<String> {
-    let url = Url::parse(address).map_err(|_| Error::malformed("it names an invalid address"))?;
+    let invalid = |_| Error::malformed("it names an invalid address");
+    let url = url::Url::parse(address).map_err(invalid)?;
     Ok(url[url::Position::BeforePath..url::Position::AfterQuery].into())
 }
 

@@ -15,6 +15,8 @@ pub struct JobSpec {
     pub sql: String,
     /// Anything else the engine takes, as a JSON object in its own terms. Empty for a plain query.
     pub settings: String,
+    /// The container in which bare table names are looked up. Empty for the engine's own default.
+    pub context: Vec<String>,
     /// Jobs that name the same session share temporary tables and variables, where the engine
     /// has sessions.
     pub session: Option<String>,

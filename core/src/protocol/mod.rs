@@ -57,6 +57,8 @@ pub enum Event {
     Storage(Option<Error>),
     /// Rows of an open result came, failed or were released.
     Result(JobKey, ResultState),
+    /// More is known of the catalog of the connection with this name, or some of it has expired.
+    CatalogChanged(String),
     /// A long call got further.
     Progress(TaskProgress),
 }

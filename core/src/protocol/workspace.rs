@@ -105,6 +105,9 @@ pub struct EditorTab {
     pub title: String,
     /// The name of its connection.
     pub connection: String,
+    /// The container in which its bare table names are looked up.
+    #[serde(default)]
+    pub context: Vec<String>,
     /// Its text.
     pub sql: String,
     /// The job shown under it.

@@ -38,6 +38,16 @@ pub(crate) fn effect(sql: &str, dialect: Dialect) -> Effect {
     split(sql, dialect).map(effect).max().unwrap_or(Effect::Reads)
 }
 
+/// Whether `sql` could make, rename or drop something, and not just change rows.
+pub(crate) fn may_define(sql: &str, dialect: Dialect) -> bool {
+    let mut statements = split(sql, dialect).map(|statement| code(&sql[statement], dialect));
+    statements.any(|statement| match statement_effect(&statement) {
+        Effect::Reads => false,
+        Effect::MayWrite => true,
+        Effect::ChangesRows => statement.iter().any(|token| token.is_any(&["create", "database"])),
+    })
+}
+
 /// Whether `sql` can do several things, so that a failure may leave some of them done.
 pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
     split(sql, dialect).nth(1).is_some()

@@ -2,10 +2,13 @@
 
 mod effect;
 mod lexer;
+mod quote;
+mod reserved;
 mod split;
 
+pub use self::quote::{quote_name, quote_path, quote_text};
 pub(crate) use self::{
-    effect::{Effect, effect, is_script, without_leading_comments},
+    effect::{Effect, effect, is_script, may_define, without_leading_comments},
     lexer::{TokenKind, tokens},
     split::split,
 };

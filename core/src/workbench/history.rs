@@ -98,6 +98,7 @@ impl Workbench {
     /// Shows a new or changed record to the page.
     pub(super) fn show(&self, record: &JobRecord) {
         self.emit(Event::Job(Box::new(record.clone())));
+        self.note_writes(record);
         if self.history.insert(record) {
             self.emit(Event::HistoryChanged);
         }

@@ -1,6 +1,7 @@
 //! The program behind the page: it answers the [`protocol`](crate::protocol)'s calls, follows jobs
 //! and keeps the workspace. Several workbenches can share one store.
 
+mod catalog;
 mod connections;
 mod drive;
 mod follow;
@@ -32,6 +33,7 @@ pub struct Parts {
     post: Box<dyn Fn(String)>,
     vault: vault::Vault,
     connections: connections::Connections,
+    catalogs: catalog::Catalogs,
     followed: follow::Followed,
     history: history::History,
     open_results: open_results::OpenResults,
@@ -71,6 +73,7 @@ impl Workbench {
             post: Box::new(post),
             vault: Default::default(),
             connections: Default::default(),
+            catalogs: Default::default(),
             followed: Default::default(),
             history: Default::default(),
             open_results: Default::default(),

@@ -34,6 +34,9 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
         };
         query.insert("query".into(), spec.sql.as_str().into());
         query.entry("useLegacySql").or_insert(false.into());
+        if let Some(dataset) = default_dataset(spec) {
+            query.insert("defaultDataset".into(), dataset);
+        }
         match cap {
             Some(cap) => query.insert("maximumBytesBilled".into(), cap.to_string().into()),
             None => query.shift_remove("maximumBytesBilled"),
@@ -42,18 +45,27 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
     Ok(configuration)
 }
 
+/// The context as a `defaultDataset`. BigQuery has no default project without a dataset.
+pub(super) fn default_dataset(spec: &JobSpec) -> Option<Value> {
+    let [project, dataset] = spec.context.as_slice() else { return None };
+    Some(json!({"projectId": project, "datasetId": dataset}))
+}
+
 /// What the job's author asked for: the stored configuration less what the server filled in.
 pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -> JobSpec {
     let mut spec = JobSpec { kind: kind(&configuration), ..JobSpec::default() };
     configuration.retain(|key, _| !matches!(key.as_str(), "jobType" | "dryRun"));
     if let Some(Value::Object(query)) = configuration.get_mut("query") {
         spec.sql = query.get("query").and_then(Value::as_str).unwrap_or_default().into();
+        let part = |key| Some(query.get("defaultDataset")?[key].as_str()?.to_owned());
+        spec.context = part("projectId").zip(part("datasetId")).map_or(vec![], |(p, d)| vec![p, d]);
         // DML, DDL and scripts cannot be given a destination: theirs was filled in.
         let own_destination = statement_type.is_none_or(|statement| statement == "SELECT")
             && query.get("destinationTable").is_some_and(|table| !is_temporary(table));
         query.retain(|key, value| match key.as_str() {
             "query" | "maximumBytesBilled" => false,
             "destinationTable" | "writeDisposition" | "createDisposition" => own_destination,
+            "defaultDataset" => spec.context.is_empty(),
             "useLegacySql" => value == true,
             "priority" => value != "INTERACTIVE",
             _ => true,

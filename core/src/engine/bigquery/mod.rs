@@ -1,6 +1,7 @@
 //! BigQuery, through its REST API v2.
 
 mod api;
+mod catalog;
 mod configuration;
 mod rows;
 mod schema;
@@ -20,7 +21,12 @@ use self::{
     wire::{Int64, QueryReply},
 };
 use super::{transport::unless_missing, *};
-use crate::{Error, Millis, Refusal, Result, job::*, result::decode::parse};
+use crate::{
+    Error, Millis, Refusal, Result,
+    catalog::{Description, EntryPage},
+    job::*,
+    result::decode::parse,
+};
 
 const PAGING: Paging = Paging { first_rows: 200, max_rows: 100_000, parallel: 6 };
 /// Each poll is held for its whole interval, so this only sets how often progress is read.
@@ -73,7 +79,7 @@ impl Engine for BigQuery {
         if spec.kind != JobKind::Query || !spec.settings_object()?.is_empty() {
             return self.submit(id, spec).await;
         }
-        let request = json!({
+        let mut request = json!({
             "query": spec.sql,
             "useLegacySql": false,
             "requestId": id,
@@ -82,6 +88,9 @@ impl Engine for BigQuery {
             "maximumBytesBilled": self.cap(spec).to_string(),
             "formatOptions": {"useInt64Timestamp": true},
         });
+        if let Some(dataset) = configuration::default_dataset(spec) {
+            request["defaultDataset"] = dataset;
+        }
         let body = self.api.query(request).await.map_err(as_job_failure)?;
         let reply: QueryReply = parse(&body)?;
         let handle = reply.job_reference.clone().unwrap_or_default().handle(JobKind::Query)?;
@@ -140,6 +149,18 @@ impl Engine for BigQuery {
 
     async fn check(&self) -> Result<()> {
         self.estimate(&JobSpec::query("SELECT 1")).await.map(drop)
+    }
+
+    fn home(&self) -> Vec<String> {
+        vec![self.api.project.clone()]
+    }
+
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        self.api.children(path, page).await
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.api.describe_entry(path).await
     }
 
     async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {

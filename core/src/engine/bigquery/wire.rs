@@ -93,6 +93,7 @@ resources! {
         name: String,
         r#type: String,
         mode: String,
+        description: String,
         fields: Vec<FieldSchema>,
         timestamp_precision: Int64,
         range_element_type: Box<FieldSchema>,

@@ -1,6 +1,7 @@
 //! Dremio Software and Dremio Cloud, through their REST APIs.
 
 mod api;
+mod catalog;
 mod rows;
 mod schema;
 mod status;
@@ -18,6 +19,7 @@ use super::{
 };
 use crate::{
     Error, Millis, Result,
+    catalog::{Description, EntryPage},
     connection::{Auth, Secret},
     job::*,
     result::decode::parse,
@@ -81,6 +83,9 @@ impl Engine for Dremio {
     async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<Update> {
         let mut body = spec.settings_object()?;
         body.insert("sql".into(), spec.sql.as_str().into());
+        if !spec.context.is_empty() {
+            body.insert("context".into(), spec.context.clone().into());
+        }
         let handle = handle(self.api.submit(&body).await?, &spec.sql);
         Ok(Update { handle, ..Update::default() })
     }
@@ -147,6 +152,14 @@ impl Engine for Dremio {
 
     async fn check(&self) -> Result<()> {
         self.api.get::<wire::Named>("/catalog").await.map(drop)
+    }
+
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        self.api.children(path, page).await
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.api.describe_entry(path).await
     }
 
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {

@@ -112,7 +112,7 @@ impl Execution {
         page
     }
 
-    async fn execute(&self, spec: &JobSpec) -> Result<Page> {
+    pub async fn execute(&self, spec: &JobSpec) -> Result<Page> {
         let statements: Vec<_> = sql::split(&spec.sql, DuckDb).collect();
         let Some((last, earlier)) = statements.split_last() else {
             return Err(Error::Invalid("There is no statement to run, only comments.".into()));
@@ -123,6 +123,7 @@ impl Execution {
         session.takeovers.update(|count| count + 1);
         self.status.borrow_mut().state = JobState::Running;
         self.status.borrow_mut().stats.started_at = Some(self.clock.now());
+        session.enter(&spec.context).await?;
 
         for (index, statement) in earlier.iter().enumerate() {
             let done = self.run_unread(&session, &spec.sql[statement.clone()]).await;

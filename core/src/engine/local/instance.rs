@@ -11,7 +11,9 @@ use async_lock::Mutex;
 use super::problem::explain;
 use crate::{
     Error, Result,
+    engine::Dialect::DuckDb,
     port::{Database, DatabaseConnection, DatabaseError},
+    sql::quote_path,
 };
 
 /// Wildlife strikes from the US Federal Aviation Administration's database, in the public domain.
@@ -55,6 +57,8 @@ pub(super) struct Session {
     pub turn: Mutex<()>,
     /// Counts the jobs that have taken the session. Only the last can read its rows.
     pub takeovers: Cell<u64>,
+    /// The context of its last job.
+    context: RefCell<Vec<String>>,
     running: std::rc::Weak<Running>,
     has_repository: bool,
 }
@@ -97,6 +101,7 @@ impl Instance {
             connection: self.connect().await?,
             turn: Mutex::new(()),
             takeovers: Cell::new(0),
+            context: RefCell::default(),
             running: Rc::downgrade(&running),
             has_repository: self.repository.is_some(),
         });
@@ -117,6 +122,19 @@ impl Instance {
 }
 
 impl Session {
+    /// Changes the context only if it is new, so that the user's own `USE` lasts.
+    pub async fn enter(&self, context: &[String]) -> Result<()> {
+        if *self.context.borrow() != context {
+            let sql = match context {
+                [] => "RESET search_path".into(),
+                _ => format!("RESET search_path; USE {}", quote_path(context, DuckDb)),
+            };
+            self.connection.run(&sql).await.map_err(|error| self.failure(error))?;
+            self.context.replace(context.into());
+        }
+        Ok(())
+    }
+
     /// What to tell of an error on this connection. A crash makes the next job start anew.
     pub fn failure(&self, error: DatabaseError) -> Error {
         if let (DatabaseError::Stopped(_), Some(running)) = (&error, self.running.upgrade()) {

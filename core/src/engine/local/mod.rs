@@ -3,6 +3,7 @@
 //! It works only while it is asked to: `poll` drives a job until its rows begin, and each page
 //! produces the next rows. Those come once, so nothing here can be resumed.
 
+mod catalog;
 mod convert;
 mod execution;
 mod instance;
@@ -23,6 +24,7 @@ use self::{execution::Execution, instance::Instance};
 use super::*;
 use crate::{
     Error, Result,
+    catalog::{Description, EntryPage},
     connection::Auth,
     job::{JobDetails, JobHandle, JobSpec, Pace},
     port::Clock,
@@ -129,6 +131,18 @@ impl Engine for Local {
 
     async fn check(&self) -> Result<()> {
         self.instance.started().await.map(drop)
+    }
+
+    fn home(&self) -> Vec<String> {
+        vec!["main".into()]
+    }
+
+    async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
+        self.list_children(path).await
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.description(path).await
     }
 
     async fn warm_up(&self) {

@@ -171,6 +171,7 @@ impl Tabs {
         find(&|tab| tab.preview).map(|id| self.close(&id));
         let id = self.add(EditorTab {
             connection: job.connection.clone(),
+            context: job.spec.context.clone(),
             sql: job.spec.sql.clone(),
             job: Some(job.key.clone()),
             ..EditorTab::default()

@@ -1,0 +1,213 @@
+//! Projects, datasets and tables. A path is `[project, dataset, table]`, or the start of that.
+
+use serde::de::DeserializeOwned;
+
+use super::{api::Api, schema, wire::*};
+use crate::{
+    Error, Result,
+    catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
+    engine::transport::escaped,
+    result::decode::parse,
+};
+
+resources! {
+    /// A page of projects, datasets or tables.
+    Listing {
+        projects: Vec<Resource>,
+        datasets: Vec<Resource>,
+        tables: Vec<Resource>,
+        next_page_token: String,
+        unreachable: Vec<String>,
+    }
+
+    /// A project, a dataset or a table, which share many members.
+    Resource {
+        project_reference: Reference,
+        dataset_reference: Reference,
+        table_reference: Reference,
+        etag: String,
+        friendly_name: String,
+        description: String,
+        location: String,
+        labels: Object,
+        r#type: String,
+        schema: TableSchema,
+        num_rows: Int64,
+        num_bytes: Int64,
+        num_partitions: Int64,
+        creation_time: Int64,
+        last_modified_time: Int64,
+        expiration_time: Int64,
+        default_table_expiration_ms: Int64,
+        time_partitioning: Partitioning,
+        range_partitioning: Partitioning,
+        require_partition_filter: bool,
+        clustering: Clustering,
+        view: View,
+        materialized_view: View,
+        external_data_configuration: External,
+        access: Vec<Object>,
+    }
+
+    Reference { project_id: String, dataset_id: String, table_id: String }
+
+    /// By time if it has a type, and then by the time of loading if it has no field.
+    Partitioning { field: String, r#type: String }
+
+    Clustering { fields: Vec<String> }
+
+    View { query: String }
+
+    External { source_uris: Vec<String> }
+}
+
+/// The address of the resource at `path`, or with `below`, of that part of it.
+pub(super) fn address(path: &[String], below: &str) -> String {
+    let collections = ["projects", "datasets", "tables"];
+    let steps = collections.iter().zip(path).map(|(all, name)| format!("/{all}/{}", escaped(name)));
+    format!("/bigquery/v2{}{below}?prettyPrint=false", steps.collect::<String>())
+}
+
+impl Api {
+    pub async fn resource<T: DeserializeOwned>(&self, address: &str) -> Result<T> {
+        parse(&self.transport.get(address).await?)
+    }
+
+    pub async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        let (below, permission) = match path.len() {
+            0 => ("/projects", "resourcemanager.projects.get"),
+            1 => ("/datasets", "bigquery.datasets.get"),
+            2 => ("/tables", "bigquery.tables.list"),
+            _ => return Ok(EntryPage::default()),
+        };
+        let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
+        let address = format!("{}&maxResults=1000{page}", address(path, below));
+        let listing: Listing = self.resource(&address).await.map_err(needs(permission))?;
+        let resources = [listing.projects, listing.datasets, listing.tables];
+        let unreachable = listing.unreachable.filter(|regions| !regions.is_empty());
+        Ok(EntryPage {
+            entries: resources.into_iter().flatten().flatten().filter_map(entry).collect(),
+            next: listing.next_page_token,
+            warning: unreachable.map(|regions| {
+                format!("Datasets in {} could not be listed just now.", regions.join(", "))
+            }),
+        })
+    }
+
+    pub async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        let permission = match path.len() {
+            2 => "bigquery.datasets.get",
+            3 => "bigquery.tables.get",
+            _ => return Ok(Description { kind: EntryKind::Project, ..Description::default() }),
+        };
+        let resource = self.resource(&address(path, "")).await.map_err(needs(permission))?;
+        Ok(description(resource))
+    }
+}
+
+/// Names the permission that a denied call takes, unless BigQuery's own message names one.
+pub(super) fn needs(permission: &'static str) -> impl Fn(Error) -> Error {
+    move |mut error| {
+        if let Error::Refused(refusal) = &mut error
+            && refusal.reason.as_deref() == Some("accessDenied")
+            && !refusal.message.contains("bigquery.")
+        {
+            let message = refusal.message.trim_end_matches('.');
+            refusal.message = format!("{message}. This takes the permission {permission}.");
+        }
+        error
+    }
+}
+
+impl Resource {
+    fn kind(&self) -> EntryKind {
+        match self.r#type.as_deref() {
+            _ if self.project_reference.is_some() => EntryKind::Project,
+            _ if self.dataset_reference.is_some() => EntryKind::Dataset,
+            Some("VIEW") => EntryKind::View,
+            Some("MATERIALIZED_VIEW") => EntryKind::MaterializedView,
+            Some("EXTERNAL") => EntryKind::ExternalTable,
+            Some("SNAPSHOT") => EntryKind::Snapshot,
+            _ => EntryKind::Table,
+        }
+    }
+
+    fn partitioning(&self) -> Option<String> {
+        let by_range = || Some(format!("By ranges of {}", self.partition_column()?));
+        let Some(time) = &self.time_partitioning else { return by_range() };
+        let unit = time.r#type.as_deref().unwrap_or("DAY").to_lowercase();
+        Some(format!("By {unit} on {}", self.partition_column()?))
+    }
+
+    fn partition_column(&self) -> Option<String> {
+        let partitioning = self.time_partitioning.as_ref().or(self.range_partitioning.as_ref())?;
+        Some(partitioning.field.clone().unwrap_or("_PARTITIONTIME".into()))
+    }
+
+    fn facts(&self) -> Vec<(String, Fact)> {
+        let text = |text: Option<String>| text.filter(|text| !text.is_empty()).map(Fact::Text);
+        let moment = |at: Option<Int64>| at.map(|at| Fact::Moment(at.0));
+        let labels = self.labels.iter().flatten();
+        let labels: Vec<_> =
+            labels.map(|(key, value)| format!("{key}: {}", value.as_str().unwrap_or(""))).collect();
+        let files = self.external_data_configuration.as_ref().and_then(|e| e.source_uris.as_ref());
+        let lifetime =
+            |ms: Int64| format!("{} days after they are made", ms.0 as f64 / 86_400_000.0);
+        let filter = self.require_partition_filter.filter(|is_required| *is_required);
+        let facts = [
+            ("Name", text(self.friendly_name.clone())),
+            ("Partitioned", text(self.partitioning())),
+            ("Partition filter", text(filter.map(|_| "Required".into()))),
+            ("Partitions", self.num_partitions.map(|count| Fact::Count(count.count()))),
+            ("Files", text(files.map(|uris| uris.join(", ")))),
+            ("Location", text(self.location.clone())),
+            ("Created", moment(self.creation_time)),
+            ("Modified", moment(self.last_modified_time)),
+            ("Expires", moment(self.expiration_time)),
+            ("Tables expire", text(self.default_table_expiration_ms.map(lifetime))),
+            ("Labels", text(Some(labels.join(", ")))),
+        ];
+        Fact::those_known(facts)
+    }
+}
+
+fn entry(resource: Resource) -> Option<Entry> {
+    let kind = resource.kind();
+    let name = match kind {
+        EntryKind::Project => resource.project_reference?.project_id?,
+        EntryKind::Dataset => resource.dataset_reference?.dataset_id?,
+        _ => resource.table_reference?.table_id?,
+    };
+    // Only a project's id is something that people did not choose.
+    let is_shown =
+        |label: &String| kind == EntryKind::Project && !label.is_empty() && *label != name;
+    Some(Entry { label: resource.friendly_name.filter(is_shown), name, kind })
+}
+
+fn description(resource: Resource) -> Description {
+    let kind = resource.kind();
+    // BigQuery reports 0 for what it does not store.
+    let is_stored = !matches!(kind, EntryKind::View | EntryKind::ExternalTable);
+    Description {
+        kind,
+        facts: resource.facts(),
+        partitioned_by: resource.partition_column().into_iter().collect(),
+        clustered_by: resource.clustering.and_then(|by| by.fields).unwrap_or_default(),
+        comment: resource.description,
+        fields: fields(&resource.schema.unwrap_or_default().fields),
+        rows: resource.num_rows.filter(|_| is_stored).map(Int64::count),
+        bytes: resource.num_bytes.filter(|_| is_stored).map(Int64::count),
+        sql: resource.view.or(resource.materialized_view).and_then(|view| view.query),
+        has_free_preview: matches!(kind, EntryKind::Table | EntryKind::Snapshot),
+    }
+}
+
+fn fields(schema: &Option<Vec<FieldSchema>>) -> Vec<Field> {
+    let field = |(sent, column): (&FieldSchema, _)| Field {
+        required: sent.mode.as_deref() == Some("REQUIRED"),
+        comment: sent.description.clone(),
+        fields: fields(&sent.fields),
+        ..Field::from(&column)
+    };
+    schema.iter().flatten().zip(schema::columns(schema)).map(field).collect()
+}

@@ -1,0 +1,112 @@
+//! Schemas and tables. Those of the main database go by `[schema, table]`, and those of one that
+//! the user has attached by `[database, schema, table]`.
+
+use std::rc::Rc;
+
+use super::{Local, execution::Execution};
+use crate::{
+    Error, Result,
+    catalog::{Description, Entry, EntryKind, EntryPage, Field},
+    engine::{Dialect::DuckDb, Page},
+    job::JobSpec,
+    result::cell_text,
+    sql::{quote_path, quote_text},
+};
+
+/// Each entry as its parent's path, its name and its kind. The schema `jobdeck` is our own.
+const ENTRIES: &str = "
+    WITH schemas AS (
+        SELECT database_name, schema_name, database_name = current_database() AS is_main,
+            if(is_main, [schema_name], [database_name, schema_name]) AS path
+        FROM duckdb_schemas()
+        WHERE database_name NOT IN ('system', 'temp') AND NOT (is_main AND schema_name = 'jobdeck')),
+    entries AS (
+        SELECT DISTINCT []::VARCHAR[] AS parent, database_name AS name, 'catalog' AS kind,
+            NULL::VARCHAR AS comment, NULL::VARCHAR AS sql, NULL::BIGINT AS id
+        FROM schemas WHERE NOT is_main
+        UNION ALL SELECT path[:-2], schema_name, 'schema', NULL, NULL, NULL FROM schemas
+        UNION ALL SELECT path, table_name, 'table', comment, NULL, table_oid
+        FROM duckdb_tables() JOIN schemas USING (database_name, schema_name)
+        UNION ALL SELECT path, view_name, 'view', comment, sql, view_oid
+        FROM duckdb_views() JOIN schemas USING (database_name, schema_name) WHERE NOT internal)";
+
+impl Local {
+    pub(super) async fn list_children(&self, path: &[String]) -> Result<EntryPage> {
+        let sql = format!("{ENTRIES} SELECT name, kind FROM entries WHERE parent = {}", list(path));
+        let entry = |[name, word]: [String; 2]| Entry::new(name, kind(&word));
+        let entries = self.texts(sql).await?.into_iter().map(entry).collect();
+        Ok(EntryPage { entries, ..EntryPage::default() })
+    }
+
+    pub(super) async fn description(&self, path: &[String]) -> Result<Description> {
+        let (name, wanted) = (quote_path(path, DuckDb), list(path));
+        let entry = format!("FROM entries WHERE list_append(parent, name) = {wanted}");
+        let found = self.texts(format!("{ENTRIES} SELECT kind, comment, sql {entry}")).await?.pop();
+        let [word, comment, sql] =
+            found.ok_or_else(|| Error::Invalid(format!("Local has no {name}.")))?;
+        let mut description = Description {
+            kind: kind(&word),
+            comment: unless_empty(comment),
+            sql: unless_empty(sql),
+            ..Description::default()
+        };
+        if description.kind.is_container() {
+            return Ok(description);
+        }
+
+        let columns = self.first_page(format!("FROM {name} LIMIT 0")).await?.1.columns;
+        let notes = format!(
+            "{ENTRIES} SELECT is_nullable, comment FROM duckdb_columns()
+            WHERE table_oid IN (SELECT id {entry}) ORDER BY column_index"
+        );
+        description.fields = columns.iter().map(Field::from).collect();
+        for (field, [nullable, comment]) in
+            description.fields.iter_mut().zip(self.texts(notes).await?)
+        {
+            (field.required, field.comment) = (nullable == "false", unless_empty(comment));
+        }
+        // A view's rows may take any time to compute.
+        if description.kind == EntryKind::Table {
+            let count = self.texts(format!("SELECT count(*) FROM {name}")).await?.pop();
+            description.rows = count.and_then(|[count]| count.parse().ok());
+            description.has_free_preview = true;
+        }
+        Ok(description)
+    }
+
+    /// Runs a query of our own, in a session of its own.
+    async fn first_page(&self, sql: String) -> Result<(Rc<Execution>, Page)> {
+        let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
+        let page = execution.execute(&JobSpec::query(sql)).await?;
+        Ok((execution, page))
+    }
+
+    /// The rows of a query with `N` columns, as text. NULL is empty.
+    async fn texts<const N: usize>(&self, sql: String) -> Result<Vec<[String; N]>> {
+        let (execution, mut page) = self.first_page(sql).await?;
+        let mut rows = Vec::new();
+        loop {
+            let text = |at, row| cell_text(page.columns.get(at)?, page.rows.column(at), row);
+            let row = |row| std::array::from_fn(|at| text(at, row).unwrap_or_default());
+            rows.extend((0..page.rows.num_rows()).map(row));
+            if page.total_rows.is_some() {
+                return Ok(rows);
+            }
+            page = execution.page(rows.len() as u64, u64::MAX).await?;
+        }
+    }
+}
+
+fn list(path: &[String]) -> String {
+    let parts: Vec<_> = path.iter().map(|part| quote_text(part, DuckDb)).collect();
+    format!("[{}]::VARCHAR[]", parts.join(", "))
+}
+
+fn kind(word: &str) -> EntryKind {
+    let kinds = [EntryKind::Catalog, EntryKind::Schema, EntryKind::View];
+    kinds.into_iter().find(|kind| kind.noun() == word).unwrap_or(EntryKind::Table)
+}
+
+fn unless_empty(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,70 @@
+//! Names and text as SQL, so that whatever they hold stays a name or a text.
+
+use std::fmt::Write;
+
+use super::reserved::is_reserved;
+use crate::engine::Dialect;
+
+/// `name` as an identifier: bare where that is safe, and otherwise quoted.
+pub fn quote_name(name: &str, dialect: Dialect) -> String {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    match dialect {
+        _ if is_plain && !is_reserved(name, dialect) => name.into(),
+        Dialect::GoogleSql => backslashed(name, '`'),
+        _ => format!("\"{}\"", name.replace('"', "\"\"")),
+    }
+}
+
+/// The parts of `path` as one dotted name.
+pub fn quote_path(path: &[impl AsRef<str>], dialect: Dialect) -> String {
+    let parts: Vec<_> = path.iter().map(|part| quote_name(part.as_ref(), dialect)).collect();
+    parts.join(".")
+}
+
+/// `text` as a string literal.
+pub fn quote_text(text: &str, dialect: Dialect) -> String {
+    match dialect {
+        Dialect::GoogleSql => backslashed(text, '\''),
+        _ => format!("'{}'", text.replace('\'', "''")),
+    }
+}
+
+/// GoogleSQL has no doubled quotes, and allows no line break between single ones.
+fn backslashed(text: &str, quote: char) -> String {
+    let mut quoted = String::from(quote);
+    for c in text.chars() {
+        match c {
+            '\n' => quoted.push_str("\\n"),
+            _ if c.is_control() => _ = write!(quoted, "\\u{:04x}", u32::from(c)),
+            _ if c == quote || c == '\\' => quoted.extend(['\\', c]),
+            _ => quoted.push(c),
+        }
+    }
+    quoted.push(quote);
+    quoted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Dialect::*, *};
+
+    #[test]
+    fn a_name_is_quoted_only_where_it_must_be() {
+        for (dialect, path, expected) in [
+            (GoogleSql, &["my-project", "shop", "Orders_2"][..], "`my-project`.shop.Orders_2"),
+            (GoogleSql, &["date", "Group", "2024", "a`b\\c\n"], r"date.`Group`.`2024`.`a\`b\\c\n`"),
+            (Standard, &["@ann", "date", "a\"b.csv", "t"], r#""@ann"."date"."a""b.csv".t"#),
+            (DuckDb, &["main", "date", "order", "größe", ""], r#"main.date."order"."größe"."""#),
+        ] {
+            assert_eq!(quote_path(path, dialect), expected);
+        }
+    }
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!(quote_text("O'Brien\\", DuckDb), r"'O''Brien\'");
+        assert_eq!(quote_text("O'Brien\\\r\n", GoogleSql), r"'O\'Brien\\\u000d\n'");
+        assert_eq!(quote_text("''", GoogleSql), r"'\'\''");
+    }
+}
