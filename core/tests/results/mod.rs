@@ -8,6 +8,7 @@ mod memory;
 mod output;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;
+mod streamed;
 mod tasks;
 mod text;
 mod windows;
@@ -31,7 +32,10 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn open(page: &'a Page, server: Server, sql: &str) -> Self {
-        let job = page.run(server, sql);
+        Self::of(page, page.run(server, sql))
+    }
+
+    fn of(page: &'a Page, job: JobKey) -> Self {
         page.until(&job, |record| record.state().has_ended());
         page.call(OpenResult { job: job.clone() }).unwrap();
         Self { page, job }

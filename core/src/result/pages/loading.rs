@@ -92,6 +92,15 @@ impl Results {
         stream::iter(windows).for_each_concurrent(self.0.source.parallel, load).await;
     }
 
+    /// Finishes a request that all its callers gave up. Rows that come only once cannot be
+    /// abandoned, and until they have come they may hold up the engine's other work.
+    pub(crate) async fn settle(&self) {
+        let unfinished = self.0.state.borrow().fetching.keys().next().copied();
+        if let Some(start) = unfinished.filter(|_| self.0.in_order_only && !self.is_loading()) {
+            _ = self.window(start, || true).await;
+        }
+    }
+
     fn missing(&self, rows: Range<u64>) -> impl Iterator<Item = u64> + '_ {
         self.windows(rows).filter(|start| !self.0.state.borrow().loaded.contains_key(start))
     }
@@ -105,6 +114,9 @@ impl Results {
             }
             if self.0.in_order_only && start < state.frontier {
                 return Err(passed_on());
+            }
+            if let Some(error) = state.failed.get(&start).filter(|error| self.is_final(error)) {
+                return Err(error.clone());
             }
             let known_total = state.total_rows.filter(|_| !self.0.in_order_only);
             let fetch = || self.0.source.clone().fetch(start, known_total).boxed_local().shared();

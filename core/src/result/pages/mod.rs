@@ -218,8 +218,13 @@ impl Results {
 
     /// Makes the windows that failed count as absent again.
     pub(crate) fn forget_failures(&self) {
-        self.0.state.borrow_mut().failed.clear();
+        self.0.state.borrow_mut().failed.retain(|_, error| self.is_final(error));
         self.0.changed.raise();
+    }
+
+    /// Whether the rows have ended for good, so that asking again would only hide the reason.
+    fn is_final(&self, error: &Error) -> bool {
+        self.0.in_order_only && !error.is_passing()
     }
 
     /// The first rows of the windows that `rows` touches.

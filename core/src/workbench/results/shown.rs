@@ -114,6 +114,7 @@ impl Shown {
             loop {
                 let changed = shown.results.changed();
                 shown.tell(&bench);
+                shown.results.settle().await;
                 changed.await;
                 bench.host.platform.clock.sleep(NEWS_GAP).await;
             }
