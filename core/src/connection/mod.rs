@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{config::SiteConfig, keyring::Keyring};
+pub(crate) use self::{config::SiteConfig, keyring::Keyring, secret::BASIC};
 pub use self::{
     link::Link,
     secret::{Credential, Secret, Session},

@@ -54,7 +54,15 @@ pub struct Session {
     pub(crate) token: Secret,
 }
 
+/// The scheme whose token is the password itself.
+pub(crate) const BASIC: &str = "Basic ";
+
 impl Session {
+    /// What may be kept outside the client's memory. Such a session cannot be restored.
+    pub(crate) fn without_password(self) -> Self {
+        if self.scheme == BASIC { Self { token: Secret::new(""), ..self } } else { self }
+    }
+
     /// The value of the `Authorization` header.
     pub(crate) fn header(&self) -> Result<HeaderValue> {
         let token = self.token.expose();

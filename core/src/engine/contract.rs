@@ -34,10 +34,11 @@ pub(crate) trait Engine {
     /// Asks for a stop. Only a later poll tells whether it came in time.
     async fn cancel(&self, handle: &JobHandle) -> Result<()>;
 
-    /// Rows of a job that succeeded. The page may be short.
+    /// Rows of a job that succeeded. The page may be short. After a passing error it must be safe to
+    /// ask again.
     async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page>;
 
-    /// Everything that the engine tells of a job.
+    /// Everything that the engine tells of a job. One that is not resumable answers from memory.
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails>;
 
     /// A free call that shows whether the settings and the sign-in work.
@@ -110,6 +111,8 @@ pub(crate) struct Paging {
     pub max_rows: u64,
     /// How many requests may be in flight.
     pub parallel: usize,
+    /// The engine stops a job whose rows nobody has read for this long.
+    pub abandoned_after: Option<Duration>,
 }
 
 /// An engine's answer about a job.
@@ -123,6 +126,14 @@ pub(crate) struct Update {
     /// The state is one that healthy jobs pass through only briefly. If it lasts, this is why the
     /// job failed.
     pub stuck: Option<Problem>,
+}
+
+impl Page {
+    /// The only page of a statement that gives no table.
+    pub fn no_table() -> Self {
+        let rows = RecordBatch::new_empty(arrow_schema::Schema::empty().into());
+        Self { columns: Rc::new([]), rows, total_rows: Some(0), wire_bytes: 0, cap: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -78,4 +78,6 @@ pub enum Dialect {
     GoogleSql,
     /// Standard, with dollar quotes, `E''` strings and nested comments.
     DuckDb,
+    /// Standard, without `//` comments.
+    Trino,
 }

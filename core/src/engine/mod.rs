@@ -22,6 +22,7 @@ mod info;
 mod local;
 mod registry;
 mod transport;
+mod trino;
 
 pub(crate) use self::{
     contract::*,

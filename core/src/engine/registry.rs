@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use url::Url;
 
-use super::{Engine, EngineInfo, bigquery, dremio, local};
+use super::{Engine, EngineInfo, bigquery, dremio, local, trino};
 use crate::{
     Error, Result,
     connection::{Connection, Keyring},
@@ -13,8 +13,12 @@ use crate::{
 
 type Registration = (fn() -> EngineInfo, fn(Setup) -> Result<Rc<dyn Engine>>);
 
-const ENGINES: &[Registration] =
-    &[(local::info, local::open), (bigquery::info, bigquery::open), (dremio::info, dremio::open)];
+const ENGINES: &[Registration] = &[
+    (local::info, local::open),
+    (bigquery::info, bigquery::open),
+    (dremio::info, dremio::open),
+    (trino::info, trino::open),
+];
 
 /// Every engine, with the settings that its connections take.
 pub fn engines() -> Vec<EngineInfo> {

@@ -87,7 +87,7 @@ impl Client {
         };
         session.header()?;
         self.keyring.set(Some(session.clone()));
-        Ok(session)
+        Ok(session.without_password())
     }
 
     /// Makes one free call, to see whether the settings and the sign-in work.
@@ -141,9 +141,9 @@ impl Client {
         Self { watcher: Some(watcher), ..self.clone() }
     }
 
-    /// The same client, unwatched, whose calls wait for a new sign-in rather than fail.
+    /// The same client, whose calls wait for a new sign-in rather than fail.
     pub(crate) fn waiting_for_sign_in(&self) -> Self {
-        Self { watcher: None, waits_for_sign_in: true, ..self.clone() }
+        Self { waits_for_sign_in: true, ..self.clone() }
     }
 
     pub(crate) fn tell(&self, news: impl FnOnce(&dyn Watcher)) {
@@ -168,6 +168,7 @@ impl Client {
                 Err(error) => error,
             };
             if error == Error::SignInNeeded && self.waits_for_sign_in {
+                self.tell(|watcher| watcher.held(Some(&error)));
                 self.keyring.signed_in().await;
                 continue;
             }

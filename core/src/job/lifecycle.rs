@@ -12,8 +12,6 @@ use crate::{
     result::Results,
 };
 
-/// The longest outage that one call sits out.
-const OUTAGE: Duration = Duration::from_secs(600);
 /// How many polls in a row may find a job in a state that should be brief.
 const STUCK_POLLS: u32 = 5;
 
@@ -102,9 +100,14 @@ impl Client {
 
     /// Asks the engine to stop a job. Only [`wait`](Self::wait) tells whether that came in time.
     pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
-        self.persist(OUTAGE, async || self.engine.cancel(handle).await).await?;
+        self.persist(self.longest_outage(), async || self.engine.cancel(handle).await).await?;
         self.woken.raise();
         Ok(())
+    }
+
+    /// The longest outage that one call sits out. Where that ends the job, users should hear soon.
+    pub(crate) fn longest_outage(&self) -> Duration {
+        Duration::from_secs(if self.capabilities().resumable { 600 } else { 30 })
     }
 
     fn new_id(&self) -> String {
@@ -186,7 +189,10 @@ impl Client {
         hold: Duration,
         patience: Duration,
     ) -> Result<Update> {
-        self.persist(patience.min(OUTAGE), async || self.engine.poll(handle, hold).await).await
+        self.persist(patience.min(self.longest_outage()), async || {
+            self.engine.poll(handle, hold).await
+        })
+        .await
     }
 
     /// Retries a call about a job that the engine has confirmed.

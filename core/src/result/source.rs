@@ -91,11 +91,12 @@ impl Source {
 
     async fn page(&self, request: PageRequest<'_>) -> Result<Page> {
         let page = async || self.client.engine.page(&self.handle, request).await;
-        // Rows that come only once would be skipped by a second try.
-        match self.client.capabilities().resumable {
-            true => self.client.retry(Patience::Brief, page).await,
-            false => page().await,
-        }
+        // A window can be asked for again later. Rows that come only once are lost with the query.
+        let patience = match self.client.capabilities().resumable {
+            true => Patience::Brief,
+            false => Patience::Lasting(self.client.longest_outage()),
+        };
+        self.client.retry(patience, page).await
     }
 }
 

@@ -54,12 +54,21 @@ impl Job {
     async fn advance(&self, client: &Client) -> Result<()> {
         let record = self.record();
         if !client.capabilities().resumable && !self.surely_unsent.get() {
-            self.conclude(interrupted(client.writes(&record.spec)));
+            let writes = client.writes(&record.spec);
+            self.conclude(lost(interrupted(), writes));
+            // Nobody can read its rows any more, so it need not go on using the cluster.
+            if let (false, Some(handle)) = (writes, &record.handle) {
+                _ = client.engine.cancel(handle).await;
+            }
             return Ok(());
         }
         let waited = match &record.handle {
             Some(handle) => client.resume(handle, FOLLOW_FOR).await,
             None => match self.submit(client).await? {
+                // Only this call can follow such a job, so it must outlast an expired token.
+                Some(update) if !client.capabilities().resumable => {
+                    client.waiting_for_sign_in().wait_from(update, FOLLOW_FOR).await
+                }
                 Some(update) => client.wait_from(update, FOLLOW_FOR).await,
                 None => return Ok(()),
             },
@@ -76,13 +85,14 @@ impl Job {
                 ))));
             }
             Err(Error::SignInNeeded) => return Err(Error::SignInNeeded),
+            Err(error) if !client.capabilities().resumable => {
+                self.conclude(lost(error.into(), client.writes(&record.spec)))
+            }
             Err(error) if error.is_passing() => {
                 self.held(Some(&error));
                 client.rest(BETWEEN_OUTAGES).await;
             }
-            Err(error) if !client.capabilities().resumable => {
-                self.conclude(Outcome::Failed(error.into()))
-            }
+
             Err(error) => self.conclude(Outcome::Unknown(error.into())),
         }
         Ok(())
@@ -188,62 +198,20 @@ impl Job {
     }
 
     async fn succeed(&self, client: &Client, success: Update) {
-        let mut status = success.status;
-        let has_rows = success.first_page.is_some();
-        let results =
-            Results::open(client.waiting_for_sign_in(), success.handle, success.first_page);
         if !client.capabilities().resumable {
-            status.state = JobState::Ended(self.read_stream(results.await, &mut status).await);
-            status.stats.ended_at = Some(self.bench.now());
-        } else if has_rows && let Ok(results) = results.await {
+            return self.stream(client, success).await;
+        }
+        let Update { handle, status, first_page, .. } = success;
+        if first_page.is_some()
+            && let Ok(results) =
+                Results::open(client.waiting_for_sign_in(), handle, first_page).await
+        {
             self.bench.keep_results(&self.key(), results);
         }
         self.update(|record| {
-            record.unsettled = client.capabilities().resumable && status.stats.ended_at.is_none();
-            // So far this counted the rows of a stream that has not ended.
-            record.status.stats.rows_returned.take_if(|_| status.state.phase() == Phase::Completed);
+            record.unsettled = status.stats.ended_at.is_none();
             record.set_status(status, self.bench.now());
         });
-    }
-
-    /// Rows that are produced as they are read: the job runs until they end, or until as many are
-    /// in memory as are loaded unasked.
-    async fn read_stream(&self, results: Result<Results>, status: &mut JobStatus) -> Outcome {
-        let read = async {
-            let results = results?;
-            let shown = self.bench.keep_results(&self.key(), results.clone());
-            let first = results.progress();
-            if first.total_rows.is_none() {
-                let stats = JobStats {
-                    rows_returned: Some(first.known_rows),
-                    ended_at: None,
-                    ..status.stats.clone()
-                };
-                let engine_state = self.look(|record| record.status.engine_state.clone());
-                self.progressed(JobStatus {
-                    state: JobState::Running,
-                    engine_state,
-                    stats,
-                    ..status.clone()
-                });
-                shown.load_ahead(&self.bench).await?;
-            }
-            let total_rows = results.progress().total_rows;
-            if total_rows.is_none() {
-                self.bench.record_end_of(&self.key(), &results);
-            }
-            status.stats.rows_returned = total_rows
-                .filter(|_| !results.columns().is_empty() && status.stats.rows_affected.is_none());
-            Ok(())
-        };
-        let outcome = match read.await {
-            Ok(()) => return Outcome::Succeeded,
-            Err(_) if self.look(|record| record.cancel_requested) => Outcome::Canceled(None),
-            Err(gone @ Error::ResultsGone(_)) => Outcome::Canceled(Some(gone.to_string())),
-            Err(error) => Outcome::Failed(error.into()),
-        };
-        (status.engine_state, status.stats.rows_returned) = Default::default();
-        outcome
     }
 
     /// Records a failure, or starts the job anew if the fault was the service's and has passed.
@@ -292,9 +260,9 @@ impl Job {
                 self.note_cancel();
                 self.look(|record| record.handle.clone().filter(|_| record.cancel_requested))
             };
-            match client.cancel(&self.changed.when(wanted).await).await {
-                // Without a sign-in the poll stops too, and both start again together.
-                Ok(()) | Err(Error::SignInNeeded) => std::future::pending().await,
+            let handle = self.changed.when(wanted).await;
+            match client.waiting_for_sign_in().cancel(&handle).await {
+                Ok(()) => std::future::pending().await,
                 Err(error) if error.is_passing() => _ = client.rest(BETWEEN_OUTAGES).await,
                 Err(error) => self.update(|record| {
                     record.cancel_requested = false;
@@ -309,13 +277,16 @@ fn never_sent() -> Outcome {
     Outcome::Canceled(Some("It was never sent to the server.".into()))
 }
 
-/// The end of a job whose engine cannot resume it.
-fn interrupted(writes: bool) -> Outcome {
-    let problem = Problem {
+fn interrupted() -> Problem {
+    Problem {
         advice: Some("Re-run it to start again.".into()),
         ..Problem::new(
             "The page closed while the job was running, and this connection cannot resume a job.",
         )
-    };
+    }
+}
+
+/// The end of a job that we can no longer follow. Its rows are lost, but a write may be done.
+fn lost(problem: Problem, writes: bool) -> Outcome {
     if writes { Outcome::Unknown(problem) } else { Outcome::Failed(problem) }
 }

@@ -12,6 +12,7 @@ mod open_results;
 mod results;
 mod start;
 
+mod streaming;
 mod tabs;
 mod transfer;
 mod vault;

@@ -9,6 +9,7 @@ mod history;
 mod paging;
 mod polling;
 mod resume;
+mod trino;
 mod types;
 mod workspace;
 

@@ -28,7 +28,8 @@ use crate::{
     result::decode::parse,
 };
 
-const PAGING: Paging = Paging { first_rows: 200, max_rows: 100_000, parallel: 6 };
+const PAGING: Paging =
+    Paging { first_rows: 200, max_rows: 100_000, parallel: 6, abandoned_after: None };
 /// Each poll is held for its whole interval, so this only sets how often progress is read.
 const PACE: Pace = Pace {
     shortest: Duration::from_secs(1),
@@ -124,7 +125,7 @@ impl Engine for BigQuery {
 
     async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
         if handle.kind != JobKind::Query {
-            return page(Rc::new([]), b"{}", Some(0));
+            return Ok(Page::no_table());
         }
         let fetch = async |iso_timestamps| {
             let rows = request.offset..request.offset + request.limit;

@@ -2,7 +2,7 @@
 
 mod api;
 mod catalog;
-mod rows;
+
 mod schema;
 mod status;
 mod wire;
@@ -22,12 +22,13 @@ use crate::{
     catalog::{Description, EntryPage},
     connection::{Auth, Secret},
     job::*,
-    result::decode::parse,
+    result::decode::{JsonValues, parse, plain_rows},
     sql::{self, Effect},
 };
 
 /// The server refuses a larger `limit`.
-const PAGING: Paging = Paging { first_rows: 500, max_rows: 500, parallel: 6 };
+const PAGING: Paging =
+    Paging { first_rows: 500, max_rows: 500, parallel: 6, abandoned_after: None };
 /// About 85 polls in the first minute.
 const PACE: Pace = Pace {
     shortest: Duration::from_millis(50),
@@ -120,7 +121,7 @@ impl Engine for Dremio {
                 (schema::columns(&results.schema).into(), Some(results.row_count))
             }
         };
-        let rows = rows::from_reply(&body, &columns)?;
+        let (rows, _) = plain_rows(&body, "rows", &columns, JsonValues::AsTheyAre)?;
         let count = rows.num_rows() as u64;
         // A write's `rowCount` is the rows written. Its own few rows end with the first short page.
         let total_rows = if handle.writes {

@@ -153,10 +153,10 @@ impl Execution {
         let count = || page.rows.column(0).as_primitive_opt::<Int64Type>()?.iter().next()?;
         let stats = &mut self.status.borrow_mut().stats;
         match page.total_rows {
-            Some(0) if is_summary => Ok(Stream::no_table()),
+            Some(0) if is_summary => Ok(Page::no_table()),
             Some(1) if is_summary && effect == Effect::ChangesRows => {
                 stats.rows_affected = count().and_then(|count| count.try_into().ok());
-                Ok(Stream::no_table())
+                Ok(Page::no_table())
             }
             total_rows => {
                 stats.rows_returned = total_rows;

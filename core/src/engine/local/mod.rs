@@ -90,7 +90,12 @@ impl Engine for Local {
                 at_one_second: Duration::from_millis(200),
                 longest: Duration::from_millis(500),
             },
-            paging: Paging { first_rows: stream::FIRST_ROWS, max_rows: 1 << 17, parallel: 1 },
+            paging: Paging {
+                first_rows: stream::FIRST_ROWS,
+                max_rows: 1 << 17,
+                parallel: 1,
+                abandoned_after: None,
+            },
             cost_guard: None,
             project: None,
             server: None,

@@ -1,6 +1,6 @@
 //! A statement's rows: DuckDB's small batches, joined into pages.
 
-use std::{collections::VecDeque, io::Cursor, rc::Rc, sync::Arc};
+use std::{collections::VecDeque, io::Cursor, rc::Rc};
 
 use arrow_array::{RecordBatch, new_empty_array};
 use arrow_buffer::Buffer;
@@ -72,12 +72,6 @@ impl Stream {
         Ok(Self { columns: columns.into(), empty, source, rows_read: 0 })
     }
 
-    /// The only page of a statement that gives no table.
-    pub fn no_table() -> Page {
-        let rows = RecordBatch::new_empty(Arc::new(Schema::empty()));
-        Page { columns: Rc::new([]), rows, total_rows: Some(0), wire_bytes: 0, cap: None }
-    }
-
     pub fn has_ended(&self) -> bool {
         matches!(self.source, Source::Ended)
     }
@@ -99,7 +93,7 @@ impl Stream {
                         Fetched::Batch(message) => {
                             wire_bytes += message.len();
                             let batch = decoder.decode(&mut Buffer::from(message));
-                            let cut = || Error::malformed("DuckDB sent a part of a batch");
+                            let cut = || Error::Invalid("DuckDB sent a part of a batch.".into());
                             Some(batch.map_err(unreadable)?.ok_or_else(cut)?)
                         }
                         Fetched::NotYet => {

@@ -1,11 +1,13 @@
 //! From a reply's bytes to Arrow, with no value tree between and no exact value through `f64`.
-//! Each engine brings the serde visitors for its own row layout.
+//! An engine whose rows are not plain JSON brings its own serde visitors.
 
 mod builder;
 mod json;
+mod plain;
 mod scalar;
 
 pub(crate) use self::{
     builder::{Builder, finish_rows},
     json::{Member, parse, parse_seeded, seed},
+    plain::{JsonValues, plain_rows},
 };

@@ -1,7 +1,11 @@
 //! Exact values from the text that engines send. `None` means that the text is not such a value.
 
 use arrow_array::ArrowNativeTypeOp;
-use jiff::civil::{Date, DateTime, Time, date};
+use jiff::{
+    SignedDuration,
+    civil::{Date, Time, date},
+    tz::AmbiguousOffset,
+};
 
 const EPOCH: Date = date(1970, 1, 1);
 const PICOS_PER_MICRO: i128 = 1_000_000;
@@ -52,10 +56,17 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
     if is("true") { Some(true) } else { is("false").then_some(false) }
 }
 
-/// Days since 1970.
+/// Days since 1970, for any year.
 pub(super) fn days(text: &str) -> Option<i32> {
-    let since = text.parse::<Date>().ok()?.duration_since(EPOCH);
-    i32::try_from(since.as_secs() / 86_400).ok()
+    let (rest, day) = text.rsplit_once('-')?;
+    let (year, month) = rest.rsplit_once('-')?;
+    // The calendar repeats every 400 years, which brings any year into jiff's range.
+    let year: i32 = year.parse().ok()?;
+    let date =
+        Date::new(year.rem_euclid(400) as i16, month.parse().ok()?, day.parse().ok()?).ok()?;
+    let days =
+        date.duration_since(EPOCH).as_secs() / 86_400 + i64::from(year.div_euclid(400)) * 146_097;
+    i32::try_from(days).ok()
 }
 
 /// Microseconds since midnight.
@@ -68,15 +79,18 @@ pub(super) fn micros(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| whole_micros(picos(text)?))
 }
 
-/// Picoseconds since 1970, from a date and time in UTC or from floating-point seconds.
+/// Picoseconds since 1970, from floating-point seconds or from a date and time, which is in UTC
+/// unless a zone follows it.
 pub(super) fn picos(text: &str) -> Option<i128> {
-    if text.contains(':') {
-        let text = text.strip_suffix('Z').unwrap_or(text);
-        let (clock, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
-        // An offset would be parsed and then ignored, which would shift the value.
-        let moment = clock.parse::<DateTime>().ok().filter(|_| clock.len() <= 19)?;
-        let seconds = moment.duration_since(EPOCH.at(0, 0, 0, 0)).as_secs();
-        let fraction = if fraction.is_empty() { 0 } else { decimal::<i128>(fraction, 12)? };
+    if let Some((day, rest)) = text.split_once(['T', ' ']) {
+        let (clock, zone) = rest.split_once(' ').unwrap_or((rest.trim_end_matches('Z'), "UTC"));
+        let (clock, fraction) = clock.split_at_checked(8)?;
+        let wall = i64::from(days(day)?) * 86_400 + time_of_day(clock)? / 1_000_000;
+        let seconds = if zone == "UTC" { wall } else { wall - offset(zone, wall)? };
+        let fraction = match fraction.strip_prefix('.') {
+            Some(_) => decimal::<i128>(fraction, 12)?,
+            None => fraction.is_empty().then_some(0)?,
+        };
         return (i128::from(seconds) * 1_000_000 * PICOS_PER_MICRO).checked_add(fraction);
     }
     if !text.contains(['.', 'e', 'E']) {
@@ -85,6 +99,16 @@ pub(super) fn picos(text: &str) -> Option<i128> {
     // The seconds passed through a double, so they are only near the microsecond that was meant.
     let (picos, _) = scaled::<i128>(text, 12)?;
     picos.checked_add(PICOS_PER_MICRO / 2)?.div_euclid(PICOS_PER_MICRO).checked_mul(PICOS_PER_MICRO)
+}
+
+/// The seconds by which `zone` was ahead of UTC when its clocks showed `wall`, if that was once.
+fn offset(zone: &str, wall: i64) -> Option<i64> {
+    let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(zone).ok()?;
+    let wall = EPOCH.at(0, 0, 0, 0).checked_add(SignedDuration::from_secs(wall)).ok()?;
+    match zone.to_ambiguous_timestamp(wall).offset() {
+        AmbiguousOffset::Unambiguous { offset } => Some(offset.seconds().into()),
+        _ => None,
+    }
 }
 
 fn whole_micros(picos: i128) -> Option<i64> {
@@ -142,6 +166,11 @@ mod tests {
             ("0001-01-01T00:00:00Z", Some(-62135596800000000)),
             ("1969-12-31 23:59:59.500", Some(-500000)),
             ("2020-01-01T00:00:00.1234567", None),
+            ("+10000-01-01 00:00:00", Some(253402300800000000)),
+            ("-0001-12-31 00:00:00 UTC", Some(-62167305600000000)),
+            ("1970-01-01 00:00:00.5 -08:00", Some(28800500000)),
+            ("1970-01-01 01:00:00 Europe/Berlin", Some(0)),
+            ("2020-10-25 02:30:00 Europe/Berlin", None),
             ("2020-01-01T00:00:00+02:00", None),
             ("99999999999999999999", None),
         ] {

@@ -203,7 +203,8 @@ impl Encoder for Markdown {
     }
 }
 
-/// Dates and times are plain strings, which every engine reads as the type that it compares with.
+/// Dates and times are plain strings, which every engine but Trino reads as the type that it
+/// compares with.
 struct SqlList {
     out: Vec<u8>,
     printer: Printer,
@@ -224,14 +225,12 @@ impl SqlList {
             (Value::Integer(_) | Value::Exact(_), _) => text,
             (Value::Float(_) | Value::Single(_), _) if value.is_finite() => text,
             (Value::Bytes(_), _) => format!("FROM_BASE64('{text}')"),
-            (_, Dialect::Standard | Dialect::DuckDb) => format!("'{}'", text.replace('\'', "''")),
-            (_, Dialect::GoogleSql) => {
-                let escapes = [('\\', r"\\"), ('\'', r"\'"), ('\n', r"\n"), ('\r', r"\r")];
-                format!(
-                    "'{}'",
-                    escapes.iter().fold(text, |text, (from, to)| text.replace(*from, to))
-                )
+            (Value::Date(_), Dialect::Trino) => format!("DATE '{text}'"),
+            (Value::Time(_), Dialect::Trino) => format!("TIME '{text}'"),
+            (Value::DateTime(_) | Value::Instant(_), Dialect::Trino) => {
+                format!("TIMESTAMP '{text}'")
             }
+            _ => crate::sql::quote_text(&text, self.dialect),
         }
     }
 }

@@ -1,0 +1,231 @@
+//! Trino, through its client protocol. Rows come once, while the query runs.
+
+mod catalog;
+mod query;
+mod schema;
+mod session;
+mod wire;
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
+
+use async_trait::async_trait;
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+use http::Method;
+
+use self::{query::Query, session::Session};
+use super::{
+    transport::{Call, Transport, escaped, unless_missing},
+    *,
+};
+use crate::{
+    Error, Refusal, Result,
+    catalog::{Description, EntryPage},
+    connection::{Auth, BASIC, Secret},
+    job::*,
+};
+
+pub(super) fn info() -> EngineInfo {
+    EngineInfo {
+        id: "trino".into(),
+        title: "Trino".into(),
+        auth: vec![Auth::None, Auth::Password, Auth::Token],
+        settings: vec![
+            Setting::new("url", "URL", "The coordinator's root, such as /trino behind a proxy.")
+                .required(),
+            Setting::new(
+                "user",
+                "User name",
+                "Whom queries run as. If blank, whoever signs in, or else jobdeck.",
+            ),
+        ],
+    }
+}
+
+pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+    let anonymous = (setup.connection.auth == Auth::None).then_some("jobdeck");
+    // With a password the name is only what the sign-in offers: another may be typed.
+    let user = setup.connection.setting("user").filter(|_| setup.connection.auth != Auth::Password);
+    Ok(Rc::new(Trino {
+        transport: Transport::new(&setup, None, explain)?,
+        user: user.or(anonymous).map(String::from),
+        sessions: RefCell::default(),
+        queries: RefCell::default(),
+        unread: RefCell::default(),
+    }))
+}
+
+struct Trino {
+    transport: Transport,
+    user: Option<String>,
+    sessions: RefCell<HashMap<String, Rc<RefCell<Session>>>>,
+    queries: RefCell<HashMap<String, Rc<RefCell<Query>>>>,
+    /// The paths of queries that nobody will read on. They are canceled with the next submit.
+    unread: RefCell<Vec<String>>,
+}
+
+#[async_trait(?Send)]
+impl Engine for Trino {
+    fn traits(&self) -> Traits {
+        Traits {
+            capabilities: Capabilities { dialect: Dialect::Trino, ..Capabilities::default() },
+            // Trino holds each poll itself, and a query only starts when it is polled.
+            pace: Pace::NONSTOP,
+            paging: Paging {
+                first_rows: 1,
+                max_rows: u32::MAX.into(),
+                parallel: 1,
+                abandoned_after: Some(Duration::from_secs(300)),
+            },
+            cost_guard: None,
+            project: None,
+            server: Some(self.transport.root.clone()),
+        }
+    }
+
+    async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<Update> {
+        if !spec.settings_object()?.is_empty() {
+            return Err(Error::Invalid("Trino jobs take no settings. Use SET SESSION.".into()));
+        }
+        for path in self.unread.take() {
+            // Trino drops it by itself after five minutes, so a failure is no matter.
+            _ = self.call(Method::DELETE, &path).send().await;
+        }
+        let session: Rc<RefCell<Session>> = match &spec.session {
+            Some(name) => self.sessions.borrow_mut().entry(name.clone()).or_default().clone(),
+            None => Rc::default(),
+        };
+        session.borrow_mut().pick(&spec.context);
+        let headers = session.borrow().headers();
+        let call = headers
+            .iter()
+            .fold(self.statement(&spec.sql), |call, (name, value)| call.header(name, value));
+        let query = Query::new(session, &call.send().await?)?;
+        let handle =
+            JobHandle { id: query.latest.id.clone().unwrap_or_default(), ..JobHandle::default() };
+        self.queries.borrow_mut().insert(handle.id.clone(), Rc::new(query.into()));
+        self.update(&handle)
+    }
+
+    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<Update> {
+        let query = self.query(handle)?;
+        if !query.borrow().state().has_ended() {
+            Query::advance(&query, &self.transport).await?;
+        }
+        self.update(handle)
+    }
+
+    async fn cancel(&self, handle: &JobHandle) -> Result<()> {
+        let path = match self.query(handle) {
+            Ok(query) => {
+                let mut query = query.borrow_mut();
+                query.canceled |= query.next.is_some();
+                query.next.clone()
+            }
+            Err(_) => Some(format!("/v1/query/{}", escaped(&handle.id))),
+        };
+        let Some(path) = path else { return Ok(()) };
+        unless_missing(self.call(Method::DELETE, &path).send().await).map(drop)
+    }
+
+    async fn page(&self, handle: &JobHandle, _request: PageRequest<'_>) -> Result<Page> {
+        Query::next_page(&*self.query(handle)?, &self.transport).await
+    }
+
+    async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
+        let query = self.query(handle)?;
+        let query = query.borrow();
+        Ok(JobDetails {
+            handle: handle.clone(),
+            status: query.status(),
+            stages: query.stages(),
+            raw: serde_json::to_string_pretty(&query.latest).ok(),
+            ..JobDetails::default()
+        })
+    }
+
+    async fn check(&self) -> Result<()> {
+        self.probe(self.statement("SELECT 1")).await
+    }
+
+    async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
+        Ok(EntryPage { entries: self.entries(path).await?, ..EntryPage::default() })
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.description(path).await
+    }
+
+    async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)> {
+        let pair = BASE64_STANDARD.encode(format!("{user}:{}", password.expose()));
+        let submit = self
+            .statement("SELECT 1")
+            .unsigned()
+            .header("authorization", &format!("{BASIC}{pair}"));
+        self.probe(submit).await.map_err(|error| match error.status() {
+            Some(401) => Error::Invalid(
+                "Trino refused the user name or password. It takes a password only over HTTPS."
+                    .into(),
+            ),
+            _ => error,
+        })?;
+        Ok((BASIC, Secret::new(pair)))
+    }
+
+    fn release(&self, handle: &JobHandle) {
+        if let Ok(query) = self.query(handle) {
+            let mut query = query.borrow_mut();
+            query.page = None;
+            query.canceled |= query.next.is_some();
+            self.unread.borrow_mut().extend(query.next.take());
+        }
+    }
+}
+
+impl Trino {
+    fn call(&self, method: Method, path: &str) -> Call<'_> {
+        self.user
+            .iter()
+            .fold(self.transport.call(method, path), |call, user| call.header("x-trino-user", user))
+    }
+
+    fn statement(&self, sql: &str) -> Call<'_> {
+        self.call(Method::POST, "/v1/statement")
+            .header("x-trino-source", "jobdeck")
+            // The server's own zone would make one hour a year ambiguous.
+            .header("x-trino-time-zone", "UTC")
+            // Without the first, timestamps are rounded to milliseconds.
+            .header("x-trino-client-capabilities", "PARAMETRIC_DATETIME,PATH")
+            .body("text/plain; charset=utf-8", sql.into())
+    }
+
+    /// Sees that a submit is taken. The query never starts, since it is never polled.
+    async fn probe(&self, submit: Call<'_>) -> Result<()> {
+        let query = Query::new(Rc::default(), &submit.send().await?)?;
+        self.unread.borrow_mut().extend(query.next);
+        Ok(())
+    }
+
+    fn query(&self, handle: &JobHandle) -> Result<Rc<RefCell<Query>>> {
+        let forgotten =
+            "A Trino query can be followed only in the browser tab that ran it, until a reload.";
+        self.queries
+            .borrow()
+            .get(&handle.id)
+            .cloned()
+            .ok_or_else(|| Error::Invalid(forgotten.into()))
+    }
+
+    /// The status. The first rows stay with the query until `page` asks for them.
+    fn update(&self, handle: &JobHandle) -> Result<Update> {
+        let status = self.query(handle)?.borrow().status();
+        Ok(Update { handle: handle.clone(), status, ..Update::default() })
+    }
+}
+
+/// Trino's refusals are a line of plain text.
+fn explain(refusal: &mut Refusal, body: &[u8]) {
+    if let Some(line) = String::from_utf8_lossy(body).lines().next().filter(|line| line.len() < 500)
+    {
+        refusal.message = format!("{} {line}", refusal.message);
+    }
+}

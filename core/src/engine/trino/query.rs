@@ -1,0 +1,216 @@
+//! One query: a chain of replies, each of which names the next and may carry rows.
+
+use std::{cell::RefCell, rc::Rc};
+
+use http::{Method, Response};
+use serde::Deserialize;
+
+use super::{schema, session::Session, wire::*};
+use crate::{
+    Error, Result,
+    engine::{
+        Page,
+        transport::{Transport, path_of},
+    },
+    job::*,
+    result::{
+        Column,
+        decode::{JsonValues, parse, plain_rows},
+    },
+};
+
+/// After the first rows, fewer and larger replies are quicker than Trino's default of 1 MB.
+const LATER_PAGES: &str = "targetResultSize=8MB";
+
+pub(super) struct Query {
+    session: Rc<RefCell<Session>>,
+    /// The path to fetch next. It can be fetched again until the one after it is.
+    pub next: Option<String>,
+    pub latest: Reply,
+    columns: Option<Rc<[Column]>>,
+    /// Rows that have come and not yet been handed on.
+    pub page: Option<Page>,
+    rows_read: u64,
+    pub canceled: bool,
+}
+
+impl Query {
+    pub fn new(session: Rc<RefCell<Session>>, submitted: &Response<Vec<u8>>) -> Result<Self> {
+        let (next, latest, columns, page) = Default::default();
+        let mut query =
+            Self { session, next, latest, columns, page, rows_read: 0, canceled: false };
+        query.take(submitted).map(|()| query)
+    }
+
+    /// Fetches the next reply. Nothing changes unless it can be read, so this can be tried again.
+    pub async fn advance(query: &RefCell<Self>, transport: &Transport) -> Result<()> {
+        let Some(next) = query.borrow().next.clone() else { return Ok(()) };
+        let is_first = query.borrow().rows_read == 0 || next.contains('?');
+        let path = if is_first { next.clone() } else { format!("{next}?{LATER_PAGES}") };
+        let reply = transport.call(Method::GET, &path).send().await;
+        let is_gone = |error: &Error| matches!(error.status(), Some(404 | 410));
+        let mut query = query.borrow_mut();
+        match reply {
+            Ok(reply) if query.next.as_ref() == Some(&next) => query.take(&reply),
+            Err(error) if is_gone(&error) && query.canceled && !query.is_write() => {
+                query.next = None;
+                Ok(())
+            }
+            Err(error) if is_gone(&error) => Err(Error::Invalid(
+                "Trino no longer knows the query. It was restarted, or gave the query up as abandoned.".into(),
+            )),
+            reply => reply.map(drop),
+        }
+    }
+
+    /// The next rows, which are at least one unless they have ended.
+    pub async fn next_page(query: &RefCell<Self>, transport: &Transport) -> Result<Page> {
+        loop {
+            let state = query.borrow().state();
+            let page = query.borrow_mut().page.take();
+            match (state, page) {
+                (JobState::Ended(Outcome::Failed(problem)), _) => {
+                    return Err(Error::Failed(problem.into()));
+                }
+                (JobState::Ended(Outcome::Canceled(_)), _) => return Err(Error::Canceled),
+                (_, Some(page)) => return Ok(page),
+                _ if query.borrow().next.is_none() => {
+                    return Err(Error::ResultsGone("Trino gives each row only once".into()));
+                }
+                _ => Self::advance(query, transport).await?,
+            }
+        }
+    }
+
+    fn take(&mut self, response: &Response<Vec<u8>>) -> Result<()> {
+        let body = response.body();
+        let columns = match &self.columns {
+            Some(columns) => Some(columns.clone()),
+            None => first_columns(body)?,
+        };
+        let known = columns.as_deref().unwrap_or_default();
+        let (rows, rest) = plain_rows(body, "data", known, JsonValues::InsideStrings)?;
+        let mut reply = Reply::deserialize(rest).map_err(Error::malformed)?;
+        // Without this check any other JSON would pass for the last reply of a query.
+        if reply.id.is_none() || reply.stats.is_none() {
+            return Err(Error::malformed("it is not about a query"));
+        }
+        self.next = reply.next_uri.take().as_deref().map(path_of).transpose()?;
+        self.session.borrow_mut().learn(response.headers());
+        // Its stack trace is long and tells a user nothing.
+        reply.error.iter_mut().for_each(|error| _ = error.other.remove("failureInfo"));
+        reply.update_count = reply.update_count.or(self.latest.update_count);
+        (self.latest, self.columns) = (reply, columns.clone());
+
+        let only_counts = self.is_write()
+            && matches!(known, [only] if only.name == "rows" || only.name == "result");
+        if let Some(earlier) = self.page.take().filter(|_| !only_counts) {
+            let all = [&earlier.rows, &rows];
+            let rows = arrow_select::concat::concat_batches(rows.schema_ref(), all)
+                .map_err(Error::malformed)?;
+            self.rows_read += (rows.num_rows() - earlier.rows.num_rows()) as u64;
+            self.page = Some(Page { rows, ..earlier });
+        } else if only_counts {
+            self.page = self.next.is_none().then(Page::no_table);
+        } else if rows.num_rows() > 0 || self.next.is_none() {
+            self.rows_read += rows.num_rows() as u64;
+            let columns = columns.unwrap_or_default();
+            self.page =
+                Some(Page { columns, rows, total_rows: None, wire_bytes: body.len(), cap: None });
+        }
+        if let Some(page) = &mut self.page {
+            page.total_rows = self.next.is_none().then_some(self.rows_read);
+        }
+        Ok(())
+    }
+
+    /// A write gives its rows before it commits, so only its last reply tells of success.
+    fn is_write(&self) -> bool {
+        self.latest.update_type.is_some()
+    }
+
+    pub fn state(&self) -> JobState {
+        let is_queued = self.latest.stats.as_ref().is_some_and(|stats| stats.queued == Some(true));
+        JobState::Ended(match &self.latest.error {
+            Some(error) if error.error_name.as_deref() == Some("USER_CANCELED") => {
+                Outcome::Canceled(None)
+            }
+            Some(error) => Outcome::Failed(problem(error)),
+            // A cancel throws away the rows that wait on the server, also of a finished query.
+            None if self.canceled && self.next.is_none() && !self.is_write() => {
+                Outcome::Canceled(None)
+            }
+            None if self.next.is_none() || self.rows_read > 0 && !self.is_write() => {
+                Outcome::Succeeded
+            }
+            None if is_queued => return JobState::Queued,
+            None => return JobState::Running,
+        })
+    }
+
+    pub fn status(&self) -> JobStatus {
+        let Reply { stats, warnings, update_type, update_count, .. } = &self.latest;
+        let stats = stats.as_ref();
+        JobStatus {
+            state: self.state(),
+            engine_state: stats.and_then(|stats| stats.state.clone()).unwrap_or_default(),
+            warnings: warnings.iter().flatten().map(problem).collect(),
+            stats: JobStats {
+                rows_affected: *update_count,
+                bytes_processed: stats.and_then(|stats| stats.processed_bytes),
+                query_type: update_type.clone(),
+                progress: stats
+                    .and_then(|stats| stats.progress_percentage)
+                    .map(|percent| percent / 100.0),
+                ..JobStats::default()
+            },
+        }
+    }
+
+    pub fn stages(&self) -> Vec<Stage> {
+        let mut waiting: Vec<_> =
+            self.latest.stats.iter().flat_map(|stats| &stats.root_stage).collect();
+        let mut stages = Vec::new();
+        while let Some(stage) = waiting.pop() {
+            waiting.extend(stage.sub_stages.iter().flatten().rev());
+            let splits = stage.completed_splits.zip(stage.total_splits.filter(|all| *all > 0));
+            stages.push(Stage {
+                name: format!("Stage {}", stage.stage_id.as_deref().unwrap_or_default()),
+                state: stage.state.clone().unwrap_or_default(),
+                rows_read: stage.processed_rows,
+                progress: splits.map(|(done, all)| done as f32 / all as f32),
+                ..Stage::default()
+            });
+        }
+        stages
+    }
+}
+
+/// The columns, once the first rows or the end have come.
+fn first_columns(body: &[u8]) -> Result<Option<Rc<[Column]>>> {
+    let Outline { columns, data, next_uri } = parse(body)?;
+    if data.is_none_or(|rows| rows.is_empty()) && next_uri.is_some() {
+        return Ok(None);
+    }
+    let wire = columns.unwrap_or_default();
+    let mut columns = schema::columns(&wire);
+    let (first, _) = plain_rows(body, "data", &columns, JsonValues::InsideStrings)?;
+    schema::find_instants(&wire, &mut columns, &first);
+    Ok(Some(columns.into()))
+}
+
+fn problem(failure: &Failure) -> Problem {
+    let position = failure.error_location.as_ref().and_then(|at| {
+        Some(Position {
+            line: at.line_number?,
+            column: at.column_number?,
+            unit: ColumnUnit::CodePoint,
+        })
+    });
+    let message = failure.message.as_ref().or(failure.error_name.as_ref());
+    Problem {
+        reason: failure.error_name.clone(),
+        position,
+        ..Problem::new(message.map_or("Trino gave no message.", String::as_str))
+    }
+}
