@@ -2,16 +2,26 @@
 
 declare function importScripts(url: string): void;
 
-{
-  // When its binary cannot be loaded, DuckDB leaves a rejection unhandled and never answers.
-  addEventListener("unhandledrejection", (event) => {
-    event.preventDefault();
-    reportError(event.reason);
-  });
+// When its binary cannot be loaded, DuckDB leaves a rejection unhandled and never answers.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  reportError(event.reason);
+});
 
-  // DuckDB fetches some extensions whatever its settings say. An unsent request has status 0,
-  // which it reports as "not available".
-  const repository = new URLSearchParams(location.search).get("extensions");
+addEventListener(
+  "message",
+  ({ data }: MessageEvent<{ script: string; extensions?: string }>) => {
+    limitExtensionsTo(data.extensions);
+    importScripts(data.script);
+  },
+  { once: true },
+);
+
+/**
+ * DuckDB fetches some extensions whatever its settings say. An unsent request has status 0, which
+ * it reports as "not available".
+ */
+function limitExtensionsTo(repository?: string): void {
   globalThis.XMLHttpRequest = class extends XMLHttpRequest {
     #extension?: string;
 
@@ -29,6 +39,4 @@ declare function importScripts(url: string): void;
       }
     }
   };
-
-  importScripts("duckdb-browser-eh.worker.js");
 }

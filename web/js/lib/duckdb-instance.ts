@@ -11,8 +11,9 @@ export class Instance {
   readonly #db: AsyncDuckDB;
   readonly #calls = new Set<(error: Error) => void>();
 
-  constructor(extensions = "") {
-    const worker = new Worker(bundled(`duckdb-worker.js?${new URLSearchParams({ extensions })}`));
+  constructor(extensions?: string) {
+    const worker = new Worker(bundled("duckdb-worker.js"));
+    worker.postMessage({ script: bundled("duckdb-browser-eh.worker.js"), extensions });
     worker.addEventListener("error", (event) => {
       // Left alone, the error would go on to stop the worker that this code runs in.
       event.preventDefault();
