@@ -4,7 +4,7 @@ use futures::FutureExt;
 use jobdeck_core::{
     Error,
     connection::{LOCAL, Link, google},
-    protocol::{EditorTab, Open, Wake},
+    protocol::{EditorTab, Open, Wake, WarmUp},
 };
 use leptos::prelude::*;
 
@@ -63,6 +63,10 @@ pub fn Workbench() -> impl IntoView {
         Some(Ok(())) => {
             dom::on_window_event("hashchange", move || follow_link(app));
             keep_a_tab_open(app);
+            watch(move || {
+                app.backend.restarts();
+                app.backend.send(WarmUp { connection: app.tabs.connection.get() });
+            });
             view! { <Frame /> }.into_any()
         }
     };
@@ -86,7 +90,7 @@ async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
     if !is_first {
         return app
             .overlays
-            .tell("Jobdeck’s worker stopped and was started again. Your work is kept.");
+            .tell("Jobdeck’s worker stopped and was started again. Tabs and jobs are kept.");
     }
     for problem in workspace.problems {
         match problem {

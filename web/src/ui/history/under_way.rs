@@ -48,7 +48,7 @@ fn row(key: JobKey) -> impl IntoView {
     let remark = move || {
         job.get().map(|job| match job.hold {
             Some(Error::SignInNeeded) => "needs sign-in".into(),
-            Some(_) => "retrying".into(),
+            Some(_) => "held up".into(),
             None => {
                 format::duration(job.elapsed(app.jobs.clock.get()) / 1000 * 1000).replace(".0", "")
             }

@@ -120,6 +120,7 @@ fn remarks(job: &JobRecord) -> Vec<String> {
     let (stats, is_busy) = (&job.status.stats, !job.state().has_ended());
     let hold = job.hold.as_ref().filter(|_| is_busy).map(|hold| match hold {
         Error::SignInNeeded => "waiting for sign-in".into(),
+        Error::Invalid(_) => "paused".into(),
         _ => "retrying".into(),
     });
     let remarks = [
