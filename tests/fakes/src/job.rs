@@ -96,7 +96,7 @@ impl Job {
 
     /// How long the job has run.
     pub fn elapsed(&self, now: Millis) -> Millis {
-        now.min(self.ends_at()).saturating_sub(self.runs_at(now))
+        now.min(self.ends_at()).saturating_sub(self.runs_at(now)).min(self.scenario.run_ms)
     }
 
     pub fn results_expired(&self, now: Millis) -> bool {
