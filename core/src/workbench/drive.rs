@@ -37,7 +37,10 @@ impl Job {
                 _ if record.cancel_requested && self.surely_unsent.get() => {
                     self.conclude(never_sent())
                 }
-                Err(gone) if record.cancel_requested => {
+                // A connection that is only missing with `config.json` comes back for the cancel.
+                Err(gone)
+                    if record.cancel_requested && !self.bench.connections.config_missed.get() =>
+                {
                     self.conclude(Outcome::Unknown(gone.into()))
                 }
                 client => {

@@ -104,6 +104,11 @@ impl Workbench {
         Ok(value)
     }
 
+    fn tell_of(&self, record: JobRecord) {
+        self.show(&record);
+        self.announce(&News::Job(Box::new(record)));
+    }
+
     fn stand_by(&self, record: JobRecord) {
         if record.is_active() && self.followed.job(&record.key).is_none() {
             let job = Job::new(self, record);
@@ -156,8 +161,17 @@ impl Job {
     fn publish(&self) {
         let record = self.record();
         self.bench.put_job(&record);
-        self.bench.show(&record);
-        self.bench.announce(&News::Job(Box::new(record)));
+        if record.state().has_ended() && record.handle.is_none() {
+            // No engine can repeat this end. Were it shown and then lost, a restart would send the job.
+            self.bench.spawn(async move |bench| {
+                bench.save().await;
+                if let Ok(latest) = bench.record(&record.key).await {
+                    bench.tell_of(latest);
+                }
+            });
+        } else {
+            self.bench.tell_of(record);
+        }
         self.changed.raise();
     }
 
@@ -165,11 +179,18 @@ impl Job {
         self.bench.host.peers.claim(&format!("job {}", self.key())).await
     }
 
-    /// Catches up with what the claim's last holder stored.
+    /// Catches up with what the claim's last holder stored, and stores what it only announced.
     async fn refresh(&self) {
-        match self.bench.get(Shelf::Jobs, &self.key().0).await {
-            Some(stored) => self.take_if_newer(stored),
-            None => self.deleted.set(self.look(|record| record.state().has_ended())),
+        let stored = self.bench.get::<JobRecord>(Shelf::Jobs, &self.key().0).await;
+        let known = self.record();
+        match stored {
+            Some(stored) if stored.revision >= known.revision => self.take_if_newer(stored),
+            None if known.state().has_ended() => self.deleted.set(true),
+            _ if self.deleted.get() => {}
+            _ => {
+                self.bench.put_job(&known);
+                self.bench.save().await;
+            }
         }
     }
 

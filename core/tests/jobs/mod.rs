@@ -3,6 +3,7 @@
 mod bigquery;
 mod cancel;
 mod connections;
+mod crashes;
 mod dremio;
 mod exactly_once;
 mod history;

@@ -1,6 +1,12 @@
 //! What a browser shares between a site's tabs: storage, locks, a channel and downloads.
 
-use std::{cell::RefCell, collections::BTreeMap, ops::Bound, rc::Rc, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    ops::Bound,
+    rc::Rc,
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use jobdeck_core::{Error, Result, port::*, workbench::Workbench};
@@ -10,6 +16,8 @@ pub struct Site {
     pub shelves: RefCell<BTreeMap<Shelf, BTreeMap<String, String>>>,
     /// What commits fail with. A full store still takes those that only delete.
     pub commit_error: RefCell<Option<Error>>,
+    /// A commit that begins now never ends, like one that a crash cuts off.
+    pub stalled: Cell<bool>,
     /// Finished files. A file's address is its index here.
     pub files: Rc<RefCell<Vec<Vec<u8>>>>,
     pub(super) listeners: RefCell<Vec<Option<Workbench>>>,
@@ -41,6 +49,9 @@ impl Store for Site {
     }
 
     async fn commit(&self, writes: Vec<Write>) -> Result<()> {
+        if self.stalled.get() {
+            std::future::pending::<()>().await;
+        }
         match self.commit_error.borrow().clone() {
             Some(Error::StorageFull) if writes.iter().all(|write| write.value.is_none()) => {}
             Some(error) => return Err(error),

@@ -1,0 +1,44 @@
+//! A page that dies at the worst moment.
+
+use super::*;
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_that_was_announced_but_not_stored_is_stored_by_whoever_takes_over() {
+    let world = World::new();
+    let (dying, heir) = (world.page(), world.page());
+    world.site.stalled.set(true);
+    dying.send(Run { connection: BigQuery.name(), spec: JobSpec::query("DELETE t") });
+    world.advance(10);
+    world.site.stalled.set(false);
+    world.fault(BigQuery, "POST /jobs", 1, Effect::DelayReply(5000));
+    drop(dying);
+    world.until(|| world.jobs(BigQuery).pop());
+    drop(heir);
+
+    let search = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: 10 };
+    assert_eq!(world.page().call(search).unwrap().total, 1);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_is_not_shown_as_never_sent_while_a_restart_would_send_it() {
+    let world = World::new();
+    world.network.config.replace(config("token"));
+    let page = world.page();
+    let job = page.run(BigQuery, "DELETE t");
+    world.site.stalled.set(true);
+    page.call(Cancel { job: job.clone() }).unwrap();
+    world.advance(1000);
+    assert_eq!(page.until(&job, |record| record.cancel_requested).state().phase(), Phase::Queued);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_cancel_waits_for_a_config_that_could_not_be_fetched() {
+    let world = World::new();
+    let job = world.page().run(Dremio, "SELECT -- fake: run_ms=600000");
+    world.network.offline.set(true);
+    let page = world.page();
+    page.call(Cancel { job: job.clone() }).unwrap();
+    world.network.offline.set(false);
+    page.call(Wake {}).unwrap();
+    assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
+}
