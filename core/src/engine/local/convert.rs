@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{cast::AsArray, types::*, *};
-use arrow_buffer::{OffsetBuffer, i256};
+use arrow_buffer::{BooleanBuffer, OffsetBuffer, i256};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
 use serde::Deserialize;
 
@@ -23,7 +23,10 @@ pub(super) fn convert(field: &Field, array: &ArrayRef) -> Result<(Column, ArrayR
     };
     match (extension(field).as_deref(), array.data_type()) {
         (_, DataType::Int8) => {
-            let values = BooleanArray::from_unary(array.as_primitive::<Int8Type>(), |v| v != 0);
+            // DuckDB-WASM 1.32 declares a byte for each value, but packs them as bits.
+            let bits = array.as_primitive::<Int8Type>().values().inner().clone();
+            let values = BooleanBuffer::new(bits, 0, array.len());
+            let values = BooleanArray::new(values, array.nulls().cloned());
             Ok((column("BOOLEAN", Kind::Boolean), Arc::new(values)))
         }
         (Some("hugeint"), DataType::FixedSizeBinary(16)) => {

@@ -143,12 +143,14 @@ impl Execution {
 
     async fn first_page(&self, session: &Rc<Session>, sql: &str) -> Result<Page> {
         let stream = self.start_last(session, sql).await?;
+        let is_returning = stream.is_file();
         let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };
         let page = self.read(rest, FIRST_ROWS).await?;
         let effect = sql::effect(sql, DuckDb);
 
         // DuckDB answers a statement that gives no table with a column of one of these names.
         let is_summary = effect != Effect::Reads
+            && !is_returning
             && matches!(&*page.columns, [only] if only.name == "Count" || only.name == "Success");
         let count = || page.rows.column(0).as_primitive_opt::<Int64Type>()?.iter().next()?;
         let stats = &mut self.status.borrow_mut().stats;

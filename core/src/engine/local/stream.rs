@@ -72,6 +72,11 @@ impl Stream {
         Ok(Self { columns: columns.into(), empty, source, rows_read: 0 })
     }
 
+    /// Whether these are the rows of a `RETURNING` clause, which have all come already.
+    pub fn is_file(&self) -> bool {
+        matches!(self.source, Source::File(_))
+    }
+
     pub fn has_ended(&self) -> bool {
         matches!(self.source, Source::Ended)
     }
@@ -120,7 +125,7 @@ impl Stream {
             let is_late = (is_slow || rows >= FIRST_ROWS) && job.clock.now() - began >= PAGE_MILLIS;
             let is_full = rows >= limit || wire_bytes >= PAGE_BYTES;
             // A file's rows tell of a write that is done, so no cancel may come between them.
-            if rows > 0 && (is_full || is_late) && !matches!(self.source, Source::File(_)) {
+            if rows > 0 && (is_full || is_late) && !self.is_file() {
                 break;
             }
         }
