@@ -33,7 +33,18 @@ pub(crate) enum Freshness {
     Failed(Error),
 }
 
+impl Freshness {
+    pub fn is_pending(&self) -> bool {
+        matches!(self, Self::Stale | Self::Loading(_))
+    }
+}
+
 impl Known {
+    /// How many listings are under way.
+    pub fn loading(&self) -> usize {
+        self.listings.values().filter(|it| matches!(it.state, Freshness::Loading(_))).count()
+    }
+
     pub fn state(&self, path: &[String]) -> &Freshness {
         self.listings.get(path).map_or(&Freshness::Stale, |listing| &listing.state)
     }
@@ -70,7 +81,7 @@ impl Listing {
 }
 
 /// The label comes first, because that is what the user sees and expects to be in order.
-fn fold(entry: &Entry) -> String {
+pub(super) fn fold(entry: &Entry) -> String {
     match &entry.label {
         Some(label) => format!("{label}\n{}", entry.name).to_lowercase(),
         None => entry.name.to_lowercase(),

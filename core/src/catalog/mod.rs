@@ -1,8 +1,13 @@
-//! What a connection holds: projects, datasets, folders and tables, whatever an engine calls them.
+//! What a connection holds: projects, datasets, folders and tables, whatever an engine calls them,
+//! and what can be done with those.
 
+mod access;
 mod client;
+mod form;
 mod known;
 mod model;
+mod outline;
+mod tree;
 
-pub(crate) use self::known::*;
-pub use self::model::*;
+pub use self::{access::*, form::*, model::*, tree::*};
+pub(crate) use self::{known::*, outline::Outliner};

@@ -110,6 +110,8 @@ pub struct Description {
     pub facts: Vec<(String, Fact)>,
     /// Its first rows can be read without a job and without a bill.
     pub has_free_preview: bool,
+    /// It has an access list that can be read and changed.
+    pub has_access_list: bool,
 }
 
 /// A value that the page spells in the user's own way.

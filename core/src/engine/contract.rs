@@ -5,7 +5,7 @@ use std::{rc::Rc, time::Duration};
 use arrow_array::RecordBatch;
 use async_trait::async_trait;
 
-use super::Capabilities;
+use super::{Capabilities, Steward};
 use crate::{
     Error, Millis, Result,
     catalog::{Description, EntryPage},
@@ -58,6 +58,22 @@ pub(crate) trait Engine {
     /// What there is to tell of the table, view or container at `path`.
     async fn describe_entry(&self, path: &[String]) -> Result<Description>;
 
+    /// Up to `limit` rows of a table, without a job, with the count of all its rows if it is known.
+    async fn preview(&self, _path: &[String], _limit: u64) -> Result<Page> {
+        Err(unsupported("preview a table without a query"))
+    }
+
+    /// What changes the catalog, where there is more to that than SQL.
+    fn steward(&self) -> Option<&dyn Steward> {
+        None
+    }
+
+    /// Sends the next part of `spec.upload` and tells how many bytes have arrived, or gives `None`
+    /// once only the part is left that `submit` sends.
+    async fn upload_part(&self, _id: &str, _spec: &JobSpec) -> Result<Option<u64>> {
+        Err(unsupported("take a file"))
+    }
+
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, _spec: &JobSpec) -> bool {
         false
@@ -86,7 +102,7 @@ pub(crate) trait Engine {
     }
 }
 
-fn unsupported(what: &str) -> Error {
+pub(super) fn unsupported(what: &str) -> Error {
     Error::Invalid(format!("This connection cannot {what}."))
 }
 

@@ -64,6 +64,8 @@ pub struct Capabilities {
     pub lists_jobs: bool,
     /// It can list every user's jobs when asked to.
     pub lists_all_users: bool,
+    /// Its catalog's roots are projects. Any of them can be pinned, or chosen to pay for jobs.
+    pub has_projects: bool,
     /// How its SQL quotes and comments.
     pub dialect: Dialect,
 }

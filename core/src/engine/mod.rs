@@ -21,12 +21,14 @@ mod dremio;
 mod info;
 mod local;
 mod registry;
+mod steward;
 mod transport;
 mod trino;
 
 pub(crate) use self::{
     contract::*,
     registry::{Setup, open},
+    steward::Steward,
 };
 pub use self::{
     info::{Capabilities, Dialect, EngineInfo, Setting},

@@ -124,6 +124,7 @@ impl Client {
         lost_interest: impl Fn() -> bool,
     ) -> Result<Update> {
         spec.check()?;
+        self.upload(id, spec, &lost_interest).await?;
         let mut doubt = None;
         let mut attempt = async || {
             if lost_interest() {

@@ -8,6 +8,7 @@ mod model;
 mod pace;
 mod record;
 mod retry;
+mod upload;
 
 pub use self::{
     client::Client,

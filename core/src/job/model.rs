@@ -13,8 +13,12 @@ pub struct JobSpec {
     pub kind: JobKind,
     /// The statement or script. Empty unless this is a query.
     pub sql: String,
+    /// What it does, in a few words, if it has no SQL to say so.
+    pub title: String,
     /// Anything else the engine takes, as a JSON object in its own terms. Empty for a plain query.
     pub settings: String,
+    /// A file that is sent to the engine with the job.
+    pub upload: Option<crate::port::FileRef>,
     /// The container in which bare table names are looked up. Empty for the engine's own default.
     pub context: Vec<String>,
     /// Jobs that name the same session share temporary tables and variables, where the engine

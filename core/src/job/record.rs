@@ -193,6 +193,7 @@ impl JobSummary {
         let title = match spec.kind {
             JobKind::Query if spec.sql.is_empty() => "Query job".into(),
             JobKind::Query => words.skip(1).take(TITLE_CHARS).collect(),
+            _ if !spec.title.is_empty() => spec.title.chars().take(TITLE_CHARS).collect(),
             kind => format!("{kind:?} job"),
         };
         Self {

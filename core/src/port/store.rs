@@ -15,11 +15,14 @@ pub enum Shelf {
     Tabs,
     /// Connections that the user added.
     Connections,
+    /// The pinned projects and the billing project of each connection.
+    Projects,
 }
 
 impl Shelf {
     /// Every shelf.
-    pub const ALL: [Self; 4] = [Self::Jobs, Self::Active, Self::Tabs, Self::Connections];
+    pub const ALL: [Self; 5] =
+        [Self::Jobs, Self::Active, Self::Tabs, Self::Connections, Self::Projects];
 
     /// The name under which it is stored.
     pub fn name(self) -> &'static str {
@@ -28,6 +31,7 @@ impl Shelf {
             Self::Active => "active",
             Self::Tabs => "tabs",
             Self::Connections => "connections",
+            Self::Projects => "projects",
         }
     }
 }

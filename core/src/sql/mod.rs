@@ -10,5 +10,6 @@ pub use self::quote::{quote_name, quote_path, quote_text};
 pub(crate) use self::{
     effect::{Effect, effect, is_script, may_define, without_leading_comments},
     lexer::{TokenKind, tokens},
+    quote::unquote_path,
     split::split,
 };

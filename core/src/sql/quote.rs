@@ -22,6 +22,20 @@ pub fn quote_path(path: &[impl AsRef<str>], dialect: Dialect) -> String {
     parts.join(".")
 }
 
+/// The parts of a dotted name in standard SQL, unless one is empty or its quotes do not pair up.
+pub(crate) fn unquote_path(name: &str) -> Option<Vec<String>> {
+    let mut is_quoted = false;
+    let at_dot = move |c| {
+        is_quoted ^= c == '"';
+        c == '.' && !is_quoted
+    };
+    let part = |part: &str| match part.strip_prefix('"') {
+        Some(rest) => Some(rest.strip_suffix('"')?.replace("\"\"", "\"")),
+        None => (!part.is_empty() && !part.contains('"')).then(|| part.into()),
+    };
+    name.split(at_dot).map(str::trim).map(part).collect()
+}
+
 /// `text` as a string literal.
 pub fn quote_text(text: &str, dialect: Dialect) -> String {
     match dialect {
@@ -59,6 +73,13 @@ mod tests {
         ] {
             assert_eq!(quote_path(path, dialect), expected);
         }
+    }
+
+    #[test]
+    fn a_quoted_path_reads_back() {
+        let path = ["lake", "a.b", "say \"hi\"", "@ann"].map(String::from).to_vec();
+        assert_eq!(unquote_path(&quote_path(&path, Standard)), Some(path));
+        assert_eq!(["a..b", "a.\"b", "a\"b\""].map(unquote_path), [None, None, None]);
     }
 
     #[test]

@@ -61,6 +61,10 @@ impl Workbench {
         Ok(self.entry(name)?.client)
     }
 
+    pub(super) fn connection(&self, name: &str) -> Result<Connection> {
+        Ok(self.entry(name)?.connection)
+    }
+
     pub(super) fn target(&self, name: &str) -> Result<String> {
         Ok(self.entry(name)?.target())
     }
@@ -68,14 +72,31 @@ impl Workbench {
     /// The client that reaches a job: its connection's, also if that has since been renamed.
     pub(super) fn client_for(&self, job: &JobRecord) -> Result<Client> {
         let entries = self.connections.entries.borrow();
-        let candidates = entries.iter().filter(|entry| entry.target() == job.target);
+        // A job stays in the project that paid for it, whichever pays now.
+        let in_its_project = |entry: &Entry| self.billed_to(entry, job.target.rsplit(' ').next()?);
+        let candidates = entries.iter().map(|entry| in_its_project(entry).unwrap_or(entry.clone()));
+        let candidates = candidates.filter(|entry| entry.target() == job.target);
         let best = candidates.min_by_key(|entry| entry.connection.name != job.connection);
-        best.map(|entry| entry.client.clone()).ok_or_else(|| {
+        best.map(|entry| entry.client).ok_or_else(|| {
             Error::Invalid(format!(
                 "The connection \"{}\" is gone, or now leads to another server.",
                 job.connection
             ))
         })
+    }
+
+    /// The same entry with `project` paying, if it has projects and another pays now.
+    fn billed_to(&self, entry: &Entry, project: &str) -> Option<Entry> {
+        let Client { traits, keyring, woken, .. } = &entry.client;
+        if !traits.capabilities.has_projects || traits.project.as_deref() == Some(project) {
+            return None;
+        }
+        let connection = entry.connection.clone().with("project", project);
+        let (platform, site) = (&self.host.platform, self.connections.site.borrow());
+        let mut client =
+            Client::on_site(&connection, platform, Some(&site), keyring.clone()).ok()?;
+        client.woken = woken.clone();
+        Some(Entry { client, ..entry.clone() })
     }
 
     pub(super) fn wake_clients(&self) {
@@ -130,6 +151,7 @@ impl Workbench {
 
     /// Reads the user's own connections from the store, and tells what is wrong with any.
     pub(super) async fn load_own_connections(&self) -> Vec<Error> {
+        self.load_projects().await;
         let stored = self.all::<Connection>(Shelf::Connections).await;
         self.replace(Source::User, stored.into_iter().map(Ok))
             .into_iter()
@@ -161,6 +183,12 @@ impl Workbench {
             entries.iter().any(|new| Rc::ptr_eq(&new.client.keyring, &old.client.keyring))
         };
         old.iter().filter(|old| !is_kept(old)).for_each(|old| old.client.keyring.set(None));
+        for entry in &mut entries {
+            let project = self.billing_project(&entry.connection);
+            if let Some(billed) = project.and_then(|project| self.billed_to(entry, &project)) {
+                *entry = billed;
+            }
+        }
         entries.sort_by_key(|entry| entry.source as u8);
         self.connections.entries.replace(entries);
         self.connections.changed.raise();

@@ -107,7 +107,7 @@ impl Job {
         let in_doubt = record.sent && !self.surely_unsent.get();
         let is_wanted = || {
             !self.look(|record| record.cancel_requested)
-                && client.since(record.submitted_at) < SEND_WITHIN
+                && (client.since(record.submitted_at) < SEND_WITHIN || record.spec.upload.is_some())
         };
         let may_send =
             is_wanted() && (self.surely_unsent.get() || client.capabilities().own_job_ids);

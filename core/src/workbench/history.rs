@@ -55,9 +55,13 @@ impl History {
         };
         let changed = index.get(&record.key).is_none_or(|known| known.entry != entry);
         let engine_id = record.handle.as_ref().map(|handle| handle.id.clone());
-        let searchable =
-            format!("{}\n{}", record.spec.sql, engine_id.as_deref().unwrap_or_default())
-                .to_lowercase();
+        let searchable = format!(
+            "{}{}\n{}",
+            record.spec.sql,
+            record.spec.title,
+            engine_id.as_deref().unwrap_or_default()
+        )
+        .to_lowercase();
         index.insert(
             record.key.clone(),
             Indexed { entry, revision: record.revision, engine_id, searchable },

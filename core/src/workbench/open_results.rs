@@ -143,6 +143,9 @@ impl Workbench {
     }
 
     async fn reopen(&self, key: &JobKey) -> Result<Results> {
+        if let Some(preview) = self.open_preview(key).await? {
+            return Ok(preview);
+        }
         let record = self.record(key).await?;
         let client = self.client_for(&record)?;
         if !client.capabilities().resumable {

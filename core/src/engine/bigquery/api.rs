@@ -24,7 +24,7 @@ const CLOCK_SKEW: Millis = 24 * 3_600_000;
 pub(super) struct Api {
     pub transport: Transport,
     pub project: String,
-    location: Option<String>,
+    pub location: Option<String>,
 }
 
 impl Api {
@@ -41,14 +41,22 @@ impl Api {
     }
 
     pub async fn insert(&self, id: Option<&str>, configuration: Object) -> Result<Job> {
+        parse(
+            &self
+                .transport
+                .post(&self.path(None, "jobs"), &self.new_job(id, configuration))
+                .await?,
+        )
+    }
+
+    pub fn new_job(&self, id: Option<&str>, configuration: Object) -> Value {
         let reference = JobReference {
             project_id: Some(self.project.clone()),
             location: self.location.clone(),
             job_id: id.map(String::from),
             other: Object::new(),
         };
-        let job = json!({"jobReference": reference, "configuration": configuration});
-        parse(&self.transport.post(&self.path(None, "jobs"), &job).await?)
+        json!({"jobReference": reference, "configuration": configuration})
     }
 
     pub async fn query(&self, mut request: Value) -> Result<Vec<u8>> {
@@ -78,12 +86,7 @@ impl Api {
         hold: Duration,
         iso_timestamps: bool,
     ) -> Result<Vec<u8>> {
-        // The default, floating-point seconds, loses microseconds.
-        let format = if iso_timestamps {
-            "timestampOutputFormat=ISO8601_STRING"
-        } else {
-            "useInt64Timestamp=true"
-        };
+        let format = exact_timestamps(iso_timestamps);
         let path = format!(
             "{}&startIndex={}&maxResults={}&timeoutMs={}&formatOptions.{format}",
             self.job_path(handle, "queries", ""),
@@ -152,4 +155,9 @@ impl Api {
             None => path,
         }
     }
+}
+
+/// The format option for timestamps. The default, floating-point seconds, loses microseconds.
+pub(super) fn exact_timestamps(iso: bool) -> &'static str {
+    if iso { "timestampOutputFormat=ISO8601_STRING" } else { "useInt64Timestamp=true" }
 }

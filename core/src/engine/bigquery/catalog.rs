@@ -2,11 +2,15 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{api::Api, schema, wire::*};
+use super::{
+    api::{Api, exact_timestamps},
+    schema,
+    wire::*,
+};
 use crate::{
     Error, Result,
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
-    engine::transport::escaped,
+    engine::{Page, transport::escaped},
     result::decode::parse,
 };
 
@@ -61,6 +65,13 @@ resources! {
     External { source_uris: Vec<String> }
 }
 
+/// The reply of tabledata.list, but for its rows.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TableData {
+    total_rows: Option<Int64>,
+}
+
 /// The address of the resource at `path`, or with `below`, of that part of it.
 pub(super) fn address(path: &[String], below: &str) -> String {
     let collections = ["projects", "datasets", "tables"];
@@ -102,6 +113,17 @@ impl Api {
         };
         let resource = self.resource(&address(path, "")).await.map_err(needs(permission))?;
         Ok(description(resource))
+    }
+
+    /// tabledata.list, which is free, and whose rows come without their schema.
+    pub async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
+        let table = self.resource::<Resource>(&address(path, "")).await;
+        let table = table.map_err(needs("bigquery.tables.get"))?;
+        let columns = schema::columns(&table.schema.unwrap_or_default().fields);
+        let format = exact_timestamps(schema::has_picoseconds(&columns));
+        let rows = format!("{}&maxResults={limit}&formatOptions.{format}", address(path, "/data"));
+        let body = self.transport.get(&rows).await.map_err(needs("bigquery.tables.getData"))?;
+        super::page(columns.into(), &body, parse::<TableData>(&body)?.total_rows.map(Int64::count))
     }
 }
 
@@ -199,6 +221,7 @@ fn description(resource: Resource) -> Description {
         bytes: resource.num_bytes.filter(|_| is_stored).map(Int64::count),
         sql: resource.view.or(resource.materialized_view).and_then(|view| view.query),
         has_free_preview: matches!(kind, EntryKind::Table | EntryKind::Snapshot),
+        has_access_list: kind == EntryKind::Dataset,
     }
 }
 

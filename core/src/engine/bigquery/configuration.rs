@@ -84,10 +84,28 @@ pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -
             job.shift_remove(single);
         }
     }
+    spec.title = title(&configuration).unwrap_or_default();
     if !configuration.is_empty() {
         spec.settings = format!("{:#}", Value::Object(configuration));
     }
     spec
+}
+
+/// What a load, an extract or a copy does, in a few words.
+fn title(configuration: &Object) -> Option<String> {
+    let (key, kind) = KINDS.iter().find(|(key, _)| configuration.contains_key(*key))?;
+    let text = |pointer| configuration.get(*key)?.pointer(pointer)?.as_str();
+    let (into, table) = (text("/destinationTable/tableId"), text("/sourceTable/tableId"));
+    Some(match kind {
+        JobKind::Load => {
+            format!("Load {} into {}", text("/sourceUris/0").unwrap_or("a file"), into?)
+        }
+        JobKind::Extract => format!("Extract {} to {}", table?, text("/destinationUris/0")?),
+        JobKind::Copy => {
+            format!("Copy {} to {}", text("/sourceTables/0/tableId").or(table)?, into?)
+        }
+        _ => return None,
+    })
 }
 
 /// Results that have no destination go to a hidden dataset, in a table named `anon…`.

@@ -1,12 +1,17 @@
 //! BigQuery, through its REST API v2.
 
+mod access;
 mod api;
 mod catalog;
 mod configuration;
+mod datasets;
 mod rows;
 mod schema;
 mod settings;
 mod status;
+mod steward;
+mod transfers;
+mod upload;
 mod wire;
 
 use std::{rc::Rc, time::Duration};
@@ -18,6 +23,7 @@ pub(super) use self::settings::info;
 use self::{
     api::Api,
     status::as_job_failure,
+    upload::{Load, Uploads},
     wire::{Int64, QueryReply},
 };
 use super::{transport::unless_missing, *};
@@ -40,10 +46,15 @@ const PACE: Pace = Pace {
 struct BigQuery {
     api: Api,
     cost_guard: CostGuard,
+    uploads: Uploads,
 }
 
 pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
-    Ok(Rc::new(BigQuery { api: Api::new(&setup)?, cost_guard: settings::cost_guard(&setup)? }))
+    Ok(Rc::new(BigQuery {
+        api: Api::new(&setup)?,
+        cost_guard: settings::cost_guard(&setup)?,
+        uploads: Uploads::new(setup.platform),
+    }))
 }
 
 #[async_trait(?Send)]
@@ -55,6 +66,7 @@ impl Engine for BigQuery {
                 own_job_ids: true,
                 lists_jobs: true,
                 lists_all_users: true,
+                has_projects: true,
                 dialect: Dialect::GoogleSql,
             },
             pace: PACE,
@@ -67,7 +79,11 @@ impl Engine for BigQuery {
 
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
         let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
-        match self.api.insert(Some(id), configuration).await {
+        let inserted = match self.load(id, spec)? {
+            Some(load) => self.uploads.finish(&load).await,
+            None => self.api.insert(Some(id), configuration).await,
+        };
+        match inserted {
             Err(Error::Refused(conflict)) if conflict.status == 409 => {
                 self.adopt(id, conflict).await
             }
@@ -164,6 +180,19 @@ impl Engine for BigQuery {
         self.api.describe_entry(path).await
     }
 
+    async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
+        self.api.preview(path, limit).await
+    }
+
+    async fn upload_part(&self, id: &str, spec: &JobSpec) -> Result<Option<u64>> {
+        let Some(load) = self.load(id, spec)? else { return Ok(None) };
+        self.uploads.advance(&load).await
+    }
+
+    fn steward(&self) -> Option<&dyn Steward> {
+        Some(&self.api)
+    }
+
     async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
         self.api.find(id, since).await?.map(|job| job.details()).transpose()
     }
@@ -195,6 +224,13 @@ impl Engine for BigQuery {
 impl BigQuery {
     fn cap(&self, spec: &JobSpec) -> u64 {
         spec.max_bytes_billed.unwrap_or(self.cost_guard.max_bytes_billed).clamp(1, i64::MAX as u64)
+    }
+
+    /// The job and its file, if it has one.
+    fn load<'a>(&'a self, id: &'a str, spec: &'a JobSpec) -> Result<Option<Load<'a>>> {
+        let Some(file) = &spec.upload else { return Ok(None) };
+        let job = self.api.new_job(Some(id), configuration::from_spec(spec, Some(self.cap(spec)))?);
+        Ok(Some(Load { api: &self.api, id, job, file }))
     }
 
     /// An earlier attempt got through, so the job that the server calls a duplicate is ours.

@@ -5,6 +5,7 @@ mod catalog;
 
 mod schema;
 mod status;
+mod steward;
 mod wire;
 
 use std::{rc::Rc, time::Duration};
@@ -161,6 +162,10 @@ impl Engine for Dremio {
 
     async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         self.api.describe_entry(path).await
+    }
+
+    fn steward(&self) -> Option<&dyn Steward> {
+        Some(&self.api)
     }
 
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {

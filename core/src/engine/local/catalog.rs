@@ -74,6 +74,12 @@ impl Local {
         Ok(description)
     }
 
+    pub(super) async fn first_rows(&self, path: &[String], limit: u64) -> Result<Page> {
+        let sql = format!("FROM {} LIMIT {limit}", quote_path(path, DuckDb));
+        let (_, page) = self.first_page(sql).await?;
+        Ok(Page { total_rows: page.total_rows.filter(|rows| *rows < limit), ..page })
+    }
+
     /// Runs a query of our own, in a session of its own.
     async fn first_page(&self, sql: String) -> Result<(Rc<Execution>, Page)> {
         let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));

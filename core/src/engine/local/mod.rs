@@ -150,6 +150,10 @@ impl Engine for Local {
         self.description(path).await
     }
 
+    async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
+        self.first_rows(path, limit).await
+    }
+
     async fn warm_up(&self) {
         // If it fails, the first job tries again and tells why.
         _ = self.check().await;

@@ -1,6 +1,9 @@
 //! The catalog of each connection: fetched lazily, once, and again after a job has changed it.
 
+mod browse;
 mod cache;
+mod manage;
+mod projects;
 
 use std::{
     cell::RefCell,
@@ -13,6 +16,7 @@ use super::Workbench;
 use crate::{
     Result,
     job::{JobKey, JobKind, JobRecord},
+    protocol::PreviewTable,
     sql,
 };
 
@@ -21,6 +25,8 @@ pub(super) struct Catalogs {
     by_connection: RefCell<BTreeMap<String, Rc<Catalog>>>,
     /// The jobs whose writes have been taken into account.
     noted: RefCell<BTreeSet<JobKey>>,
+    previews: RefCell<BTreeMap<JobKey, PreviewTable>>,
+    projects: RefCell<BTreeMap<String, projects::Projects>>,
 }
 
 impl Workbench {

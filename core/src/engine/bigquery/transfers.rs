@@ -1,0 +1,264 @@
+//! The forms for jobs that load, extract, copy or save rows.
+
+use serde_json::{Value, json};
+
+use super::{configuration, datasets::checked_name, wire::Object};
+use crate::{
+    Error, Millis, Result,
+    catalog::{Answers, Control, Form, Input, Plan},
+    engine::Dialect,
+    job::JobSpec,
+};
+
+const JSON_LINES: &str = "NEWLINE_DELIMITED_JSON";
+/// The first is the default. It is always sent, because BigQuery's own for a load is to append.
+const DISPOSITIONS: &[(&str, &str)] = &[
+    ("WRITE_EMPTY", "Stop, and change nothing"),
+    ("WRITE_APPEND", "Add to them"),
+    ("WRITE_TRUNCATE", "Replace them"),
+];
+const SOURCES: &[(&str, &str)] = &[("file", "A file on this computer"), ("uris", "Cloud Storage")];
+const LOADED: &[(&str, &str)] = &[
+    ("auto", "As the file's name says"),
+    ("CSV", "CSV"),
+    (JSON_LINES, "JSON Lines"),
+    ("PARQUET", "Parquet"),
+    ("AVRO", "Avro"),
+    ("ORC", "ORC"),
+];
+const EXTRACTED: &[(&str, &str)] =
+    &[("PARQUET", "Parquet"), ("CSV", "CSV"), (JSON_LINES, "JSON Lines"), ("AVRO", "Avro")];
+const COMPRESSIONS: &[(&str, &str)] = &[("NONE", "None"), ("GZIP", "gzip")];
+const SEPARATORS: &[(&str, &str)] =
+    &[("auto", "Comma, or tab in .tsv"), (";", "Semicolon"), ("tab", "Tab"), ("|", "Vertical bar")];
+/// The first ending of a format is the one that we write.
+const ENDINGS: &[(&str, &str)] = &[
+    ("csv", "CSV"),
+    ("tsv", "CSV"),
+    ("jsonl", JSON_LINES),
+    ("ndjson", JSON_LINES),
+    ("json", JSON_LINES),
+    ("parquet", "PARQUET"),
+    ("avro", "AVRO"),
+    ("orc", "ORC"),
+];
+
+pub(super) fn load_form(path: &[String]) -> Form {
+    let for_csv = |input: Input| input.short().only_if("format", &["auto", "CSV"]);
+    let for_text = |input: Input| input.only_if("format", &["auto", "CSV", JSON_LINES]);
+    let mut inputs = vec![
+        Input::choice("source", "From", SOURCES).short(),
+        Input::choice("format", "Format", LOADED).short(),
+        Input::new("file", "File to upload", Control::File).only_if("source", &["file"]),
+        Input::new("uris", "gs:// URIs", Control::Lines)
+            .hint("One a line. Each may hold one *.")
+            .only_if("source", &["uris"]),
+    ];
+    inputs.extend(destination_inputs(path, path.get(2).map_or("", String::as_str)));
+    inputs.extend([
+        for_text(Input::line("bad_rows", "Bad rows to allow", "0").short()),
+        for_csv(Input::line("header_rows", "Header rows of a CSV", "1")),
+        for_csv(Input::choice("separator", "Separator of a CSV", SEPARATORS)),
+        for_text(Input::line("columns", "Columns", "").hint(
+            "Such as zip:STRING, amount:NUMERIC. If blank, BigQuery guesses, which can drop \
+             leading zeros and round decimals.",
+        )),
+    ]);
+    Form { title: "Load data".into(), verb: "Load".into(), inputs }
+}
+
+pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
+    let upload = match answers.choice("source", SOURCES)? {
+        "file" => Some(answers.file.clone().ok_or_else(|| invalid("Choose a file."))?),
+        _ => None,
+    };
+    let mut load = json!({});
+    let source = match &upload {
+        Some(file) if file.size == 0 => return Err(invalid(format!("{} is empty.", file.name))),
+        Some(file) => &file.name,
+        None => {
+            let lines = answers.required("uris", "a gs:// URI")?.lines().map(str::trim);
+            let uris: Vec<_> =
+                lines.filter(|uri| !uri.is_empty()).map(uri).collect::<Result<_>>()?;
+            load["sourceUris"] = uris.clone().into();
+            uris.first().copied().unwrap_or_default()
+        }
+    };
+    let name = source.to_lowercase();
+    let ending = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
+    let format = match answers.choice("format", LOADED)? {
+        "auto" => ENDINGS.iter().find(|(known, _)| *known == ending).map(|(_, format)| *format),
+        format => Some(format),
+    };
+    let format = format.ok_or_else(|| invalid(format!("Choose the format of {source}.")))?;
+    load["sourceFormat"] = format.into();
+
+    if format == "CSV" {
+        load["skipLeadingRows"] = count(answers, "header_rows", "header rows")?.into();
+        load["allowQuotedNewlines"] = true.into();
+        load["fieldDelimiter"] = match (answers.choice("separator", SEPARATORS)?, ending) {
+            ("tab", _) | ("auto", "tsv") => "\t",
+            ("auto", _) => ",",
+            (separator, _) => separator,
+        }
+        .into();
+    }
+    match format {
+        "CSV" | JSON_LINES => {
+            load["maxBadRecords"] = count(answers, "bad_rows", "bad rows")?.into();
+            match answers.get("columns") {
+                // Rows that are added must fit the table's columns, not a guess.
+                "" => load["autodetect"] = (answers.get("existing") != "WRITE_APPEND").into(),
+                columns => load["schema"] = schema(columns)?,
+            }
+        }
+        // Without these, lists arrive wrapped in records, and timestamps as integers.
+        "PARQUET" => load["parquetOptions"] = json!({"enableListInference": true}),
+        "AVRO" => load["useAvroLogicalTypes"] = true.into(),
+        _ => {}
+    }
+    let mut plan = writing("load", load, project, answers)?;
+    if let Some(job) = &mut plan.job {
+        job.title = format!("Load {source} into {}", answers.get("table"));
+        job.upload = upload.clone();
+    }
+    Ok(plan)
+}
+
+pub(super) fn extract_form(table: &str, now: Millis) -> Form {
+    // BigQuery replaces files without asking, so the name that we offer is a new one.
+    let moment = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
+    let name = format!("{table}-{}-*", moment.strftime("%Y%m%d-%H%M%S"));
+    let inputs = vec![
+        Input::line("folder", "Bucket and folder", "").hint("Such as gs://my-bucket/exports."),
+        Input::line("name", "File name", &name)
+            .hint("The * numbers the files, each of up to 1 GB. Files of this name are replaced."),
+        Input::choice("format", "Format", EXTRACTED).short(),
+        Input::choice("compression", "Compression", COMPRESSIONS)
+            .short()
+            .only_if("format", &["CSV", JSON_LINES]),
+    ];
+    Form { title: format!("Extract {table} to Cloud Storage"), verb: "Extract".into(), inputs }
+}
+
+pub(super) fn extract(path: &[String], answers: &Answers) -> Result<Plan> {
+    let folder = answers.required("folder", "a bucket")?.trim_end_matches('/');
+    let (name, format) =
+        (answers.required("name", "a file name")?, answers.choice("format", EXTRACTED)?);
+    let ending = ENDINGS.iter().find(|(_, known)| *known == format).map_or("", |(it, _)| it);
+    let mut target = format!("{folder}/{}.{ending}", name.trim_end_matches(&format!(".{ending}")));
+    let mut extract = json!({"sourceTable": reference(path), "destinationFormat": format});
+    if answers.choice("compression", COMPRESSIONS)? == "GZIP" {
+        extract["compression"] = "GZIP".into();
+        target += ".gz";
+    }
+    if format == "AVRO" {
+        extract["useAvroLogicalTypes"] = true.into();
+    }
+    extract["destinationUris"] = json!([uri(&target)?]);
+    Ok(Plan { job: Some(job("extract", extract)), warning: None })
+}
+
+pub(super) fn copy_form(path: &[String], table: &str) -> Form {
+    let inputs = destination_inputs(path, &format!("{table}_copy")).into();
+    Form { title: format!("Copy {table}"), verb: "Copy".into(), inputs }
+}
+
+pub(super) fn copy(path: &[String], answers: &Answers) -> Result<Plan> {
+    let project = path.first().map_or("", String::as_str);
+    if destination(project, answers)? == path {
+        return Err(invalid("A table cannot be copied onto itself."));
+    }
+    writing("copy", json!({"sourceTables": [reference(path)]}), project, answers)
+}
+
+pub(super) fn query_form(path: &[String]) -> Form {
+    let mut inputs = vec![Input::new("sql", "Query to save", Control::Query)];
+    inputs.extend(destination_inputs(path, ""));
+    Form { title: "Save a query as a table".into(), verb: "Save".into(), inputs }
+}
+
+pub(super) fn query(project: &str, answers: &Answers) -> Result<Plan> {
+    let sql = answers.query("sql", Dialect::GoogleSql)?;
+    writing("query", json!({"query": sql}), project, answers)
+}
+
+fn destination_inputs(path: &[String], table: &str) -> [Input; 3] {
+    let dataset = path.get(..2).map(|dataset| dataset.join(".")).unwrap_or_default();
+    [
+        Input::line("dataset", "Into dataset", &dataset).short(),
+        Input::line("table", "Into table", table).short(),
+        Input::choice("existing", "If that table has rows", DISPOSITIONS).short(),
+    ]
+}
+
+/// The table that the answers name, in `project` unless they name another.
+fn destination(project: &str, answers: &Answers) -> Result<[String; 3]> {
+    let dataset = answers.required("dataset", "a dataset")?.trim_matches('`');
+    let (project, dataset) = dataset.rsplit_once('.').unwrap_or((project, dataset));
+    let table = answers.required("table", "a name for the table")?;
+    Ok([project, checked_name(dataset)?, table].map(String::from))
+}
+
+/// A job of `kind` that writes to the table that the answers name.
+fn writing(kind: &str, mut settings: Value, project: &str, answers: &Answers) -> Result<Plan> {
+    let (table, existing) =
+        (destination(project, answers)?, answers.choice("existing", DISPOSITIONS)?);
+    settings["destinationTable"] = reference(&table);
+    settings["createDisposition"] = "CREATE_IF_NEEDED".into();
+    settings["writeDisposition"] = existing.into();
+    let name = table.join(".");
+    let warning = match existing {
+        "WRITE_APPEND" => Some(format!("This adds rows to {name}.")),
+        "WRITE_TRUNCATE" => Some(format!("This replaces all rows and columns of {name}.")),
+        _ => None,
+    };
+    Ok(Plan { job: Some(job(kind, settings)), warning })
+}
+
+fn job(kind: &str, settings: Value) -> JobSpec {
+    configuration::to_spec(Object::from_iter([(kind.into(), settings)]), None)
+}
+
+fn reference(path: &[String]) -> Value {
+    ["projectId", "datasetId", "tableId"].into_iter().zip(path.iter().cloned()).collect()
+}
+
+fn uri(text: &str) -> Result<&str> {
+    match text.strip_prefix("gs://").and_then(|rest| rest.split_once('/')) {
+        Some((bucket, name))
+            if !bucket.is_empty()
+                && !name.is_empty()
+                && !bucket.contains('*')
+                && name.matches('*').count() < 2 =>
+        {
+            Ok(text)
+        }
+        _ => {
+            Err(invalid(format!("{text} is not of the form gs://bucket/name, with at most one *.")))
+        }
+    }
+}
+
+fn count(answers: &Answers, key: &str, what: &str) -> Result<i32> {
+    let number = Some(answers.get(key)).filter(|text| !text.is_empty()).map_or(Ok(0), str::parse);
+    let number = number.ok().filter(|number| *number >= 0);
+    number.ok_or_else(|| invalid(format!("The number of {what} must be a whole number.")))
+}
+
+fn schema(columns: &str) -> Result<Value> {
+    let field = |column: &str| match column.rsplit_once(':') {
+        Some((name, kind)) if !name.trim().is_empty() && !kind.trim().is_empty() => {
+            Ok(json!({"name": name.trim(), "type": kind.trim().to_uppercase()}))
+        }
+        _ => {
+            Err(invalid(format!("The column \"{}\" is not of the form name:TYPE.", column.trim())))
+        }
+    };
+    let columns = columns.split(',').filter(|column| !column.trim().is_empty());
+    Ok(json!({"fields": columns.map(field).collect::<Result<Vec<_>>>()?}))
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::Invalid(message.into())
+}
