@@ -1,5 +1,6 @@
 //! The core's behaviour against the fake servers, on a virtual clock, natively and in wasm.
 
+mod catalog;
 mod jobs;
 mod results;
 mod support;

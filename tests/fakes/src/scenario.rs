@@ -51,6 +51,8 @@ pub struct Scenario {
     pub cache_hit: bool,
     /// BigQuery: a warning that does not fail the job.
     pub warn: Option<String>,
+    /// BigQuery: the rows that a load skips.
+    pub bad_rows: u64,
     /// BigQuery: how long a new job answers 404.
     pub hidden_ms: Millis,
     /// Dremio: reflections were considered, matched and chosen.
@@ -84,6 +86,7 @@ impl Default for Scenario {
             location: None,
             cache_hit: false,
             warn: None,
+            bad_rows: 0,
             hidden_ms: 0,
             reflections: false,
             restart_ms: None,

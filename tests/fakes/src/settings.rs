@@ -26,6 +26,10 @@ pub struct Settings {
     pub owner: bool,
     /// The size at which BigQuery cuts a page short.
     pub page_bytes: usize,
+    /// The most entries in a page of the catalog.
+    pub list_page: usize,
+    /// How many tables BigQuery's dataset `archive` holds, when its project is first used.
+    pub archived_tables: u32,
     /// Answer in Dremio's first job model.
     pub first_model: bool,
     /// The one OAuth client that is registered.
@@ -64,6 +68,8 @@ impl Default for Settings {
             projects: Vec::new(),
             owner: false,
             page_bytes: 20_000_000,
+            list_page: 1000,
+            archived_tables: 0,
             first_model: false,
             client_id: "fake-client".into(),
             redirect_uri: None,

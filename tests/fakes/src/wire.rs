@@ -77,7 +77,11 @@ impl Call {
     }
 
     pub fn authorization(&self) -> Option<&str> {
-        self.request.headers().get(AUTHORIZATION)?.to_str().ok()
+        self.header(AUTHORIZATION.as_str())
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.request.headers().get(name)?.to_str().ok()
     }
 
     /// The body, which must be a JSON object and be labelled as JSON.

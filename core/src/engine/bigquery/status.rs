@@ -118,7 +118,8 @@ impl Job {
         let word = word.ok_or_else(|| Error::malformed("the job has no state"))?;
         let fatal = status.and_then(|status| status.error_result.as_ref()).map(problem);
         let errors = status.and_then(|status| status.errors.as_ref()).into_iter().flatten();
-        let warnings = errors.map(problem).filter(|error| Some(error) != fatal.as_ref()).collect();
+        let errors = errors.map(problem).filter(|error| Some(error) != fatal.as_ref());
+        let warnings = self.skipped_rows().filter(|_| fatal.is_none()).into_iter().chain(errors).collect();
         let state = match (word.as_str(), fatal) {
             ("PENDING", _) => JobState::Queued,
             ("DONE", None) => JobState::Ended(Outcome::Succeeded),
@@ -129,6 +130,15 @@ impl Job {
             _ => JobState::Running,
         };
         Ok(JobStatus { state, engine_state: word, warnings, stats: self.stats() })
+    }
+
+    /// The errors name only the first few of a load's bad rows.
+    fn skipped_rows(&self) -> Option<Problem> {
+        match self.statistics.as_ref()?.load.as_ref()?.bad_records?.count() {
+            0 => None,
+            1 => Some(Problem::new("1 bad row was not loaded.")),
+            count => Some(Problem::new(format!("{count} bad rows were not loaded."))),
+        }
     }
 
     fn spec(&self) -> Option<JobSpec> {

@@ -66,7 +66,7 @@ resources! {
         timeline: Vec<TimelineSample>,
     }
 
-    LoadStatistics { output_rows: Int64 }
+    LoadStatistics { output_rows: Int64, bad_records: Int64 }
 
     PlanStage {
         name: String,

@@ -62,20 +62,15 @@ fn item(job: &Job, context: &Context, full: bool) -> Value {
     item
 }
 
-pub(super) fn projects(context: &Context) -> Value {
-    let describe = |(n, id): (usize, &String)| {
+/// Public data can be read without a role in its project, and so is never listed.
+pub(super) fn projects(call: &Call, context: &Context) -> Result<Value, Refusal> {
+    let all = context.settings.projects.iter().filter(|id| !id.contains("public"));
+    super::warehouse::page(call, context, "projects", all.collect::<Vec<_>>().into_iter(), |id| {
         json!({
             "kind": "bigquery#project",
             "id": id,
-            "numericId": (1000 + n).to_string(),
             "projectReference": { "projectId": id },
-            "friendlyName": id,
+            "friendlyName": format!("Project {}", id.to_uppercase()),
         })
-    };
-    let projects: Vec<_> = context.settings.projects.iter().enumerate().map(describe).collect();
-    json!({
-        "kind": "bigquery#projectList",
-        "totalItems": projects.len(),
-        "projects": (!projects.is_empty()).then_some(projects),
     })
 }

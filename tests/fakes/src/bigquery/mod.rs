@@ -7,6 +7,8 @@ mod plan;
 mod resource;
 mod results;
 mod submit;
+mod upload;
+mod warehouse;
 
 use std::collections::HashMap;
 
@@ -25,6 +27,8 @@ use crate::{Response, oauth};
 pub(crate) struct BigQuery {
     /// The body and the job of each `requestId` that jobs.query has seen.
     requests: HashMap<String, (Value, usize)>,
+    warehouse: warehouse::Warehouse,
+    uploads: upload::Uploads,
 }
 
 impl BigQuery {
@@ -35,6 +39,7 @@ impl BigQuery {
                 return Ok(Answer::Now(oauth::authorize(call, context)));
             }
             (_, ["bigquery", "v2", "projects", rest @ ..]) => rest,
+            (_, ["upload", "bigquery", "v2", "projects", rest @ ..]) if rest.ends_with(&["jobs"]) => rest,
             _ => return Ok(Answer::Now(wire::html(404, "Not Found"))),
         };
         if !context.admits(call.authorization().and_then(|value| value.strip_prefix("Bearer "))) {
@@ -44,8 +49,15 @@ impl BigQuery {
         if let Some(project) = path.first().filter(|p| !context.settings.has_project(p)) {
             return Err(Refusal::not_found(format!("Not found: Project {project}")));
         }
+        self.warehouse.catch_up(context);
         let body = match (call.method(), path) {
-            ("GET", []) => list::projects(context),
+            (_, [project, "jobs"]) if call.path()[0] == "upload" => {
+                return self.uploads.route(call, context, project).map(Answer::Now);
+            }
+            (_, [project, "datasets", rest @ ..]) => {
+                return self.warehouse.route(call, context, project, rest).map(Answer::Now);
+            }
+            ("GET", []) => list::projects(call, context)?,
             ("GET", [project, "jobs"]) => list::jobs(call, context, project)?,
             ("POST", [project, "jobs"]) => submit::insert(call, context, project)?,
             ("POST", [project, "queries"]) => return self.query(call, context, project),

@@ -154,7 +154,8 @@ fn statistics(job: &Job, now: Millis) -> Value {
     statistics[kind(job)] = match (kind(job), outcome) {
         ("query", _) => query_statistics(job, now),
         ("load", Outcome::Succeeded) => {
-            json!({ "inputFiles": "1", "inputFileBytes": bytes, "outputRows": rows, "badRecords": "0" })
+            let bad = job.scenario.bad_rows.to_string();
+            json!({ "inputFiles": "1", "inputFileBytes": bytes, "outputRows": rows, "badRecords": bad })
         }
         ("extract", Outcome::Succeeded) => {
             json!({ "destinationUriFileCounts": ["1"], "inputBytes": bytes })

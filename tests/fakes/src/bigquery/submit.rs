@@ -13,16 +13,22 @@ const MAX_SQL_BYTES: usize = 1024 * 1024;
 
 pub(super) fn insert(call: &Call, context: &mut Context, project: &str) -> Result<Value, Refusal> {
     let body = call.json()?;
-    let job = prepare(context, project, &body["jobReference"], &body["configuration"])?;
     if body["configuration"]["dryRun"] == true {
+        let job = prepare(context, project, &body["jobReference"], &body["configuration"])?;
         return resource::dry_run(&job, context);
     }
+    let index = add(&body, context, project)?;
+    Ok(resource::job(&context.jobs.all[index], context))
+}
+
+/// Starts the job that `body` describes, and gives its index.
+pub(super) fn add(body: &Value, context: &mut Context, project: &str) -> Result<usize, Refusal> {
+    let job = prepare(context, project, &body["jobReference"], &body["configuration"])?;
     if let Some(first) = context.jobs.find(project, &job.id) {
         let name = resource::full_id(&context.jobs.all[first]);
         return Err(Refusal::new(409, "duplicate", format!("Already Exists: Job {name}")));
     }
-    let index = context.jobs.add(job);
-    Ok(resource::job(&context.jobs.all[index], context))
+    Ok(context.jobs.add(job))
 }
 
 impl BigQuery {

@@ -2,6 +2,7 @@
 
 mod all_types;
 mod catalog;
+mod entities;
 mod history;
 mod limits;
 mod results;
@@ -84,6 +85,7 @@ fn api(
         }
         ("POST", ["job", id, "cancel"]) => return cancel(context, project, id),
         ("GET", ["catalog"]) => catalog::root(&context.settings.user),
+        ("GET", ["catalog", "by-path", path @ ..]) => entities::by_path(call, context, path)?,
         ("GET", ["catalog", id]) => catalog::dataset(id)?,
         ("GET", ["reflection", id]) => catalog::reflection(id)?,
         _ => return Err(no_route()),

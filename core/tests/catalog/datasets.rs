@@ -1,0 +1,72 @@
+use super::*;
+
+impl Browser {
+    fn access(&self) -> AccessList {
+        self.page.call(GetAccess { connection: self.connection(), path: path("p1/sales") }).unwrap()
+    }
+
+    fn set_access(&self, AccessList { version, grants, .. }: AccessList) -> Result<AccessList> {
+        let (connection, path) = (self.connection(), path("p1/sales"));
+        self.page.call(SetAccess { connection, path, version, grants })
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_dataset_is_created_described_and_deleted() {
+    let browser = Browser::new(BigQuery);
+    assert!(browser.apply(browser.fill("create", "p1", &[("name", "no spaces")])).is_err());
+    browser.names("p1");
+    browser.apply(browser.fill("create", "p1", &[("name", "drafts"), ("location", "EU")])).unwrap();
+    assert!(browser.names("p1").contains(&"drafts".into()));
+
+    browser.apply(browser.fill("describe", "p1/drafts", &[("description", "Mine")])).unwrap();
+    let drafts = browser.describe("p1/drafts").unwrap();
+    assert_eq!(drafts.comment.as_deref(), Some("Mine"));
+    assert!(drafts.facts.contains(&("Location".into(), Fact::Text("EU".into()))));
+
+    browser.apply(browser.fill("delete", "p1/drafts", &[])).unwrap();
+    assert!(!browser.names("p1").contains(&"drafts".into()));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn tables_are_deleted_only_after_the_name_is_typed() {
+    let browser = Browser::new(BigQuery);
+    let wrong = browser.apply(browser.fill("delete", "p1/sales", &[("confirmation", "Sales")]));
+    assert_eq!(wrong, Err(Error::Invalid("Type sales to confirm.".into())));
+    assert!(browser.world.calls(BigQuery, "DELETE").is_empty());
+
+    let while_empty = browser.fill("delete", "p1/archive", &[]);
+    browser.page.ended(&browser.page.run(BigQuery, "CREATE TABLE archive.late AS SELECT 1"));
+    assert_eq!(browser.apply(while_empty).unwrap_err().status(), Some(400));
+
+    browser.apply(browser.fill("delete", "p1/sales", &[("confirmation", "sales")])).unwrap();
+    assert_eq!(browser.names("p1"), ["analytics", "archive", "payroll"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn saving_access_carries_through_what_we_do_not_understand() {
+    let browser = Browser::new(BigQuery);
+    let before = browser.access();
+    assert_eq!(before.grants[3].grantee, "p1.reports.totals");
+    assert!(before.grants[2].condition.as_ref().unwrap().starts_with("request.time"));
+
+    let mut list = before.clone();
+    list.grants[1].role = "WRITER".into();
+    let (role, kind, grantee) = ("READER".into(), "domain".into(), " example.org".into());
+    list.grants.push(Grant { role, kind, grantee, ..Grant::default() });
+    let after = browser.set_access(list).unwrap();
+    assert_eq!(after, browser.access());
+    assert_eq!(after.grants[2..5], before.grants[2..]);
+    assert!(after.grants[4].original.as_ref().unwrap().contains(r#""since":"2031""#));
+    assert_eq!((&*after.grants[1].role, &*after.grants[5].grantee), ("WRITER", "example.org"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_list_that_someone_else_changed_is_not_overwritten() {
+    let browser = Browser::new(BigQuery);
+    let (mine, mut theirs) = (browser.access(), browser.access());
+    theirs.grants.remove(1);
+    let theirs = browser.set_access(theirs).unwrap();
+    assert!(browser.set_access(mine).unwrap_err().to_string().starts_with("Nothing was saved"));
+    assert_eq!(browser.access(), theirs);
+}
