@@ -109,6 +109,8 @@ pub struct ResultState {
     pub loaded_rows: u64,
     /// The memory that they take.
     pub bytes: u64,
+    /// Rises with each page that comes or fails, so that this is news even if the rest is the same.
+    pub answers: u64,
     /// Whether rows are being fetched just now.
     pub loading: bool,
     /// Says that the engine cut, or may have cut, the result short.

@@ -130,6 +130,7 @@ impl Results {
         // Of all who waited, the first to wake records the outcome.
         if state.fetching.get(&start).is_some_and(|fetch| fetch.ptr_eq(&interest.fetch)) {
             state.fetching.remove(&start);
+            state.answers += 1;
             match &page {
                 Ok(page) => state.arrived(start, page),
                 Err(error) => _ = state.failed.insert(start, error.clone()),

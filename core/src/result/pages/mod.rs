@@ -48,6 +48,7 @@ struct State {
     fetching: BTreeMap<u64, Fetch>,
     loaded_rows: u64,
     bytes: usize,
+    answers: u64,
     /// How far rows that come in order have come.
     frontier: u64,
 }
@@ -65,6 +66,8 @@ pub struct Progress {
     pub loaded_rows: u64,
     /// The memory that they take.
     pub bytes: usize,
+    /// How many requests for rows have ended, well or not.
+    pub answers: u64,
     /// Why the first window that failed did so.
     pub failure: Option<Error>,
     /// Says that the engine cut, or may have cut, the result short.
@@ -123,6 +126,7 @@ impl Results {
             known_rows: state.total_rows.unwrap_or(state.frontier),
             loaded_rows: state.loaded_rows,
             bytes: state.bytes,
+            answers: state.answers,
             failure: state.failed.values().next().cloned(),
             cap: self.0.cap.clone(),
         }

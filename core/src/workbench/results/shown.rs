@@ -83,6 +83,7 @@ impl Shown {
             total_rows: progress.total_rows,
             loaded_rows: progress.loaded_rows,
             bytes: self.bytes(),
+            answers: progress.answers,
             loading: self.results.is_loading(),
             cap: progress.cap,
             failure: progress.failure.or_else(|| self.refusal.borrow().clone()),
