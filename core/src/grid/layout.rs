@@ -56,10 +56,10 @@ impl GridColumn {
     }
 
     fn width(&self, character: f64) -> f64 {
-        // A header's name shares its line with a menu button, and its type with an icon.
+        // A header's name leaves room for a sort arrow, and its type for icons and a menu button.
         let name = (self.prefix.width() + self.column.name.width()).min(40) as f64 * character;
         let type_name = self.column.type_name.len().min(24) as f64 * character * 0.85;
-        let header = (name + 52.0).max(type_name + 38.0);
+        let header = (name + 44.0).max(type_name + 64.0);
         let cells = self.fit.characters() as f64 * character + CELL_MARGIN;
         self.chosen_width.unwrap_or(header.max(cells)).clamp(NARROWEST, WIDEST).ceil()
     }
@@ -184,6 +184,12 @@ impl Layout {
     /// The width of the column at `place`.
     pub fn width(&self, place: usize) -> f64 {
         self.left(place + 1) - self.left(place)
+    }
+
+    /// Whether `text` and some blanks fit a cell at `place`. Only ASCII has a sure width.
+    pub fn surely_fits(&self, place: usize, text: &str, blanks: usize) -> bool {
+        let width = (text.len() + blanks) as f64 * self.character + CELL_MARGIN;
+        text.is_ascii() && width <= self.width(place)
     }
 
     /// What a viewport of this width shows when scrolled by `scrolled`, with `margin` pixels more

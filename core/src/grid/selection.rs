@@ -89,8 +89,7 @@ impl Selection {
         self.on_header
     }
 
-    /// Whether whole columns are selected, with any rows that are still to come.
-    pub fn has_every_row(&self) -> bool {
+    pub(super) fn has_every_row(&self) -> bool {
         self.every_row
     }
 

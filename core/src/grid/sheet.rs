@@ -1,5 +1,7 @@
 //! Columns, viewport and selection together, kept consistent with each other.
 
+use std::ops::Range;
+
 use super::{
     Area, ColumnId, Command, Extent, Layout, Position, ROW_HEIGHT, Scroll, Selection, Span, Step,
 };
@@ -40,6 +42,11 @@ impl Sheet {
         self.selection.area(self.extent())
     }
 
+    /// The selected rows. Whole columns take in the rows that are still to come.
+    pub fn selected_rows(&self) -> Range<u64> {
+        if self.selection.has_every_row() { 0..u64::MAX } else { self.area().rows }
+    }
+
     /// The columns of the selected cells.
     pub fn selected_paths(&self) -> Vec<ColumnPath> {
         self.layout.paths(self.area().columns)
@@ -77,10 +84,14 @@ impl Sheet {
         self.settle();
     }
 
-    /// Sets the size of the viewport.
+    /// Sets the size of the viewport. If the active column was in view, it stays so.
     pub fn set_size(&mut self, width: f64, height: f64) {
+        let active_showed = self.shows_active_column();
         self.size = (width, height);
         self.settle();
+        if active_showed {
+            self.reveal_column();
+        }
     }
 
     /// Scrolls sideways to this position, or to the nearer end.
@@ -140,8 +151,7 @@ impl Sheet {
         let first = self.span(0.0).scrolling.start;
         let into_first = self.scrolled - self.layout.left(first);
         let at_end = self.scrolled > 0.0 && self.scrolled > self.last_scrolled() - 1.0;
-        let active = self.selection.active().column;
-        let active_showed = self.layout.reveal(active, self.scrolled, self.room()) == self.scrolled;
+        let active_showed = self.shows_active_column();
         let at_start = self.scrolled == 0.0;
         if !self.layout.fit(window, columns) || at_start {
             return;
@@ -191,6 +201,11 @@ impl Sheet {
             true => Selection::header(column),
             false => Selection::cell(Position { row, column }),
         }
+    }
+
+    fn shows_active_column(&self) -> bool {
+        let place = self.selection.active().column;
+        (self.layout.reveal(place, self.scrolled, self.room()) - self.scrolled).abs() < 1.0
     }
 
     fn reveal_column(&mut self) {

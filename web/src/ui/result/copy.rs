@@ -16,10 +16,7 @@ use crate::ui::{
 impl Session {
     pub fn copy(self, format: CopyFormat) {
         let sheet = self.sheet.read_untracked();
-        let (mut rows, columns) = (sheet.area().rows, sheet.selected_paths());
-        if sheet.selection.has_every_row() {
-            rows.end = u64::MAX;
-        }
+        let (rows, columns) = (sheet.selected_rows(), sheet.selected_paths());
         let width = columns.len() as u64;
         if width == 0 {
             let name = sheet.active_column().map(|id| self.column(id).name());

@@ -12,7 +12,7 @@ use super::{Session, export::ReceiptNotice, menus::Popup, remedy, work::WorkBar}
 use crate::ui::kit::{
     Alert, Anchor, Button, IconButton, Look, Notice, Tone,
     format::{count, counted},
-    icons, when,
+    icons, watch, when,
 };
 
 /// A selection is summed once it has held still for this long.
@@ -83,7 +83,7 @@ pub fn Footer(session: Session) -> impl IntoView {
     let tasks = move || session.work.read().iter().map(|work| work.task).collect::<Vec<_>>();
 
     let forget = StoredValue::new_local(None::<Timeout>);
-    Effect::new(move || {
+    watch(move || {
         let is_fresh = !session.news.read().is_empty();
         forget.set_value(
             is_fresh.then(|| Timeout::new(NEWS_MS, move || session.news.set(String::new()))),
@@ -129,7 +129,7 @@ fn SelectionFigures(session: Session) -> impl IntoView {
     let view = Memo::new(move |_| session.state.read().view);
     let summary = RwSignal::new(None);
     let (settled, timer) = (RwSignal::new(None::<bool>), StoredValue::new_local(None));
-    Effect::new(move || {
+    watch(move || {
         area.track();
         columns.track();
         view.track();
@@ -138,9 +138,10 @@ fn SelectionFigures(session: Session) -> impl IntoView {
         let settle = move || settled.set(Some(false));
         timer.set_value(is_range.get().then(|| Timeout::new(SETTLE_MS, settle)));
     });
-    Effect::new(move || {
+    watch(move || {
         let Some(load) = settled.get() else { return };
-        let (rows, columns) = (area.get_untracked().rows, columns.get_untracked());
+        let (rows, columns) =
+            (session.sheet.read_untracked().selected_rows(), columns.get_untracked());
         let call = |task| Summarize { job: session.job(), task, rows, columns, load };
         session.ask("Summing", call, summary);
     });

@@ -29,7 +29,7 @@ pub fn Toolbar(session: Session) -> impl IntoView {
             <Chips session />
             {zone_picker}
             <Opener session popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
-            <Opener session popup=Popup::GoToRow icon=icons::LuArrowDownToLine name="Go to row" />
+            <Opener session popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
             <Opener session popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
             <IconButton
                 icon=icons::LuScanEye

@@ -84,7 +84,7 @@ fn facts(session: Session, profile: Profile, keep: Callback<Test>) -> AnyView {
             {bound("Max", max)}
         </dl>
         {(!bins.is_empty()).then(|| histogram(bins, keep))}
-        {(!top.is_empty()).then(|| view! {
+        {(most > 1).then(|| view! {
             <div role="group" aria-label="Top values">
                 <h3>"Top values"</h3>
                 {top.into_iter().map(common).collect_view()}

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::awaited;
 use crate::ui::{
-    kit::format::count,
+    kit::{format::count, watch},
     result::{Session, kinds},
 };
 
@@ -19,7 +19,7 @@ const LISTED: u32 = 100;
 pub fn ValuePicker(session: Session, id: ColumnId, picks: RwSignal<Vec<Pick>>) -> impl IntoView {
     let (search, answer, task) =
         (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(0));
-    Effect::new(move || {
+    watch(move || {
         let (column, search) = (session.column(id).path, search.get());
         let call = |task| ListValues { job: session.job(), task, column, search, limit: LISTED };
         task.set(session.ask("Listing values", call, answer));

@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     grid::{
-        Area, End, GridColumn, Position, ROW_HEIGHT, Sheet, Span, Strip, WindowCache, needs_quotes,
+        Area, End, Layout, Position, ROW_HEIGHT, Sheet, Span, Strip, WindowCache, needs_quotes,
         one_line,
     },
     result::Cell,
@@ -24,6 +24,8 @@ pub struct Track {
     pub place: usize,
     pub left: f64,
     pub width: f64,
+    /// The width of the undrawn columns just before it.
+    gap: f64,
     pub frozen: bool,
 }
 
@@ -33,20 +35,34 @@ impl Track {
             place,
             left: sheet.gutter() + sheet.layout().left(place),
             width: sheet.layout().width(place),
+            gap: match place == span.scrolling.start {
+                true => sheet.layout().left(place) - sheet.layout().left(span.frozen),
+                false => 0.0,
+            },
             frozen: place < span.frozen,
         };
         span.places().map(track).collect()
     }
 
-    pub fn style(self) -> String {
-        let position = if self.frozen { "position:sticky;z-index:1;" } else { "" };
-        format!("{position}left:{}px;width:{}px;", self.left, self.width)
+    /// The style of a cell that has `padding` blanks after its text.
+    fn style(self, padding: usize) -> String {
+        let Self { left, width, gap, .. } = self;
+        let place = match self.frozen {
+            true => format!("position:sticky;z-index:1;left:{left}px"),
+            false => format!("margin-left:{gap}px"),
+        };
+        format!("{place};width:{width}px;padding-right:calc({padding}ch + 10px)")
     }
 
     /// Counts from 1, and the row numbers come first.
     pub fn aria_index(self) -> String {
         (self.place + 2).to_string()
     }
+}
+
+/// Joins the classes that apply. Each but the last ends in a blank.
+pub fn classes<'a>(parts: impl IntoIterator<Item = (&'a str, bool)>) -> String {
+    parts.into_iter().filter_map(|(class, applies)| applies.then_some(class)).collect()
 }
 
 /// The id of the active cell. It changes with the cell, so that screen readers follow.
@@ -91,7 +107,7 @@ impl Pool {
             let cells = slot.frozen.iter_mut().chain(slot.scrolling.iter_mut());
             for ((_, cell), &(track, id)) in cells.zip(&columns) {
                 let at = Position { row, column: track.place };
-                cell.fill(cache.cell(row, id), layout.column(id), track);
+                cell.fill(cache.cell(row, id), layout, track);
                 cell.mark(area.contains(at), active.filter(|&active| active == at));
             }
         }
@@ -165,7 +181,7 @@ struct CellSlot {
     element: Pooled,
     place: Option<usize>,
     style: Option<(Track, usize)>,
-    look: Option<(&'static str, Option<&'static str>, bool)>,
+    look: Option<(&'static str, Option<&'static str>, [bool; 2])>,
     selected: Option<bool>,
     active: Option<Position>,
 }
@@ -176,7 +192,8 @@ impl CellSlot {
         Self { element, place: None, style: None, look: None, selected: None, active: None }
     }
 
-    fn fill(&mut self, cell: Cell<'_>, column: &GridColumn, track: Track) {
+    fn fill(&mut self, cell: Cell<'_>, layout: &Layout, track: Track) {
+        let column = layout.column(layout.shown()[track.place]);
         let is_number = column.column.kind.is_number();
         let (text, class, label) = match cell {
             Cell::Text("") => ("".into(), "quoted", Some(EMPTY_LABEL)),
@@ -192,14 +209,16 @@ impl CellSlot {
             _ => 0,
         };
         self.element.set_text(&text);
-        if change(&mut self.look, (class, label, is_number)) {
-            let align = if is_number { "number " } else { "" };
-            self.element.set("class", Some(&format!("{align}{class}")));
+        // Clipping a cell costs about as much as drawing it, so only those that need it are clipped.
+        let blanks = padding + if class == "quoted" { 2 } else { 0 };
+        let clipped = !layout.surely_fits(track.place, &text, blanks);
+        if change(&mut self.look, (class, label, [is_number, clipped])) {
+            let parts = [("number ", is_number), ("clipped ", clipped), (class, true)];
+            self.element.set("class", Some(&classes(parts)));
             self.element.set("aria-label", label);
         }
         if change(&mut self.style, (track, padding)) {
-            let style = track.style();
-            self.element.set_style(&format!("{style}padding-right:calc({padding}ch + 10px)"));
+            self.element.set_style(&track.style(padding));
         }
         if change(&mut self.place, track.place) {
             self.element.set("aria-colindex", Some(&track.aria_index()));

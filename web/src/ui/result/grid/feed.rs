@@ -11,7 +11,10 @@ use jobdeck_core::{
 };
 use leptos::prelude::*;
 
-use crate::ui::{kit::Tasks, result::Session};
+use crate::ui::{
+    kit::{Tasks, watch},
+    result::Session,
+};
 
 /// Enough to fill the widest column.
 const MAX_CHARS: u32 = 170;
@@ -45,7 +48,7 @@ impl Feed {
             asking: StoredValue::default(),
             fetching: StoredValue::new_local((0..1, None)),
         };
-        Effect::new(move || {
+        watch(move || {
             session.state.track();
             feed.cache.update(WindowCache::rows_changed);
         });

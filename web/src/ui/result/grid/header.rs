@@ -7,7 +7,10 @@ use jobdeck_core::{
 use leptos::prelude::*;
 use web_sys::MouseEvent;
 
-use super::{cells::Track, pointer::Pointer};
+use super::{
+    cells::{Track, classes},
+    pointer::Pointer,
+};
 use crate::ui::{
     kit::{Anchor, Icon, icons},
     result::{Session, kinds, menus::Popup},
@@ -50,7 +53,7 @@ impl Head {
 
     fn class(&self, is_number: bool, drop: Option<(usize, usize)>) -> String {
         let drop = drop.filter(|&(_, to)| to == self.track.place);
-        let classes = [
+        classes([
             ("number ", is_number),
             ("active ", self.active),
             ("within ", self.within),
@@ -58,8 +61,7 @@ impl Head {
             ("pinned ", self.pinned),
             ("drop-before", drop.is_some_and(|(from, to)| to < from)),
             ("drop-after", drop.is_some_and(|(from, to)| to > from)),
-        ];
-        classes.into_iter().filter_map(|(class, applies)| applies.then_some(class)).collect()
+        ])
     }
 }
 

@@ -20,6 +20,7 @@ use self::{
     header::{Head, Headers, header_id},
 };
 use super::Session;
+use crate::ui::kit::watch;
 
 const HEADER_HEIGHT: f64 = 42.0;
 /// Columns this near to the viewport are drawn, since the browser scrolls sideways ahead of us.
@@ -79,7 +80,7 @@ pub fn Grid(session: Session) -> impl IntoView {
         measure();
     });
     leptos_use_resize_observer::use_resize_observer(grid, move |_, _| measure());
-    Effect::new(move || {
+    watch(move || {
         if let Some(grid) = grid.get().filter(|_| height.get() > 0) {
             painter.update(&grid);
         }

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::{Tab, Target};
 use crate::ui::{
-    kit::{Button, Icon, Tasks, format::count, when},
+    kit::{Button, Icon, format::count, restarting, when},
     result::{Session, kinds},
 };
 
@@ -29,22 +29,22 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
     let row = Memo::new(move |_| target.get().map(|target| (target.view, target.row)));
     let record = RwSignal::new((Window::default(), Vec::<ColumnId>::new()));
     let is_whole = Memo::new(move |_| record.read().0.is_whole());
-    // Counts the news of rows that came while this one was missing.
+    // While the row is missing, any news of the result may have brought it.
     let arrivals =
         Memo::new(move |_| session.state.with(|state| (!is_whole.get()).then(|| state.clone())));
-    Effect::new(move || {
+    restarting(move || {
         arrivals.track();
-        let (Some((_, row)), ids) = (row.get(), listed.get()) else { return };
+        let ((_, row), ids) = (row.get()?, listed.get());
         let columns = ids.iter().map(|&id| session.column(id).path).collect();
         let call =
             GetWindow { job: session.job(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
         let reply = session.backend.call(call);
-        Tasks::here().spawn(async move {
+        Some(async move {
             match reply.await {
                 Ok(window) => record.set((window, ids)),
                 Err(error) => session.error.set(Some(error)),
             }
-        });
+        })
     });
 
     let field = move |id: ColumnId| {

@@ -186,6 +186,8 @@ fn numbers_widen_their_column_and_line_up_but_text_holds_still() {
     layout.fit(&window(0, 0, &[Cell::Null, Cell::Absent]), &[words]);
     layout.fit(&window(0, 0, &[Cell::Text("日本語日本語日")]), &[words]);
     assert_eq!(layout.width(1), width + 20.0);
+    let fits = |(text, blanks)| layout.surely_fits(0, text, blanks);
+    assert_eq!([("1234567890", 4), ("1234567890", 5), ("é", 0)].map(fits), [true, false, false]);
     assert!(!layout.fit(&window(0, 0, &[Cell::Text(&"x".repeat(40))]), &[words]));
 }
 

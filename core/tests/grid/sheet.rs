@@ -73,3 +73,11 @@ fn the_selection_stays_inside_when_rows_go() {
     sheet.apply(Command::SelectAll);
     assert_eq!(sheet.area().cells(), 0);
 }
+
+#[test]
+fn the_active_column_stays_in_view_when_a_panel_opens() {
+    let mut sheet = sheet(5);
+    sheet.go_to_column(sheet.layout().shown()[60]);
+    sheet.set_size(300.0, 280.0);
+    assert_eq!(sheet.position_at(299.0, 0.0).column, 60);
+}
