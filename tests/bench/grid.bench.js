@@ -1,0 +1,133 @@
+// The result grid on workload W, beside AG Grid Community and Perspective.
+//
+// Each tool gets a page of its own with all of W loaded, and one such session gives a figure for
+// every row of the table. Sorts and filters are timed from the click, or the peer's API call, to
+// the first painted frame that shows the right top row.
+
+import { fileURLToPath } from "node:url";
+import { expect } from "@playwright/test";
+import { serveSite } from "../../scripts/site.js";
+import { Results } from "../support/results.js";
+import { SQL, loadWorkload } from "./grids/workload.js";
+
+const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
+const VIEWPORT = { width: 1920, height: 1800 };
+const JUMPS = 60;
+const CELLS = 320;
+const WHEEL_TICKS = 120;
+
+async function prepare(page) {
+  await page.setViewportSize(VIEWPORT);
+  await page.addInitScript({ path: beside("grids/probes.js") });
+}
+
+/** The main thread's processor time for each call of `window.jump`, layout and paint included. */
+async function timeJumps(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const busy = async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "TaskDuration").value * 1000;
+  };
+  await page.evaluate(() => window.repeatJumps(100, 110));
+  const before = await busy();
+  await page.evaluate((jumps) => window.repeatJumps(0, jumps), JUMPS);
+  return ((await busy()) - before) / JUMPS;
+}
+
+async function measureOurs({ site, fakes, withPage }) {
+  const { top } = await loadWorkload(fakes);
+  const { url } = fakes.create("bigquery");
+  site.config.connections = [{ name: "W", engine: "bigquery", url, project: "p1", auth: "none" }];
+  return withPage(async (page) => {
+    await prepare(page);
+    const results = await Results.of(page, site, SQL, "W");
+    await expect(results.footer).toHaveText(/^1,000,000 rows · /, { timeout: 300_000 });
+    await results.grid.evaluate((grid, cells) => window.driveGrid(grid, cells), CELLS);
+    await expect(results.cells).toHaveCount(CELLS);
+
+    const figures = {};
+    const timeClick = async (name, control, chip) => {
+      figures[name] = await control.evaluate((it, id) => window.timeToPaint(() => it.click(), id), top[name]);
+      await results.app.button(`Remove ${chip}`).click();
+      await results.expectFirstRow(["0"]);
+    };
+    await timeClick("float", results.header("score"), "score ↑");
+    await timeClick("text", results.header("sku"), "sku ↑");
+    await results.columnMenu("sku", "Filter…");
+    await page.getByRole("textbox", { name: "Value" }).fill("123");
+    await timeClick("contains", results.app.button("Apply"), "sku contains 123");
+    await results.export("Parquet");
+    figures.longest = await page.evaluate(() => window.longestTask());
+
+    await page.mouse.move(0, 0);
+    figures.jump = await timeJumps(page);
+    await results.grid.hover();
+    await page.evaluate(() => window.watchRows());
+    for (let tick = 0; tick < WHEEL_TICKS; tick++) await page.mouse.wheel(0, 56);
+    return { ...figures, ...(await page.evaluate(() => window.watchedRows())) };
+  });
+}
+
+/** Opens one of the pages in grids/, with W as its config.json. */
+async function withPeer({ fakes, withPage }, name, use) {
+  const { json, top } = await loadWorkload(fakes);
+  const site = await serveSite({ root: beside("."), config: json });
+  const open = async (page) => {
+    await prepare(page);
+    await page.goto(`${site.url}grids/${name}.html`);
+    await page.waitForFunction(() => window.ready, null, { timeout: 300_000, polling: 200 });
+    return use(page, top);
+  };
+  return withPage(open).finally(() => site.close());
+}
+
+async function measurePeers(tools) {
+  const fastest = {};
+  for (const peer of ["ag-grid", "perspective"]) {
+    await withPeer(tools, peer, async (page, top) => {
+      for (const [name, id] of Object.entries(top)) {
+        const time = await page.evaluate((work) => window.timeToPaint(window.actions[work.name], work.id), { name, id });
+        await page.evaluate(() => window.timeToPaint(window.actions.reset, "0"));
+        console.error(`  ${peer}, ${name}: ${Math.round(time)} ms`);
+        fastest[name] = Math.min(time, fastest[name] ?? Infinity);
+      }
+    });
+  }
+  return fastest;
+}
+
+/** Lets the rows of the table share sessions: a row's nth run reads the nth session. */
+function shared(measure) {
+  const sessions = [];
+  return (figure) => {
+    let run = 0;
+    return async (tools) => (await (sessions[run++] ??= measure(tools)))[figure];
+  };
+}
+
+const [ours, peers] = [shared(measureOurs), shared(measurePeers)];
+const race = (name, figure, times) => ({
+  name,
+  unit: "ms",
+  target: { times },
+  ours: ours(figure),
+  peer: { name: "faster of AG Grid and Perspective", measure: peers(figure) },
+});
+
+export const rows = [
+  race("Sort a float column", "float", 20),
+  race("Sort a text column", "text", 10),
+  race("Filter by contains", "contains", 4),
+  {
+    name: `Jump that redraws ${CELLS} cells`,
+    unit: "ms",
+    target: { times: Math.ceil(1000 / 1.2) / 1000 },
+    ours: ours("jump"),
+    peer: { name: "bare text nodes", measure: (tools) => withPeer(tools, "bare", timeJumps) },
+  },
+  { name: "Wheel: rows touched for each that enters", unit: "rows", target: { atMost: 1 }, ours: ours("touched") },
+  { name: "Wheel: frames with a blank row", unit: "frames", target: { atMost: 0 }, ours: ours("blank") },
+  // Browsers report only tasks of over 50 ms, so 0 means that there was none.
+  { name: "Longest task over 50 ms: load, sort, filter, export", unit: "ms", target: { atMost: 50 }, ours: ours("longest") },
+];
