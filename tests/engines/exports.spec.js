@@ -1,0 +1,55 @@
+// Exports from real DuckDB, read back with pyarrow and openpyxl.
+
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "../journeys/fixtures.js";
+import { exactValues } from "../support/exact-values.js";
+import { Results } from "../support/results.js";
+
+const reader = fileURLToPath(new URL("read_export.py", import.meta.url));
+
+/** Exports and reads the file back: `names`, `types`, `count`, and the `rows` from `first` on. */
+async function readBack(results, format, first = 0) {
+  const path = await results.export(format);
+  return JSON.parse(execFileSync(process.env.PYTHON, [reader, format, path, String(first)]));
+}
+
+test("Parquet and Excel hold every hard value exactly", async ({ page, site }) => {
+  const results = await Results.of(page, site, "SELECT 1");
+  for (const [name, right] of Object.entries(exactValues)) {
+    await test.step(name, async () => {
+      await results.app.run(right.sql);
+      await results.expectRows([right.cells]);
+      const names = right.csv.split("\n")[0].split(",");
+      expect(await readBack(results, "Parquet")).toMatchObject({ names, rows: [right.parquet] });
+      expect(await readBack(results, "Excel")).toMatchObject({ names, rows: [right.excel] });
+    });
+  }
+});
+
+test("Parquet keeps the types, and all of DuckDB's can be read", async ({ page, site }) => {
+  const sql = "SELECT 1::TINYINT a, 1.50 b, DATE '2025-01-01' c, TIMESTAMPTZ '2025-01-01' d, {'x': [1]} e";
+  const results = await Results.of(page, site, sql);
+  expect((await readBack(results, "Parquet")).types).toEqual([
+    "int8",
+    "decimal128(3, 2)",
+    "date32[day]",
+    "timestamp[us, tz=UTC]",
+    "struct<x: list<element: int32>>",
+  ]);
+  await results.app.run("FROM test_all_types()");
+  await expect(results.header("bool")).toBeVisible();
+  for (const format of ["Parquet", "Excel"]) expect((await readBack(results, format, 2)).count).toBe(3);
+});
+
+test("a result of many pages arrives whole and in order in every format", async ({ page, site }) => {
+  const fake = site.dremio("Lake");
+  const results = await Results.of(page, site, "SELECT 1 -- fake: rows=20000 page_rows=333", "Lake");
+  const rows = Array.from({ length: 20_000 }, (_, n) => `${n},row ${n}`);
+  for (const format of ["CSV for spreadsheets", "CSV, exact", "JSON Lines", "Parquet", "Excel"]) {
+    const file = await readBack(results, format);
+    expect(file.names, format).toEqual(["n", "label"]);
+    expect(file.rows.map(String), format).toEqual(rows);
+  }
+  expect(await fake.jobs()).toHaveLength(1);
+});
