@@ -6,7 +6,10 @@ import { serveSite } from "./site.js";
 const USUAL_PORT = 8080;
 
 /** The connection that each `--ENGINE URL` adds. */
-const engines = { dremio: { name: "Dremio", auth: "password" } };
+const engines = {
+  dremio: { name: "Dremio", auth: "password" },
+  trino: { name: "Trino", auth: "none" },
+};
 
 async function serve() {
   const options = ["port", ...Object.keys(engines)].map((name) => [name, { type: "string" }]);

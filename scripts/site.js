@@ -25,7 +25,12 @@ export async function serveSite({ root = dist, port = 0, prefix = "/", config, p
     else refuse(response, 502, `The proxy could not reach the server: ${error.code ?? error.message}`);
   });
   // A reply that the server cuts must reach the browser cut, not hang.
-  proxy.on("proxyRes", (reply, _request, response) => reply.on("error", () => response.destroy()));
+  proxy.on("proxyRes", (reply, _request, response) => {
+    reply.on("error", () => response.destroy());
+    // The browser would ask for a password itself, and an engine's page would run as ours.
+    delete reply.headers["www-authenticate"];
+    reply.headers["content-security-policy"] = "sandbox";
+  });
 
   const server = createServer((request, response) => {
     // Another site could otherwise reach the proxied engines by pointing its name at loopback.

@@ -8,7 +8,13 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
-  use: { launchOptions, viewport: { width: 1440, height: 900 }, screenshot: "only-on-failure" },
+  use: {
+    launchOptions,
+    viewport: { width: 1440, height: 900 },
+    screenshot: "only-on-failure",
+    // Storing the site for offline use would double each test's downloads. Its own tests allow it.
+    serviceWorkers: "block",
+  },
   projects: [
     { name: "journeys", testDir: "journeys" },
     { name: "engines", testDir: "engines" },

@@ -1,4 +1,5 @@
 import type { Instance } from "./lib/duckdb-instance";
+import { keepLocalOffline } from "./lib/offline";
 
 let instance: Instance | undefined;
 
@@ -8,6 +9,7 @@ export async function connect(extensions?: string): Promise<Connection> {
   if (!instance || instance.stopped) instance = new Instance(extensions);
   const current = instance;
   await current.ready;
+  keepLocalOffline();
   return new Connection(current, await current.call((db) => db.connectInternal()));
 }
 

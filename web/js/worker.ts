@@ -13,7 +13,7 @@ const held: unknown[] = [];
 const hold = (event: MessageEvent) => held.push(event.data);
 addEventListener("message", hold);
 
-void runBinary("worker").then(() => {
+void runBinary("../worker.js", "../worker_bg.wasm").then(() => {
   removeEventListener("message", hold);
   for (const data of held.splice(0)) dispatchEvent(new MessageEvent("message", { data }));
 });

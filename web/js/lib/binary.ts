@@ -1,7 +1,6 @@
-/** Loads one of the two wasm binaries from the site's root and runs its `main`. */
-export async function runBinary(name: "page" | "worker"): Promise<void> {
-  const inSite = (file: string) => new URL(`../${file}`, import.meta.url).href;
-  const wasm = fetch(inSite(`${name}_bg.wasm`));
-  const glue = await import(inSite(`${name}.js`));
-  await glue.default({ module_or_path: wasm });
+/** Loads a wasm binary and its glue, named relative to the bundles, and runs its `main`. */
+export async function runBinary(glue: string, binary: string): Promise<void> {
+  const wasm = fetch(new URL(binary, import.meta.url));
+  const { default: start } = await import(new URL(glue, import.meta.url).href);
+  await start({ module_or_path: wasm });
 }
