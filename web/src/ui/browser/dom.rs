@@ -2,7 +2,9 @@
 
 use leptos::{ev::EventDescriptor, prelude::*};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlDialogElement, HtmlElement, KeyboardEvent, Node};
+use web_sys::{
+    Element, Event, HtmlDialogElement, HtmlElement, HtmlInputElement, KeyboardEvent, Node,
+};
 
 pub fn focus(element: &HtmlElement) {
     _ = element.focus();
@@ -19,7 +21,10 @@ pub fn focus_first(root: &HtmlElement) {
     let controls = ":is(input, select, textarea, button):enabled, [contenteditable]";
     let first = all(root, "[autofocus]").into_iter().chain(all(root, controls)).next();
     focus(first.as_ref().unwrap_or(root));
-    first.and_then(|first| first.dyn_into().ok()).as_ref().map(web_sys::HtmlInputElement::select);
+    if let Some(input) = first.and_then(|first| first.dyn_into::<HtmlInputElement>().ok()) {
+        // Leptos sets an input's value a microtask late.
+        queue_microtask(move || input.select());
+    }
 }
 
 /// Gives the focus back to where it is now once the current component has gone, unless something

@@ -10,6 +10,9 @@ use leptos::prelude::*;
 use super::google;
 use crate::ui::kit::TextField;
 
+/// The setting that holds the name to sign in with, on engines that have one.
+pub const USER: &str = "user";
+
 /// What has been typed. It goes when its dialog closes.
 #[derive(Clone, Copy)]
 pub struct Credentials {
@@ -18,9 +21,8 @@ pub struct Credentials {
 }
 
 impl Credentials {
-    pub fn new(connection: &Connection) -> Self {
-        let user = connection.setting("user").unwrap_or_default().into();
-        Self { user: RwSignal::new(user), secret: RwSignal::default() }
+    pub fn new(user: RwSignal<String>) -> Self {
+        Self { user, secret: RwSignal::default() }
     }
 
     pub fn fields(self, auth: Auth, required: bool) -> AnyView {

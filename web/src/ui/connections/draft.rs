@@ -8,6 +8,7 @@ use jobdeck_core::{
 };
 use leptos::prelude::*;
 
+use super::credentials::USER;
 use crate::ui::{
     kit::{SelectField, TextField, when},
     state::App,
@@ -40,6 +41,11 @@ impl Draft {
         }
     }
 
+    /// The field of a setting.
+    pub fn field(self, key: &str) -> Option<RwSignal<String>> {
+        self.settings.read_value().get(key).copied()
+    }
+
     fn engine_info(self) -> Option<EngineInfo> {
         self.app
             .connections
@@ -61,9 +67,7 @@ impl Draft {
         let settings = self.engine_info().map(|info| info.settings).unwrap_or_default();
         (settings.into_iter())
             .filter(|setting| setting.only_with.is_none_or(|auth| auth == self.auth.get()))
-            .filter_map(|setting| {
-                Some((setting.clone(), *self.settings.read_value().get(&setting.key)?))
-            })
+            .filter_map(|setting| Some((setting.clone(), self.field(&setting.key)?)))
             .collect()
     }
 
@@ -95,12 +99,18 @@ pub fn SettingFields(draft: Draft) -> impl IntoView {
             .auth
             .set(ways().into_iter().find(|way| auth_title(*way) == title).unwrap_or_default());
     };
+    // The field beside the password edits this setting.
+    let is_credential =
+        move |setting: &Setting| setting.key == USER && draft.auth.get() == Auth::Password;
     let fields = move |advanced: bool| {
         let shown = move || {
-            draft.fields().into_iter().filter(move |(setting, _)| setting.advanced == advanced)
+            draft
+                .fields()
+                .into_iter()
+                .filter(move |(setting, _)| setting.advanced == advanced && !is_credential(setting))
         };
         let field = |(Setting { label, hint, required, .. }, value)| {
-            let label = if required { label } else { format!("{label} (optional)") };
+            let label = if required { label } else { format!("{label}, optional") };
             view! { <TextField label hint value /> }
         };
         view! { <For each=shown key=|(setting, _)| format!("{setting:?}") children=field /> }

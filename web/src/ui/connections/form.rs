@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::{
     Subject, ask_to_sign_in,
-    credentials::Credentials,
+    credentials::{Credentials, USER},
     draft::{Draft, SettingFields, auth_title},
 };
 use crate::ui::{
@@ -52,7 +52,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
     if let Some(first) = app.connections.engines.read_untracked().first().filter(|_| is_new) {
         draft.choose_engine(first.id.clone());
     }
-    let credentials = Credentials::new(&untrack(|| draft.connection()));
+    let credentials = Credentials::new(draft.field(USER).unwrap_or_default());
     let feedback = RwSignal::new(None::<Feedback>);
     let task = LatestTask::here();
     // A verdict on other values than those in the form would mislead.

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use jobdeck_core::{
     Error,
     connection::{Auth, Connection},
-    job::{JobRecord, Phase},
+    job::Phase,
     protocol::ConnectionInfo,
 };
 use leptos::prelude::*;
 
-use super::credentials::Credentials;
+use super::credentials::{Credentials, USER};
 use crate::ui::{
-    kit::{Button, Dialog, LatestTask, Look, Notice, Tone, alert_for, format, keyed, when},
+    kit::{Button, Dialog, LatestTask, Look, Notice, Tone, alert_for, format, keyed, watch, when},
     state::{App, app},
 };
 
@@ -39,7 +39,10 @@ fn SignInDialog(
     let title = format!("Sign in to {}", connection.name);
     let auth = RwSignal::new(connection.auth);
     let usual = connection.auth;
-    let credentials = Credentials::new(&connection);
+    let was_rejected = app.connections.sessions().iter().any(|(name, _)| *name == connection.name);
+    let rejected = "The server did not accept the last token. It may have expired.";
+    let credentials =
+        Credentials::new(RwSignal::new(connection.setting(USER).unwrap_or_default().into()));
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
     // A new attempt ends the last, whose window the user may have closed.
     let attempt = LatestTask::here();
@@ -73,6 +76,7 @@ fn SignInDialog(
     };
     view! {
         <Dialog title on_close=close on_submit=submit>
+            {was_rejected.then(|| view! { <Notice text=rejected /> })}
             {server
                 .map(|server| {
                     view! {
@@ -105,15 +109,26 @@ fn SignInDialog(
     }
 }
 
-fn waits_for_sign_in(job: &JobRecord) -> bool {
-    job.hold == Some(Error::SignInNeeded)
+/// How many jobs of each connection are paused until the user signs in.
+fn waiting_jobs(app: App) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+    let jobs = app.jobs.unfinished.read();
+    for job in jobs.iter().filter(|job| job.hold == Some(Error::SignInNeeded)) {
+        *counts.entry(job.connection.clone()).or_default() += 1;
+    }
+    counts
 }
 
+/// Opens the dialog once each time that a connection begins to hold up jobs.
 pub fn ask_when_jobs_wait_for_sign_in(app: App) {
-    app.jobs.on_change(move |before, job| {
-        let is_news = waits_for_sign_in(job) && !before.is_some_and(waits_for_sign_in);
-        if is_news && app.connections.needs_sign_in(&job.connection) && app.may_interrupt() {
-            ask_to_sign_in(app, job.connection.clone(), || {});
+    let asked = StoredValue::new(Vec::new());
+    watch(move || {
+        let names = waiting_jobs(app).into_keys();
+        let waiting: Vec<_> = names.filter(|name| app.connections.needs_sign_in(name)).collect();
+        let news = waiting.iter().find(|name| !asked.read_value().contains(*name)).cloned();
+        asked.set_value(waiting);
+        if let Some(connection) = news.filter(|_| app.may_interrupt()) {
+            ask_to_sign_in(app, connection, || {});
         }
     });
 }
@@ -123,10 +138,7 @@ pub fn ask_when_jobs_wait_for_sign_in(app: App) {
 pub fn SignInBanners() -> impl IntoView {
     let app = app();
     let waiting = Memo::new(move |_| {
-        let mut counts = BTreeMap::<String, u64>::new();
-        for job in app.jobs.unfinished.read().iter().filter(|job| waits_for_sign_in(job)) {
-            *counts.entry(job.connection.clone()).or_default() += 1;
-        }
+        let mut counts = waiting_jobs(app);
         // A finished job's rows wait for the sign-in too.
         let shown = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
         let completed = shown.filter(|job| job.state().phase() == Phase::Completed);

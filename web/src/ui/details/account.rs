@@ -39,9 +39,11 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
                 .progress
                 .filter(|_| stage.ended_at.is_none())
                 .map(|done| format!("{}%", (done * 100.0) as u32)),
-            stage.rows_read.map(|rows| format!("{} read", format::counted(rows, "row"))),
-            stage.rows_written.map(|rows| format!("{} written", format::count(rows))),
+            stage.rows_read.map(|rows| format!("{} in", format::counted(rows, "row"))),
+            stage.rows_written.map(|rows| format!("{} out", format::count(rows))),
         ];
+        let figures =
+            figures.into_iter().take(if stage.started_at.is_some() { usize::MAX } else { 1 });
         view! {
             <li>
                 <span class="truncate">{stage.name.clone()}</span>
@@ -49,7 +51,7 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
                     {span(stage).map(|(start, end)| format::duration(end.saturating_sub(start)))}
                 </time>
                 <div class="stage-track">{bar}</div>
-                <small>{figures.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small>
+                <small>{figures.flatten().collect::<Vec<_>>().join(" · ")}</small>
             </li>
         }
     };

@@ -1,7 +1,7 @@
 //! A job's figures, problems and timeline.
 
 use jobdeck_core::job::{
-    CostGuard, JobDetails, JobRecord, JobState, Outcome, Problem, StateChange,
+    CostGuard, JobDetails, JobRecord, JobState, Outcome, Phase, Problem, StateChange,
 };
 use leptos::prelude::*;
 
@@ -98,7 +98,8 @@ fn problem(problem: &Problem, class: &'static str) -> AnyView {
 
 fn step(job: &JobRecord, change: &StateChange) -> AnyView {
     let is_current = job.timeline.last() == Some(change);
-    let word = phase_word(change.phase);
+    let is_ours = change.phase == Phase::Queued && change.engine_state.is_empty();
+    let word = if is_ours { "Submitted" } else { phase_word(change.phase) };
     let engine_word =
         Some(change.engine_state.clone()).filter(|own| !own.eq_ignore_ascii_case(word));
     view! {

@@ -63,18 +63,21 @@ pub fn EstimateLabel(estimate: Estimate) -> impl IntoView {
                 ("estimate invalid", icons::LuCircleAlert, error.to_string())
             }
             Stage::Answered(Ok(Cost { bytes, usd, raised_cap })) => {
-                let cost =
-                    format!("Will process {} · {}", format::bytes(bytes), format::price(usd));
+                let cost = format!("{} · {}", format::bytes(bytes), format::price(usd));
                 match raised_cap {
                     Some(_) => ("estimate over", icons::LuTriangleAlert, cost + " · over the cap"),
                     None => ("estimate within", icons::LuCircleCheck, cost),
                 }
             }
         };
+        let has_figures = estimate.known().is_some();
         Some(view! {
             <span class=class title=text.clone() role="note" aria-label="Estimate">
                 <Icon icon />
-                <span class="truncate">{text.clone()}</span>
+                <span class="truncate">
+                    {has_figures.then(|| view! { <span class="lead-in">"Will process "</span> })}
+                    {text.clone()}
+                </span>
             </span>
         })
     }

@@ -15,8 +15,8 @@ pub const LONG_JOB: Millis = 10_000;
 
 pub fn announce_long_jobs(app: App) {
     let news = RwSignal::new(None);
-    app.jobs.on_change(move |_, job| {
-        if job.state().has_ended() && now() - job.submitted_at >= LONG_JOB {
+    app.jobs.on_end(move |job| {
+        if now() - job.submitted_at >= LONG_JOB {
             let word = phase_word(job.state().phase());
             news.set(Some(word));
             if !attention::has_focus() {

@@ -118,19 +118,14 @@ impl Jobs {
         }
     }
 
-    /// Calls `listener` with a job's record before and after each change.
-    pub fn on_change(self, listener: impl Fn(Option<&JobRecord>, &JobRecord) + 'static) {
+    /// Calls `listener` with each job that was seen unfinished, once it has ended.
+    pub fn on_end(self, listener: impl Fn(&JobRecord) + 'static) {
         let before = StoredValue::new(Vec::<Job>::new());
         watch(move || {
-            let after = self.unfinished.get();
-            let before = std::mem::replace(&mut *before.write_value(), after.clone());
+            let before = std::mem::replace(&mut *before.write_value(), self.unfinished.get());
             untrack(|| {
-                for old in &before {
-                    let new = self.get(&old.key).flatten().filter(|new| new != old);
-                    new.into_iter().for_each(|new| listener(Some(old), &new));
-                }
-                let is_new = |job: &&Job| before.iter().all(|old| old.key != job.key);
-                after.iter().filter(is_new).for_each(|job| listener(None, job));
+                let latest = before.iter().filter_map(|job| self.get(&job.key)?);
+                latest.filter(|job| job.state().has_ended()).for_each(|job| listener(&job));
             });
         });
     }

@@ -1,0 +1,152 @@
+// Jobs and text outlive reloads, outages, a second browser tab and a dead worker.
+
+import { Workbench } from "../support/workbench.js";
+import { expect, test } from "./fixtures.js";
+
+for (const kind of ["bigquery", "dremio"]) {
+  test(`${kind}: a long job outlives an outage, its token and a reload`, async ({ page, context, site }) => {
+    const server = site[kind]("Server", { auth: "token" });
+    await server.addToken("first");
+    const long = "SELECT 'long' -- fake: run_ms=8000 rows=3";
+    const app = await Workbench.start(page, site, "Server", long);
+    await app.signIn({ Token: "first" });
+    await app.expectStatus("Running");
+    await context.setOffline(true);
+    await app.button("New tab").click();
+    await page.keyboard.type("SELECT 'other work'");
+    await expect(app.underWay).toContainText(["held up"]);
+
+    await server.expireTokens();
+    await context.setOffline(false);
+    await app.reload();
+    await expect(app.editor).toHaveText("SELECT 'other work'");
+    await expect(app.underWay).toContainText([long]);
+    await expect(page.getByText("Sign in to Server to go on with 1 job.")).toBeVisible();
+    await server.addToken("second");
+    await app.signIn({ Token: "second" });
+
+    await app.tabs.first().click();
+    await app.expectStatus("Completed");
+    await expect(app.cell("row 2")).toBeVisible();
+    await expect(app.submittedSql).toHaveText(long);
+
+    await app.submit("SELECT 'mistake' -- fake: run_ms=600000");
+    await app.expectStatus("Running");
+    await app.cancelButton.click();
+    await app.expectStatus("Canceled");
+    expect(await server.jobs()).toMatchObject([{ sql: long }, { cancel_received: true }]);
+  });
+}
+
+test("an outage is shown at once, and the job goes on when it is over", async ({ page, context, site }) => {
+  const lake = site.dremio("Lake");
+  const app = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000 rows=3");
+  await app.expectStatus("Running");
+  await context.setOffline(true);
+  await expect(app.alert).toContainText("Could not reach");
+  await app.expectStatus("Running.*retrying");
+  await context.setOffline(false);
+  await app.expectStatus("Completed");
+  await expect(app.alert).toBeHidden();
+
+  await app.reload();
+  await expect(app.cell("row 2")).toBeVisible();
+  expect(await lake.jobs()).toHaveLength(1);
+});
+
+test("results that are gone say so and offer a re-run", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "SELECT 42");
+  await expect(app.cell("42")).toBeVisible();
+  await app.reload();
+  await expect(page.getByText("no longer available")).toBeVisible();
+  await page.getByRole("button", { name: "Submit again" }).last().click();
+  await app.button("Submit as a new job").click();
+  await expect(app.cell("42")).toBeVisible();
+  await expect(app.history).toHaveCount(2);
+});
+
+test("tabs keep every keystroke, their names and their order", async ({ page, site }) => {
+  const app = await Workbench.open(page, site);
+  await app.button("New tab").click();
+  await app.choose("Tab actions", "Rename tab…");
+  await page.keyboard.type("Revenue\n");
+  await app.editor.focus();
+  for (const word of ["SELECT", " one", ", two"]) {
+    await page.keyboard.press("End");
+    await page.keyboard.type(word);
+    await app.reload();
+  }
+  await expect(app.editor).toHaveText("SELECT one, two");
+  await expect(app.tabs).toHaveText(["Example", "Revenue"]);
+
+  await app.choose("Tab actions", "Close tab");
+  await expect(app.editor).toContainText("birdstrikes");
+  await app.button("Undo").click();
+  await expect(app.editor).toHaveText("SELECT one, two");
+  await app.tabs.first().click({ button: "middle" });
+  await expect.poll(() => app.stored()).not.toContain("birdstrikes");
+  await app.reload();
+  await expect(app.tabs).toHaveText(["Revenue"]);
+});
+
+test("two browser tabs follow each other and keep both texts of a conflict", async ({ page, context, site }) => {
+  const first = await Workbench.open(page, site, { sql: "SELECT 0" });
+  await expect.poll(() => first.stored()).toContain("SELECT 0");
+  const second = await Workbench.open(await context.newPage(), site);
+  await first.write("SELECT 1");
+  await expect(second.editor).toHaveText("SELECT 1");
+
+  // The second tab does not hear of this save, as if both had typed at once.
+  await first.worker().evaluate(() => {
+    BroadcastChannel.prototype.postMessage = () => {};
+  });
+  await first.write("SELECT 'first'");
+  await expect.poll(() => first.stored()).toContain("SELECT 'first'");
+  await second.write("SELECT 'second'");
+  await expect(second.tabs).toHaveText(["Query 1", "Query 1 (other window)"]);
+  await expect(second.editor).toHaveText("SELECT 'second'");
+  await second.tabs.last().click();
+  await expect(second.editor).toHaveText("SELECT 'first'");
+});
+
+test("one browser tab polls for both, and the other takes over", async ({ page, context, site }) => {
+  const lake = site.dremio("Lake");
+  const first = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=600000");
+  await first.expectStatus("Running");
+  const other = await context.newPage();
+  const polls = { first: 0, second: 0 };
+  const count = (who) => (request) => (polls[who] += request.url().includes("/api/v3/job/"));
+  other.on("request", count("second"));
+  const second = await Workbench.open(other, site);
+  await second.expectStatus("Running");
+  page.on("request", count("first"));
+  await expect.poll(() => polls.first).toBeGreaterThan(3);
+  expect(polls.second).toBe(0);
+
+  await page.close();
+  await expect.poll(() => polls.second).toBeGreaterThan(0);
+  await second.cancelButton.click();
+  await second.expectStatus("Canceled");
+  expect(await lake.jobs()).toHaveLength(1);
+});
+
+test("a dead worker is replaced, with text, sign-in and jobs still there", async ({ page, site, errors }) => {
+  errors.allow(/planted crash/);
+  const lake = site.dremio("Lake", { auth: "token" });
+  await lake.addToken("t");
+  const app = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000 rows=3");
+  await app.signIn({ Token: "t" });
+  const crash = () => app.worker().evaluate(() => void setTimeout(() => reportError(new Error("planted crash"))));
+  await app.expectStatus("Running");
+  await crash();
+  await app.write("SELECT 'typed meanwhile'");
+  await expect(page.getByText("was started again")).toBeVisible();
+  await expect(app.cell("row 2")).toBeVisible();
+
+  await crash();
+  await expect(page.getByText("was started again")).toHaveCount(2);
+  await expect(app.cell("row 2")).toBeVisible();
+  await expect.poll(() => app.stored()).toContain("typed meanwhile");
+  await expect(app.tabs).toHaveCount(1);
+  expect(await lake.jobs()).toHaveLength(1);
+});
