@@ -24,9 +24,13 @@ export async function serveSite({ root = dist, port = 0, prefix = "/", config, p
     if (response.headersSent) response.destroy();
     else refuse(response, 502, `The proxy could not reach the server: ${error.code ?? error.message}`);
   });
-  // A reply that the server cuts must reach the browser cut, not hang.
+  // A reply that the server cuts must reach the browser cut, not hang, and with its head: a browser
+  // silently resends a request whose connection closes without one, which would run a job twice.
   proxy.on("proxyRes", (reply, _request, response) => {
-    reply.on("error", () => response.destroy());
+    reply.on("error", () => {
+      response.flushHeaders();
+      response.socket?.destroySoon();
+    });
     // The browser would ask for a password itself, and an engine's page would run as ours.
     delete reply.headers["www-authenticate"];
     reply.headers["content-security-policy"] = "sandbox";
