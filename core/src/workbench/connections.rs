@@ -125,8 +125,9 @@ impl Workbench {
     /// Tells the page of each change, such as a token that a job found to have expired.
     pub(super) async fn publish_connections(&self) {
         loop {
-            self.connections.changed.next().await;
+            // The first event covers a change between the reply to `Open` and this task's start.
             self.emit(Event::Connections(self.connection_infos()));
+            self.connections.changed.next().await;
         }
     }
 

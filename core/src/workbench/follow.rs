@@ -179,18 +179,24 @@ impl Job {
         self.bench.host.peers.claim(&format!("job {}", self.key())).await
     }
 
-    /// Catches up with what the claim's last holder stored, and stores what it only announced.
+    /// Catches up with what the claim's last holder stored.
     async fn refresh(&self) {
-        let stored = self.bench.get::<JobRecord>(Shelf::Jobs, &self.key().0).await;
-        let known = self.record();
-        match stored {
-            Some(stored) if stored.revision >= known.revision => self.take_if_newer(stored),
-            None if known.state().has_ended() => self.deleted.set(true),
-            _ if self.deleted.get() => {}
-            _ => {
-                self.bench.put_job(&known);
-                self.bench.save().await;
-            }
+        match self.bench.get(Shelf::Jobs, &self.key().0).await {
+            Some(stored) => self.take_if_newer(stored),
+            None => self.deleted.set(self.look(|record| record.state().has_ended())),
+        }
+    }
+
+    /// The claim's last holder may have died with revisions that it had told of but not stored.
+    /// So the record is stored again, under a revision that is past all of those.
+    async fn take_over(&self) {
+        const UNSTORED_REVISIONS: u32 = 1000;
+        self.refresh().await;
+        if self.look(JobRecord::is_active) {
+            self.update(|record| {
+                record.revision = record.revision.saturating_add(UNSTORED_REVISIONS)
+            });
+            self.bench.save().await;
         }
     }
 
@@ -210,7 +216,7 @@ impl Job {
                 Some(claim) => claim,
                 None => {
                     let claim = self.claim().await;
-                    self.refresh().await;
+                    self.take_over().await;
                     claim
                 }
             };

@@ -42,3 +42,16 @@ fn a_cancel_waits_for_a_config_that_could_not_be_fetched() {
     page.call(Wake {}).unwrap();
     assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn revisions_go_on_rising_past_those_that_a_crash_left_unstored() {
+    let world = World::new();
+    let page = world.page();
+    let job = page.run(Dremio, "SELECT -- fake: queue_ms=5000 run_ms=5000");
+    page.until(&job, |record| record.handle.is_some());
+    world.site.stalled.set(true);
+    let last_shown = page.until(&job, |record| record.state().phase() == Phase::Running);
+    drop(page);
+    world.site.stalled.set(false);
+    assert!(world.page().ended(&job).revision > last_shown.revision);
+}
