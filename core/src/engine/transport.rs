@@ -83,8 +83,8 @@ impl Transport {
         let retry_after =
             head.headers.get(header::RETRY_AFTER).and_then(|value| self.retry_after(value));
         if let Some(wait) = retry_after.filter(|_| matches!(status, 429 | 503)) {
-            self.quiet_until
-                .set(self.platform.clock.now() + wait.min(TIMEOUT).as_millis() as Millis);
+            let until = self.platform.clock.now() + wait.min(TIMEOUT).as_millis() as Millis;
+            self.quiet_until.update(|earlier| earlier.max(until));
         }
         if body.trim_ascii_start().starts_with(b"<") {
             return Err(Error::HtmlReply { server: self.root.clone(), status });

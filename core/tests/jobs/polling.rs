@@ -114,3 +114,29 @@ fn an_unknown_state_is_shown_and_polled_until_the_deadline() {
         assert!(problem(&ended).message.contains("SOMETHING_NEW"));
     }
 }
+
+fn told_to_wait(status: u16, seconds: u64) -> Effect {
+    Effect::Status { status, reason: "rateLimitExceeded".into(), retry_after: Some(seconds) }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_short_retry_after_does_not_cut_a_longer_one() {
+    let world = World::new();
+    let (client, start) = (world.client(Dremio), world.now() as u64);
+    world.fake(Dremio).settings.latency_ms = 10;
+    world.fault(Dremio, "GET", 1, told_to_wait(429, 9));
+    world.fault(Dremio, "GET", 1, told_to_wait(429, 1));
+    _ = world.run(futures::future::join(client.check(), client.check()));
+    world.run(client.check()).unwrap();
+    assert!(world.calls(Dremio, "GET")[2].at >= start + 9000);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn adopting_a_job_honours_retry_after() {
+    let world = World::new();
+    world.fault(BigQuery, "POST /jobs", 1, Effect::LoseReply);
+    world.fault(BigQuery, "GET /jobs/*", 1, told_to_wait(403, 9));
+    world.run(world.client(BigQuery).submit(&JobSpec::query("SELECT 1"))).unwrap();
+    let gets = world.calls(BigQuery, "GET /jobs/*");
+    assert!(gets[1].at >= gets[0].at + 9000);
+}

@@ -240,6 +240,9 @@ impl BigQuery {
             conflict.message.split_whitespace().find(|word| word.ends_with(&format!(".{id}")));
         match self.api.find(named.unwrap_or(id), None).await {
             Ok(Some(job)) => job.update(),
+            Err(Error::Refused(Refusal { retry_after, .. })) => {
+                Err(Error::Refused(Refusal { passing: true, retry_after, ..conflict }))
+            }
             // A new job can stay invisible for minutes.
             _ => Err(Error::Refused(Refusal { passing: true, ..conflict })),
         }
