@@ -4,6 +4,8 @@ mod catalog;
 mod grid;
 mod jobs;
 mod results;
+#[cfg(not(target_arch = "wasm32"))]
+mod simulation;
 mod support;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
