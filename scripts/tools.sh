@@ -103,12 +103,12 @@ need_python() {
   export PYTHON=$prefix/bin/python
   cmp -s "$requirements" "$prefix/.installed" && return
   rm -rf "$prefix"
-  if has python3.13; then
+  if python3.13 --version >/dev/null 2>&1; then
     python3.13 -m venv "$prefix"
   else
     has micromamba || fail "Install Python 3.13, or micromamba."
     conda_install "$prefix" python=3.13 pip
   fi
-  "$PYTHON" -m pip install --quiet --requirement "$requirements"
+  "$PYTHON" -m pip install --quiet --root-user-action=ignore --requirement "$requirements"
   cp "$requirements" "$prefix/.installed"
 }

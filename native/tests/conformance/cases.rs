@@ -1,0 +1,108 @@
+//! The cases, which know no engine.
+
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use jobdeck_core::{
+    job::{Client, JobHandle, JobSpec, Success, Waited},
+    result::cell_text,
+};
+
+use crate::servers::Server;
+
+const LONG: Duration = Duration::from_secs(120);
+
+fn client(server: &Server) -> Client {
+    Client::new(&server.connection, &jobdeck_native::platform()).unwrap()
+}
+
+fn success(waited: jobdeck_core::Result<Waited>) -> Success {
+    match waited.unwrap() {
+        Waited::Succeeded(success) => success,
+        Waited::Failed(problem) => panic!("{problem:?}"),
+        _ => panic!("the job did not complete"),
+    }
+}
+
+/// Every row, with `∅` for NULL.
+async fn texts(success: Success) -> Vec<Vec<String>> {
+    let results = success.results().await.unwrap();
+    let batches: Vec<_> = results.stream(0).try_collect().await.unwrap();
+    let mut rows = Vec::new();
+    for batch in batches {
+        rows.extend((0..batch.num_rows()).map(|row| {
+            let cells = results.columns().iter().zip(batch.columns());
+            cells
+                .map(|(column, array)| cell_text(column, array, row).unwrap_or("∅".into()))
+                .collect()
+        }));
+    }
+    rows
+}
+
+fn assert_counts_to(rows: &[Vec<String>], end: u64) {
+    assert!(rows.iter().map(|row| row[0].parse::<u64>().unwrap()).eq(0..end));
+}
+
+pub async fn values_arrive_exactly(server: &Server) {
+    let client = client(server);
+    client.check().await.unwrap();
+    for (sql, expected) in &server.values {
+        let rows = texts(success(client.query(sql, LONG).await)).await;
+        assert!(rows.concat().iter().any(|cell| cell == expected), "{sql}: {expected} in {rows:?}");
+    }
+}
+
+pub async fn an_empty_result_has_its_columns(server: &Server) {
+    let success = success(client(server).query(&(server.count_to)(0), LONG).await);
+    let results = success.results().await.unwrap();
+    assert_eq!((&*results.columns()[0].name, results.progress().total_rows), ("n", Some(0)));
+}
+
+pub async fn a_long_result_is_whole_and_in_order(server: &Server) {
+    let success = success(client(server).query(&(server.count_to)(12_345), LONG).await);
+    assert_counts_to(&texts(success).await, 12_345);
+}
+
+pub async fn a_stored_handle_works_in_a_new_client(server: &Server) {
+    let handle = client(server).submit(&JobSpec::query((server.count_to)(3))).await.unwrap();
+    let stored = serde_json::to_string(&handle).unwrap();
+
+    let (client, handle) = (client(server), serde_json::from_str::<JobHandle>(&stored).unwrap());
+    assert_counts_to(&texts(success(client.wait(&handle, LONG).await)).await, 3);
+    assert_eq!(client.find(&handle.id).await.unwrap().unwrap().handle.id, handle.id);
+    assert_eq!(client.find("00000000-0000-0000-0000-000000000000").await, Ok(None));
+}
+
+pub async fn a_failure_tells_its_cause(server: &Server) {
+    let client = client(server);
+    let handle = client.submit(&JobSpec::query(server.unknown_column)).await.unwrap();
+    for waited in
+        [client.wait(&handle, LONG).await, client.query(server.unknown_column, LONG).await]
+    {
+        let Waited::Failed(problem) = waited.unwrap() else { panic!("the job did not fail") };
+        assert!(problem.message.contains("nope"), "{problem:?}");
+    }
+}
+
+pub async fn a_slow_job_is_pending_and_can_be_canceled(server: &Server) {
+    let client = client(server);
+    let waited = client.query(server.slow, Duration::from_millis(500)).await.unwrap();
+    let Waited::Pending(handle) = waited else { panic!("the job has ended") };
+    client.cancel(&handle).await.unwrap();
+    match client.wait(&handle, LONG).await.unwrap() {
+        Waited::Canceled(_) => {}
+        Waited::Failed(problem) => panic!("{problem:?}"),
+        _ => panic!("the job was not canceled"),
+    }
+}
+
+pub async fn a_write_tells_its_count(server: &Server) {
+    let client = client(server);
+    let mut affected = None;
+    for sql in server.write_three_rows {
+        let handle = success(client.query(sql, LONG).await).handle;
+        affected = client.describe(&handle).await.unwrap().status.stats.rows_affected;
+    }
+    assert_eq!(affected, Some(3));
+}

@@ -1,0 +1,97 @@
+//! The servers under test, and how to say each case to them.
+
+use std::{
+    env,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+};
+
+use jobdeck_core::connection::Connection;
+
+pub struct Server {
+    pub connection: Connection,
+    /// Queries, and the text of a cell that each must give.
+    pub values: Vec<(String, &'static str)>,
+    /// A query whose first column, `n`, counts from 0 up to the argument.
+    pub count_to: fn(u64) -> String,
+    /// A query that fails over the name `nope`.
+    pub unknown_column: &'static str,
+    pub slow: &'static str,
+    /// Statements of which the last inserts three rows.
+    pub write_three_rows: &'static [&'static str],
+    process: Option<Child>,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some(process) = &mut self.process {
+            _ = process.kill();
+            _ = process.wait();
+        }
+    }
+}
+
+fn fake(connection: Connection) -> Server {
+    let binary = env::current_exe().unwrap().ancestors().nth(2).unwrap().join("jobdeck-fakes");
+    let process = Command::new(binary).stdout(Stdio::piped()).spawn();
+    let mut process = process.expect("`cargo build -p jobdeck-fakes` builds the fake servers");
+    let address = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let url = format!("{address}/{}/conformance", connection.engine);
+    let extremes = ["-9223372036854775808", "9223372036854775807", "∅"];
+    Server {
+        connection: connection.with("url", &url),
+        values: extremes.map(|text| ("SELECT 1 -- fake: data=types".into(), text)).into(),
+        count_to: |end| format!("SELECT n -- fake: rows={end} page_rows=333"),
+        unknown_column: r#"SELECT nope -- fake: fail=invalidQuery message="Unknown: nope""#,
+        slow: "SELECT 1 -- fake: run_ms=600000",
+        write_three_rows: &["INSERT INTO t VALUES (1), (2), (3) -- fake: affected=3"],
+        process: Some(process),
+    }
+}
+
+pub fn fake_bigquery() -> Server {
+    fake(Connection::new("Fake", "bigquery").with("project", "p1"))
+}
+
+pub fn fake_dremio() -> Server {
+    fake(Connection::new("Fake", "dremio"))
+}
+
+pub fn bigquery_emulator() -> Server {
+    let url = env::var("BIGQUERY_EMULATOR").expect("./dev test-engines sets it");
+    let values = [
+        ("9007199254740993", "9007199254740993"),
+        ("NUMERIC '12345678901234567890.123456789'", "12345678901234567890.123456789"),
+        ("BIGNUMERIC '-0.000000000001'", "-0.000000000001"),
+        ("CAST(0.1 AS FLOAT64)", "0.1"),
+        ("TRUE", "true"),
+        ("'é<b>\"'", "é<b>\""),
+        ("''", ""),
+        ("CAST(NULL AS STRING)", "∅"),
+        ("FROM_BASE64('//4=')", "//4="),
+        ("DATE '0001-01-01'", "0001-01-01"),
+        ("TIME '23:59:59.999999'", "23:59:59.999999"),
+        ("DATETIME '2025-03-09 02:30:00'", "2025-03-09 02:30:00"),
+        ("TIMESTAMP '9999-12-31 23:59:59.999999+00'", "9999-12-31 23:59:59.999999+00"),
+        ("JSON '[1,null]'", "[1,null]"),
+        ("INTERVAL 3 DAY", "0-0 3 0:0:0"),
+        ("ST_GEOGPOINT(1, 2)", "POINT(1 2)"),
+        ("[STRUCT('Bob' AS name, [1, 2] AS ids)]", r#"[{"name": "Bob", "ids": [1, 2]}]"#),
+    ];
+    Server {
+        connection: Connection::new("Emulator", "bigquery").with("url", &url).with("project", "p1"),
+        values: values.map(|(value, text)| (format!("SELECT {value} AS v"), text)).into(),
+        count_to: |end| {
+            format!("SELECT n FROM UNNEST(GENERATE_ARRAY(0, {end})) n WHERE n < {end} ORDER BY n")
+        },
+        unknown_column: "SELECT nope",
+        slow: "WITH t AS (SELECT n FROM UNNEST(GENERATE_ARRAY(1, 10000)) n)
+            SELECT SUM(MOD(a.n * b.n + c.n, 7)) FROM t a, t b, t c",
+        write_three_rows: &[
+            "CREATE SCHEMA IF NOT EXISTS conformance",
+            "CREATE OR REPLACE TABLE conformance.t (n INT64)",
+            "INSERT INTO conformance.t VALUES (1), (2), (3)",
+        ],
+        process: None,
+    }
+}
