@@ -26,8 +26,7 @@ SELECT species,
        max(flight_date) AS latest
 FROM birdstrikes
 GROUP BY species
-ORDER BY strikes DESC;
-";
+ORDER BY strikes DESC;";
 
 /// The whole page. It needs a [`Backend`](super::Backend) in its context.
 #[component]
