@@ -40,7 +40,7 @@ fn SignInDialog(
     let auth = RwSignal::new(connection.auth);
     let usual = connection.auth;
     let was_rejected = app.connections.sessions().iter().any(|(name, _)| *name == connection.name);
-    let rejected = "The server did not accept the last token. It may have expired.";
+    let rejected = "The last sign-in has expired, or the server did not accept it.";
     let credentials =
         Credentials::new(RwSignal::new(connection.setting(USER).unwrap_or_default().into()));
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
