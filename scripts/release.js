@@ -6,8 +6,7 @@ import path from "node:path/posix";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
-/** Files that are asked for by a name that never changes. */
-const ENTRIES = ["index.html", "offline.js", "config.json"];
+const NOT_ASSETS = /^(offline\.js|config\.json|LICENSE.*|NOTICE.*)$|\.(br|gz)$/;
 /** Files that only the Local engine needs. */
 const LOCAL = /duckdb-eh|duckdb-browser|duckdb-instance|birdstrikes/;
 /** The sample keeps its name, which SQL uses too. */
@@ -21,6 +20,7 @@ function filesIn(folder) {
   return all.filter((file) => fs.statSync(path.join(folder, file)).isFile());
 }
 
+const assetsIn = (folder) => filesIn(folder).filter((file) => !NOT_ASSETS.test(file));
 const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256"));
 
 /** Writes the service worker, which lists the folder's files. */
@@ -30,7 +30,7 @@ export function addServiceWorker(folder) {
     immutable: HASHED.test(file),
     local: LOCAL.test(file),
   });
-  const files = filesIn(folder).filter((file) => file === "index.html" || !ENTRIES.includes(file));
+  const files = assetsIn(folder);
   buildSync({
     entryPoints: ["web/offline/offline.ts"],
     outfile: path.join(folder, "offline.js"),
@@ -42,7 +42,7 @@ export function addServiceWorker(folder) {
 
 /** Puts a hash into each file's name, and rewrites the addresses by which files name each other. */
 export function hashNames(folder) {
-  const files = filesIn(folder).filter((file) => file === "index.html" || !ENTRIES.includes(file));
+  const files = assetsIn(folder);
   const contents = new Map(files.map((file) => [file, fs.readFileSync(path.join(folder, file))]));
   const isText = (file) => /\.(js|css|html)$/.test(file);
   const resolve = (file, address) => path.join(path.dirname(file), address);

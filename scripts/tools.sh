@@ -112,3 +112,21 @@ need_python() {
   "$PYTHON" -m pip install --quiet --root-user-action=ignore --requirement "$requirements"
   cp "$requirements" "$prefix/.installed"
 }
+
+need_conda_packages() {
+  [ ! -d "$1/bin" ] || return 0
+  has micromamba || fail "Install micromamba (https://mamba.readthedocs.io), which fetches ${*:2}."
+  conda_install "$@"
+}
+
+# Sets TRINO_PREFIX to an environment with the server and its Java.
+need_trino() {
+  export TRINO_PREFIX=$cache/trino
+  need_conda_packages "$TRINO_PREFIX" trino-server=434
+}
+
+need_proxies() {
+  has caddy && has nginx && return
+  need_conda_packages "$cache/proxies" caddy nginx
+  PATH=$PATH:$cache/proxies/bin
+}

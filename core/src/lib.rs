@@ -2,7 +2,43 @@
 //!
 //! This crate opens no socket, reads no clock and starts no thread. A [`port::Platform`] supplies
 //! those, so the same code runs in a browser's worker, in a native program and on a virtual clock
-//! in tests. Its futures are not `Send`: drive them on one thread.
+//! in tests. Its futures are not `Send`: drive them on one thread. Outside a browser, the
+//! `jobdeck-native` crate has a ready platform.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use futures::TryStreamExt;
+//! use jobdeck_core::{
+//!     connection::Connection,
+//!     job::{Client, JobSpec, Waited},
+//!     port::Platform,
+//!     result::cell_text,
+//! };
+//!
+//! async fn print_ids(platform: &Platform) -> jobdeck_core::Result<()> {
+//!     let lake = Connection::new("Lake", "dremio").with("url", "http://localhost:9047");
+//!     let client = Client::new(&lake, platform)?;
+//!
+//!     // The handle can be stored, and waited on by another process.
+//!     let handle = client.submit(&JobSpec::query("SELECT id FROM orders")).await?;
+//!     let results = match client.wait(&handle, Duration::from_secs(60)).await? {
+//!         Waited::Succeeded(success) => success.results().await?,
+//!         Waited::Failed(problem) => return Ok(eprintln!("{}", problem.message)),
+//!         Waited::Canceled(_) => return Ok(()),
+//!         Waited::Pending(handle) => return client.cancel(&handle).await,
+//!     };
+//!
+//!     // Arrow batches, in order, none of which is kept.
+//!     let mut batches = results.stream(0);
+//!     while let Some(batch) = batches.try_next().await? {
+//!         for row in 0..batch.num_rows() {
+//!             println!("{:?}", cell_text(&results.columns()[0], batch.column(0), row));
+//!         }
+//!     }
+//!     Ok(())
+//! }
+//! ```
 
 #![warn(missing_docs)]
 

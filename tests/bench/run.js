@@ -6,7 +6,8 @@
 //
 // `ours` and `measure` take `{ site, fakes, withPage }` and give one figure, of which less is
 // better. The table shows the median of several runs. `target` is `{ times }`, how many times ours
-// the peer's figure must be, or `{ atMost }`, in the row's unit.
+// the peer's figure must be, or `{ atMost }`, in the row's unit. A file may also export `stop`,
+// which ends the servers that it started.
 
 import { readdir } from "node:fs/promises";
 import { cpus } from "node:os";
@@ -22,11 +23,13 @@ const { values, positionals } = parseArgs({
 });
 const filter = positionals.join(" ").toLowerCase();
 
-const rows = [];
+const [rows, stops] = [[], []];
 for (const file of (await readdir(new URL(".", import.meta.url))).sort()) {
   if (!file.endsWith(".bench.js")) continue;
   const isWanted = ({ name }) => `${file} ${name}`.toLowerCase().includes(filter);
-  rows.push(...(await import(`./${file}`)).rows.filter(isWanted));
+  const module = await import(`./${file}`);
+  rows.push(...module.rows.filter(isWanted));
+  stops.push(module.stop);
 }
 if (rows.length === 0) throw new Error(`No benchmark has "${filter}" in its name.`);
 
@@ -81,6 +84,7 @@ try {
   }
 } finally {
   fakes.stop();
+  await Promise.all(stops.map((stop) => stop?.()));
   await site.close();
 }
 

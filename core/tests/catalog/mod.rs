@@ -52,14 +52,14 @@ impl Browser {
 
     /// The tree as text, with each row under its parent indented by a space.
     fn lines(&self, outline: &Outline) -> Vec<String> {
-        let line = |row: TreeRow| {
-            " ".repeat(row.path.len() - usize::from(row.kind.is_some())) + &row.text
-        };
+        let line =
+            |row: TreeRow| " ".repeat(row.path.len() - usize::from(row.kind.is_some())) + &row.text;
         self.tree(outline).rows.into_iter().map(line).collect()
     }
 
     fn names(&self, at: &str) -> Vec<String> {
-        let entries = self.page.call(ListChildren { connection: self.connection(), path: path(at) });
+        let entries =
+            self.page.call(ListChildren { connection: self.connection(), path: path(at) });
         entries.unwrap().into_iter().map(|entry| entry.name).collect()
     }
 

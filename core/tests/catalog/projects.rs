@@ -37,5 +37,8 @@ fn a_new_billing_project_takes_new_jobs_and_leaves_earlier_ones() {
         assert_eq!(record.state().phase(), Phase::Completed);
         assert_eq!(record.handle.unwrap().project.as_deref(), Some(project));
     }
-    assert!(page.call(SetBillingProject { connection: DremioCloud.name(), project: "p2".into() }).is_err());
+    assert!(
+        page.call(SetBillingProject { connection: DremioCloud.name(), project: "p2".into() })
+            .is_err()
+    );
 }

@@ -3,7 +3,8 @@ use jobdeck_core::result::ColumnPath;
 use super::*;
 
 fn outline(fields: &[Field]) -> Vec<String> {
-    let describe = |field: &Field| format!("{} {}{:?}", field.name, field.type_name, outline(&field.fields));
+    let describe =
+        |field: &Field| format!("{} {}{:?}", field.name, field.type_name, outline(&field.fields));
     fields.iter().map(|field| describe(field).replace("[]", "")).collect()
 }
 
@@ -12,8 +13,13 @@ fn a_bigquery_table_tells_its_shape_and_size() {
     let browser = Browser::new(BigQuery);
     let events = browser.describe("p1/analytics/events").unwrap();
     assert_eq!((events.rows, events.bytes), (Some(18_400_000_000), Some(4_617_948_836_659)));
-    assert_eq!((&events.partitioned_by, &events.clustered_by), (&path("event_date"), &path("name")));
-    assert!(events.facts.contains(&("Partitioned".into(), Fact::Text("By day on event_date".into()))));
+    assert_eq!(
+        (&events.partitioned_by, &events.clustered_by),
+        (&path("event_date"), &path("name"))
+    );
+    assert!(
+        events.facts.contains(&("Partitioned".into(), Fact::Text("By day on event_date".into())))
+    );
     assert_eq!(outline(&events.fields)[4], r#"items ARRAY<STRUCT>["sku STRING", "price NUMERIC"]"#);
     assert_eq!(events.fields[4].fields[0].comment.as_deref(), Some("The stock number."));
     assert!(events.fields[0].required && !events.fields[1].required);

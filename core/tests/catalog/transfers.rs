@@ -55,7 +55,8 @@ fn a_bad_answer_is_named_before_anything_is_sent() {
         ("copy", vec![("table", "orders")], "onto itself"),
         ("query", vec![("sql", "SELECT 1; DROP TABLE t"), ("table", "t")], "single SELECT"),
     ] {
-        let error = browser.page.call(browser.fill(action, "p1/sales/orders", &changes)).unwrap_err();
+        let error =
+            browser.page.call(browser.fill(action, "p1/sales/orders", &changes)).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }

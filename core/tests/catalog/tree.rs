@@ -34,9 +34,13 @@ fn every_page_token_is_followed_through_passing_faults() {
 
     let outline = opened(&["p1/archive"]);
     assert_eq!(browser.tree(&outline).total, 2505);
-    let past_the_end = GetTree { connection: browser.connection(), outline, offset: 9000, limit: 3 };
+    let past_the_end =
+        GetTree { connection: browser.connection(), outline, offset: 9000, limit: 3 };
     let rows = browser.page.call(past_the_end).unwrap().rows;
-    assert_eq!(rows.iter().map(|row| &row.text).collect::<Vec<_>>(), ["snapshot_02499", "payroll", "sales"]);
+    assert_eq!(
+        rows.iter().map(|row| &row.text).collect::<Vec<_>>(),
+        ["snapshot_02499", "payroll", "sales"]
+    );
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -47,7 +51,11 @@ fn a_denied_node_names_the_permission_and_leaves_the_rest() {
     assert!(tree.problem.unwrap().message.ends_with("permission resourcemanager.projects.get."));
     let note = tree.rows.iter().find(|row| row.kind.is_none()).unwrap();
     assert_eq!(note.path, path("p1/payroll"));
-    assert!(note.text.ends_with("This takes the permission bigquery.tables.list."), "{}", note.text);
+    assert!(
+        note.text.ends_with("This takes the permission bigquery.tables.list."),
+        "{}",
+        note.text
+    );
     assert_eq!(tree.rows.last().unwrap().text, "orders");
 
     browser.page.call(RefreshCatalog { connection: browser.connection(), path: path("") }).unwrap();
@@ -65,7 +73,10 @@ fn a_search_lists_the_billing_project_and_others_only_when_asked() {
 
     let tree = browser.tree(&Outline { everywhere: true, ..searched("events") });
     assert_eq!((tree.matches, tree.unsearched), (2, 0));
-    assert_eq!(browser.lines(&searched("`p2.sales.large`")), ["Project P2", " sales", "  large_orders"]);
+    assert_eq!(
+        browser.lines(&searched("`p2.sales.large`")),
+        ["Project P2", " sales", "  large_orders"]
+    );
     assert_eq!(browser.lines(&searched("p2 sales")), ["Project P2", " sales"]);
     let find = FindTables { connection: browser.connection(), text: "large".into(), limit: 1 };
     assert_eq!(browser.page.call(find), Ok(vec![(path("p1/sales/large_orders"), EntryKind::View)]));
@@ -108,20 +119,29 @@ fn dremio_pages_and_its_quoted_names_come_out_bare() {
         assert_eq!(browser.lines(&searched("returns")), ["Sales", " 2024", "  returns"]);
         assert!(browser.world.calls(server, "GET /Samples").is_empty());
         assert_eq!(browser.lines(&opened(&["Sales", "Samples", "Samples/raw.data"])), expected);
-        assert_eq!(browser.describe("Samples/raw.data/notes 100%.csv").unwrap().kind, EntryKind::File);
+        assert_eq!(
+            browser.describe("Samples/raw.data/notes 100%.csv").unwrap().kind,
+            EntryKind::File
+        );
     }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_context_is_sent_and_survives_a_rerun() {
     let contexts = [
-        (BigQuery, "p2/sales", "/query/defaultDataset", json!({"projectId": "p2", "datasetId": "sales"})),
+        (
+            BigQuery,
+            "p2/sales",
+            "/query/defaultDataset",
+            json!({"projectId": "p2", "datasetId": "sales"}),
+        ),
         (Dremio, "Samples/raw.data", "/context", json!(["Samples", "raw.data"])),
     ];
     for (server, context, member, expected) in contexts {
         let browser = Browser::new(server);
         let spec = JobSpec { context: path(context), ..JobSpec::query("SELECT 1") };
-        let job = browser.page.call(Run { connection: server.name(), spec: spec.clone() }).unwrap().key;
+        let job =
+            browser.page.call(Run { connection: server.name(), spec: spec.clone() }).unwrap().key;
         browser.page.ended(&job);
         assert_eq!(browser.last_configuration().pointer(member), Some(&expected));
         assert_eq!(browser.page.call(PrepareRerun { job }), Ok(spec));

@@ -48,7 +48,10 @@ fn a_file_arrives_whole_and_once_whichever_call_fails() {
         browser.world.fake(BigQuery).add_fault(Fault::new(effect.clone()).on(call).skip(skip));
         let record = browser.run(browser.load(csv(rows), &[]));
         assert_eq!(record.state().phase(), Phase::Completed, "{call} {skip} {effect:?}");
-        assert_eq!((record.status.stats.rows_affected, record.status.warnings), (Some(rows), vec![]));
+        assert_eq!(
+            (record.status.stats.rows_affected, record.status.warnings),
+            (Some(rows), vec![])
+        );
         assert_eq!(browser.world.jobs(BigQuery).len(), 1);
     }
 }

@@ -64,11 +64,17 @@ pub async fn a_long_result_is_whole_and_in_order(server: &Server) {
     assert_counts_to(&texts(success).await, 12_345);
 }
 
-pub async fn a_stored_handle_works_in_a_new_client(server: &Server) {
+pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server) {
     let handle = client(server).submit(&JobSpec::query((server.count_to)(3))).await.unwrap();
     let stored = serde_json::to_string(&handle).unwrap();
 
     let (client, handle) = (client(server), serde_json::from_str::<JobHandle>(&stored).unwrap());
+    if !client.capabilities().resumable {
+        return assert!(matches!(
+            client.wait(&handle, LONG).await,
+            Err(jobdeck_core::Error::Invalid(_))
+        ));
+    }
     assert_counts_to(&texts(success(client.wait(&handle, LONG).await)).await, 3);
     assert_eq!(client.find(&handle.id).await.unwrap().unwrap().handle.id, handle.id);
     assert_eq!(client.find("00000000-0000-0000-0000-000000000000").await, Ok(None));

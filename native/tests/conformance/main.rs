@@ -11,7 +11,7 @@ macro_rules! conformance {
                 values_arrive_exactly
                 an_empty_result_has_its_columns
                 a_long_result_is_whole_and_in_order
-                a_stored_handle_works_in_a_new_client
+                a_stored_handle_works_in_a_new_client_or_is_refused
                 a_failure_tells_its_cause
                 a_slow_job_is_pending_and_can_be_canceled
                 a_write_tells_its_count
@@ -34,4 +34,6 @@ conformance! {
     fake_dremio,
     #[ignore = "./dev test-engines starts the emulator"]
     bigquery_emulator,
+    #[ignore = "./dev test-engines starts Trino"]
+    trino,
 }

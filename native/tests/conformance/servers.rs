@@ -95,3 +95,53 @@ pub fn bigquery_emulator() -> Server {
         process: None,
     }
 }
+
+pub fn trino() -> Server {
+    let url = env::var("TRINO_URL").expect("./dev test-engines sets it");
+    let wide = "-12345678901234567890123456789.123456780";
+    let values = [
+        ("BIGINT '9007199254740993'", "9007199254740993"),
+        (&format!("DECIMAL '{wide}'"), wide),
+        ("REAL '0.1'", "0.1"),
+        ("-infinity()", "-Infinity"),
+        ("TRUE", "true"),
+        ("'é<b>\"😀'", "é<b>\"😀"),
+        ("''", ""),
+        ("NULL", "∅"),
+        ("X'fffe'", "//4="),
+        ("JSON '[18446744073709551615,\"a\"]'", "[18446744073709551615,\"a\"]"),
+        ("DATE '12345-01-01'", "12345-01-01"),
+        ("TIME '23:59:59.999999999999'", "23:59:59.999999999999"),
+        ("TIME '01:02:03+05:30'", "01:02:03+05:30"),
+        ("TIMESTAMP '1969-12-31 23:59:59.123456789012'", "1969-12-31 23:59:59.123456789012"),
+        ("TIMESTAMP '2020-01-01 00:00:00.000000000001 UTC'", "2020-01-01 00:00:00.000000000001+00"),
+        ("TIMESTAMP '2020-10-25 02:30:00 Europe/Berlin'", "2020-10-25 02:30:00 Europe/Berlin"),
+        ("INTERVAL '-1-2' YEAR TO MONTH", "-1-2"),
+        ("INTERVAL '-3 04:05:06.789' DAY TO SECOND", "-3 04:05:06.789"),
+        ("IPADDRESS '::1'", "::1"),
+        ("ROW(1, 'a')", r#"{"field0": 1, "field1": "a"}"#),
+        (
+            "ARRAY[CAST(ROW(ARRAY[1.50, NULL]) AS ROW(a ARRAY(DECIMAL(3, 2)))), NULL]",
+            r#"[{"a": [1.50, null]}, null]"#,
+        ),
+        ("MAP(ARRAY['k'], ARRAY[BIGINT '9007199254740993'])", r#"{"k": 9007199254740993}"#),
+        ("MAP(ARRAY[ARRAY[1]], ARRAY[TRUE])", r#"{"[1]": true}"#),
+    ];
+    Server {
+        connection: Connection::new("Cluster", "trino").with("url", &url),
+        values: values.map(|(value, text)| (format!("SELECT {value} AS v"), text)).into(),
+        count_to: |end| {
+            format!(
+                "SELECT c_custkey - 1 AS n FROM tpch.sf1.customer WHERE c_custkey <= {end} ORDER BY n"
+            )
+        },
+        unknown_column: "SELECT nope",
+        slow: "SELECT max(l_comment) FROM tpch.sf1000.lineitem",
+        write_three_rows: &[
+            "DROP TABLE IF EXISTS memory.default.conformance",
+            "CREATE TABLE memory.default.conformance (n BIGINT)",
+            "INSERT INTO memory.default.conformance VALUES 1, 2, 3",
+        ],
+        process: None,
+    }
+}

@@ -119,7 +119,8 @@ impl Job {
         let fatal = status.and_then(|status| status.error_result.as_ref()).map(problem);
         let errors = status.and_then(|status| status.errors.as_ref()).into_iter().flatten();
         let errors = errors.map(problem).filter(|error| Some(error) != fatal.as_ref());
-        let warnings = self.skipped_rows().filter(|_| fatal.is_none()).into_iter().chain(errors).collect();
+        let warnings =
+            self.skipped_rows().filter(|_| fatal.is_none()).into_iter().chain(errors).collect();
         let state = match (word.as_str(), fatal) {
             ("PENDING", _) => JobState::Queued,
             ("DONE", None) => JobState::Ended(Outcome::Succeeded),

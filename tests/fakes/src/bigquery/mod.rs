@@ -39,7 +39,11 @@ impl BigQuery {
                 return Ok(Answer::Now(oauth::authorize(call, context)));
             }
             (_, ["bigquery", "v2", "projects", rest @ ..]) => rest,
-            (_, ["upload", "bigquery", "v2", "projects", rest @ ..]) if rest.ends_with(&["jobs"]) => rest,
+            (_, ["upload", "bigquery", "v2", "projects", rest @ ..])
+                if rest.ends_with(&["jobs"]) =>
+            {
+                rest
+            }
             _ => return Ok(Answer::Now(wire::html(404, "Not Found"))),
         };
         if !context.admits(call.authorization().and_then(|value| value.strip_prefix("Bearer "))) {

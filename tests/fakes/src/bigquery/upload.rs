@@ -109,7 +109,12 @@ fn split<'a>(bytes: &'a [u8], mark: &str) -> Option<(&'a [u8], &'a [u8])> {
 }
 
 /// Starts the load. In a CSV, a line is bad if it has more or fewer fields than the first.
-fn start(request: &Value, file: &[u8], context: &mut Context, project: &str) -> Result<usize, Refusal> {
+fn start(
+    request: &Value,
+    file: &[u8],
+    context: &mut Context,
+    project: &str,
+) -> Result<usize, Refusal> {
     let load = &request["configuration"]["load"];
     if !load.is_object() || !load["sourceUris"].is_null() {
         return Err(Refusal::invalid("A file goes with a load job that has no sourceUris."));

@@ -22,7 +22,12 @@ pub(super) fn list(
     })
 }
 
-pub(super) fn get(call: &Call, project: &str, id: &str, dataset: &Dataset) -> Result<Value, Refusal> {
+pub(super) fn get(
+    call: &Call,
+    project: &str,
+    id: &str,
+    dataset: &Dataset,
+) -> Result<Value, Refusal> {
     let head = json!({
         "kind": "bigquery#dataset",
         "etag": etag(dataset),
@@ -52,7 +57,12 @@ pub(super) fn insert(call: &Call, project: &str, all: &mut Datasets) -> Result<V
     }
     let access = json!([{ "role": "OWNER", "specialGroup": "projectOwners" }]);
     let members = merged(json!({ "location": "US", "access": access }), &body);
-    get(call, project, id, all.entry(id.into()).or_insert(Dataset { members, ..Dataset::default() }))
+    get(
+        call,
+        project,
+        id,
+        all.entry(id.into()).or_insert(Dataset { members, ..Dataset::default() }),
+    )
 }
 
 pub(super) fn patch(

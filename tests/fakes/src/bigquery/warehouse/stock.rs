@@ -82,6 +82,7 @@ fn events() -> Table {
 pub(super) fn event(n: u64, timestamp: &str) -> String {
     let item = json!({ "v": { "f": [{ "v": format!("sku-{n}") }, { "v": "19.99" }] } });
     let id = (9_007_199_254_740_993 + n).to_string();
-    let cells = [json!(id), json!("2024-03-01"), json!(timestamp), json!("purchase"), json!([item])];
+    let cells =
+        [json!(id), json!("2024-03-01"), json!(timestamp), json!("purchase"), json!([item])];
     json!({ "f": cells.map(|cell| json!({ "v": cell })) }).to_string()
 }

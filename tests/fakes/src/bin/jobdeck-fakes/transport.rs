@@ -75,7 +75,10 @@ fn allow_origin(asked: &HeaderMap, headers: &mut HeaderMap) {
         headers.extend(asked.get(question).map(|value| (answer, value.clone())));
     }
     headers.insert(header::ACCESS_CONTROL_MAX_AGE, 3600.into());
-    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after, location, range"));
+    headers.insert(
+        header::ACCESS_CONTROL_EXPOSE_HEADERS,
+        HeaderValue::from_static("retry-after, location, range"),
+    );
     headers.insert(header::VARY, HeaderValue::from_static("Origin"));
 }
 
