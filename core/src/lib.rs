@@ -47,6 +47,7 @@ pub mod connection;
 pub mod engine;
 mod error;
 pub mod grid;
+pub mod import;
 pub mod job;
 pub mod port;
 pub mod protocol;

@@ -1,48 +1,38 @@
-import type { Instance } from "./lib/duckdb-instance";
+import type { Link, Method } from "./lib/duckdb-link";
 import { keepLocalOffline } from "./lib/offline";
 
-let instance: Instance | undefined;
+let link: Promise<Link> | undefined;
 
-/** A new connection. DuckDB is loaded by the first, and again after it has stopped. */
+/** A new connection. DuckDB is loaded or joined by the first, and again after it has stopped. */
 export async function connect(extensions?: string): Promise<Connection> {
-  const { Instance } = await import("./lib/duckdb-instance");
-  if (!instance || instance.stopped) instance = new Instance(extensions);
-  const current = instance;
-  await current.ready;
+  const { openLink } = await import("./lib/duckdb-sharing");
+  const open = () => openLink(extensions);
+  link = link?.then((last) => (last.stopped ? open() : last), open) ?? open();
+  const current = await link;
   keepLocalOffline();
-  return new Connection(current, await current.call((db) => db.connectInternal()));
+  return new Connection(current, (await current.send("connect", 0)) as number);
 }
-
-type Bytes = Promise<Uint8Array | null>;
 
 class Connection {
   constructor(
-    private readonly instance: Instance,
+    private readonly link: Link,
     private readonly id: number,
   ) {}
 
-  run(sql: string): Bytes {
-    return this.instance.call((db) => db.runQuery(this.id, sql));
+  get lost(): boolean {
+    return this.link.stopped !== undefined;
   }
 
-  start(sql: string): Bytes {
-    return this.instance.call((db) => db.startPendingQuery(this.id, sql, true));
+  get unsaved(): string | undefined {
+    return this.link.unsaved;
   }
 
-  poll(): Bytes {
-    return this.instance.call((db) => db.pollPendingQuery(this.id));
+  send(method: Method, text?: string, bytes?: Uint8Array): Promise<unknown> {
+    return this.link.send(method, this.id, text, bytes);
   }
 
-  fetch(): Bytes {
-    return this.instance.call((db) => db.fetchQueryResults(this.id));
-  }
-
-  /** DuckDB's own cancel leaves a result open. Only the next query ends it in every state. */
-  abandon(): void {
-    this.run("SELECT 1").catch(() => {});
-  }
-
-  close(): void {
-    this.instance.call((db) => db.disconnect(this.id)).catch(() => {});
+  /** Sends a call whose outcome is of no interest. */
+  tell(method: Method): void {
+    this.send(method).catch(() => {});
   }
 }

@@ -64,6 +64,8 @@ export class Editor {
     this.#extensions = [
       basics,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      // A dropped file is imported, not pasted.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       EditorView.updateListener.of((update) => this.#updated(update)),
     ];
     this.#view = new EditorView({ parent });

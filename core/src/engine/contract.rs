@@ -74,6 +74,9 @@ pub(crate) trait Engine {
         Err(unsupported("take a file"))
     }
 
+    /// Tells an engine that can keep other jobs' results as tables where to get them.
+    fn keep_results_from(&self, _source: Rc<dyn crate::import::ResultSource>) {}
+
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, _spec: &JobSpec) -> bool {
         false

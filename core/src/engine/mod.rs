@@ -27,6 +27,7 @@ mod trino;
 
 pub(crate) use self::{
     contract::*,
+    local::to_known_types,
     registry::{Setup, open},
     steward::Steward,
 };

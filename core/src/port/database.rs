@@ -32,6 +32,15 @@ pub trait DatabaseConnection {
     async fn fetch(&self) -> Result<Fetched, DatabaseError>;
     /// Ends the statement, whatever its state. A fetch after this finds [`Fetched::End`].
     fn abandon(&self);
+    /// Appends the rows of an Arrow IPC stream to `table`, cast by position to its columns' types.
+    async fn insert(&self, table: &str, stream: Vec<u8>) -> Result<(), DatabaseError>;
+    /// Moves committed changes from the log into the database's file, unless a statement or
+    /// transaction is open anywhere. Either way they outlive the program.
+    async fn checkpoint(&self) -> Result<(), DatabaseError>;
+    /// Whether the database has stopped, so that only a new connection can work.
+    fn is_lost(&self) -> bool;
+    /// Why the tables are only in memory, if they are.
+    fn unsaved(&self) -> Option<String>;
 }
 
 /// What a fetch brought.
@@ -50,6 +59,6 @@ pub enum Fetched {
 pub enum DatabaseError {
     /// The statement failed.
     Sql(String),
-    /// The database could not start, or has crashed. Its connections and tables are gone.
+    /// The database could not start, or has stopped. Its connections are gone.
     Stopped(String),
 }

@@ -27,11 +27,12 @@ macro_rules! calls {
 }
 
 mod catalog;
+mod import;
 mod jobs;
 mod results;
 mod workspace;
 
-pub use self::{catalog::*, jobs::*, results::*, workspace::*};
+pub use self::{catalog::*, import::*, jobs::*, results::*, workspace::*};
 
 /// Something that the page asks of the worker.
 pub trait Call: Serialize + DeserializeOwned + 'static {

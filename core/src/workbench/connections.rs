@@ -216,6 +216,7 @@ impl Workbench {
         if let Some(old) = old.filter(is_same) {
             client = open(old.client.keyring.clone())?;
         }
+        client.engine.keep_results_from(self.result_source());
         Ok(Entry { connection, source, client })
     }
 

@@ -46,6 +46,12 @@ impl Followed {
         }
     }
 
+    pub async fn until_ended(&self, key: &JobKey) {
+        if let Some(job) = self.job(key) {
+            job.changed.when(|| job.look(|record| record.state().has_ended()).then_some(())).await;
+        }
+    }
+
     /// Keeps a late answer from bringing a deleted job back.
     pub fn abandon(&self, key: &JobKey) {
         if let Some(job) = self.job(key) {

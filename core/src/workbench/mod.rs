@@ -6,6 +6,7 @@ mod connections;
 mod drive;
 mod follow;
 mod history;
+mod import;
 mod jobs;
 mod news;
 mod open_results;
@@ -98,6 +99,7 @@ impl Workbench {
             GetAccess, SetAccess,
             OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,
             SetView, ListTimeZones, ProfileColumn, ListValues,
+            PreviewFile, PreviewKeep, ListLocalTables,
             Summarize, CopyCells, Export, CancelTask,
         );
     }

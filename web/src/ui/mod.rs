@@ -9,6 +9,7 @@ mod editor;
 mod history;
 pub mod kit;
 mod layout;
+mod local;
 mod output;
 mod result;
 mod state;

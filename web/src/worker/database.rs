@@ -1,4 +1,4 @@
-//! The embedded database: DuckDB-WASM, in a worker of its own.
+//! The embedded database: DuckDB-WASM, in a worker of this browser tab or of another.
 
 use std::rc::Rc;
 
@@ -16,17 +16,18 @@ extern "C" {
 
     type Connection;
     #[wasm_bindgen(method, catch)]
-    async fn run(this: &Connection, sql: &str) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(method, catch)]
-    async fn start(this: &Connection, sql: &str) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(method, catch)]
-    async fn poll(this: &Connection) -> Result<JsValue, JsValue>;
-    #[wasm_bindgen(method, catch)]
-    async fn fetch(this: &Connection) -> Result<JsValue, JsValue>;
+    async fn send(
+        this: &Connection,
+        method: &str,
+        text: Option<&str>,
+        bytes: Option<Uint8Array>,
+    ) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
-    fn abandon(this: &Connection);
-    #[wasm_bindgen(method)]
-    fn close(this: &Connection);
+    fn tell(this: &Connection, method: &str);
+    #[wasm_bindgen(method, getter)]
+    fn lost(this: &Connection) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn unsaved(this: &Connection) -> Option<String>;
 }
 
 type Reply<T> = Result<T, DatabaseError>;
@@ -46,19 +47,19 @@ struct Open(Connection);
 #[async_trait(?Send)]
 impl DatabaseConnection for Open {
     async fn run(&self, sql: &str) -> Reply<Vec<u8>> {
-        bytes(self.0.run(sql).await).map(Option::unwrap_or_default)
+        bytes(self.0.send("run", Some(sql), None).await).map(Option::unwrap_or_default)
     }
 
     async fn start(&self, sql: &str) -> Reply<Option<Vec<u8>>> {
-        bytes(self.0.start(sql).await)
+        bytes(self.0.send("start", Some(sql), None).await)
     }
 
     async fn poll(&self) -> Reply<Option<Vec<u8>>> {
-        bytes(self.0.poll().await)
+        bytes(self.0.send("poll", None, None).await)
     }
 
     async fn fetch(&self) -> Reply<Fetched> {
-        Ok(match bytes(self.0.fetch().await)? {
+        Ok(match bytes(self.0.send("fetch", None, None).await)? {
             None => Fetched::NotYet,
             Some(batch) if batch.is_empty() => Fetched::End,
             Some(batch) => Fetched::Batch(batch),
@@ -66,13 +67,31 @@ impl DatabaseConnection for Open {
     }
 
     fn abandon(&self) {
-        self.0.abandon();
+        self.0.tell("abandon");
+    }
+
+    async fn insert(&self, table: &str, stream: Vec<u8>) -> Reply<()> {
+        let copy = Uint8Array::from(&*stream);
+        drop(stream);
+        bytes(self.0.send("insert", Some(table), Some(copy)).await).map(drop)
+    }
+
+    async fn checkpoint(&self) -> Reply<()> {
+        bytes(self.0.send("checkpoint", None, None).await).map(drop)
+    }
+
+    fn is_lost(&self) -> bool {
+        self.0.lost()
+    }
+
+    fn unsaved(&self) -> Option<String> {
+        self.0.unsaved()
     }
 }
 
 impl Drop for Open {
     fn drop(&mut self) {
-        self.0.close();
+        self.0.tell("close");
     }
 }
 

@@ -13,13 +13,13 @@ use crate::{
     sql::{quote_path, quote_text},
 };
 
-/// Each entry as its parent's path, its name and its kind. The schema `jobdeck` is our own.
+/// Each entry as its parent's path, its name and its kind.
 const ENTRIES: &str = "
     WITH schemas AS (
         SELECT database_name, schema_name, database_name = current_database() AS is_main,
             if(is_main, [schema_name], [database_name, schema_name]) AS path
         FROM duckdb_schemas()
-        WHERE database_name NOT IN ('system', 'temp') AND NOT (is_main AND schema_name = 'jobdeck')),
+        WHERE database_name NOT IN ('system', 'temp')),
     entries AS (
         SELECT DISTINCT []::VARCHAR[] AS parent, database_name AS name, 'catalog' AS kind,
             NULL::VARCHAR AS comment, NULL::VARCHAR AS sql, NULL::BIGINT AS id

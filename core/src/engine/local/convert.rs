@@ -7,13 +7,16 @@ use arrow_buffer::{BooleanBuffer, OffsetBuffer, i256};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
 use serde::Deserialize;
 
-use super::spelling;
+use super::{foreign::convert_foreign, spelling};
 use crate::result::{Column, Kind, cell_text};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
 /// The column that `field` stands for, and its values.
 pub(super) fn convert(field: &Field, array: &ArrayRef) -> Result<(Column, ArrayRef)> {
+    if let Some(converted) = convert_foreign(field, array)? {
+        return Ok(converted);
+    }
     let column = |type_name: &str, kind| Column::new(field.name(), type_name, kind);
     if let Some((type_name, kind)) = plain(array.data_type()).filter(|_| !is_boolean(field)) {
         return Ok((column(&type_name, kind), array.clone()));

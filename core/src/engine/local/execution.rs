@@ -9,20 +9,21 @@ use arrow_array::{cast::AsArray, types::Int64Type};
 
 use super::{
     instance::{Instance, Session},
+    load::Supplies,
     problem::shift_lines,
     stream::{FIRST_ROWS, Stream},
 };
 use crate::{
     Error, Result,
     engine::{Dialect::DuckDb, Page},
-    job::{JobSpec, JobState, JobStatus, Outcome, Problem},
+    job::{JobKind, JobSpec, JobState, JobStatus, Outcome, Problem},
     port::{Clock, Fetched},
     race::{Signal, until},
     sql::{self, Effect},
 };
 
 pub(super) struct Execution {
-    instance: Rc<Instance>,
+    pub instance: Rc<Instance>,
     pub clock: Rc<dyn Clock>,
     status: RefCell<JobStatus>,
     plan: RefCell<Option<String>>,
@@ -70,6 +71,10 @@ impl Execution {
         self.status.borrow().clone()
     }
 
+    pub fn report(&self, change: impl FnOnce(&mut JobStatus)) {
+        change(&mut self.status.borrow_mut());
+    }
+
     pub fn plan(&self) -> Option<String> {
         self.plan.borrow().clone()
     }
@@ -94,14 +99,18 @@ impl Execution {
         Ok(())
     }
 
-    async fn unless_canceled<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
+    pub async fn unless_canceled<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
         let canceled = self.canceled.when(|| self.is_canceled.get().then_some(()));
         until(canceled, wait).await.ok_or(Error::Canceled)
     }
 
     /// Does the job up to its first page, and leaves the outcome in its status.
-    pub async fn run(self: Rc<Self>, spec: JobSpec) -> Option<Page> {
-        let (page, outcome) = match self.execute(&spec).await {
+    pub async fn run(self: Rc<Self>, spec: JobSpec, supplies: Supplies) -> Option<Page> {
+        let ended = match spec.kind {
+            JobKind::Load => self.load(&spec, &supplies).await,
+            _ => self.execute(&spec).await,
+        };
+        let (page, outcome) = match ended {
             Ok(page) => (Some(page), Outcome::Succeeded),
             Err(Error::Canceled) => (None, Outcome::Canceled(None)),
             Err(error) => (None, Outcome::Failed(error.into())),
@@ -121,16 +130,23 @@ impl Execution {
             self.unless_canceled(self.instance.session(spec.session.as_deref())).await??;
         let _turn = self.unless_canceled(session.turn.lock()).await?;
         session.takeovers.update(|count| count + 1);
-        self.status.borrow_mut().state = JobState::Running;
-        self.status.borrow_mut().stats.started_at = Some(self.clock.now());
+        self.begin(&session);
         session.enter(&spec.context).await?;
 
         for (index, statement) in earlier.iter().enumerate() {
             let done = self.run_unread(&session, &spec.sql[statement.clone()]).await;
             done.map_err(|error| in_script(error, &spec.sql[..statement.start], index))?;
         }
-        let page = self.first_page(&session, &spec.sql[last.clone()]).await;
+        let writes = sql::effect(&spec.sql, DuckDb) != Effect::Reads;
+        let page = self.first_page(&session, &spec.sql[last.clone()], writes).await;
         page.map_err(|error| in_script(error, &spec.sql[..last.start], earlier.len()))
+    }
+
+    pub fn begin(&self, session: &Session) {
+        let mut status = self.status.borrow_mut();
+        status.state = JobState::Running;
+        status.stats.started_at = Some(self.clock.now());
+        status.warnings.extend(session.storage_warning());
     }
 
     async fn run_unread(&self, session: &Session, sql: &str) -> Result<()> {
@@ -141,11 +157,15 @@ impl Execution {
         Ok(())
     }
 
-    async fn first_page(&self, session: &Rc<Session>, sql: &str) -> Result<Page> {
+    /// After a job that `writes`, nothing is told of its rows until its changes are checkpointed.
+    pub async fn first_page(&self, session: &Rc<Session>, sql: &str, writes: bool) -> Result<Page> {
         let stream = self.start_last(session, sql).await?;
         let is_returning = stream.is_file();
         let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };
         let page = self.read(rest, FIRST_ROWS).await?;
+        if writes {
+            session.checkpoint().await?;
+        }
         let effect = sql::effect(sql, DuckDb);
 
         // DuckDB answers a statement that gives no table with a column of one of these names.

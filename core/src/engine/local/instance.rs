@@ -12,12 +12,16 @@ use super::problem::explain;
 use crate::{
     Error, Result,
     engine::Dialect::DuckDb,
+    job::Problem,
     port::{Database, DatabaseConnection, DatabaseError},
-    sql::quote_path,
+    sql::{quote_path, quote_text},
 };
 
+/// The version of what we keep in the database. The macro `jobdeck_format()` holds it there.
+const FORMAT: u32 = 1;
+
 /// Wildlife strikes from the US Federal Aviation Administration's database, in the public domain.
-const SAMPLE: &str = "CREATE TABLE birdstrikes AS FROM read_csv('birdstrikes.csv',
+const SAMPLE: &str = "CREATE TABLE IF NOT EXISTS birdstrikes AS FROM read_csv('birdstrikes.csv',
     auto_detect = false, header = true, columns = {
         airport: VARCHAR, aircraft: VARCHAR, damage: VARCHAR, flight_date: DATE, operator: VARCHAR,
         state: VARCHAR, phase: VARCHAR, wildlife_size: VARCHAR, species: VARCHAR,
@@ -46,7 +50,8 @@ pub(super) struct Instance {
 /// The database from its start until it stops.
 pub(super) struct Running {
     has_icu: bool,
-    has_stopped: Cell<bool>,
+    /// A connection that is kept only to tell when the database has stopped.
+    witness: Rc<dyn DatabaseConnection>,
     sessions: Mutex<HashMap<String, Rc<Session>>>,
 }
 
@@ -59,7 +64,6 @@ pub(super) struct Session {
     pub takeovers: Cell<u64>,
     /// The context of its last job.
     context: RefCell<Vec<String>>,
-    running: std::rc::Weak<Running>,
     has_repository: bool,
 }
 
@@ -71,12 +75,12 @@ impl Instance {
     /// The database, started anew if it has stopped.
     pub async fn started(&self) -> Result<Rc<Running>> {
         let _starting = self.starting.lock().await;
-        if let Some(running) = self.running.borrow().clone().filter(|r| !r.has_stopped.get()) {
+        if let Some(running) = self.running.borrow().clone().filter(|r| !r.witness.is_lost()) {
             return Ok(running);
         }
         let connection = self.connect().await?;
-        // Neither the sample nor ICU is needed for the database to be of use.
-        _ = connection.run(SAMPLE).await;
+        furnish(&*connection).await?;
+        // The database is of use without ICU too.
         let has_icu = match &self.repository {
             Some(url) => {
                 let url = url.replace('\'', "''");
@@ -85,8 +89,7 @@ impl Instance {
             }
             None => false,
         };
-        let running =
-            Running { has_icu, has_stopped: Cell::new(false), sessions: Mutex::default() };
+        let running = Running { has_icu, witness: connection, sessions: Mutex::default() };
         Ok(self.running.borrow_mut().insert(Rc::new(running)).clone())
     }
 
@@ -102,11 +105,10 @@ impl Instance {
             turn: Mutex::new(()),
             takeovers: Cell::new(0),
             context: RefCell::default(),
-            running: Rc::downgrade(&running),
             has_repository: self.repository.is_some(),
         });
         if !running.has_icu {
-            session.connection.run(CLOCK_IN_UTC).await.map_err(|error| session.failure(error))?;
+            session.run(CLOCK_IN_UTC).await?;
         }
         sessions.extend(name.map(|name| (name.into(), session.clone())));
         Ok(session)
@@ -121,7 +123,48 @@ impl Instance {
     }
 }
 
+/// Checks the format of a stored database, or gives a new one its format and the sample. The two
+/// come together, so a sample that was dropped stays dropped.
+async fn furnish(connection: &dyn DatabaseConnection) -> Result<()> {
+    const NEWER: &str = "Local's tables were saved by a newer Jobdeck. Reload the page to get it.";
+    let newer = quote_text(NEWER, DuckDb);
+    match connection.run(&format!("SELECT error({newer}) WHERE jobdeck_format() > {FORMAT}")).await
+    {
+        Ok(_) => {}
+        Err(DatabaseError::Sql(cause)) if cause.contains(NEWER) => {
+            return Err(Error::Invalid(NEWER.into()));
+        }
+        Err(_) => {
+            let sql = format!("BEGIN; CREATE MACRO jobdeck_format() AS {FORMAT}; {SAMPLE}; COMMIT");
+            // Another browser tab may have been quicker, or the sample may not have loaded.
+            if connection.run(&sql).await.is_err() {
+                _ = connection.run("ROLLBACK").await;
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Session {
+    /// Runs `sql` in one step, which cannot be canceled.
+    pub async fn run(&self, sql: &str) -> Result<()> {
+        self.connection.run(sql).await.map(drop).map_err(|error| self.failure(error))
+    }
+
+    pub async fn checkpoint(&self) -> Result<()> {
+        self.connection.checkpoint().await.map_err(|error| self.failure(error))
+    }
+
+    /// The warning that every job carries while tables cannot be stored.
+    pub fn storage_warning(&self) -> Option<Problem> {
+        let cause = self.connection.unsaved()?;
+        Some(Problem::new(format!(
+            "Local cannot use the browser's storage, so saved tables are not shown and new ones \
+             last only until this page closes. The cause: {}.",
+            cause.trim_end_matches('.')
+        )))
+    }
+
     /// Changes the context only if it is new, so that the user's own `USE` lasts.
     pub async fn enter(&self, context: &[String]) -> Result<()> {
         if *self.context.borrow() != context {
@@ -129,17 +172,14 @@ impl Session {
                 [] => "RESET search_path".into(),
                 _ => format!("RESET search_path; USE {}", quote_path(context, DuckDb)),
             };
-            self.connection.run(&sql).await.map_err(|error| self.failure(error))?;
+            self.run(&sql).await?;
             self.context.replace(context.into());
         }
         Ok(())
     }
 
-    /// What to tell of an error on this connection. A crash makes the next job start anew.
+    /// What to tell of an error on this connection.
     pub fn failure(&self, error: DatabaseError) -> Error {
-        if let (DatabaseError::Stopped(_), Some(running)) = (&error, self.running.upgrade()) {
-            running.has_stopped.set(true);
-        }
         Error::Failed(Box::new(explain(error, self.has_repository)))
     }
 }

@@ -6,7 +6,9 @@
 mod catalog;
 mod convert;
 mod execution;
+mod foreign;
 mod instance;
+mod load;
 mod problem;
 mod spelling;
 mod statement;
@@ -20,7 +22,8 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use self::{execution::Execution, instance::Instance};
+pub(crate) use self::foreign::to_known_types;
+use self::{execution::Execution, instance::Instance, load::Supplies};
 use super::*;
 use crate::{
     Error, Result,
@@ -55,6 +58,7 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     Ok(Rc::new(Local {
         instance: Rc::new(Instance::new(database, repository.transpose()?)),
         clock: setup.platform.clock.clone(),
+        supplies: RefCell::new(Supplies { platform: setup.platform.clone(), results: None }),
         jobs: RefCell::default(),
     }))
 }
@@ -62,6 +66,7 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 struct Local {
     instance: Rc<Instance>,
     clock: Rc<dyn Clock>,
+    supplies: RefCell<Supplies>,
     jobs: RefCell<HashMap<String, Job>>,
 }
 
@@ -104,7 +109,11 @@ impl Engine for Local {
 
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
         let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
-        let work = execution.clone().run(spec.clone()).boxed_local().shared();
+        let work = execution
+            .clone()
+            .run(spec.clone(), self.supplies.borrow().clone())
+            .boxed_local()
+            .shared();
         let status = execution.status();
         self.jobs.borrow_mut().insert(id.into(), Job { execution, work: Some(work) });
         let handle = JobHandle { id: id.into(), ..JobHandle::default() };
@@ -152,6 +161,10 @@ impl Engine for Local {
 
     async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
         self.first_rows(path, limit).await
+    }
+
+    fn keep_results_from(&self, source: Rc<dyn crate::import::ResultSource>) {
+        self.supplies.borrow_mut().results = Some(source);
     }
 
     async fn warm_up(&self) {

@@ -13,8 +13,8 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
         DatabaseError::Sql(text) => in_words(text),
         DatabaseError::Stopped(cause) => {
             return advised(
-                format!("DuckDB has crashed, and the tables in its memory are lost: {cause}"),
-                "It starts anew with the next job.",
+                format!("DuckDB has stopped: {cause}"),
+                "It starts anew with the next job. Saved tables are kept, and temporary ones lost.",
             );
         }
     };

@@ -7,34 +7,42 @@ const MONTH: i128 = 30 * DAY;
 
 /// The length in nanoseconds, unless the text is no interval.
 pub(crate) fn interval_length(text: &str) -> Option<i128> {
+    interval_parts(text).map(|(months, days, nanos)| months * MONTH + days * DAY + nanos)
+}
+
+/// The months, days and nanoseconds, unless the text is no interval.
+pub(crate) fn interval_parts(text: &str) -> Option<(i128, i128, i128)> {
     let words: Vec<&str> = text.split_whitespace().take(16).collect();
     // In `-003 04:05:06.789` one sign serves for both parts.
     if let [days, time] = words[..]
         && time.contains(':')
         && !time.starts_with(['-', '+'])
     {
-        return signed(days, |days| Some(whole(days)? * DAY + clock(time)?));
+        let (sign, days) = signed(days);
+        return Some((0, sign * whole(days)?, sign * clock(time)?));
     }
     let mut words = words.into_iter().peekable();
     words.peek()?;
-    let mut length = 0;
-    while let Some(word) = words.next() {
+    let (mut months, mut days, mut nanos) = (0, 0, 0);
+    while let Some((sign, word)) = words.next().map(signed) {
         let unit = words.next_if(|next| next.starts_with(char::is_alphabetic));
-        length += signed(word, |word| match (unit, word.split_once('-')) {
-            (Some(unit), _) => Some(whole(word)? * unit_length(unit)?),
-            (None, Some((years, months))) => Some((whole(years)? * 12 + whole(months)?) * MONTH),
-            (None, None) if word.contains(':') => clock(word),
-            (None, None) => Some(whole(word)? * DAY),
-        })?;
+        let (count, unit) = match (unit, word.split_once('-')) {
+            (Some(unit), _) => (whole(word)?, unit_length(unit)?),
+            (None, Some((years, months))) => (whole(years)? * 12 + whole(months)?, MONTH),
+            (None, None) if word.contains(':') => (clock(word)?, 1),
+            (None, None) => (whole(word)?, DAY),
+        };
+        match unit {
+            MONTH.. => months += sign * count * (unit / MONTH),
+            DAY.. => days += sign * count * (unit / DAY),
+            _ => nanos += sign * count * unit,
+        }
     }
-    Some(length)
+    Some((months, days, nanos))
 }
 
-fn signed(word: &str, read: impl FnOnce(&str) -> Option<i128>) -> Option<i128> {
-    match word.strip_prefix('-') {
-        Some(rest) => read(rest).map(|length| -length),
-        None => read(word),
-    }
+fn signed(word: &str) -> (i128, &str) {
+    word.strip_prefix('-').map_or((1, word), |rest| (-1, rest))
 }
 
 fn whole(digits: &str) -> Option<i128> {

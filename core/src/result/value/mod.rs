@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use arrow_buffer::i256;
 
-pub(crate) use self::{interval::interval_length, reader::Reader};
+pub(crate) use self::{
+    interval::{interval_length, interval_parts},
+    reader::Reader,
+};
 
 /// One value, borrowed from a [`Reader`].
 #[derive(Clone)]

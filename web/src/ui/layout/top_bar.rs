@@ -6,6 +6,7 @@ use super::{splitter::Edge, transfer};
 use crate::ui::{
     connections::manage_connections,
     kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, icons},
+    local::ImportButton,
     state::{Theme, app},
 };
 
@@ -42,6 +43,7 @@ pub fn TopBar() -> impl IntoView {
                 "Jobdeck"
             </h1>
             <span class="spacer" />
+            <ImportButton />
             <Button
                 label="Connections"
                 icon=icons::LuPlug

@@ -55,7 +55,9 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
         JobState::Ended(Outcome::Failed(problem)) if problem.over_byte_cap => {
             (problem, &[Remedy::ReviewCost])
         }
-        JobState::Ended(Outcome::Failed(problem)) if problem.passing => (problem, &[Remedy::Rerun]),
+        JobState::Ended(Outcome::Failed(problem)) if problem.passing || job.spec.sql.is_empty() => {
+            (problem, &[Remedy::Rerun])
+        }
         JobState::Ended(Outcome::Failed(problem)) => (problem, &[]),
         JobState::Ended(Outcome::Unknown(problem)) => (problem, &[Remedy::Recheck, Remedy::Rerun]),
         JobState::Ended(_) => return None,

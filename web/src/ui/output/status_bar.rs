@@ -24,7 +24,7 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
     let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
     let sql = Memo::new(move |_| job().map(|job| job.summary().title));
     let is_stale = move || {
-        job().is_some_and(|job| {
+        job().filter(|job| !job.spec.sql.is_empty()).is_some_and(|job| {
             app.tabs.active(|tab| {
                 *tab.submitted_from.as_ref().unwrap_or(&job.spec.sql) != tab.content.sql
             })

@@ -6,6 +6,7 @@ use leptos::{html, prelude::*};
 
 use super::{Session, explore::Chips, menus::Popup, panel::Tab};
 use crate::ui::kit::{Anchor, Icon, IconButton, aria, icons};
+use crate::ui::local::KeepButton;
 
 /// A search starts once typing has paused for this long.
 const TYPING_MS: u32 = 200;
@@ -37,6 +38,7 @@ pub fn Toolbar(session: Session) -> impl IntoView {
                 pressed=is_open
                 on_click=move || session.panel.set((!is_open.get()).then_some(Tab::Value))
             />
+            <KeepButton />
             <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
         </div>
     }

@@ -17,6 +17,9 @@ use crate::ui::{
 /// Opens the dialog for the active tab's job.
 pub fn rerun(app: App) {
     let Some(job) = untrack(|| app.jobs.get(&app.tabs.job.get()?)?) else { return };
+    if crate::ui::local::reopen(app, &job) {
+        return;
+    }
     let tab = app.tabs.active_id.get_untracked();
     app.overlays.dialog(move |close| {
         let (job, tab) = (job.clone(), tab.clone());

@@ -1,0 +1,127 @@
+//! The Arrow types that files have and DuckDB's own results do not.
+
+use std::sync::Arc;
+
+use arrow_array::{cast::AsArray, types::*, *};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
+
+use super::convert::convert;
+use crate::result::{Column, Kind, cell_text};
+
+type Result<T> = std::result::Result<T, ArrowError>;
+
+/// The columns of any Arrow batch, and its rows in the types that their kinds allow.
+pub(crate) fn to_known_types(rows: &RecordBatch) -> Result<(Vec<Column>, RecordBatch)> {
+    let fields = rows.schema_ref().fields().iter().zip(rows.columns());
+    let (columns, arrays): (Vec<_>, Vec<_>) =
+        fields.map(|(field, array)| convert(field, array)).collect::<Result<_>>()?;
+    Ok((
+        columns,
+        RecordBatch::try_from_iter_with_nullable(arrays.into_iter().map(|a| ("", a, true)))?,
+    ))
+}
+
+/// `None` if DuckDB uses the array's type too.
+pub(super) fn convert_foreign(
+    field: &Field,
+    array: &ArrayRef,
+) -> Result<Option<(Column, ArrayRef)>> {
+    let known = |type_name: &str, kind, array: ArrayRef| {
+        Ok(Some((Column::new(field.name(), type_name, kind), array)))
+    };
+    let familiar: ArrayRef = match *array.data_type() {
+        DataType::Null => Arc::new(StringArray::new_null(array.len())),
+        DataType::LargeUtf8 => Arc::new(StringArray::from_iter(array.as_string::<i64>())),
+        DataType::Utf8View => Arc::new(StringArray::from_iter(array.as_string_view())),
+        DataType::LargeBinary => Arc::new(BinaryArray::from_iter(array.as_binary::<i64>())),
+        DataType::BinaryView => Arc::new(BinaryArray::from_iter(array.as_binary_view())),
+        DataType::FixedSizeBinary(_) if field.extension_type_name().is_none() => {
+            Arc::new(BinaryArray::from_iter(array.as_fixed_size_binary()))
+        }
+        DataType::Float16 => {
+            Arc::new(array.as_primitive::<Float16Type>().unary::<_, Float32Type>(f32::from))
+        }
+        DataType::Date64 => {
+            let days = |millis: i64| millis.div_euclid(86_400_000) as i32;
+            Arc::new(array.as_primitive::<Date64Type>().unary::<_, Date32Type>(days))
+        }
+        DataType::Time32(TimeUnit::Second) => micros::<Time32SecondType>(array, 1_000_000),
+        DataType::Time32(_) => micros::<Time32MillisecondType>(array, 1000),
+        DataType::Time64(TimeUnit::Nanosecond) => {
+            let time = Column::new("", "", Kind::Time);
+            let texts: StringArray =
+                (0..array.len()).map(|row| cell_text(&time, array, row)).collect();
+            return known("TIME_NS", Kind::Other, Arc::new(texts));
+        }
+        DataType::Timestamp(unit, Some(_)) if unit != TimeUnit::Microsecond => {
+            return known(
+                "TIMESTAMP WITH TIME ZONE",
+                Kind::Instant { digits: digits(unit) },
+                array.clone(),
+            );
+        }
+        DataType::Duration(unit) => {
+            let data = array.to_data().into_builder().data_type(DataType::Int64).build()?;
+            let spell = |count: i64| {
+                let nanos = i128::from(count) * 10_i128.pow(u32::from(9 - digits(unit)));
+                let (sign, size) = (if nanos < 0 { "-" } else { "" }, nanos.unsigned_abs());
+                let (seconds, fraction) = (size / 1_000_000_000, size % 1_000_000_000);
+                format!(
+                    "{sign}{:02}:{:02}:{:02}.{fraction:09}",
+                    seconds / 3600,
+                    seconds / 60 % 60,
+                    seconds % 60
+                )
+            };
+            let texts: StringArray =
+                Int64Array::from(data).iter().map(|count| count.map(spell)).collect();
+            // An INTERVAL ends at microseconds.
+            let kind = if unit == TimeUnit::Nanosecond { Kind::Other } else { Kind::Interval };
+            return known("DURATION", kind, Arc::new(texts));
+        }
+        DataType::Decimal32(precision, scale) => decimal::<Decimal32Type>(array, precision, scale)?,
+        DataType::Decimal64(precision, scale) => decimal::<Decimal64Type>(array, precision, scale)?,
+        DataType::Decimal256(precision, scale @ 0..) => {
+            let kind = Kind::Decimal { precision, scale: scale as u8, padded: true };
+            return known(&format!("DECIMAL({precision},{scale})"), kind, array.clone());
+        }
+        DataType::LargeList(ref item) => {
+            let list = array.as_list::<i64>();
+            let narrow = |offset: &i64| {
+                i32::try_from(*offset).map_err(|_| ArrowError::OffsetOverflowError(0))
+            };
+            let offsets = list.offsets().iter().map(narrow).collect::<Result<Vec<_>>>()?;
+            let (offsets, items) = (OffsetBuffer::new(offsets.into()), list.values().clone());
+            Arc::new(ListArray::try_new(item.clone(), offsets, items, list.nulls().cloned())?)
+        }
+        DataType::Dictionary(_, ref values) if **values != DataType::Utf8 => {
+            let dictionary = array.as_any_dictionary();
+            arrow_select::take::take(dictionary.values(), dictionary.keys(), None)?
+        }
+        _ => return Ok(None),
+    };
+    convert(field, &familiar).map(Some)
+}
+
+fn digits(unit: TimeUnit) -> u8 {
+    match unit {
+        TimeUnit::Second => 0,
+        TimeUnit::Millisecond => 3,
+        TimeUnit::Microsecond => 6,
+        TimeUnit::Nanosecond => 9,
+    }
+}
+
+fn micros<T: ArrowPrimitiveType<Native = i32>>(array: &ArrayRef, factor: i64) -> ArrayRef {
+    Arc::new(array.as_primitive::<T>().unary::<_, Time64MicrosecondType>(|n| i64::from(n) * factor))
+}
+
+fn decimal<T: ArrowPrimitiveType<Native: Into<i128>>>(
+    array: &ArrayRef,
+    precision: u8,
+    scale: i8,
+) -> Result<ArrayRef> {
+    let values = array.as_primitive::<T>().unary::<_, Decimal128Type>(Into::into);
+    Ok(Arc::new(values.with_precision_and_scale(precision, scale)?))
+}

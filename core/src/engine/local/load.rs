@@ -1,0 +1,163 @@
+//! Making a table from a file or a result, in one transaction.
+
+use std::{ops::ControlFlow, pin::pin, rc::Rc};
+
+use arrow_array::RecordBatch;
+use arrow_ipc::writer::StreamWriter;
+use async_trait::async_trait;
+use futures::{
+    FutureExt, TryStreamExt,
+    future::{LocalBoxFuture, OptionFuture},
+};
+
+use super::{execution::Execution, instance::Session};
+use crate::{
+    Error, Result,
+    engine::{Dialect::DuckDb, Page},
+    import::{
+        Load, ResultSource, Sink, Source,
+        fit::{Target, fit_rows},
+        read_file,
+    },
+    job::{JobSpec, Problem},
+    port::Platform,
+    result::{Column, arrays::arrow_error},
+    sql::{quote_name, quote_text},
+};
+
+/// How many of the new table's rows are shown as the job's result.
+const SHOWN_ROWS: u64 = 1000;
+/// Rows that are fetched for a table stay in their result too, while that is smaller than this.
+const KEPT_BYTES: usize = 1 << 30;
+
+/// Where loads get their rows.
+#[derive(Clone)]
+pub(super) struct Supplies {
+    pub platform: Platform,
+    pub results: Option<Rc<dyn ResultSource>>,
+}
+
+impl Execution {
+    pub(super) async fn load(&self, spec: &JobSpec, supplies: &Supplies) -> Result<Page> {
+        let load = Load::of(spec)?;
+        if load.table.trim().is_empty() || load.table.contains(char::is_control) {
+            return Err(Error::Invalid("The table needs a name, on one line.".into()));
+        }
+        // A session of its own closes when this ends, which undoes what was not committed.
+        let session = self.unless_canceled(self.instance.session(None)).await??;
+        self.begin(&session);
+        let mut writer = Writer {
+            job: self,
+            session: session.clone(),
+            load: &load,
+            comment: None,
+            columns: Vec::new(),
+            notes: Vec::new(),
+            rows: 0,
+            inserting: None,
+        };
+        let notes = self.unless_canceled(writer.fill(supplies)).await??;
+        session.run("COMMIT").await?;
+        session.checkpoint().await?;
+
+        let rows = writer.rows;
+        self.report(|status| {
+            status.stats.rows_affected = Some(rows);
+            status.warnings.extend(notes.into_iter().chain(writer.notes).map(Problem::new));
+        });
+        // The table is there, whatever becomes of this look at it.
+        let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&load.table, DuckDb));
+        let look = Execution::new(self.instance.clone(), self.clock.clone());
+        let page =
+            look.first_page(&session, &sql, false).await.unwrap_or_else(|_| Page::no_table());
+        let shown = page.rows.num_rows() as u64;
+        let cap = (shown < rows)
+            .then(|| format!("These are the table's first {shown} rows. Query it for all."));
+        Ok(Page { total_rows: Some(shown), cap, ..page })
+    }
+}
+
+struct Writer<'a> {
+    job: &'a Execution,
+    session: Rc<Session>,
+    load: &'a Load,
+    comment: Option<String>,
+    /// Empty until the transaction has begun.
+    columns: Vec<Column>,
+    notes: Vec<String>,
+    rows: u64,
+    /// DuckDB takes in one batch while the next is being made.
+    inserting: Option<LocalBoxFuture<'static, Result<()>>>,
+}
+
+impl Writer<'_> {
+    async fn fill(&mut self, supplies: &Supplies) -> Result<Vec<String>> {
+        let notes = match &self.load.source {
+            Source::File(file, options) => {
+                read_file(&supplies.platform, file, options, self).await?
+            }
+            source => self.copy_result(source, supplies).await?,
+        };
+        self.settle().await.map(|()| notes)
+    }
+
+    async fn copy_result(&mut self, source: &Source, supplies: &Supplies) -> Result<Vec<String>> {
+        let no_history = || Error::Invalid("Only a workbench can keep a result.".into());
+        let (origin, results) =
+            supplies.results.as_ref().ok_or_else(no_history)?.results(source).await?;
+        self.comment = Some(origin.into_comment());
+        self.start(results.columns()).await?;
+        let mut batches = pin!(results.stream(KEPT_BYTES));
+        while let Some(rows) = batches.try_next().await? {
+            let total = results.progress().total_rows;
+            _ = self.write(rows, total.map(|total| self.rows as f32 / total.max(1) as f32)).await?;
+        }
+        Ok(results.progress().cap.into_iter().collect())
+    }
+
+    async fn settle(&mut self) -> Result<()> {
+        OptionFuture::from(self.inserting.take()).await.unwrap_or(Ok(()))
+    }
+}
+
+#[async_trait(?Send)]
+impl Sink for Writer<'_> {
+    async fn start(&mut self, columns: &[Column]) -> Result<()> {
+        if columns.is_empty() {
+            return Err(Error::Invalid("There are no columns to make a table of.".into()));
+        }
+        self.settle().await?;
+        let (target, table) = (Target::new(columns), quote_name(&self.load.table, DuckDb));
+        let undo = if self.columns.is_empty() { "" } else { "ROLLBACK;" };
+        let replace = if self.load.replace { "OR REPLACE" } else { "" };
+        let mut sql =
+            format!("{undo} BEGIN; CREATE {replace} TABLE {table} ({})", target.definition());
+        if let Some(comment) = &self.comment {
+            sql += &format!("; COMMENT ON TABLE {table} IS {}", quote_text(comment, DuckDb));
+        }
+        (self.columns, self.notes, self.rows) = (columns.into(), target.notes, 0);
+        self.session.run(&sql).await
+    }
+
+    async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
+        let stream = encode(&fit_rows(&self.columns, &rows)?).map_err(arrow_error)?;
+        let (session, table) = (self.session.clone(), self.load.table.clone());
+        let insert = async move {
+            session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))
+        };
+        // It is sent before the one ahead of it has ended, so that DuckDB never waits for us.
+        let mut insert = insert.boxed_local();
+        let ended = (&mut insert).now_or_never().transpose()?;
+        self.settle().await?;
+        self.inserting = ended.is_none().then_some(insert);
+        self.rows += rows.num_rows() as u64;
+        self.job.report(|status| status.stats.progress = done);
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+fn encode(rows: &RecordBatch) -> Result<Vec<u8>, arrow_schema::ArrowError> {
+    let mut writer = StreamWriter::try_new(Vec::new(), rows.schema_ref())?;
+    writer.write(rows)?;
+    writer.into_inner()
+}

@@ -1,0 +1,123 @@
+//! Rows of a file without types, as text.
+
+/// What the format tells of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    /// As someone typed it. Empty is NULL.
+    Plain,
+    /// A number by the format's own rules, so its decimal mark is a point.
+    Number,
+    /// A JSON string: it may be a date, but is no number, and is not NULL when empty.
+    Quoted,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cell<'a> {
+    pub text: &'a str,
+    pub mark: Mark,
+}
+
+impl Cell<'_> {
+    pub const NULL: Self = Self { text: "", mark: Mark::Plain };
+
+    pub fn is_blank(self) -> bool {
+        self.mark != Mark::Quoted && self.text.trim_ascii_start().is_empty()
+    }
+}
+
+/// Some rows that follow each other.
+#[derive(Clone, Default)]
+pub(super) struct Chunk {
+    text: String,
+    /// Where each cell ends in the text.
+    ends: Vec<usize>,
+    /// Empty if all cells are plain.
+    marks: Vec<Mark>,
+    /// Each row's first line, and where its cells end.
+    rows: Vec<(u64, usize)>,
+    /// The columns met so far, if the format names them.
+    pub names: Option<Vec<String>>,
+    /// Whether the rows are one member of a JSON object, whose others are left out.
+    pub is_unwrapped: bool,
+    /// The share of the file that has been read.
+    pub done: f32,
+}
+
+impl Chunk {
+    pub fn push(&mut self, cell: Cell) {
+        self.text.push_str(cell.text);
+        self.ends.push(self.text.len());
+        self.marks.push(cell.mark);
+    }
+
+    /// Adds plain cells that lie side by side in `text`.
+    pub fn push_all(&mut self, text: &str, ends: &[usize]) {
+        let start = self.text.len();
+        self.text.push_str(text);
+        self.ends.extend(ends.iter().map(|end| start + end));
+    }
+
+    pub fn end_row(&mut self, line: u64) {
+        self.rows.push((line, self.ends.len()));
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+        self.marks.clear();
+        self.rows.clear();
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether it holds enough to be worth handing on.
+    pub fn is_full(&self) -> bool {
+        self.text.len() + 4 * self.ends.len() >= 2 << 20
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+        self.rows.iter().scan(0, move |start, &(line, end)| {
+            let first = std::mem::replace(start, end);
+            Some(Row { chunk: self, line, first, width: end - first })
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    chunk: &'a Chunk,
+    first: usize,
+    pub line: u64,
+    pub width: usize,
+}
+
+impl<'a> Row<'a> {
+    /// NULL past the row's end.
+    #[inline]
+    pub fn cell(self, column: usize) -> Cell<'a> {
+        if column >= self.width {
+            return Cell::NULL;
+        }
+        let (Chunk { text, ends, marks, .. }, at) = (self.chunk, self.first + column);
+        let start = at.checked_sub(1).map_or(0, |before| ends[before]);
+        Cell { text: &text[start..ends[at]], mark: marks.get(at).copied().unwrap_or(Mark::Plain) }
+    }
+
+    pub fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
+        (0..self.width).map(move |column| self.cell(column))
+    }
+
+    /// Its width without the blank cells at its end.
+    pub fn extent(self) -> usize {
+        self.cells().rposition(|cell| !cell.is_blank()).map_or(0, |last| last + 1)
+    }
+}
+
+/// The most frequent number, and its count. Of two that are as frequent it is the larger.
+pub(super) fn commonest(numbers: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+    let mut counts = std::collections::BTreeMap::new();
+    numbers.for_each(|number| *counts.entry(number).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}

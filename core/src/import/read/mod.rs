@@ -1,0 +1,201 @@
+//! The file formats.
+
+mod arrow;
+mod delimited;
+mod json;
+mod parquet;
+mod workbook;
+
+use std::{fmt::Display, ops::Range, rc::Rc};
+
+use arrow_array::RecordBatch;
+use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
+
+use super::{cells::Chunk, *};
+use crate::{
+    engine::to_known_types,
+    port::{Clock, UserFile},
+};
+
+/// How much of a text is decoded at a time.
+const PIECE: u64 = 1 << 20;
+/// No row may be longer. One that is has most likely lost its closing quote.
+const LONGEST_ROW: usize = 64 << 20;
+/// Beyond this, the columns are more likely data that was taken for names.
+pub(super) const MOST_COLUMNS: usize = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Delimited,
+    Json,
+    Workbook,
+    Parquet,
+    Arrow,
+}
+
+impl Format {
+    /// By the file's first bytes where they tell, because names lie.
+    fn of(name: &str, head: &[u8]) -> Result<Self> {
+        let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let refuse = |what: &str| Err(invalid(format!("{name} is {what}.")));
+        Ok(match (head, extension.as_str()) {
+            ([b'P', b'A', b'R', b'1', 0..0x20, ..], _) => Self::Parquet,
+            ([b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..], _) => {
+                Self::Arrow
+            }
+            ([b'P', b'K', 3, 4, ..], _) => Self::Workbook,
+            ([0x1f, 0x8b, ..], _) => return refuse("compressed with gzip. Unpack it first"),
+            ([0xd0, 0xcf, 0x11, 0xe0, ..], _) => {
+                return refuse("an old or password-protected workbook. Save it as plain XLSX");
+            }
+            (_, "parquet" | "arrow" | "feather" | "xlsx") => {
+                return refuse(&format!("damaged, or is no .{extension} file"));
+            }
+            (_, "json" | "jsonl" | "ndjson" | "geojson") => Self::Json,
+            (_, "csv" | "tsv") => Self::Delimited,
+            _ if matches!(head.trim_ascii_start(), [b'{' | b'[', b'"' | b'{' | ..=b' ', ..]) => {
+                Self::Json
+            }
+            _ => Self::Delimited,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Delimited => "Delimited text",
+            Self::Json => "JSON",
+            Self::Workbook => "Excel workbook",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
+        }
+    }
+}
+
+/// An open file.
+pub(super) struct Input {
+    pub format: Format,
+    file: FileRef,
+    bytes: Rc<dyn UserFile>,
+    clock: Rc<dyn Clock>,
+    head: Vec<u8>,
+}
+
+impl Input {
+    pub async fn open(platform: &Platform, file: &FileRef) -> Result<Self> {
+        check_size(file)?;
+        let bytes = platform.open_file(file)?;
+        let head = bytes.read(0..PIECE).await?;
+        let format = Format::of(&file.name, &head)?;
+        Ok(Self { format, file: file.clone(), bytes, clock: platform.clock.clone(), head })
+    }
+
+    /// Fills in the options that cells are read by, and gives a workbook's sheets.
+    pub async fn guess(&self, options: &mut FileOptions) -> Result<Vec<String>> {
+        if self.format == Format::Workbook {
+            let sheets = workbook::sheets(self).await?;
+            options.sheet = options.sheet.take().or(sheets.first().cloned());
+            return Ok(sheets);
+        }
+        let is_utf_8 = std::str::from_utf8(&self.head)
+            .map_or_else(|error| error.error_len().is_none() && self.file.size > PIECE, |_| true);
+        let unmarked = if is_utf_8 { UTF_8 } else { WINDOWS_1252 };
+        let guess = Encoding::for_bom(&self.head).map_or(unmarked, |(marked, _)| marked);
+        options.encoding.get_or_insert_with(|| guess.name().into());
+        if self.format == Format::Delimited && options.separator.is_none() {
+            let start = &self.head[..self.head.len().min(1 << 16)];
+            options.separator =
+                Some(delimited::guess_separator(&encoding(options)?.decode(start).0));
+        }
+        Ok(Vec::new())
+    }
+
+    /// Hands the cells of a file without types to `take`, a chunk at a time.
+    pub async fn cells(
+        &self,
+        options: &FileOptions,
+        take: impl AsyncFnMut(&Chunk) -> Flow,
+    ) -> Result<()> {
+        match self.format {
+            Format::Workbook => workbook::read(self, options, take).await,
+            Format::Json => json::read(Text::new(self, options)?, take).await,
+            _ => delimited::read(Text::new(self, options)?, options, take).await,
+        }
+    }
+
+    /// Writes the rows of a file with types to `sink`.
+    pub async fn batches(&self, sink: &mut dyn Sink) -> Result<()> {
+        match self.format {
+            Format::Parquet => parquet::read(self, sink).await,
+            _ => arrow::read(self, sink).await,
+        }
+    }
+
+    /// Exactly these bytes.
+    async fn range(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        if range.start > range.end || range.end > self.file.size {
+            return Err(self.damaged("it is cut short"));
+        }
+        self.bytes.read(range).await
+    }
+
+    fn damaged(&self, cause: impl Display) -> Error {
+        let (name, format, cause) = (&self.file.name, self.format.name(), cause.to_string());
+        invalid(format!("{name} cannot be read as {format}: {}.", cause.trim_end_matches('.')))
+    }
+
+    fn known_types(&self, rows: &RecordBatch) -> Result<(Vec<Column>, RecordBatch)> {
+        to_known_types(rows).map_err(|error| self.damaged(error))
+    }
+}
+
+fn encoding(options: &FileOptions) -> Result<&'static Encoding> {
+    let label = options.encoding.as_deref().unwrap_or("UTF-8");
+    Encoding::for_label(label.as_bytes())
+        .ok_or_else(|| invalid(format!("There is no encoding called “{label}”.")))
+}
+
+/// A file's text, a piece at a time.
+struct Text<'a> {
+    input: &'a Input,
+    decoder: encoding_rs::Decoder,
+    at: u64,
+}
+
+impl<'a> Text<'a> {
+    fn new(input: &'a Input, options: &FileOptions) -> Result<Self> {
+        Ok(Self { input, decoder: encoding(options)?.new_decoder_with_bom_removal(), at: 0 })
+    }
+
+    fn has_ended(&self) -> bool {
+        self.at >= self.input.file.size
+    }
+
+    fn done(&self) -> f32 {
+        self.at as f32 / self.input.file.size as f32
+    }
+
+    /// Appends at least one piece to `text`, whose start is on `line`.
+    async fn more(&mut self, text: &mut String, line: u64) -> Result<()> {
+        let end = self.input.file.size.min(self.at + PIECE.max(text.len() as u64));
+        let bytes = self.input.range(self.at..end).await?;
+        self.at = end;
+        let is_last = self.has_ended();
+        text.reserve(3 * bytes.len() + 16);
+        let start = text.len();
+        let (result, _) = self.decoder.decode_to_string_without_replacement(&bytes, text, is_last);
+        let nul =
+            memchr::memchr(0, &text.as_bytes()[start..]).filter(|_| start as u64 + end <= PIECE);
+        if result == DecoderResult::InputEmpty && nul.is_none() {
+            return Ok(());
+        }
+        let line = line + line_breaks(&text.as_bytes()[..nul.unwrap_or(text.len())]);
+        let (name, encoding) = (&self.input.file.name, self.decoder.encoding().name());
+        Err(invalid(format!(
+            "Line {line} of {name} is not {encoding} text. Choose another encoding."
+        )))
+    }
+}
+
+fn line_breaks(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}

@@ -1,0 +1,65 @@
+//! Telling which rows did not go in as they were.
+
+/// A count of findings, and the first of them.
+#[derive(Clone, Default)]
+pub(super) struct Lines {
+    pub count: u64,
+    first: Vec<String>,
+}
+
+impl Lines {
+    const LISTED: usize = 100;
+
+    pub fn add(&mut self, describe: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.first.len() < Self::LISTED {
+            self.first.push(describe());
+        }
+    }
+
+    /// A few of them, for a sentence.
+    pub fn join(&self, separator: &str) -> String {
+        self.list(10, separator)
+    }
+
+    fn list(&self, most: usize, separator: &str) -> String {
+        let listed = &self.first[..self.first.len().min(most)];
+        match self.count - listed.len() as u64 {
+            0 => listed.join(separator),
+            more => format!("{}{separator}and {more} more", listed.join(separator)),
+        }
+    }
+
+    fn rows(&self) -> String {
+        if self.count == 1 { "1 row".into() } else { format!("{} rows", self.count) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub bad: Lines,
+    /// The lines of rows with fewer values than there are columns.
+    pub short: Lines,
+    /// Whether other types or more columns might have held a bad row.
+    pub has_misfits: bool,
+}
+
+impl Report {
+    /// The bad rows, one to a line, after what became of them.
+    pub fn bad_rows(&self, fate: &str) -> Option<String> {
+        let list = || self.bad.list(Lines::LISTED, "\n");
+        (self.bad.count > 0).then(|| format!("{} {fate}:\n{}", self.bad.rows(), list()))
+    }
+
+    pub fn short_rows(&self) -> Option<String> {
+        let (rows, lines) = (self.short.rows(), self.short.join(", "));
+        (self.short.count > 0)
+            .then(|| format!("{rows} ended early and got NULL for the rest: line {lines}."))
+    }
+}
+
+pub(super) fn excerpt(text: &str) -> String {
+    const CHARS: usize = 40;
+    let more = text.chars().nth(CHARS).map(|_| '…');
+    text.chars().take(CHARS).map(|c| if c.is_control() { ' ' } else { c }).chain(more).collect()
+}

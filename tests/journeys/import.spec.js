@@ -1,0 +1,130 @@
+// Files and results become Local tables.
+
+import { readFile, truncate, writeFile } from "node:fs/promises";
+import { confirm, expectLoaded, expectValue, importFile, keep, pick } from "../support/local.js";
+import { Workbench } from "../support/workbench.js";
+import { expect, test } from "./fixtures.js";
+
+const TABLES = "SELECT string_agg(table_name, ' ' ORDER BY table_name) FROM duckdb_tables()";
+const vega = (name) => `node_modules/vega-datasets/data/${name}`;
+const lines = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join("\n");
+const open = (page, site) => Workbench.open(page, site, { sql: "SELECT 1" });
+const types = (table) => `SELECT string_agg(column_type, ' ') FROM (DESCRIBE ${table})`;
+
+test("finance's file is joined to a kept result and sent back, and never leaves the browser", async ({ page, context, site }, info) => {
+  const warehouse = site.bigquery("Warehouse");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT * FROM t -- fake: rows=5000");
+  await keep(app, "orders");
+  const sent = [];
+  context.on("request", (request) => (request.url().startsWith(warehouse.url) || request.postData()) && sent.push(request.url()));
+
+  const row = (n) => `${String(n).padStart(6, "0")};${900000000000000001n + BigInt(n)};1.000,${n % 10}5;31.12.2024;${n}`;
+  const text = `Konten 2024\r\n\r\nKonto;ID;Betrag;Stand;Nr\r\n${lines(5000, row)}`;
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const data = new DataTransfer();
+    data.items.add(new File([text], "Konten 2024.csv"));
+    return data;
+  }, text);
+  await app.editor.dispatchEvent("drop", { dataTransfer });
+  const dialog = app.dialog("Import Konten 2024.csv");
+  await expect(dialog.getByRole("textbox", { name: "Table name" })).toHaveValue("konten_2024");
+  await expect(dialog.getByLabel("Separator")).toHaveValue(";");
+  await dialog.getByLabel("Type of ID").selectOption("Text");
+  await confirm(dialog, "Import", "accounts");
+  await expectLoaded(app, "accounts");
+  await expectValue(app, types("accounts"), "VARCHAR VARCHAR DECIMAL(18,2) DATE BIGINT");
+  await expectValue(app, "SELECT sum(Betrag) FROM accounts JOIN orders ON Nr = n", "5002500.00");
+  await expectValue(app, "SELECT Konto || ' ' || ID, Betrag FROM accounts JOIN orders ON Nr = n ORDER BY n", "000000 900000000000000001");
+
+  const download = page.waitForEvent("download");
+  await app.button("Export").click();
+  await page.getByRole("menuitem", { name: "Excel" }).click();
+  await (await download).saveAs(info.outputPath("back.xlsx"));
+  await importFile(app, info.outputPath("back.xlsx"), "back");
+  await expectValue(app, "SELECT min(#1) || ' ' || sum(Betrag) FROM back", "000000 900000000000000001 5002500.00");
+  expect(sent).toEqual([]);
+});
+
+test("public files of each kind come in whole", async ({ page, site }) => {
+  const app = await open(page, site);
+  await importFile(app, vega("zipcodes.csv"), "zips");
+  await expectValue(app, "SELECT count(*) || ' ' || min(zip_code) FROM zips", "42049 00501");
+  await importFile(app, vega("movies.json"), "movies");
+  const movies = JSON.parse(await readFile(vega("movies.json"), "utf8"));
+  const gross = movies.reduce((sum, movie) => sum + movie["US Gross"], 0);
+  await expectValue(app, `SELECT count(*) || ' ' || sum("US Gross") FROM movies`, `${movies.length} ${gross}`);
+  await importFile(app, vega("flights-200k.arrow"), "arrow");
+  await expectValue(app, "SELECT count(*) FROM arrow", "200000");
+  await importFile(app, vega("flights-3m.parquet"), "flights");
+  await expectValue(app, "SELECT count(*) FROM flights", "3000000");
+});
+
+test("a column that changes its nature far down loses nothing, and a failure leaves nothing", async ({ page, site }) => {
+  const app = await open(page, site);
+  const content = `id,amount\n${lines(200_000, (n) => `${n},${n === 190_000 ? "unknown" : "1.25"}`)}`;
+  await importFile(app, { name: "late.csv", content }, "late");
+  await expect(page.getByText("line 190002 has “unknown”")).toBeVisible();
+  await expectValue(app, "SELECT count(amount) FROM late", "200000");
+
+  const dialog = await pick(app, { name: "late.csv", content });
+  await dialog.getByLabel("Type of amount").selectOption("Floating point");
+  await confirm(dialog, "Import", "late");
+  await expect(dialog.getByRole("alert")).toContainText("late already exists");
+  await dialog.getByLabel("Replace the existing table").check();
+  await dialog.getByRole("button", { name: "Import" }).click();
+  await expect(app.status).toHaveText(/^Failed/, { timeout: 90_000 });
+  await expect(app.alert).toContainText("Line 190002: “unknown” in amount");
+
+  await app.alert.getByRole("button", { name: "Submit again" }).click();
+  await dialog.getByLabel("Leave out bad rows").check();
+  await confirm(dialog, "Import", "good");
+  await expectLoaded(app, "good");
+  await expect(page.getByText("Line 190002")).toBeVisible();
+  await expectValue(app, "SELECT (SELECT count(*) FROM late) || ' ' || count(*) FROM good", "200000 199999");
+});
+
+test("an unclear date is asked about, a canceled import leaves nothing, and a huge file is refused", async ({ page, site }, info) => {
+  const app = await open(page, site);
+  const dialog = await pick(app, { name: "dates.csv", content: "day,n\n01/02/2024,1\n" });
+  await confirm(dialog, "Import", "dates");
+  await expect(dialog.getByRole("alert")).toContainText("“01/02/2024” in day (line 2)");
+  await dialog.getByLabel("Date order").selectOption("Day first");
+  await confirm(dialog, "Import", "dates");
+  await expectLoaded(app, "dates");
+  await expectValue(app, "FROM dates", "2024-02-01");
+
+  const path = info.outputPath("long.csv");
+  await writeFile(path, `a,b\n${"1,2\n".repeat(25_000_000)}`);
+  await confirm(await pick(app, path), "Import", "long");
+  await expect(page.getByRole("progressbar", { name: "Job progress" })).toHaveAttribute("aria-valuenow");
+  await app.cancelButton.click();
+  await app.expectStatus("Canceled");
+  await expectValue(app, TABLES, "birdstrikes dates");
+
+  await truncate(path, 2 ** 30 + 1);
+  await pick(app, path);
+  await expect(app.alert).toContainText("the limit for a file is 1024 MiB");
+});
+
+for (const engine of ["bigquery", "dremio"]) {
+  test(`every type of ${engine} is kept`, async ({ page, site }) => {
+    site[engine]("Remote");
+    const app = await Workbench.start(page, site, "Remote", "SELECT * FROM t -- fake: data=types");
+    await app.button("Keep as local table").click();
+    if (engine === "bigquery") await expect(app.dialog("Keep")).toContainText("exact text, because BIGNUMERIC is too wide");
+    await confirm(app.dialog("Keep"), "Keep", "kept");
+    await expectLoaded(app, "kept");
+    await expectValue(app, "SELECT count(*) FROM kept WHERE kept::VARCHAR LIKE '%9223372036854775807%'", "1");
+  });
+}
+
+test("a Local result is kept with the same types and values", async ({ page, site }) => {
+  const app = await open(page, site);
+  await app.run(`CREATE TABLE source AS SELECT bool, tinyint, "int", hugeint, uhugeint, ubigint, bignum, "date", "time",
+    "timestamp", timestamp_s, timestamp_ns, time_tz, timestamp_tz, "float", "double", dec38_10, uuid, "interval",
+    "varchar", blob, "bit", nested_int_array, "struct", array_of_structs, "map" FROM test_all_types(); FROM source`);
+  await keep(app, "copy");
+  const differences = "FROM source EXCEPT ALL FROM copy";
+  const retyped = "SELECT column_type FROM (DESCRIBE source) EXCEPT SELECT column_type FROM (DESCRIBE copy)";
+  await expectValue(app, `SELECT (SELECT count(*) FROM (${differences})) + (SELECT count(*) FROM (${retyped}))`, "0");
+});

@@ -1,0 +1,158 @@
+//! Keeping a result as a Local table, and refreshing one that was kept.
+
+use jobdeck_core::{
+    Error, Result,
+    import::{Load, Origin, Preview, Source, suggest_name},
+    job::JobKey,
+    protocol::{PreviewKeep, Writes},
+};
+use leptos::prelude::*;
+
+use super::{submit, target::Target};
+use crate::ui::{
+    connections::ask_to_sign_in,
+    kit::{
+        Alert, Button, Dialog, Icon, Loading, Look, Notice, Tasks, Tone, alert_for, format, icons,
+        when,
+    },
+    state::{App, app},
+};
+
+/// Keeps the result of the active tab's job. Nothing is drawn outside the workbench.
+#[component]
+pub fn KeepButton() -> impl IntoView {
+    const NAME: &str = "Keep as local table";
+    use_context::<App>().map(|app| {
+        let keep = move |_| {
+            let title = app.tabs.active(|tab| tab.content.title.replace('.', " "));
+            app.tabs.job.get().into_iter().for_each(|job| open(app, job, suggest_name(&title)));
+        };
+        // A load shows only the first rows of a table that is already there.
+        let is_query = move || {
+            let job = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
+            job.is_some_and(|job| !job.spec.sql.is_empty())
+        };
+        when(is_query, move || {
+            view! {
+                <button type="button" class="button quiet" title=NAME aria-label=NAME on:click=keep>
+                    <Icon icon=icons::LuDatabaseZap />
+                    <span class="result-label">"Keep"</span>
+                </button>
+            }
+        })
+    })
+}
+
+pub fn open(app: App, job: JobKey, table: String) {
+    app.overlays.dialog(move |close| {
+        let (target, job) = (Target::new(app, table.clone()), job.clone());
+        let (preview, refusal) = (RwSignal::new(None::<Result<Preview>>), RwSignal::new(None::<Error>));
+        let reply = app.backend.call(PreviewKeep { job: job.clone() });
+        Tasks::here().spawn(async move { preview.set(Some(reply.await)) });
+        let keep = move || match target.load(Source::Result(job.clone())) {
+            Ok(load) => {
+                close.run(());
+                submit(app, &load);
+            }
+            Err(error) => refusal.set(Some(error)),
+        };
+        let columns = move || match preview.get() {
+            None => view! { <Loading text="Reading the columns…" /> }.into_any(),
+            Some(Err(error)) => view! { <Alert error /> }.into_any(),
+            Some(Ok(preview)) => columns(preview),
+        };
+        let cannot_keep = Signal::derive(move || !matches!(*preview.read(), Some(Ok(_))));
+        view! {
+            <Dialog title="Keep as local table" on_close=close on_submit=keep>
+                {target.view()}
+                <p class="muted">
+                    "All rows and columns are stored in this browser, whatever the grid’s filters. The query is not submitted again."
+                </p>
+                {columns}
+                {alert_for(move || refusal.get())}
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label="Keep" look=Look::Primary disabled=cannot_keep />
+                </div>
+            </Dialog>
+        }
+    });
+}
+
+fn columns(Preview { columns, notes, .. }: Preview) -> AnyView {
+    let entries = columns.into_iter().map(|column| {
+        view! {
+            <dt class="truncate">{column.name}</dt>
+            <dd class="truncate mono" title=column.sql_type.clone()>{column.sql_type.clone()}</dd>
+        }
+    });
+    let notes =
+        (!notes.is_empty()).then(|| view! { <Notice tone=Tone::Warning text=notes.join("\n") /> });
+    view! {
+        <div class="load-rows" tabindex="0" role="region" aria-label="Columns of the table">
+            <dl class="load-columns">{entries.collect_view()}</dl>
+        </div>
+        <div class="load-notices">{notes}</div>
+    }
+    .into_any()
+}
+
+/// Where the Local table at `path` was kept from, and a way to refresh it.
+#[component]
+pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
+    let app = app();
+    let text =
+        format!("Kept from a query on {} of {}.", origin.connection, format::moment(origin.at));
+    let sql = origin.spec.sql.clone();
+    // Loads write to the main schema only.
+    let refresh = match &path[..] {
+        [schema, table] if schema == "main" => {
+            let table = table.clone();
+            Some(Callback::new(move |()| confirm_refresh(app, table.clone(), origin.clone())))
+        }
+        _ => None,
+    };
+    view! {
+        <Notice text>
+            {refresh.map(|on_click| view! { <Button label="Refresh table…" icon=icons::LuRefreshCw on_click /> })}
+        </Notice>
+        <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
+    }
+}
+
+pub fn confirm_refresh(app: App, table: String, origin: Origin) {
+    app.overlays.dialog(move |close| {
+        let (connection, spec) = (origin.connection.clone(), origin.spec.clone());
+        let (sql, writes) = (spec.sql.clone(), RwSignal::new(None::<Result<bool>>));
+        let reply = app.backend.call(Writes { connection: connection.clone(), spec });
+        Tasks::here().spawn(async move { writes.set(Some(reply.await)) });
+        let text = format!(
+            "This submits the query below to {connection} as a new job, which may be billed. \
+             The table keeps its rows until all the new ones are in."
+        );
+        let load = Load { table: table.clone(), replace: true, source: Source::Refresh(origin.clone()) };
+        let refresh = move || {
+            let (load, connection) = (load.clone(), connection.clone());
+            close.run(());
+            if untrack(|| app.connections.needs_sign_in(&connection)) {
+                ask_to_sign_in(app, connection, move || submit(app, &load));
+            } else {
+                submit(app, &load);
+            }
+        };
+        let warning = || view! { <Notice tone=Tone::Warning text="This SQL changes data, and will do so again." /> };
+        let cannot_refresh = Signal::derive(move || !matches!(*writes.read(), Some(Ok(_))));
+        view! {
+            <Dialog title=format!("Refresh {table}") on_close=close on_submit=refresh>
+                <p>{text}</p>
+                <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
+                {when(move || writes.get() == Some(Ok(true)), warning)}
+                {alert_for(move || writes.get()?.err())}
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label="Refresh" look=Look::Primary disabled=cannot_refresh />
+                </div>
+            </Dialog>
+        }
+    });
+}

@@ -1,0 +1,88 @@
+//! Picking a file, or dropping one anywhere on the page.
+
+use jobdeck_core::import::FileOptions;
+use leptos::{ev, prelude::*};
+use web_sys::{DragEvent, FileList, HtmlInputElement};
+
+use super::import;
+use crate::ui::{
+    browser::worker::hand_over,
+    kit::{Icon, icons, when},
+    state::{App, app},
+};
+
+const ACCEPTED: &str =
+    ".csv,.tsv,.txt,.json,.jsonl,.ndjson,.geojson,.parquet,.arrow,.arrows,.feather,.xlsx,.xlsm";
+
+#[component]
+pub fn ImportButton() -> impl IntoView {
+    let app = app();
+    let is_over = watch_drags(app);
+    let pick = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        open_each(app, input.files());
+        // So that the same file can be picked again.
+        input.set_value("");
+    };
+    let veil = || {
+        view! {
+            <div class="drop-veil">
+                <Icon icon=icons::LuFileUp />
+                <strong>"Drop to make a Local table"</strong>
+                <p>"CSV, TSV, JSON, Parquet, Arrow or XLSX. The file stays in this browser."</p>
+            </div>
+        }
+    };
+    view! {
+        <label class="button quiet file-button" title="Make a Local table from a file">
+            <Icon icon=icons::LuFileUp />
+            "Import file"
+            <input type="file" accept=ACCEPTED multiple on:change=pick />
+        </label>
+        {when(move || is_over.get(), veil)}
+    }
+}
+
+/// Imports what is dropped, and tells whether files are being held over the page.
+fn watch_drags(app: App) -> Memo<bool> {
+    // Moving on to another element enters that one before it leaves the last.
+    let depth = RwSignal::new(0_u32);
+    let has_files = |event: &DragEvent| {
+        event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
+    };
+    let handles = [
+        window_event_listener(ev::dragenter, move |event| {
+            *depth.write() += u32::from(has_files(&event) && !app.overlays.has_dialog());
+        }),
+        window_event_listener(ev::dragleave, move |_| {
+            depth.update(|depth| *depth = depth.saturating_sub(1))
+        }),
+        // Otherwise the browser would leave the page to show the file.
+        window_event_listener(ev::dragover, move |event| {
+            if has_files(&event) {
+                event.prevent_default();
+            }
+        }),
+        window_event_listener(ev::drop, move |event| {
+            depth.set(0);
+            let is_for_an_input =
+                event_target::<web_sys::Element>(&event).matches("dialog input") == Ok(true);
+            if has_files(&event) && !is_for_an_input {
+                event.prevent_default();
+                if !app.overlays.has_dialog() {
+                    open_each(app, event.data_transfer().and_then(|data| data.files()));
+                }
+            }
+        }),
+    ];
+    on_cleanup(move || handles.into_iter().for_each(|handle| handle.remove()));
+    Memo::new(move |_| depth.get() > 0)
+}
+
+/// One dialog for each file, the first on top.
+fn open_each(app: App, files: Option<FileList>) {
+    let Some(files) = files else { return };
+    for file in (0..files.length()).rev().filter_map(|at| files.get(at)) {
+        import::open(app, hand_over(&file), FileOptions::default(), None);
+    }
+}
