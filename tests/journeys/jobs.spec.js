@@ -155,7 +155,7 @@ test("a link opens a tab once, runs nothing and defines nothing", async ({ page,
   await expect(app.runButton).toBeDisabled();
   await expect(app.status).toBeHidden();
   expect(page.url()).toBe(site.url);
-  expect(await lake.log()).toEqual([]);
+  expect(await lake.jobs()).toEqual([]);
 });
 
 test("the tab's title and a notification tell that a long job has ended", async ({ page, site }) => {

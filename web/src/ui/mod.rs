@@ -3,6 +3,7 @@
 mod app;
 mod backend;
 pub mod browser;
+mod catalog;
 mod connections;
 mod details;
 mod editor;

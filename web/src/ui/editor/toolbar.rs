@@ -5,6 +5,7 @@ use leptos::{ev, prelude::*};
 use super::estimate::{Estimate, EstimateLabel};
 use crate::ui::{
     browser::dom,
+    catalog::{BillingProject, ContextChip, SaveAsTable},
     connections::ask_to_sign_in,
     kit::{Button, Icon, Look, Select, icons, when},
     state::app,
@@ -22,6 +23,10 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
         let sql = if has_selection() { selection.get() } else { whole() };
         (!sql.trim().is_empty() && info.read().is_some())
             .then(|| Submission::query(app.tabs.active_id.get(), connection.get(), sql))
+            .map(|mut submission| {
+                submission.spec.context = app.tabs.active(|tab| tab.content.context.clone());
+                submission
+            })
     });
     let estimate = Estimate::follow(app, runnable);
     let run = move || {
@@ -43,11 +48,9 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
         options
     });
     let choose = move |name: String| {
-        app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| tab.connection = name.clone());
-    };
-    let billing = move || {
-        let project = info.get()?.billing_project?;
-        Some(view! { <span class="billing truncate">"Billing project " <b>{project}</b></span> })
+        app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
+            (tab.connection, tab.context) = (name.clone(), Vec::new());
+        });
     };
     view! {
         <div class="toolbar editor-toolbar">
@@ -78,7 +81,8 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
                 <Icon icon=icons::LuDatabase />
                 <Select label="Connection" options value=connection on_change=choose />
             </span>
-            {billing}
+            <BillingProject />
+            <ContextChip />
             {when(
                 move || app.connections.needs_sign_in(&connection.read()),
                 move || {
@@ -95,6 +99,7 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
             <span class="spacer" />
             {when(has_selection, || view! { <span class="badge">"Selection only"</span> })}
             <EstimateLabel estimate />
+            <SaveAsTable />
         </div>
     }
 }

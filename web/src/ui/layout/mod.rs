@@ -11,6 +11,7 @@ use self::{
     top_bar::TopBar,
 };
 use super::{
+    catalog::{CatalogPane, EntryPage},
     connections::SignInBanners,
     details::Details,
     editor::EditorPane,
@@ -45,7 +46,15 @@ pub fn Frame() -> impl IntoView {
                     is_open(Edge::Left),
                     move || {
                         view! {
-                            <aside class="pane side left" aria-label="Jobs" style=size(Edge::Left)>
+                            <aside class="pane side left" aria-label="Catalog and jobs" style=size(Edge::Left)>
+                                <section
+                                    class="catalog"
+                                    class:open=is_open(Edge::Top)
+                                    style=move || is_open(Edge::Top)().then(size(Edge::Top))
+                                >
+                                    <CatalogPane />
+                                    {when(is_open(Edge::Top), || view! { <Splitter edge=Edge::Top /> })}
+                                </section>
                                 <JobsPane />
                                 <Splitter edge=Edge::Left />
                             </aside>
@@ -60,6 +69,7 @@ pub fn Frame() -> impl IntoView {
                         hidden=move || !is_open(Edge::Bottom)()
                     >
                         <Splitter edge=Edge::Bottom />
+                        <EntryPage />
                         <Output />
                     </section>
                 </main>

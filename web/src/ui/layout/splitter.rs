@@ -16,6 +16,8 @@ const KEY_STEP: i32 = 24;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edge {
     Left,
+    /// Of the sidebar.
+    Top,
     Bottom,
     Right,
 }
@@ -24,6 +26,7 @@ impl Edge {
     pub fn name(self) -> &'static str {
         match self {
             Self::Left => "Jobs pane",
+            Self::Top => "Catalog",
             Self::Bottom => "Output pane",
             Self::Right => "Details pane",
         }
@@ -32,6 +35,7 @@ impl Edge {
     pub fn pane(self, layout: &mut Layout) -> &mut Pane {
         match self {
             Self::Left => &mut layout.sidebar,
+            Self::Top => &mut layout.catalog,
             Self::Bottom => &mut layout.output,
             Self::Right => &mut layout.details,
         }
@@ -44,7 +48,7 @@ impl Edge {
     fn sizes(self) -> RangeInclusive<i32> {
         let (width, height) = viewport();
         match self {
-            Self::Bottom => 120..=(height as i32 - 160).max(120),
+            Self::Top | Self::Bottom => 120..=(height as i32 - 160).max(120),
             _ => 220..=(width as i32 * 2 / 5).max(220),
         }
     }
@@ -53,6 +57,7 @@ impl Edge {
     fn growth(self, (x, y): (i32, i32)) -> i32 {
         match self {
             Self::Left => x,
+            Self::Top => y,
             Self::Bottom => -y,
             Self::Right => -x,
         }
@@ -92,7 +97,7 @@ pub fn Splitter(edge: Edge) -> impl IntoView {
             role="separator"
             tabindex="0"
             aria-label=format!("{} size", edge.name())
-            aria-orientation=if edge == Edge::Bottom { "horizontal" } else { "vertical" }
+            aria-orientation=if matches!(edge, Edge::Top | Edge::Bottom) { "horizontal" } else { "vertical" }
             aria-valuenow=size
             aria-valuemin=*edge.sizes().start()
             aria-valuemax=*edge.sizes().end()

@@ -16,6 +16,8 @@ const ROOM_FOR_DETAILS: f64 = 1500.0;
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub sidebar: Pane,
+    /// The upper part of the sidebar.
+    pub catalog: Pane,
     pub output: Pane,
     pub details: Pane,
     pub theme: Theme,
@@ -40,6 +42,7 @@ impl Layout {
         let (width, height) = viewport();
         let mut start = Shelf::Lasting.get(KEY).unwrap_or(Self {
             sidebar: Pane { open: true, size: 272 },
+            catalog: Pane { open: true, size: (height * 0.5) as i32 },
             output: Pane { open: true, size: (height * 0.56) as i32 },
             details: Pane { open: width >= ROOM_FOR_DETAILS, size: 320 },
             theme: Theme::System,

@@ -1,5 +1,6 @@
 //! What the panes share. It mirrors the worker's state and decides nothing about jobs.
 
+mod catalogs;
 mod connections;
 mod jobs;
 mod layout;
@@ -15,6 +16,7 @@ use jobdeck_core::{
 use leptos::prelude::*;
 
 pub use self::{
+    catalogs::{Catalogs, Place},
     connections::Connections,
     jobs::{Job, Jobs},
     layout::{Layout, Pane, Theme},
@@ -34,6 +36,7 @@ pub struct State {
     /// For work that must go on when the view that began it has gone.
     pub tasks: Tasks,
     pub connections: Connections,
+    pub catalogs: Catalogs,
     pub jobs: Jobs,
     pub tabs: Tabs,
     pub layout: RwSignal<Layout>,
@@ -51,6 +54,7 @@ impl State {
             backend,
             tasks,
             connections: Connections::new(backend),
+            catalogs: Catalogs::new(backend),
             jobs: Jobs::new(backend),
             tabs: Tabs::new(backend, overlays, storage_problem),
             layout: Layout::remembered(),
@@ -79,6 +83,7 @@ impl State {
     pub fn show_job(&self, record: JobRecord) {
         self.tabs.show_job(&record);
         self.jobs.learn(record);
+        self.catalogs.page.set(None);
         self.layout.update(|layout| {
             layout.uncover_editor();
             layout.output.open = true;

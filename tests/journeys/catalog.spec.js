@@ -1,0 +1,154 @@
+import { Catalog, csv } from "../support/catalog.js";
+import { expect, test } from "./fixtures.js";
+
+test("an unfamiliar, expensive table is explored without a bill", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  await warehouse.settings({ archived_tables: 3000, directives: "bytes=4617948836659" });
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  const { app } = catalog;
+
+  await catalog.search.fill("events");
+  await expect(catalog.matches).toHaveText("1 found · 1 unreadable");
+  await catalog.go("events");
+  await expect(catalog.about).toContainText("4.2 TiB");
+  await expect(catalog.about).toContainText("By day on event_date");
+  await expect(catalog.schema.getByRole("row", { name: "sku STRING The stock number." })).toBeVisible();
+  await catalog.section("Preview");
+  await expect(app.cell("9007199254740993")).toBeVisible();
+
+  await app.button("Query this table").click();
+  await expect(app.editor).toContainText("FROM p1.analytics.events");
+  await expect(app.estimate).toContainText("4.2 TiB");
+  await app.runButton.click();
+  await app.dialog("over the cost cap").getByRole("button", { name: "Not now" }).click();
+  expect(await warehouse.jobs()).toEqual([]);
+
+  const sql = "SELECT items FROM analytics.events e, UNNEST(items) i WHERE e.event_date = '2024-03-01' AND i.sku > ''";
+  const schema = [{ name: "items", type: "RECORD", mode: "REPEATED", fields: [{ name: "sku", type: "STRING" }] }];
+  const rows = [{ f: [{ v: [{ v: { f: [{ v: "A-1" }] } }] }] }];
+  await warehouse.script(sql, { bytes: 9 * 2 ** 30, data: { literal: { schema, rows } } });
+  await app.write("SELECT items FROM analytics.events e, UNNEST(items) i WHERE e");
+  for (const [typed, offered] of [[".event_d", "event_date"], [" = '2024-03-01' AND i.s", "sku"]]) {
+    await page.keyboard.insertText(typed);
+    await page.keyboard.press("Control+Space");
+    await page.getByRole("listbox", { name: "Completions" }).getByRole("option", { name: offered }).click();
+  }
+  await page.keyboard.insertText(" > ''");
+  await expect(app.estimate).toContainText("9 GiB");
+  await app.runButton.click();
+  await expect(app.cell('[{"sku": "A-1"}]')).toBeVisible();
+
+  const jobs = await warehouse.jobs();
+  expect(jobs.map((job) => [job.sql, job.configuration.query.maximumBytesBilled])).toEqual([[sql, String(100 * 2 ** 30)]]);
+  await expect(app.history.first()).toContainText("9 GiB billed");
+});
+
+test("50,000 tables are all reachable by keyboard, with few rows drawn", async ({ page, site }) => {
+  await site.bigquery("Warehouse").settings({ archived_tables: 50_000 });
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  await catalog.search.fill("snapshot");
+  await expect(catalog.matches).toContainText(/^50,000 found(?! so far)/, { timeout: 90_000 });
+  await catalog.search.press("ArrowDown");
+  await page.keyboard.press("End");
+  await expect(catalog.item("snapshot_49999")).toBeInViewport();
+  expect(await catalog.items.count()).toBeLessThan(40);
+
+  await page.keyboard.press("Shift+F10");
+  await page.getByRole("menuitem", { name: "Query this table" }).press("Enter");
+  await expect(catalog.app.editor).toContainText("p1.archive.snapshot_49999");
+});
+
+test("a denied dataset names the permission and leaves the rest usable", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  await catalog.go("payroll");
+  await expect(catalog.problem).toContainText("bigquery.tables.list");
+  await catalog.go("sales", "large_orders");
+  await expect(catalog.problem).toBeHidden();
+  await catalog.section("SQL");
+  await expect(page.getByText("WHERE n > 1000")).toBeVisible();
+  await catalog.command("order lines-2024", "Query this table");
+  await expect(catalog.app.editor).toContainText("FROM p1.sales.`order lines-2024`");
+});
+
+test("pins and the billing project are apart, and outlast a reload", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  await warehouse.settings({ projects: ["p1", "p2", "public-data"] });
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  const { app } = catalog;
+  await app.button("Pin a project").click();
+  await catalog.fill({ "Project id": "public-data" });
+  await catalog.confirm("Pin");
+  await app.button("Billing project p1").click();
+  await catalog.fill({ "Project id": "p2" });
+  await catalog.confirm("Bill here");
+
+  await app.reload();
+  await catalog.go("Project P2", "public-data");
+  await catalog.command("sales", "Use as this tab’s context");
+  await expect(app.button("Billing project p2")).toBeVisible();
+  await app.run("SELECT * FROM orders");
+  const [job] = await warehouse.jobs();
+  expect(job.configuration.query.defaultDataset).toEqual({ projectId: "public-data", datasetId: "sales" });
+  expect((await warehouse.log()).some(({ path }) => path.endsWith(`/p2/jobs/${job.id}`))).toBe(true);
+});
+
+test("a dataset is created, shared, loaded, copied and deleted", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  await (await Catalog.open(page, site, "Warehouse")).tourDataset("p1", "drafts");
+});
+
+test("a load stops at existing rows, and shows bad ones as warnings", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  const fields = { "File to upload": csv(2, "short\n"), "Bad rows to allow": "1" };
+  await catalog.go("sales");
+  await catalog.act("orders", "Load data", fields, "Load");
+  await expect(catalog.app.alert).toContainText("Already Exists");
+
+  await catalog.command("orders", "Load data");
+  await catalog.fill({ ...fields, "If that table has rows": "Add to them" });
+  await expect(catalog.dialog).toContainText("This adds rows to p1.sales.orders.");
+  await catalog.confirm("Load");
+  await expect(page.getByText("1 bad row was not loaded.").first()).toBeVisible();
+  await expect(catalog.app.history.first()).toContainText("Load rows.csv into orders");
+});
+
+test("Dremio shows a job's SQL before it runs, and takes a context", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  const catalog = await Catalog.open(page, site, "Lake", "SELECT * FROM orders;");
+  await catalog.command("Sales", "Use as this tab’s context");
+  await catalog.app.button("Save a query as a table").click();
+  await catalog.fill({ "Into source or folder": "Samples", "Into table": "order" });
+  const sql = 'CREATE TABLE Samples."order" AS\nSELECT * FROM orders';
+  await expect(catalog.dialog.getByRole("note", { name: "SQL that will run" })).toHaveText(sql);
+  expect(await lake.jobs()).toEqual([]);
+
+  await catalog.confirm("Save");
+  await catalog.app.expectStatus("Completed");
+  expect((await lake.jobs()).map((job) => job.configuration)).toEqual([{ sql, context: ["Sales"] }]);
+});
+
+test("Local's tree follows DDL, whatever the names hold", async ({ page, site }) => {
+  const catalog = await Catalog.open(page, site, "Local");
+  const { app } = catalog;
+  await expect(catalog.item("birdstrikes")).toBeVisible({ timeout: 60_000 });
+  await app.run(`CREATE SCHEMA "o'clock";
+    CREATE TABLE "o'clock"."a.""b""" (id BIGINT NOT NULL, parts STRUCT(sku TEXT)[]);
+    COMMENT ON COLUMN "o'clock"."a.""b""".id IS 'The key';
+    INSERT INTO "o'clock"."a.""b""" VALUES (9007199254740993, [])`);
+  await catalog.go("o'clock", 'a."b"');
+  await expect(catalog.schema.getByRole("row")).toHaveText([/Name/, /id.*not null.*The key/, /parts.*STRUCT\[\]/, /sku/]);
+  await catalog.section("Preview");
+  await expect(app.cell("9007199254740993")).toBeVisible();
+  await app.button("Query this table").click();
+  await app.runButton.click();
+  await app.expectStatus("Completed");
+
+  await catalog.command("o'clock", "Use as this tab’s context");
+  await app.submit('DROP TABLE "a.""b"""');
+  await expect(catalog.item("Empty")).toBeVisible();
+  await app.button("Clear the context").click();
+  await app.submit("SELECT current_schema() AS here");
+  await expect(app.cell("main")).toBeVisible();
+});

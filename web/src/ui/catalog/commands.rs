@@ -1,0 +1,163 @@
+//! What can be done with an entry, from its row or from its page.
+
+use icondata_core::Icon as IconData;
+use jobdeck_core::{
+    catalog::{Action, EntryKind, Path, Purpose},
+    protocol::{EditorTab, ListActions, PinProject, RefreshCatalog, SetBillingProject},
+    sql::quote_path,
+};
+use leptos::prelude::*;
+
+use super::form::open_form;
+use crate::ui::{
+    browser::clipboard,
+    kit::{MenuItem, icons, restarting},
+    state::{App, Place},
+};
+
+/// Shows an entry's page in place of the output.
+pub fn open_page(app: App, connection: String, path: Path) {
+    app.catalogs.page.set(Some(Place { connection, path }));
+    app.layout.update(|layout| {
+        layout.uncover_editor();
+        layout.output.open = true;
+    });
+}
+
+/// The commands of one connection.
+#[derive(Clone, Copy)]
+pub(super) struct Commands {
+    pub app: App,
+    connection: StoredValue<String>,
+    pub actions: RwSignal<Vec<Action>>,
+}
+
+impl Commands {
+    pub fn new(app: App, connection: String) -> Self {
+        let commands =
+            Self { app, connection: StoredValue::new(connection), actions: RwSignal::default() };
+        restarting(move || {
+            app.connections.all.track();
+            let reply = app.backend.call(ListActions { connection: commands.connection() });
+            Some(async move { commands.actions.set(reply.await.unwrap_or_default()) })
+        });
+        commands
+    }
+
+    pub fn connection(self) -> String {
+        self.connection.get_value()
+    }
+
+    pub fn place(self, path: &[String]) -> Place {
+        Place { connection: self.connection(), path: path.into() }
+    }
+
+    pub fn sql_name(self, path: &[String]) -> String {
+        quote_path(path, untrack(|| self.app.connections.capabilities(&self.connection()).dialect))
+    }
+
+    /// Writes a query in a new tab, and does not run it.
+    pub fn query(self, path: &[String]) {
+        self.app.tabs.add(EditorTab {
+            title: path.last().cloned().unwrap_or_default(),
+            connection: self.connection(),
+            sql: format!("SELECT *\nFROM {}\nLIMIT 1000", self.sql_name(path)),
+            ..EditorTab::default()
+        });
+        self.app.layout.write().uncover_editor();
+    }
+
+    pub fn refresh(self, path: &[String]) {
+        self.app.perform(RefreshCatalog { connection: self.connection(), path: path.into() });
+    }
+
+    fn copy_name(self, path: &[String]) {
+        let (app, name) = (self.app, self.sql_name(path));
+        app.tasks.spawn(async move {
+            match clipboard::write(name.clone(), None).await {
+                Ok(()) => app.overlays.tell(format!("Copied {name}")),
+                Err(error) => app.overlays.report(error),
+            }
+        });
+    }
+
+    fn use_as_context(self, path: &[String]) {
+        let tabs = self.app.tabs;
+        tabs.edit(&tabs.active_id.get_untracked(), |tab| tab.context = path.into());
+    }
+
+    fn item(
+        self,
+        path: &Path,
+        label: impl Into<String>,
+        icon: IconData,
+        command: impl Fn(Self, &[String]) + Send + Sync + 'static,
+    ) -> AnyView {
+        let (path, label) = (path.clone(), label.into());
+        view! { <MenuItem label icon on_select=move || command(self, &path) /> }.into_any()
+    }
+
+    /// The menu of a row, which also leads to the entry's page.
+    pub fn row_items(self, path: Path, kind: EntryKind, pinned: bool) -> Vec<AnyView> {
+        let mut items = Vec::new();
+        if kind == EntryKind::Project {
+            let (label, pinned) = (if pinned { "Unpin" } else { "Pin" }, !pinned);
+            items.push(self.item(&path, label, icons::LuPin, move |it, path| {
+                it.app.perform(PinProject {
+                    connection: it.connection(),
+                    project: path.concat(),
+                    pinned,
+                });
+            }));
+            items.push(self.item(&path, "Bill my jobs here", icons::LuReceipt, |it, path| {
+                it.app.perform(SetBillingProject {
+                    connection: it.connection(),
+                    project: path.concat(),
+                });
+            }));
+        } else {
+            items.push(self.item(&path, "Show details", icons::LuInfo, |it, path| {
+                open_page(it.app, it.connection(), path.into());
+            }));
+        }
+        if !kind.is_container() {
+            items.push(self.item(&path, "Query this table", icons::LuSquareCode, Self::query));
+        }
+        items.extend(self.items(&path, kind));
+        items
+    }
+
+    pub fn items(self, path: &Path, kind: EntryKind) -> Vec<AnyView> {
+        let mut items = vec![
+            self.item(path, "Copy its name", icons::LuClipboard, Self::copy_name),
+            self.item(path, "Refresh", icons::LuRefreshCw, Self::refresh),
+        ];
+        let is_tabs_own = *self.app.tabs.connection.read_untracked() == self.connection();
+        if kind.is_container() && kind != EntryKind::Project && is_tabs_own {
+            let label = "Use as this tab’s context";
+            items.insert(0, self.item(path, label, icons::LuLocateFixed, Self::use_as_context));
+        }
+        let mut actions = self.actions.get_untracked();
+        actions.retain(|action| action.on.contains(&kind));
+        items.extend((!actions.is_empty()).then(|| view! { <hr /> }.into_any()));
+        items.extend(actions.into_iter().map(|action| {
+            let (label, icon) = (format!("{}…", action.title), purpose_icon(action.purpose));
+            self.item(path, label, icon, move |it, path| {
+                open_form(it.app, it.place(path), action.clone())
+            })
+        }));
+        items
+    }
+}
+
+pub(super) fn purpose_icon(purpose: Purpose) -> IconData {
+    match purpose {
+        Purpose::Load => icons::LuUpload,
+        Purpose::Export => icons::LuCloudUpload,
+        Purpose::Copy => icons::LuCopy,
+        Purpose::SaveQuery => icons::LuGrid2x2Plus,
+        Purpose::Create => icons::LuPlus,
+        Purpose::Edit => icons::LuPencil,
+        Purpose::Delete => icons::LuTrash2,
+    }
+}

@@ -1,0 +1,129 @@
+//! The dialog for any action that an engine declares. It shows what would happen before it does.
+
+use jobdeck_core::{
+    Error, Result,
+    catalog::{Action, Answers, Control, Form, Plan, Purpose},
+    job::JobSpec,
+    protocol::{ApplyForm, EditorTab, GetForm, PlanForm},
+};
+use leptos::prelude::*;
+
+use super::inputs::{field, shown_answers};
+use crate::ui::{
+    kit::{Button, Dialog, Look, Notice, Tasks, Tone, alert_for, restarting},
+    state::{App, Place, app},
+    submit::{self, Submission},
+};
+
+pub(super) fn open_form(app: App, place: Place, action: Action) {
+    let Place { connection, path } = place.clone();
+    let reply = app.backend.call(GetForm { connection, action: action.id.clone(), path });
+    app.tasks.spawn(async move {
+        match reply.await {
+            Ok(form) => app.overlays.dialog(move |close| {
+                view! { <FormDialog place=place.clone() action=action.clone() form=form.clone() close /> }
+            }),
+            Err(error) => app.overlays.report(error),
+        }
+    });
+}
+
+#[component]
+fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>) -> impl IntoView {
+    let (app, tasks, purpose) = (app(), Tasks::here(), action.purpose);
+    // A query comes from the active tab, and means what it does there.
+    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
+    let EditorTab { sql, context, .. } = if is_source { tab } else { EditorTab::default() };
+    for input in form.inputs.iter_mut().filter(|input| input.control == Control::Query) {
+        input.initial = sql.clone();
+    }
+    let values =
+        form.inputs.iter().map(|input| (input.key.clone(), input.initial.clone())).collect();
+    let answers = RwSignal::new(Answers { values, file: None });
+    let origin = StoredValue::new((place, action.id, form.clone(), context));
+    let filled = move || {
+        let (Place { connection, path }, action, form, _) = origin.get_value();
+        PlanForm { connection, action, path, answers: shown_answers(&form.inputs, &answers.read()) }
+    };
+
+    let (plan, error) = (RwSignal::new(None::<Plan>), RwSignal::new(None::<Error>));
+    let busy = RwSignal::new(false);
+    restarting(move || {
+        let reply = app.backend.call(filled());
+        error.set(None);
+        Some(async move { plan.set(reply.await.ok()) })
+    });
+    let carry_out = async move || -> Result<()> {
+        let filled = untrack(filled);
+        let (place, _, form, context) = origin.get_value();
+        if let Some(spec) = app.backend.call(filled.clone()).await?.job {
+            run_in_new_tab(app, place.connection, form.title, JobSpec { context, ..spec });
+            return Ok(());
+        }
+        let PlanForm { connection, action, path, answers } = filled;
+        app.backend.call(ApplyForm { connection, action, path, answers }).await?;
+        if purpose == Purpose::Delete {
+            app.catalogs
+                .page
+                .update(|page| _ = page.take_if(|it| it.path.starts_with(&place.path)));
+        }
+        Ok(())
+    };
+    let submit = move || {
+        if !busy.get_untracked() {
+            busy.set(true);
+            tasks.spawn(async move {
+                let outcome = carry_out().await;
+                busy.set(false);
+                outcome.map_or_else(|failure| error.set(Some(failure)), |()| close.run(()));
+            });
+        }
+    };
+
+    let warning = Memo::new(move |_| plan.read().as_ref()?.warning.clone());
+    let is_grave = Memo::new(move |_| purpose == Purpose::Delete || warning.read().is_some());
+    let Form { title, verb, inputs } = form;
+    let button = move || {
+        let look = if is_grave.get() { Look::Danger } else { Look::Primary };
+        view! { <Button label=verb.clone() look disabled=busy /> }
+    };
+    view! {
+        <Dialog title on_close=close on_submit=submit>
+            <div class="form-fields" spellcheck="false">
+                {inputs.into_iter().map(|input| field(input, answers)).collect_view()}
+            </div>
+            {move || plan.get().and_then(|plan| plan.job).map(job_text)}
+            {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning text /> })}
+            {alert_for(move || error.get())}
+            <div class="actions">
+                <Button label="Not now" on_click=close />
+                {button}
+            </div>
+        </Dialog>
+    }
+}
+
+/// What is sent: the SQL where that is all, and otherwise the settings, for those who look.
+fn job_text(JobSpec { sql, settings, .. }: JobSpec) -> AnyView {
+    let text = |label, text| {
+        view! { <pre class="code-block" role="note" tabindex="0" aria-label=label>{text}</pre> }
+    };
+    if settings.is_empty() {
+        return text("SQL that will run", sql).into_any();
+    }
+    view! {
+        <details>
+            <summary>"Job settings"</summary>
+            {text("Settings that will be sent", settings)}
+        </details>
+    }
+    .into_any()
+}
+
+fn run_in_new_tab(app: App, connection: String, title: String, spec: JobSpec) {
+    let (sql, context) = (spec.sql.clone(), spec.context.clone());
+    let content =
+        EditorTab { title, connection: connection.clone(), context, sql, ..EditorTab::default() };
+    submit::run(app, Submission::new(app.tabs.add(content), connection, spec), None);
+}

@@ -1,0 +1,215 @@
+//! The catalog of the active tab's connection: its tree, an entry's page, and what can be done there.
+
+mod commands;
+mod form;
+mod inputs;
+mod page;
+mod projects;
+mod row;
+mod toolbar;
+mod tree;
+
+use jobdeck_core::{
+    catalog::{Outline, TreeWindow},
+    job::Problem,
+    protocol::RefreshCatalog,
+};
+use leptos::{html::Div, prelude::*};
+
+use self::{commands::Commands, tree::Tree};
+pub use self::{
+    commands::open_page,
+    page::EntryPage,
+    projects::BillingProject,
+    toolbar::{ContextChip, SaveAsTable},
+};
+use super::{
+    browser::dom,
+    kit::{Button, Empty, Icon, IconButton, Look, aria, format, icons, keyed, when},
+    state::{Place, app},
+};
+
+#[component]
+pub fn CatalogPane() -> impl IntoView {
+    let app = app();
+    let connection = app.tabs.connection;
+    let is_open = Memo::new(move |_| app.layout.read().catalog.open);
+    let is_locked = Memo::new(move |_| app.connections.needs_sign_in(&connection.read()));
+    let browsable = Memo::new(move |_| {
+        let exists = app.connections.find(&connection.read()).is_some();
+        (is_open.get() && exists && !is_locked.get()).then(|| connection.get())
+    });
+    let pin = move || {
+        let pin = move || projects::ask_to_pin(app, connection.get_untracked());
+        view! { <IconButton icon=icons::LuPin label="Pin a project" on_click=pin /> }
+    };
+    let refresh = move || {
+        app.perform(RefreshCatalog { connection: connection.get_untracked(), path: Vec::new() });
+    };
+    let locked = || {
+        let hint = "What it holds is shown once you have signed in.";
+        view! { <Empty icon=icons::LuKeyRound title="Locked" hint /> }
+    };
+    view! {
+        <div class="pane-header">
+            <h2>
+                <button
+                    type="button"
+                    class="disclosure"
+                    aria-expanded=move || aria(is_open.get())
+                    on:click=move |_| app.layout.write().catalog.open = !is_open.get_untracked()
+                >
+                    <Icon icon=icons::LuChevronRight />
+                    "Catalog"
+                </button>
+            </h2>
+            <span class="muted truncate">{connection}</span>
+            <span class="spacer" />
+            {when(move || app.connections.capabilities(&connection.read()).has_projects, pin)}
+            <IconButton icon=icons::LuRefreshCw label="Refresh the catalog" on_click=refresh />
+        </div>
+        {when(move || is_open.get() && is_locked.get(), locked)}
+        {keyed(move || browsable.get(), |connection| view! { <Browser connection /> })}
+    }
+}
+
+/// What the search box, the tree and the notes under it share.
+#[derive(Clone, Copy)]
+struct Browsing {
+    commands: Commands,
+    search: RwSignal<String>,
+    everywhere: RwSignal<bool>,
+    /// What the user has opened or closed during this search, which leaves the rest as it was.
+    opened_in_search: RwSignal<Vec<(Place, bool)>>,
+    window: RwSignal<Option<TreeWindow>>,
+    cursor: RwSignal<u32>,
+    tree: NodeRef<Div>,
+}
+
+impl Browsing {
+    fn is_searching(self) -> bool {
+        self.search.read().chars().any(|c| !c.is_whitespace())
+    }
+
+    fn opened(self) -> RwSignal<Vec<(Place, bool)>> {
+        if self.is_searching() { self.opened_in_search } else { self.commands.app.catalogs.opened }
+    }
+
+    fn outline(self) -> Outline {
+        let (connection, opened) = (self.commands.connection(), self.opened().get());
+        let here = opened.into_iter().filter(|(place, _)| place.connection == connection);
+        let opened = here.map(|(place, open)| (place.path, open)).collect();
+        Outline { opened, search: self.search.get(), everywhere: self.everywhere.get() }
+    }
+
+    fn set_open(self, path: &[String], open: bool) {
+        let place = self.commands.place(path);
+        untrack(|| self.opened()).update(|opened| {
+            opened.retain(|(other, _)| *other != place);
+            opened.push((place, open));
+        });
+    }
+
+    fn figure<T: Default>(self, read: impl FnOnce(&TreeWindow) -> T) -> T {
+        self.window.read().as_ref().map(read).unwrap_or_default()
+    }
+
+    fn row(self, index: u32) -> Option<jobdeck_core::catalog::TreeRow> {
+        self.figure(|window| window.rows.get(index.checked_sub(window.first)? as usize).cloned())
+    }
+}
+
+#[component]
+fn Browser(connection: String) -> impl IntoView {
+    let browsing = Browsing {
+        commands: Commands::new(app(), connection),
+        search: RwSignal::default(),
+        everywhere: RwSignal::default(),
+        opened_in_search: RwSignal::default(),
+        window: RwSignal::default(),
+        cursor: RwSignal::default(),
+        tree: NodeRef::new(),
+    };
+    let on_input = move |event| {
+        browsing.search.set(event_target_value(&event));
+        browsing.opened_in_search.set(Vec::new());
+        browsing.everywhere.update(|everywhere| *everywhere &= untrack(|| browsing.is_searching()));
+        browsing.cursor.set(0);
+        browsing.tree.get_untracked().iter().for_each(|tree| tree.set_scroll_top(0));
+    };
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "ArrowDown" {
+            event.prevent_default();
+            browsing.tree.get_untracked().iter().for_each(|tree| dom::focus(tree));
+        }
+    };
+    // The error of the row under the cursor, which the row itself has no room for, or the root's.
+    let problem = Memo::new(move |_| {
+        let row = browsing.row(browsing.cursor.get());
+        let of_row = row.and_then(|row| Some((row.problem?, row.path)));
+        of_row.or_else(|| Some((browsing.figure(|window| window.problem.clone())?, Vec::new())))
+    });
+    let explain = move |(problem, path): (Problem, Vec<String>)| {
+        let again = move || browsing.commands.refresh(&path);
+        view! {
+            <div class="catalog-problem" role="note" aria-label="Why it is not listed">
+                <p>{problem.message}</p>
+                {problem.advice.map(|advice| view! { <p class="muted">{advice}</p> })}
+                <Button label="List again" on_click=again />
+            </div>
+        }
+    };
+    view! {
+        <div class="toolbar">
+            <span class="search">
+                <Icon icon=icons::LuSearch />
+                <input
+                    type="search"
+                    aria-label="Search the catalog"
+                    placeholder="Search tables"
+                    spellcheck="false"
+                    on:input=on_input
+                    on:keydown=on_key
+                />
+            </span>
+        </div>
+        <Tree browsing />
+        {move || problem.get().map(explain)}
+        {when(move || browsing.is_searching(), move || view! { <Coverage browsing /> })}
+    }
+}
+
+/// How many entries match, and where the search has not looked.
+#[component]
+fn Coverage(browsing: Browsing) -> impl IntoView {
+    let summary = move || {
+        browsing.figure(|window| {
+            let matches = format::count(window.matches.into());
+            let parts = [
+                Some(format!("{matches} found{}", if window.busy { " so far…" } else { "" })),
+                (window.unreadable > 0).then(|| format!("{} unreadable", window.unreadable)),
+            ];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+        })
+    };
+    let unsearched = move || u64::from(browsing.figure(|window| window.unsearched));
+    let widen = move || {
+        view! {
+            <Button
+                label=Signal::derive(move || format!("Search {} more", format::count(unsearched())))
+                title="Also list the projects and sources that you have not opened"
+                look=Look::Quiet
+                on_click=move || browsing.everywhere.set(true)
+            />
+        }
+    };
+    view! {
+        <div class="list-footer">
+            <span class="truncate" role="note" aria-label="Matches" aria-live="polite">
+                {summary}
+            </span>
+            <span class="spacer" />
+            {when(move || unsearched() > 0, widen)}
+        </div>
+    }
+}

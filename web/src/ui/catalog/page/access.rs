@@ -1,0 +1,162 @@
+//! Viewing and editing an access list. Nothing is sent until the user saves.
+
+use futures::future::LocalBoxFuture;
+use jobdeck_core::{
+    Error, Result,
+    catalog::{AccessList, Grant},
+    protocol::{GetAccess, SetAccess},
+};
+use leptos::prelude::*;
+
+use crate::ui::{
+    kit::{Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, when},
+    state::{Place, app},
+};
+
+#[component]
+pub(super) fn Access(place: Place) -> impl IntoView {
+    let (app, tasks, place) = (app(), Tasks::here(), StoredValue::new(place));
+    let (saved, grants) = (RwSignal::new(None::<AccessList>), RwSignal::new(Vec::new()));
+    let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
+    let take = move |reply: LocalBoxFuture<'static, Result<AccessList>>,
+                     news: Option<&'static str>| {
+        busy.set(true);
+        tasks.spawn(async move {
+            let reply = reply.await.map(|list| {
+                grants.set(list.grants.clone());
+                saved.set(Some(list));
+                news.into_iter().for_each(|news| app.overlays.tell(news));
+            });
+            error.set(reply.err());
+            busy.set(false);
+        });
+    };
+    let load = move || {
+        let Place { connection, path } = place.get_value();
+        take(app.backend.call(GetAccess { connection, path }), None);
+    };
+    let save = move || {
+        let Place { connection, path } = place.get_value();
+        let version = saved.get_untracked().unwrap_or_default().version;
+        let call = SetAccess { connection, path, version, grants: grants.get_untracked() };
+        take(app.backend.call(call), Some("The access list is saved."));
+    };
+    load();
+
+    let list = Memo::new(move |_| saved.get().unwrap_or_default());
+    let is_as_saved = Signal::derive(move || busy.get() || list.read().grants == *grants.read());
+    let alert = move |error| {
+        view! {
+            <div class="inset">
+                <Alert error>
+                    <Button label="Reload the list" on_click=load />
+                </Alert>
+            </div>
+        }
+    };
+    let row = move |index: usize| {
+        let grant = Memo::new(move |_| grants.read().get(index).cloned().unwrap_or_default());
+        view! { <GrantRow grant list index grants /> }
+    };
+    let editor = move || {
+        view! {
+            <div class="entry-scroll">
+                <table class="plain-table" aria-label="Access">
+                    <thead>
+                        <tr>
+                            <th>"Who"</th>
+                            <th>"Kind"</th>
+                            <th>"Role"</th>
+                            <td />
+                        </tr>
+                    </thead>
+                    <tbody>
+                        <For each=move || 0..grants.read().len() key=|index| *index children=row />
+                    </tbody>
+                </table>
+            </div>
+            <div class="toolbar access-bar">
+                <NewGrant list on_add=Callback::new(move |grant| grants.write().push(grant)) />
+                <Button label="Undo changes" disabled=is_as_saved on_click=move || grants.set(list.get().grants) />
+                <Button label="Save access" look=Look::Primary disabled=is_as_saved on_click=save />
+            </div>
+        }
+    };
+    let is_loading = move || saved.read().is_none() && busy.get();
+    view! {
+        {move || error.get().map(alert)}
+        {when(is_loading, || view! { <Loading text="Reading the access list…" /> })}
+        {when(move || saved.read().is_some(), editor)}
+    }
+}
+
+#[component]
+fn GrantRow(
+    grant: Memo<Grant>,
+    list: Memo<AccessList>,
+    index: usize,
+    grants: RwSignal<Vec<Grant>>,
+) -> impl IntoView {
+    let label_in = |options: &[(String, String)], value: &str| {
+        options.iter().find(|(known, _)| known == value).map(|(_, label)| label.clone())
+    };
+    let kind = move || label_in(&list.read().kinds, &grant.read().kind).unwrap_or(grant.get().kind);
+    let has_usual_role =
+        Memo::new(move |_| label_in(&list.read().roles, &grant.read().role).is_some());
+    let role = Signal::derive(move || grant.get().role);
+    let role = move || match has_usual_role.get() {
+        true => {
+            let set = move |role| _ = grants.write().get_mut(index).map(|grant| grant.role = role);
+            view! { <Select label="Role" options=list.get().roles value=role on_change=set /> }
+                .into_any()
+        }
+        false => role.into_any(),
+    };
+    let remove = move || {
+        let label = format!("Remove {}", grant.read().grantee);
+        view! { <IconButton icon=icons::LuTrash2 label on_click=move || _ = grants.write().remove(index) /> }
+    };
+    view! {
+        <tr>
+            <th scope="row">
+                {move || grant.get().grantee}
+                {move || grant.read().original.is_none().then(|| view! { " " <span class="badge warning">"new"</span> })}
+                {move || grant.get().condition.map(|text| view! { <small class="muted">"Only if " <code>{text}</code></small> })}
+            </th>
+            <td class="muted">{kind}</td>
+            <td>{role}</td>
+            <td>{remove}</td>
+        </tr>
+    }
+}
+
+#[component]
+fn NewGrant(list: Memo<AccessList>, on_add: Callback<Grant>) -> impl IntoView {
+    let AccessList { kinds, roles, .. } = list.get_untracked();
+    let first = |options: &[(String, String)]| {
+        RwSignal::new(options.first().map(|(value, _)| value.clone()).unwrap_or_default())
+    };
+    let (kind, role, grantee) = (first(&kinds), first(&roles), RwSignal::new(String::new()));
+    let add = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        let [kind, role, who] = [kind, role, grantee].map(|it| it.get_untracked());
+        on_add.run(Grant { kind, role, grantee: who, ..Grant::default() });
+        grantee.set(String::new());
+    };
+    view! {
+        <form on:submit=add>
+            <input
+                type="text"
+                aria-label="Who gets access"
+                placeholder="name@example.com"
+                required
+                spellcheck="false"
+                prop:value=grantee
+                on:input=move |event| grantee.set(event_target_value(&event))
+            />
+            <Select label="Their kind" options=kinds value=kind on_change=move |it| kind.set(it) />
+            <Select label="What they may do" options=roles value=role on_change=move |it| role.set(it) />
+            <Button label="Add" icon=icons::LuPlus />
+        </form>
+    }
+}

@@ -1,0 +1,33 @@
+//! An entry's description and figures.
+
+use jobdeck_core::catalog::{Description, Fact};
+use leptos::prelude::*;
+
+use crate::ui::kit::{fact, format};
+
+pub(super) fn facts(entry: &Description) -> AnyView {
+    let other = |(label, value): &(String, Fact)| {
+        let value = match value {
+            Fact::Text(text) => text.clone(),
+            Fact::Count(count) => format::count(*count),
+            Fact::Moment(moment) => format::moment(*moment),
+        };
+        view! {
+            <dt>{label.clone()}</dt>
+            <dd>{value}</dd>
+        }
+    };
+    let clustering = Some(entry.clustered_by.join(", ")).filter(|columns| !columns.is_empty());
+    let noun = entry.kind.noun();
+    view! {
+        {entry.comment.clone().filter(|text| !text.is_empty()).map(|text| view! { <p>{text}</p> })}
+        <dl class="facts">
+            {fact("Kind", Some(noun[..1].to_uppercase() + &noun[1..]))}
+            {fact("Rows", entry.rows.map(format::count))}
+            {fact("Size", entry.bytes.map(format::bytes))}
+            {fact("Clustered by", clustering)}
+            {entry.facts.iter().map(other).collect_view()}
+        </dl>
+    }
+    .into_any()
+}

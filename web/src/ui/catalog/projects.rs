@@ -1,0 +1,114 @@
+//! Choosing the project that pays, and pinning others.
+
+use jobdeck_core::{
+    Error,
+    catalog::Entry,
+    protocol::{Call, ListChildren, PinProject, SetBillingProject},
+};
+use leptos::prelude::*;
+
+use crate::ui::{
+    browser::random_id,
+    kit::{Button, Dialog, Icon, Look, Tasks, alert_for, icons},
+    state::{App, app},
+};
+
+/// Shows who pays for the active tab's jobs, and changes that.
+#[component]
+pub fn BillingProject() -> impl IntoView {
+    let app = app();
+    let connection = app.tabs.connection;
+    let project = Memo::new(move |_| app.connections.find(&connection.read())?.billing_project);
+    let choose = move |_| {
+        let question = Question {
+            title: "Choose the billing project",
+            hint: "New jobs run in this project and are billed to it, whichever project their tables are in.",
+            verb: "Bill here",
+            initial: project.get_untracked().unwrap_or_default(),
+        };
+        let call = |connection, project| SetBillingProject { connection, project };
+        ask(app, connection.get_untracked(), question, call);
+    };
+    move || {
+        Some(view! {
+            <button type="button" class="billing truncate" aria-haspopup="dialog" on:click=choose>
+                "Billing project "
+                <b>{project.get()?}</b>
+                <Icon icon=icons::LuChevronDown />
+            </button>
+        })
+    }
+}
+
+pub(super) fn ask_to_pin(app: App, connection: String) {
+    let question = Question {
+        title: "Pin a project",
+        hint: "Such as bigquery-public-data. A project in which you have no role is not listed until it is pinned.",
+        verb: "Pin",
+        initial: String::new(),
+    };
+    ask(app, connection, question, |connection, project| PinProject {
+        connection,
+        project,
+        pinned: true,
+    });
+}
+
+#[derive(Clone)]
+struct Question {
+    title: &'static str,
+    hint: &'static str,
+    verb: &'static str,
+    initial: String,
+}
+
+/// Asks for a project's id, offering those that are listed, and makes `call` with it.
+fn ask<C: Call>(app: App, connection: String, question: Question, call: fn(String, String) -> C) {
+    app.overlays.dialog(move |close| {
+        let (Question { title, hint, verb, initial }, connection) =
+            (question.clone(), connection.clone());
+        let (tasks, list) = (Tasks::here(), random_id());
+        let (project, error) = (RwSignal::new(initial), RwSignal::new(None::<Error>));
+        let listed = RwSignal::new(Vec::<Entry>::new());
+        let reply =
+            app.backend.call(ListChildren { connection: connection.clone(), path: Vec::new() });
+        tasks.spawn(async move { listed.set(reply.await.unwrap_or_default()) });
+        let submit = move || {
+            let reply = app.backend.call(call(connection.clone(), project.get_untracked()));
+            tasks.spawn(async move {
+                match reply.await {
+                    Ok(_) => close.run(()),
+                    Err(failure) => error.set(Some(failure)),
+                }
+            });
+        };
+        let option = |entry: Entry| view! { <option value=entry.name>{entry.label}</option> };
+        let list_id = list.clone();
+        view! {
+            <Dialog title on_close=close on_submit=submit>
+                <div class="field">
+                    <label aria-hidden="true">"Project id"</label>
+                    <input
+                        type="text"
+                        aria-label="Project id"
+                        list=list
+                        autocomplete="off"
+                        spellcheck="false"
+                        required
+                        prop:value=project.get_untracked()
+                        on:input=move |event| project.set(event_target_value(&event))
+                    />
+                    <small>{hint}</small>
+                    <datalist id=list_id>
+                        {move || listed.get().into_iter().map(option).collect_view()}
+                    </datalist>
+                </div>
+                {alert_for(move || error.get())}
+                <div class="actions">
+                    <Button label="Not now" on_click=close />
+                    <Button label=verb look=Look::Primary />
+                </div>
+            </Dialog>
+        }
+    });
+}

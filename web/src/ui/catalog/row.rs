@@ -1,0 +1,114 @@
+//! One row of the tree.
+
+use icondata_core::Icon as IconData;
+use jobdeck_core::catalog::{EntryKind, TreeRow};
+use leptos::{attr::custom::custom_attribute, prelude::*};
+use web_sys::MouseEvent;
+
+use super::{Browsing, tree::ROW_HEIGHT};
+use crate::ui::kit::{Anchor, Icon, aria, icons};
+
+#[component]
+pub(super) fn Row(
+    browsing: Browsing,
+    index: u32,
+    id: String,
+    menu: RwSignal<Option<(u32, Anchor)>>,
+    on_activate: Callback<TreeRow>,
+) -> impl IntoView {
+    let Browsing { commands, cursor, .. } = browsing;
+    let row = Memo::new(move |_| browsing.row(index));
+    let level =
+        move || row.read().as_ref().map(|row| row.path.len() + usize::from(row.kind.is_none()));
+    let is_shown = move || {
+        let place = row.read().as_ref().map(|row| commands.place(&row.path));
+        place.is_some() && *commands.app.catalogs.page.read() == place
+    };
+    let is_open = move || {
+        row.get()
+            .filter(|row| row.kind.is_some_and(EntryKind::is_container))
+            .map(|row| aria(row.open))
+    };
+    let open_menu = move |event: MouseEvent| {
+        event.prevent_default();
+        event.stop_propagation();
+        cursor.set(index);
+        menu.set(Some((index, Anchor::at(event.client_x(), event.client_y()))));
+    };
+    let payer = move || commands.app.connections.find(&commands.connection())?.billing_project;
+    view! {
+        <div
+            id=id
+            class="catalog-row"
+            class:cursor=move || cursor.get() == index
+            role="treeitem"
+            aria-label=move || row.get().map_or("Loading…".into(), |row| row.text)
+            aria-description=move || row.read().as_ref()?.kind.map(EntryKind::noun)
+            {..custom_attribute("aria-level", level)}
+            aria-expanded=is_open
+            aria-selected=move || aria(is_shown())
+            style:top=format!("{}px", index * ROW_HEIGHT)
+            style:padding-left=move || format!("{}px", level().unwrap_or(1) * 12 - 6)
+            on:click=move |_| {
+                cursor.set(index);
+                row.get().into_iter().for_each(|row| on_activate.run(row));
+            }
+            on:contextmenu=open_menu
+        >
+            {move || row.get().map(|row| content(row, payer()))}
+            // A tree item may hold no other control. The menu key does the same.
+            <span class="row-action" aria-hidden="true" title="Actions" on:click=open_menu>
+                <Icon icon=icons::LuEllipsis />
+            </span>
+        </div>
+    }
+}
+
+fn content(row: TreeRow, payer: Option<String>) -> AnyView {
+    let TreeRow { mut path, kind, text, busy, problem, pinned, parent, .. } = row;
+    let Some(kind) = kind else {
+        return view! {
+            <span class="note truncate" class:failed=problem.is_some() title=text.clone()>
+                {text.clone()}
+            </span>
+        }
+        .into_any();
+    };
+    let name = path.pop().unwrap_or_default();
+    let pays = parent.is_none() && payer.as_ref() == Some(&name);
+    let icon = match problem {
+        Some(_) => icons::LuTriangleAlert,
+        None if busy => icons::LuLoaderCircle,
+        None => kind_icon(kind),
+    };
+    view! {
+        <span class="twisty">
+            {kind.is_container().then(|| view! { <Icon icon=icons::LuChevronRight /> })}
+        </span>
+        <span class="kind" class:failed=problem.is_some() class:spin=busy>
+            <Icon icon />
+        </span>
+        <span class="truncate" title=name.clone()>
+            {text.clone()}
+            {(text != name).then(|| view! { <small>{name.clone()}</small> })}
+        </span>
+        {pays.then(|| view! { <span class="badge">"billing"</span> })}
+        {pinned.then(|| view! { <span class="kind" title="Pinned"><Icon icon=icons::LuPin /></span> })}
+    }
+    .into_any()
+}
+
+pub(super) fn kind_icon(kind: EntryKind) -> IconData {
+    match kind {
+        EntryKind::Project => icons::LuCloud,
+        EntryKind::Source | EntryKind::Catalog => icons::LuServer,
+        EntryKind::Dataset | EntryKind::Schema => icons::LuDatabase,
+        EntryKind::Space => icons::LuBox,
+        EntryKind::Folder => icons::LuFolder,
+        EntryKind::Table => icons::LuTable2,
+        EntryKind::View | EntryKind::MaterializedView => icons::LuEye,
+        EntryKind::ExternalTable => icons::LuLink,
+        EntryKind::Snapshot => icons::LuCamera,
+        EntryKind::File => icons::LuFile,
+    }
+}

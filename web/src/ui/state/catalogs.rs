@@ -1,0 +1,56 @@
+//! Where the user is in the catalogs.
+
+use jobdeck_core::{
+    catalog::Path,
+    protocol::{Call, Event},
+};
+use leptos::prelude::*;
+
+use crate::ui::{Backend, kit::restarting};
+
+/// An entry of a connection's catalog.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub connection: String,
+    pub path: Path,
+}
+
+#[derive(Clone, Copy)]
+pub struct Catalogs {
+    backend: Backend,
+    /// The entry whose page is shown in place of the output.
+    pub page: RwSignal<Option<Place>>,
+    /// The containers that the user has opened or closed.
+    pub opened: RwSignal<Vec<(Place, bool)>>,
+    changed: Trigger,
+}
+
+impl Catalogs {
+    pub(super) fn new(backend: Backend) -> Self {
+        let changed = Trigger::new();
+        backend.subscribe(move |event| {
+            if matches!(event, Event::CatalogChanged(_) | Event::Connections(_)) {
+                changed.notify();
+            }
+        });
+        Self { backend, page: RwSignal::default(), opened: RwSignal::default(), changed }
+    }
+
+    /// The reply to `call`, asked for again whenever the call or a catalog changes.
+    pub fn follow<C>(
+        self,
+        call: impl Fn() -> Option<C> + 'static,
+    ) -> Memo<Option<jobdeck_core::Result<C::Reply>>>
+    where
+        C: Call<Reply: Clone + PartialEq + Send + Sync>,
+    {
+        let latest = RwSignal::new(None);
+        restarting(move || {
+            self.changed.track();
+            self.backend.restarts();
+            let reply = self.backend.call(call()?);
+            Some(async move { latest.set(Some(reply.await)) })
+        });
+        Memo::new(move |_| latest.get())
+    }
+}
