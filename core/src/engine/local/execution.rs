@@ -128,7 +128,7 @@ impl Execution {
         };
         let session =
             self.unless_canceled(self.instance.session(spec.session.as_deref())).await??;
-        let _turn = self.unless_canceled(session.turn.lock()).await?;
+        let _turn = self.unless_canceled(session.turn()).await?;
         session.takeovers.update(|count| count + 1);
         self.begin(&session);
         session.enter(&spec.context).await?;
@@ -195,7 +195,7 @@ impl Execution {
             return Err(gone("the query has ended, and DuckDB gives each row only once"));
         };
         let session = rest.session.clone();
-        let _turn = self.unless_canceled(session.turn.lock()).await?;
+        let _turn = self.unless_canceled(session.turn()).await?;
         if !rest.has_session() {
             return Err(gone("a newer query in the same editor tab has ended this one"));
         }

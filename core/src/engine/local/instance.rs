@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use async_lock::Mutex;
+use async_lock::{Mutex, MutexGuard};
 
 use super::problem::explain;
 use crate::{
@@ -58,8 +58,8 @@ pub(super) struct Running {
 /// One connection, and who may use it.
 pub(super) struct Session {
     pub connection: Rc<dyn DatabaseConnection>,
-    /// Held while a job executes or reads a page.
-    pub turn: Mutex<()>,
+    turn: Mutex<()>,
+    next_in_line: Mutex<()>,
     /// Counts the jobs that have taken the session. Only the last can read its rows.
     pub takeovers: Cell<u64>,
     /// The context of its last job.
@@ -103,6 +103,7 @@ impl Instance {
         let session = Rc::new(Session {
             connection: self.connect().await?,
             turn: Mutex::new(()),
+            next_in_line: Mutex::new(()),
             takeovers: Cell::new(0),
             context: RefCell::default(),
             has_repository: self.repository.is_some(),
@@ -146,6 +147,13 @@ async fn furnish(connection: &dyn DatabaseConnection) -> Result<()> {
 }
 
 impl Session {
+    /// Held while a job executes or reads a page.
+    pub async fn turn(&self) -> MutexGuard<'_, ()> {
+        // In wasm the mutex is not fair: a job that reads page after page would keep it.
+        let _next = self.next_in_line.lock().await;
+        self.turn.lock().await
+    }
+
     /// Runs `sql` in one step, which cannot be canceled.
     pub async fn run(&self, sql: &str) -> Result<()> {
         self.connection.run(sql).await.map(drop).map_err(|error| self.failure(error))
