@@ -1,6 +1,7 @@
 //! The core's behaviour against the fake servers, on a virtual clock, natively and in wasm.
 
 mod catalog;
+mod editor;
 mod grid;
 mod jobs;
 mod results;

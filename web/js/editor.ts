@@ -1,8 +1,9 @@
 // CodeMirror behind a small class. One view shows many documents, each with its own undo history.
 
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { closeCompletion, startCompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory, toggleComment } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
-import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
+import { gotoLine, highlightSelectionMatches, openSearchPanel, searchKeymap } from "@codemirror/search";
 import {
   Compartment,
   EditorState,
@@ -21,11 +22,17 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
-import { classHighlighter } from "@lezer/highlight";
-import { dialects } from "./lib/dialects";
+import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
+import { type Advisor, assistance } from "./lib/assistance";
+import { type Dialect, highlighter } from "./lib/dialects";
+import { mark } from "./lib/mark";
 
-/** Gets the text if the user changed it, and the selected text. */
-type Listener = (text: string | undefined, selection: string) => void;
+/** Gets the text if the user changed it, and the selection. */
+type Listener = (text: string | undefined, from: number, to: number) => void;
+
+const commands = { closeCompletion, gotoLine, openSearchPanel, startCompletion, toggleComment };
+const fault = mark("cm-fault");
+const submitted = mark("cm-submitted");
 
 const language = new Compartment();
 
@@ -39,12 +46,14 @@ const basics: Extension = [
   history(),
   bracketMatching(),
   syntaxHighlighting(classHighlighter),
+  syntaxHighlighting(tagHighlighter([{ tag: tags.special(tags.name), class: "tok-parameter" }])),
   placeholder("Write SQL here"),
   language.of([]),
+  fault.field,
+  submitted.field,
   keymap.of([
-    // The page runs the query on this key, so it must not also insert a line.
-    { key: "Mod-Enter", run: () => true },
-    { key: "Ctrl-Enter", run: () => true },
+    // The page has shortcuts on these keys, so they must not also edit.
+    ...["Mod-Enter", "Ctrl-Enter", "Ctrl-Alt-h"].map((key) => ({ key, run: () => true })),
     ...defaultKeymap,
     ...historyKeymap,
     ...searchKeymap,
@@ -59,10 +68,11 @@ export class Editor {
   readonly #parked = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
   #shown: string | undefined;
 
-  constructor(parent: Element, label: string, listener: Listener) {
+  constructor(parent: Element, label: string, listener: Listener, advisor: Advisor) {
     this.#listener = listener;
     this.#extensions = [
       basics,
+      assistance(advisor),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       // A dropped file is imported, not pasted.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
@@ -72,7 +82,7 @@ export class Editor {
   }
 
   /** Shows the document `id`, and makes its text `text`. */
-  show(id: string, text: string, dialect: keyof typeof dialects) {
+  show(id: string, text: string, dialect: Dialect, keywords: string, types: string) {
     const view = this.#view;
     if (id !== this.#shown) {
       if (this.#shown !== undefined) {
@@ -90,10 +100,37 @@ export class Editor {
     };
     view.dispatch({
       ...(doc.eq(view.state.doc) ? {} : replacement),
-      effects: language.reconfigure(dialects[dialect].language),
+      effects: language.reconfigure(highlighter(dialect, keywords, types)),
       annotations: Transaction.remote.of(true),
     });
     this.#report(false);
+  }
+
+  replace(text: string, cursor: number) {
+    this.#view.dispatch({
+      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
+      selection: { anchor: cursor },
+      annotations: isolateHistory.of("full"),
+      scrollIntoView: true,
+    });
+  }
+
+  moveTo(at: number) {
+    const anchor = Math.min(at, this.#view.state.doc.length);
+    this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 48 }) });
+  }
+
+  underline(from: number, to: number, title: string) {
+    this.#view.dispatch({ effects: fault.set.of({ from, to, title }) });
+  }
+
+  flash(from: number, to: number) {
+    this.#view.dispatch({ effects: submitted.set.of({ from, to }) });
+    setTimeout(() => this.#view.dispatch({ effects: submitted.set.of({ from: 0, to: 0 }) }), 700);
+  }
+
+  command(name: keyof typeof commands) {
+    commands[name](this.#view);
   }
 
   focus() {
@@ -112,6 +149,10 @@ export class Editor {
   #report(edited: boolean) {
     const { doc, selection } = this.#view.state;
     const { from, to } = selection.main;
-    this.#listener(edited ? doc.toString() : undefined, doc.sliceString(from, to));
+    this.#listener(edited ? doc.toString() : undefined, from, to);
   }
+}
+
+export async function formatSql(sql: string, dialect: Dialect): Promise<string | undefined> {
+  return (await import("./lib/formatter")).format(sql, dialect);
 }

@@ -1,6 +1,6 @@
 //! Links that open SQL in a new editor tab.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 /// What `#connection=NAME&sql=TEXT` asks for. Any other key is ignored, so a link can neither
 /// define a connection nor carry a credential.
@@ -23,6 +23,15 @@ impl Link {
         };
         Some(Self { connection: value("connection"), sql: value("sql")? })
     }
+
+    /// The fragment that [`parse`](Self::parse) reads, with its `#`.
+    pub fn fragment(&self) -> String {
+        let encoded = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+        match &self.connection {
+            Some(name) => format!("#connection={}&sql={}", encoded(name), encoded(&self.sql)),
+            None => format!("#sql={}", encoded(&self.sql)),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -34,6 +43,7 @@ mod tests {
         let link =
             Link::parse("#token=x&connection=My%20Lake&url=/x&sql=SELECT%201+2%20%26%20a=%C3%A9");
         let (connection, sql) = (Some("My Lake".into()), "SELECT 1+2 & a=é".into());
+        assert_eq!(Link::parse(&link.as_ref().unwrap().fragment()), link);
         assert_eq!(link, Some(Link { connection, sql }));
         assert_eq!(Link::parse("#connection=Lake"), None);
     }

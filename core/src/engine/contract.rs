@@ -10,7 +10,9 @@ use crate::{
     Error, Millis, Result,
     catalog::{Description, EntryPage},
     connection::Secret,
-    job::{CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Problem, ServerJobs},
+    job::{
+        CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Position, Problem, ServerJobs,
+    },
     result::Column,
 };
 
@@ -90,6 +92,11 @@ pub(crate) trait Engine {
         Err(unsupported("open a job by its id"))
     }
 
+    /// The jobs that it ran for a script that has ended.
+    async fn statements(&self, _script: &JobHandle) -> Result<Statements> {
+        Err(unsupported("run a script as one job"))
+    }
+
     /// The bytes that a query would process.
     async fn estimate(&self, _spec: &JobSpec) -> Result<u64> {
         Err(unsupported("estimate a query"))
@@ -153,6 +160,13 @@ impl Page {
         let rows = RecordBatch::new_empty(arrow_schema::Schema::empty().into());
         Self { columns: Rc::new([]), rows, total_rows: Some(0), wire_bytes: 0, cap: None }
     }
+}
+
+pub(crate) struct Statements {
+    /// In the order in which they ran, each with its place in the script.
+    pub jobs: Vec<(JobDetails, Option<Position>)>,
+    /// Says which are left out.
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -66,6 +66,11 @@ pub struct Capabilities {
     pub lists_all_users: bool,
     /// Its catalog's roots are projects. Any of them can be pinned, or chosen to pay for jobs.
     pub has_projects: bool,
+    /// A script is one job, and its statements are jobs below it. Otherwise the workbench submits
+    /// each statement by itself.
+    pub runs_scripts: bool,
+    /// It takes the values of `@name` apart from the SQL. Otherwise they are sent as literals.
+    pub binds_parameters: bool,
     /// How its SQL quotes and comments.
     pub dialect: Dialect,
 }

@@ -99,6 +99,7 @@ impl Client {
     pub async fn estimate(&self, spec: &JobSpec) -> Result<Cost> {
         let unbilled = || Error::Invalid("This connection does not bill by the byte.".into());
         let guard = self.traits.cost_guard.ok_or_else(unbilled)?;
+        spec.parameters.iter().try_for_each(Parameter::check)?;
         Ok(guard.cost(self.engine.estimate(spec).await?))
     }
 

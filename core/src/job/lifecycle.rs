@@ -10,6 +10,7 @@ use crate::{
     Error, Result,
     engine::{Page, Update, surely_not_started},
     result::Results,
+    sql,
 };
 
 /// How many polls in a row may find a job in a state that should be brief.
@@ -125,6 +126,8 @@ impl Client {
     ) -> Result<Update> {
         spec.check()?;
         self.upload(id, spec, &lost_interest).await?;
+        let spec =
+            &JobSpec { sql: sql::for_engine(spec, self.capabilities()).text, ..spec.clone() };
         let mut doubt = None;
         let mut attempt = async || {
             if lost_interest() {

@@ -6,6 +6,7 @@ mod details;
 mod lifecycle;
 mod model;
 mod pace;
+mod parameter;
 mod record;
 mod retry;
 mod upload;
@@ -16,6 +17,7 @@ pub use self::{
     details::*,
     lifecycle::{Success, Waited},
     model::*,
+    parameter::*,
     record::*,
 };
 pub(crate) use self::{client::Watcher, pace::Pace, retry::Patience};

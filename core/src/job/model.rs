@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::Parameter;
 use crate::{Error, Millis, Result};
 
 /// What to run.
@@ -15,6 +16,8 @@ pub struct JobSpec {
     pub sql: String,
     /// What it does, in a few words, if it has no SQL to say so.
     pub title: String,
+    /// The values of the SQL's `@name`s.
+    pub parameters: Vec<Parameter>,
     /// Anything else the engine takes, as a JSON object in its own terms. Empty for a plain query.
     pub settings: String,
     /// A file that is sent to the engine with the job.
@@ -44,6 +47,7 @@ impl JobSpec {
         if self.sql.len() + self.settings.len() > MAX_BYTES {
             return Err(Error::Invalid("The SQL is longer than the limit of 16 MiB.".into()));
         }
+        self.parameters.iter().try_for_each(Parameter::check)?;
         self.settings_object().map(drop)
     }
 

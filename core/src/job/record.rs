@@ -18,6 +18,11 @@ impl JobKey {
         Self(format!("{:011x}{random:016x}", LAST - now.clamp(0, LAST)))
     }
 
+    /// The key of a statement of this script, counted from 0.
+    pub fn statement(&self, index: u32) -> Self {
+        Self(format!("{self}-{index:04}"))
+    }
+
     /// The id under which the job is submitted: 35 characters at first, to fit a `requestId`.
     pub(crate) fn job_id(&self, restarts: u32) -> String {
         match restarts {
@@ -70,6 +75,34 @@ pub struct JobRecord {
     /// What keeps us from following the job just now. `Error::SignInNeeded` waits for a sign-in;
     /// anything else is being retried.
     pub hold: Option<Error>,
+    /// Present if its statements have jobs of their own, under [`JobKey::statement`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub script: Option<Script>,
+    /// Present if it is one of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part_of: Option<Part>,
+}
+
+/// What a script's job knows of its statements.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Script {
+    /// How many there are. Those that were never reached have no job.
+    pub statements: u32,
+    /// We submit them one by one, and the engine knows no job for the whole.
+    pub stepwise: bool,
+    /// Says which are missing, and why.
+    pub note: Option<String>,
+}
+
+/// Where in a script a job's statement is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// The script's job.
+    pub script: JobKey,
+    /// Its place in the order of running, from 0.
+    pub index: u32,
+    /// The byte of the script's SQL at which it starts.
+    pub start: usize,
 }
 
 /// One step of a job's timeline.
@@ -107,7 +140,21 @@ impl JobRecord {
             cancel_requested: false,
             cancel_refused: None,
             hold: None,
+            script: None,
+            part_of: None,
         }
+    }
+
+    /// A new record for a statement of this script.
+    pub(crate) fn statement(&self, index: u32, start: usize, spec: JobSpec, now: Millis) -> Self {
+        let part_of = Some(Part { script: self.key.clone(), index, start });
+        let key = self.key.statement(index);
+        Self { part_of, ..Self::new(key, &self.connection, self.target.clone(), spec, now) }
+    }
+
+    /// Whether it is a script whose statements we submit one by one.
+    pub fn is_stepwise(&self) -> bool {
+        self.script.as_ref().is_some_and(|script| script.stepwise)
     }
 
     /// The job's state.

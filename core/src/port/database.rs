@@ -24,6 +24,8 @@ pub trait Database {
 pub trait DatabaseConnection {
     /// Runs `sql` to its end in one step, and gives its last result as an Arrow IPC file.
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError>;
+    /// Runs a statement that gives no rows, with `value` bound to its one `?`.
+    async fn run_with(&self, sql: &str, value: Option<&str>) -> Result<(), DatabaseError>;
     /// Begins `sql` and polls it once.
     async fn start(&self, sql: &str) -> Result<Option<Vec<u8>>, DatabaseError>;
     /// Works for a moment. Once rows can be fetched, gives their schema as an IPC message.

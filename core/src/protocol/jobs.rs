@@ -18,6 +18,9 @@ calls! {
     /// The record of a job, unless it was deleted.
     GetJob { job: JobKey } -> Option<JobRecord>;
 
+    /// The jobs of a script's statements, as far as they have begun.
+    GetStatements { job: JobKey } -> Vec<JobRecord>;
+
     /// Asks again about a job whose outcome is unknown. It never submits.
     Recheck { job: JobKey } -> ();
 

@@ -27,12 +27,13 @@ macro_rules! calls {
 }
 
 mod catalog;
+mod editor;
 mod import;
 mod jobs;
 mod results;
 mod workspace;
 
-pub use self::{catalog::*, import::*, jobs::*, results::*, workspace::*};
+pub use self::{catalog::*, editor::*, import::*, jobs::*, results::*, workspace::*};
 
 /// Something that the page asks of the worker.
 pub trait Call: Serialize + DeserializeOwned + 'static {

@@ -6,7 +6,7 @@ use crate::{
     Error,
     connection::{Connection, Credential, Session},
     engine::{Capabilities, EngineInfo},
-    job::{CostGuard, JobKey},
+    job::{CostGuard, JobKey, Parameter},
 };
 
 calls! {
@@ -110,8 +110,14 @@ pub struct EditorTab {
     pub context: Vec<String>,
     /// Its text.
     pub sql: String,
+    /// The values that the user has given for its `@name`s.
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
     /// The job shown under it.
     pub job: Option<JobKey>,
+    /// The jobs of earlier statements, if that one ran only the rest of the text.
+    #[serde(default)]
+    pub earlier_jobs: Vec<JobKey>,
 }
 
 /// What became of a save.

@@ -50,8 +50,9 @@ pub(crate) fn may_define(sql: &str, dialect: Dialect) -> bool {
 
 /// Whether `sql` can do several things, so that a failure may leave some of them done.
 pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
-    split(sql, dialect).nth(1).is_some()
-        || code(sql, dialect).first().is_some_and(|t| t.is_any(&["call", "execute"]))
+    let code = code(sql, dialect);
+    code.split(|token| token.text == ";").filter(|part| !part.is_empty()).nth(1).is_some()
+        || code.first().is_some_and(|t| t.is_any(&["call", "execute"]))
 }
 
 /// `sql` from its first token of code on, or all of it if it has none.
@@ -64,9 +65,7 @@ pub(crate) fn without_leading_comments(sql: &str) -> &str {
 }
 
 fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
-    tokens(sql, dialect)
-        .filter(|t| !matches!(t.kind, TokenKind::Space | TokenKind::Comment))
-        .collect()
+    super::lexer::code(sql, dialect).collect()
 }
 
 fn statement_effect(statement: &[Token]) -> Effect {

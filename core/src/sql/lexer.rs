@@ -1,5 +1,7 @@
 //! A tolerant lexer: any text, half-typed included, splits into tokens that join back to it.
 
+use std::ops::Range;
+
 use crate::engine::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +12,9 @@ pub(crate) enum TokenKind {
     Word,
     /// A string or a quoted name.
     Quoted,
-    /// Any other single character.
+    /// `@name`.
+    Parameter,
+    /// Any other single character, or the `@@` of a system variable.
     Symbol,
 }
 
@@ -18,46 +22,69 @@ pub(crate) enum TokenKind {
 pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub text: &'a str,
+    /// The offset of its first byte.
+    pub start: usize,
 }
 
 impl Token<'_> {
     pub fn is_any(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text.eq_ignore_ascii_case(word))
     }
+
+    pub fn is_code(&self) -> bool {
+        !matches!(self.kind, TokenKind::Space | TokenKind::Comment)
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn bytes(&self) -> Range<usize> {
+        self.start..self.end()
+    }
 }
 
-pub(crate) fn tokens(mut sql: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(sql: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
+    let mut start = 0;
     std::iter::from_fn(move || {
-        let (kind, len) = next_token(sql, dialect)?;
-        let text;
-        (text, sql) = sql.split_at(len);
-        Some(Token { kind, text })
+        let (kind, len) = next_token(&sql[start..], dialect)?;
+        let token = Token { kind, text: &sql[start..start + len], start };
+        start += len;
+        Some(token)
     })
+}
+
+/// The tokens that are neither space nor comment.
+pub(crate) fn code(sql: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
+    tokens(sql, dialect).filter(Token::is_code)
 }
 
 fn next_token(sql: &str, dialect: Dialect) -> Option<(TokenKind, usize)> {
     use {Dialect::*, TokenKind::*};
     let first = sql.chars().next()?;
-    let run = |belongs: fn(char) -> bool| sql.find(|c| !belongs(c)).unwrap_or(sql.len());
-    let line = || run(|c| c != '\n' && c != '\r');
+    let run = |from: usize, belongs: fn(char) -> bool| {
+        sql[from..].find(|c| !belongs(c)).map_or(sql.len(), |len| from + len)
+    };
+    if dialect == GoogleSql
+        && let Some(len) = google_quoted(sql)
+    {
+        return Some((Quoted, len));
+    }
     Some(match (sql.as_bytes(), dialect) {
         ([b'-', b'-', ..], _) | ([b'#', ..], GoogleSql) | ([b'/', b'/', ..], Standard) => {
-            (Comment, line())
+            (Comment, run(0, |c| c != '\n' && c != '\r'))
         }
         ([b'/', b'*', ..], _) => (Comment, block_comment(sql, dialect == DuckDb)),
-        ([b'\'', b'\'', b'\'', ..] | [b'"', b'"', b'"', ..], GoogleSql) => {
-            (Quoted, quoted(sql, 3, &sql[..3], true))
-        }
-        ([b'\'' | b'"' | b'`', ..], GoogleSql) => (Quoted, quoted(sql, 1, &sql[..1], true)),
-        // A doubled quote reads as two adjoining tokens, which cover the same text.
-        ([b'\'' | b'"', ..], _) => (Quoted, quoted(sql, 1, &sql[..1], false)),
-        ([b'e' | b'E', b'\'', ..], DuckDb) => (Quoted, quoted(sql, 2, "'", true)),
+        ([b'\'' | b'"', ..], _) => (Quoted, with_doubled_quotes(sql, 1, false)),
+        ([b'e' | b'E', b'\'', ..], DuckDb) => (Quoted, with_doubled_quotes(sql, 2, true)),
         ([b'$', ..], DuckDb) => match dollar_tag(sql) {
-            Some(tag) => (Quoted, quoted(sql, tag.len(), tag, false)),
+            Some(tag) => (Quoted, closing(sql, tag.len(), tag, false)),
             None => (Symbol, 1),
         },
-        _ if is_space(first) => (Space, run(is_space)),
-        _ if is_word(first) => (Word, run(|c| is_word(c) || c == '$')),
+        ([b'@', b'@', ..], _) => (Symbol, 2),
+        ([b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..], _) => (Parameter, run(1, is_word)),
+        _ if is_space(first) => (Space, run(0, is_space)),
+        _ if is_word(first) => (Word, run(0, |c| is_word(c) || c == '$')),
         _ => (Symbol, first.len_utf8()),
     })
 }
@@ -70,8 +97,38 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+/// A string with its `r` and `b` prefixes, or a name in backticks. Also in a raw string, a
+/// backslash keeps the next quote from closing it.
+fn google_quoted(sql: &str) -> Option<usize> {
+    let prefix = sql.bytes().take(2).take_while(|byte| b"rRbB".contains(byte)).count();
+    let quoted = &sql[prefix..];
+    let len = match quoted.as_bytes() {
+        [b'\'', b'\'', b'\'', ..] | [b'"', b'"', b'"', ..] => {
+            closing(quoted, 3, &quoted[..3], true)
+        }
+        [b'`', ..] if prefix > 0 => return None,
+        // These cannot span lines, so one that is left open spoils no more than its own.
+        [b'\'' | b'"' | b'`', ..] => {
+            let len = closing(quoted, 1, &quoted[..1], true);
+            quoted[..len].find(['\n', '\r']).unwrap_or(len)
+        }
+        _ => return None,
+    };
+    Some(prefix + len)
+}
+
+/// Quoted text whose content starts at `at`, and in which two quotes stand for one.
+fn with_doubled_quotes(sql: &str, at: usize, backslash_escapes: bool) -> usize {
+    let quote = &sql[at - 1..at];
+    let mut end = closing(sql, at, quote, backslash_escapes);
+    while sql[end..].starts_with(quote) {
+        end = closing(sql, end + 1, quote, backslash_escapes);
+    }
+    end
+}
+
 /// The length up to and with the closing `quote`, or all of `sql` if there is none.
-fn quoted(sql: &str, mut at: usize, quote: &str, backslash_escapes: bool) -> usize {
+fn closing(sql: &str, mut at: usize, quote: &str, backslash_escapes: bool) -> usize {
     while let Some(rest @ [byte, ..]) = sql.as_bytes().get(at..) {
         if rest.starts_with(quote.as_bytes()) {
             return at + quote.len();

@@ -1,15 +1,37 @@
-//! What can be told from SQL text without an engine.
+//! What can be told from SQL text without an engine. One tolerant lexer underlies all of it.
 
+mod blocks;
+mod cursor;
 mod effect;
+mod format;
 mod lexer;
+mod parameter;
+mod position;
 mod quote;
 mod reserved;
+mod rewrite;
+mod scope;
 mod split;
+mod tree;
+mod words;
 
-pub use self::quote::{quote_name, quote_path, quote_text};
 pub(crate) use self::{
+    cursor::Cursor,
     effect::{Effect, effect, is_script, may_define, without_leading_comments},
     lexer::{TokenKind, tokens},
+    parameter::{named, standard_type},
     quote::unquote_path,
+    rewrite::{Rewritten, for_engine},
+    scope::{Output, Query, Relation, Wanted},
     split::split,
+    tree::used_context,
+};
+pub use self::{
+    format::checked_format,
+    parameter::{parameter_names, used_parameters},
+    position::{byte_offset, editor_offset, follow},
+    quote::{quote_name, quote_path, quote_text},
+    rewrite::locate,
+    split::{Statement, statement_at, statements},
+    words::{Words, words},
 };

@@ -2,36 +2,78 @@
 
 use std::ops::Range;
 
-use super::{TokenKind, tokens};
+use super::{
+    blocks::Blocks,
+    lexer::{TokenKind, tokens},
+};
 use crate::engine::Dialect;
+
+/// One statement of a script, in bytes of the script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    /// All that belongs to it: the comments above it, its semicolon and the rest of that line.
+    /// The pieces of a script join back to it.
+    pub piece: Range<usize>,
+    /// What is sent to run it alone: its code and comments, without the semicolon.
+    pub text: Range<usize>,
+    /// From its first token of code to its last.
+    pub code: Range<usize>,
+}
+
+/// The statements of `sql`. A procedural block, such as `BEGIN … END`, is one statement. Text
+/// without any code has none.
+pub fn statements(sql: &str, dialect: Dialect) -> Vec<Statement> {
+    let mut all: Vec<Statement> = Vec::new();
+    let mut blocks = Blocks::new(dialect);
+    // Whether the last statement awaits its semicolon, and whether we are on that one's line.
+    let (mut is_open, mut on_its_line) = (false, false);
+    let mut first_comment = None;
+    for token in tokens(sql, dialect) {
+        let ends = token.is_code() && blocks.ends_statement(token);
+        match (all.last_mut(), token.kind) {
+            (Some(last), _) if ends && (is_open || on_its_line) => {
+                last.piece.end = token.end();
+                (is_open, on_its_line) = (false, true);
+            }
+            _ if ends => first_comment = None,
+            (Some(last), kind) if is_open => {
+                if kind != TokenKind::Space {
+                    last.text.end = token.end();
+                }
+                if token.is_code() {
+                    last.code.end = token.end();
+                }
+            }
+            (Some(last), TokenKind::Space) if on_its_line => {
+                let line_end = token.text.find('\n');
+                last.piece.end = line_end.map_or(token.end(), |at| token.start + at + 1);
+                on_its_line = line_end.is_none();
+            }
+            (Some(last), TokenKind::Comment) if on_its_line => last.piece.end = token.end(),
+            (_, TokenKind::Space) => {}
+            (_, TokenKind::Comment) => _ = first_comment.get_or_insert(token.start),
+            (last, _) => {
+                let piece = last.map_or(0, |last| last.piece.end)..token.end();
+                let text = first_comment.take().unwrap_or(token.start)..token.end();
+                all.push(Statement { piece, text, code: token.bytes() });
+                is_open = true;
+            }
+        }
+    }
+    if let Some(last) = all.last_mut() {
+        last.piece.end = sql.len();
+    }
+    all
+}
+
+/// The statement that a cursor at the byte `at` is in.
+pub fn statement_at(sql: &str, at: usize, dialect: Dialect) -> Option<Statement> {
+    let mut all = statements(sql, dialect);
+    let last = all.len().checked_sub(1)?;
+    Some(all.swap_remove(all.partition_point(|statement| statement.piece.end <= at).min(last)))
+}
 
 /// The bytes of each statement, without its semicolon and the spaces and comments around it.
 pub(crate) fn split(sql: &str, dialect: Dialect) -> impl Iterator<Item = Range<usize>> {
-    let (mut tokens, mut at) = (tokens(sql, dialect), 0);
-    std::iter::from_fn(move || {
-        let mut statement: Option<Range<usize>> = None;
-        for token in tokens.by_ref() {
-            let start = at;
-            at += token.text.len();
-            match token.kind {
-                TokenKind::Space | TokenKind::Comment => {}
-                _ if token.text != ";" => statement.get_or_insert(start..at).end = at,
-                _ if statement.is_some() => break,
-                _ => {}
-            }
-        }
-        statement
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_bare_semicolon_ends_a_statement() {
-        let sql = "; -- a;\nSELECT ';' /* ; */ é;; FROM t -- ;";
-        let statements: Vec<_> = split(sql, Dialect::DuckDb).map(|bytes| &sql[bytes]).collect();
-        assert_eq!(statements, ["SELECT ';' /* ; */ é", "FROM t"]);
-    }
+    statements(sql, dialect).into_iter().map(|statement| statement.code)
 }

@@ -7,7 +7,7 @@ use super::follow::Job;
 use crate::{Error, Result, engine::Update, job::*, race::until, result::Results, sql};
 
 /// A job that could not be sent in this time is not sent at all: its user has moved on.
-const SEND_WITHIN: Duration = Duration::from_secs(15 * 60);
+pub(super) const SEND_WITHIN: Duration = Duration::from_secs(15 * 60);
 /// Four times BigQuery's own limit. It ends the polling of a job in a state that we do not know.
 const FOLLOW_FOR: Duration = Duration::from_secs(24 * 3600);
 /// The pause between one outage that was sat out in vain and the next try.
@@ -34,7 +34,11 @@ impl Job {
                 continue;
             }
             match client {
-                _ if record.cancel_requested && self.surely_unsent.get() => {
+                Ok(client) if record.is_stepwise() => self.run_statements(&client).await,
+                _ if record.cancel_requested
+                    && self.surely_unsent.get()
+                    && !record.is_stepwise() =>
+                {
                     self.conclude(never_sent())
                 }
                 // A connection that is only missing with `config.json` comes back for the cancel.
@@ -76,6 +80,9 @@ impl Job {
                 None => return Ok(()),
             },
         };
+        if let Some(last) = waited.as_ref().ok().filter(|last| last.status.state.has_ended()) {
+            self.adopt_statements(client, last).await?;
+        }
         match waited {
             Ok(last) if last.status.state.phase() == Phase::Completed => {
                 self.succeed(client, last).await
@@ -247,7 +254,7 @@ impl Job {
         client.platform.clock.sleep(pause).await;
     }
 
-    fn note_cancel(&self) {
+    pub fn note_cancel(&self) {
         if self.cancel_pressed.take() {
             self.update(|record| {
                 record.cancel_requested |=

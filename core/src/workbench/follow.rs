@@ -69,8 +69,25 @@ impl Workbench {
         self.followed.0.borrow_mut().insert(record.key.clone(), job.clone());
         job.publish();
         self.save().await;
+        if let Some(problem) = self.unsafe_to_send(&record).await {
+            job.conclude(Outcome::Failed(problem.into()));
+        }
         self.spawn(async |_| job.follow(Some(claim)).await);
         record
+    }
+
+    /// Takes the record of a job that needs no following. It is durable after the next save.
+    pub(super) fn adopt(&self, record: JobRecord) {
+        Job::new(self, record).publish();
+    }
+
+    /// Waits for a job to end, whoever follows it. `None` if it has been deleted.
+    pub(super) async fn ended(&self, key: &JobKey) -> Option<JobRecord> {
+        let record = self.record(key).await.ok()?;
+        self.stand_by(record.clone());
+        let Some(job) = self.followed.job(key) else { return Some(record) };
+        let ended = || job.look(|record| record.state().has_ended().then(|| record.clone()));
+        Some(job.changed.when(ended).await)
     }
 
     /// Follows every stored job that still needs it.

@@ -37,6 +37,8 @@ struct Indexed {
     entry: HistoryEntry,
     revision: u32,
     engine_id: Option<String>,
+    /// A script stands for its statements, which are found only by their own ids.
+    is_statement: bool,
     /// The SQL and the job's id, in lower case.
     searchable: String,
 }
@@ -53,7 +55,9 @@ impl History {
             connection: record.connection.clone(),
             summary: record.summary(),
         };
-        let changed = index.get(&record.key).is_none_or(|known| known.entry != entry);
+        let is_statement = record.part_of.is_some();
+        let changed =
+            !is_statement && index.get(&record.key).is_none_or(|known| known.entry != entry);
         let engine_id = record.handle.as_ref().map(|handle| handle.id.clone());
         let searchable = format!(
             "{}{}\n{}",
@@ -64,7 +68,7 @@ impl History {
         .to_lowercase();
         index.insert(
             record.key.clone(),
-            Indexed { entry, revision: record.revision, engine_id, searchable },
+            Indexed { entry, revision: record.revision, engine_id, is_statement, searchable },
         );
         changed
     }
@@ -72,9 +76,12 @@ impl History {
     fn search(&self, filter: &HistoryFilter, mut found: impl FnMut(&HistoryEntry)) {
         let text = filter.text.to_lowercase();
         let words: Vec<_> = text.split_whitespace().map(Finder::new).collect();
-        for Indexed { entry, searchable, .. } in self.index.borrow().values() {
+        for Indexed { entry, searchable, engine_id, is_statement, .. } in
+            self.index.borrow().values()
+        {
             let at = entry.summary.submitted_at.unwrap_or_default();
-            if filter.phase.is_none_or(|phase| phase == entry.summary.phase)
+            if (!is_statement || engine_id.as_deref() == Some(filter.text.trim()))
+                && filter.phase.is_none_or(|phase| phase == entry.summary.phase)
                 && filter.connection.as_ref().is_none_or(|name| *name == entry.connection)
                 && filter.from.is_none_or(|from| at >= from)
                 && filter.until.is_none_or(|until| at < until)
@@ -83,6 +90,12 @@ impl History {
                 found(entry);
             }
         }
+    }
+
+    fn with_statements(&self, job: &JobKey) -> Vec<JobKey> {
+        let statements =
+            (0..).map(|index| job.statement(index)).take_while(|key| self.contains(key));
+        statements.chain([job.clone()]).collect()
     }
 
     pub fn contains(&self, key: &JobKey) -> bool {
@@ -156,7 +169,8 @@ impl Workbench {
         self.emit(Event::HistoryChanged);
     }
 
-    async fn delete_jobs(&self, keys: Vec<JobKey>) {
+    async fn delete_jobs(&self, jobs: Vec<JobKey>) {
+        let keys: Vec<_> = jobs.iter().flat_map(|job| self.history.with_statements(job)).collect();
         for key in &keys {
             self.delete(Shelf::Jobs, &key.0);
             self.delete(Shelf::Active, &key.0);
@@ -187,10 +201,17 @@ impl Answer for SearchHistory {
 
 impl Answer for DeleteJob {
     async fn answer(self, bench: &Workbench) -> Result<()> {
-        if !bench.record(&self.job).await?.state().has_ended() {
+        let record = bench.record(&self.job).await?;
+        if record.part_of.is_some() {
+            return Err(Error::Invalid("A statement is deleted with its script.".into()));
+        }
+        if !record.state().has_ended() {
             return Err(Error::Invalid(
                 "A job that has not ended cannot be deleted. Cancel it first.".into(),
             ));
+        }
+        if record.script.is_some() {
+            bench.read_all_history().await;
         }
         bench.delete_jobs(vec![self.job]).await;
         Ok(())
@@ -205,6 +226,9 @@ impl Answer for DeleteHistory {
             if !matches!(entry.summary.phase, Phase::Queued | Phase::Running) {
                 keys.push(entry.job.clone());
             }
+        });
+        keys.retain(|key| {
+            bench.history.index.borrow().get(key).is_some_and(|job| !job.is_statement)
         });
         let count = keys.len() as u32;
         bench.delete_jobs(keys).await;

@@ -1,6 +1,6 @@
 //! The answers to calls about single jobs.
 
-use super::{Answer, Workbench, follow::Job, news::News};
+use super::{Answer, Workbench, follow::Job, news::News, script};
 use crate::{Error, Result, job::*, port::Shelf, protocol::*};
 
 impl Workbench {
@@ -25,6 +25,8 @@ impl Answer for Run {
             self.spec,
             now,
         );
+        record.script =
+            script::stepwise(&record.spec, bench.client(&self.connection)?.capabilities())?;
         record.set_status(JobStatus::default(), now);
         Ok(bench.begin(record).await)
     }

@@ -2,6 +2,7 @@
 //! and keeps the workspace. Several workbenches can share one store.
 
 mod catalog;
+mod completion;
 mod connections;
 mod drive;
 mod follow;
@@ -11,8 +12,8 @@ mod jobs;
 mod news;
 mod open_results;
 mod results;
+mod script;
 mod start;
-
 mod streaming;
 mod tabs;
 mod transfer;
@@ -93,6 +94,7 @@ impl Workbench {
             Open, SaveTab, CloseTab, ExportWorkspace, ImportWorkspace,
             SaveConnection, RemoveConnection, TestConnection, WarmUp, SignIn, SignOut,
             Run, Cancel, GetJob, Recheck, Describe, PrepareRerun, Writes, Estimate, Wake,
+            GetStatements, Complete, DescribeName,
             SearchHistory, DeleteJob, DeleteHistory, ListServerJobs, OpenJob,
             GetTree, FindTables, ListChildren, DescribeEntry, RefreshCatalog, PreviewTable,
             PinProject, SetBillingProject, ListActions, GetForm, PlanForm, ApplyForm,

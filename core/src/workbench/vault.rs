@@ -29,6 +29,7 @@ pub(super) struct Vault {
     unsaved: RefCell<BTreeMap<(Shelf, String), Option<String>>>,
     saving: async_lock::Mutex<()>,
     problem: RefCell<Option<Error>>,
+    pub has_committed: Cell<bool>,
     /// Records that a later release wrote, or that are damaged. They are left as they are.
     pub unreadable: Cell<u32>,
 }
@@ -73,6 +74,7 @@ impl Workbench {
             value: value.clone(),
         });
         self.host.store.commit(writes.collect()).await?;
+        self.vault.has_committed.set(true);
         self.vault.unsaved.borrow_mut().retain(|key, value| batch.get(key) != Some(value));
         Ok(())
     }
@@ -150,6 +152,11 @@ impl Workbench {
             self.vault.unreadable.update(|count| count + 1);
         }
         record.map(|record| record.data)
+    }
+
+    /// Why saving fails, while it does.
+    pub(super) fn storage_problem(&self) -> Option<Error> {
+        self.vault.problem.borrow().clone()
     }
 
     pub(super) fn report(&self, problem: Option<Error>) {

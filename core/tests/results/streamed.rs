@@ -39,6 +39,10 @@ impl Database for Counter {
 
 #[async_trait(?Send)]
 impl DatabaseConnection for Counter {
+    async fn run_with(&self, _sql: &str, _value: Option<&str>) -> Result<(), DatabaseError> {
+        unreachable!("these queries have no parameters")
+    }
+
     async fn run(&self, _: &str) -> Result<Vec<u8>, DatabaseError> {
         Ok(Vec::new())
     }

@@ -188,9 +188,10 @@ impl Fake {
         &self.log
     }
 
-    /// Every job as it stands at `now`, oldest first. Dry runs are not jobs.
+    /// Every job as it stands at `now`, oldest first. Dry runs and a script's children are
+    /// left out.
     pub fn jobs(&self, now: Millis) -> Vec<JobReport> {
-        self.jobs.all.iter().map(|job| job.report(now)).collect()
+        self.jobs.all.iter().filter(|job| job.parent.is_none()).map(|job| job.report(now)).collect()
     }
 
     /// Takes a call that is sent at `now`.

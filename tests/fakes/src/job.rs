@@ -52,6 +52,17 @@ pub(crate) struct Job {
     pub scenario: Scenario,
     pub created_at: Millis,
     pub cancel_at: Option<Millis>,
+    /// BigQuery: how many jobs this script has below it.
+    pub children: usize,
+    pub parent: Option<Parent>,
+}
+
+/// The script that a job is a statement of.
+#[derive(Debug)]
+pub(crate) struct Parent {
+    pub id: String,
+    /// The child's `scriptStatistics`.
+    pub statistics: Value,
 }
 
 impl Job {
@@ -108,6 +119,7 @@ impl Job {
         let code = self.sql.lines().map(|line| line.split("--").next().unwrap_or_default());
         let mut words = code.flat_map(str::split_whitespace).map(str::to_ascii_uppercase);
         match words.next().unwrap_or_default().as_str() {
+            _ if self.children > 0 => "SCRIPT",
             "INSERT" => "INSERT",
             "UPDATE" => "UPDATE",
             "DELETE" => "DELETE",

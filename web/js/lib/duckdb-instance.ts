@@ -51,6 +51,12 @@ export class Instance extends Link {
     switch (method) {
       case "run":
         return db.runQuery(id, text);
+      case "bind": {
+        // The bytes are the statement's values, as a JSON array.
+        const statement = await db.createPrepared(id, text);
+        const run = db.runPrepared(id, statement, JSON.parse(new TextDecoder().decode(bytes)));
+        return run.finally(() => db.closePrepared(id, statement));
+      }
       case "insert":
         return db.insertArrowFromIPCStream(id, bytes, { name: text, create: false });
       case "abandon":

@@ -1,4 +1,4 @@
-export type Method = "connect" | "run" | "start" | "poll" | "fetch" | "abandon" | "insert" | "checkpoint" | "close";
+export type Method = "connect" | "run" | "bind" | "start" | "poll" | "fetch" | "abandon" | "insert" | "checkpoint" | "close";
 
 export type Call = [method: Method, connection: number, text?: string, bytes?: Uint8Array];
 
@@ -37,4 +37,4 @@ export abstract class Link {
 }
 
 /** SQL errors are plain `Error`s. A trap or a stack overflow leaves DuckDB's state unknown. */
-const isFatal = (error: Error) => error.name !== "Error" || error.message.startsWith("FATAL Error");
+const isFatal = (error: Error) => error.name !== "Error" || /^(\{"exception_type":")?FATAL/.test(error.message);

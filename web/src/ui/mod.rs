@@ -4,6 +4,7 @@ mod app;
 mod backend;
 pub mod browser;
 mod catalog;
+mod commands;
 mod connections;
 mod details;
 mod editor;

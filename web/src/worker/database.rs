@@ -50,6 +50,11 @@ impl DatabaseConnection for Open {
         bytes(self.0.send("run", Some(sql), None).await).map(Option::unwrap_or_default)
     }
 
+    async fn run_with(&self, sql: &str, value: Option<&str>) -> Reply<()> {
+        let values = Uint8Array::from(serde_json::json!([value]).to_string().as_bytes());
+        bytes(self.0.send("bind", Some(sql), Some(values)).await).map(drop)
+    }
+
     async fn start(&self, sql: &str) -> Reply<Option<Vec<u8>>> {
         bytes(self.0.send("start", Some(sql), None).await)
     }

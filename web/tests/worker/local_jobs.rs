@@ -132,10 +132,8 @@ async fn a_script_stops_at_its_first_error_and_says_where() {
     let lines = "\n".repeat(9);
     let sql = format!("CREATE TEMP TABLE t AS SELECT 1;\nFROM t;{lines}SELEC 2; DROP TABLE t");
     let problem = tab.problem(&sql).await;
-    assert_eq!(
-        problem.message,
-        "Parser Error: syntax error at or near \"SELEC\"\n\nLINE 11: SELEC 2\n         ^"
-    );
+    assert_eq!(problem.message, "Parser Error: syntax error at or near \"SELEC\"");
+    assert_eq!(problem.position.and_then(|place| place.byte_in(&sql)), sql.find("SELEC 2"));
     assert_eq!(problem.advice.unwrap(), "The 2 statements before this one have run.");
     assert_eq!(tab.value("FROM t;; -- the end").await, "1");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wire::Object;
+use super::{parameters, wire::Object};
 use crate::{
     Error, Result,
     job::{JobKind, JobSpec},
@@ -37,6 +37,19 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
         if let Some(dataset) = default_dataset(spec) {
             query.insert("defaultDataset".into(), dataset);
         }
+        if !spec.parameters.is_empty() {
+            // The settings keep those of types that we do not have.
+            let kept = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
+            let is_ours = |entry: &Value| {
+                spec.parameters
+                    .iter()
+                    .any(|ours| ours.is_named(entry["name"].as_str().unwrap_or_default()))
+            };
+            let ours = spec.parameters.iter().map(parameters::to_wire);
+            let all = kept.filter(|entry| !is_ours(entry)).cloned().chain(ours).collect();
+            query.insert("queryParameters".into(), all);
+            query.insert("parameterMode".into(), "NAMED".into());
+        }
         match cap {
             Some(cap) => query.insert("maximumBytesBilled".into(), cap.to_string().into()),
             None => query.shift_remove("maximumBytesBilled"),
@@ -59,6 +72,9 @@ pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -
         spec.sql = query.get("query").and_then(Value::as_str).unwrap_or_default().into();
         let part = |key| Some(query.get("defaultDataset")?[key].as_str()?.to_owned());
         spec.context = part("projectId").zip(part("datasetId")).map_or(vec![], |(p, d)| vec![p, d]);
+        let bound = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
+        spec.parameters =
+            bound.map(parameters::from_wire).collect::<Option<_>>().unwrap_or_default();
         // DML, DDL and scripts cannot be given a destination: theirs was filled in.
         let own_destination = statement_type.is_none_or(|statement| statement == "SELECT")
             && query.get("destinationTable").is_some_and(|table| !is_temporary(table));
@@ -66,6 +82,7 @@ pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -
             "query" | "maximumBytesBilled" => false,
             "destinationTable" | "writeDisposition" | "createDisposition" => own_destination,
             "defaultDataset" => spec.context.is_empty(),
+            "queryParameters" | "parameterMode" => spec.parameters.is_empty(),
             "useLegacySql" => value == true,
             "priority" => value != "INTERACTIVE",
             _ => true,

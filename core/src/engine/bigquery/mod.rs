@@ -5,8 +5,10 @@ mod api;
 mod catalog;
 mod configuration;
 mod datasets;
+mod parameters;
 mod rows;
 mod schema;
+mod script;
 mod settings;
 mod status;
 mod steward;
@@ -22,7 +24,7 @@ use serde_json::json;
 pub(super) use self::settings::info;
 use self::{
     api::Api,
-    status::as_job_failure,
+    status::{as_job_failure, as_placed_failure},
     upload::{Load, Uploads},
     wire::{Int64, QueryReply},
 };
@@ -67,6 +69,8 @@ impl Engine for BigQuery {
                 lists_jobs: true,
                 lists_all_users: true,
                 has_projects: true,
+                runs_scripts: true,
+                binds_parameters: true,
                 dialect: Dialect::GoogleSql,
             },
             pace: PACE,
@@ -93,7 +97,10 @@ impl Engine for BigQuery {
 
     async fn submit_and_hold(&self, id: &str, spec: &JobSpec, hold: Duration) -> Result<Update> {
         // jobs.query would silently ignore settings that it does not have.
-        if spec.kind != JobKind::Query || !spec.settings_object()?.is_empty() {
+        if spec.kind != JobKind::Query
+            || !spec.settings_object()?.is_empty()
+            || !spec.parameters.is_empty()
+        {
             return self.submit(id, spec).await;
         }
         let mut request = json!({
@@ -197,10 +204,14 @@ impl Engine for BigQuery {
         self.api.find(id, since).await?.map(|job| job.details()).transpose()
     }
 
+    async fn statements(&self, script: &JobHandle) -> Result<Statements> {
+        self.api.statements(script).await
+    }
+
     async fn estimate(&self, spec: &JobSpec) -> Result<u64> {
         let mut configuration = configuration::from_spec(spec, None)?;
         configuration.insert("dryRun".into(), true.into());
-        let job = self.api.insert(None, configuration).await?;
+        let job = self.api.insert(None, configuration).await.map_err(as_placed_failure)?;
         if let Some(error) = job.status.as_ref().and_then(|status| status.error_result.as_ref()) {
             return Err(Error::Failed(Box::new(status::problem(error))));
         }

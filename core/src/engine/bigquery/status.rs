@@ -38,6 +38,11 @@ pub(super) fn as_job_failure(error: Error) -> Error {
     }
 }
 
+/// A dry run's refusal as a problem, if it points at a place in the SQL.
+pub(super) fn as_placed_failure(error: Error) -> Error {
+    if position(&error.to_string()).is_some() { as_job_failure(error) } else { error }
+}
+
 pub(super) fn problem(error: &ErrorProto) -> Problem {
     let reason = error.reason.as_deref().unwrap_or_default();
     let message = error.message.as_deref().unwrap_or("BigQuery gave no message.");

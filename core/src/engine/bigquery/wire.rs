@@ -54,7 +54,13 @@ resources! {
         total_bytes_processed: Int64,
         query: QueryStatistics,
         load: LoadStatistics,
+        num_child_jobs: Int64,
+        script_statistics: ScriptStatistics,
     }
+
+    ScriptStatistics { evaluation_kind: String, stack_frames: Vec<StackFrame> }
+
+    StackFrame { start_line: u32, start_column: u32 }
 
     QueryStatistics {
         total_bytes_processed: Int64,

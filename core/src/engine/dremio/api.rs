@@ -100,6 +100,12 @@ impl Api {
         parse(&self.transport.get(&format!("/apiv2/jobs-listing/v1.0{rest}")).await?)
     }
 
+    /// What Dremio's own UI is told of a job, on Software.
+    pub async fn summary(&self, id: &str) -> Option<JobSummary> {
+        self.project.is_none().then_some(())?;
+        parse(&self.transport.get(&format!("/apiv2/job/{}/summary", escaped(id))).await.ok()?).ok()
+    }
+
     pub async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
         let body = json!({"userName": user, "password": password.expose()});
         let call = self.transport.call(Method::POST, "/apiv2/login").json(&body).unsigned();

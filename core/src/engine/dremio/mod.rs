@@ -93,7 +93,13 @@ impl Engine for Dremio {
     }
 
     async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<Update> {
-        self.api.status(&handle.id).await?.update(handle)
+        let mut update = self.api.status(&handle.id).await?.update(handle)?;
+        if let JobState::Ended(Outcome::Failed(problem)) = &mut update.status.state {
+            // The job has failed whether or not the place can be learnt.
+            let summary = self.api.summary(&handle.id).await;
+            problem.position = summary.and_then(wire::JobSummary::position).or(problem.position);
+        }
+        Ok(update)
     }
 
     async fn cancel(&self, handle: &JobHandle) -> Result<()> {

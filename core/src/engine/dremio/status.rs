@@ -39,6 +39,25 @@ impl wire::JobStatus {
     }
 }
 
+impl wire::JobSummary {
+    pub fn position(self) -> Option<Position> {
+        let range = self.failure_info?.errors?.into_iter().find_map(|error| error.range)?;
+        Some(position(range.start_line?, range.start_column?))
+    }
+}
+
+/// The parser's messages tell the place, as `at line 1, column 8`.
+fn position_in(message: &str) -> Option<Position> {
+    let (line, rest) = message.split_once(" line ")?.1.split_once(", column ")?;
+    let column = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    Some(position(line.parse().ok()?, column.parse().ok()?))
+}
+
+/// Dremio's parser counts Java's characters.
+fn position(line: u32, column: u32) -> Position {
+    Position { line, column, unit: ColumnUnit::Utf16 }
+}
+
 impl wire::Relationship {
     pub fn role(&self) -> ReflectionRole {
         match self.relationship.as_deref() {
@@ -75,7 +94,10 @@ fn state(word: &str, error: Option<String>, cancellation_reason: Option<String>)
         "FAILED" => {
             let message =
                 error.unwrap_or_else(|| "Dremio failed the job and gave no message.".into());
-            JobState::Ended(Outcome::Failed(Problem::new(message)))
+            JobState::Ended(Outcome::Failed(Problem {
+                position: position_in(&message),
+                ..Problem::new(message)
+            }))
         }
         "CANCELED" | "CANCELLED" => JobState::Ended(Outcome::Canceled(cancellation_reason)),
         "NOT_SUBMITTED" | "PENDING" | "METADATA_RETRIEVAL" | "PLANNING" | "ENQUEUED" | "QUEUED"

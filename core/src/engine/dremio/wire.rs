@@ -44,6 +44,14 @@ resources! {
         query_text: String,
     }
 
+    JobSummary { failure_info: FailureInfo }
+
+    FailureInfo { errors: Vec<QueryError> }
+
+    QueryError { range: ErrorRange }
+
+    ErrorRange { start_line: u32, start_column: u32 }
+
     ErrorBody { error_message: String }
 
     Login { token: String }

@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    ops::Range,
     rc::Rc,
 };
 
@@ -10,7 +11,7 @@ use arrow_array::{cast::AsArray, types::Int64Type};
 use super::{
     instance::{Instance, Session},
     load::Supplies,
-    problem::shift_lines,
+    problem::relocated,
     stream::{FIRST_ROWS, Stream},
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     job::{JobKind, JobSpec, JobState, JobStatus, Outcome, Problem},
     port::{Clock, Fetched},
     race::{Signal, until},
-    sql::{self, Effect},
+    sql::{self, Effect, Rewritten},
 };
 
 pub(super) struct Execution {
@@ -133,13 +134,18 @@ impl Execution {
         self.begin(&session);
         session.enter(&spec.context).await?;
 
+        let placed = |error, statement: &Range<usize>, sent: &Rewritten| {
+            relocated(error, &sent.text, &spec.sql, |at| Some(statement.start + sent.original(at)))
+        };
         for (index, statement) in earlier.iter().enumerate() {
-            let done = self.run_unread(&session, &spec.sql[statement.clone()]).await;
-            done.map_err(|error| in_script(error, &spec.sql[..statement.start], index))?;
+            let sent = session.bind(&spec.sql[statement.clone()], &spec.parameters).await?;
+            let done = self.run_unread(&session, &sent.text).await;
+            done.map_err(|error| after(index, placed(error, statement, &sent)))?;
         }
         let writes = sql::effect(&spec.sql, DuckDb) != Effect::Reads;
-        let page = self.first_page(&session, &spec.sql[last.clone()], writes).await;
-        page.map_err(|error| in_script(error, &spec.sql[..last.start], earlier.len()))
+        let sent = session.bind(&spec.sql[last.clone()], &spec.parameters).await?;
+        let page = self.first_page(&session, &sent.text, writes).await;
+        page.map_err(|error| after(earlier.len(), placed(error, last, &sent)))
     }
 
     pub fn begin(&self, session: &Session) {
@@ -213,17 +219,15 @@ impl Execution {
     }
 }
 
-/// Places the error of a statement in its script, after the text `before` and `done` statements.
-fn in_script(error: Error, before: &str, done: usize) -> Error {
+/// Adds to the error of a statement that `done` others have run.
+fn after(done: usize, error: Error) -> Error {
     let Error::Failed(problem) = error else { return error };
-    let lines = before.matches('\n').count();
     let so_far = match done {
         0 => None,
         1 => Some("The statement before this one has run.".into()),
         _ => Some(format!("The {done} statements before this one have run.")),
     };
     Error::Failed(Box::new(Problem {
-        message: shift_lines(&problem.message, lines).unwrap_or(problem.message),
         advice: [problem.advice, so_far].into_iter().flatten().reduce(|a, b| format!("{a} {b}")),
         ..*problem
     }))

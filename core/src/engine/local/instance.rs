@@ -8,7 +8,7 @@ use std::{
 
 use async_lock::{Mutex, MutexGuard};
 
-use super::problem::explain;
+use super::problem::{explain, position};
 use crate::{
     Error, Result,
     engine::Dialect::DuckDb,
@@ -108,6 +108,8 @@ impl Instance {
             context: RefCell::default(),
             has_repository: self.repository.is_some(),
         });
+        // Only in this form do errors tell their exact place.
+        session.run("SET errors_as_json = true").await?;
         if !running.has_icu {
             session.run(CLOCK_IN_UTC).await?;
         }
@@ -184,6 +186,12 @@ impl Session {
             self.context.replace(context.into());
         }
         Ok(())
+    }
+
+    /// Like [`failure`](Self::failure), with the error's place in `sql`.
+    pub fn failure_in(&self, sql: &str, error: DatabaseError) -> Error {
+        let position = position(&error, sql);
+        Error::Failed(Box::new(Problem { position, ..self.failure(error).into() }))
     }
 
     /// What to tell of an error on this connection.

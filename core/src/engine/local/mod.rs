@@ -9,6 +9,7 @@ mod execution;
 mod foreign;
 mod instance;
 mod load;
+mod parameters;
 mod problem;
 mod spelling;
 mod statement;
@@ -88,7 +89,11 @@ impl Local {
 impl Engine for Local {
     fn traits(&self) -> Traits {
         Traits {
-            capabilities: Capabilities { dialect: Dialect::DuckDb, ..Capabilities::default() },
+            capabilities: Capabilities {
+                binds_parameters: true,
+                dialect: Dialect::DuckDb,
+                ..Capabilities::default()
+            },
             // A poll ends as soon as the job does, so this only paces the news of its start.
             pace: Pace {
                 shortest: Duration::from_millis(50),

@@ -2,7 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::{job::Problem, port::DatabaseError};
+use crate::{
+    Error,
+    job::{Position, Problem},
+    port::DatabaseError,
+};
 
 pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
     let advised = |message: String, advice: &str| Problem {
@@ -37,15 +41,30 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
     }
 }
 
-/// Some errors, those of the parser among them, come as JSON.
+/// An error as sessions are set to give it.
+#[derive(Deserialize)]
+struct Exception {
+    exception_type: String,
+    exception_message: String,
+    position: Option<String>,
+}
+
 fn in_words(text: String) -> String {
-    #[derive(Deserialize)]
-    struct Exception {
-        exception_type: String,
-        exception_message: String,
-    }
-    serde_json::from_str(&text).map_or(text, |exception: Exception| {
-        format!("{} Error: {}", exception.exception_type, exception.exception_message)
+    serde_json::from_str(&text).map_or(text, |outer: Exception| {
+        // The parser's errors come wrapped once more.
+        let inner = serde_json::from_str(&outer.exception_message).unwrap_or(outer);
+        format!("{} Error: {}", inner.exception_type, inner.exception_message)
+    })
+}
+
+/// The place of an error in `sql`. The parser counts code points, and all else bytes.
+pub(super) fn position(error: &DatabaseError, sql: &str) -> Option<Position> {
+    let DatabaseError::Sql(text) = error else { return None };
+    let exception: Exception = serde_json::from_str(text).ok()?;
+    let offset = exception.position?.parse().ok()?;
+    Some(match exception.exception_type.as_str() {
+        "Parser" => Position::of_code_point(sql, offset),
+        _ => Position::of(sql, offset),
     })
 }
 
@@ -53,12 +72,21 @@ fn missing_extension(message: &str) -> Option<&str> {
     message.split_once(".duckdb_extension.wasm is not available")?.0.rsplit('/').next()
 }
 
-/// Moves the `LINE n:` excerpt that ends a message down by `lines`, and keeps its caret in place.
-pub(super) fn shift_lines(message: &str, lines: usize) -> Option<String> {
-    let (head, excerpt) = message.split_once("\n\nLINE ")?;
-    let (old, excerpt) = excerpt.split_once(':')?;
-    let (text, caret) = excerpt.rsplit_once('\n')?;
-    let new = old.parse::<usize>().ok()?.checked_add(lines)?.to_string();
-    let indent = " ".repeat(new.len().saturating_sub(old.len()));
-    Some(format!("{head}\n\nLINE {new}:{text}\n{indent}{caret}"))
+/// Moves the position of a failure from the text that was `sent` to the `source` of that text.
+pub(super) fn relocated(
+    mut error: Error,
+    sent: &str,
+    source: &str,
+    byte: impl Fn(usize) -> Option<usize>,
+) -> Error {
+    if let Error::Failed(problem) = &mut error {
+        let at = problem.position.and_then(|position| byte(position.byte_in(sent)?));
+        problem.position = at.map(|at| Position::of(source, at));
+    }
+    error
+}
+
+/// Like [`relocated`], for a statement that was sent with other text around it.
+pub(super) fn unwrapped(error: Error, sent: &str, statement: &str) -> Error {
+    relocated(error, sent, statement, |at| at.checked_sub(sent.rfind(statement)?))
 }

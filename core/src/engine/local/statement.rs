@@ -2,7 +2,7 @@
 
 use arrow_array::{RecordBatch, cast::AsArray};
 
-use super::{execution::Execution, instance::Session, stream::Stream};
+use super::{execution::Execution, instance::Session, problem::unwrapped, stream::Stream};
 use crate::{
     Error, Result,
     engine::Dialect::DuckDb,
@@ -48,7 +48,8 @@ impl Execution {
         // Both probes only bind the statement. If one fails, the statement will say why.
         let mut cause = None;
         let mut probe = async |prefix: &str, suffix: &str| {
-            let pairs = self.text_pairs(session, &format!("{prefix}{sql}{suffix}")).await;
+            let sent = format!("{prefix}{sql}{suffix}");
+            let pairs = self.text_pairs(session, &sent).await.map_err(|e| unwrapped(e, &sent, sql));
             pairs.map_err(|error| _ = cause.get_or_insert(error)).unwrap_or_default()
         };
         // The plan is taken now, because later the tables may differ or the session be in use.
@@ -66,11 +67,17 @@ impl Execution {
         if effect == Effect::ChangesRows && has_word("returning") {
             // This cannot be wrapped in casts, but a file, unlike a stream, has an ENUM's values.
             self.stop_if_canceled(session)?;
-            let file = session.connection.run(sql).await.map_err(|error| session.failure(error))?;
+            let file = session
+                .connection
+                .run(sql)
+                .await
+                .map_err(|error| session.failure_in(sql, error))?;
             return Stream::of_file(file);
         }
         let cast = with_casts(sql, &described);
-        match (self.start(session, cast.as_deref().unwrap_or(sql)).await, cause) {
+        let sent = cast.as_deref().unwrap_or(sql);
+        match (self.start(session, sent).await.map_err(|error| unwrapped(error, sent, sql)), cause)
+        {
             // Some errors end the user's transaction, and the probe met the error first.
             (Err(Error::Failed(problem)), Some(cause))
                 if problem.message.starts_with("TransactionContext Error") =>
@@ -94,7 +101,7 @@ impl Execution {
         let sql = if is_checkpoint { "RESET VARIABLE jobdeck_unused" } else { sql };
         let mut step = session.connection.start(sql).await;
         loop {
-            if let Some(schema) = step.map_err(|error| session.failure(error))? {
+            if let Some(schema) = step.map_err(|error| session.failure_in(sql, error))? {
                 return Ok(schema);
             }
             self.stop_if_canceled(session)?;

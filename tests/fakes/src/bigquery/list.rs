@@ -35,7 +35,7 @@ pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Valu
             && (all_users || job.user == context.settings.user)
             && created.contains(&job.created_at)
             && (states.is_empty() || states.contains(&state))
-            && call.param("parentJobId").is_none()
+            && call.param("parentJobId") == job.parent.as_ref().map(|parent| parent.id.as_str())
     };
 
     // A token counts from the oldest job, so that new jobs do not shift later pages.

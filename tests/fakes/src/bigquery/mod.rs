@@ -6,6 +6,7 @@ mod list;
 mod plan;
 mod resource;
 mod results;
+mod script;
 mod submit;
 mod upload;
 mod warehouse;

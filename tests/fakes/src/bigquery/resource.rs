@@ -149,6 +149,9 @@ fn statistics(job: &Job, now: Millis) -> Value {
         "startTime": (outcome != Outcome::Queued)
             .then(|| job.runs_at(now).min(job.ends_at()).to_string()),
         "endTime": job.ended_at(now).map(|at| at.to_string()),
+        "numChildJobs": (job.children > 0).then(|| job.children.to_string()),
+        "parentJobId": job.parent.as_ref().map(|parent| &parent.id),
+        "scriptStatistics": job.parent.as_ref().map(|parent| &parent.statistics),
     });
     let (bytes, rows) = (job.scenario.bytes.to_string(), job.scenario.affected.to_string());
     statistics[kind(job)] = match (kind(job), outcome) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{BigQuery, LongPoll, integer, resource};
+use super::{BigQuery, LongPoll, integer, resource, script};
 use crate::Millis;
 use crate::fake::{Answer, Context};
 use crate::job::Job;
@@ -28,7 +28,7 @@ pub(super) fn add(body: &Value, context: &mut Context, project: &str) -> Result<
         let name = resource::full_id(&context.jobs.all[first]);
         return Err(Refusal::new(409, "duplicate", format!("Already Exists: Job {name}")));
     }
-    Ok(context.jobs.add(job))
+    Ok(script::add(context, job))
 }
 
 impl BigQuery {
@@ -119,8 +119,9 @@ fn prepare(
         configuration: configuration.clone(),
         scenario,
         created_at: context.now,
-        cancel_at: None,
+        ..Job::default()
     };
+    script::check_parameters(sql, query)?;
     check_destination(&job, query)?;
     apply_limits(&mut job, configuration)?;
     Ok(job)

@@ -1,44 +1,108 @@
-//! The editor of `web/js/editor.ts`.
+//! The editor of `web/js/editor.ts`. Its offsets are those of `sql::editor_offset`.
 
-use jobdeck_core::engine::Dialect;
+use std::ops::Range;
+
+use futures::{FutureExt, future::LocalBoxFuture};
+use jobdeck_core::{Error, Result, engine::Dialect, protocol::Completions, sql};
+use js_sys::Promise;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
 use web_sys::Element;
 
-type Listener = Closure<dyn Fn(Option<String>, String)>;
+type Listener = Closure<dyn Fn(Option<String>, usize, usize)>;
+type Asker = Closure<dyn Fn(String, usize) -> Promise>;
 
 #[wasm_bindgen(raw_module = "./bundles/editor.js")]
 extern "C" {
     type Editor;
 
     #[wasm_bindgen(constructor)]
-    fn new(parent: &Element, label: &str, listener: &Listener) -> Editor;
+    fn new(parent: &Element, label: &str, listener: &Listener, advisor: &Asker) -> Editor;
     #[wasm_bindgen(method)]
-    fn show(this: &Editor, id: &str, text: &str, dialect: &str);
+    fn show(this: &Editor, id: &str, text: &str, dialect: &str, keywords: &str, types: &str);
+    #[wasm_bindgen(method)]
+    fn replace(this: &Editor, text: &str, cursor: usize);
+    #[wasm_bindgen(method, js_name = moveTo)]
+    fn move_to(this: &Editor, at: usize);
+    #[wasm_bindgen(method)]
+    fn underline(this: &Editor, from: usize, to: usize, title: &str);
+    #[wasm_bindgen(method)]
+    fn flash(this: &Editor, from: usize, to: usize);
+    #[wasm_bindgen(method)]
+    fn command(this: &Editor, name: &str);
     #[wasm_bindgen(method)]
     fn focus(this: &Editor);
     #[wasm_bindgen(method)]
     fn destroy(this: &Editor);
+
+    #[wasm_bindgen(catch, js_name = formatSql)]
+    async fn format_sql(sql: &str, dialect: &str) -> Result<JsValue, JsValue>;
 }
+
+/// Why the editor wants to know about a place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Question {
+    Typing,
+    Asked,
+    Hover,
+}
+
+pub type Advice = LocalBoxFuture<'static, Option<Completions>>;
 
 pub struct CodeMirror {
     editor: Editor,
-    _listener: Listener,
+    _closures: (Listener, Asker),
 }
 
 impl CodeMirror {
-    /// `listener` gets the text if the user changed it, and the selected text.
+    /// `listener` gets the text if the user changed it, and the selection.
     pub fn new(
         parent: &Element,
         label: &str,
-        listener: impl Fn(Option<String>, String) + 'static,
+        listener: impl Fn(Option<String>, Range<usize>) + 'static,
+        advisor: impl Fn(Question, usize) -> Advice + 'static,
     ) -> Self {
-        let listener = Closure::new(listener);
-        Self { editor: Editor::new(parent, label, &listener), _listener: listener }
+        let listener = Listener::new(move |text, from, to| listener(text, from..to));
+        let asker = Asker::new(move |question: String, at| {
+            let question = match question.as_str() {
+                "hover" => Question::Hover,
+                "asked" => Question::Asked,
+                _ => Question::Typing,
+            };
+            let json = |found| Ok(serde_json::to_string(&found).unwrap_or_default().into());
+            future_to_promise(advisor(question, at).map(json))
+        });
+        Self { editor: Editor::new(parent, label, &listener, &asker), _closures: (listener, asker) }
     }
 
     /// Shows the document `id`, which has its own cursor and undo history, with this text.
     pub fn show(&self, id: &str, text: &str, dialect: Dialect) {
-        self.editor.show(id, text, &format!("{dialect:?}"));
+        let sql::Words { keywords, types, .. } = sql::words(dialect);
+        self.editor.show(id, text, &format!("{dialect:?}"), &keywords.join(" "), &types.join(" "));
+    }
+
+    /// Changes the text as the user might, so that it can be undone.
+    pub fn replace(&self, text: &str, cursor: usize) {
+        self.editor.replace(text, cursor);
+    }
+
+    pub fn move_to(&self, at: usize) {
+        self.editor.move_to(at);
+    }
+
+    /// Marks an error, in place of the last. An empty range marks none.
+    pub fn underline(&self, range: Range<usize>, message: &str) {
+        self.editor.underline(range.start, range.end, message);
+    }
+
+    /// Shows for a moment what is being submitted.
+    pub fn flash(&self, range: Range<usize>) {
+        self.editor.flash(range.start, range.end);
+    }
+
+    /// Does one of the `commands` of `editor.ts`.
+    pub fn command(&self, name: &str) {
+        self.editor.command(name);
     }
 
     pub fn focus(&self) {
@@ -50,4 +114,11 @@ impl Drop for CodeMirror {
     fn drop(&mut self) {
         self.editor.destroy();
     }
+}
+
+/// What the formatter makes of `sql`, unchecked. `None` if it cannot parse it.
+pub async fn format(sql: &str, dialect: Dialect) -> Result<Option<String>> {
+    let missing = "The formatter could not be loaded. Check your network and reload the page.";
+    let formatted = format_sql(sql, &format!("{dialect:?}")).await;
+    formatted.map(|text| text.as_string()).map_err(|_| Error::Stopped(missing.into()))
 }

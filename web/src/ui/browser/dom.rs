@@ -16,6 +16,41 @@ pub fn all(root: &Element, selector: &str) -> Vec<HtmlElement> {
     (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok()).collect()
 }
 
+fn on_page(selector: &str) -> Vec<HtmlElement> {
+    document().body().map(|body| all(&body, selector)).unwrap_or_default()
+}
+
+/// The first element on the page that matches a CSS selector and has `text` in it.
+pub fn find(selector: &str, text: &str) -> Option<HtmlElement> {
+    let has_text = |it: &HtmlElement| text.is_empty() || it.inner_text().contains(text);
+    on_page(selector).into_iter().find(has_text)
+}
+
+/// Like [`find`], for an element that may take two seconds to be drawn.
+pub async fn appearing(selector: &str, text: &str) -> Option<HtmlElement> {
+    for pause in (0..=100).map(|round| 20 * round.min(1)) {
+        gloo_timers::future::TimeoutFuture::new(pause).await;
+        if let Some(found) = find(selector, text) {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// The visible controls that match a CSS selector, by their names.
+pub fn named_controls(selector: &str) -> Vec<(String, HtmlElement)> {
+    let named = |control: HtmlElement| {
+        let name = control.get_attribute("aria-label").unwrap_or_else(|| control.inner_text());
+        (control.offset_width() > 0 && !name.trim().is_empty())
+            .then(|| (name.trim().into(), control))
+    };
+    on_page(selector).into_iter().filter_map(named).collect()
+}
+
+pub fn has_focus(element: &Element) -> bool {
+    element.matches(":focus-within").unwrap_or_default()
+}
+
 /// Focuses the element marked `autofocus`, else the first control, else `root` itself.
 pub fn focus_first(root: &HtmlElement) {
     let controls = ":is(input, select, textarea, button):enabled, [contenteditable]";
@@ -120,8 +155,11 @@ pub fn set_theme(name: &str) {
 
 /// The name of the key that shortcuts use on this system.
 pub fn command_key() -> &'static str {
-    let apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac OS"));
-    if apple { "⌘" } else { "Ctrl" }
+    if is_apple() { "⌘" } else { "Ctrl" }
+}
+
+pub fn is_apple() -> bool {
+    window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac OS"))
 }
 
 /// Scrolls an element's parent sideways, no further than it takes to show the element.

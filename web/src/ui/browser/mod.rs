@@ -45,3 +45,12 @@ pub fn download(address: &str, name: &str) {
         link.click();
     }
 }
+
+/// Saves `text` as a file.
+pub fn download_text(text: &str, name: &str) {
+    let blob = web_sys::Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into()));
+    if let Ok(address) = blob.and_then(|blob| web_sys::Url::create_object_url_with_blob(&blob)) {
+        download(&address, name);
+        _ = web_sys::Url::revoke_object_url(&address);
+    }
+}

@@ -140,7 +140,7 @@ pub fn SignInBanners() -> impl IntoView {
     let waiting = Memo::new(move |_| {
         let mut counts = waiting_jobs(app);
         // A finished job's rows wait for the sign-in too.
-        let shown = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
+        let shown = app.results.shown.get().and_then(|key| app.jobs.get(&key)?);
         let completed = shown.filter(|job| job.state().phase() == Phase::Completed);
         if let Some(job) = completed.filter(|job| app.connections.needs_sign_in(&job.connection)) {
             counts.entry(job.connection.clone()).or_default();

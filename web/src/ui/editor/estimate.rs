@@ -1,19 +1,15 @@
 //! The dry run that follows the user's typing.
 
-use jobdeck_core::{Result, job::Cost, protocol};
+use jobdeck_core::{Error, Result, job::Cost, protocol};
 use leptos::prelude::*;
 
+use super::run::{Extent, can_run, missing_parameter, submission};
 use crate::ui::{
     kit::{Icon, format, icons, restarting, sleep},
-    state::App,
-    submit::Submission,
+    state::{App, app},
 };
 
 const DEBOUNCE_MILLIS: u32 = 500;
-
-/// What Run would cost now.
-#[derive(Clone, Copy)]
-pub struct Estimate(RwSignal<Stage>);
 
 #[derive(Clone)]
 enum Stage {
@@ -22,40 +18,45 @@ enum Stage {
     Answered(Result<Cost>),
 }
 
-impl Estimate {
-    pub fn follow(app: App, runnable: Memo<Option<Submission>>) -> Self {
-        let stage = RwSignal::new(Stage::NotApplicable);
-        let wanted = Memo::new(move |_| {
-            let submission = runnable.get()?;
-            let info = app.connections.find(&submission.connection)?;
-            // With the settings in it, a new cap or project brings a new estimate.
-            (info.cost_guard.is_some() && !info.needs_sign_in).then_some((submission, info))
-        });
-        restarting(move || {
-            let wanted = wanted.get();
-            stage.set(if wanted.is_some() { Stage::Waiting } else { Stage::NotApplicable });
-            let (Submission { connection, spec, .. }, _) = wanted?;
-            Some(async move {
-                sleep(DEBOUNCE_MILLIS).await;
-                let answer = app.backend.call(protocol::Estimate { connection, spec }).await;
-                stage.set(Stage::Answered(answer));
-            })
-        });
-        Self(stage)
-    }
-
-    pub fn known(self) -> Option<Cost> {
-        match self.0.get_untracked() {
-            Stage::Answered(answer) => answer.ok(),
-            _ => None,
+/// Follows what Run would cost.
+fn follow(app: App) -> RwSignal<Stage> {
+    let stage = RwSignal::new(Stage::NotApplicable);
+    let subject = Memo::new(move |_| {
+        // With the settings in it, a new cap or project brings a new estimate.
+        let info = app.connections.find(&app.tabs.connection.read())?;
+        (info.cost_guard.is_some() && !info.needs_sign_in && can_run(app)).then(|| {
+            let selection = Some(app.desk.selection.get()).filter(|range| !range.is_empty());
+            let tab = app.tabs.active(|tab| tab.content.clone());
+            (info, selection, tab.id, tab.sql, tab.context, tab.parameters)
+        })
+    });
+    restarting(move || {
+        if subject.read().is_none() {
+            stage.set(Stage::NotApplicable);
+            app.desk.dry_run.set(None);
+            return None;
         }
-    }
+        stage.set(Stage::Waiting);
+        Some(async move {
+            sleep(DEBOUNCE_MILLIS).await;
+            let Some(asked) = untrack(|| submission(app, Extent::SelectionOrAll)) else { return };
+            let (connection, spec) = (asked.connection.clone(), asked.spec.clone());
+            let answer = match untrack(|| missing_parameter(app, &asked)) {
+                Some(name) => Err(Error::Invalid(format!("Give @{name} a value."))),
+                None => app.backend.call(protocol::Estimate { connection, spec }).await,
+            };
+            stage.set(Stage::Answered(answer.clone()));
+            app.desk.dry_run.set(Some((asked, answer)));
+        })
+    });
+    stage
 }
 
 #[component]
-pub fn EstimateLabel(estimate: Estimate) -> impl IntoView {
+pub fn EstimateLabel() -> impl IntoView {
+    let stage = follow(app());
     move || {
-        let (class, icon, text) = match estimate.0.get() {
+        let (class, icon, text) = match stage.get() {
             Stage::NotApplicable => return None,
             Stage::Waiting => ("estimate", icons::LuGauge, "Estimating…".into()),
             // Half-typed SQL is no error yet, so this is no alert.
@@ -70,7 +71,7 @@ pub fn EstimateLabel(estimate: Estimate) -> impl IntoView {
                 }
             }
         };
-        let has_figures = estimate.known().is_some();
+        let has_figures = matches!(*stage.read(), Stage::Answered(Ok(_)));
         Some(view! {
             <span class=class title=text.clone() role="note" aria-label="Estimate">
                 <Icon icon />

@@ -1,15 +1,29 @@
 //! The editor pane: tabs, the toolbar and the text.
 
+mod errors;
 mod estimate;
+mod format;
+mod parameters;
+mod run;
+mod sharing;
 mod sql_editor;
+pub mod tab_actions;
 mod tab_strip;
 mod toolbar;
 
 use jobdeck_core::job::Problem;
 use leptos::prelude::*;
 
-pub use self::sql_editor::{Document, SqlEditor};
-use self::{tab_strip::TabStrip, toolbar::Toolbar};
+pub use self::{
+    errors::{go_to_error, land_on_error},
+    format::format,
+    parameters::{ParameterFields, set_parameter},
+    run::{Extent, can_run, run},
+    sharing::{copy_link, save_file},
+    sql_editor::{Document, SqlEditor},
+    toolbar::choose_connection,
+};
+use self::{parameters::ParameterBar, tab_strip::TabStrip, toolbar::Toolbar};
 use super::{
     connections::manage_connections,
     kit::{Alert, Button},
@@ -19,8 +33,7 @@ use super::{
 #[component]
 pub fn EditorPane() -> impl IntoView {
     let app = app();
-    let selection = RwSignal::new(String::new());
-    let focus = Trigger::new();
+    errors::underline_errors(app);
     let document = Signal::derive(move || {
         app.tabs.active(|tab| Document {
             id: tab.content.id.clone(),
@@ -49,10 +62,11 @@ pub fn EditorPane() -> impl IntoView {
     };
     view! {
         <section class="pane editor" aria-label="Query">
-            <TabStrip focus_editor=focus />
-            <Toolbar selection />
+            <TabStrip />
+            <Toolbar />
             {move || missing.get().map(missing_alert)}
-            <SqlEditor label="SQL editor" document on_edit selection focus />
+            <ParameterBar />
+            <SqlEditor label="SQL editor" document on_edit desk=app.desk focus=app.desk.focus />
         </section>
     }
 }

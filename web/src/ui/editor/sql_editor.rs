@@ -1,9 +1,17 @@
 //! A CodeMirror editor as a component.
 
-use jobdeck_core::engine::Dialect;
+use futures::FutureExt;
+use jobdeck_core::{
+    engine::Dialect,
+    protocol::{Complete, DescribeName, Place},
+};
 use leptos::{html::Div, prelude::*};
 
-use crate::ui::{browser::code_mirror::CodeMirror, kit::watch};
+use crate::ui::{
+    browser::code_mirror::{Advice, CodeMirror, Question},
+    kit::watch,
+    state::{App, Desk, app},
+};
 
 /// What an editor shows.
 #[derive(Clone, Default, PartialEq)]
@@ -20,29 +28,38 @@ pub fn SqlEditor(
     #[prop(into)] document: Signal<Document>,
     /// Gets the document as the user has changed it.
     on_edit: Callback<Document>,
-    /// Follows the selected text.
+    /// Makes it the editor of the active tab, with completion from that tab's catalog.
     #[prop(optional)]
-    selection: Option<RwSignal<String>>,
+    desk: Option<Desk>,
     /// The editor takes the focus when it appears, and whenever this is notified.
     #[prop(optional)]
     focus: Option<Trigger>,
 ) -> impl IntoView {
     let host = NodeRef::<Div>::new();
-    let editor = StoredValue::new_local(None::<CodeMirror>);
+    let editor = desk.map_or_else(|| StoredValue::new_local(None), |desk| desk.editor);
+    let app = desk.map(|_| app());
+    let advisor = move |question, at| match app {
+        Some(app) => advise(app, question, at),
+        None => async { None }.boxed_local(),
+    };
     let shown = StoredValue::new(None::<Document>);
-    let listener = move |text: Option<String>, selected: String| {
+    let listener = move |text: Option<String>, selected| {
         if let (Some(text), Some(before)) = (text, shown.get_value()) {
             let edited = Document { text, ..before };
             shown.set_value(Some(edited.clone()));
             on_edit.run(edited);
         }
-        if let Some(selection) = selection.filter(|old| *old.read_untracked() != selected) {
+        if let Some(selection) =
+            desk.map(|desk| desk.selection).filter(|old| *old.read_untracked() != selected)
+        {
             selection.set(selected);
         }
     };
     watch(move || {
         let (Some(host), document) = (host.get(), document.get()) else { return };
-        editor.write_value().get_or_insert_with(|| CodeMirror::new(&host, label, listener));
+        editor
+            .write_value()
+            .get_or_insert_with(|| CodeMirror::new(&host, label, listener, advisor));
         // What the user typed comes back here, and must not be written over their cursor.
         if shown.read_value().as_ref() != Some(&document) {
             let Document { id, text, dialect } = &document;
@@ -60,4 +77,14 @@ pub fn SqlEditor(
         });
     }
     view! { <div node_ref=host class="sql-editor" /> }
+}
+
+fn advise(app: App, question: Question, at: usize) -> Advice {
+    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let place = Place { connection: tab.connection, context: tab.context, sql: tab.sql, at };
+    let reply = match question {
+        Question::Hover => app.backend.call(DescribeName { place }),
+        _ => app.backend.call(Complete { place, asked: question == Question::Asked }),
+    };
+    reply.map(|found| found.ok().flatten()).boxed_local()
 }

@@ -1,37 +1,36 @@
 //! The row of editor tabs.
 
-use jobdeck_core::protocol::EditorTab;
-use leptos::{html::Div, prelude::*};
-use web_sys::KeyboardEvent;
+use leptos::{html, prelude::*};
+use web_sys::{DragEvent, KeyboardEvent};
 
+use super::{
+    sharing::open_files,
+    tab_actions::{add, close, rename},
+};
 use crate::ui::{
     browser::dom,
-    kit::{
-        Button, Dialog, Icon, IconButton, Look, MenuButton, MenuItem, TextField, aria, icons, watch,
-    },
+    commands::*,
+    kit::{Icon, IconButton, MenuButton, aria, icons, watch},
     output::PhaseIcon,
-    state::{App, Tab, Toast, app},
+    state::{Tab, app},
 };
 
 #[component]
-pub fn TabStrip(focus_editor: Trigger) -> impl IntoView {
+pub fn TabStrip() -> impl IntoView {
     let app = app();
-    let list = NodeRef::<Div>::new();
-    let ids = Memo::new(move |_| {
-        app.tabs.with(|set| set.all().iter().map(|tab| tab.content.id.clone()).collect::<Vec<_>>())
-    });
-    let active = move || app.tabs.active_id.get_untracked();
-    let add = move || {
-        add_blank(app);
-        focus_editor.notify();
-    };
+    let (list, file) = (NodeRef::<html::Div>::new(), NodeRef::<html::Input>::new());
+    let ids = Memo::new(move |_| app.tabs.ids());
+    let dragged = StoredValue::new(None);
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
-        "Delete" => {
-            close(app, &active());
-            focus_editor.notify();
-        }
-        "F2" => rename(app, active()),
+        "Delete" => CLOSE_TAB.run(app),
         _ => list.get_untracked().iter().for_each(|list| dom::switch_tab(&event, list)),
+    };
+    let on_files = move |_| {
+        let Some(input) = file.get_untracked() else { return };
+        let Some(files) = input.files() else { return };
+        open_files(app, (0..files.length()).filter_map(|index| files.get(index)).collect());
+        // So that the same file can be picked again.
+        input.set_value("");
     };
     view! {
         <div class="tab-strip">
@@ -39,34 +38,35 @@ pub fn TabStrip(focus_editor: Trigger) -> impl IntoView {
                 <For
                     each=move || ids.get()
                     key=String::clone
-                    children=|id| view! { <TabButton id /> }
+                    children=move |id| view! { <TabButton id dragged /> }
                 />
             </div>
-            <IconButton icon=icons::LuPlus label="New tab" on_click=add />
+            <IconButton icon=icons::LuPlus label="New tab" on_click=move || add(app) />
             <span class="spacer" />
             <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
-                <MenuItem
-                    label="Rename tab…"
-                    icon=icons::LuPencil
-                    hint="F2"
-                    on_select=move || rename(app, active())
-                />
-                <MenuItem
-                    label="Close tab"
-                    icon=icons::LuX
-                    hint="Del"
-                    on_select=move || close(app, &active())
-                />
+                {[COPY_LINK, SAVE_FILE, OPEN_FILE].map(Command::menu_item)}
+                <hr />
+                {[RENAME_TAB, MOVE_TAB_LEFT, MOVE_TAB_RIGHT, CLOSE_TAB, REOPEN_TAB]
+                    .map(Command::menu_item)}
             </MenuButton>
+            <input
+                node_ref=file
+                type="file"
+                accept=".sql,.txt"
+                multiple
+                aria-label="SQL file"
+                hidden
+                on:change=on_files
+            />
         </div>
     }
 }
 
 #[component]
-fn TabButton(id: String) -> impl IntoView {
+fn TabButton(id: String, dragged: StoredValue<Option<String>>) -> impl IntoView {
     let app = app();
     let id = StoredValue::new(id);
-    let element = NodeRef::<Div>::new();
+    let (element, is_target) = (NodeRef::<html::Div>::new(), RwSignal::new(false));
     let read = move |part: fn(&Tab) -> String| {
         app.tabs.with(|set| set.get(&id.read_value()).map(part).unwrap_or_default())
     };
@@ -84,12 +84,32 @@ fn TabButton(id: String) -> impl IntoView {
             dom::scroll_into_row(&element);
         }
     });
+    let on_drag_over = move |event: DragEvent| {
+        if dragged.read_value().as_ref().is_some_and(|other| *other != *id.read_value()) {
+            event.prevent_default();
+            is_target.set(true);
+        }
+    };
+    let on_drop = move |event: DragEvent| {
+        if let Some(other) = dragged.get_value() {
+            event.prevent_default();
+            is_target.set(false);
+            app.tabs.move_to(&other, &id.get_value());
+        }
+    };
     view! {
         <div
             node_ref=element
             class="editor-tab"
             class:preview=is_preview
+            class:drop-target=is_target
             role="tab"
+            draggable="true"
+            on:dragstart=move |_| dragged.set_value(Some(id.get_value()))
+            on:dragend=move |_| dragged.set_value(None)
+            on:dragover=on_drag_over
+            on:dragleave=move |_| is_target.set(false)
+            on:drop=on_drop
             title=title
             aria-selected=move || aria(is_active.get())
             tabindex=move || if is_active.get() { "0" } else { "-1" }
@@ -120,49 +140,4 @@ fn TabButton(id: String) -> impl IntoView {
             </span>
         </div>
     }
-}
-
-fn add_blank(app: App) {
-    app.tabs
-        .add(EditorTab { connection: app.tabs.connection.get_untracked(), ..Default::default() });
-}
-
-fn close(app: App, id: &str) {
-    if app.tabs.contents().len() == 1 {
-        add_blank(app);
-    }
-    let Some(closed) = app.tabs.close(id).filter(|tab| !tab.sql.trim().is_empty()) else { return };
-    app.overlays.toast(move |close| {
-        let (text, closed) = (format!("Closed “{}”.", closed.title), closed.clone());
-        let undo = move || {
-            app.tabs.add(closed.clone());
-            close.run(());
-        };
-        view! {
-            <Toast text close>
-                <Button label="Undo" on_click=undo />
-            </Toast>
-        }
-    });
-}
-
-fn rename(app: App, id: String) {
-    app.overlays.dialog(move |close| {
-        let id = id.clone();
-        let old = untrack(|| app.tabs.with(|set| Some(set.get(&id)?.content.title.clone())));
-        let title = RwSignal::new(old.unwrap_or_default());
-        let is_blank = Signal::derive(move || title.read().trim().is_empty());
-        let save = move || {
-            app.tabs.edit(&id, |tab| tab.title = title.read_untracked().trim().into());
-            close.run(());
-        };
-        view! {
-            <Dialog title="Rename tab" on_close=close on_submit=save>
-                <TextField label="Name" value=title />
-                <div class="actions">
-                    <Button label="Rename" look=Look::Primary disabled=is_blank />
-                </div>
-            </Dialog>
-        }
-    });
 }

@@ -1,45 +1,36 @@
 //! Run, Cancel, the connection and what the query would cost.
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 
-use super::estimate::{Estimate, EstimateLabel};
+use super::{
+    estimate::EstimateLabel,
+    run::{can_run, selected},
+};
 use crate::ui::{
-    browser::dom,
     catalog::{BillingProject, ContextChip, SaveAsTable},
+    commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT},
     connections::ask_to_sign_in,
-    kit::{Button, Icon, Look, Select, icons, when},
-    state::app,
-    submit::{self, Submission},
+    kit::{Button, Icon, IconButton, Look, MenuButton, Select, icons, when},
+    state::{App, app},
+    submit,
 };
 
+/// Moves the active tab to a connection, where its context means nothing.
+pub fn choose_connection(app: App, name: &str) {
+    app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
+        if tab.connection != name {
+            (tab.connection, tab.context) = (name.into(), Vec::new());
+        }
+    });
+}
+
 #[component]
-pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
+pub fn Toolbar() -> impl IntoView {
     let app = app();
     let connection = app.tabs.connection;
     let info = Memo::new(move |_| app.connections.find(&connection.read()));
-    let has_selection = move || !selection.read().trim().is_empty();
-    let runnable = Memo::new(move |_| {
-        let whole = || app.tabs.active(|tab| tab.content.sql.clone());
-        let sql = if has_selection() { selection.get() } else { whole() };
-        (!sql.trim().is_empty() && info.read().is_some())
-            .then(|| Submission::query(app.tabs.active_id.get(), connection.get(), sql))
-            .map(|mut submission| {
-                submission.spec.context = app.tabs.active(|tab| tab.content.context.clone());
-                submission
-            })
-    });
-    let estimate = Estimate::follow(app, runnable);
-    let run = move || {
-        if let Some(submission) = runnable.get_untracked() {
-            submit::run(app, submission, estimate.known());
-        }
-    };
-    dom::on_window(ev::keydown, move |event| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !event.repeat() {
-            event.prevent_default();
-            run();
-        }
-    });
+    let has_selection = move || app.tabs.active(|tab| selected(app, &tab.content.sql).is_some());
+    let cannot_run = Memo::new(move |_| !can_run(app));
     let options = Signal::derive(move || {
         let mut options = app.connections.options(|_| true);
         if info.read().is_none() {
@@ -47,29 +38,30 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
         }
         options
     });
-    let choose = move |name: String| {
-        app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
-            (tab.connection, tab.context) = (name.clone(), Vec::new());
-        });
-    };
+    let choose = move |name: String| choose_connection(app, &name);
     view! {
         <div class="toolbar editor-toolbar">
-            <button
-                type="button"
-                class="button primary"
-                title=format!("The selection, else the whole tab ({}+Enter)", dom::command_key())
-                aria-keyshortcuts="Control+Enter Meta+Enter"
-                disabled=move || runnable.read().is_none()
-                // The second half of a double click would start a second job.
-                on:click=move |event| {
-                    if event.detail() < 2 {
-                        run();
+            <span class="split-button">
+                <button
+                    type="button"
+                    class="button primary"
+                    title=format!("The selection, else the whole tab ({})", RUN.shortcut())
+                    aria-keyshortcuts="Control+Enter Meta+Enter"
+                    disabled=cannot_run
+                    // The second half of a double click would start a second job.
+                    on:click=move |event| {
+                        if event.detail() < 2 {
+                            RUN.run(app);
+                        }
                     }
-                }
-            >
-                <Icon icon=icons::LuPlay />
-                "Run"
-            </button>
+                >
+                    <Icon icon=icons::LuPlay />
+                    "Run"
+                </button>
+                <MenuButton label="More ways to submit" icon=icons::LuChevronDown icon_only=true disabled=cannot_run>
+                    {[RUN_STATEMENT, RUN_FROM_HERE, RUN_ALL].map(|command| command.menu_item())}
+                </MenuButton>
+            </span>
             <Button
                 label="Cancel"
                 icon=icons::LuSquare
@@ -98,7 +90,8 @@ pub fn Toolbar(selection: RwSignal<String>) -> impl IntoView {
             )}
             <span class="spacer" />
             {when(has_selection, || view! { <span class="badge">"Selection only"</span> })}
-            <EstimateLabel estimate />
+            <EstimateLabel />
+            <IconButton icon=icons::LuWandSparkles label=FORMAT.label on_click=move || FORMAT.run(app) />
             <SaveAsTable />
         </div>
     }

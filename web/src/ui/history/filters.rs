@@ -4,7 +4,7 @@ use jobdeck_core::{job::Phase, protocol::HistoryFilter};
 use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
-    browser::calendar::start_of_day,
+    browser::{calendar::start_of_day, dom},
     kit::{Anchor, Button, Icon, IconButton, Popover, SelectField, icons, keyed, watch},
     output::phase_word,
     state::app,
@@ -84,6 +84,12 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
                     placeholder="Search SQL or job id"
                     spellcheck="false"
                     on:input=move |event| text.set(event_target_value(&event))
+                    on:keydown=|event| {
+                        if event.key() == "ArrowDown" {
+                            event.prevent_default();
+                            dom::find(".job-list", "").iter().for_each(dom::focus);
+                        }
+                    }
                 />
             </span>
             <span class:narrowed=is_narrowed>

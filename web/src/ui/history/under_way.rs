@@ -18,7 +18,9 @@ pub fn UnderWay() -> impl IntoView {
     let jobs = app().jobs;
     let keys = Memo::new(move |_| {
         let (unfinished, now) = (jobs.unfinished.read(), jobs.clock.get());
-        let slow = unfinished.iter().filter(|job| job.elapsed(now) >= SHOWN_AFTER);
+        let slow = unfinished
+            .iter()
+            .filter(|job| job.part_of.is_none() && job.elapsed(now) >= SHOWN_AFTER);
         slow.map(|job| job.key.clone()).collect::<Vec<_>>()
     });
     let section = move || {

@@ -6,12 +6,14 @@ mod transfer;
 
 use leptos::prelude::*;
 
+pub use self::transfer::export as export_workspace;
 use self::{
     splitter::{Edge, Splitter},
     top_bar::TopBar,
 };
 use super::{
     catalog::{CatalogPane, EntryPage},
+    commands::listen_for_shortcuts,
     connections::SignInBanners,
     details::Details,
     editor::EditorPane,
@@ -24,6 +26,7 @@ use super::{
 #[component]
 pub fn Frame() -> impl IntoView {
     let app = app();
+    listen_for_shortcuts(app);
     let is_open = move |edge: Edge| move || edge.read(app.layout).open;
     let size = move |edge: Edge| move || format!("flex-basis:{}px", edge.read(app.layout).size);
     let trouble = Memo::new(move |_| app.storage_problem.get());

@@ -4,6 +4,7 @@ use leptos::{html::Input, prelude::*};
 
 use super::{splitter::Edge, transfer};
 use crate::ui::{
+    commands::PaletteButton,
     connections::manage_connections,
     kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, icons},
     local::ImportButton,
@@ -43,6 +44,7 @@ pub fn TopBar() -> impl IntoView {
                 "Jobdeck"
             </h1>
             <span class="spacer" />
+            <PaletteButton />
             <ImportButton />
             <Button
                 label="Connections"

@@ -25,11 +25,15 @@ pub fn KeepButton() -> impl IntoView {
     use_context::<App>().map(|app| {
         let keep = move |_| {
             let title = app.tabs.active(|tab| tab.content.title.replace('.', " "));
-            app.tabs.job.get().into_iter().for_each(|job| open(app, job, suggest_name(&title)));
+            app.results
+                .shown
+                .get()
+                .into_iter()
+                .for_each(|job| open(app, job, suggest_name(&title)));
         };
         // A load shows only the first rows of a table that is already there.
         let is_query = move || {
-            let job = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
+            let job = app.results.shown.get().and_then(|key| app.jobs.get(&key)?);
             job.is_some_and(|job| !job.spec.sql.is_empty())
         };
         when(is_query, move || {

@@ -16,7 +16,7 @@ pub const LONG_JOB: Millis = 10_000;
 pub fn announce_long_jobs(app: App) {
     let news = RwSignal::new(None);
     app.jobs.on_end(move |job| {
-        if now() - job.submitted_at >= LONG_JOB {
+        if job.part_of.is_none() && now() - job.submitted_at >= LONG_JOB {
             let word = phase_word(job.state().phase());
             news.set(Some(word));
             if !attention::has_focus() {
@@ -37,7 +37,8 @@ pub fn announce_long_jobs(app: App) {
         });
     }
     watch(move || {
-        document().set_title(&match (news.get(), app.jobs.unfinished.read().len()) {
+        let count = app.jobs.unfinished.read().iter().filter(|job| job.part_of.is_none()).count();
+        document().set_title(&match (news.get(), count) {
             (Some(word), _) => format!("{word} · Jobdeck"),
             (None, 0) => "Jobdeck".into(),
             (None, count) => format!("({count}) Jobdeck"),

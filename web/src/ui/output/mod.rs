@@ -3,19 +3,20 @@
 mod announce;
 mod notices;
 mod phase;
+mod result_tabs;
 mod status_bar;
 
-use jobdeck_core::job::{JobRecord, JobState, Outcome, Phase};
+use jobdeck_core::job::{JobKey, JobRecord, JobState, Outcome, Phase};
 use leptos::prelude::*;
 
 pub use self::{
     announce::announce_long_jobs,
     phase::{PhaseIcon, phase_word},
 };
-use self::{notices::Notices, status_bar::StatusBar};
+use self::{notices::Notices, result_tabs::ResultTabs, status_bar::StatusBar};
 use super::{
     browser::dom,
-    kit::{Empty, Loading, icons, keyed, watch, when},
+    kit::{Empty, Loading, icons, keyed, when},
     result::ResultView,
     state::{App, Attempt, Job, app},
     submit::rerun,
@@ -32,8 +33,13 @@ pub enum Shown {
 }
 
 impl Shown {
+    /// The job whose result is on screen, which may be one statement of a script.
     pub fn follow(app: App) -> Memo<Self> {
-        Memo::new(move |_| match (app.tabs.active(|tab| tab.attempt.clone()), app.tabs.job.get()) {
+        Self::of(app, app.results.shown)
+    }
+
+    fn of(app: App, job: Memo<Option<JobKey>>) -> Memo<Self> {
+        Memo::new(move |_| match (app.tabs.active(|tab| tab.attempt.clone()), job.get()) {
             (Some(attempt), _) => Self::Attempt(attempt),
             (None, None) => Self::Nothing,
             (None, Some(key)) => {
@@ -61,19 +67,20 @@ impl Shown {
 #[component]
 pub fn Output() -> impl IntoView {
     let app = app();
-    let shown = Shown::follow(app);
-    watch(move || {
-        app.backend.restarts();
-        app.tabs.job.get().into_iter().for_each(|job| app.jobs.load(job));
-    });
+    let (whole, shown) = (Shown::of(app, app.tabs.job), Shown::follow(app));
+    let has_tabs = move || {
+        let several = |job: Job| job.is_stepwise() || app.results.all.read().len() > 1;
+        whole.read().job().is_some_and(several)
+    };
     let rows = Memo::new(move |_| {
         let job = shown.read().job().filter(|job| has_rows(app, job))?;
         Some((job.key.clone(), app.backend.restarts()))
     });
     let on_rerun = Callback::new(move |()| rerun(app));
     view! {
-        {when(move || shown.read().phase().is_some(), move || view! { <StatusBar shown /> })}
-        <Notices shown />
+        {when(move || whole.read().phase().is_some(), move || view! { <StatusBar shown=whole /> })}
+        <Notices whole part=shown />
+        {when(has_tabs, move || view! { <ResultTabs shown /> })}
         <div class="output-body">
             {keyed(move || rows.get(), move |(job, _)| view! { <ResultView job on_rerun /> })}
             {move || rows.read().is_none().then(|| placeholder(&shown.read()))}
@@ -84,7 +91,8 @@ pub fn Output() -> impl IntoView {
 /// An engine that keeps no results hands out rows while the job is still running.
 fn has_rows(app: App, job: &JobRecord) -> bool {
     let streams = || !app.connections.capabilities(&job.connection).resumable;
-    job.state().phase() == Phase::Completed
+    let has_statements = job.script.as_ref().is_some_and(|script| script.statements > 0);
+    !has_statements && job.state().phase() == Phase::Completed
         || (job.status.stats.rows_returned.is_some() && streams())
 }
 

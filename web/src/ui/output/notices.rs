@@ -2,15 +2,16 @@
 
 use jobdeck_core::{
     Error,
-    job::{JobState, Outcome, Problem},
+    job::{JobState, Outcome, Phase, Problem},
     protocol::{Recheck, Wake},
 };
 use leptos::prelude::*;
 
 use super::Shown;
 use crate::ui::{
+    commands::GO_TO_ERROR,
     kit::{Alert, Button, Notice, Tone, format},
-    state::{App, Attempt, app},
+    state::{App, Attempt, Job, app},
     submit::{rerun, review_cost},
 };
 
@@ -27,15 +28,35 @@ enum Remedy {
 }
 
 #[component]
-pub fn Notices(shown: Memo<Shown>) -> impl IntoView {
+pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
     let app = app();
+    // A script's error stays in sight, unless the chosen statement has one to act on.
+    let shown = Memo::new(move |_| {
+        let is_open = |job: Job| !matches!(job.state().phase(), Phase::Completed | Phase::Failed);
+        let needs_care = part.read().job().is_some_and(is_open) && error_of(&part.read()).is_some();
+        if needs_care { part.get() } else { whole.get() }
+    });
     // Memos, so that an alert is announced once and not with every change to its job.
     let error = Memo::new(move |_| error_of(&shown.read()));
-    let warnings = Memo::new(move |_| warnings_of(&shown.read()));
+    let warnings = Memo::new(move |_| {
+        let note = whole.read().job().and_then(|job| job.script.clone()?.note);
+        note.into_iter().chain(warnings_of(&part.read())).collect::<Vec<_>>()
+    });
+    let place = move || {
+        app.desk.error_place.get().map(|(line, column)| {
+            view! {
+                <Button
+                    label=format!("Line {line}, column {column}")
+                    title=format!("{} ({})", GO_TO_ERROR.label, GO_TO_ERROR.shortcut())
+                    on_click=move || GO_TO_ERROR.run(app)
+                />
+            }
+        })
+    };
     let alert = move |(error, remedies): (Problem, &'static [Remedy])| {
         let buttons =
             move || remedies.iter().map(|remedy| button(app, shown, *remedy)).collect_view();
-        view! { <Alert error>{buttons()}</Alert> }
+        view! { <Alert error>{place} {buttons()}</Alert> }
     };
     let warning = |text: String| view! { <Notice tone=Tone::Warning text /> };
     view! {
@@ -59,6 +80,7 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
             (problem, &[Remedy::Rerun])
         }
         JobState::Ended(Outcome::Failed(problem)) => (problem, &[]),
+        JobState::Ended(Outcome::Unknown(problem)) if job.is_stepwise() => (problem, &[]),
         JobState::Ended(Outcome::Unknown(problem)) => (problem, &[Remedy::Recheck, Remedy::Rerun]),
         JobState::Ended(_) => return None,
         // The banner above the panes asks for a sign-in.

@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     Error,
-    job::{JobRecord, Phase},
+    job::{JobKey, JobRecord, Phase},
 };
 use leptos::prelude::*;
 
@@ -30,6 +30,23 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
             })
         })
     };
+    let has_other_values = move || {
+        let now = app.tabs.active(|tab| tab.content.parameters.clone());
+        !is_stale()
+            && job().is_some_and(|job| job.spec.parameters.iter().any(|it| !now.contains(it)))
+    };
+    let statements = move || {
+        let (job, results) = (job()?, app.results);
+        let total = job.script.as_ref().filter(|script| script.statements > 0)?.statements;
+        let is_own = |key: &&JobKey| **key > job.key && **key <= job.key.statement(total);
+        Some(match results.all.read().iter().filter(is_own).count() as u32 {
+            begun if is_busy() && job.is_stepwise() => {
+                format!(" · statement {} of {total}", begun.max(1))
+            }
+            begun if begun < total => format!(" · {begun} of {total} statements"),
+            _ => format!(" · {}", format::counted(total.into(), "statement")),
+        })
+    };
     let may_ask = RwSignal::new(attention::may_ask_to_notify());
     let ask_to_notify = move || {
         may_ask.set(false);
@@ -47,7 +64,7 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
                 }>
                     {move || elapsed().map(|elapsed| format!(" · {}", format::duration(elapsed)))}
                 </span>
-                <span>{move || text.get().1}</span>
+                <span>{statements} {move || text.get().1}</span>
             </div>
             {move || job().map(|job| view! { <span class="badge">{job.connection.clone()}</span> })}
             <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
@@ -66,6 +83,7 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
                     }
                 },
             )}
+            {when(has_other_values, || view! { <span class="badge warning">"Values have changed"</span> })}
             {when(
                 move || may_ask.get() && is_busy() && elapsed() >= Some(LONG_JOB),
                 move || {
@@ -116,7 +134,7 @@ fn status_text(shown: &Shown) -> (&'static str, String) {
     (word, remarks.iter().flat_map(|remark| [" · ", remark]).collect())
 }
 
-fn remarks(job: &JobRecord) -> Vec<String> {
+pub(super) fn remarks(job: &JobRecord) -> Vec<String> {
     let (stats, is_busy) = (&job.status.stats, !job.state().has_ended());
     let hold = job.hold.as_ref().filter(|_| is_busy).map(|hold| match hold {
         Error::SignInNeeded => "waiting for sign-in".into(),

@@ -69,6 +69,16 @@ impl Jobs {
         self.records.read().get(key).cloned()
     }
 
+    /// A script's statements in order, up to the first that is not known to have begun.
+    pub fn statements(self, script: &JobKey) -> Vec<JobKey> {
+        let is_next = |(index, job): &(u32, &Job)| {
+            job.part_of.as_ref().is_some_and(|part| (&part.script, part.index) == (script, *index))
+        };
+        let records = self.records.read();
+        let later = records.range(script.statement(0)..).filter_map(|(_, job)| job.as_ref());
+        (0..).zip(later).take_while(is_next).map(|(_, job)| job.key.clone()).collect()
+    }
+
     /// Takes a record unless a newer one is known.
     pub fn learn(self, record: JobRecord) {
         let known = untrack(|| self.get(&record.key)).flatten();

@@ -1,10 +1,13 @@
 //! What the panes share. It mirrors the worker's state and decides nothing about jobs.
 
 mod catalogs;
+mod closed_tabs;
 mod connections;
+mod desk;
 mod jobs;
 mod layout;
 mod overlays;
+mod results;
 mod tab_set;
 mod tabs;
 
@@ -17,10 +20,13 @@ use leptos::prelude::*;
 
 pub use self::{
     catalogs::{Catalogs, Place},
+    closed_tabs::ClosedTabs,
     connections::Connections,
+    desk::Desk,
     jobs::{Job, Jobs},
     layout::{Layout, Pane, Theme},
     overlays::{Overlays, Toast},
+    results::Results,
     tab_set::{Attempt, Tab},
     tabs::Tabs,
 };
@@ -39,6 +45,9 @@ pub struct State {
     pub catalogs: Catalogs,
     pub jobs: Jobs,
     pub tabs: Tabs,
+    pub closed_tabs: ClosedTabs,
+    pub desk: Desk,
+    pub results: Results,
     pub layout: RwSignal<Layout>,
     pub overlays: Overlays,
     /// Why saving fails, while it does.
@@ -50,13 +59,17 @@ impl State {
     pub fn provide() -> App {
         let (backend, tasks, overlays) = (expect_context(), Tasks::here(), Overlays::new());
         let storage_problem = RwSignal::new(None);
+        let (jobs, tabs) = (Jobs::new(backend), Tabs::new(backend, overlays, storage_problem));
         let app = Box::leak(Box::new(Self {
             backend,
             tasks,
             connections: Connections::new(backend),
             catalogs: Catalogs::new(backend),
-            jobs: Jobs::new(backend),
-            tabs: Tabs::new(backend, overlays, storage_problem),
+            jobs,
+            tabs,
+            closed_tabs: ClosedTabs::remembered(),
+            desk: Desk::new(),
+            results: Results::new(backend, tabs, jobs),
             layout: Layout::remembered(),
             overlays,
             storage_problem,

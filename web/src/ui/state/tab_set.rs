@@ -1,6 +1,9 @@
 //! The editor tabs on screen, and how they are kept in step with the stored ones. No I/O here.
 
-use jobdeck_core::{job::Problem, protocol::EditorTab};
+use jobdeck_core::{
+    job::{JobKey, Problem},
+    protocol::EditorTab,
+};
 use serde::{Deserialize, Serialize};
 
 /// An editor tab on screen.
@@ -17,6 +20,12 @@ pub struct Tab {
     /// The whole text when its job was submitted, of which the job may be a selection.
     #[serde(skip)]
     pub submitted_from: Option<String>,
+    /// The byte of that text at which the job's SQL began.
+    #[serde(skip)]
+    pub origin: usize,
+    /// The result that the user picked among a script's.
+    #[serde(skip)]
+    pub chosen_result: Option<JobKey>,
     /// It only shows a job from a list and was not touched, so the next such job may replace it.
     #[serde(skip)]
     pub preview: bool,
@@ -97,6 +106,17 @@ impl TabSet {
         }
     }
 
+    /// Puts a tab where `other` is, and numbers the positions anew.
+    pub fn move_to(&mut self, id: &str, other: &str) {
+        let index = |id| self.tabs.iter().position(|tab| tab.content.id == id);
+        let (Some(from), Some(to)) = (index(id), index(other)) else { return };
+        let moved = self.tabs.remove(from);
+        self.tabs.insert(to, moved);
+        for (position, tab) in (0..).zip(&mut self.tabs) {
+            tab.dirty |= std::mem::replace(&mut tab.content.position, position) != position;
+        }
+    }
+
     /// Removes a tab. If it was shown, its neighbour is.
     pub fn remove(&mut self, id: &str) -> Option<Tab> {
         let index = self.tabs.iter().position(|tab| tab.content.id == id)?;
@@ -134,6 +154,7 @@ impl TabSet {
         match self.get_mut(&content.id) {
             Some(tab) if tab.is_saved() && tab.content.revision < content.revision => {
                 tab.adopt(content);
+                self.tabs.sort_by_key(|tab| tab.content.position);
             }
             Some(_) => {}
             None => self.insert(Tab::stored(content)),

@@ -2,13 +2,14 @@
 
 use jobdeck_core::{
     Error,
+    engine::Dialect,
     job::{JobKey, JobRecord},
     protocol::{CloseTab, EditorTab, Event, SaveTab},
 };
 use leptos::prelude::*;
 
 use super::{
-    Overlays,
+    Connections, Overlays,
     tab_set::{Tab, TabSet},
 };
 use crate::ui::{
@@ -88,6 +89,22 @@ impl Tabs {
     /// Reads the active tab, and tracks it.
     pub fn active<T: Default>(self, read: impl FnOnce(&Tab) -> T) -> T {
         self.with(|set| set.active().map(read).unwrap_or_default())
+    }
+
+    /// The ids of the tabs, in order.
+    pub fn ids(self) -> Vec<String> {
+        self.with(|set| set.all().iter().map(|tab| tab.content.id.clone()).collect())
+    }
+
+    /// The dialect of the active tab.
+    pub fn dialect(self, connections: Connections) -> Dialect {
+        connections.capabilities(&self.connection.read()).dialect
+    }
+
+    /// Puts a tab where `other` is.
+    pub fn move_to(self, id: &str, other: &str) {
+        self.set.write().move_to(id, other);
+        self.save();
     }
 
     pub fn activate(self, id: &str) {
@@ -173,6 +190,7 @@ impl Tabs {
             connection: job.connection.clone(),
             context: job.spec.context.clone(),
             sql: job.spec.sql.clone(),
+            parameters: job.spec.parameters.clone(),
             job: Some(job.key.clone()),
             ..EditorTab::default()
         });

@@ -14,6 +14,7 @@ pub use self::{cost::review_cost, rerun::rerun};
 use super::{
     browser::storage,
     connections::ask_to_sign_in,
+    editor::land_on_error,
     state::{App, Attempt, Job},
 };
 
@@ -23,15 +24,21 @@ pub struct Submission {
     pub tab: String,
     pub connection: String,
     pub spec: JobSpec,
+    /// The byte of the tab's text at which its SQL begins.
+    pub origin: usize,
+    /// The results that stay under the tab, ahead of its own.
+    pub earlier_jobs: Vec<JobKey>,
 }
 
 impl Submission {
     pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
-        Self { spec: JobSpec { session: Some(tab.clone()), ..spec }, tab, connection }
+        let spec = JobSpec { session: Some(tab.clone()), ..spec };
+        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new() }
     }
 
-    pub fn query(tab: String, connection: String, sql: String) -> Self {
-        Self::new(tab, connection, JobSpec::query(sql))
+    /// Whether both ask the same of the same engine.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.connection, &self.spec) == (&other.connection, &other.spec)
     }
 }
 
@@ -53,22 +60,24 @@ pub fn run(app: App, submission: Submission, estimate: Option<Cost>) {
 fn is_under_way(app: App, submission: &Submission) -> bool {
     let is_same = |job: Job| {
         (&job.connection, &job.spec.sql) == (&submission.connection, &submission.spec.sql)
+            && job.spec.parameters == submission.spec.parameters
             && job.status.stats.rows_returned.is_none()
             && !job.cancel_requested
     };
     is_sending(app) || unfinished_job(app).is_some_and(is_same)
 }
 
-fn send(app: App, Submission { tab, connection, spec }: Submission) {
+fn send(app: App, Submission { tab, connection, spec, origin, earlier_jobs }: Submission) {
     storage::ask_to_persist();
     app.layout.write().output.open = true;
     // The old job leaves the tab first, so that its result is never taken for the new one's.
     app.tabs.annotate(&tab, |tab| {
         let is_from_text = tab.content.sql.contains(&spec.sql);
         tab.submitted_from = is_from_text.then(|| tab.content.sql.clone());
+        (tab.origin, tab.chosen_result) = (origin, None);
         tab.attempt = Some(Attempt::Sending { canceled: false });
     });
-    app.tabs.edit(&tab, |tab| tab.job = None);
+    app.tabs.edit(&tab, |tab| (tab.job, tab.earlier_jobs) = (None, earlier_jobs.clone()));
     let reply = app.backend.call(Run { connection, spec });
     app.tasks.spawn(async move {
         let mut attempt = None;
@@ -82,7 +91,10 @@ fn send(app: App, Submission { tab, connection, spec }: Submission) {
                 if attempt == Some(Attempt::Sending { canceled: true }) {
                     cancel_job(app, key.clone());
                 }
-                cost::review_if_stopped_by_cap(app, key).await;
+                cost::review_if_stopped_by_cap(app, key.clone()).await;
+                if app.tabs.job.get_untracked() == Some(key) {
+                    land_on_error(app);
+                }
             }
             Err(error) => {
                 app.tabs.annotate(&tab, |tab| tab.attempt = Some(Attempt::Refused(refusal(error))));

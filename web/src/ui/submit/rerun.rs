@@ -4,12 +4,13 @@ use jobdeck_core::{
     Error,
     job::{JobKind, JobSpec},
     protocol::{PrepareRerun, Writes},
+    sql,
 };
 use leptos::prelude::*;
 
 use super::{Submission, run};
 use crate::ui::{
-    editor::{Document, SqlEditor},
+    editor::{Document, ParameterFields, SqlEditor, set_parameter},
     kit::{Alert, Button, Dialog, Loading, Look, Notice, Tasks, Tone, alert_for},
     state::{App, Job, app},
 };
@@ -59,6 +60,9 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
         app.tabs.edit(&tab, |tab| {
             if tab.sql == job.spec.sql {
                 tab.sql = spec.sql.clone();
+                spec.parameters
+                    .iter()
+                    .for_each(|it| set_parameter(&mut tab.parameters, it.clone()));
             }
         });
         close.run(());
@@ -80,11 +84,21 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let document =
         Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
     let on_edit = Callback::new(move |edited: Document| spec.write().sql = edited.text);
+    let names = Memo::new(move |_| {
+        sql::parameter_names(&spec.read().sql, dialect)
+            .into_iter()
+            .map(String::from)
+            .collect::<Vec<_>>()
+    });
+    let values = Signal::derive(move || spec.read().parameters.clone());
+    let on_change =
+        Callback::new(move |changed| set_parameter(&mut spec.write().parameters, changed));
     view! {
         {is_query
             .then(|| {
                 view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> }
             })}
+        <ParameterFields names values on_change />
         <details open=show_settings>
             <summary>"Job settings"</summary>
             <textarea

@@ -1,0 +1,50 @@
+//! The child jobs of a script.
+
+use super::{api::Api, wire::Job};
+use crate::{
+    Error, Result,
+    engine::{Statements, transport::escaped},
+    job::{ColumnUnit, JobHandle, Position},
+};
+
+/// A loop can make any number of children. The list gives the newest first.
+const MOST: u64 = 1000;
+
+impl Api {
+    pub async fn statements(&self, script: &JobHandle) -> Result<Statements> {
+        let statistics = self.job(script).await?.statistics.unwrap_or_default();
+        let count = statistics.num_child_jobs.map_or(0, |count| count.count());
+        let query =
+            format!("projection=full&maxResults={MOST}&parentJobId={}", escaped(&script.id));
+        let (mut children, mut page) = (Vec::new(), None);
+        while (children.len() as u64) < count.min(MOST) {
+            let list = self.list(&query, page.as_deref()).await?;
+            let jobs = list.jobs.unwrap_or_default();
+            page = list.next_page_token.filter(|_| !jobs.is_empty());
+            children.extend(jobs);
+            if page.is_none() && (children.len() as u64) < count.min(MOST) {
+                return Err(Error::malformed("it lacks some of the script's jobs"));
+            }
+        }
+        children.reverse();
+        children.sort_by_key(|job| job.statistics.as_ref()?.creation_time.map(|at| at.0));
+        // The conditions and variables of a script are worked out by jobs too.
+        let statement = |job: &Job| {
+            let script = job.statistics.clone()?.script_statistics.unwrap_or_default();
+            if script.evaluation_kind.as_deref() == Some("EXPRESSION") {
+                return None;
+            }
+            // The last frame is the script itself. Any before it are procedures.
+            let position = script.stack_frames.unwrap_or_default().pop().and_then(|frame| {
+                let (line, column) = (frame.start_line?, frame.start_column?);
+                Some(Position { line, column, unit: ColumnUnit::TabStops })
+            });
+            Some(job.details().map(|details| (details, position)))
+        };
+        Ok(Statements {
+            jobs: children.iter().filter_map(statement).collect::<Result<_>>()?,
+            note: (count > MOST)
+                .then(|| format!("The script ran {count} jobs. Only the last {MOST} are shown.")),
+        })
+    }
+}

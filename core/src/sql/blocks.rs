@@ -1,0 +1,86 @@
+//! Procedural blocks, inside which a semicolon does not end the script's statement.
+
+use super::lexer::Token;
+use crate::engine::Dialect;
+
+/// Follows a script token by token.
+pub(super) struct Blocks<'a> {
+    dialect: Dialect,
+    open: Vec<Open>,
+    /// The first token of the innermost statement or clause. `None` where one is about to start.
+    first: Option<Token<'a>>,
+    previous: Option<Token<'a>>,
+    brackets: usize,
+    /// The statement defines a procedure or function, whose body may be a block.
+    is_routine: bool,
+}
+
+#[derive(PartialEq)]
+enum Open {
+    Block,
+    CaseExpression,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(dialect: Dialect) -> Self {
+        let open = Vec::new();
+        Self { dialect, open, first: None, previous: None, brackets: 0, is_routine: false }
+    }
+
+    /// Takes the next token of code, and tells whether it is a semicolon outside every block.
+    pub fn ends_statement(&mut self, token: Token<'a>) -> bool {
+        if matches!(self.dialect, Dialect::Standard | Dialect::DuckDb) {
+            return token.text == ";";
+        }
+        let previous = self.previous.replace(token);
+        let follows = |word| previous.is_some_and(|previous| previous.is_any(&[word]));
+        if follows("begin") && self.first.is_none() && token.is_any(&[";", "transaction"]) {
+            self.open.pop();
+        }
+        match token.text {
+            ";" => {
+                while self.open.pop_if(|open| *open == Open::CaseExpression).is_some() {}
+                (self.first, self.brackets, self.is_routine) = (None, 0, false);
+                return self.open.is_empty();
+            }
+            _ if self.first.is_none() => self.start(token),
+            "(" => self.brackets += 1,
+            ")" => self.brackets = self.brackets.saturating_sub(1),
+            // A label.
+            ":" if previous == self.first => self.first = None,
+            _ if !follows(".") => self.go_on(token),
+            _ => {}
+        }
+        false
+    }
+
+    fn start(&mut self, token: Token<'a>) {
+        if token.is_any(&["begin", "loop", "repeat", "if", "while", "for", "case"]) {
+            self.open.push(Open::Block);
+        } else if token.is_any(&["end"]) {
+            self.open.pop();
+        }
+        self.first = Some(token).filter(|_| !token.is_any(&["begin", "loop", "repeat", "else"]));
+    }
+
+    fn go_on(&mut self, token: Token<'a>) {
+        let in_clause = |words| self.first.is_some_and(|first| first.is_any(words));
+        let in_case = self.open.last() == Some(&Open::CaseExpression);
+        if token.is_any(&["case"]) {
+            self.open.push(Open::CaseExpression);
+        } else if token.is_any(&["end"]) && (in_case || in_clause(&["until"])) {
+            self.open.pop();
+        } else if in_case || self.brackets > 0 {
+            // Nothing in an expression starts a statement.
+        } else if token.is_any(&["procedure", "function"]) {
+            self.is_routine |= in_clause(&["create", "with"]);
+        } else if token.is_any(&["begin"]) && std::mem::take(&mut self.is_routine) {
+            self.start(token);
+        } else if token.is_any(&["then"])
+            && in_clause(&["if", "elseif", "case", "when", "exception"])
+            || token.is_any(&["do"]) && in_clause(&["while", "for"])
+        {
+            self.first = None;
+        }
+    }
+}

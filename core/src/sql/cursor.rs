@@ -1,0 +1,62 @@
+//! The word that is being typed, or pointed at.
+
+use std::ops::Range;
+
+use super::{
+    lexer::{Token, TokenKind, tokens},
+    scope::Scope,
+    tree::name_parts,
+};
+use crate::{catalog::Path, engine::Dialect};
+
+pub(crate) struct Cursor {
+    /// What a completion replaces.
+    pub bytes: Range<usize>,
+    /// What of the word lies before the cursor, unquoted.
+    pub typed: String,
+    /// The whole word, unquoted.
+    pub word: String,
+    /// The parts that share the word's backticks, and so are replaced with it.
+    pub inside_quotes: Path,
+    pub scope: Scope,
+}
+
+impl Cursor {
+    /// `None` inside a string, a comment or a number.
+    pub fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
+        let (mut start, mut last) = (0, None);
+        for token in tokens(sql, dialect).take_while(|token| token.start < at) {
+            start = if token.text == ";" { token.end() } else { start };
+            last = Some(token);
+        }
+        let (bytes, mut typed, mut word) = match last {
+            Some(token) if !matches!(token.kind, TokenKind::Space | TokenKind::Symbol) => {
+                let end = at + rest_of_word(token, at);
+                let parts =
+                    |end| name_parts(Token { text: &sql[token.start..end], ..token }, dialect);
+                (token.start..end, parts(at)?, parts(end)?)
+            }
+            _ => (at..at, Path::new(), Path::new()),
+        };
+        let (typed, word, inside_quotes) = (typed.pop(), word.pop(), word);
+
+        // With a plain word in its place, an open quote no longer swallows the rest.
+        let after = &sql[bytes.end..];
+        let end = tokens(after, dialect).find(|t| t.text == ";").map_or(after.len(), |t| t.start);
+        let gap = if after.starts_with('.') { " ," } else { " " };
+        let statement = format!("{}_{gap}{}", &sql[start..bytes.start], &after[..end]);
+        let mut scope = Scope::at(&statement, bytes.start - start, dialect);
+        scope.qualifier.extend(inside_quotes.iter().cloned());
+        let (typed, word) = (typed.unwrap_or_default(), word.unwrap_or_default());
+        Some(Self { bytes, typed, word, inside_quotes, scope })
+    }
+}
+
+/// How much after the cursor belongs to the word. A quote that seems to close only after other
+/// words is more likely the start of the next name.
+fn rest_of_word(token: Token, at: usize) -> usize {
+    let rest = &token.text[at - token.start..];
+    let is_closed =
+        rest.ends_with(['"', '`']) && !rest.starts_with([' ', ',', ')']) && !rest.contains('\n');
+    if token.kind != TokenKind::Quoted || is_closed { rest.len() } else { 0 }
+}

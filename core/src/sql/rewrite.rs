@@ -1,0 +1,81 @@
+//! The text that an engine is sent, and the way back from a place in it.
+
+use std::ops::Range;
+
+use super::{
+    lexer::{Token, code},
+    parameter::{literal, named},
+    position::token_at,
+    statements,
+};
+use crate::{
+    engine::{Capabilities, Dialect},
+    job::{JobSpec, Position},
+};
+
+/// SQL in which some tokens were replaced.
+pub(crate) struct Rewritten {
+    pub text: String,
+    /// The bytes of each replaced token, before and after.
+    edits: Vec<(Range<usize>, Range<usize>)>,
+}
+
+impl Rewritten {
+    /// `replace` gets each token of code and the one before it.
+    pub fn new<'a>(
+        sql: &'a str,
+        dialect: Dialect,
+        mut replace: impl FnMut(Token<'a>, Option<Token<'a>>) -> Option<String>,
+    ) -> Self {
+        let (mut text, mut edits) = (String::new(), Vec::new());
+        let (mut copied, mut previous) = (0, None);
+        for token in code(sql, dialect) {
+            let Some(new) = replace(token, previous.replace(token)) else { continue };
+            text.push_str(&sql[copied..token.start]);
+            let start = text.len();
+            // Beside a word, a quote or a minus, a value could become part of another token.
+            let is_apart = |c: char| c.is_whitespace() || "(),;=".contains(c);
+            if !new.is_empty() && !text.chars().next_back().is_none_or(is_apart) {
+                text.push(' ');
+            }
+            text.push_str(&new);
+            if !new.is_empty() && !sql[token.end()..].chars().next().is_none_or(is_apart) {
+                text.push(' ');
+            }
+            edits.push((token.bytes(), start..text.len()));
+            copied = token.end();
+        }
+        Self { text: text + &sql[copied..], edits }
+    }
+
+    /// The byte of the original that the byte `at` of the new text stands for.
+    pub fn original(&self, at: usize) -> usize {
+        match self.edits.iter().rev().find(|(_, new)| new.start <= at) {
+            Some((old, new)) if at < new.end => old.start,
+            Some((old, new)) => old.end + (at - new.end),
+            None => at,
+        }
+    }
+}
+
+/// The SQL of `spec` for an engine: with literals if it binds no parameters, and without the
+/// semicolon after a lone statement if it runs no scripts.
+pub(crate) fn for_engine(spec: &JobSpec, engine: Capabilities) -> Rewritten {
+    let lone = match &statements(&spec.sql, engine.dialect)[..] {
+        [only] if !engine.runs_scripts => Some(only.code.clone()),
+        _ => None,
+    };
+    Rewritten::new(&spec.sql, engine.dialect, |token, previous| {
+        if lone.as_ref().is_some_and(|code| !code.contains(&token.start)) {
+            return Some(String::new());
+        }
+        let parameter = named(token, &spec.parameters).filter(|_| !engine.binds_parameters)?;
+        Some(literal(parameter, previous, engine.dialect))
+    })
+}
+
+/// The bytes of `spec.sql` that an error at `position` is about.
+pub fn locate(spec: &JobSpec, engine: Capabilities, position: Position) -> Option<Range<usize>> {
+    let sent = for_engine(spec, engine);
+    token_at(&spec.sql, sent.original(position.byte_in(&sent.text)?), engine.dialect)
+}

@@ -1,0 +1,274 @@
+//! Which tables, aliases and columns a half-typed query has in reach at one place.
+
+use std::rc::Rc;
+
+use super::{
+    tree::{Node, tree},
+    words::is_structural,
+};
+use crate::{catalog::Path, engine::Dialect};
+
+pub(super) const BEFORE_A_TABLE: &[&str] =
+    &["from", "join", "into", "update", "table", "view", "using", "describe", "summarize", "use"];
+const AFTER_THE_TABLES: &[&str] = &[
+    "select", "where", "group", "having", "qualify", "window", "order", "limit", "set", "when",
+    "values", "|",
+];
+
+/// One SELECT, or a statement that names tables like one.
+#[derive(Default)]
+pub(crate) struct Query {
+    pub sources: Vec<Source>,
+    pub outputs: Vec<Output>,
+}
+
+/// One item of a FROM clause.
+pub(crate) struct Source {
+    /// Its alias, or else the last part of its name.
+    pub name: Option<String>,
+    pub relation: Relation,
+}
+
+#[derive(Clone)]
+pub(crate) enum Relation {
+    /// A table, or a list in an earlier source.
+    Named(Path),
+    /// The elements of this list.
+    Unnest(Path),
+    Query(Rc<Query>),
+}
+
+/// One item of a SELECT list.
+pub(crate) enum Output {
+    /// Every column of the source or record with this name, or of all sources.
+    Star(Path),
+    /// A column's name, and the column that it merely passes on.
+    Column(String, Option<Path>),
+}
+
+/// What may be written at a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Wanted {
+    Table,
+    #[default]
+    Value,
+    /// Only a keyword, or a name of the user's own making.
+    Keyword,
+}
+
+#[derive(Default)]
+pub(crate) struct Scope {
+    pub wanted: Wanted,
+    /// The parts of the dotted name before the place.
+    pub qualifier: Path,
+    /// The queries around the place, the innermost first.
+    pub queries: Vec<Rc<Query>>,
+    pub ctes: Vec<String>,
+}
+
+struct Parser {
+    at: usize,
+    ctes: Vec<(String, Relation)>,
+    scope: Scope,
+}
+
+impl Scope {
+    /// The scope of the name that covers the byte `at` of `statement` and ends with that word.
+    pub(super) fn at(statement: &str, at: usize, dialect: Dialect) -> Self {
+        let mut parser = Parser { at, ctes: Vec::new(), scope: Self::default() };
+        parser.query(&tree(statement, dialect), true);
+        parser.scope
+    }
+}
+
+impl Parser {
+    fn holds_place(&self, node: &Node) -> bool {
+        node.bytes.contains(&self.at)
+    }
+
+    /// Gives the first branch of a union, which names its columns.
+    fn query(&mut self, mut nodes: &[Node], is_statement: bool) -> Rc<Query> {
+        let outer_ctes = self.ctes.len();
+        let mut first = None;
+        loop {
+            let ends_branch = |pair: &[Node]| {
+                pair[1].is_any(&["union", "intersect", "except"]) && !is_star(&pair[0])
+            };
+            let branch;
+            (branch, nodes) = nodes
+                .split_at(nodes.windows(2).position(ends_branch).map_or(nodes.len(), |at| at + 1));
+            let query = Rc::new(self.branch(branch, is_statement));
+            if branch.iter().any(|node| self.holds_place(node)) {
+                self.scope.queries.push(query.clone());
+            }
+            let first = first.get_or_insert(query);
+            if nodes.is_empty() {
+                self.ctes.truncate(outer_ctes);
+                return first.clone();
+            }
+        }
+    }
+
+    fn branch(&mut self, nodes: &[Node], is_statement: bool) -> Query {
+        // The FROM of `EXTRACT(day FROM t)` names no table.
+        let has_tables = is_statement
+            || nodes.first().is_some_and(|node| node.is_any(&["from"]))
+            || nodes.iter().any(|node| node.is_any(&["select"]));
+        let mut query = Query { outputs: outputs(nodes), ..Query::default() };
+        let (mut index, mut in_from) = (0, false);
+        while let Some(node) = nodes.get(index) {
+            let before = index.checked_sub(1).map(|before| &nodes[before]);
+            let follows = |words| before.is_some_and(|before| before.is_any(words));
+            let is_list = follows(&["using"]) && node.inner().is_some_and(|inner| !selects(inner));
+            let compares = index > 1 && nodes[index - 2].is_any(&["distinct"]);
+            let is_table =
+                follows(BEFORE_A_TABLE) && !is_list && !compares || in_from && follows(&[","]);
+            index += if has_tables && is_table && !is_keyword(node) {
+                in_from = true;
+                self.source(&nodes[index..], &mut query)
+            } else if let Some(used) = self.cte(&nodes[index..]).filter(|_| !in_from) {
+                used
+            } else {
+                in_from &= !node.is_any(AFTER_THE_TABLES);
+                let starts = is_statement && before.is_none();
+                self.visit(
+                    node,
+                    if starts || before.is_some_and(ends_a_value) {
+                        Wanted::Keyword
+                    } else {
+                        Wanted::Value
+                    },
+                );
+                1
+            };
+        }
+        query
+    }
+
+    fn visit(&mut self, node: &Node, wanted: Wanted) {
+        if !self.holds_place(node) {
+            return;
+        }
+        if let Some(inner) = node.inner() {
+            self.query(inner, false);
+        } else if let Some((_, qualifier)) = node.path().and_then(|path| path.split_last()) {
+            (self.scope.wanted, self.scope.qualifier) = (wanted, qualifier.into());
+            self.scope.ctes = self.ctes.iter().map(|(name, _)| name.clone()).collect();
+        }
+    }
+
+    /// Reads `name [(columns)] AS (query)`, and tells how many nodes that took.
+    fn cte(&mut self, nodes: &[Node]) -> Option<usize> {
+        let name = nodes.first().filter(|name| !self.holds_place(name))?.path()?.last()?;
+        let columns = nodes.get(1)?.inner();
+        let mut used = 1 + usize::from(columns.is_some());
+        nodes.get(used).filter(|node| node.is_any(&["as"]))?;
+        used +=
+            nodes[used..].iter().take_while(|n| n.is_any(&["as", "not", "materialized"])).count();
+        let body = nodes.get(used)?.inner().filter(|inner| selects(inner) || columns.is_some())?;
+        let body = self.query(body, false);
+        self.ctes.push((name.clone(), columns.map_or(Relation::Query(body), listed)));
+        Some(used + 1)
+    }
+
+    /// Reads a table and its alias, and tells how many nodes that took.
+    fn source(&mut self, nodes: &[Node], query: &mut Query) -> usize {
+        let (head, arguments) = (&nodes[0], nodes.get(1).filter(|next| next.inner().is_some()));
+        let (mut name, mut used) = (head.path().and_then(|path| path.last().cloned()), 1);
+        let mut relation = match (head.inner(), head.path(), arguments) {
+            (Some(inner), ..) => Relation::Query(self.query(inner, false)),
+            (_, _, Some(arguments)) if head.is_any(&["unnest"]) => {
+                self.visit(arguments, Wanted::Value);
+                (name, used) = (None, 2);
+                let list = arguments.inner().and_then(|inner| inner.first()?.path());
+                Relation::Unnest(list.cloned().unwrap_or_default())
+            }
+            (_, Some(path), _) if !self.holds_place(head) => {
+                let is_it = |(name, _): &&(String, _)| matches!(&path[..], [only] if only.eq_ignore_ascii_case(name));
+                self.ctes
+                    .iter()
+                    .rfind(is_it)
+                    .map_or(Relation::Named(path.clone()), |cte| cte.1.clone())
+            }
+            _ => {
+                self.visit(head, Wanted::Table);
+                return 1;
+            }
+        };
+        used += usize::from(nodes.get(used).is_some_and(|node| node.is_any(&["as"])));
+        if let Some(alias) =
+            nodes.get(used).filter(|node| node.path().is_some() && !is_keyword(node))
+        {
+            self.visit(alias, Wanted::Keyword);
+            (name, used) = (alias.path().and_then(|path| path.last().cloned()), used + 1);
+            if let Some(columns) =
+                nodes.get(used).filter(|n| !self.holds_place(n)).and_then(Node::inner)
+            {
+                (relation, used) = (listed(columns), used + 1);
+            }
+        }
+        query.sources.push(Source { name, relation });
+        used
+    }
+}
+
+fn selects(nodes: &[Node]) -> bool {
+    nodes
+        .first()
+        .is_some_and(|node| node.is_any(&["select", "with", "from"]) || node.inner().is_some())
+}
+
+fn is_keyword(node: &Node) -> bool {
+    node.word().is_some_and(is_structural) && !node.is_any(&["unnest"])
+}
+
+fn is_star(node: &Node) -> bool {
+    node.is_any(&["*"]) || node.path().and_then(|path| path.last()).is_some_and(|part| part == "*")
+}
+
+/// Whether another value cannot follow directly.
+fn ends_a_value(node: &Node) -> bool {
+    match node.word() {
+        Some(word) if node.path().is_none() => {
+            word.chars().count() > 1 || word.starts_with(char::is_numeric)
+        }
+        Some(_) => {
+            !is_keyword(node) && !node.is_any(&["returning"])
+                || node.is_any(&["as", "end", "null", "order", "group"])
+        }
+        None => true,
+    }
+}
+
+/// A relation of which only a list of column names is known.
+fn listed(columns: &[Node]) -> Relation {
+    let column = |node: &Node| Some(Output::Column(node.path()?.last()?.clone(), None));
+    Relation::Query(Rc::new(Query {
+        outputs: columns.iter().filter_map(column).collect(),
+        sources: Vec::new(),
+    }))
+}
+
+fn outputs(nodes: &[Node]) -> Vec<Output> {
+    let Some(select) = nodes.iter().position(|node| node.is_any(&["select"])) else {
+        return vec![Output::Star(Path::new())];
+    };
+    let list = &nodes[select + 1..];
+    let start = list.iter().take_while(|node| node.is_any(&["distinct", "all"])).count();
+    let ends = |node: &Node| node.is_any(&["from", "where", "group", "order", "limit"]);
+    let list = &list[start..list.iter().position(ends).unwrap_or(list.len())];
+    let output = |item: &[Node]| match item {
+        [star, ..] if is_star(star) => {
+            let path = star.path().map_or(&[][..], |path| &path[..path.len() - 1]);
+            Some(Output::Star(path.into()))
+        }
+        [column] | [column, _] | [column, _, _] if item.len() == 1 || item[1].is_any(&["as"]) => {
+            Some(Output::Column(item.last()?.path()?.last()?.clone(), column.path().cloned()))
+        }
+        [.., before, alias] if ends_a_value(before) && !is_keyword(alias) => {
+            Some(Output::Column(alias.path()?.last()?.clone(), None))
+        }
+        _ => None,
+    };
+    list.split(|node| node.is_any(&[","])).filter_map(output).collect()
+}

@@ -1,0 +1,115 @@
+//! A statement as names, brackets and other tokens: all the structure that completion needs.
+
+use std::{iter::Peekable, ops::Range};
+
+use super::lexer::{Token, TokenKind, code};
+use crate::{catalog::Path, engine::Dialect};
+
+/// Deeper brackets are read as plain tokens, which keeps the stack small.
+const DEEPEST: usize = 48;
+
+pub(super) struct Node<'a> {
+    pub bytes: Range<usize>,
+    pub shape: Shape<'a>,
+}
+
+pub(super) enum Shape<'a> {
+    /// A dotted name, unquoted, and its text if it is a single bare word. It may end in `*`.
+    Name(Path, Option<&'a str>),
+    Brackets(Vec<Node<'a>>),
+    Other(&'a str),
+}
+
+impl<'a> Node<'a> {
+    pub fn word(&self) -> Option<&'a str> {
+        match self.shape {
+            Shape::Name(_, word) => word,
+            Shape::Other(text) => Some(text),
+            Shape::Brackets(_) => None,
+        }
+    }
+
+    pub fn is_any(&self, words: &[&str]) -> bool {
+        self.word().is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text)))
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Shape::Name(path, _) = &self.shape { Some(path) } else { None }
+    }
+
+    pub fn inner(&self) -> Option<&[Node<'a>]> {
+        if let Shape::Brackets(nodes) = &self.shape { Some(nodes) } else { None }
+    }
+}
+
+/// The parts of the name that `token` spells. Backticks may hold a whole path.
+pub(super) fn name_parts(token: Token, dialect: Dialect) -> Option<Path> {
+    let quote = if dialect == Dialect::GoogleSql { '`' } else { '"' };
+    if token.kind == TokenKind::Word {
+        return (!token.text.starts_with(|c: char| c.is_ascii_digit()))
+            .then(|| vec![token.text.into()]);
+    }
+    let inside = token.text.strip_prefix(quote)?;
+    let inside = inside.strip_suffix(quote).unwrap_or(inside);
+    Some(match dialect {
+        Dialect::GoogleSql => inside.split('.').map(String::from).collect(),
+        _ => vec![inside.replace("\"\"", "\"")],
+    })
+}
+
+pub(super) fn tree(sql: &str, dialect: Dialect) -> Vec<Node<'_>> {
+    nodes(&mut code(sql, dialect).peekable(), dialect, 0).0
+}
+
+/// The nodes up to the closing bracket, and where that ends.
+fn nodes<'a>(
+    rest: &mut Peekable<impl Iterator<Item = Token<'a>>>,
+    dialect: Dialect,
+    depth: usize,
+) -> (Vec<Node<'a>>, usize) {
+    let mut all: Vec<Node> = Vec::new();
+    while let Some(token) = rest.next() {
+        let mut end = token.end();
+        let shape = match (token.text, name_parts(token, dialect)) {
+            (")", _) if depth > 0 => return (all, end),
+            ("(", _) if depth < DEEPEST => {
+                let inner;
+                (inner, end) = nodes(rest, dialect, depth + 1);
+                Shape::Brackets(inner)
+            }
+            (_, Some(mut path)) => {
+                // Where a table is expected, a project's id may have dashes and no quotes.
+                let takes_dashes = dialect == Dialect::GoogleSql
+                    && all.last().is_some_and(|node| node.is_any(super::scope::BEFORE_A_TABLE));
+                while takes_dashes
+                    && let Some(more) = rest.next_if(|next| {
+                        next.start == end && (next.text == "-" || next.kind == TokenKind::Word)
+                    })
+                {
+                    path[0].push_str(more.text);
+                    end = more.end();
+                }
+                while rest.next_if(|next| next.text == ".").is_some()
+                    && let Some(part) =
+                        rest.next_if(|next| next.text == "*" || next.kind != TokenKind::Symbol)
+                {
+                    path.extend(name_parts(part, dialect).unwrap_or(vec![part.text.into()]));
+                    end = part.end();
+                }
+                let is_bare = token.kind == TokenKind::Word && end == token.end();
+                Shape::Name(path, is_bare.then_some(token.text))
+            }
+            (text, None) => Shape::Other(text),
+        };
+        all.push(Node { bytes: token.start..end, shape });
+    }
+    (all, usize::MAX)
+}
+
+/// The container that a `USE` statement names.
+pub(crate) fn used_context(statement: &str, dialect: Dialect) -> Option<Path> {
+    match &tree(statement, dialect)[..] {
+        [verb, name] if verb.is_any(&["use"]) => name.path().cloned(),
+        _ => None,
+    }
+}

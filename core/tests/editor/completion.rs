@@ -1,0 +1,87 @@
+//! Completion and hover, on the fakes' catalogs.
+
+use super::*;
+
+/// The place of the `¦` in `sql`.
+fn place(server: Server, context: &[&str], sql: &str) -> Place {
+    let at = sql::editor_offset(sql, sql.find('¦').unwrap());
+    let context = context.iter().map(|part| (*part).into()).collect();
+    Place { connection: server.name(), context, sql: sql.replace('¦', ""), at }
+}
+
+/// The text once the best completion is taken, if any is offered while typing.
+fn completed(page: &Page, place: Place) -> Option<String> {
+    let mut sql = place.sql.clone();
+    let Completions { range, items } = page.call(Complete { place, asked: false }).unwrap()?;
+    let bytes = sql::byte_offset(&sql, range.start)..sql::byte_offset(&sql, range.end);
+    sql.replace_range(bytes, &items[0].insert);
+    Some(sql)
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_best_completion_is_the_name_in_reach() {
+    // Each has what is typed, and what it becomes, between `«»` and apart by `¦`.
+    for case in [
+        "FROM «ana¦analytics»",
+        "/* 😀; */ FROM «eve¦analytics.events»",
+        "FROM sales.«lines¦`order lines-2024`»",
+        "FROM «`p1.sales.lar¦p1.sales.large_orders»",
+        "SELECT «occ¦occurred_at» FROM analytics.events; SELECT 1",
+        "SELECT e.«¦event_id» FROM `p1.analytics.events` AS e",
+        "SELECT «occ¦occurred_at» FROM my-public-1.analytics.events",
+        "SELECT EXTRACT(DAY FROM «occ¦occurred_at») FROM analytics.events",
+        "SELECT i.«p¦price» FROM analytics.events e, UNNEST(e.items) i",
+        "SELECT «sk¦sku» FROM analytics.events e, e.items",
+        "SELECT «lab¦a.label» FROM sales.orders a JOIN sales.orders b USING (n)",
+        "WITH recent AS (SELECT 1) SELECT * FROM «rec¦recent»",
+        "WITH r AS (SELECT max(n) AS top, e.* FROM analytics.events e) SELECT «r.¦r.top» FROM r",
+        "SELECT «occ¦occurred_at» FROM (SELECT * FROM analytics.events)",
+        "SELECT 1 FROM analytics.events e WHERE EXISTS (SELECT 1 FROM sales.orders WHERE n = e.«na¦name»)",
+        "SELECT 1 FROM sales.orders UNION ALL SELECT «na¦name» FROM analytics.events",
+        "SELECT count(*) AS visits FROM sales.orders ORDER BY «vis¦visits»",
+        "SELECT * FROM sales.orders «whe¦WHERE»",
+    ] {
+        let [before, typed, becomes, after] = case.split(['«', '¦', '»']).collect::<Vec<_>>()[..]
+        else {
+            unreachable!()
+        };
+        let place = place(BigQuery, &[], &format!("{before}{typed}¦{after}"));
+        let expected = format!("{before}{becomes}{after}");
+        assert_eq!(completed(&World::new().page(), place), Some(expected));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn names_start_from_the_context_and_no_job_runs() {
+    let world = World::new();
+    let page = world.page();
+    let complete = |context, sql| completed(&page, place(BigQuery, context, sql)).unwrap();
+    assert_eq!(complete(&["p1", "sales"], "FROM lar¦"), "FROM large_orders");
+    assert_eq!(complete(&["p1", "sales"], "SELECT lab¦ FROM orders"), "SELECT label FROM orders");
+    assert_eq!(completed(&page, place(Dremio, &[], "FROM sal¦")).unwrap(), "FROM Sales");
+    assert!(world.jobs(BigQuery).is_empty() && world.jobs(Dremio).is_empty());
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn no_list_intrudes() {
+    let page = World::new().page();
+    for sql in [
+        "SELECT 'sel¦",
+        "-- sel¦",
+        "SELECT 1¦",
+        "SELECT ¦",
+        "SELECT * FROM sales.orders¦",
+        "SELECT * FROM sales.orders o¦",
+        "SELECT items.¦ FROM analytics.events",
+    ] {
+        assert_eq!(completed(&page, place(BigQuery, &[], sql)), None, "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_column_tells_its_type_and_comment() {
+    let place = place(BigQuery, &[], "SELECT i.s¦ku FROM analytics.events, UNNEST(items) i");
+    let found = World::new().page().call(DescribeName { place }).unwrap().unwrap();
+    assert_eq!((found.range, &*found.items[0].detail), (9..12, "STRING"));
+    assert_eq!(found.items[0].comment.as_deref(), Some("The stock number."));
+}

@@ -1,0 +1,68 @@
+// Typing in a long script, and completion among many tables.
+
+import { expect } from "@playwright/test";
+import { Workbench } from "../support/workbench.js";
+
+const statement = (n) =>
+  `-- Step ${n}\nSELECT id, sum(total) AS total_${n}\nFROM archive.snapshot_00001\nWHERE day = @day AND note <> 'a;b'\nGROUP BY id;\n`;
+const SCRIPT = Array.from({ length: 2000 }, (_, n) => statement(n)).join("");
+const TYPED = "SELECT customer, count(*) AS orders FROM sales.orders GROUP BY customer; ";
+
+async function open({ site, fakes }, page, settings) {
+  const fake = fakes.create("bigquery");
+  await fake.settings(settings);
+  site.config.connections = [{ name: "W", engine: "bigquery", url: fake.url, project: "p1", auth: "none" }];
+  return Workbench.open(page, site, { connection: "W", sql: "" });
+}
+
+/** The main thread's processor time for each key: saving, completion, layout and paint included. */
+const typing = (tools) =>
+  tools.withPage(async (page) => {
+    const app = await open(tools, page, {});
+    await page.getByLabel("SQL file").setInputFiles({ name: "long.sql", mimeType: "text/plain", buffer: Buffer.from(SCRIPT) });
+    await expect(app.editor).toContainText("Step 0");
+    await app.editor.press("ControlOrMeta+End");
+    await page.keyboard.type(TYPED, { delay: 60 });
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    const busy = async () => {
+      const { metrics } = await session.send("Performance.getMetrics");
+      return metrics.find(({ name }) => name === "TaskDuration").value * 1000;
+    };
+    const before = await busy();
+    await page.keyboard.type(TYPED, { delay: 60 });
+    return ((await busy()) - before) / TYPED.length;
+  });
+
+/** The median time from a key to the list that answers it. */
+const completion = (tools) =>
+  tools.withPage(async (page) => {
+    const app = await open(tools, page, { archived_tables: 50_000 });
+    await app.write("SELECT * FROM archive.snapshot_4999");
+    await expect(async () => {
+      await page.keyboard.press("Control+Space");
+      await expect(page.getByRole("option", { name: "snapshot_49999" })).toBeVisible({ timeout: 4000 });
+    }).toPass({ timeout: 120_000 });
+
+    const times = [];
+    for (const digit of "123456789") {
+      await app.write(`SELECT * FROM shot_4${digit}`);
+      await page.evaluate((wanted) => {
+        window.answered = new Promise((resolve) => {
+          let pressed;
+          document.addEventListener("keydown", () => (pressed = performance.now()), { capture: true, once: true });
+          new MutationObserver(() => {
+            if (document.querySelector(".cm-completionLabel")?.textContent === wanted) resolve(performance.now() - pressed);
+          }).observe(document.body, { childList: true, subtree: true });
+        });
+      }, `snapshot_4${digit}700`);
+      await page.keyboard.press("7");
+      times.push(await page.evaluate(() => window.answered));
+    }
+    return times.toSorted((a, b) => a - b)[times.length >> 1];
+  });
+
+export const rows = [
+  { name: "Typing in a 10,000-line script, per key", unit: "ms", target: { atMost: 16 }, ours: typing },
+  { name: "Completion among 50,000 tables", unit: "ms", target: { atMost: 50 }, ours: completion },
+];

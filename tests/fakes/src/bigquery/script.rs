@@ -1,0 +1,110 @@
+//! Scripts, whose statements become child jobs, and named parameters.
+
+use serde_json::{Value, json};
+
+use crate::Scenario;
+use crate::fake::Context;
+use crate::job::{Job, Parent};
+use crate::wire::Refusal;
+
+const SCALARS: &str =
+    "STRING BYTES INT64 FLOAT64 NUMERIC BIGNUMERIC BOOL DATE TIME DATETIME TIMESTAMP";
+
+/// `sql` with spaces in place of its strings, quoted names and comments.
+fn code(sql: &str) -> String {
+    let (mut code, mut rest) = (String::new(), sql);
+    while let Some(first) = rest.chars().next() {
+        let pairs = [("--", "\n"), ("#", "\n"), ("/*", "*/"), ("'", "'"), ("\"", "\""), ("`", "`")];
+        let Some((open, close)) = pairs.into_iter().find(|(open, _)| rest.starts_with(open)) else {
+            code.push(first);
+            rest = &rest[first.len_utf8()..];
+            continue;
+        };
+        let mut ends = rest[open.len()..].match_indices(close).map(|(at, _)| at + open.len());
+        let end = ends.find(|&at| open != close || !rest[..at].ends_with('\\'));
+        let len = end.map_or(rest.len(), |at| at + close.len());
+        code.push_str(&" ".repeat(len));
+        rest = &rest[len..];
+    }
+    code
+}
+
+pub(super) fn check_parameters(sql: &str, query: &Value) -> Result<(), Refusal> {
+    let given = query["queryParameters"].as_array().map_or(&[][..], Vec::as_slice);
+    for parameter in given {
+        let is_scalar = SCALARS.split(' ').any(|name| parameter["parameterType"]["type"] == name);
+        let value = &parameter["parameterValue"]["value"];
+        if is_scalar && !value.is_string() && !value.is_null() || query["parameterMode"].is_null() {
+            return Err(Refusal::invalid(format!("Invalid query parameter: {parameter}")));
+        }
+    }
+    for used in code(sql).replace("@@", "").split('@').skip(1) {
+        let name =
+            used.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        let is_it =
+            |it: &Value| it["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        if !name.is_empty() && !given.iter().any(is_it) {
+            return Err(Refusal::new(
+                400,
+                "invalidQuery",
+                format!("Query parameter '{name}' not found"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Adds a job, and before it a child for each statement of a script up to the one that fails.
+pub(super) fn add(context: &mut Context, mut job: Job) -> usize {
+    let children = children(&job);
+    job.children = children.len();
+    children.into_iter().for_each(|child| _ = context.jobs.add(child));
+    context.jobs.add(job)
+}
+
+fn children(script: &Job) -> Vec<Job> {
+    let code = code(&script.sql);
+    let parts = || code.split(';');
+    if parts().filter(|part| !part.trim().is_empty()).count() < 2 {
+        return Vec::new();
+    }
+    let (mut children, mut next) = (Vec::new(), 0);
+    for part in parts() {
+        let (start, end) = (next + part.len() - part.trim_start().len(), next + part.len());
+        next = end + 1;
+        let verb = part.split_whitespace().next().unwrap_or("END").to_uppercase();
+        if ["DECLARE", "END"].contains(&verb.as_str()) {
+            continue;
+        }
+        let (before, sql) = (&script.sql[..start], script.sql[start..end].trim_end());
+        let own = Scenario::from_directives("", sql).unwrap_or_default();
+        let fails = own.fail.is_some();
+        children.push(Job {
+            id: format!("script_job_{}_{}", script.id, children.len()),
+            project: script.project.clone(),
+            location: script.location.clone(),
+            user: script.user.clone(),
+            sql: sql.into(),
+            configuration: json!({ "query": { "query": sql, "useLegacySql": false } }),
+            scenario: Scenario { queue_ms: 0, run_ms: 0, ..own },
+            created_at: script.created_at,
+            parent: Some(Parent {
+                id: script.id.clone(),
+                statistics: json!({
+                    "evaluationKind": if verb == "SET" { "EXPRESSION" } else { "STATEMENT" },
+                    "stackFrames": [{
+                        "startLine": before.split('\n').count(),
+                        "startColumn": before.chars().rev().take_while(|c| *c != '\n').count() + 1,
+                        "text": sql,
+                    }],
+                }),
+            }),
+            ..Job::default()
+        });
+        if fails {
+            return children;
+        }
+    }
+    // A script that fails as a whole, as on a syntax error, has run nothing.
+    if script.scenario.fail.is_some() { Vec::new() } else { children }
+}

@@ -1,0 +1,226 @@
+// Scripts, errors in place, parameters, completion, formatting, tabs and the palette.
+
+import { Workbench } from "../support/workbench.js";
+import { expect, test } from "./fixtures.js";
+
+test.use({ permissions: ["clipboard-read", "clipboard-write"] });
+
+const INCIDENT = `CREATE OR REPLACE TEMP TABLE incident_orders AS
+  FROM (VALUES (1, 'O''Brien', 40), (2, 'O''Brien', 2), (3, 'Smith', 7)) AS t(id, customer, total);
+SELECT 'orders: ' || count(*) AS n FROM incident_orders WHERE customer = @customer;
+INSERT INTO incident_orders VALUES (4, @customer, 100);
+/* 🔥 paged at 2 a.m.; sum it up */ SELECT 'sum: ' || sum(totl) FROM incident_orders WHERE customer = @customer;
+DELETE FROM incident_orders WHERE id = 3;
+SELECT 'left: ' || count(*) FROM incident_orders;
+`;
+
+const result = (page, number) => page.getByRole("tab", { name: `Result ${number}`, exact: true });
+const results = (page) => page.getByRole("tablist", { name: "Statements" }).getByRole("tab");
+const value = (page, name) => page.getByRole("textbox", { name: `@${name}`, exact: true });
+const completions = (page) => page.getByRole("listbox", { name: "Completions" }).getByRole("option");
+const underlined = async (page) => (await page.locator(".cm-fault").allTextContents()).join("");
+const text = async (app) => (await app.editor.locator(".cm-line").allTextContents()).join("\n");
+
+async function command(page, words) {
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("combobox", { name: "Search commands" })).toBeFocused();
+  await page.keyboard.type(words);
+  await expect(page.getByRole("option", { selected: true, name: words })).toBeVisible();
+  await page.keyboard.press("Enter");
+}
+
+test("a failing script is found, fixed and shared by keyboard alone", async ({ page, site, context }) => {
+  const app = await Workbench.open(page, site, { sql: INCIDENT });
+  const press = (keys) => page.keyboard.press(keys);
+  await expect(value(page, "customer")).toBeVisible();
+  await press("ControlOrMeta+Enter");
+  await expect(value(page, "customer")).toBeFocused();
+  await page.keyboard.type("Smith");
+  await press("ControlOrMeta+Enter");
+  await app.expectStatus("Failed");
+  await press("Alt+w");
+  await expect(app.tabs).toHaveCount(1);
+  await app.reload();
+
+  await press("Alt+h");
+  await expect(page.getByRole("searchbox", { name: "Search history" })).toBeFocused();
+  await page.keyboard.type("incident_orders");
+  await expect(app.history).toHaveCount(1);
+  await press("ArrowDown");
+  await press("Enter");
+  await expect(value(page, "customer")).toHaveValue("Smith");
+  await press("Alt+p");
+  await expect(value(page, "customer")).toBeFocused();
+  await press("ControlOrMeta+a");
+  await page.keyboard.type("O'Brien");
+  await press("ControlOrMeta+Enter");
+
+  await expect(app.editor).toBeFocused();
+  await app.expectStatus("Failed");
+  await expect(app.alert).toContainText("stopped at statement 4 of 6");
+  await expect(results(page)).toHaveCount(4);
+  await expect.poll(() => underlined(page)).toBe("totl");
+  await press("Alt+k");
+  await press("Alt+k");
+  await expect(app.cell("orders: 2")).toBeVisible();
+
+  for (const key of ["ArrowRight", "ArrowRight", "ArrowRight", "a"]) await press(key);
+  await expect.poll(() => underlined(page)).toBe("");
+  await press("ControlOrMeta+Alt+Enter");
+  await expect(app.cell("left: 3")).toBeVisible();
+  await expect(results(page)).toHaveCount(6);
+  await press("Alt+k");
+  await press("Alt+k");
+  await expect(result(page, 4)).toHaveAttribute("aria-selected", "true");
+  await expect(app.cell("sum: 142")).toBeVisible();
+  await press("Alt+i");
+  await expect(app.details.getByText("UNGROUPED_AGGREGATE")).toBeVisible();
+
+  await command(page, "Copy link");
+  await expect(page.getByText("Link copied")).toBeVisible();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  const fixed = INCIDENT.replace("totl", "total");
+  expect([...new URLSearchParams(new URL(link).hash.slice(1))]).toEqual([["connection", "Local"], ["sql", fixed]]);
+  const colleague = new Workbench(await context.newPage());
+  await colleague.page.goto(link);
+  await expect.poll(() => text(colleague)).toBe(fixed);
+  await expect(colleague.history).toHaveCount(3);
+  await expect(colleague.status).toBeHidden();
+});
+
+test("Local binds values whole, and places a syntax error behind them", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT @who AS who, @n + 1 AS n, typeof(@none) AS t" });
+  const hostile = String.raw`O'Brien\'; DROP TABLE birdstrikes; --`;
+  await value(page, "who").fill(hostile);
+  await value(page, "n").fill("9007199254740992x");
+  await page.getByRole("group", { name: "Parameter n", exact: true }).getByRole("combobox").selectOption("Integer");
+  const none = page.getByRole("group", { name: "Parameter none" });
+  await none.getByRole("combobox").selectOption("Date");
+  await none.getByRole("button", { name: "NULL" }).click();
+  await app.runButton.click();
+  await expect(app.alert).toContainText("@n must be a whole number");
+  await value(page, "n").fill("9007199254740992");
+  await app.runButton.click();
+  for (const cell of [hostile, "9007199254740993", "DATE"]) await expect(app.cell(cell)).toBeVisible();
+
+  await app.submit("SELECT 1;\nSELECT '😀é', @who,\t'日本' WHERE WHERE 1");
+  await expect(app.button("Line 2, column 31")).toBeVisible();
+  await expect(app.alert).toContainText('Parser Error: syntax error at or near "WHERE"');
+});
+
+test("the statement at the cursor runs alone, and Dremio's error is one key away", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  const bad = "/* 😀; */ SELECT nope -- fake: fail=x line=1 column=18";
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: `SELECT 1;\n${bad}\n;\nSELECT 3;` });
+  await app.editor.press("ArrowDown");
+  await page.keyboard.press("ControlOrMeta+Shift+Enter");
+  await expect.poll(() => underlined(page)).toBe("nope");
+  expect((await lake.jobs()).map((job) => job.sql)).toEqual([bad]);
+  await page.keyboard.press("ControlOrMeta+Home");
+  await page.keyboard.type("-- note\n");
+  await expect(app.button("Line 3, column 17")).toBeVisible();
+  await page.keyboard.press("F8");
+  await page.keyboard.type("t.");
+  expect(await text(app)).toContain("SELECT t.nope");
+});
+
+test("a script goes on after a reload, and each statement runs once", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  const sql = "SELECT 1 -- fake: rows=1 first=11\n; SELECT 2 -- fake: run_ms=4000\n; SELECT 3 -- fake: rows=1 first=33";
+  const app = await Workbench.start(page, site, "Lake", sql);
+  await expect(app.status).toContainText("statement 2 of 3");
+  await expect(result(page, 2)).toHaveAttribute("aria-description", "Running");
+  await app.reload();
+  await expect(app.cell("row 33")).toBeVisible();
+  await result(page, 1).click();
+  await expect(app.cell("row 11")).toBeVisible();
+  expect(await lake.jobs()).toHaveLength(3);
+});
+
+test("a reload ends a script on Local, whose session is gone", async ({ page, site }) => {
+  const sql = "SELECT 1; SELECT sum(hash(range)) FROM range(1e12::BIGINT); SELECT 3";
+  const app = await Workbench.start(page, site, "Local", sql);
+  await expect(app.status).toContainText("statement 2 of 3");
+  await app.reload();
+  await expect(app.alert).toContainText("stopped at statement 2 of 3");
+  await expect(results(page)).toHaveCount(2);
+});
+
+test("BigQuery checks while typing, and runs a script as one job", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  const sql = "SELECT\tnope -- fake: fail=invalidQuery line=1 column=9";
+  const app = await Workbench.open(page, site, { connection: "Warehouse", sql });
+  await expect.poll(() => underlined(page)).toBe("nope");
+  await expect(app.alert).toBeHidden();
+
+  await app.run("DECLARE n INT64; SELECT 1 -- fake: rows=1 first=11\n; SELECT 2 -- fake: rows=1 first=22\n;");
+  await expect(app.cell("row 22")).toBeVisible();
+  await result(page, 1).click();
+  await expect(app.cell("row 11")).toBeVisible();
+  expect(await warehouse.jobs()).toHaveLength(1);
+});
+
+test("what completion inserts runs, and a column tells its type", async ({ page, site }) => {
+  const table = `CREATE TABLE "Order Lines" AS SELECT 7 AS "group", {'zip code': 'x1'} AS address`;
+  const app = await Workbench.start(page, site, "Local", table);
+  await app.expectStatus("Completed");
+  const pick = async (typed, label) => {
+    await page.keyboard.type(typed);
+    await expect(completions(page).first()).toContainText(label);
+    await completions(page).first().click();
+  };
+  await app.write("");
+  await pick("FROM ord", "Order Lines");
+  await pick(" AS o SELECT o.gr", "group");
+  await pick(", zip", "address.zip code");
+  expect(await text(app)).toBe(`FROM "Order Lines" AS o SELECT o."group", address."zip code"`);
+  await app.runButton.click();
+  await expect(app.cell("x1")).toBeVisible();
+
+  await app.editor.getByText('"group"').hover();
+  await expect(page.getByRole("tooltip")).toHaveText("group INTEGER");
+});
+
+test("Format keeps names, strings and what it cannot read, and can be undone", async ({ page, site }) => {
+  const sql = "select a,'x  y' as Key from t where b=@p; select ((;";
+  const app = await Workbench.open(page, site, { sql });
+  await app.editor.press("Shift+Alt+f");
+  await expect.poll(() => text(app)).toBe("SELECT\n  a,\n  'x  y' AS Key\nFROM\n  t\nWHERE\n  b = @p;\n\nselect ((;");
+  await expect(page.getByText("1 statement could not be formatted")).toBeVisible();
+  await page.keyboard.press("ControlOrMeta+z");
+  expect(await text(app)).toBe(sql);
+});
+
+test("tabs are opened from files, reordered, saved, closed and reopened", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  const file = (name, bytes) => ({ name, mimeType: "text/plain", buffer: Buffer.from(bytes) });
+  const files = [file("latin1.sql", [0x27, 0xe9, 0x27]), file("a.sql", "SELECT 'a'"), file("b.sql", "SELECT\r\n'é'")];
+  await page.getByLabel("SQL file").setInputFiles(files);
+  await expect(app.alert).toContainText("is not UTF-8 text");
+  await expect(app.tabs).toHaveText(["Query 1", "a.sql", "b.sql"]);
+  await page.keyboard.press("Shift+Alt+PageUp");
+  await app.tabs.last().dragTo(app.tabs.first());
+  await expect(app.tabs).toHaveText(["a.sql", "Query 1", "b.sql"]);
+
+  await command(page, "b.sql");
+  await expect(app.editor).toBeFocused();
+  const saving = page.waitForEvent("download");
+  await page.keyboard.press("ControlOrMeta+s");
+  const saved = await saving;
+  expect(saved.suggestedFilename()).toBe("b.sql");
+  expect(Buffer.concat(await (await saved.createReadStream()).toArray())).toEqual(files[2].buffer);
+
+  await page.keyboard.press("Alt+w");
+  await expect(app.tabs).toHaveCount(2);
+  await app.reload();
+  await expect(app.tabs).toHaveText(["a.sql", "Query 1"]);
+  await page.keyboard.press("Shift+Alt+t");
+  await expect.poll(() => text(app)).toBe("SELECT\n'é'");
+});
+
+test("the palette reaches the buttons of other panes", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "SELECT 1");
+  await expect(app.grid).toBeVisible();
+  await command(page, "Connections");
+  await expect(app.dialog("Connections")).toBeVisible();
+});

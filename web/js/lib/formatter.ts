@@ -1,0 +1,15 @@
+// Loaded on first use. Without a dialect of its own, Dremio's SQL reads best as Trino's.
+
+import { bigquery, duckdb, formatDialect, trino } from "sql-formatter";
+import type { Dialect } from "./dialects";
+
+const dialects = { Standard: trino, GoogleSql: bigquery, DuckDb: duckdb, Trino: trino };
+
+/** Nothing if the formatter cannot parse `sql`. */
+export function format(sql: string, dialect: Dialect): string | undefined {
+  try {
+    return formatDialect(sql, { dialect: dialects[dialect], keywordCase: "upper", paramTypes: { named: ["@"] } });
+  } catch {
+    return undefined;
+  }
+}

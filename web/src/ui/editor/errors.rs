@@ -1,0 +1,126 @@
+//! The engine's error, at its token in the editor.
+
+use std::ops::Range;
+
+use jobdeck_core::{
+    Error,
+    job::{JobSpec, JobState, Outcome, Position, Problem},
+    sql,
+};
+use leptos::prelude::*;
+
+use crate::ui::{
+    browser::dom,
+    kit::{restarting, sleep},
+    state::{App, Job},
+};
+
+/// The underline moves with its text meanwhile.
+const SETTLE_MILLIS: u32 = 150;
+
+struct Fault {
+    /// In the active tab's text.
+    bytes: Range<usize>,
+    message: String,
+}
+
+impl Fault {
+    /// Finds what `problem` points at in `spec`, which began at the tab's byte `origin`.
+    fn of(
+        app: App,
+        problem: &Problem,
+        connection: &str,
+        spec: &JobSpec,
+        origin: usize,
+    ) -> Option<Self> {
+        let engine = app.connections.capabilities(connection);
+        let bytes = sql::locate(spec, engine, problem.position?)?;
+        let bytes = app.tabs.active(|tab| {
+            sql::follow(&spec.sql, bytes, &tab.content.sql, origin, engine.dialect)
+        })?;
+        Some(Self { bytes, message: problem.message.clone() })
+    }
+
+    fn of_job(app: App) -> Option<Self> {
+        let job = failed_job(app)?;
+        let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return None };
+        let origin =
+            app.tabs.active(|tab| tab.origin) + job.part_of.as_ref().map_or(0, |part| part.start);
+        Self::of(app, problem, &job.connection, &job.spec, origin)
+    }
+
+    fn of_dry_run(app: App) -> Option<Self> {
+        let Some((asked, Err(Error::Failed(problem)))) = &*app.desk.dry_run.read() else {
+            return None;
+        };
+        (asked.tab == *app.tabs.active_id.read()).then_some(())?;
+        Self::of(app, problem, &asked.connection, &asked.spec, asked.origin)
+    }
+
+    fn range(&self, app: App) -> Range<usize> {
+        let offset = |byte| app.tabs.active(|tab| sql::editor_offset(&tab.content.sql, byte));
+        offset(self.bytes.start)..offset(self.bytes.end)
+    }
+}
+
+/// The active tab's job if the engine has placed its error, or the statement at which it stopped.
+fn failed_job(app: App) -> Option<Job> {
+    let mut job = app.jobs.get(&app.tabs.job.get()?)??;
+    if job.is_stepwise() {
+        job = app.jobs.get(app.results.all.read().last()?)??;
+    }
+    matches!(job.state(), JobState::Ended(Outcome::Failed(why)) if why.position.is_some())
+        .then_some(job)
+}
+
+pub fn underline_errors(app: App) {
+    let failed = Memo::new(move |_| failed_job(app).map(|job| job.key.clone()));
+    let text = Memo::new(move |_| app.tabs.active(|tab| tab.content.sql.clone()));
+    restarting(move || {
+        app.tabs.active_id.track();
+        let refused = matches!(&*app.desk.dry_run.read(), Some((_, Err(Error::Failed(_)))));
+        let has_error = failed.read().is_some() || refused;
+        if has_error {
+            text.with(|_| ());
+        }
+        let is_typing = has_error && app.tabs.typed_at.get_value().is_some();
+        Some(async move {
+            sleep(if is_typing { SETTLE_MILLIS } else { 0 }).await;
+            untrack(|| {
+                let of_job = Fault::of_job(app);
+                let place = of_job.as_ref().map(|it| Position::of(&text.read(), it.bytes.start));
+                app.desk.error_place.set(place.map(|place| (place.line, place.column)));
+                let fault = of_job.or_else(|| Fault::of_dry_run(app));
+                let (range, message) =
+                    fault.map(|it| (it.range(app), it.message)).unwrap_or_default();
+                app.desk.act(|editor| editor.underline(range, &message));
+            });
+        })
+    });
+}
+
+pub fn go_to_error(app: App) {
+    match untrack(|| Some(Fault::of_job(app).or_else(|| Fault::of_dry_run(app))?.range(app))) {
+        Some(range) => {
+            app.desk.act(|editor| editor.move_to(range.start));
+            app.desk.focus.notify();
+        }
+        None => app.overlays.tell("No error points at a place in this text."),
+    }
+}
+
+/// Puts the cursor on the error of a job that has just failed, unless the user has moved on. A
+/// selection stays, or the next Run would take the whole tab.
+pub fn land_on_error(app: App) {
+    let is_waiting = app.tabs.typed_at.get_value().is_none()
+        && app.desk.selection.read_untracked().is_empty()
+        && !app.overlays.has_dialog();
+    let Some(range) = untrack(|| Some(Fault::of_job(app).filter(|_| is_waiting)?.range(app)))
+    else {
+        return;
+    };
+    app.desk.act(|editor| editor.move_to(range.start));
+    if dom::find(".pane:not(.editor):focus-within", "").is_none() {
+        app.desk.focus.notify();
+    }
+}

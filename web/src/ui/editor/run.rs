@@ -1,0 +1,104 @@
+//! Which part of the active tab is submitted, and with which values.
+
+use std::ops::Range;
+
+use jobdeck_core::{
+    job::{JobKey, JobSpec, Phase},
+    protocol::EditorTab,
+    sql,
+};
+use leptos::prelude::*;
+
+use super::parameters::ask_for_value;
+use crate::ui::{
+    state::App,
+    submit::{self, Submission},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    SelectionOrAll,
+    Statement,
+    FromHere,
+    All,
+}
+
+/// The bytes of `text` that are selected, unless they are blank.
+pub fn selected(app: App, text: &str) -> Option<Range<usize>> {
+    let Range { start, end } = Some(app.desk.selection.get()).filter(|range| !range.is_empty())?;
+    let bytes = sql::byte_offset(text, start)..sql::byte_offset(text, end);
+    (!text[bytes.clone()].trim().is_empty()).then_some(bytes)
+}
+
+pub fn can_run(app: App) -> bool {
+    app.tabs.active(|tab| !tab.content.sql.trim().is_empty())
+        && app.connections.find(&app.tabs.connection.read()).is_some()
+}
+
+/// What `extent` would submit now. A parameter that has no value is left out.
+pub fn submission(app: App, extent: Extent) -> Option<Submission> {
+    let tab = can_run(app).then(|| app.tabs.active(|tab| tab.content.clone()))?;
+    let (text, dialect) = (&tab.sql, app.tabs.dialect(app.connections));
+    let at_cursor = || {
+        sql::statement_at(text, sql::byte_offset(text, app.desk.selection.read().start), dialect)
+    };
+    let bytes = match extent {
+        Extent::SelectionOrAll => selected(app, text).unwrap_or(0..text.len()),
+        Extent::Statement => at_cursor()?.text,
+        Extent::FromHere => at_cursor()?.text.start..text.len(),
+        Extent::All => 0..text.len(),
+    };
+    let spec = JobSpec {
+        parameters: sql::used_parameters(&text[bytes.clone()], &tab.parameters, dialect),
+        context: tab.context.clone(),
+        ..JobSpec::query(&text[bytes.clone()])
+    };
+    let earlier_jobs = if extent == Extent::FromHere {
+        results_before(app, &tab, bytes.start)
+    } else {
+        Vec::new()
+    };
+    let submission = Submission::new(tab.id, tab.connection, spec);
+    Some(Submission { origin: bytes.start, earlier_jobs, ..submission })
+}
+
+/// The results on screen whose statements still stand, in their order, before the byte `end`.
+fn results_before(app: App, tab: &EditorTab, end: usize) -> Vec<JobKey> {
+    let mut rest = &tab.sql[..end];
+    let still_stands = |key: &JobKey| {
+        let job = app.jobs.get(key).flatten().filter(|job| {
+            job.state().phase() == Phase::Completed && job.connection == tab.connection
+        });
+        job.and_then(|job| rest.split_once(job.spec.sql.trim()))
+            .map(|(_, after)| rest = after)
+            .is_some()
+    };
+    app.results.all.get().into_iter().filter(still_stands).collect()
+}
+
+/// The first parameter of a submission that the user has given no value.
+pub fn missing_parameter(app: App, Submission { spec, .. }: &Submission) -> Option<String> {
+    let names = sql::parameter_names(&spec.sql, app.tabs.dialect(app.connections));
+    let is_missing = |name: &&str| !spec.parameters.iter().any(|given| given.is_named(name));
+    names.into_iter().find(is_missing).map(String::from)
+}
+
+pub fn run(app: App, extent: Extent) {
+    let Some(submission) = untrack(|| submission(app, extent)) else { return };
+    if let Some(name) = untrack(|| missing_parameter(app, &submission)) {
+        return ask_for_value(app, &name);
+    }
+    app.desk.act(|editor| {
+        editor.command("closeCompletion");
+        if matches!(extent, Extent::Statement | Extent::FromHere) {
+            let offset = |byte| app.tabs.active(|tab| sql::editor_offset(&tab.content.sql, byte));
+            let (start, len) = (submission.origin, submission.spec.sql.len());
+            editor.flash(untrack(|| offset(start)..offset(start + len)));
+        }
+    });
+    let cost = match app.desk.dry_run.get_untracked() {
+        Some((asked, cost)) if asked.is_like(&submission) => cost.ok(),
+        _ => None,
+    };
+    submit::run(app, submission, cost);
+}

@@ -1,0 +1,90 @@
+//! A tab for each statement of a script, and a line about the chosen one.
+
+use jobdeck_core::job::JobKey;
+use leptos::{html::Div, prelude::*};
+use web_sys::KeyboardEvent;
+
+use super::{PhaseIcon, Shown, phase_word, status_bar::remarks};
+use crate::ui::{
+    browser::{dom, now},
+    kit::{aria, format, watch},
+    state::app,
+};
+
+/// How many tabs are drawn on either side of the chosen one.
+const NEIGHBOURS: usize = 40;
+
+#[component]
+pub fn ResultTabs(shown: Memo<Shown>) -> impl IntoView {
+    let results = app().results;
+    let list = NodeRef::<Div>::new();
+    let drawn = move || {
+        let first = results.index().unwrap_or_default().saturating_sub(NEIGHBOURS);
+        let all = results.all.read();
+        (1..).zip(all.iter().cloned()).skip(first).take(2 * NEIGHBOURS + 1).collect::<Vec<_>>()
+    };
+    let on_key = move |event: KeyboardEvent| {
+        results.step(match event.key().as_str() {
+            "ArrowLeft" => -1,
+            "ArrowRight" => 1,
+            "Home" => isize::MIN,
+            "End" => isize::MAX,
+            _ => return,
+        });
+        event.prevent_default();
+    };
+    let about = Memo::new(move |_| {
+        let job = shown.read().job()?;
+        let took = job.state().has_ended().then(|| format::duration(job.elapsed(now())));
+        let figures: Vec<_> = took.into_iter().chain(remarks(&job)).collect();
+        Some((job.summary().title, figures.join(" · ")))
+    });
+    let sql = move || about.get().map(|(sql, _)| sql);
+    view! {
+        <div class="result-tabs">
+            <div node_ref=list role="tablist" aria-label="Statements" on:keydown=on_key>
+                <For
+                    each=drawn
+                    key=Clone::clone
+                    children=move |(number, job)| view! { <ResultTab number job list /> }
+                />
+            </div>
+            <code class="job-sql truncate" role="note" aria-label="Statement" title=sql>
+                {sql}
+            </code>
+            <small>{move || about.get().map(|(_, figures)| figures)}</small>
+        </div>
+    }
+}
+
+#[component]
+fn ResultTab(number: u32, job: JobKey, list: NodeRef<Div>) -> impl IntoView {
+    let app = app();
+    let (key, element) = (StoredValue::new(job), NodeRef::<Div>::new());
+    let job = move || app.jobs.get(&key.read_value()).flatten();
+    let phase = Memo::new(move |_| Some(job()?.state().phase()));
+    let is_shown = Memo::new(move |_| *app.results.shown.read() == Some(key.get_value()));
+    watch(move || {
+        if let (true, Some(element)) = (is_shown.get(), element.get()) {
+            dom::scroll_into_row(&element);
+            if list.get_untracked().is_some_and(|list| dom::has_focus(&list)) {
+                dom::focus(&element);
+            }
+        }
+    });
+    view! {
+        <div
+            node_ref=element
+            role="tab"
+            aria-label=format!("Result {number}")
+            aria-description=move || phase.get().map(phase_word)
+            title=untrack(|| job().map(|job| job.summary().title))
+            aria-selected=move || aria(is_shown.get())
+            tabindex=move || if is_shown.get() { "0" } else { "-1" }
+            on:click=move |_| app.results.choose(key.get_value())
+        >
+            {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
+            {format!("Result {number}")}
+        </div>
+    }
+}

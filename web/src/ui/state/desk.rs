@@ -1,0 +1,38 @@
+//! The main editor, as far as other panes and the commands reach it.
+
+use std::ops::Range;
+
+use jobdeck_core::{Result, job::Cost};
+use leptos::prelude::*;
+
+use crate::ui::{browser::code_mirror::CodeMirror, submit::Submission};
+
+#[derive(Clone, Copy)]
+pub struct Desk {
+    pub editor: StoredValue<Option<CodeMirror>, LocalStorage>,
+    /// In the editor's offsets. Empty at the cursor.
+    pub selection: RwSignal<Range<usize>>,
+    /// Notify this to give the editor the focus.
+    pub focus: Trigger,
+    /// The latest answer of a dry run, and what it was about.
+    pub dry_run: RwSignal<Option<(Submission, Result<Cost>)>>,
+    /// The line and column at which the job's error now is.
+    pub error_place: RwSignal<Option<(u32, u32)>>,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self {
+            editor: StoredValue::new_local(None),
+            selection: RwSignal::default(),
+            focus: Trigger::new(),
+            dry_run: RwSignal::default(),
+            error_place: RwSignal::default(),
+        }
+    }
+
+    /// Acts on the editor, if it is there.
+    pub fn act(self, act: impl FnOnce(&CodeMirror)) {
+        self.editor.try_with_value(|editor| editor.as_ref().map(act));
+    }
+}

@@ -1,0 +1,71 @@
+//! The results under the active tab: one for a query, and one for each statement of a script.
+
+use jobdeck_core::{job::JobKey, protocol::GetStatements};
+use leptos::prelude::*;
+
+use super::{Jobs, Tabs};
+use crate::ui::{
+    Backend,
+    kit::{restarting, watch},
+};
+
+#[derive(Clone, Copy)]
+pub struct Results {
+    tabs: Tabs,
+    pub all: Memo<Vec<JobKey>>,
+    /// The one that the user chose, else the latest.
+    pub shown: Memo<Option<JobKey>>,
+}
+
+impl Results {
+    pub(super) fn new(backend: Backend, tabs: Tabs, jobs: Jobs) -> Self {
+        let earlier = Memo::new(move |_| tabs.active(|tab| tab.content.earlier_jobs.clone()));
+        let script = Memo::new(move |_| {
+            let job = jobs.get(&tabs.job.get()?)??;
+            job.script.as_ref().filter(|script| script.statements > 0).map(|_| job.key.clone())
+        });
+        let all = Memo::new(move |_| {
+            let mut all = earlier.get();
+            all.retain(|key| jobs.get(key).flatten().is_some());
+            match script.get() {
+                Some(script) => all.extend(jobs.statements(&script)),
+                None => all.extend(tabs.job.get()),
+            }
+            all
+        });
+        let chosen = Memo::new(move |_| tabs.active(|tab| tab.chosen_result.clone()));
+        let shown = Memo::new(move |_| {
+            let all = all.read();
+            let latest = all.last().filter(|key| !earlier.read().contains(key)).cloned();
+            chosen.get().filter(|key| all.contains(key)).or(latest).or(tabs.job.get())
+        });
+        watch(move || {
+            backend.restarts();
+            earlier.get().into_iter().chain(tabs.job.get()).for_each(|job| jobs.load(job));
+        });
+        restarting(move || {
+            backend.restarts();
+            let reply = backend.call(GetStatements { job: script.get()? });
+            Some(async move { reply.await.into_iter().flatten().for_each(|job| jobs.learn(job)) })
+        });
+        Self { tabs, all, shown }
+    }
+
+    pub fn choose(self, job: JobKey) {
+        let id = self.tabs.active_id.get_untracked();
+        self.tabs.annotate(&id, |tab| tab.chosen_result = Some(job));
+    }
+
+    /// The place of the shown result among all.
+    pub fn index(self) -> Option<usize> {
+        let shown = self.shown.get()?;
+        self.all.read().iter().position(|key| *key == shown)
+    }
+
+    /// Shows the result `by` places further on, or the first or last if there is none.
+    pub fn step(self, by: isize) {
+        let all = self.all.get_untracked();
+        let at = untrack(|| self.index()).unwrap_or(all.len()).saturating_add_signed(by);
+        all.get(at).or(all.last()).into_iter().for_each(|job| self.choose(job.clone()));
+    }
+}
