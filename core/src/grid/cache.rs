@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, ops::Range};
 
 use super::ColumnId;
-use crate::result::{Cell, Window};
+use crate::result::{Cell, Tint, Window};
 
 const KEPT: usize = 8;
 
@@ -40,6 +40,12 @@ impl WindowCache {
     pub fn cell(&self, row: u64, column: ColumnId) -> Cell<'_> {
         let find = |entry| Entry::cell(entry, row, column);
         self.entries.iter().find_map(find).unwrap_or(Cell::Absent)
+    }
+
+    /// The cell's tint, if it has one.
+    pub fn tint(&self, row: u64, column: ColumnId) -> Option<Tint> {
+        let entry = self.entries.iter().find(|entry| entry.has(row, column))?;
+        entry.window.tint(row, entry.columns.iter().position(|&id| id == column)?)
     }
 
     /// Whether asking for these cells now would tell nothing new.

@@ -26,6 +26,7 @@ macro_rules! calls {
     )*};
 }
 
+mod analysis;
 mod catalog;
 mod editor;
 mod import;
@@ -33,7 +34,7 @@ mod jobs;
 mod results;
 mod workspace;
 
-pub use self::{catalog::*, editor::*, import::*, jobs::*, results::*, workspace::*};
+pub use self::{analysis::*, catalog::*, editor::*, import::*, jobs::*, results::*, workspace::*};
 
 /// Something that the page asks of the worker.
 pub trait Call: Serialize + DeserializeOwned + 'static {

@@ -143,6 +143,8 @@ pub enum Stage {
     Filtering,
     Sorting,
     Reading,
+    Matching,
+    Comparing,
     Writing,
 }
 

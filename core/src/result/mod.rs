@@ -1,6 +1,8 @@
 //! Results: typed columns, rows as Arrow, and what can be done with them.
 
 pub(crate) mod arrays;
+pub(crate) mod chart;
+pub(crate) mod compare;
 pub(crate) mod decode;
 pub(crate) mod explore;
 pub(crate) mod inspect;
@@ -17,6 +19,8 @@ pub(crate) mod value;
 mod work;
 
 pub use self::{
+    chart::Chart,
+    compare::{Comparison, Side, compare},
     model::*,
     names::unique_names,
     output::{copy, export},

@@ -75,6 +75,12 @@ impl Column {
     pub fn new(name: impl Into<String>, type_name: impl Into<String>, kind: Kind) -> Self {
         Self { name: name.into(), type_name: type_name.into(), kind }
     }
+
+    /// Whether its name says that it tells rows apart, and so measures nothing.
+    pub(crate) fn looks_like_id(&self) -> bool {
+        let name = self.name.to_lowercase();
+        name == "id" || name.ends_with("_id") || self.name.ends_with("Id")
+    }
 }
 
 impl Kind {

@@ -59,6 +59,11 @@ impl Source {
         Ok((source, first))
     }
 
+    /// For rows that were worked out from this one's, and so are never fetched or released.
+    pub fn derive(&self, columns: Rc<[Column]>) -> Self {
+        Self { client: self.client.clone(), handle: JobHandle::default(), columns, ..*self }
+    }
+
     /// The window that begins at `start`: all of it if `total` is known, else whatever comes next.
     pub async fn fetch(self: Rc<Self>, start: u64, total: Option<u64>) -> Result<Page> {
         let request = |offset, limit| PageRequest { offset, limit, columns: Some(&self.columns) };
@@ -102,6 +107,8 @@ impl Source {
 
 impl Drop for Source {
     fn drop(&mut self) {
-        self.client.engine.release(&self.handle);
+        if self.handle != JobHandle::default() {
+            self.client.engine.release(&self.handle);
+        }
     }
 }

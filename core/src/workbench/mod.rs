@@ -102,6 +102,7 @@ impl Workbench {
             OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,
             SetView, ListTimeZones, ProfileColumn, ListValues,
             PreviewFile, PreviewKeep, ListLocalTables,
+            PairColumns, Compare, DrawChart,
             Summarize, CopyCells, Export, CancelTask,
         );
     }

@@ -146,6 +146,9 @@ impl Workbench {
         if let Some(preview) = self.open_preview(key).await? {
             return Ok(preview);
         }
+        if key.is_of_differences() {
+            return Err(Error::ResultsGone("the differences made room for newer rows".into()));
+        }
         let record = self.record(key).await?;
         let client = self.client_for(&record)?;
         if !client.capabilities().resumable {

@@ -1,6 +1,10 @@
 //! What can be done with rows: through the library on small tables, and through the workbench on
 //! the fake servers.
 
+mod chart;
+mod compare;
+#[cfg(not(target_arch = "wasm32"))]
+mod compare_properties;
 mod explore;
 mod inspect;
 mod memory;

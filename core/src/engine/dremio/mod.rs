@@ -142,6 +142,11 @@ impl Engine for Dremio {
         Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap })
     }
 
+    async fn was_cut(&self, handle: &JobHandle) -> bool {
+        // Where there is no summary to be had, the count of rows is all there is to go by.
+        self.api.summary(&handle.id).await.is_ok_and(|summary| summary.output_limited == Some(true))
+    }
+
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
         let status = self.api.status(&handle.id).await?;
         let related =

@@ -4,6 +4,8 @@
 resources! {
     Submitted { id: String }
 
+    JobSummary { output_limited: bool }
+
     JobStatus {
         job_state: String,
         query_type: String,

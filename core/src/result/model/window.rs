@@ -18,6 +18,31 @@ pub struct Window {
     text: String,
     /// Column by column, each cell's end in `text`, shifted left to make room for its mark.
     cells: Vec<u32>,
+    /// One for each cell, or none at all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tints: Vec<Option<Tint>>,
+}
+
+/// Why a cell among the differences of two results stands out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tint {
+    /// Only the left side has this.
+    Left,
+    /// Only the right side has this.
+    Right,
+    /// Its row changed.
+    Changed,
+    /// Its row has a duplicate key.
+    Duplicate,
+    /// Its side has no such row, so its NULL is no value of either result.
+    Void,
+}
+
+impl Tint {
+    /// What a style sheet calls it.
+    pub fn name(self) -> &'static str {
+        ["left", "right", "changed", "duplicate", "void"][self as usize]
+    }
 }
 
 /// One cell of a [`Window`].
@@ -61,13 +86,27 @@ impl Window {
         self.cells.push((self.text.len() as u32) << MARK_BITS | mark);
     }
 
-    /// The cell in the view's `row` and the window's `column`, if the window has it.
-    pub fn cell(&self, row: u64, column: usize) -> Option<Cell<'_>> {
+    /// Adds the next cell's tint, in a window that has tints.
+    pub(crate) fn push_tint(&mut self, tint: Option<Tint>) {
+        self.tints.push(tint);
+    }
+
+    /// The tint of a cell, if it has one.
+    pub fn tint(&self, row: u64, column: usize) -> Option<Tint> {
+        *self.tints.get(self.index(row, column)?)?
+    }
+
+    fn index(&self, row: u64, column: usize) -> Option<usize> {
         if !self.rows.contains(&row) {
             return None;
         }
         let height = (self.rows.end - self.rows.start) as usize;
-        let index = column.checked_mul(height)?.checked_add((row - self.rows.start) as usize)?;
+        column.checked_mul(height)?.checked_add((row - self.rows.start) as usize)
+    }
+
+    /// The cell in the view's `row` and the window's `column`, if the window has it.
+    pub fn cell(&self, row: u64, column: usize) -> Option<Cell<'_>> {
+        let index = self.index(row, column)?;
         let cell = *self.cells.get(index)?;
         let start = index.checked_sub(1).map_or(0, |before| self.cells[before] >> MARK_BITS);
         let text = self.text.get(start as usize..(cell >> MARK_BITS) as usize)?;

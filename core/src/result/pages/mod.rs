@@ -10,7 +10,7 @@ use std::{
 };
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{Schema, SchemaRef};
 use futures::future::{LocalBoxFuture, Shared};
 
 use super::{Column, Table, arrays::memory_of, source::Source};
@@ -106,6 +106,25 @@ impl Results {
             waiting: Cell::new(0),
             changed: Signal::default(),
         })))
+    }
+
+    /// Rows that were worked out from these, as a result that is whole from the start.
+    pub(crate) fn derive(&self, table: &Table, cap: Option<String>) -> Self {
+        let rows = table.row_count() as u64;
+        let mut state = State { total_rows: Some(rows), frontier: rows, ..State::default() };
+        table.whole_batches().for_each(|(start, batch)| state.keep(start.into(), batch));
+        let first = table.whole_batches().next();
+        Self(Rc::new(Inner {
+            source: Rc::new(self.0.source.derive(table.columns().into())),
+            schema: first.map_or_else(|| Schema::empty().into(), |(_, batch)| batch.schema()),
+            cap,
+            first_rows: 0,
+            // None of them could be fetched again.
+            in_order_only: true,
+            state: RefCell::new(state),
+            waiting: Cell::new(0),
+            changed: Signal::default(),
+        }))
     }
 
     /// The columns. There are none if the statement returns no table.

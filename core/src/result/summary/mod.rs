@@ -7,7 +7,7 @@ use arrow_buffer::i256;
 use futures::{Stream, TryStreamExt};
 use num_bigint::BigInt;
 
-use self::sum::Sum;
+pub(super) use self::sum::Sum;
 use super::{
     Column, Summary, Work, Zone,
     text::Printer,

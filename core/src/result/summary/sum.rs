@@ -19,7 +19,7 @@ static LEAST_FLOAT: LazyLock<BigInt> = LazyLock::new(|| BigInt::from(5).pow(PLAC
 
 /// A sum of integers, decimals and floats.
 #[derive(Default)]
-pub(super) struct Sum {
+pub(crate) struct Sum {
     /// The sum of the units at each scale: what has overflowed, and the rest.
     exact: Vec<(BigInt, i256)>,
     padded: bool,

@@ -40,7 +40,7 @@ impl Zone {
     }
 
     /// How many seconds its clocks are ahead of UTC at an instant.
-    fn offset_at(&self, seconds: i64) -> i64 {
+    pub(crate) fn offset_at(&self, seconds: i64) -> i64 {
         self.0.as_ref().map_or(0, |zone| zone.to_offset(nearby(seconds)).seconds().into())
     }
 

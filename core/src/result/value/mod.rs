@@ -117,6 +117,21 @@ impl Value<'_> {
         }
     }
 
+    /// The float that is about its value, if it is a number.
+    #[inline]
+    pub fn approximate(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(value) => Some(value as f64),
+            Self::Exact(Exact { units, scale, .. }) => {
+                let (low, high) = units.to_parts();
+                let wide = || high as f64 * 2_f64.powi(128) + low as f64;
+                let units = units.to_i128().map_or_else(wide, |units| units as f64);
+                Some(units / 10_f64.powi(scale.into()))
+            }
+            _ => self.float(),
+        }
+    }
+
     /// False for NaN, and for the infinities of floats, dates and timestamps.
     pub fn is_finite(&self) -> bool {
         match *self {

@@ -72,11 +72,7 @@ impl Answer for ProfileColumn {
     async fn answer(self, bench: &Workbench) -> Result<Profile> {
         let profile = async |task: &Task| {
             column_at(task.shown.results.columns(), &self.column)?;
-            let arranged = task.shown.arranged();
-            let table = match &arranged.table {
-                Some(table) => table.clone(),
-                None => task.whole(check_sortable).await?,
-            };
+            let (table, arranged) = task.in_view(check_sortable).await?;
             let _turn = bench.tasks.turn.lock().await;
             table.profile(&self.column, &arranged.zone, &mut task.work()).await
         };

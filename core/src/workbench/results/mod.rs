@@ -1,5 +1,7 @@
 //! The answers to the calls about a job's rows.
 
+mod chart;
+mod compare;
 mod explore;
 mod output;
 mod shown;

@@ -1,7 +1,7 @@
 //! One open result: its rows, the view of them that the page shows, and what loads them.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     ops::Range,
     rc::Rc,
     time::Duration,
@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     job::JobKey,
     protocol::{Event, ResultState},
-    result::{Lookup, Results, Table, View, Zone},
+    result::{Lookup, Results, Table, View, Zone, compare::Tinter},
     workbench::{Workbench, open_results::BACKGROUND_BYTES},
 };
 
@@ -31,6 +31,8 @@ pub(in crate::workbench) struct Shown {
     pub arranging: Cell<Option<u32>>,
     /// Why the rows of the viewport were not fetched.
     pub refusal: RefCell<Option<Error>>,
+    /// Present if its rows are the differences of two results.
+    pub tinter: OnceCell<Tinter>,
     viewport: RefCell<Range<u64>>,
     told: RefCell<ResultState>,
     /// Its work in the background. Each stops when its handle is dropped.
@@ -58,6 +60,7 @@ impl Shown {
             used: Cell::default(),
             arranging: Cell::default(),
             refusal: RefCell::default(),
+            tinter: OnceCell::new(),
             viewport: RefCell::default(),
             told: RefCell::default(),
             background: Cell::default(),

@@ -9,7 +9,7 @@ use std::{
 
 use futures::future::{AbortHandle, Abortable};
 
-use super::Shown;
+use super::{Shown, shown::Arranged};
 use crate::{
     Error, Millis, Result,
     job::JobKey,
@@ -32,6 +32,15 @@ struct Running {
     id: u32,
     job: JobKey,
     abort: AbortHandle,
+}
+
+/// Takes a task off the list when it ends, or is dropped with a task that it is part of.
+struct Listed<'a>(&'a Tasks, Rc<Running>);
+
+impl Drop for Listed<'_> {
+    fn drop(&mut self) {
+        self.0.running.borrow_mut().retain(|other| !Rc::ptr_eq(other, &self.1));
+    }
 }
 
 impl Tasks {
@@ -76,13 +85,11 @@ impl Workbench {
         work: impl AsyncFnOnce(&Task) -> Result<T>,
     ) -> Result<T> {
         let (abort, registration) = AbortHandle::new_pair();
-        let running = Rc::new(Running { id, job: job.clone(), abort });
-        self.tasks.running.borrow_mut().push(running.clone());
+        let running = Listed(&self.tasks, Rc::new(Running { id, job: job.clone(), abort }));
+        self.tasks.running.borrow_mut().push(running.1.clone());
         let work =
             async { work(&Task { bench: self, shown: shown.await?, id, told: None.into() }).await };
-        let outcome = Abortable::new(work, registration).await;
-        self.tasks.running.borrow_mut().retain(|other| !Rc::ptr_eq(other, &running));
-        outcome.unwrap_or(Err(Error::Canceled))
+        Abortable::new(work, registration).await.unwrap_or(Err(Error::Canceled))
     }
 
     /// Like `task`, for a result that the page has open.
@@ -135,6 +142,18 @@ impl Task<'_> {
         };
         results.load_while(rows.clone(), admit).await?;
         refusal.take().map_or(Ok(()), Err)
+    }
+
+    /// The rows that pass the view's filters, and the view.
+    pub async fn in_view(
+        &self,
+        check: impl Fn(u64) -> Result<()>,
+    ) -> Result<(Table, Rc<Arranged>)> {
+        let arranged = self.shown.arranged();
+        match &arranged.table {
+            Some(table) => Ok((table.clone(), arranged)),
+            None => Ok((self.whole(check).await?, arranged)),
+        }
     }
 
     /// The whole result, in its own order.

@@ -88,6 +88,9 @@ impl Answer for GetWindow {
                         continue;
                     }
                 };
+                if let Some(tinter) = shown.tinter.get() {
+                    rows.clone().for_each(|row| window.push_tint(tinter.tint(batch, row, path)));
+                }
                 let reader = Reader::new(&column, &array_at(batch, path, rows.clone())?)?;
                 for value in (0..rows.len()).map(|row| reader.get(row)) {
                     let (text, cut) = printer.preview(&value, max_chars);

@@ -24,8 +24,8 @@ impl Session {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
-            let (day, time) = calendar::day_and_time(now());
-            let name = format!("result-{day}-{}.{}", time.replace(':', ""), format.extension());
+            let stem = if self.job().is_of_differences() { "differences" } else { "result" };
+            let name = file_name(stem, format.extension());
             download(&address, &name);
             let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
             match notes.is_empty() {
@@ -89,6 +89,12 @@ pub fn ExportItems(session: Session) -> impl IntoView {
         )
     });
     (scopes, ExportFormat::ALL.map(item).collect_view())
+}
+
+/// A name for a file that is saved now.
+pub fn file_name(stem: &str, extension: &str) -> String {
+    let (day, time) = calendar::day_and_time(now());
+    format!("{stem}-{day}-{}.{extension}", time.replace(':', ""))
 }
 
 fn hint(format: ExportFormat) -> &'static str {

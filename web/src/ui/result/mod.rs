@@ -1,6 +1,8 @@
 //! A job's rows: the grid and all that explores, copies and exports them.
 
+mod chart;
 mod chooser;
+mod compare;
 mod copy;
 mod explore;
 mod export;
@@ -59,7 +61,14 @@ pub fn ResultView(
         }
         Phase::Open => view! { <Rows session on_rerun /> }.into_any(),
     };
-    view! { <div class="result">{body}</div> }
+    let differences = Memo::new(move |_| session.differences());
+    view! {
+        <div class="result">
+            {keyed(move || differences.get(), move |key| compare::view(session, key))}
+            {move || differences.read().is_none().then(body)}
+        </div>
+    }
+    .into_any()
 }
 
 #[component]
@@ -69,7 +78,8 @@ fn Rows(session: Session, on_rerun: Callback<()>) -> impl IntoView {
     });
     view! {
         <toolbar::Toolbar session />
-        <div class="result-main">
+        {when(move || session.is_charted.get(), move || view! { <chart::ChartView session /> })}
+        <div class="result-main" hidden=move || session.is_charted.get()>
             <div class="result-rows">
                 <grid::Grid session />
                 {when(move || is_empty.get(), move || view! { <NoRows session /> })}
@@ -91,6 +101,9 @@ fn NoRows(session: Session) -> impl IntoView {
             </Empty>
         }
         .into_any(),
+        false if session.job().is_of_differences() => {
+            view! { <Empty icon=icons::LuEqual title="No differences to list" /> }.into_any()
+        }
         false => {
             view! { <Empty icon=icons::LuTable title="The query returned no rows" /> }.into_any()
         }

@@ -6,12 +6,13 @@ use jobdeck_core::{
     grid::{ColumnId, GridColumn, Layout, Sheet},
     job::JobKey,
     protocol::{Event, OpenResult, OpenedResult, ResultState, SetView},
-    result::{ColumnPath, Filter, View},
+    result::{ChartWish, Column, ColumnPath, Filter, View},
 };
 use leptos::{html, prelude::*};
 use web_sys::HtmlElement;
 
 use super::{
+    compare::Comparison,
     kinds,
     menus::Popup,
     panel::Tab,
@@ -86,6 +87,10 @@ pub struct Session {
     pub news: RwSignal<String>,
     /// What there is to say about the last export.
     pub receipt: RwSignal<Option<String>>,
+    pub is_charted: RwSignal<bool>,
+    pub chart: RwSignal<ChartWish>,
+    pub columns: StoredValue<Vec<Column>>,
+    pub comparison: RwSignal<Option<Comparison>>,
     pub has_instants: StoredValue<bool>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
     pub search_box: NodeRef<html::Input>,
@@ -108,6 +113,10 @@ impl Session {
             error: RwSignal::default(),
             news: RwSignal::default(),
             receipt: RwSignal::default(),
+            is_charted: RwSignal::default(),
+            chart: RwSignal::default(),
+            columns: StoredValue::default(),
+            comparison: RwSignal::default(),
             has_instants: StoredValue::default(),
             grid: StoredValue::new_local(None),
             search_box: NodeRef::new(),
@@ -149,6 +158,7 @@ impl Session {
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width("grid"))));
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
+            self.columns.set_value(columns);
         }
         self.phase.set(Phase::Open);
         self.take_state(state);

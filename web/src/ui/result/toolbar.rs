@@ -4,7 +4,9 @@ use gloo_timers::callback::Timeout;
 use icondata_core::Icon as IconData;
 use leptos::{html, prelude::*};
 
-use super::{Session, explore::Chips, menus::Popup, panel::Tab};
+use super::{
+    Session, chart::ChartButton, compare::CompareButton, explore::Chips, menus::Popup, panel::Tab,
+};
 use crate::ui::kit::{Anchor, Icon, IconButton, aria, icons};
 use crate::ui::local::KeepButton;
 
@@ -29,16 +31,20 @@ pub fn Toolbar(session: Session) -> impl IntoView {
             <Search session />
             <Chips session />
             {zone_picker}
-            <Opener session popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
-            <Opener session popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
-            <Opener session popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
-            <IconButton
-                icon=icons::LuScanEye
-                label="Inspector"
-                pressed=is_open
-                on_click=move || session.panel.set((!is_open.get()).then_some(Tab::Value))
-            />
-            <KeepButton />
+            <div class="grid-tools" hidden=move || session.is_charted.get()>
+                <Opener session popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
+                <Opener session popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
+                <Opener session popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
+                <IconButton
+                    icon=icons::LuScanEye
+                    label="Inspector"
+                    pressed=is_open
+                    on_click=move || session.panel.set((!is_open.get()).then_some(Tab::Value))
+                />
+            </div>
+            <ChartButton session />
+            <CompareButton session />
+            {(!session.job().is_of_differences()).then(|| view! { <KeepButton /> })}
             <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
         </div>
     }

@@ -31,6 +31,8 @@ impl Work {
             Stage::Writing => "written",
             Stage::Filtering => return "Filtering…".into(),
             Stage::Sorting => return "Sorting…".into(),
+            Stage::Matching => return "Matching rows…".into(),
+            Stage::Comparing => return "Comparing cells…".into(),
             Stage::Reading => return format!("{}…", self.title),
         };
         let of = total.map(|total| format!(" of {}", count(total))).unwrap_or_default();

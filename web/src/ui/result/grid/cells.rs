@@ -5,7 +5,7 @@ use jobdeck_core::{
         Area, End, Layout, Position, ROW_HEIGHT, Sheet, Span, Strip, WindowCache, needs_quotes,
         one_line,
     },
-    result::Cell,
+    result::{Cell, Tint},
 };
 use web_sys::Node;
 
@@ -107,6 +107,7 @@ impl Pool {
             let cells = slot.frozen.iter_mut().chain(slot.scrolling.iter_mut());
             for ((_, cell), &(track, id)) in cells.zip(&columns) {
                 let at = Position { row, column: track.place };
+                cell.tint(cache.tint(row, id));
                 cell.fill(cache.cell(row, id), layout, track);
                 cell.mark(area.contains(at), active.filter(|&active| active == at));
             }
@@ -182,6 +183,7 @@ struct CellSlot {
     place: Option<usize>,
     style: Option<(Track, usize)>,
     look: Option<(&'static str, Option<&'static str>, [bool; 2])>,
+    tint: Option<Tint>,
     selected: Option<bool>,
     active: Option<Position>,
 }
@@ -189,7 +191,15 @@ struct CellSlot {
 impl CellSlot {
     fn new() -> Self {
         let element = Pooled::new("gridcell");
-        Self { element, place: None, style: None, look: None, selected: None, active: None }
+        Self {
+            element,
+            place: None,
+            style: None,
+            look: None,
+            tint: None,
+            selected: None,
+            active: None,
+        }
     }
 
     fn fill(&mut self, cell: Cell<'_>, layout: &Layout, track: Track) {
@@ -200,6 +210,7 @@ impl CellSlot {
             Cell::Text(text) if needs_quotes(text) => (one_line(text), "quoted", None),
             Cell::Text(text) => (one_line(text), "", None),
             Cell::Cut(text) => (format!("{}…", one_line(text)).into(), "", None),
+            Cell::Null if self.tint == Some(Tint::Void) => ("".into(), "", Some("no row")),
             Cell::Null => ("NULL".into(), "null", Some(NULL_LABEL)),
             Cell::Absent => ("".into(), "absent", Some("loading")),
             Cell::Failed => ("failed".into(), "failed", Some("failed to load")),
@@ -222,6 +233,12 @@ impl CellSlot {
         }
         if change(&mut self.place, track.place) {
             self.element.set("aria-colindex", Some(&track.aria_index()));
+        }
+    }
+
+    fn tint(&mut self, tint: Option<Tint>) {
+        if std::mem::replace(&mut self.tint, tint) != tint {
+            self.element.set("data-tint", tint.map(Tint::name));
         }
     }
 

@@ -1,0 +1,49 @@
+//! Gathers moments into hours, days, weeks, months and years.
+
+use jiff::{Timestamp, tz::Offset};
+
+use crate::result::{
+    Period,
+    text::Printer,
+    value::{Ticks, Value},
+};
+
+const DAY: i64 = 86_400;
+
+impl Period {
+    /// When the period that holds a time of the clock began. Both are in seconds since 1970.
+    pub(super) fn start(self, time: i64) -> Option<i64> {
+        let days = time.div_euclid(DAY);
+        let date = || Timestamp::from_second(time).ok().map(|at| Offset::UTC.to_datetime(at));
+        let days_in = match self {
+            Self::Hour => return Some(time - time.rem_euclid(3600)),
+            Self::Day => 0,
+            // 1970 began on a Thursday.
+            Self::Week => (days + 3).rem_euclid(7),
+            Self::Month => i64::from(date()?.day()) - 1,
+            Self::Year => i64::from(date()?.day_of_year()) - 1,
+        };
+        Some((days - days_in) * DAY)
+    }
+
+    /// What the period that begins at `start` is called, such as `2024-03`.
+    pub(super) fn label(self, start: f64, printer: &mut Printer) -> String {
+        let text = moment_text(start, printer);
+        let needless = match self {
+            _ if text.contains("BC") => "",
+            Self::Hour => ":00",
+            Self::Day | Self::Week => " 00:00:00",
+            Self::Month => "-01 00:00:00",
+            Self::Year => "-01-01 00:00:00",
+        };
+        text.strip_suffix(needless).unwrap_or(&text).into()
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        ["hour", "day", "week", "month", "year"][self as usize]
+    }
+}
+
+pub(super) fn moment_text(seconds: f64, printer: &mut Printer) -> String {
+    printer.string(&Value::DateTime(Ticks { count: (seconds as i64).into(), digits: 0 }))
+}

@@ -1,0 +1,131 @@
+//! The paired columns of both sides. Rows are numbered through: first the left, then the right.
+
+use std::ops::Range;
+
+use arrow_array::{ArrayRef, RecordBatch};
+
+use super::meaning::Meaning;
+use crate::{
+    Result,
+    protocol::Stage,
+    result::{
+        Column, ColumnPath, Kind, Pairing, Table, Tolerance, Work,
+        arrays::{column_at, effort_of},
+        value::{Reader, Value},
+    },
+};
+
+pub(super) struct Sides {
+    pub pairs: Vec<Paired>,
+    pub is_keyed: bool,
+    /// The batches of each side.
+    pub batches: [Range<usize>; 2],
+    /// The number of each batch's first row, then the count of all.
+    starts: Vec<u32>,
+    batch_of_row: Vec<u32>,
+}
+
+/// One pair of columns.
+pub(super) struct Paired {
+    pub positions: [usize; 2],
+    pub columns: [Column; 2],
+    pub key: bool,
+    pub tolerance: Tolerance,
+    /// Whether both sides are of one Arrow type, as far as their rows show.
+    pub held_alike: bool,
+    /// One for each batch, as are the readers.
+    pub arrays: Vec<ArrayRef>,
+    readers: Vec<Reader>,
+}
+
+/// A batch, and a row within it.
+pub(super) type Place = (usize, usize);
+
+impl Sides {
+    pub async fn read(tables: [&Table; 2], pairing: &Pairing, work: &mut Work<'_>) -> Result<Self> {
+        let (mut batches, mut ranges) = (Vec::<RecordBatch>::new(), [0..0, 0..0]);
+        for (side, table) in tables.iter().enumerate() {
+            let paths: Vec<_> =
+                pairing.pairs.iter().map(|pair| ColumnPath::top(pair.columns[side])).collect();
+            let first = batches.len();
+            for batch in table.batches(0..u64::MAX, &paths) {
+                batches.push(batch?);
+                work.step(64 * paths.len(), Stage::Reading, 0, 1).await;
+            }
+            ranges[side] = first..batches.len();
+        }
+        let (mut starts, mut batch_of_row) = (vec![0], Vec::new());
+        for (number, batch) in (0..).zip(&batches) {
+            batch_of_row.resize(batch_of_row.len() + batch.num_rows(), number);
+            starts.push(batch_of_row.len() as u32);
+        }
+        let mut pairs = Vec::new();
+        for (position, pair) in pairing.pairs.iter().enumerate() {
+            let column = |side: usize| {
+                column_at(tables[side].columns(), &ColumnPath::top(pair.columns[side]))
+            };
+            let columns = [column(0)?, column(1)?];
+            let read_as = read_as(&columns);
+            let arrays: Vec<_> =
+                batches.iter().map(|batch| batch.column(position).clone()).collect();
+            let reader = |(batch, array): (usize, &ArrayRef)| {
+                Reader::new(&read_as[usize::from(batch >= ranges[1].start)], array)
+            };
+            pairs.push(Paired {
+                positions: pair.columns,
+                columns,
+                // Without a key, rows match only if all their values do.
+                key: pair.key || !pairing.has_key(),
+                tolerance: if pair.key { Tolerance::None } else { pairing.tolerance },
+                held_alike: arrays.iter().all(|array| array.data_type() == arrays[0].data_type()),
+                readers: arrays.iter().enumerate().map(reader).collect::<Result<_>>()?,
+                arrays,
+            });
+            work.step(64 * batches.len(), Stage::Reading, 0, 1).await;
+        }
+        Ok(Self { pairs, is_keyed: pairing.has_key(), batches: ranges, starts, batch_of_row })
+    }
+
+    /// The rows of some batches.
+    pub fn rows_in(&self, batches: Range<usize>) -> Range<usize> {
+        self.starts[batches.start] as usize..self.starts[batches.end] as usize
+    }
+
+    /// The rows of one side.
+    pub fn rows(&self, side: usize) -> Range<usize> {
+        self.rows_in(self.batches[side].clone())
+    }
+
+    #[inline]
+    pub fn place(&self, row: usize) -> Place {
+        let batch = self.batch_of_row[row] as usize;
+        (batch, row - self.starts[batch] as usize)
+    }
+}
+
+impl Paired {
+    #[inline(always)]
+    pub fn get(&self, (batch, row): Place) -> Value<'_> {
+        self.readers[batch].get(row)
+    }
+
+    #[inline(always)]
+    pub fn is_same(&self, a: Place, b: Place, meaning: &mut Meaning) -> bool {
+        meaning.is_same(&self.get(a), &self.get(b), self.tolerance)
+    }
+
+    /// The effort of comparing one batch, as `Work` counts it.
+    pub fn effort(&self, batch: usize) -> usize {
+        let is_quick = self.held_alike && self.arrays[batch].data_type().is_primitive();
+        effort_of(&self.arrays[batch]) * if is_quick { 1 } else { 4 }
+    }
+}
+
+/// An engine that has no JSON or intervals gives them as text, and then text is all they share.
+pub(super) fn read_as(columns: &[Column; 2]) -> [Column; 2] {
+    let has_text = columns.iter().any(|column| column.kind == Kind::Text);
+    columns.clone().map(|column| match column.kind {
+        Kind::Json | Kind::Interval if has_text => Column { kind: Kind::Text, ..column },
+        _ => column,
+    })
+}

@@ -1,0 +1,128 @@
+//! What to chart, and the points to draw.
+
+use serde::{Deserialize, Serialize};
+
+use crate::result::Kind;
+
+/// A chart of a result. Columns go by position.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChartSpec {
+    /// Its shape.
+    pub kind: ChartKind,
+    /// The column along the bottom.
+    pub x: usize,
+    /// Gathers the dates or times of `x` into periods.
+    pub period: Option<Period>,
+    /// The numbers to draw, each as a series. With none, rows are counted.
+    pub y: Vec<usize>,
+    /// How the rows that share an `x` become one point. `None` draws each row.
+    pub aggregate: Option<Aggregate>,
+    /// Makes a series of each value of this column.
+    pub split: Option<usize>,
+}
+
+/// The shape of a chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum ChartKind {
+    Line,
+    Bar,
+    Scatter,
+    Histogram,
+}
+
+/// A stretch of the calendar, in the view's time zone. Weeks begin on Monday.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Period {
+    Hour,
+    Day,
+    Week,
+    Month,
+    Year,
+}
+
+/// A way to make one number of many. NULLs are passed over, as in SQL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Aggregate {
+    Sum,
+    Average,
+    Min,
+    Max,
+    Count,
+}
+
+impl ChartKind {
+    /// Whether a column of this kind can run along the bottom.
+    pub fn takes_x(self, kind: &Kind) -> bool {
+        self == Self::Bar || kind.is_number() || kind.is_moment()
+    }
+
+    /// Whether it can gather rows by period and aggregate them.
+    pub fn aggregates(self) -> bool {
+        matches!(self, Self::Line | Self::Bar)
+    }
+}
+
+impl Kind {
+    /// Whether values are places in the calendar.
+    pub fn is_moment(&self) -> bool {
+        matches!(self, Self::Date | Self::DateTime { .. } | Self::Instant { .. })
+    }
+}
+
+/// Which chart is wanted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ChartWish {
+    /// Whatever suits the columns.
+    #[default]
+    Any,
+    /// One of this shape, of the columns that suit it.
+    Kind(ChartKind),
+    /// This one.
+    Spec(ChartSpec),
+}
+
+/// The points of a chart, few enough to draw at once. `web/js/chart.ts` reads it as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plot {
+    /// How to draw it.
+    pub kind: ChartKind,
+    /// What `x` holds.
+    pub axis: Axis,
+    /// The titles of the two axes.
+    pub titles: [String; 2],
+    /// The places along the bottom, in rising order. Several may be equal.
+    pub x: Vec<f64>,
+    /// The exact text of each place.
+    pub labels: Vec<String>,
+    /// The room that the bars of one place have, in the units of `x`.
+    pub step: f64,
+    /// What is drawn at those places.
+    pub series: Vec<Series>,
+}
+
+/// What the places along the bottom of a chart are.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type")]
+pub enum Axis {
+    /// Numbers.
+    Number,
+    /// Seconds since 1970, to be shown in the IANA `zone`.
+    #[allow(missing_docs)]
+    Time { zone: String },
+    /// 0, 1, 2 and so on, which their labels name.
+    Category,
+}
+
+/// One line, or one colour of bars or dots.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Series {
+    /// Its name in the legend.
+    pub name: String,
+    /// Its height at each place where it has a point.
+    pub y: Vec<Option<f64>>,
+    /// The exact text of each height.
+    pub texts: Vec<Option<String>>,
+}
