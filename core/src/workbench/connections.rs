@@ -73,7 +73,10 @@ impl Workbench {
     pub(super) fn client_for(&self, job: &JobRecord) -> Result<Client> {
         let entries = self.connections.entries.borrow();
         // A job stays in the project that paid for it, whichever pays now.
-        let in_its_project = |entry: &Entry| self.billed_to(entry, job.target.rsplit(' ').next()?);
+        let in_its_project = |entry: &Entry| {
+            let project = job.target.rsplit(' ').next();
+            self.billed_to(entry, project.filter(|_| entry.connection.name == job.connection)?)
+        };
         let candidates = entries.iter().map(|entry| in_its_project(entry).unwrap_or(entry.clone()));
         let candidates = candidates.filter(|entry| entry.target() == job.target);
         let best = candidates.min_by_key(|entry| entry.connection.name != job.connection);

@@ -134,7 +134,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
                 tabindex="0"
                 hidden=move || section.get() == Some(Section::Preview)
             >
-                {move || facts(&entry.read())}
+                {move || facts(commands.place(&path.read_value()), &entry.read())}
             </div>
         }
         .into_any(),
