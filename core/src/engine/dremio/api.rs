@@ -94,19 +94,10 @@ impl Api {
 
     /// The listing that serves Dremio's own UI, which only Software is known to have.
     pub async fn listing<T: DeserializeOwned>(&self, rest: &str) -> Result<T> {
-        self.internal(&format!("/jobs-listing/v1.0{rest}")).await
-    }
-
-    /// Like the listing, it is Software's alone.
-    pub async fn summary(&self, id: &str) -> Result<JobSummary> {
-        self.internal(&format!("/job/{}/summary", escaped(id))).await
-    }
-
-    async fn internal<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         if self.project.is_some() {
             return Err(Error::Invalid("Dremio Cloud has no list of jobs in its API.".into()));
         }
-        parse(&self.transport.get(&format!("/apiv2{path}")).await?)
+        parse(&self.transport.get(&format!("/apiv2/jobs-listing/v1.0{rest}")).await?)
     }
 
     /// What Dremio's own UI is told of a job, on Software.

@@ -144,7 +144,7 @@ impl Engine for Dremio {
 
     async fn was_cut(&self, handle: &JobHandle) -> bool {
         // Where there is no summary to be had, the count of rows is all there is to go by.
-        self.api.summary(&handle.id).await.is_ok_and(|summary| summary.output_limited == Some(true))
+        self.api.summary(&handle.id).await.and_then(|summary| summary.output_limited) == Some(true)
     }
 
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {

@@ -4,8 +4,6 @@
 resources! {
     Submitted { id: String }
 
-    JobSummary { output_limited: bool }
-
     JobStatus {
         job_state: String,
         query_type: String,
@@ -46,7 +44,7 @@ resources! {
         query_text: String,
     }
 
-    JobSummary { failure_info: FailureInfo }
+    JobSummary { failure_info: FailureInfo, output_limited: bool }
 
     FailureInfo { errors: Vec<QueryError> }
 
