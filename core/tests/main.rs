@@ -3,6 +3,7 @@
 mod catalog;
 mod editor;
 mod grid;
+mod import;
 mod jobs;
 mod results;
 #[cfg(not(target_arch = "wasm32"))]

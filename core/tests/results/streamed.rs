@@ -39,6 +39,22 @@ impl Database for Counter {
 
 #[async_trait(?Send)]
 impl DatabaseConnection for Counter {
+    async fn insert(&self, _table: &str, _stream: Vec<u8>) -> Result<(), DatabaseError> {
+        Err(DatabaseError::Sql("it only counts".into()))
+    }
+
+    async fn checkpoint(&self) -> Result<(), DatabaseError> {
+        Ok(())
+    }
+
+    fn is_lost(&self) -> bool {
+        false
+    }
+
+    fn unsaved(&self) -> Option<String> {
+        None
+    }
+
     async fn run_with(&self, _sql: &str, _value: Option<&str>) -> Result<(), DatabaseError> {
         unreachable!("these queries have no parameters")
     }

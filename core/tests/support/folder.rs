@@ -15,7 +15,6 @@ struct Bytes(Vec<u8>);
 
 impl Folder {
     /// Hands a file over, as the page does when the user picks one.
-    #[allow(dead_code)]
     pub fn add(&self, name: &str, bytes: impl Into<Vec<u8>>) -> FileRef {
         let (id, bytes) = (format!("file-{}", self.0.borrow().len()), bytes.into());
         let file = FileRef { id: id.clone(), name: name.into(), size: bytes.len() as u64 };
