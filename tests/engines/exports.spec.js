@@ -39,7 +39,9 @@ test("Parquet keeps the types, and all of DuckDB's can be read", async ({ page, 
   ]);
   await results.app.run("FROM test_all_types()");
   await expect(results.header("bool")).toBeVisible();
-  for (const format of ["Parquet", "Excel"]) expect((await readBack(results, format, 2)).count).toBe(3);
+  expect((await readBack(results, "Parquet", 2)).count).toBe(3);
+  // The last row is all NULL, and a sheet ends with its last filled cell.
+  expect((await readBack(results, "Excel", 2)).count).toBe(2);
 });
 
 test("a result of many pages arrives whole and in order in every format", async ({ page, site }) => {

@@ -6,7 +6,7 @@ const ROWS = 2_000_000;
 const flags = Array.from({ length: 297 }, (_, n) => `i % ${n + 2} = 0 AS flag_${n}`);
 const SQL = `SELECT i AS key, ${flags.join(", ")},
   CASE WHEN i % 500000 > 0 THEN i % 97 END AS score,
-  CASE WHEN i = 500000 THEN (SELECT to_json(list({'n': n})) FROM range(20000) s(n)) END AS payload
+  CASE WHEN i = 500000 THEN '[' || repeat('{"n":7},', 25000) || '0]' END AS payload
   FROM range(${ROWS}) t(i)`;
 
 test("two million rows of 300 columns are explored and exported", async ({ page, site }) => {
