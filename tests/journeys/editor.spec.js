@@ -218,9 +218,11 @@ test("tabs are opened from files, reordered, saved, closed and reopened", async 
   await expect.poll(() => text(app)).toBe("SELECT\n'é'");
 });
 
-test("the palette reaches the buttons of other panes", async ({ page, site }) => {
+test("the palette reaches tables, and the buttons of other panes", async ({ page, site }) => {
   const app = await Workbench.start(page, site, "Local", "SELECT 1");
-  await expect(app.grid).toBeVisible();
+  await expect(page.getByRole("treeitem", { name: "birdstrikes" })).toBeVisible();
+  await command(page, "birdstrikes");
+  await expect(page.getByRole("region", { name: "Output" })).toContainText("speed_knots");
   await command(page, "Connections");
   await expect(app.dialog("Connections")).toBeVisible();
 });

@@ -9,7 +9,7 @@ use crate::catalog::Path;
 
 calls! {
     /// What could be written at a place, the best first. The catalog is fetched as far as needed,
-    /// and never by a job. Unless the user `asked`, there is nothing where a list would intrude.
+    /// at no cost. Unless the user `asked`, there is nothing where a list would intrude.
     Complete { place: Place, asked: bool } -> Option<Completions>;
 
     /// The column at a place, as the only item.
