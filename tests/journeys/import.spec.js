@@ -1,6 +1,7 @@
 // Files and results become Local tables.
 
 import { readFile, truncate, writeFile } from "node:fs/promises";
+import { Catalog } from "../support/catalog.js";
 import { confirm, expectLoaded, expectValue, importFile, keep, pick } from "../support/local.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
@@ -127,4 +128,40 @@ test("a Local result is kept with the same types and values", async ({ page, sit
   const differences = "FROM source EXCEPT ALL FROM copy";
   const retyped = "SELECT column_type FROM (DESCRIBE source) EXCEPT SELECT column_type FROM (DESCRIBE copy)";
   await expectValue(app, `SELECT (SELECT count(*) FROM (${differences})) + (SELECT count(*) FROM (${retyped}))`, "0");
+});
+
+test("a kept table knows its origin, and a refresh replaces its rows unless it fails", async ({ page, site }) => {
+  const app = await open(page, site);
+  const sql = "SELECT n::INTEGER AS n FROM source";
+  await expectValue(app, `CREATE TABLE source AS SELECT '1' AS n; SELECT 'made'`, "made");
+  await expectValue(app, sql, "1");
+  await keep(app, "kept");
+  const catalog = new Catalog(app);
+  const refresh = async () => {
+    await catalog.search.fill("kept");
+    await catalog.go("kept");
+    await expect(catalog.about).toContainText("Kept from a query on Local");
+    await expect(catalog.about).toContainText(sql);
+    await app.button("Refresh table…").click();
+    await app.dialog("Refresh kept").getByRole("button", { name: "Refresh" }).click();
+  };
+
+  await expectValue(app, "INSERT INTO source VALUES ('2'); SELECT 'two'", "two");
+  await refresh();
+  await expectLoaded(app, "kept from Local");
+  await expectValue(app, "INSERT INTO source VALUES ('x'); SELECT sum(n) FROM kept", "3");
+  await refresh();
+  await expect(app.alert).toContainText("The table keeps its old rows.");
+  await expectValue(app, "SELECT count(*) FROM kept", "2");
+});
+
+test("an encoding or a key that shows only far down is taken in", async ({ page, site }) => {
+  const app = await open(page, site);
+  const filler = "x".repeat(1000);
+  const content = Buffer.from(`name,n\n${lines(3000, (n) => `${filler},${n}`)}\nMüller,3000`, "latin1");
+  await importFile(app, { name: "late.csv", content }, "latin");
+  await expectValue(app, "SELECT count(*) || min(name) FROM latin", "3001Müller");
+  const rows = `${lines(3000, (n) => JSON.stringify({ filler, n }))}\n{"n": 0.5, "late": true}`;
+  await importFile(app, { name: "late.jsonl", content: rows }, "keyed");
+  await expectValue(app, "SELECT count(*) || ' ' || count(late) || ' ' || sum(n) FROM keyed", "3001 1 4498500.5");
 });

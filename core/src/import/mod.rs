@@ -56,10 +56,17 @@ pub(crate) async fn read_file(
     sink: &mut dyn Sink,
 ) -> Result<Vec<String>> {
     let input = Input::open(platform, file).await?;
-    match input.format {
-        Format::Parquet | Format::Arrow => input.batches(sink).await.map(|()| Vec::new()),
-        _ => typing::load(&input, options, sink).await,
+    if matches!(input.format, Format::Parquet | Format::Arrow) {
+        return input.batches(sink).await.map(|()| Vec::new());
     }
+    let loaded = typing::load(&input, options, sink).await;
+    let Some(encoding) = input.second_guess().filter(|_| options.encoding.is_none()) else {
+        return loaded;
+    };
+    let options = FileOptions { encoding: Some(encoding.into()), ..options.clone() };
+    let mut notes = typing::load(&input, &options, sink).await?;
+    notes.push(format!("Further down the file is not UTF-8, so it was read as {encoding}."));
+    Ok(notes)
 }
 
 /// Shows what importing `file` with `options` would give. It reads only the file's start.

@@ -6,7 +6,7 @@ mod json;
 mod parquet;
 mod workbook;
 
-use std::{fmt::Display, ops::Range, rc::Rc};
+use std::{cell::Cell, fmt::Display, ops::Range, rc::Rc};
 
 use arrow_array::RecordBatch;
 use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
@@ -78,6 +78,7 @@ pub(super) struct Input {
     bytes: Rc<dyn UserFile>,
     clock: Rc<dyn Clock>,
     head: Vec<u8>,
+    met_bad_bytes: Cell<bool>,
 }
 
 impl Input {
@@ -86,7 +87,13 @@ impl Input {
         let bytes = platform.open_file(file)?;
         let head = bytes.read(0..PIECE).await?;
         let format = Format::of(&file.name, &head)?;
-        Ok(Self { format, file: file.clone(), bytes, clock: platform.clock.clone(), head })
+        let (file, clock) = (file.clone(), platform.clock.clone());
+        Ok(Self { format, file, bytes, clock, head, met_bad_bytes: Cell::new(false) })
+    }
+
+    /// The encoding to try next, if the guess was made from plain ASCII and has proved wrong.
+    pub fn second_guess(&self) -> Option<&'static str> {
+        (self.met_bad_bytes.get() && self.head.is_ascii()).then(|| WINDOWS_1252.name())
     }
 
     /// Fills in the options that cells are read by, and gives a workbook's sheets.
@@ -188,6 +195,7 @@ impl<'a> Text<'a> {
         if result == DecoderResult::InputEmpty && nul.is_none() {
             return Ok(());
         }
+        self.input.met_bad_bytes.set(nul.is_none());
         let line = line + line_breaks(&text.as_bytes()[..nul.unwrap_or(text.len())]);
         let (name, encoding) = (&self.input.file.name, self.decoder.encoding().name());
         Err(invalid(format!(

@@ -18,23 +18,19 @@ use crate::ui::{
     state::{App, app},
 };
 
-/// Keeps the result of the active tab's job. Nothing is drawn outside the workbench.
+/// Keeps the result of `job`. Nothing is drawn outside the workbench.
 #[component]
-pub fn KeepButton() -> impl IntoView {
+pub fn KeepButton(job: JobKey) -> impl IntoView {
     const NAME: &str = "Keep as local table";
     use_context::<App>().map(|app| {
+        let job = StoredValue::new(job);
         let keep = move |_| {
             let title = app.tabs.active(|tab| tab.content.title.replace('.', " "));
-            app.results
-                .shown
-                .get()
-                .into_iter()
-                .for_each(|job| open(app, job, suggest_name(&title)));
+            open(app, job.get_value(), suggest_name(&title));
         };
-        // A load shows only the first rows of a table that is already there.
+        // A load or a preview shows only the first rows of a table.
         let is_query = move || {
-            let job = app.results.shown.get().and_then(|key| app.jobs.get(&key)?);
-            job.is_some_and(|job| !job.spec.sql.is_empty())
+            app.jobs.get(&job.read_value()).flatten().is_some_and(|job| !job.spec.sql.is_empty())
         };
         when(is_query, move || {
             view! {
@@ -117,10 +113,9 @@ pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
         _ => None,
     };
     view! {
-        <Notice text>
-            {refresh.map(|on_click| view! { <Button label="Refresh table…" icon=icons::LuRefreshCw on_click /> })}
-        </Notice>
+        <p>{text}</p>
         <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
+        {refresh.map(|on_click| view! { <Button label="Refresh table…" icon=icons::LuRefreshCw on_click /> })}
     }
 }
 

@@ -44,7 +44,7 @@ pub fn Toolbar(session: Session) -> impl IntoView {
             </div>
             <ChartButton session />
             <CompareButton session />
-            {(!session.job().is_of_differences()).then(|| view! { <KeepButton /> })}
+            {(!session.job().is_of_differences()).then(|| view! { <KeepButton job=session.job() /> })}
             <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
         </div>
     }
