@@ -11,7 +11,7 @@ const reader = fileURLToPath(new URL("read_export.py", import.meta.url));
 /** Exports and reads the file back: `names`, `types`, `count`, and the `rows` from `first` on. */
 async function readBack(results, format, first = 0) {
   const path = await results.export(format);
-  return JSON.parse(execFileSync(process.env.PYTHON, [reader, format, path, String(first)]));
+  return JSON.parse(execFileSync(process.env.PYTHON, [reader, format, path, String(first)], { timeout: 60_000 }));
 }
 
 test("Parquet and Excel hold every hard value exactly", async ({ page, site }) => {

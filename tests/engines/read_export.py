@@ -41,11 +41,12 @@ def read_excel(file, first):
 
 
 def main(kind, path, first):
-    with open(path, "rb") as file:
-        if kind == "Excel":
+    if kind == "Excel":
+        with open(path, "rb") as file:
             return read_excel(file, first)
-        readers = {"Parquet": pa.parquet.read_table, "JSON Lines": pa.json.read_json}
-        return describe(readers.get(kind, pa.csv.read_csv)(file), first)
+    # Given a Python file in place of a path, Arrow's threads can hang the interpreter's exit.
+    readers = {"Parquet": pa.parquet.read_table, "JSON Lines": pa.json.read_json}
+    return describe(readers.get(kind, pa.csv.read_csv)(path), first)
 
 
 print(json.dumps(main(sys.argv[1], sys.argv[2], int(sys.argv[3]))))
