@@ -121,7 +121,7 @@ async fn null_empty_and_the_word_null_differ() {
         |_, c| Some([Cell::Null, Cell::Text(""), Cell::Text("NULL"), Cell::Cut("<b>")][c as usize]);
     let rig = rig(1, 4, cell).await;
     assert_eq!(rig.screen.texts("[role=gridcell]"), ["NULL", "", "NULL", "<b>…"]);
-    assert_eq!(rig.attributes("[role=gridcell]", "class"), ["null", "quoted", "", ""]);
+    assert_eq!(rig.attributes("[role=gridcell]", "class"), ["null", "quoted", "", "clipped "]);
     assert_eq!(rig.attributes("[role=gridcell]", "aria-label"), ["NULL (no value)", "empty text"]);
 }
 
