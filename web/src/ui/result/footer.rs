@@ -132,7 +132,7 @@ fn SelectionFigures(session: Session) -> impl IntoView {
     watch(move || {
         area.track();
         columns.track();
-        view.track();
+        _ = view.get();
         summary.set(None);
         settled.set(None);
         let settle = move || settled.set(Some(false));
