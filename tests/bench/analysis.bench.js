@@ -1,6 +1,7 @@
 // Comparing and charting workload W once it is in memory. Ours are timed in the page, from the
 // click to the frame that shows the outcome.
 
+import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import { build } from "esbuild";
@@ -16,7 +17,7 @@ const word = (salt) => pick(["amber", "birch", "cedar", "delta", "ember", "fjord
 
 /** W's columns, made by DuckDB so that both tools get the same rows. `change` goes to 1% of them. */
 const workload = (change) => `
-  SELECT i AS id, (hash(i, 1) >> 1)::BIGINT AS account_id,
+  SELECT i AS id /* ${change} */, (hash(i, 1) >> 1)::BIGINT AS account_id,
     (1 + hash(i, 2) % 199)::BIGINT + if(i % 100 = 0, ${change}, 0) AS quantity,
     (50 + hash(i, 3) % 99950) / 100 AS price, hash(i, 4) / 2 ** 64 AS score, hash(i, 5) % 2 = 0 AS active,
     ${pick(["Brazil", "Canada", "Germany", "India", "Japan", "Kenya", "México", "Norway"], 6)} AS country,
@@ -27,7 +28,7 @@ const workload = (change) => `
 
 async function load(app, change) {
   await app.submit(workload(change));
-  await expect(app.submittedSql).toBeVisible();
+  await expect(app.submittedSql).toContainText(`AS id /* ${change} */`);
   await expect(app.status).toHaveText(/^Completed/, { timeout: 120_000 });
   await expect(app.page.getByText("1,000,000 rows · 10 columns")).toBeVisible();
 }
@@ -78,19 +79,21 @@ async function join({ site, withPage }) {
   };
   const bundling = { entryPoints: [`${DUCKDB}/duckdb-browser.mjs`], bundle: true, globalName: "duckdb", write: false };
   const [{ text: content }] = (await build(bundling)).outputFiles;
+  const script = await readFile(`${DUCKDB}/duckdb-browser-eh.worker.js`, "utf8");
   return withPage(async (page) => {
     await page.goto(`${site.url}config.json`);
     await page.addScriptTag({ content });
-    const { time, changed } = await page.evaluate(timeJoin, { bundles: `${site.url}bundles`, ...steps });
+    const { time, changed } = await page.evaluate(timeJoin, { script, wasm: `${site.url}bundles/duckdb-eh.wasm`, ...steps });
     expect(changed).toBe(CHANGED);
     return time;
   });
 }
 
-async function timeJoin({ bundles, prepare, join, count }) {
+async function timeJoin({ script, wasm, prepare, join, count }) {
   const { AsyncDuckDB, VoidLogger } = globalThis.duckdb;
-  const db = new AsyncDuckDB(new VoidLogger(), new Worker(`${bundles}/duckdb-browser-eh.worker.js`));
-  await db.instantiate(`${bundles}/duckdb-eh.wasm`);
+  const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+  const db = new AsyncDuckDB(new VoidLogger(), worker);
+  await db.instantiate(wasm);
   const connection = await db.connect();
   await connection.query(prepare);
   const start = performance.now();

@@ -94,3 +94,14 @@ for (const [directives, expected] of [
     await expect(page.getByText("No differences to list")).toBeVisible();
   });
 }
+
+test("a side that fails among its later rows is not compared", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  const lake = site.dremio("Lake");
+  await lake.fault({ effect: { status: { status: 403 } }, on: "GET /results", skip: 1, times: 1000 });
+  const rows = "-- fake: rows=900";
+  const { dialog, verdict } = await runBoth(page, site, `SELECT old ${rows}`, `SELECT new ${rows}`);
+  await dialog.getByRole("button", { name: "Compare" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("The left side could not be loaded, so nothing was compared.");
+  await expect(verdict).toBeHidden();
+});
