@@ -12,8 +12,8 @@ const LOCAL = /duckdb-eh|duckdb-browser|duckdb-instance|birdstrikes/;
 /** The sample keeps its name, which SQL uses too. */
 const CODE = /\.(js|css|wasm|svg|woff2)$/;
 const HASHED = /\.[0-9a-f]{12}\.\w+$/;
-/** The start of a string that could be a file's relative address. */
-const ADDRESS = /(?<=["'`(])[\w./-]+\.\w+(?=["'`)?])/g;
+/** A string that could be a file's relative address, unless it is the name that wasm imports by. */
+const ADDRESS = /(?<=["'`(])[\w./-]+\.\w+(?=["'`)?])(?!": import)/g;
 
 function filesIn(folder) {
   const all = fs.readdirSync(folder, { recursive: true }).toSorted();

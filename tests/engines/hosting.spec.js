@@ -114,7 +114,9 @@ const proxies = {
     ]);
     const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${host.folder};`);
     const main = `${host.folder}/main.conf`;
-    fs.writeFileSync(main, `daemon off; master_process off; pid ${main}.pid; events {} http { access_log off; ${scratch.join(" ")} include ${ours}; }`);
+    // As root it would look for a group that not every system has.
+    const user = process.getuid() === 0 ? "user root;" : "";
+    fs.writeFileSync(main, `${user} daemon off; master_process off; pid ${main}.pid; events {} http { access_log off; ${scratch.join(" ")} include ${ours}; }`);
     return host.start("nginx", ["-e", "stderr", "-c", main]);
   },
 };
