@@ -91,7 +91,7 @@ export class Catalog {
       await expect(this.about).toContainText(`Rows${rows.toLocaleString("en")}`);
     }
     await this.section("Preview");
-    await expect(this.app.cell("499").or(this.app.cell("1")).first()).toBeVisible();
+    await expect(this.app.grid.getByRole("gridcell", { name: /^x{20}/ }).first()).toBeVisible();
 
     await this.runJob("small", "Copy to another table", {}, "Copy");
     const file = { "Bucket and folder": `gs://bucket/${dataset}`, "File name": "rows", Format: "CSV" };
