@@ -91,7 +91,8 @@ export class Catalog {
       await expect(this.about).toContainText(`Rows${rows.toLocaleString("en")}`);
     }
     await this.section("Preview");
-    await expect(this.app.grid.getByRole("gridcell", { name: /^x{20}/ }).first()).toBeVisible();
+    // The emulator keeps what was loaded, where the fake only counts it.
+    await expect(this.app.grid.getByRole("gridcell", { name: /^(x{20}|row \d)/ }).first()).toBeVisible();
 
     await this.runJob("small", "Copy to another table", {}, "Copy");
     const file = { "Bucket and folder": `gs://bucket/${dataset}`, "File name": "rows", Format: "CSV" };
