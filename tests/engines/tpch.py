@@ -14,7 +14,7 @@ from decimal import Decimal
 import trino
 
 URL = os.environ["TRINO_URL"]
-TABLES = "customer|lineitem|nation|orders|part|partsupp|region|supplier"
+TABLES = "customer lineitem nation orders part partsupp region supplier".split()
 
 
 def queries():
@@ -22,17 +22,10 @@ def queries():
     with zipfile.ZipFile(jar) as files:
         for name in sorted(name for name in files.namelist() if name.endswith(".sql")):
             sql = re.sub(r"--.*", "", files.read(name).decode()).strip().rstrip(";")
-            # The tpch catalog cannot hold query 15's view.
-            sql = re.sub(r"CREATE OR REPLACE VIEW (\w+) AS(.*?);", r"WITH \1 AS (\2)", sql, flags=re.S)
-            yield name, re.sub(rf"\b({TABLES})\b(?!\.)", qualify(sql), sql)
-
-
-def qualify(sql):
-    def replace(match):
-        clause = re.findall(r"\b(SELECT|FROM|WHERE|BY|ON)\b", sql[: match.start()])[-1]
-        return f"tpch.tiny.{match[0]}" if clause == "FROM" else match[0]
-
-    return replace
+            # The example has no default schema, and the tpch catalog cannot hold query 15's view.
+            tables = ", ".join(f"{table} AS (TABLE tpch.tiny.{table})" for table in TABLES)
+            sql = re.sub(r"CREATE OR REPLACE VIEW (\w+) AS(.*?);", r", \1 AS (\2)", sql, flags=re.S)
+            yield name, f"WITH {tables} {sql}"
 
 
 def text(value):
