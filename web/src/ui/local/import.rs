@@ -58,7 +58,8 @@ fn Import(
         })
     });
     watch(move || {
-        (options.track(), skip_bad_rows.track());
+        options.track();
+        skip_bad_rows.track();
         refusal.set(None);
     });
 
