@@ -4,7 +4,6 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { expect } from "@playwright/test";
 import { brotli } from "../../scripts/release.js";
 import { startTrino } from "../support/trino.js";
 import { Workbench } from "../support/workbench.js";
@@ -32,10 +31,10 @@ const inPage = ({ site, withPage }, url) =>
     const cpu = async () => (await browser.send("SystemInfo.getProcessInfo")).processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
     const [cpuBefore, began] = [await cpu(), performance.now()];
     await app.runButton.click();
-    const isDone = (status) => status.textContent.startsWith("Completed") && status.textContent.includes("1,500,000");
-    await page.waitForFunction(isDone, await app.status.elementHandle(), { polling: 50, timeout: 300_000 });
+    const isDone = () => document.querySelector('[role="grid"][aria-rowcount="1500001"]');
+    await page.waitForFunction(isDone, null, { polling: 50, timeout: 300_000 });
     const figures = { seconds: (performance.now() - began) / 1000, cpu: (await cpu()) - cpuBefore };
-    await expect(app.grid).toHaveAttribute("aria-rowcount", "1500001");
+    await app.expectStatus("Completed");
     return figures;
   });
 
