@@ -25,7 +25,7 @@ pub use self::{
 };
 use super::{
     browser::dom,
-    kit::{Button, Empty, Icon, IconButton, Look, aria, format, icons, keyed, when},
+    kit::{Button, Empty, Icon, IconButton, Look, SearchBox, aria, format, icons, keyed, when},
     state::{Place, app},
 };
 
@@ -161,17 +161,12 @@ fn Browser(connection: String) -> impl IntoView {
     };
     view! {
         <div class="toolbar">
-            <span class="search">
-                <Icon icon=icons::LuSearch />
-                <input
-                    type="search"
-                    aria-label="Search the catalog"
-                    placeholder="Search tables"
-                    spellcheck="false"
-                    on:input=on_input
-                    on:keydown=on_key
-                />
-            </span>
+            <SearchBox
+                label="Search the catalog"
+                placeholder="Search tables"
+                on:input=on_input
+                on:keydown=on_key
+            />
         </div>
         <Tree browsing />
         {move || problem.get().map(explain)}

@@ -5,7 +5,7 @@ use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
     browser::{calendar::start_of_day, dom},
-    kit::{Anchor, Button, Icon, IconButton, Popover, SelectField, icons, keyed, watch},
+    kit::{Anchor, Button, IconButton, Popover, SearchBox, SelectField, icons, keyed, watch},
     output::phase_word,
     state::app,
 };
@@ -76,22 +76,17 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
         move || open.update(|open| *open = open.xor(bar.get().map(|bar| Anchor::of(&bar))));
     view! {
         <div node_ref=bar class="toolbar">
-            <span class="search">
-                <Icon icon=icons::LuSearch />
-                <input
-                    type="search"
-                    aria-label="Search history"
-                    placeholder="Search SQL or job id"
-                    spellcheck="false"
-                    on:input=move |event| text.set(event_target_value(&event))
-                    on:keydown=|event| {
-                        if event.key() == "ArrowDown" {
-                            event.prevent_default();
-                            dom::find(".job-list", "").iter().for_each(dom::focus);
-                        }
+            <SearchBox
+                label="Search history"
+                placeholder="Search SQL or job id"
+                on:input=move |event| text.set(event_target_value(&event))
+                on:keydown=|event: leptos::ev::KeyboardEvent| {
+                    if event.key() == "ArrowDown" {
+                        event.prevent_default();
+                        dom::find(".job-list", "").iter().for_each(dom::focus);
                     }
-                />
-            </span>
+                }
+            />
             <span class:narrowed=is_narrowed>
                 <IconButton
                     icon=icons::LuListFilter

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::{Icon, icons};
 use crate::ui::browser::random_id;
 
 /// A labelled line of text.
@@ -74,5 +75,16 @@ pub fn SelectField(
             <label aria-hidden="true">{label}</label>
             <Select label options value on_change />
         </div>
+    }
+}
+
+/// A box to search a list by. Listen on it for the `input` and `keydown` that bubble up.
+#[component]
+pub fn SearchBox(label: &'static str, placeholder: &'static str) -> impl IntoView {
+    view! {
+        <span class="search">
+            <Icon icon=icons::LuSearch />
+            <input type="search" aria-label=label placeholder=placeholder spellcheck="false" />
+        </span>
     }
 }

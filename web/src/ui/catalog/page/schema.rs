@@ -3,7 +3,7 @@
 use jobdeck_core::catalog::{Description, Field};
 use leptos::prelude::*;
 
-use crate::ui::kit::{Button, Icon, Look, format, icons};
+use crate::ui::kit::{Button, Look, SearchBox, format};
 
 /// A table can have 10,000 columns, which are drawn this many at a time.
 const BATCH: usize = 300;
@@ -65,16 +65,11 @@ pub(super) fn Schema(entry: Memo<Description>) -> impl IntoView {
     };
     view! {
         <div class="toolbar">
-            <span class="search">
-                <Icon icon=icons::LuSearch />
-                <input
-                    type="search"
-                    aria-label="Find a column"
-                    placeholder="Find a column"
-                    spellcheck="false"
-                    on:input=move |event| filter.set(event_target_value(&event))
-                />
-            </span>
+            <SearchBox
+                label="Find a column"
+                placeholder="Find a column"
+                on:input=move |event| filter.set(event_target_value(&event))
+            />
             <small class="muted">{move || format::counted(lines.read().len() as u64, "field")}</small>
         </div>
         <div class="entry-scroll" tabindex="0">
