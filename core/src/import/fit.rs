@@ -163,6 +163,14 @@ fn fit(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
             arrow_array::make_array(data.build().map_err(arrow_error)?)
         }
         (Kind::Interval, DataType::Utf8) => {
+            let is_too_fine =
+                |text: &&str| interval_parts(text).is_some_and(|(.., nanos)| nanos % 1000 != 0);
+            if let Some(text) = array.as_string::<i32>().iter().flatten().find(is_too_fine) {
+                return Err(crate::Error::Invalid(format!(
+                    "Column \"{}\" holds the interval {text}, and DuckDB keeps only microseconds.",
+                    column.name
+                )));
+            }
             // What is not understood goes as it is, for DuckDB to read or to refuse.
             let respell = |text: &str| match interval_parts(text) {
                 Some((months, days, nanos)) => {

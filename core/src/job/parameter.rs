@@ -73,7 +73,11 @@ impl Parameter {
             ParameterType::Text => value.into(),
             ParameterType::Boolean => trimmed.to_ascii_lowercase(),
             ParameterType::DateTime | ParameterType::Timestamp => {
-                let omitted = "0000-00-00 00:00:00".get(trimmed.len()..).unwrap_or_default();
+                // Only whole fields may be left out: a zero would turn day 3 into day 30.
+                let omitted = match trimmed.len() {
+                    end @ (10 | 13 | 16) => &"0000-00-00 00:00:00"[end..],
+                    _ => "",
+                };
                 trimmed.replace('T', " ") + omitted
             }
             _ => trimmed.into(),

@@ -1,5 +1,7 @@
 //! The workspace as a file: tabs, the user's connections and the history. None holds a secret.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{Answer, Workbench, news::News, vault::FORMAT_VERSION};
@@ -60,13 +62,15 @@ impl Answer for ImportWorkspace {
         let mut known: Vec<_> =
             bench.connection_infos().into_iter().map(|info| info.connection).collect();
         let known_before = known.len();
+        let mut names = BTreeMap::new();
         for connection in connections {
-            let name = add_connection(bench, &mut known, &connection);
-            let users = tabs
-                .iter_mut()
-                .map(|tab| &mut tab.connection)
-                .chain(jobs.iter_mut().map(|job| &mut job.connection));
-            users.filter(|user| **user == connection.name).for_each(|user| user.clone_from(&name));
+            names.insert(connection.name.clone(), add_connection(bench, &mut known, &connection));
+        }
+        let of_jobs = jobs.iter_mut().map(|job| &mut job.connection);
+        for name in tabs.iter_mut().map(|tab| &mut tab.connection).chain(of_jobs) {
+            if let Some(new) = names.get(name) {
+                name.clone_from(new);
+            }
         }
 
         jobs.retain(|job| !bench.history.contains(&job.key));

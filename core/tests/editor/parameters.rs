@@ -73,6 +73,8 @@ fn a_value_of_another_type_is_refused_by_name() {
         (Date, "2023-02-29"),
         (Date, "2024-02-29 10:00"),
         (Timestamp, ""),
+        (Timestamp, "2026-12-3"),
+        (DateTime, "2026-12-31 1"),
         (Timestamp, "2024-02-29 10:00:00+02"),
         (Timestamp, "2024-02-29 10:00:00.1234567"),
     ] {

@@ -93,6 +93,8 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     let source = World::new();
     let page = source.page();
     page.call(SaveConnection { replaces: None, connection: connection("/theirs") }).unwrap();
+    let namesake = Connection { name: "Mine (2)".into(), ..connection("/other") };
+    page.call(SaveConnection { replaces: None, connection: namesake }).unwrap();
     let done = page.ended(&page.run(Dremio, "SELECT 1"));
     source.network.offline.set(true);
     let unsent = page.run(BigQuery, "DELETE t");
@@ -114,7 +116,7 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     }
     assert_eq!(
         import(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-        Ok(Imported { tabs: 1, connections: 1, jobs: 2 })
+        Ok(Imported { tabs: 1, connections: 2, jobs: 2 })
     );
     assert_eq!(import(&text), Ok(Imported::default()));
 

@@ -36,8 +36,10 @@ pub(super) async fn read(
         if let Some(line) =
             records.open.filter(|_| text.has_ended() || records.used.0 > LONGEST_ROW)
         {
+            let or_long =
+                if text.has_ended() { "" } else { ", or is longer than the limit of 64 MiB" };
             return Err(invalid(format!(
-                "The row at line {line} has a quote that is never closed."
+                "The row at line {line} has a quote that is never closed{or_long}."
             )));
         }
         if chunk.is_full() || text.has_ended() {
