@@ -4,6 +4,8 @@ import { launchOptions } from "../scripts/browser.js";
 export default defineConfig({
   outputDir: "../test-results",
   fullyParallel: true,
+  // Journeys wait as much as they work, so one for each core is quicker than the default half.
+  workers: "100%",
   forbidOnly: Boolean(process.env.CI),
   timeout: 240_000,
   expect: { timeout: 45_000 },
@@ -17,6 +19,7 @@ export default defineConfig({
   },
   projects: [
     { name: "journeys", testDir: "journeys" },
-    { name: "engines", testDir: "engines" },
+    // The servers need the other cores.
+    { name: "engines", testDir: "engines", workers: 1 },
   ],
 });

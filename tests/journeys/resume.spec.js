@@ -84,7 +84,9 @@ test("tabs keep every keystroke, their names and their order", async ({ page, si
   await app.button("Undo").click();
   await expect(app.editor).toHaveText("SELECT one, two");
   await app.tabs.first().click({ button: "middle" });
-  await expect.poll(() => app.stored()).not.toContain("birdstrikes");
+  // The first entry is localStorage, where closed tabs wait to be reopened.
+  const inDatabase = async () => JSON.stringify(JSON.parse(await app.stored()).slice(1));
+  await expect.poll(inDatabase).not.toContain("birdstrikes");
   await app.reload();
   await expect(app.tabs).toHaveText(["Revenue"]);
 });
