@@ -84,7 +84,7 @@ test("after DuckDB crashes, the next job starts it anew", async ({ page, site, e
   await app.expectStatus("Running");
   const duckdb = page.workers().find((worker) => worker.url().includes("duckdb-worker"));
   await duckdb.evaluate(() => void setTimeout(() => reportError(new Error("planted"))));
-  await expect(app.alert.first()).toContainText("DuckDB has crashed");
+  await expect(app.alert.first()).toContainText("DuckDB has stopped");
 
   await app.run("SELECT count(*) FROM birdstrikes");
   await expect(app.cell("10000")).toBeVisible();
