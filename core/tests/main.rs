@@ -10,4 +10,5 @@ mod results;
 mod simulation;
 mod support;
 
-wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+// That is where the core runs, and there a long test does not make the page look hung.
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
