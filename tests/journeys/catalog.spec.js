@@ -30,8 +30,13 @@ test("an unfamiliar, expensive table is explored without a bill", async ({ page,
   await app.write("SELECT items FROM analytics.events e, UNNEST(items) i WHERE e");
   for (const [typed, offered] of [[".event_d", "event_date"], [" = '2024-03-01' AND i.s", "sku"]]) {
     await page.keyboard.insertText(typed);
-    await page.keyboard.press("Control+Space");
-    await page.getByRole("listbox", { name: "Completions" }).getByRole("option", { name: offered }).click();
+    // A list that is being renewed ignores a click.
+    await expect(async () => {
+      await page.keyboard.press("Control+Space");
+      const list = page.getByRole("listbox", { name: "Completions" });
+      await list.getByRole("option", { name: offered }).click({ timeout: 5000 });
+      await expect(app.editor).toContainText(offered, { timeout: 2000 });
+    }).toPass();
   }
   await page.keyboard.insertText(" > ''");
   await expect(app.estimate).toContainText("9 GiB");
