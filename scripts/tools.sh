@@ -52,6 +52,13 @@ need_wasm_bindgen() {
 }
 
 need_trunk() {
+  has trunk && has wasm-opt && return
+  # Ready-made builds save compiling Trunk, and npm's wasm-opt is many times slower.
+  if has micromamba; then
+    need_conda_packages "$cache/trunk-conda" trunk=0.21 binaryen
+    PATH=$PATH:$cache/trunk-conda/bin
+    return
+  fi
   has trunk || cargo_install "$cache/trunk" trunk 0.21.14
   if ! has wasm-opt; then
     [ -x "$cache/binaryen/node_modules/.bin/wasm-opt" ] ||
