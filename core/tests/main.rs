@@ -5,6 +5,7 @@ mod editor;
 mod grid;
 mod import;
 mod jobs;
+mod limits;
 mod results;
 #[cfg(not(target_arch = "wasm32"))]
 mod simulation;
