@@ -3,8 +3,9 @@
 mod generated;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -28,7 +29,8 @@ pub enum Data {
     Literal {
         /// The array of fields.
         schema: Value,
-        rows: Vec<Box<RawValue>>,
+        #[serde(deserialize_with = "json_texts")]
+        rows: Arc<[String]>,
     },
 }
 
@@ -37,9 +39,14 @@ impl Data {
     pub fn literal(schema: &str, rows: &str) -> Self {
         Self::Literal {
             schema: serde_json::from_str(schema).expect("the schema is JSON"),
-            rows: serde_json::from_str(rows).expect("the rows are a JSON array"),
+            rows: json_texts(&mut serde_json::Deserializer::from_str(rows))
+                .expect("the rows are a JSON array"),
         }
     }
+}
+
+fn json_texts<'de, D: Deserializer<'de>>(array: D) -> Result<Arc<[String]>, D::Error> {
+    Ok(Vec::<Box<RawValue>>::deserialize(array)?.iter().map(|row| row.get().into()).collect())
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,7 +78,7 @@ pub(crate) trait Encoding {
 
 pub(crate) enum Table {
     Generated(Generated, u64),
-    Literal(Value, Vec<String>),
+    Literal(Value, Arc<[String]>),
 }
 
 /// Rows as JSON text, joined by commas.
@@ -92,7 +99,7 @@ impl Table {
             }
             (Some(Data::Types), _) => encoding.all_types(),
             (Some(Data::Literal { schema, rows }), _) => {
-                Self::Literal(schema.clone(), rows.iter().map(|row| row.get().into()).collect())
+                Self::Literal(schema.clone(), rows.clone())
             }
         }
     }

@@ -63,7 +63,7 @@ fn table(job: &Job) -> Table {
         ([("ok", Kind::Bool), ("summary", Kind::Text)], json!({ "ok": true, "summary": "Done" }))
     };
     let fields = columns.into_iter().map(|(name, kind)| Rows.field(name, kind));
-    Table::Literal(fields.collect(), vec![row.to_string()])
+    Table::Literal(fields.collect(), [row.to_string()].into())
 }
 
 struct Rows;
