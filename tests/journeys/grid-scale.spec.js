@@ -103,12 +103,6 @@ test("a sort loads the rest with progress, and stopping it changes nothing", asy
   await results.expectFirstRow(["0"]);
 });
 
-test("an engine's cap is stated", async ({ page, site }) => {
-  site.dremio("Lake");
-  await Results.of(page, site, "SELECT 1 -- fake: rows=1000000", "Lake");
-  await expect(page.locator(".result").getByRole("note")).toContainText("Dremio");
-});
-
 test("an endless result shows its first rows and more on demand", async ({ page, site }) => {
   const results = await Results.of(page, site, "FROM range(10000000000)");
   await results.expectFirstRow(["0"]);

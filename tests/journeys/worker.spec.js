@@ -111,10 +111,3 @@ test("an extension is downloaded from the site's repository only", async ({ page
   await app.expectStatus("Failed");
   expect(other.requests).toEqual([]);
 });
-
-test("an endless result shows its first rows and harms nothing", async ({ page, site }) => {
-  const app = await Workbench.start(page, site, "Local", "SELECT 'row ' || range FROM range(10000000000)");
-  await expect(app.cell("row 3")).toBeVisible();
-  await app.run("SELECT 6 * 7");
-  await expect(app.cell("42")).toBeVisible();
-});

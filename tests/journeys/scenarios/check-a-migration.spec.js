@@ -1,38 +1,39 @@
-import { readFile } from "node:fs/promises";
-import { Workbench } from "../support/workbench.js";
-import { expect, test } from "./fixtures.js";
+// Both planted faults are found, and a side that was cut is never reported as equal.
 
-const ORDERS = 1200;
-const orders = Array.from({ length: ORDERS }, (_, id) => ({ id, amount: `${id}.5`, note: id % 400 ? "paid" : null }));
+import { readFile } from "node:fs/promises";
+import { Workbench } from "../../support/workbench.js";
+import { expect, test } from "../fixtures.js";
+
+const ORDERS = 400_000;
+const orders = () =>
+  Array.from({ length: ORDERS }, (_, id) => ({ id, amount: `${id}.5`, note: id % 400 ? "paid" : null }));
 
 /** The old query's result, in Dremio's wire format. Order 5 occurs twice. */
-const before = {
+const before = () => ({
   schema: [
     { name: "order_id", type: { name: "BIGINT" } },
     { name: "amount", type: { name: "DECIMAL", precision: 12, scale: 2 } },
     { name: "note", type: { name: "VARCHAR" } },
   ],
-  rows: [...orders, orders[5]].map(({ id, amount, note }) => ({
-    order_id: id,
-    amount: Number(amount),
-    ...(note && { note }),
-  })),
-};
+  rows: orders()
+    .flatMap((order) => (order.id === 5 ? [order, order] : [order]))
+    .map(({ id, amount, note }) => ({ order_id: id, amount: Number(amount), ...(note && { note }) })),
+});
 
 /** Its port, in BigQuery's: in another order, without order 1, and with two faults. */
-const after = {
+const after = () => ({
   schema: [
     { name: "ORDER_ID", type: "INTEGER" },
     { name: "amount", type: "NUMERIC" },
     { name: "remark", type: "STRING" },
   ],
-  rows: orders
+  rows: orders()
     .filter(({ id }) => id !== 1)
     .toReversed()
     .map(({ id, amount, note }) => ({
-      f: [String(id), id === 777 ? "777.500000001" : amount, note ?? ""].map((v) => ({ v })),
+      f: [String(id), id === 333_333 ? "333333.500000001" : amount, note ?? ""].map((v) => ({ v })),
     })),
-};
+});
 
 /** Runs a query on Lake and then one on Warehouse, and opens the dialog that compares them. */
 async function runBoth(page, site, lake, warehouse) {
@@ -45,22 +46,22 @@ async function runBoth(page, site, lake, warehouse) {
   return { app, dialog: app.dialog("Compare two results"), verdict: page.getByRole("status", { name: "Verdict" }) };
 }
 
-test("a migration's faults are found, shown in the grid and exported", async ({ page, site }) => {
-  await site.dremio("Lake").script("SELECT old", { data: { literal: before } });
-  await site.bigquery("Warehouse").script("SELECT new", { data: { literal: after } });
+test("the faults among 400,000 rows a side are found, shown in the grid and exported", async ({ page, site }) => {
+  await site.dremio("Lake").script("SELECT old", { data: { literal: before() } });
+  await site.bigquery("Warehouse").script("SELECT new", { data: { literal: after() } });
   const { app, dialog, verdict } = await runBoth(page, site, "SELECT old", "SELECT new");
   await expect(dialog.getByLabel("Key order_id")).toBeChecked();
   await dialog.getByLabel("Counterpart of note").focus();
   await dialog.getByLabel("Counterpart of note").selectOption("2");
   await dialog.getByRole("button", { name: "Compare" }).click();
 
-  await expect(verdict).toHaveText("The two sides differ.");
+  await expect(verdict).toHaveText("The two sides differ.", { timeout: 120_000 });
   await expect(page.getByRole("group", { name: "Rows" }).getByRole("button")).toHaveText([
-    "Changed 4",
+    "Changed 1,001",
     "Only left 1",
     "Only right 0",
     "Duplicate keys 1",
-    "Same 1,194",
+    "Same 398,997",
   ]);
   await expect(page.getByRole("group", { name: "Different types" })).toContainText("amount DECIMAL");
   await expect(app.grid.locator('[data-tint="right"]').first()).toHaveAccessibleName(/empty/i);
@@ -69,15 +70,15 @@ test("a migration's faults are found, shown in the grid and exported", async ({ 
   await app.button("Export").click();
   await page.getByRole("menuitem", { name: "CSV, exact" }).click();
   const lines = (await readFile(await (await download).path(), "utf8")).split(/\r?\n/);
-  expect(lines).toContain('changed,"[""amount""]",777,777.50,777.500000001,paid,paid,778,423');
-  expect(lines).toContain('changed,"[""note""]",400,400.50,400.5,,"",401,800');
+  expect(lines).toContain('changed,"[""amount""]",333333,333333.50,333333.500000001,paid,paid,333334,66667');
+  expect(lines).toContain('changed,"[""note""]",400,400.50,400.5,,"",401,399600');
 
   await app.button("amount 1").click();
   await expect(app.grid).toHaveAttribute("aria-rowcount", "2");
-  await expect(app.grid.locator('[data-tint="left"], [data-tint="right"]')).toHaveText(["777.50", "777.500000001"]);
+  await expect(app.grid.locator('[data-tint="left"], [data-tint="right"]')).toHaveText(["333333.50", "333333.500000001"]);
 
   await app.button("Close comparison").click();
-  await expect(app.cell("1199")).toBeVisible();
+  await expect(app.cell("399999")).toBeVisible();
 });
 
 for (const [directives, expected] of [

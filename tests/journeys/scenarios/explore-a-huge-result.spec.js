@@ -1,10 +1,25 @@
+// Every row is reachable; sort, filter and profile say what they cover; an engine's cap is stated;
+// and an export can be stopped and does not run the query again.
+
 import { readFile } from "node:fs/promises";
-import { Results } from "../support/results.js";
-import { expect, test } from "./fixtures.js";
+import { Results } from "../../support/results.js";
+import { expect, test } from "../fixtures.js";
 
 const ROWS = 2_000_000;
-const flags = Array.from({ length: 297 }, (_, n) => `i % ${n + 2} = 0 AS flag_${n}`);
-const SQL = `SELECT i AS key, ${flags.join(", ")},
+/** How many columns there are of each kind, and their values. All rows take about 900 MB. */
+const KINDS = {
+  region: [10, "['EU', 'US', 'APAC'][1 + i % 3]"],
+  amount: [3, "(i % 100000 * 0.01)::DECIMAL(9, 2)"],
+  ratio: [4, "i / 8"],
+  day: [10, "DATE '2024-01-01' + (i % 366)::INTEGER"],
+  visits: [40, "(i % 30000)::SMALLINT"],
+  rating: [130, "(i % 5)::TINYINT"],
+  flag: [100, "i % 2 = 0"],
+};
+const columns = Object.entries(KINDS).flatMap(([name, [count, value]]) =>
+  Array.from({ length: count }, (_, n) => `${value} AS ${name}_${n}`),
+);
+const SQL = `SELECT i AS key, ${columns.join(", ")},
   CASE WHEN i % 500000 > 0 THEN i % 97 END AS score,
   CASE WHEN i = 500000 THEN '[' || repeat('{"n":7},', 25000) || '0]' END AS payload
   FROM range(${ROWS}) t(i)`;
@@ -12,7 +27,8 @@ const SQL = `SELECT i AS key, ${flags.join(", ")},
 test("two million rows of 300 columns are explored and exported", async ({ page, site }) => {
   test.setTimeout(300_000);
   const results = await Results.of(page, site, SQL);
-  await results.expectFirstRow(["0", "true"]);
+  await results.expectFirstRow(["0", "EU"]);
+  await expect(results.grid).toHaveAttribute("aria-colcount", "301");
   await expect(results.footer).toContainText(/^First [\d,]+ rows/);
 
   await results.press("ControlOrMeta+ArrowDown");
@@ -31,7 +47,12 @@ test("two million rows of 300 columns are explored and exported", async ({ page,
   await results.press("End ArrowDown Enter");
   await expect(results.inspector.getByRole("treeitem").nth(7)).toContainText('{"n":7}');
   await results.press("ControlOrMeta+Home Shift+ArrowDown Shift+ArrowRight");
-  expect((await results.copy()).table).toEqual([["0", "true"], ["500000", "true"]]);
+  expect((await results.copy()).table).toEqual([["0", "EU"], ["500000", "APAC"]]);
+  await results.columnMenu("key", "Sort descending");
+  await expect(results.footer).toContainText("filtered and sorted over all rows");
+  await results.expectFirstRow(["1500000"]);
+  await results.header("key").click();
+  await expect(results.header("key")).toHaveAttribute("aria-sort", "none");
 
   await results.app.button("Remove score is null").click();
   await expect(results.grid).toHaveAttribute("aria-rowcount", String(ROWS + 1));
@@ -46,4 +67,10 @@ test("two million rows of 300 columns are explored and exported", async ({ page,
   await expect(results.footer).toContainText("Saved 2,000,000 rows");
   expect(downloads).toHaveLength(1);
   await expect(results.app.history).toHaveCount(1);
+});
+
+test("an engine's cap is stated", async ({ page, site }) => {
+  site.dremio("Lake");
+  await Results.of(page, site, "SELECT 1 -- fake: rows=1000000", "Lake");
+  await expect(page.locator(".result").getByRole("note")).toContainText("Dremio");
 });
