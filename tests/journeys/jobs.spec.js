@@ -33,6 +33,8 @@ test("Local runs the selection, reports writes and errors, and cancels", async (
   await app.runButton.click();
   await expect(app.cell("second")).toBeVisible();
   await expect(app.submittedSql).toHaveText("SELECT 'second'");
+  await app.reload();
+  await app.expectStatus("Completed");
   await expect(page.getByText("Text has changed")).toBeHidden();
   await app.write("CREATE TEMP TABLE t (n INT)");
   await expect(page.getByText("Text has changed")).toBeVisible();

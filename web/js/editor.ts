@@ -34,6 +34,9 @@ const commands = { closeCompletion, gotoLine, openSearchPanel, startCompletion, 
 const fault = mark("cm-fault");
 const submitted = mark("cm-submitted");
 
+/** Closed tabs are never shown again, so only the documents that were shown last keep their history. */
+const MOST_PARKED = 50;
+
 const language = new Compartment();
 
 const basics: Extension = [
@@ -87,9 +90,11 @@ export class Editor {
     if (id !== this.#shown) {
       if (this.#shown !== undefined) {
         this.#parked.set(this.#shown, { state: view.state, scroll: view.scrollSnapshot() });
+        if (this.#parked.size > MOST_PARKED) this.#parked.delete(this.#parked.keys().next().value!);
       }
       this.#shown = id;
       const parked = this.#parked.get(id);
+      this.#parked.delete(id);
       view.setState(parked?.state ?? EditorState.create({ doc: text, extensions: this.#extensions }));
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }

@@ -118,6 +118,34 @@ pub struct EditorTab {
     /// The jobs of earlier statements, if that one ran only the rest of the text.
     #[serde(default)]
     pub earlier_jobs: Vec<JobKey>,
+    /// Where in the text that job's SQL stood, if it was only a part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Excerpt>,
+}
+
+/// The place of a job's SQL in a tab's text, as that was when the job was submitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// The bytes before it.
+    pub before: usize,
+    /// The bytes after it.
+    pub after: usize,
+}
+
+impl EditorTab {
+    /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
+    pub fn find_excerpt(&self, sql: &str, start: usize) -> Option<Excerpt> {
+        let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));
+        let before = if is_there { start } else { self.sql.find(sql)? };
+        let after = self.sql.len() - before - sql.len();
+        (before + after > 0).then_some(Excerpt { before, after })
+    }
+
+    /// Whether the text still holds `sql`, which its job was given, as it did then.
+    pub fn still_holds(&self, sql: &str) -> bool {
+        let Excerpt { before, after } = self.excerpt.unwrap_or(Excerpt { before: 0, after: 0 });
+        self.sql.get(before..self.sql.len().saturating_sub(after)) == Some(sql)
+    }
 }
 
 /// What became of a save.

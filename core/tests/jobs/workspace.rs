@@ -133,3 +133,23 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     );
     assert_eq!(world.fake(BigQuery).log().len(), 0);
 }
+
+#[test]
+fn a_stored_tab_knows_whether_it_still_holds_what_its_job_was_given() {
+    let text = "SELECT 'é'; SELECT 2; SELECT 2";
+    for (ran, start, now, holds) in [
+        (text, 0, text, true),
+        (text, 0, "SELECT 'é'; SELECT 2; SELECT 22", false),
+        ("SELECT 2", 23, text, true),
+        ("SELECT 2", 23, "SELECT 'é'; SELECT 2; SELECT 3", false),
+        ("SELECT 2", 13, "SELECT 'é'; SELECT 2 + 1; SELECT 2", false),
+        ("SELECT 2", 9, text, true),
+        ("SELECT 2", 23, "", false),
+        ("SELECT 4", 0, text, false),
+    ] {
+        let excerpt = tab(text, 1).find_excerpt(ran, start);
+        let stored = serde_json::to_string(&EditorTab { excerpt, ..tab(now, 1) }).unwrap();
+        let read: EditorTab = serde_json::from_str(&stored).unwrap();
+        assert_eq!(read.still_holds(ran), holds, "{ran} at {start} in {now}");
+    }
+}

@@ -13,20 +13,9 @@ use super::{
     connections::{ask_when_jobs_wait_for_sign_in, unrequested_sign_in},
     kit::{Alert, Loading, watch},
     layout::Frame,
-    output::announce_long_jobs,
+    output::{EXAMPLE, announce_long_jobs},
     state::{App, State},
 };
-
-const EXAMPLE: &str = "\
--- Wildlife strikes reported to the US Federal Aviation Administration, 1990 to 2002.
-SELECT species,
-       count(*) AS strikes,
-       sum(cost_total) AS cost_usd,
-       round(avg(speed_knots), 1) AS avg_knots,
-       max(flight_date) AS latest
-FROM birdstrikes
-GROUP BY species
-ORDER BY strikes DESC;";
 
 /// The whole page. It needs a [`Backend`](super::Backend) in its context.
 #[component]

@@ -1,5 +1,7 @@
 //! Focus, the top layer and listeners. A refusal here only means that the element has gone.
 
+use std::cell::RefCell;
+
 use leptos::{ev::EventDescriptor, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{
@@ -65,8 +67,13 @@ pub fn focus_first(root: &HtmlElement) {
 /// Gives the focus back to where it is now once the current component has gone, unless something
 /// else has taken it by then.
 pub fn restore_focus_on_cleanup() {
-    let before = document().active_element().and_then(|active| active.dyn_into().ok());
-    let before = StoredValue::<Option<HtmlElement>, _>::new_local(before);
+    thread_local!(static LAST_OPENER: RefCell<Option<HtmlElement>> = const { RefCell::new(None) });
+    // What a menu or a closing dialog opens goes back to where that came from.
+    let lasts = |active: &Element| active.matches("body, [role=menu] *") == Ok(false);
+    if let Some(active) = document().active_element().filter(lasts) {
+        LAST_OPENER.set(active.dyn_into().ok());
+    }
+    let before = StoredValue::new_local(LAST_OPENER.with_borrow(Clone::clone));
     on_cleanup(move || {
         let Some(before) = before.try_get_value().flatten() else { return };
         queue_microtask(move || {

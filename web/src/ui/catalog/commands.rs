@@ -10,7 +10,6 @@ use leptos::prelude::*;
 
 use super::form::open_form;
 use crate::ui::{
-    browser::clipboard,
     kit::{MenuItem, icons, restarting},
     state::{App, Place},
 };
@@ -72,13 +71,8 @@ impl Commands {
     }
 
     fn copy_name(self, path: &[String]) {
-        let (app, name) = (self.app, self.sql_name(path));
-        app.tasks.spawn(async move {
-            match clipboard::write(name.clone(), None).await {
-                Ok(()) => app.overlays.tell(format!("Copied {name}")),
-                Err(error) => app.overlays.report(error),
-            }
-        });
+        let name = self.sql_name(path);
+        self.app.copy(name.clone(), format!("Copied {name}"));
     }
 
     fn use_as_context(self, path: &[String]) {

@@ -6,7 +6,7 @@ use super::{Command, palette};
 use crate::ui::{
     browser::dom,
     editor::{self, Extent, can_run, tab_actions},
-    kit::icons::*,
+    kit::{files::pick, icons::*},
     layout::export_workspace,
     state::{App, Layout, Theme},
     submit,
@@ -53,6 +53,11 @@ pub const SAVE_FILE: Command =
     Command::new("Save as SQL file", LuSave, editor::save_file).on("Mod+S");
 pub const COPY_LINK: Command =
     Command::new("Copy link", LuLink, editor::copy_link).on("Shift+Alt+C");
+pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
+pub const EXPORT_WORKSPACE: Command =
+    Command::new("Export workspace", LuDownload, export_workspace);
+pub const IMPORT_WORKSPACE: Command =
+    Command::new("Import workspace…", LuUpload, |_| pick("Workspace file"));
 pub const PALETTE: Command = Command::new("Commands", LuSearch, palette::open).on("Mod+K");
 
 pub(super) static ALL: &[Command] = &[
@@ -101,8 +106,9 @@ pub(super) static ALL: &[Command] = &[
     }),
     Command::new("Use the light theme", LuSun, |app| app.layout.write().theme = Theme::Light),
     Command::new("Use the dark theme", LuMoon, |app| app.layout.write().theme = Theme::Dark),
-    Command::new("Export workspace", LuDownload, export_workspace),
-    Command::new("Import workspace…", LuUpload, |_| pick("Workspace file")),
+    IMPORT_FILE,
+    EXPORT_WORKSPACE,
+    IMPORT_WORKSPACE,
     PALETTE,
 ];
 
@@ -113,10 +119,6 @@ fn close_tab(app: App) {
 
 fn reopen_tab(app: App) {
     app.closed_tabs.titles().iter().take(1).for_each(|(id, _)| tab_actions::reopen(app, id));
-}
-
-fn pick(file_input: &str) {
-    dom::find(&format!("input[aria-label='{file_input}']"), "").inspect(|input| input.click());
 }
 
 fn edit(app: App, command: &str) {
@@ -156,8 +158,12 @@ fn search_history(app: App) {
     });
 }
 
-fn show_plan(app: App) {
+pub fn show_details(app: App) {
     go(app, |layout| layout.details.open = true, ".details");
+}
+
+fn show_plan(app: App) {
+    show_details(app);
     app.tasks.spawn(async {
         let Some(heading) = dom::appearing(".details summary", "Plan").await else { return };
         dom::find(".details :not([open]) > summary", "Plan").inspect(|closed| closed.click());

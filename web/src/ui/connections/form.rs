@@ -1,8 +1,9 @@
 //! Testing, saving and removing one connection.
 
+use futures::{FutureExt, channel::oneshot};
 use jobdeck_core::{
     Error, Result,
-    connection::{Auth, Connection},
+    connection::{Auth, Connection, Credential},
     protocol::{RemoveConnection, SaveConnection, Source, TestConnection},
 };
 use leptos::prelude::*;
@@ -86,22 +87,13 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
     let save = move || {
         let connection = draft.connection();
         let (name, credential) = (connection.name.clone(), credentials.typed(connection.auth));
-        let saved =
-            app.backend.call(SaveConnection { replaces: saved_name.get_value(), connection });
+        let (done, saved) = oneshot::channel();
+        // Tabs must follow a new name even if this form is closed or edited meanwhile.
+        app.tasks.spawn(
+            store(app, saved_name, connection, credential).map(|outcome| _ = done.send(outcome)),
+        );
         task.replace(async move {
-            if !fail(saved.await) {
-                return;
-            }
-            let old_name = saved_name.write_value().replace(name.clone());
-            if let Some(old) = old_name.filter(|old| *old != name) {
-                app.tabs.rename_connection(&old, &name);
-                app.connections.sign_out(&old);
-            }
-            let signed_in = match credential {
-                Some(credential) => app.connections.sign_in(name.clone(), credential).await,
-                None => Ok(()),
-            };
-            if fail(signed_in) {
+            if saved.await.is_ok_and(fail) {
                 credentials.clear();
                 app.overlays.tell(format!("Saved “{name}”."));
                 subject.set(Subject::Existing(name));
@@ -168,6 +160,26 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// Saves a connection in place of the one that `saved_name` names, and signs in to it.
+async fn store(
+    app: App,
+    saved_name: StoredValue<Option<String>>,
+    connection: Connection,
+    credential: Option<Credential>,
+) -> Result<()> {
+    let (old_name, name) = (saved_name.try_get_value().flatten(), connection.name.clone());
+    app.backend.call(SaveConnection { replaces: old_name.clone(), connection }).await?;
+    saved_name.try_set_value(Some(name.clone()));
+    if let Some(old) = old_name.filter(|old| *old != name) {
+        app.tabs.rename_connection(&old, &name);
+        app.connections.sign_out(&old);
+    }
+    match credential {
+        Some(credential) => app.connections.sign_in(name, credential).await,
+        None => Ok(()),
+    }
 }
 
 fn session_button(app: App, name: String) -> impl IntoView {

@@ -25,16 +25,16 @@ pub fn Details() -> impl IntoView {
     let app = app();
     let shown = Shown::follow(app);
     let job = Memo::new(move |_| shown.read().job());
+    let hide = move || {
+        app.layout.write().details.open = false;
+        app.desk.focus.notify();
+    };
     let hint = "Submit a query, or pick one from the history.";
     view! {
         <div class="pane-header">
             <h2>"Job details"</h2>
             <span class="spacer" />
-            <IconButton
-                icon=icons::LuX
-                label="Hide details"
-                on_click=move || app.layout.write().details.open = false
-            />
+            <IconButton icon=icons::LuX label="Hide details" on_click=hide />
         </div>
         {when(
             move || job.read().is_none(),

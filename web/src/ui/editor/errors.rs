@@ -11,7 +11,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     browser::dom,
-    kit::{restarting, sleep},
+    kit::{depend_on, restarting, sleep},
     state::{App, Job},
 };
 
@@ -44,8 +44,8 @@ impl Fault {
     fn of_job(app: App) -> Option<Self> {
         let job = failed_job(app)?;
         let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return None };
-        let origin =
-            app.tabs.active(|tab| tab.origin) + job.part_of.as_ref().map_or(0, |part| part.start);
+        let origin = app.tabs.active(|tab| tab.content.excerpt.map_or(0, |excerpt| excerpt.before))
+            + job.part_of.as_ref().map_or(0, |part| part.start);
         Self::of(app, problem, &job.connection, &job.spec, origin)
     }
 
@@ -77,11 +77,11 @@ pub fn underline_errors(app: App) {
     let failed = Memo::new(move |_| failed_job(app).map(|job| job.key.clone()));
     let text = Memo::new(move |_| app.tabs.active(|tab| tab.content.sql.clone()));
     restarting(move || {
-        app.tabs.active_id.track();
+        depend_on(app.tabs.active_id);
         let refused = matches!(&*app.desk.dry_run.read(), Some((_, Err(Error::Failed(_)))));
         let has_error = failed.read().is_some() || refused;
         if has_error {
-            text.with(|_| ());
+            depend_on(text);
         }
         let is_typing = has_error && app.tabs.typed_at.get_value().is_some();
         Some(async move {

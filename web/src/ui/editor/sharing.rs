@@ -6,8 +6,8 @@ use web_sys::File;
 
 use super::tab_actions::blank;
 use crate::ui::{
-    browser::{address, clipboard, download_text, storage},
-    kit::format::bytes,
+    browser::{address, download_text},
+    kit::files,
     state::App,
 };
 
@@ -39,14 +39,10 @@ pub fn open_files(app: App, files: Vec<File>) {
 }
 
 async fn read(file: &File) -> Result<String> {
-    let refuse = |why: &str| Error::Invalid(format!("“{}” {why}.", file.name()));
-    if file.size() as u64 > LARGEST_FILE {
-        return Err(refuse(&format!("is larger than the {} allowed", bytes(LARGEST_FILE))));
-    }
-    let text = storage::read_text(file).await.ok_or_else(|| refuse("could not be read"))?;
+    let text = files::read_text(file, LARGEST_FILE).await?;
     // The browser puts U+FFFD for bytes that it cannot read, which would change strings unseen.
     match text.contains(['\u{fffd}', '\0']) {
-        true => Err(refuse("is not UTF-8 text. Save it as UTF-8 and open it again")),
+        true => Err(files::refusal(file, "is not UTF-8 text. Save it as UTF-8 and open it again")),
         false => Ok(text),
     }
 }
@@ -58,12 +54,5 @@ pub fn copy_link(app: App) {
         let why = "This text is too long for a link. Save it as a file instead.";
         return app.overlays.report(Error::Invalid(why.into()));
     }
-    app.tasks.spawn(async move {
-        match clipboard::write(link, None).await {
-            Ok(()) => {
-                app.overlays.tell("Link copied. It holds this text and the connection’s name.")
-            }
-            Err(error) => app.overlays.report(error),
-        }
-    });
+    app.copy(link, "Link copied. It holds this text and the connection’s name.".into());
 }

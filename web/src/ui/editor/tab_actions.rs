@@ -26,7 +26,7 @@ pub fn close(app: App, id: &str) {
     let Some(closed) = app.tabs.close(id).filter(|tab| !tab.sql.trim().is_empty()) else { return };
     let (text, id) = (format!("Closed “{}”.", closed.title), closed.id.clone());
     app.closed_tabs.push(closed);
-    app.overlays.toast(move |close| {
+    app.overlays.toast(text.clone(), move |close| {
         let id = id.clone();
         let undo = move || {
             reopen(app, &id);

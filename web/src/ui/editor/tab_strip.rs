@@ -10,7 +10,7 @@ use super::{
 use crate::ui::{
     browser::dom,
     commands::*,
-    kit::{Icon, IconButton, MenuButton, aria, icons, watch},
+    kit::{Icon, IconButton, MenuButton, aria, files, icons, watch},
     output::PhaseIcon,
     state::{Tab, app},
 };
@@ -18,20 +18,14 @@ use crate::ui::{
 #[component]
 pub fn TabStrip() -> impl IntoView {
     let app = app();
-    let (list, file) = (NodeRef::<html::Div>::new(), NodeRef::<html::Input>::new());
+    let list = NodeRef::<html::Div>::new();
     let ids = Memo::new(move |_| app.tabs.ids());
     let dragged = StoredValue::new(None);
     let on_key = move |event: KeyboardEvent| match event.key().as_str() {
         "Delete" => CLOSE_TAB.run(app),
         _ => list.get_untracked().iter().for_each(|list| dom::switch_tab(&event, list)),
     };
-    let on_files = move |_| {
-        let Some(input) = file.get_untracked() else { return };
-        let Some(files) = input.files() else { return };
-        open_files(app, (0..files.length()).filter_map(|index| files.get(index)).collect());
-        // So that the same file can be picked again.
-        input.set_value("");
-    };
+    let on_files = move |event| open_files(app, files::take(&event));
     view! {
         <div class="tab-strip">
             <div node_ref=list role="tablist" aria-label="Editor tabs" on:keydown=on_key>
@@ -49,9 +43,7 @@ pub fn TabStrip() -> impl IntoView {
                 {[RENAME_TAB, MOVE_TAB_LEFT, MOVE_TAB_RIGHT, CLOSE_TAB, REOPEN_TAB]
                     .map(Command::menu_item)}
             </MenuButton>
-            <input
-                node_ref=file
-                type="file"
+            <input type="file"
                 accept=".sql,.txt"
                 multiple
                 aria-label="SQL file"

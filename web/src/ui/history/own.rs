@@ -16,8 +16,8 @@ use super::{
 };
 use crate::ui::{
     kit::{
-        Alert, Button, Dialog, Empty, IconButton, Loading, Look, Tasks, format, icons, keyed,
-        watch, when,
+        Alert, Button, Dialog, Empty, IconButton, Loading, Look, Tasks, depend_on, format, icons,
+        keyed, watch, when,
     },
     state::{App, app},
 };
@@ -128,7 +128,7 @@ fn search(
     let request = move || _ = requests.try_update_value(|requests| requests.try_send(()));
     watch(move || {
         filter.track();
-        blocks.track();
+        depend_on(blocks);
         app.backend.restarts();
         request();
     });

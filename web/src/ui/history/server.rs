@@ -11,8 +11,8 @@ use super::list::{JobList, Row};
 use crate::ui::{
     connections::ask_to_sign_in,
     kit::{
-        Button, Empty, IconButton, Loading, Look, Select, Tasks, alert_for, format, icons, keyed,
-        when,
+        Button, Checkbox, Empty, IconButton, Loading, Look, Select, Tasks, alert_for, format,
+        icons, keyed, when,
     },
     state::{App, app},
 };
@@ -46,20 +46,7 @@ pub fn ServerList() -> impl IntoView {
                     />
                     {when(
                         move || can().lists_all_users,
-                        move || {
-                            view! {
-                                <label class="check">
-                                    <input
-                                        type="checkbox"
-                                        prop:checked=all_users
-                                        on:change=move |event| {
-                                            all_users.set(event_target_checked(&event))
-                                        }
-                                    />
-                                    "All users"
-                                </label>
-                            }
-                        },
+                        move || view! { <Checkbox label="All users" value=all_users /> },
                     )}
                     <IconButton
                         icon=icons::LuRefreshCw

@@ -80,11 +80,31 @@ pub fn SelectField(
 
 /// A box to search a list by. Listen on it for the `input` and `keydown` that bubble up.
 #[component]
-pub fn SearchBox(label: &'static str, placeholder: &'static str) -> impl IntoView {
+pub fn SearchBox(
+    label: &'static str,
+    placeholder: &'static str,
+    /// Replaces what is typed whenever it changes.
+    #[prop(optional, into)]
+    value: Signal<String>,
+) -> impl IntoView {
     view! {
         <span class="search">
             <Icon icon=icons::LuSearch />
-            <input type="search" aria-label=label placeholder=placeholder spellcheck="false" />
+            <input type="search" aria-label=label placeholder=placeholder spellcheck="false" prop:value=value />
         </span>
+    }
+}
+
+#[component]
+pub fn Checkbox(label: &'static str, value: RwSignal<bool>) -> impl IntoView {
+    view! {
+        <label class="check">
+            <input
+                type="checkbox"
+                prop:checked=value
+                on:change=move |event| value.set(event_target_checked(&event))
+            />
+            {label}
+        </label>
     }
 }

@@ -4,11 +4,15 @@ mod button;
 mod dialog;
 mod feedback;
 mod field;
+pub mod files;
 pub mod format;
 mod menu;
 mod popover;
+mod tab_list;
 mod tasks;
 
 pub use icondata_lu as icons;
 
-pub use self::{button::*, dialog::*, feedback::*, field::*, menu::*, popover::*, tasks::*};
+pub use self::{
+    button::*, dialog::*, feedback::*, field::*, menu::*, popover::*, tab_list::*, tasks::*,
+};

@@ -71,6 +71,12 @@ pub fn watch(effect: impl Fn() + 'static) {
     erased(Box::new(effect));
 }
 
+/// Makes the running effect follow `memo`. Its `track` would not: a memo hears of no change until
+/// it has been read.
+pub fn depend_on<T: Send + Sync + 'static>(memo: Memo<T>) {
+    drop(memo.read());
+}
+
 pub async fn sleep(millis: u32) {
     gloo_timers::future::TimeoutFuture::new(millis).await;
 }

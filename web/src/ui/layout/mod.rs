@@ -19,7 +19,7 @@ use super::{
     editor::EditorPane,
     history::JobsPane,
     kit::{Alert, Button, when},
-    output::Output,
+    output::{EndedOutOfSight, Output},
     state::app,
 };
 
@@ -65,6 +65,7 @@ pub fn Frame() -> impl IntoView {
                     },
                 )} <main class="centre">
                     <EditorPane />
+                    <EndedOutOfSight />
                     <section
                         class="pane output"
                         aria-label="Output"

@@ -1,12 +1,12 @@
 //! The bar above the panes.
 
-use leptos::{html::Input, prelude::*};
+use leptos::prelude::*;
 
 use super::{splitter::Edge, transfer};
 use crate::ui::{
-    commands::PaletteButton,
+    commands::{Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, PaletteButton},
     connections::manage_connections,
-    kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, icons},
+    kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, files, icons},
     local::ImportButton,
     state::{Theme, app},
 };
@@ -14,7 +14,7 @@ use crate::ui::{
 #[component]
 pub fn TopBar() -> impl IntoView {
     let app = app();
-    let file = NodeRef::<Input>::new();
+
     let toggle = move |edge: Edge, icon| {
         let is_open = Signal::derive(move || edge.read(app.layout).open);
         let flip = move || {
@@ -29,14 +29,8 @@ pub fn TopBar() -> impl IntoView {
         let checked = app.layout.read_untracked().theme == theme;
         view! { <MenuItem label icon checked on_select=move || app.layout.write().theme = theme /> }
     };
-    let import = move |_| {
-        let Some(input) = file.get_untracked() else { return };
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            transfer::import(app, file);
-        }
-        // So that the same file can be picked again.
-        input.set_value("");
-    };
+    let import =
+        move |event| files::take(&event).into_iter().for_each(|file| transfer::import(app, file));
     view! {
         <header class="top-bar">
             <h1>
@@ -63,25 +57,9 @@ pub fn TopBar() -> impl IntoView {
                 {theme(Theme::Dark, "Dark", icons::LuMoon)}
             </MenuButton>
             <MenuButton label="Workspace" icon=icons::LuEllipsis icon_only=true>
-                <MenuItem
-                    label="Export workspace"
-                    icon=icons::LuDownload
-                    on_select=move || transfer::export(app)
-                />
-                <MenuItem
-                    label="Import workspace…"
-                    icon=icons::LuUpload
-                    on_select=move || file.get_untracked().iter().for_each(|input| input.click())
-                />
+                {[EXPORT_WORKSPACE, IMPORT_WORKSPACE].map(Command::menu_item)}
             </MenuButton>
-            <input
-                node_ref=file
-                type="file"
-                accept=".json"
-                aria-label="Workspace file"
-                hidden
-                on:change=import
-            />
+            <input type="file" accept=".json" aria-label="Workspace file" hidden on:change=import />
         </header>
     }
 }

@@ -1,14 +1,14 @@
 //! The workspace to a file and back.
 
 use jobdeck_core::{
-    Error, Result,
+    Result,
     protocol::{ExportWorkspace, ImportWorkspace, Imported},
 };
 use web_sys::File;
 
 use crate::ui::{
-    browser::{calendar::day_and_time, download, now, storage},
-    kit::format::{bytes, counted},
+    browser::{calendar::day_and_time, download, now},
+    kit::{files, format::counted},
     state::App,
 };
 
@@ -40,10 +40,6 @@ pub fn import(app: App, file: File) {
 }
 
 async fn read_and_import(app: App, file: &File) -> Result<Imported> {
-    let refuse = |why: &str| Error::Invalid(format!("“{}” {why}.", file.name()));
-    if file.size() as u64 > LARGEST_FILE {
-        return Err(refuse(&format!("is larger than the {} allowed", bytes(LARGEST_FILE))));
-    }
-    let text = storage::read_text(file).await.ok_or_else(|| refuse("could not be read"))?;
+    let text = files::read_text(file, LARGEST_FILE).await?;
     app.backend.call(ImportWorkspace { text }).await
 }

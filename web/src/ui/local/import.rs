@@ -8,15 +8,11 @@ use jobdeck_core::{
 };
 use leptos::prelude::*;
 
-use super::{
-    columns::Rows,
-    settings::Settings,
-    submit,
-    target::{Target, checkbox},
-};
+use super::{columns::Rows, settings::Settings, submit, target::Target};
 use crate::ui::{
     kit::{
-        Button, Dialog, Loading, Look, Notice, Tone, alert_for, format, restarting, watch, when,
+        Button, Checkbox, Dialog, Loading, Look, Notice, Tone, alert_for, format, restarting,
+        watch, when,
     },
     state::{App, app},
 };
@@ -115,7 +111,7 @@ fn Import(
                 <span class="muted load-about">{about}</span>
                 {when(
                     move || preview.read().columns.iter().any(|column| column.read_as.is_some()),
-                    move || checkbox("Leave out bad rows, and list them", skip_bad_rows),
+                    move || view! { <Checkbox label="Leave out bad rows, and list them" value=skip_bad_rows /> },
                 )}
                 <Button label="Not now" on_click=close />
                 <Button label="Import" look=Look::Primary disabled=cannot_import />

@@ -2,12 +2,12 @@
 
 use jobdeck_core::import::FileOptions;
 use leptos::{ev, prelude::*};
-use web_sys::{DragEvent, FileList, HtmlInputElement};
+use web_sys::{DragEvent, File};
 
 use super::import;
 use crate::ui::{
     browser::worker::hand_over,
-    kit::{Icon, icons, when},
+    kit::{Icon, files, icons, when},
     state::{App, app},
 };
 
@@ -18,12 +18,7 @@ const ACCEPTED: &str =
 pub fn ImportButton() -> impl IntoView {
     let app = app();
     let is_over = watch_drags(app);
-    let pick = move |event| {
-        let input: HtmlInputElement = event_target(&event);
-        open_each(app, input.files());
-        // So that the same file can be picked again.
-        input.set_value("");
-    };
+    let pick = move |event| open_each(app, files::take(&event));
     let veil = || {
         view! {
             <div class="drop-veil">
@@ -37,7 +32,7 @@ pub fn ImportButton() -> impl IntoView {
         <label class="button quiet file-button" title="Make a Local table from a file">
             <Icon icon=icons::LuFileUp />
             "Import file"
-            <input type="file" accept=ACCEPTED multiple on:change=pick />
+            <input type="file" aria-label="Import file" accept=ACCEPTED multiple on:change=pick />
         </label>
         {when(move || is_over.get(), veil)}
     }
@@ -70,7 +65,10 @@ fn watch_drags(app: App) -> Memo<bool> {
             if has_files(&event) && !is_for_an_input {
                 event.prevent_default();
                 if !app.overlays.has_dialog() {
-                    open_each(app, event.data_transfer().and_then(|data| data.files()));
+                    open_each(
+                        app,
+                        files::listed(event.data_transfer().and_then(|data| data.files())),
+                    );
                 }
             }
         }),
@@ -80,9 +78,8 @@ fn watch_drags(app: App) -> Memo<bool> {
 }
 
 /// One dialog for each file, the first on top.
-fn open_each(app: App, files: Option<FileList>) {
-    let Some(files) = files else { return };
-    for file in (0..files.length()).rev().filter_map(|at| files.get(at)) {
-        import::open(app, hand_over(&file), FileOptions::default(), None);
+fn open_each(app: App, files: Vec<File>) {
+    for file in files.iter().rev() {
+        import::open(app, hand_over(file), FileOptions::default(), None);
     }
 }

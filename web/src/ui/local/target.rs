@@ -8,7 +8,7 @@ use jobdeck_core::{
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Tasks, TextField, when},
+    kit::{Checkbox, Tasks, TextField, when},
     state::App,
 };
 
@@ -37,7 +37,9 @@ impl Target {
         view! {
             <div class="load-target">
                 <TextField label="Table name" value=self.name required=true />
-                {when(move || self.is_taken.get(), move || checkbox("Replace the existing table", self.replace))}
+                {when(move || self.is_taken.get(), move || view! {
+                    <Checkbox label="Replace the existing table" value=self.replace />
+                })}
             </div>
         }
     }
@@ -51,18 +53,5 @@ impl Target {
             )));
         }
         Ok(Load { table, replace, source })
-    }
-}
-
-pub fn checkbox(label: &'static str, value: RwSignal<bool>) -> impl IntoView {
-    view! {
-        <label class="check">
-            <input
-                type="checkbox"
-                prop:checked=value
-                on:change=move |event| value.set(event_target_checked(&event))
-            />
-            {label}
-        </label>
     }
 }

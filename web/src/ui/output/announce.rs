@@ -1,4 +1,4 @@
-//! Tells a user who has turned away that a long job has ended.
+//! Tells a user who is not watching a job that it has ended.
 
 use jobdeck_core::Millis;
 use leptos::prelude::*;
@@ -7,7 +7,7 @@ use super::phase_word;
 use crate::ui::{
     browser::{attention, dom, now},
     kit::{format, watch},
-    state::App,
+    state::{App, app},
 };
 
 /// A job that takes this long is one that people stop watching.
@@ -44,4 +44,21 @@ pub fn announce_long_jobs(app: App) {
             (None, count) => format!("({count}) Jobdeck"),
         });
     });
+}
+
+/// Tells a screen reader of the jobs that the status line does not show.
+#[component]
+pub fn EndedOutOfSight() -> impl IntoView {
+    let (app, news) = (app(), RwSignal::new(String::new()));
+    app.jobs.on_end(move |job| {
+        let is_in_sight = app.tabs.job.read().as_ref() == Some(&job.key)
+            && app.layout.read().output.open
+            && app.catalogs.page.read().is_none();
+        if job.part_of.is_none() && !is_in_sight {
+            let (word, took) =
+                (phase_word(job.state().phase()), format::duration(job.elapsed(now())));
+            news.set(format!("Job on {}: {}, after {took}", job.connection, word.to_lowercase()));
+        }
+    });
+    view! { <p class="visually-hidden" aria-live="polite">{news}</p> }
 }

@@ -5,15 +5,17 @@ mod notices;
 mod phase;
 mod result_tabs;
 mod status_bar;
+mod welcome;
 
 use jobdeck_core::job::{JobKey, JobRecord, JobState, Outcome, Phase};
 use leptos::prelude::*;
 
 pub use self::{
-    announce::announce_long_jobs,
+    announce::{EndedOutOfSight, announce_long_jobs},
     phase::{PhaseIcon, phase_word},
+    welcome::EXAMPLE,
 };
-use self::{notices::Notices, result_tabs::ResultTabs, status_bar::StatusBar};
+use self::{notices::Notices, result_tabs::ResultTabs, status_bar::StatusBar, welcome::Welcome};
 use super::{
     browser::dom,
     kit::{Empty, Loading, icons, keyed, when},
@@ -76,6 +78,9 @@ pub fn Output() -> impl IntoView {
         let job = shown.read().job().filter(|job| has_rows(app, job))?;
         Some((job.key.clone(), app.backend.restarts()))
     });
+    let is_welcome = Memo::new(move |_| {
+        *whole.read() == Shown::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
+    });
     let on_rerun = Callback::new(move |()| rerun(app));
     view! {
         {when(move || whole.read().phase().is_some(), move || view! { <StatusBar shown=whole /> })}
@@ -83,7 +88,8 @@ pub fn Output() -> impl IntoView {
         {when(has_tabs, move || view! { <ResultTabs shown /> })}
         <div class="output-body">
             {keyed(move || rows.get(), move |(job, _)| view! { <ResultView job on_rerun /> })}
-            {move || rows.read().is_none().then(|| placeholder(&shown.read()))}
+            {when(move || is_welcome.get(), Welcome)}
+            {move || (rows.read().is_none() && !is_welcome.get()).then(|| placeholder(&shown.read()))}
         </div>
     }
 }

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use super::{PhaseIcon, Shown, announce::LONG_JOB, phase_word};
 use crate::ui::{
     browser::attention,
+    commands::show_details,
     kit::{Button, IconButton, Look, Progress, format, icons, when},
     state::{Attempt, app},
     submit::rerun,
@@ -24,11 +25,9 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
     let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
     let sql = Memo::new(move |_| job().map(|job| job.summary().title));
     let is_stale = move || {
-        job().filter(|job| !job.spec.sql.is_empty()).is_some_and(|job| {
-            app.tabs.active(|tab| {
-                *tab.submitted_from.as_ref().unwrap_or(&job.spec.sql) != tab.content.sql
-            })
-        })
+        job()
+            .filter(|job| !job.spec.sql.is_empty())
+            .is_some_and(|job| app.tabs.active(|tab| !tab.content.still_holds(&job.spec.sql)))
     };
     let has_other_values = move || {
         let now = app.tabs.active(|tab| tab.content.parameters.clone());
@@ -110,7 +109,7 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
                         <Button
                             label="Details"
                             look=Look::Quiet
-                            on_click=move || app.layout.write().details.open = true
+                            on_click=move || show_details(app)
                         />
                     }
                 },

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::{Session, kinds};
 use crate::ui::{
     browser::{calendar, dom},
-    kit::{Button, Icon, Look, Tasks, aria, format::count, icons, when},
+    kit::{Button, Icon, Look, Tasks, aria, depend_on, format::count, icons, when},
 };
 
 /// More matches than this are counted but not listed.
@@ -99,7 +99,7 @@ pub fn FindColumn(session: Session) -> impl IntoView {
     let hidden = Memo::new(move |_| session.sheet.read().layout().hidden());
     let found = Memo::new(move |_| session.sheet.read_untracked().layout().find(&text.read()));
     let describe = Callback::new(move |position: usize| {
-        hidden.track();
+        depend_on(hidden);
         let column = session.column(found.read()[position]);
         let (icon, remark) = match column.hidden {
             true => (icons::LuEyeOff, "hidden".into()),

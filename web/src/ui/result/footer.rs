@@ -10,7 +10,7 @@ use leptos::prelude::*;
 
 use super::{Session, export::ReceiptNotice, menus::Popup, remedy, work::WorkBar};
 use crate::ui::kit::{
-    Alert, Anchor, Button, IconButton, Look, Notice, Tone,
+    Alert, Anchor, Button, IconButton, Look, Notice, Tone, depend_on,
     format::{count, counted},
     icons, watch, when,
 };
@@ -130,9 +130,9 @@ fn SelectionFigures(session: Session) -> impl IntoView {
     let summary = RwSignal::new(None);
     let (settled, timer) = (RwSignal::new(None::<bool>), StoredValue::new_local(None));
     watch(move || {
-        area.track();
-        columns.track();
-        _ = view.get();
+        depend_on(area);
+        depend_on(columns);
+        depend_on(view);
         summary.set(None);
         settled.set(None);
         let settle = move || settled.set(Some(false));

@@ -12,6 +12,7 @@ mod kinds;
 mod menus;
 mod panel;
 mod session;
+mod sessions;
 #[cfg(test)]
 mod tests;
 mod toolbar;
@@ -20,8 +21,8 @@ mod work;
 use jobdeck_core::{Error, job::JobKey};
 use leptos::prelude::*;
 
-pub use self::session::Sessions;
 use self::session::{Phase, Session};
+pub use self::sessions::Sessions;
 use super::kit::{Alert, Button, Empty, Loading, icons, keyed, when};
 
 /// The rows of `job`. [`Sessions`] must be in the context.

@@ -8,7 +8,7 @@ use jobdeck_core::{
     protocol::{Event, OpenResult, OpenedResult, ResultState, SetView},
     result::{ChartWish, Column, ColumnPath, Filter, View},
 };
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 use web_sys::HtmlElement;
 
 use super::{
@@ -23,40 +23,6 @@ use crate::ui::{
     browser::{dom, pooled::character_width},
     kit::{Anchor, Tasks},
 };
-
-/// How many results keep their layout while out of sight.
-const REMEMBERED: usize = 50;
-
-/// The sessions of the results that were shown, latest last.
-#[derive(Clone, Copy)]
-pub struct Sessions {
-    owner: StoredValue<Owner>,
-    sessions: StoredValue<Vec<(Session, Owner)>>,
-}
-
-impl Sessions {
-    /// Puts into the context sessions that last as long as the current component.
-    pub fn provide() {
-        let owner = StoredValue::new(Owner::new());
-        provide_context(Self { owner, sessions: StoredValue::default() });
-    }
-
-    pub(super) fn of(self, job: JobKey) -> Session {
-        let mut sessions = self.sessions.write_value();
-        let known = sessions.iter().position(|(session, _)| session.job() == job);
-        let (session, owner) = known.map(|at| sessions.remove(at)).unwrap_or_else(|| {
-            let owner = self.owner.read_value().child();
-            (owner.with(|| Session::new(job)), owner)
-        });
-        let idle =
-            sessions.iter().position(|(session, _)| session.work.with_untracked(Vec::is_empty));
-        if let Some(oldest) = idle.filter(|_| sessions.len() >= REMEMBERED) {
-            sessions.remove(oldest).1.cleanup();
-        }
-        sessions.push((session, owner));
-        session
-    }
-}
 
 #[derive(Clone, PartialEq)]
 pub enum Phase {
@@ -93,12 +59,12 @@ pub struct Session {
     pub comparison: RwSignal<Option<Comparison>>,
     pub has_instants: StoredValue<bool>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
-    pub search_box: NodeRef<html::Input>,
+
     job: StoredValue<JobKey>,
 }
 
 impl Session {
-    fn new(job: JobKey) -> Self {
+    pub(super) fn new(job: JobKey) -> Self {
         let session = Self {
             backend: expect_context(),
             tasks: Tasks::here(),
@@ -119,7 +85,7 @@ impl Session {
             comparison: RwSignal::default(),
             has_instants: StoredValue::default(),
             grid: StoredValue::new_local(None),
-            search_box: NodeRef::new(),
+
             job: StoredValue::new(job.clone()),
         };
         session.backend.subscribe(move |event| match event {

@@ -7,8 +7,10 @@ use leptos::{html, prelude::*};
 use super::{
     Session, chart::ChartButton, compare::CompareButton, explore::Chips, menus::Popup, panel::Tab,
 };
-use crate::ui::kit::{Anchor, Icon, IconButton, aria, icons};
-use crate::ui::local::KeepButton;
+use crate::ui::{
+    kit::{Anchor, Icon, IconButton, SearchBox, aria, icons},
+    local::KeepButton,
+};
 
 /// A search starts once typing has paused for this long.
 const TYPING_MS: u32 = 200;
@@ -96,25 +98,19 @@ fn Search(session: Session) -> impl IntoView {
     };
     let wanted = Memo::new(move |_| session.wanted.read().search.clone());
     view! {
-        <label class="result-search">
-            <Icon icon=icons::LuSearch />
-            <input
-                node_ref=session.search_box
-                type="search"
-                aria-label="Search all columns"
-                placeholder="Search all columns"
-                spellcheck="false"
-                prop:value=wanted
-                on:input=move |event| {
-                    let text = event_target_value(&event);
-                    pause.set_value(Some(Timeout::new(TYPING_MS, move || search(text))));
-                }
-                on:keydown=move |event| match event.key().as_str() {
-                    "Enter" => search(event_target_value(&event)),
-                    "ArrowDown" => session.focus(),
-                    _ => {}
-                }
-            />
-        </label>
+        <SearchBox
+            label="Search all columns"
+            placeholder="Search all columns"
+            value=wanted
+            on:input=move |event| {
+                let text = event_target_value(&event);
+                pause.set_value(Some(Timeout::new(TYPING_MS, move || search(text))));
+            }
+            on:keydown=move |event: web_sys::KeyboardEvent| match event.key().as_str() {
+                "Enter" => search(event_target_value(&event)),
+                "ArrowDown" => session.focus(),
+                _ => {}
+            }
+        />
     }
 }

@@ -20,6 +20,9 @@ const TICK_MILLIS: u32 = 100;
 /// How many unfinished jobs of each phase are looked up at the start. Others show as they change.
 const LOOKED_UP: u32 = 100;
 
+/// So many of the newest records stay in any case, since events and replies come in any order.
+const RECENT: usize = 100;
+
 pub type Job = Arc<JobRecord>;
 
 #[derive(Clone, Copy)]
@@ -85,6 +88,18 @@ impl Jobs {
         if known.is_none_or(|known| known.revision <= record.revision) {
             self.records.write().insert(record.key.clone(), Some(Arc::new(record)));
         }
+    }
+
+    /// Drops the records of older jobs that have ended, but for those `wanted` and their statements.
+    pub fn forget_all_but(self, wanted: &[JobKey]) {
+        let mut rank = 0;
+        self.records.write_untracked().retain(|key, job| {
+            rank += 1;
+            let script = job.as_ref().and_then(|job| Some(&job.part_of.as_ref()?.script));
+            rank <= RECENT
+                || job.as_ref().is_some_and(|job| !job.state().has_ended())
+                || wanted.iter().any(|wanted| wanted == key || Some(wanted) == script)
+        });
     }
 
     /// Asks the worker for a job's record.

@@ -30,7 +30,11 @@ pub use self::{
     tab_set::{Attempt, Tab},
     tabs::Tabs,
 };
-use super::{Backend, browser::now, kit::Tasks};
+use super::{
+    Backend,
+    browser::{clipboard, now},
+    kit::Tasks,
+};
 
 const TYPING_PAUSE: Millis = 3000;
 
@@ -83,6 +87,16 @@ impl State {
         let reply = self.backend.call(call);
         self.tasks.spawn(async move {
             reply.await.err().into_iter().for_each(|error| self.overlays.report(error));
+        });
+    }
+
+    /// Puts `text` on the clipboard, and then says `news`.
+    pub fn copy(&'static self, text: String, news: String) {
+        self.tasks.spawn(async move {
+            match clipboard::write(text, None).await {
+                Ok(()) => self.overlays.tell(news),
+                Err(error) => self.overlays.report(error),
+            }
         });
     }
 

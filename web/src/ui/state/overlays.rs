@@ -10,7 +10,8 @@ const TOAST_MILLIS: u32 = 8000;
 /// Views that float above the page, each until it calls the callback that it was given.
 #[derive(Clone, Copy)]
 struct Layer {
-    views: RwSignal<Vec<(u32, ViewFn)>>,
+    /// Each has an id, and perhaps the text that it says.
+    views: RwSignal<Vec<(u32, Option<String>, ViewFn)>>,
     last_id: StoredValue<u32>,
 }
 
@@ -19,16 +20,18 @@ impl Layer {
         Self { views: RwSignal::default(), last_id: StoredValue::new(0) }
     }
 
-    fn add(self, view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>) {
+    /// It takes the place of a view that says the same `text`.
+    fn add(self, text: Option<String>, view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>) {
         *self.last_id.write_value() += 1;
         let id = self.last_id.get_value();
-        let close = move |()| self.views.write().retain(|(other, _)| *other != id);
-        self.views.write().push((id, ViewFn::from(move || view(Callback::new(close)))));
+        let close = move |()| self.views.write().retain(|(other, ..)| *other != id);
+        self.views.write().retain(|(_, other, _)| text.is_none() || *other != text);
+        self.views.write().push((id, text, ViewFn::from(move || view(Callback::new(close)))));
     }
 
     fn view(self) -> impl IntoView {
         let views = move || self.views.get();
-        view! { <For each=views key=|(id, _)| *id children=|(_, view)| view.run() /> }
+        view! { <For each=views key=|(id, ..)| *id children=|(.., view)| view.run() /> }
     }
 }
 
@@ -48,31 +51,33 @@ impl Overlays {
         self,
         view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
     ) {
-        self.dialogs.add(Box::new(move |close| view(close).into_any()));
+        self.dialogs.add(None, Box::new(move |close| view(close).into_any()));
     }
 
     pub fn has_dialog(self) -> bool {
         !self.dialogs.views.read_untracked().is_empty()
     }
 
-    /// Shows a message in the corner. `view` gets the callback that removes it.
+    /// Shows a message in the corner, in place of any other with this `text`.
+    /// `view` gets the callback that removes it.
     pub fn toast<V: IntoView + 'static>(
         self,
+        text: String,
         view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
     ) {
-        self.toasts.add(Box::new(move |close| view(close).into_any()));
+        self.toasts.add(Some(text), Box::new(move |close| view(close).into_any()));
     }
 
     /// Says something that needs no answer.
     pub fn tell(self, text: impl Into<String>) {
         let text = text.into();
-        self.toast(move |close| view! { <Toast text=text.clone() close /> });
+        self.toast(text.clone(), move |close| view! { <Toast text=text.clone() close /> });
     }
 
     /// Shows an error until the user dismisses it.
     pub fn report(self, error: impl Into<Problem>) {
         let error = error.into();
-        self.toast(move |close| {
+        self.toast(error.message.clone(), move |close| {
             view! {
                 <Alert error=error.clone()>
                     <IconButton icon=icons::LuX label="Dismiss" on_click=close />

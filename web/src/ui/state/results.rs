@@ -42,6 +42,7 @@ impl Results {
         watch(move || {
             backend.restarts();
             earlier.get().into_iter().chain(tabs.job.get()).for_each(|job| jobs.load(job));
+            jobs.forget_all_but(&tabs.jobs());
         });
         restarting(move || {
             backend.restarts();

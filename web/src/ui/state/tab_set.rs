@@ -17,12 +17,7 @@ pub struct Tab {
     /// A press of Run that has no job, or none yet.
     #[serde(skip)]
     pub attempt: Option<Attempt>,
-    /// The whole text when its job was submitted, of which the job may be a selection.
-    #[serde(skip)]
-    pub submitted_from: Option<String>,
-    /// The byte of that text at which the job's SQL began.
-    #[serde(skip)]
-    pub origin: usize,
+
     /// The result that the user picked among a script's.
     #[serde(skip)]
     pub chosen_result: Option<JobKey>,
@@ -52,7 +47,6 @@ impl Tab {
 
     fn adopt(&mut self, content: EditorTab) {
         if content.job != self.content.job {
-            self.submitted_from = None;
             self.attempt.take_if(|attempt| matches!(attempt, Attempt::Refused(_)));
         }
         (self.content, self.preview) = (content, false);

@@ -167,6 +167,13 @@ impl Tabs {
         self.set.read_untracked().all().iter().map(|tab| tab.content.clone()).collect()
     }
 
+    /// The jobs that any tab shows.
+    pub fn jobs(self) -> Vec<JobKey> {
+        let set = self.set.read_untracked();
+        let tabs = set.all().iter().map(|tab| &tab.content);
+        tabs.flat_map(|tab| tab.job.iter().chain(&tab.earlier_jobs)).cloned().collect()
+    }
+
     pub fn close(self, id: &str) -> Option<EditorTab> {
         let tab = self.set.write().remove(id)?;
         // Otherwise that save's reply brings the revision to close.

@@ -72,12 +72,13 @@ fn send(app: App, Submission { tab, connection, spec, origin, earlier_jobs }: Su
     app.layout.write().output.open = true;
     // The old job leaves the tab first, so that its result is never taken for the new one's.
     app.tabs.annotate(&tab, |tab| {
-        let is_from_text = tab.content.sql.contains(&spec.sql);
-        tab.submitted_from = is_from_text.then(|| tab.content.sql.clone());
-        (tab.origin, tab.chosen_result) = (origin, None);
+        tab.chosen_result = None;
         tab.attempt = Some(Attempt::Sending { canceled: false });
     });
-    app.tabs.edit(&tab, |tab| (tab.job, tab.earlier_jobs) = (None, earlier_jobs.clone()));
+    app.tabs.edit(&tab, |tab| {
+        (tab.job, tab.earlier_jobs) = (None, earlier_jobs.clone());
+        tab.excerpt = tab.find_excerpt(&spec.sql, origin);
+    });
     let reply = app.backend.call(Run { connection, spec });
     app.tasks.spawn(async move {
         let mut attempt = None;

@@ -9,21 +9,20 @@ use jobdeck_core::{
     job::JobKey,
     protocol::{DescribeEntry, PreviewTable, ReleaseResult},
 };
-use leptos::{html::Div, prelude::*};
+use leptos::prelude::*;
 
 use self::{access::Access, facts::facts, schema::Schema};
 use super::{commands::Commands, row::kind_icon};
 use crate::ui::{
-    browser::dom,
     kit::{
-        Alert, Button, Empty, Icon, IconButton, Loading, MenuButton, aria, icons, keyed,
-        restarting, watch,
+        Alert, Button, Empty, Icon, IconButton, Loading, MenuButton, TabList, depend_on, icons,
+        keyed, restarting, watch,
     },
     result::ResultView,
     state::{Place, app},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Section {
     Schema,
     Preview,
@@ -42,8 +41,13 @@ impl Section {
         all.into_iter().filter(|(_, applies)| *applies).map(|(section, _)| section).collect()
     }
 
-    fn title(self) -> String {
-        if self == Self::Sql { "SQL".into() } else { format!("{self:?}") }
+    fn title(self) -> &'static str {
+        match self {
+            Self::Schema => "Schema",
+            Self::Preview => "Preview",
+            Self::Sql => "SQL",
+            Self::Access => "Access",
+        }
     }
 }
 
@@ -74,26 +78,12 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
     let kind = Memo::new(move |_| reply.read().as_ref()?.as_ref().ok().map(|entry| entry.kind));
     let failure = Memo::new(move |_| reply.read().as_ref()?.as_ref().err().cloned());
     let sections = Memo::new(move |_| Section::of(&entry.read()));
-    let section = Memo::new(move |_| {
-        let all = sections.get();
-        all.iter().find(|section| **section == chosen.get()).or(all.first()).copied()
-    });
+    let place =
+        Memo::new(move |_| sections.read().iter().position(|it| *it == chosen.get()).unwrap_or(0));
+    let section = Memo::new(move |_| sections.read().get(place.get()).copied());
+    let titles = Signal::derive(move || sections.get().into_iter().map(Section::title).collect());
+    let on_choose = move |at: usize| chosen.set(sections.read()[at]);
 
-    let list = NodeRef::<Div>::new();
-    let tab = move |this: Section| {
-        let is_chosen = move || section.get() == Some(this);
-        view! {
-            <button
-                type="button"
-                role="tab"
-                aria-selected=move || aria(is_chosen())
-                tabindex=move || if is_chosen() { "0" } else { "-1" }
-                on:click=move |_| chosen.set(this)
-            >
-                {this.title()}
-            </button>
-        }
-    };
     let buttons = move |kind: jobdeck_core::catalog::EntryKind| {
         let query = move || commands.query(&path.read_value());
         view! {
@@ -152,16 +142,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
                     {name.clone()}
                 </h2>
                 <span class="entry-parents muted truncate">{parents}</span>
-                <div
-                    node_ref=list
-                    class="entry-sections"
-                    role="tablist"
-                    aria-label="Sections"
-                    hidden=move || sections.read().is_empty()
-                    on:keydown=move |event| list.get().iter().for_each(|list| dom::switch_tab(&event, list))
-                >
-                    {move || sections.get().into_iter().map(tab).collect_view()}
-                </div>
+                <TabList label="Sections" titles chosen=place on_choose />
                 <span class="spacer" />
                 {move || kind.get().map(buttons)}
                 <IconButton icon=icons::LuX label="Back to the output" on_click=move || app.catalogs.page.set(None) />
@@ -177,7 +158,7 @@ fn Preview(place: Place, entry: Memo<Description>) -> impl IntoView {
     let backend = app().backend;
     let (key, again) = (RwSignal::new(None::<JobKey>), Trigger::new());
     restarting(move || {
-        entry.track();
+        depend_on(entry);
         again.track();
         backend.restarts();
         let Place { connection, path } = place.clone();

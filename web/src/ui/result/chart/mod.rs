@@ -13,7 +13,8 @@ use super::{Session, export::file_name};
 use crate::ui::{
     browser::{download, plotter::Plotter},
     kit::{
-        Alert, Button, Empty, Icon, Loading, Look, aria, format::counted, icons, restarting, watch,
+        Alert, Button, Empty, Icon, Loading, Look, aria, depend_on, format::counted, icons,
+        restarting, watch,
     },
 };
 
@@ -39,8 +40,7 @@ pub fn ChartView(session: Session) -> impl IntoView {
     let answer = RwSignal::new(None::<Result<DrawnChart>>);
     let (view, attempt) = (Memo::new(move |_| session.state.read().view), Trigger::new());
     watch(move || {
-        // A memo that was never read hears of no change, so tracking it is not enough.
-        _ = view.get();
+        depend_on(view);
         attempt.track();
         let wish = session.chart.get();
         session.ask("Charting", |task| DrawChart { job: session.job(), task, wish }, answer);

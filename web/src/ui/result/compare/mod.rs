@@ -2,10 +2,10 @@
 //! their own.
 
 mod findings;
+mod pairs;
 mod setup;
 
 use jobdeck_core::{
-    Error,
     job::JobKey,
     protocol::{Compared, ReleaseResult},
     result::Pairing,
@@ -58,7 +58,7 @@ impl Session {
         Some(alive?.found.differences.clone())
     }
 
-    fn show_comparison(self, comparison: Option<Comparison>) {
+    pub(super) fn show_comparison(self, comparison: Option<Comparison>) {
         let old = std::mem::replace(&mut *self.comparison.write(), comparison);
         old.into_iter()
             .for_each(|old| self.backend.send(ReleaseResult { job: old.found.differences }));
@@ -110,8 +110,4 @@ pub fn view(session: Session, differences: JobKey) -> Option<AnyView> {
         </div>
     };
     Some(view.into_any())
-}
-
-fn invalid(text: &str) -> Error {
-    Error::Invalid(text.into())
 }

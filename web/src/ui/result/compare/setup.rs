@@ -7,18 +7,19 @@ use jobdeck_core::{
     result::{Column, Pair, Pairing, Tolerance},
 };
 use leptos::prelude::*;
+use web_sys::KeyboardEvent;
 
-use super::{Candidate, Comparison, SIDES, invalid};
+use super::{Candidate, Comparison, SIDES, pairs};
 use crate::ui::{
     kit::{
-        Button, Dialog, Empty, Loading, Look, SelectField, Tasks, TextField, alert_for, icons,
-        keyed, restarting, when,
+        Button, Dialog, Empty, Loading, Look, SearchBox, SelectField, TextField, alert_for,
+        format::counted, icons, keyed, restarting, when,
     },
     result::{Session, work::WorkBar},
     state::app,
 };
 
-/// How many of the latest jobs are offered.
+/// How many of the jobs that match the search are offered.
 const OFFERED: u32 = 100;
 
 #[derive(Clone, Copy)]
@@ -26,7 +27,8 @@ struct Form {
     session: Session,
     /// The job of the session.
     own: StoredValue<Option<Candidate>>,
-    candidates: RwSignal<Option<Vec<Candidate>>>,
+    /// The jobs that the search has found, newest first.
+    others: RwSignal<Option<Vec<Candidate>>>,
     sides: RwSignal<Option<[Candidate; 2]>>,
     columns: RwSignal<Option<[Vec<Column>; 2]>>,
     pairs: RwSignal<Vec<Pair>>,
@@ -40,14 +42,30 @@ struct Form {
 #[component]
 pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
     let form = Form::new(session);
-    Tasks::here().spawn(async move { form.report(form.find_candidates().await) });
+    let search = RwSignal::new(String::new());
+    restarting(move || {
+        let text = search.get();
+        Some(async move {
+            if let Err(error) = form.find_candidates(text).await {
+                form.report(Err(error));
+            }
+        })
+    });
     restarting(move || {
         let sides = form.sides.get()?;
         Some(async move { form.report(form.pair_columns(sides).await) })
     });
     on_cleanup(move || form.task.get_untracked().into_iter().for_each(|task| session.stop(task)));
 
-    let is_alone = move || form.candidates.read().is_some() && form.sides.read().is_none();
+    let offer =
+        move || match (form.others.read().as_ref().map_or(0, Vec::len), search.read().is_empty()) {
+            (0, false) => "No other job matches".into(),
+            (found, false) => {
+                format!("{} in the lists above", counted(found as u64, "matching job"))
+            }
+            (_, true) => String::new(),
+        };
+    let is_alone = move || form.others.read().is_some() && form.sides.read().is_none();
     let is_waiting =
         move || !is_alone() && form.columns.read().is_none() && form.error.read().is_none();
     let is_stuck = move || form.columns.read().is_none() || form.task.read().is_some();
@@ -62,6 +80,16 @@ pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
             })}
             {when(move || form.sides.read().is_some(), move || view! {
                 <div class="side-by-side compare-sides">{form.side(0)} {form.side(1)}</div>
+                <div class="compare-search">
+                    <SearchBox
+                        label="Find an earlier job"
+                        placeholder="Find an earlier job by SQL or id"
+                        on:input=move |event| search.set(event_target_value(&event))
+                        // Enter would compare the sides that were chosen before.
+                        on:keydown=|event: KeyboardEvent| if event.key() == "Enter" { event.prevent_default() }
+                    />
+                    <small class="muted" aria-live="polite">{offer}</small>
+                </div>
             })}
             {when(is_waiting, || view! { <Loading text="Reading the columns…" /> })}
             {move || form.columns.get().map(|columns| form.pairing(columns))}
@@ -89,7 +117,7 @@ impl Form {
         Self {
             session,
             own: StoredValue::new(own),
-            candidates: RwSignal::default(),
+            others: RwSignal::default(),
             sides: RwSignal::new(before.map(|before| before.sides)),
             columns: RwSignal::default(),
             pairs: RwSignal::default(),
@@ -104,23 +132,33 @@ impl Form {
         self.error.set(outcome.err().filter(|error| *error != Error::Canceled));
     }
 
-    /// Offers the latest jobs. The older of the two that it proposes goes on the left.
-    async fn find_candidates(self) -> Result<()> {
-        let search = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: OFFERED };
-        let entries = self.session.backend.call(search).await?.entries.into_iter();
-        let entries =
-            entries.filter(|e| matches!(e.summary.phase, Phase::Completed | Phase::Running));
-        let own = self.own.get_value();
-        let others = entries.filter(|entry| Some(&entry.job) != own.as_ref().map(|own| &own.job));
-        let others = others.map(|e| Candidate::new(e.job, e.connection, &e.summary));
-        let candidates: Vec<_> = own.clone().into_iter().chain(others).collect();
-        if let [own, other, ..] = &candidates[..]
+    /// Offers the latest jobs that match `text` and may have rows. At first it proposes the latest
+    /// of them beside the session's own, with the older on the left.
+    async fn find_candidates(self, text: String) -> Result<()> {
+        let (own, mut others) = (self.own.get_value(), Vec::new());
+        for phase in [Phase::Running, Phase::Completed] {
+            let filter = HistoryFilter {
+                text: text.clone(),
+                phase: Some(phase),
+                ..HistoryFilter::default()
+            };
+            let page = self
+                .session
+                .backend
+                .call(SearchHistory { filter, offset: 0, limit: OFFERED })
+                .await?;
+            for entry in page.entries.into_iter().filter(|entry| entry.job != self.session.job()) {
+                let place = others.partition_point(|other: &Candidate| other.job < entry.job);
+                others.insert(place, Candidate::new(entry.job, entry.connection, &entry.summary));
+            }
+        }
+        if let (Some(own), Some(other)) = (&own, others.first())
             && self.sides.read_untracked().is_none()
         {
             let sides = if own.job < other.job { [other, own] } else { [own, other] };
             self.sides.set(Some(sides.map(Candidate::clone)));
         }
-        self.candidates.set(Some(candidates));
+        self.others.set(Some(others));
         Ok(())
     }
 
@@ -146,7 +184,8 @@ impl Form {
             ("absolute", Ok(amount)) if amount.is_finite() => Tolerance::Absolute(amount),
             (_, Ok(amount)) if amount.is_finite() => Tolerance::Relative(amount),
             _ => {
-                return self.report(Err(invalid("Write the tolerance as a number, such as 1e-9.")));
+                let how = "Write the tolerance as a number, such as 1e-9.";
+                return self.report(Err(Error::Invalid(how.into())));
             }
         };
         let pairing = Pairing { pairs: self.pairs.get(), tolerance };
@@ -167,14 +206,23 @@ impl Form {
     }
 
     fn side(self, at: usize) -> AnyView {
-        let candidates = move || self.candidates.get().unwrap_or_default().into_iter();
+        // What is chosen stays on offer, whatever the search finds.
+        let candidates = move || {
+            let mut all = self.others.get().unwrap_or_default();
+            for fixed in self.sides.get().into_iter().flatten().chain(self.own.get_value()) {
+                if all.iter().all(|other| other.job != fixed.job) {
+                    all.insert(0, fixed);
+                }
+            }
+            all.into_iter()
+        };
         let options =
             move || candidates().map(|c| (c.job.to_string(), c.text())).collect::<Vec<_>>();
         let value = move || self.sides.get().map(|s| s[at].job.to_string()).unwrap_or_default();
         let choose = move |job: String| {
             let chosen = candidates().find(|candidate| candidate.job.to_string() == job);
             if let Some((sides, chosen)) = self.sides.write().as_mut().zip(chosen) {
-                match sides[1 - at] == chosen {
+                match sides[1 - at].job == chosen.job {
                     true => sides.swap(0, 1),
                     false => sides[at] = chosen,
                 }
@@ -191,9 +239,7 @@ impl Form {
         .into_any()
     }
 
-    fn pairing(self, [left, right]: [Vec<Column>; 2]) -> AnyView {
-        let right = StoredValue::new(right);
-        let rows = left.into_iter().enumerate().map(|(at, column)| self.pair(at, column, right));
+    fn pairing(self, columns: [Vec<Column>; 2]) -> AnyView {
         let hint = move || match self.has_key() {
             true => "Rows with the same key are compared cell by cell.",
             false => {
@@ -221,66 +267,9 @@ impl Form {
             }
         };
         view! {
-            <div class="compare-pairs" role="group" aria-label="Columns">
-                <div aria-hidden="true"><span>"Key"</span><span>"Left column"</span><span>"Right column"</span></div>
-                {rows.collect_view()}
-            </div>
+            {pairs::view(self.pairs, columns)}
             <p class="muted">{hint}</p>
             {when(move || self.has_key(), tolerance)}
-        }
-        .into_any()
-    }
-
-    /// The line of the left column `at`.
-    fn pair(self, at: usize, column: Column, right: StoredValue<Vec<Column>>) -> AnyView {
-        let pair =
-            Memo::new(move |_| self.pairs.read().iter().find(|p| p.columns[0] == at).copied());
-        let set = move |new: Option<Pair>| {
-            let is_displaced = |old: &Pair| {
-                old.columns[0] == at || new.is_some_and(|new| new.columns[1] == old.columns[1])
-            };
-            let mut pairs = self.pairs.write();
-            pairs.retain(|old| !is_displaced(old));
-            let place = pairs.partition_point(|old| old.columns[0] < at);
-            new.into_iter().for_each(|new| pairs.insert(place, new));
-        };
-        let is_key = move || pair.get().is_some_and(|pair| pair.key);
-        let remap = move |event: web_sys::Event| {
-            let other = event_target_value(&event).parse().ok();
-            set(other.map(|other| Pair { columns: [at, other], key: is_key() }));
-        };
-        // Hundreds of columns would otherwise make a list of hundreds for each.
-        let is_used = RwSignal::new(false);
-        let options = move || {
-            let chosen = pair.get().map(|pair| pair.columns[1]);
-            let option = |(other, column): (usize, &Column)| {
-                let text = format!("{}  ·  {}", column.name, column.type_name);
-                let is_chosen = chosen == Some(other);
-                (is_chosen || is_used.get())
-                    .then(|| view! { <option value=other prop:selected=is_chosen>{text}</option> })
-            };
-            right.read_value().iter().enumerate().map(option).collect_view()
-        };
-        view! {
-            <div>
-                <input
-                    type="checkbox"
-                    aria-label=format!("Key {}", column.name)
-                    disabled=move || pair.get().is_none()
-                    prop:checked=is_key
-                    on:change=move |_| set(pair.get().map(|pair| Pair { key: !pair.key, ..pair }))
-                />
-                <span class="truncate">{column.name.clone()} " " <small>{column.type_name}</small></span>
-                <select
-                    aria-label=format!("Counterpart of {}", column.name)
-                    on:pointerenter=move |_| is_used.set(true)
-                    on:focus=move |_| is_used.set(true)
-                    on:change=remap
-                >
-                    <option value="" prop:selected=move || pair.get().is_none()>"Not compared"</option>
-                    {options}
-                </select>
-            </div>
         }
         .into_any()
     }

@@ -44,10 +44,9 @@ pub fn carry_out(session: Session, feed: Feed, command: Command) {
         Command::GoToRow => open(Popup::GoToRow),
         Command::Inspect => session.inspect(),
         Command::Copy => session.copy(CopyFormat::Cells),
-        Command::Search => session.search_box.get_untracked().iter().for_each(|search| {
-            dom::focus(search);
-            search.select();
-        }),
+        Command::Search => dom::find(".result:focus-within .result-toolbar > .search", "")
+            .iter()
+            .for_each(dom::focus_first),
         _ => session.sheet.write().apply(command),
     }
     // The last row that has come is not the last row.

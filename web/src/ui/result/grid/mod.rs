@@ -79,6 +79,12 @@ pub fn Grid(session: Session) -> impl IntoView {
         session.grid.set_value(Some(grid.into()));
         measure();
     });
+    // The session outlives this view, and would keep all its elements in memory.
+    on_cleanup(move || {
+        _ = session.grid.try_update_value(|old| {
+            old.take_if(|old| Some(&*old) == grid.try_get_untracked().flatten().as_deref())
+        })
+    });
     leptos_use_resize_observer::use_resize_observer(grid, move |_, _| measure());
     watch(move || {
         if let Some(grid) = grid.get().filter(|_| height.get() > 0) {

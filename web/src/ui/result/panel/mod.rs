@@ -4,13 +4,10 @@ mod record;
 mod tree;
 
 use jobdeck_core::grid::ColumnId;
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 
 use super::Session;
-use crate::ui::{
-    browser::dom,
-    kit::{Empty, IconButton, aria, format::count, icons, keyed, when},
-};
+use crate::ui::kit::{Empty, IconButton, TabList, format::count, icons, keyed, when};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Tab {
@@ -41,21 +38,8 @@ pub fn Panel(session: Session) -> impl IntoView {
         Some(Target { view: session.state.read().view, row: sheet.selection.active().row, column })
     });
     let is_on = move |tab| session.panel.get() == Some(tab);
-    let tab = move |tab, label| {
-        view! {
-            <button
-                type="button"
-                role="tab"
-                aria-selected=move || aria(is_on(tab))
-                tabindex=move || if is_on(tab) { "0" } else { "-1" }
-                on:click=move |_| session.panel.set(Some(tab))
-            >
-                {label}
-            </button>
-        }
-    };
-    let tabs = NodeRef::<html::Div>::new();
-    let rove = move |event| tabs.get().iter().for_each(|tabs| dom::switch_tab(&event, tabs));
+    let chosen = Signal::derive(move || usize::from(is_on(Tab::Record)));
+    let on_choose = move |at: usize| session.panel.set(Some([Tab::Value, Tab::Record][at]));
     let close = move || {
         session.panel.set(None);
         session.focus();
@@ -71,10 +55,7 @@ pub fn Panel(session: Session) -> impl IntoView {
             }
         >
             <header>
-                <div node_ref=tabs role="tablist" aria-label="Inspector views" on:keydown=rove>
-                    {tab(Tab::Value, "Value")}
-                    {tab(Tab::Record, "Record")}
-                </div>
+                <TabList label="Inspector views" titles=vec!["Value", "Record"] chosen on_choose />
                 <small class="truncate">{move || target.get().map(|at| format!("Row {}", count(at.row + 1)))}</small>
                 <IconButton icon=icons::LuX label="Close inspector" on_click=close />
             </header>

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use super::{Tab, Target};
 use crate::ui::{
-    kit::{Button, Icon, format::count, restarting, when},
+    kit::{Button, Icon, depend_on, format::count, restarting, when},
     result::{Session, kinds},
 };
 
@@ -33,7 +33,7 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
     let arrivals =
         Memo::new(move |_| session.state.with(|state| (!is_whole.get()).then(|| state.clone())));
     restarting(move || {
-        arrivals.track();
+        depend_on(arrivals);
         let ((_, row), ids) = (row.get()?, listed.get());
         let columns = ids.iter().map(|&id| session.column(id).path).collect();
         let call =
