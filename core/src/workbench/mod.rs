@@ -4,20 +4,13 @@
 mod catalog;
 mod completion;
 mod connections;
-mod drive;
-mod follow;
-mod history;
 mod import;
 mod jobs;
 mod news;
 mod open_results;
 mod results;
-mod script;
-mod start;
 mod streaming;
-mod tabs;
-mod transfer;
-mod vault;
+mod workspace;
 
 use std::{cell::Cell, ops::Deref, rc::Rc};
 
@@ -34,11 +27,11 @@ pub struct Workbench(Rc<Parts>);
 pub struct Parts {
     host: Host,
     post: Box<dyn Fn(String)>,
-    vault: vault::Vault,
+    vault: workspace::Vault,
     connections: connections::Connections,
     catalogs: catalog::Catalogs,
-    followed: follow::Followed,
-    history: history::History,
+    followed: jobs::Followed,
+    history: jobs::History,
     open_results: open_results::OpenResults,
     tasks: results::Tasks,
     is_open: Cell<bool>,

@@ -11,7 +11,7 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use super::{Workbench, follow::Job, results::Shown};
+use super::{Workbench, jobs::Job, results::Shown};
 use crate::{
     Error, Result,
     job::{JobKey, Outcome, Phase},

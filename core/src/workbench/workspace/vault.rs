@@ -8,11 +8,11 @@ use std::{
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::Workbench;
 use crate::{
     Error, Result,
     port::{Shelf, Write},
     protocol::{Event, to_json},
+    workbench::Workbench,
 };
 
 /// The version of every stored record and of the workspace file.
@@ -25,7 +25,7 @@ struct Versioned<T> {
 }
 
 #[derive(Default)]
-pub(super) struct Vault {
+pub(in crate::workbench) struct Vault {
     unsaved: RefCell<BTreeMap<(Shelf, String), Option<String>>>,
     saving: async_lock::Mutex<()>,
     problem: RefCell<Option<Error>>,
@@ -36,17 +36,22 @@ pub(super) struct Vault {
 
 impl Workbench {
     /// Sets or, with `None`, deletes a record. It is durable after the next [`save`](Self::save).
-    pub(super) fn put<T: Serialize>(&self, shelf: Shelf, key: &str, record: Option<&T>) {
+    pub(in crate::workbench) fn put<T: Serialize>(
+        &self,
+        shelf: Shelf,
+        key: &str,
+        record: Option<&T>,
+    ) {
         let value = record.map(|data| to_json(&Versioned { version: FORMAT_VERSION, data }));
         self.vault.unsaved.borrow_mut().insert((shelf, key.into()), value);
     }
 
-    pub(super) fn delete(&self, shelf: Shelf, key: &str) {
+    pub(in crate::workbench) fn delete(&self, shelf: Shelf, key: &str) {
         self.put::<()>(shelf, key, None);
     }
 
     /// Commits all that was put. A failure is reported to the page and tried again next time.
-    pub(super) async fn save(&self) {
+    pub(in crate::workbench) async fn save(&self) {
         let _turn = self.vault.saving.lock().await;
         if self.vault.unsaved.borrow().is_empty() {
             return;
@@ -79,7 +84,11 @@ impl Workbench {
         Ok(())
     }
 
-    pub(super) async fn get<T: DeserializeOwned>(&self, shelf: Shelf, key: &str) -> Option<T> {
+    pub(in crate::workbench) async fn get<T: DeserializeOwned>(
+        &self,
+        shelf: Shelf,
+        key: &str,
+    ) -> Option<T> {
         let unsaved = || self.vault.unsaved.borrow().get(&(shelf, key.into())).cloned();
         let value = match unsaved() {
             Some(value) => value,
@@ -94,7 +103,7 @@ impl Workbench {
 
     /// Hands over every record of a shelf, a batch at a time. A store that cannot be read at all
     /// counts as empty; one that fails midway is an error.
-    pub(super) async fn scan<T: DeserializeOwned>(
+    pub(in crate::workbench) async fn scan<T: DeserializeOwned>(
         &self,
         shelf: Shelf,
         mut each: impl AsyncFnMut(Vec<T>) -> Result<()>,
@@ -132,7 +141,7 @@ impl Workbench {
     }
 
     /// Every record of a small shelf.
-    pub(super) async fn all<T: DeserializeOwned>(&self, shelf: Shelf) -> Vec<T> {
+    pub(in crate::workbench) async fn all<T: DeserializeOwned>(&self, shelf: Shelf) -> Vec<T> {
         let mut all = Vec::new();
         let collect = async |batch| {
             all.extend(batch);
@@ -155,11 +164,11 @@ impl Workbench {
     }
 
     /// Why saving fails, while it does.
-    pub(super) fn storage_problem(&self) -> Option<Error> {
+    pub(in crate::workbench) fn storage_problem(&self) -> Option<Error> {
         self.vault.problem.borrow().clone()
     }
 
-    pub(super) fn report(&self, problem: Option<Error>) {
+    pub(in crate::workbench) fn report(&self, problem: Option<Error>) {
         if self.vault.problem.replace(problem.clone()) != problem {
             self.emit(Event::Storage(problem));
         }

@@ -1,10 +1,10 @@
 //! Editor tabs, which several browser tabs may edit without overwriting each other.
 
-use super::{Answer, Workbench, news::News};
 use crate::{
     Result,
     port::Shelf,
     protocol::{CloseTab, EditorTab, Event, SaveTab, SavedTab},
+    workbench::{Answer, Workbench, news::News},
 };
 
 const CLAIM: &str = "tabs";

@@ -1,11 +1,17 @@
 //! The answers to calls about single jobs.
 
-use super::{Answer, Workbench, follow::Job, news::News, script};
-use crate::{Error, Result, job::*, port::Shelf, protocol::*};
+use super::{Job, script};
+use crate::{
+    Error, Result,
+    job::*,
+    port::Shelf,
+    protocol::*,
+    workbench::{Answer, Workbench, news::News},
+};
 
 impl Workbench {
     /// The latest record of a job.
-    pub(super) async fn record(&self, key: &JobKey) -> Result<JobRecord> {
+    pub(in crate::workbench) async fn record(&self, key: &JobKey) -> Result<JobRecord> {
         let stored = match self.followed.record(key) {
             Some(record) => Some(record),
             None => self.get(Shelf::Jobs, &key.0).await,

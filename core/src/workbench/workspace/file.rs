@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Answer, Workbench, news::News, vault::FORMAT_VERSION};
+use super::vault::FORMAT_VERSION;
 use crate::{
     Error, Result,
     connection::Connection,
     job::{JobRecord, Outcome, Problem},
     port::Shelf,
     protocol::{EditorTab, Event, ExportWorkspace, ImportWorkspace, Imported, to_json},
+    workbench::{Answer, Workbench, news::News},
 };
 
 const FORMAT: &str = "jobdeck-workspace";

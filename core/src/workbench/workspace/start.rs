@@ -1,13 +1,12 @@
 //! Opening the workbench, and picking up again after a sleep or an outage.
 
-use super::{Answer, Workbench};
 use crate::{
     Error, Result,
-    connection::{Credential, SiteConfig},
+    connection::Credential,
     engine::engines,
     port::Shelf,
     protocol::{EditorTab, Open, Wake, Workspace},
-    race::until,
+    workbench::{Answer, Workbench, connections::EMBEDDED},
 };
 
 impl Answer for Open {
@@ -34,10 +33,7 @@ impl Answer for Open {
             bench.opened.raise();
         }
         tabs.sort_by_key(|tab| tab.position);
-        let engines = engines()
-            .into_iter()
-            .filter(|engine| engine.id != super::connections::EMBEDDED)
-            .collect();
+        let engines = engines().into_iter().filter(|engine| engine.id != EMBEDDED).collect();
         Ok(Workspace { connections: bench.connection_infos(), engines, tabs, problems })
     }
 }
@@ -51,32 +47,5 @@ impl Answer for Wake {
         bench.save().await;
         bench.resume_jobs().await;
         Ok(())
-    }
-}
-
-impl Workbench {
-    /// The site's `config.json`, which is optional.
-    async fn fetch_config(&self) -> Result<SiteConfig> {
-        const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
-        let url = format!("{}/config.json", self.connections.site.borrow().trim_end_matches('/'));
-        let platform = &self.host.platform;
-        let Ok(request) = http::Request::get(url).body(Vec::new()) else {
-            return Ok(SiteConfig::default());
-        };
-        let response = until(platform.clock.sleep(PATIENCE), platform.http.send(request)).await;
-        let response =
-            response.and_then(Result::ok).filter(|response| !response.status().is_server_error());
-        self.connections.config_missed.set(response.is_none());
-        let missed = || {
-            Error::Invalid(
-                "config.json could not be fetched, so the site's connections are missing.".into(),
-            )
-        };
-        let response = response.ok_or_else(missed)?;
-        // For a missing file, hosts answer 404, 403 or the site's own page.
-        if !response.status().is_success() || response.body().trim_ascii_start().starts_with(b"<") {
-            return Ok(SiteConfig::default());
-        }
-        SiteConfig::parse(response.body())
     }
 }

@@ -1,34 +1,19 @@
 //! Who follows which job. Every workbench knows each unfinished job, but only the one that holds
 //! its claim talks to the engine and changes its record. When that one dies, the next takes over.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::BTreeMap,
-    rc::Rc,
-};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
-use super::{Workbench, news::News};
+use super::Job;
 use crate::{
-    Error, Result,
-    job::{JobKey, JobRecord, JobStatus, Outcome, Watcher},
+    Result,
+    job::{JobKey, JobRecord, Outcome},
     port::{Claim, Shelf},
-    race::{Signal, until},
+    race::until,
+    workbench::Workbench,
 };
 
 #[derive(Default)]
-pub(super) struct Followed(RefCell<BTreeMap<JobKey, Rc<Job>>>);
-
-/// A job that this workbench follows, or stands by to.
-pub(super) struct Job {
-    pub bench: Workbench,
-    record: RefCell<JobRecord>,
-    pub changed: Signal,
-    /// Cancel was pressed, here or in another workbench, and is not yet in the record.
-    pub cancel_pressed: Cell<bool>,
-    /// This workbench made the job, and knows that no submit of it can have got through.
-    pub surely_unsent: Cell<bool>,
-    deleted: Cell<bool>,
-}
+pub(in crate::workbench) struct Followed(RefCell<BTreeMap<JobKey, Rc<Job>>>);
 
 impl Followed {
     fn job(&self, key: &JobKey) -> Option<Rc<Job>> {
@@ -91,7 +76,7 @@ impl Workbench {
     }
 
     /// Follows every stored job that still needs it.
-    pub(super) async fn resume_jobs(&self) {
+    pub(in crate::workbench) async fn resume_jobs(&self) {
         for key in self.all::<JobKey>(Shelf::Active).await {
             if let Ok(record) = self.record(&key).await {
                 self.stand_by(record);
@@ -100,7 +85,7 @@ impl Workbench {
     }
 
     /// Takes a record that another workbench has changed.
-    pub(super) fn heard_of(&self, record: JobRecord) {
+    pub(in crate::workbench) fn heard_of(&self, record: JobRecord) {
         if let Some(job) = self.followed.job(&record.key) {
             return job.take_if_newer(record);
         }
@@ -111,7 +96,7 @@ impl Workbench {
     }
 
     /// Works on the record of a job that has ended, under its claim.
-    pub(super) async fn amend<T>(
+    pub(in crate::workbench) async fn amend<T>(
         &self,
         key: &JobKey,
         work: impl AsyncFnOnce(&Job) -> T,
@@ -127,11 +112,6 @@ impl Workbench {
         Ok(value)
     }
 
-    fn tell_of(&self, record: JobRecord) {
-        self.show(&record);
-        self.announce(&News::Job(Box::new(record)));
-    }
-
     fn stand_by(&self, record: JobRecord) {
         if record.is_active() && self.followed.job(&record.key).is_none() {
             let job = Job::new(self, record);
@@ -142,62 +122,6 @@ impl Workbench {
 }
 
 impl Job {
-    fn new(bench: &Workbench, record: JobRecord) -> Rc<Self> {
-        Rc::new(Self {
-            bench: bench.clone(),
-            record: RefCell::new(record),
-            changed: Signal::default(),
-            cancel_pressed: Cell::new(false),
-            surely_unsent: Cell::new(false),
-            deleted: Cell::new(false),
-        })
-    }
-
-    pub fn key(&self) -> JobKey {
-        self.look(|record| record.key.clone())
-    }
-
-    pub fn record(&self) -> JobRecord {
-        self.look(JobRecord::clone)
-    }
-
-    pub fn look<T>(&self, look: impl FnOnce(&JobRecord) -> T) -> T {
-        look(&self.record.borrow())
-    }
-
-    /// Changes the record, tells everyone, and has it saved. Only for the holder of the claim.
-    pub fn update(&self, change: impl FnOnce(&mut JobRecord)) {
-        let mut record = self.record();
-        change(&mut record);
-        if record != *self.record.borrow() && !self.deleted.get() {
-            record.revision = record.revision.saturating_add(1);
-            self.record.replace(record);
-            self.publish();
-            self.bench.spawn(async |bench| bench.save().await);
-        }
-    }
-
-    pub fn conclude(&self, outcome: Outcome) {
-        self.update(|record| record.conclude(outcome, self.bench.now()));
-    }
-
-    fn publish(&self) {
-        let record = self.record();
-        self.bench.put_job(&record);
-        if record.state().has_ended() && record.handle.is_none() {
-            // No engine can repeat this end. Were it shown and then lost, a restart would send the job.
-            self.bench.spawn(async move |bench| {
-                bench.save().await;
-                if let Ok(latest) = bench.record(&record.key).await {
-                    bench.tell_of(latest);
-                }
-            });
-        } else {
-            self.bench.tell_of(record);
-        }
-        self.changed.raise();
-    }
-
     async fn claim(&self) -> Claim {
         self.bench.host.peers.claim(&format!("job {}", self.key())).await
     }
@@ -220,16 +144,6 @@ impl Job {
                 record.revision = record.revision.saturating_add(UNSTORED_REVISIONS)
             });
             self.bench.save().await;
-        }
-    }
-
-    fn take_if_newer(&self, record: JobRecord) {
-        if record.revision > self.look(|known| known.revision) {
-            // The last holder may have submitted it.
-            self.surely_unsent.set(false);
-            self.bench.show(&record);
-            self.record.replace(record);
-            self.changed.raise();
         }
     }
 
@@ -266,17 +180,5 @@ impl Job {
             (self.cancel_pressed.get() || self.look(|record| record.hold.is_none())).then_some(())
         };
         until(self.changed.when(has_news), self.bench.connections.changed.when(is_ready)).await;
-    }
-}
-
-impl Watcher for Job {
-    fn progressed(&self, status: JobStatus) {
-        self.update(|record| record.set_status(status, self.bench.now()));
-    }
-
-    fn held(&self, cause: Option<&Error>) {
-        if self.look(|record| record.hold.as_ref() != cause && !record.state().has_ended()) {
-            self.update(|record| record.hold = cause.cloned());
-        }
     }
 }

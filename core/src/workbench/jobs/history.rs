@@ -7,17 +7,17 @@ use std::{
 
 use memchr::memmem::Finder;
 
-use super::{Answer, Workbench, news::News};
 use crate::{
     Error, Result,
     job::{JobKey, JobRecord, Phase},
     port::Shelf,
     protocol::*,
     race::Signal,
+    workbench::{Answer, Workbench, news::News},
 };
 
 #[derive(Default)]
-pub(super) struct History {
+pub(in crate::workbench) struct History {
     index: RefCell<BTreeMap<JobKey, Indexed>>,
     reading: Cell<Reading>,
     read_more: Signal,
@@ -122,12 +122,12 @@ impl Workbench {
     }
 
     /// Puts a record in the store, and lists it for resuming for as long as it needs that.
-    pub(super) fn put_job(&self, record: &JobRecord) {
+    pub(in crate::workbench) fn put_job(&self, record: &JobRecord) {
         self.put(Shelf::Jobs, &record.key.0, Some(record));
         self.put(Shelf::Active, &record.key.0, record.is_active().then_some(&record.key));
     }
 
-    pub(super) async fn read_all_history(&self) {
+    pub(in crate::workbench) async fn read_all_history(&self) {
         self.read_history(Reading::All).await;
     }
 
@@ -139,7 +139,7 @@ impl Workbench {
     }
 
     /// Reads the store into the index, in the background.
-    pub(super) fn reindex(&self) {
+    pub(in crate::workbench) fn reindex(&self) {
         self.history.reading.set(Reading::Begun);
         self.spawn(async |bench| {
             let reached = |reading| {
@@ -160,7 +160,7 @@ impl Workbench {
     }
 
     /// Drops deleted jobs from memory.
-    pub(super) fn forget(&self, keys: &[JobKey]) {
+    pub(in crate::workbench) fn forget(&self, keys: &[JobKey]) {
         for key in keys {
             self.history.index.borrow_mut().remove(key);
             self.followed.abandon(key);

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::{Answer, Workbench, drive::SEND_WITHIN, follow::Job, news::News};
+use super::{Job, submit::SEND_WITHIN};
 use crate::{
     Error, Millis, Result,
     engine::{Capabilities, Update},
@@ -15,6 +15,7 @@ use crate::{
     protocol::GetStatements,
     race::until,
     sql,
+    workbench::{Answer, Workbench},
 };
 
 /// Each is a stored job with a result tab.
@@ -136,18 +137,6 @@ impl Job {
         } else {
             return None;
         })
-    }
-
-    /// Cancels the statement as soon as the script is. It never ends.
-    async fn pass_on_cancel(&self, statement: &JobKey) {
-        let is_canceled = || {
-            self.note_cancel();
-            self.look(|record| record.cancel_requested.then_some(()))
-        };
-        self.changed.when(is_canceled).await;
-        self.bench.followed.cancel(statement);
-        self.bench.announce(&News::Cancel(statement.clone()));
-        std::future::pending().await
     }
 
     /// Records the jobs that the engine ran for the statements of a script that has ended.

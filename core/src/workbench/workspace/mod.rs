@@ -1,0 +1,8 @@
+//! What a workbench keeps: its store, the editor tabs, and all of it as one file.
+
+mod file;
+mod start;
+mod tabs;
+mod vault;
+
+pub(super) use self::vault::Vault;
