@@ -18,17 +18,17 @@ pub(crate) async fn until<T>(stop: impl Future, work: impl Future<Output = T>) -
 pub(crate) struct Signal(Event);
 
 impl Signal {
-    pub fn raise(&self) {
+    pub(crate) fn raise(&self) {
         self.0.notify(usize::MAX);
     }
 
     /// Ends at the next raise after this call.
-    pub fn next(&self) -> impl Future<Output = ()> + use<> {
+    pub(crate) fn next(&self) -> impl Future<Output = ()> + use<> {
         self.0.listen()
     }
 
     /// Ends as soon as `look` finds something, looking now and after each raise.
-    pub async fn when<T>(&self, mut look: impl FnMut() -> Option<T>) -> T {
+    pub(crate) async fn when<T>(&self, mut look: impl FnMut() -> Option<T>) -> T {
         loop {
             match look() {
                 Some(found) => return found,

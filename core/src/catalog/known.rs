@@ -34,39 +34,39 @@ pub(crate) enum Freshness {
 }
 
 impl Freshness {
-    pub fn is_pending(&self) -> bool {
+    pub(crate) fn is_pending(&self) -> bool {
         matches!(self, Self::Stale | Self::Loading(_))
     }
 }
 
 impl Known {
     /// How many listings are under way.
-    pub fn loading(&self) -> usize {
+    pub(crate) fn loading(&self) -> usize {
         self.listings.values().filter(|it| matches!(it.state, Freshness::Loading(_))).count()
     }
 
-    pub fn state(&self, path: &[String]) -> &Freshness {
+    pub(crate) fn state(&self, path: &[String]) -> &Freshness {
         self.listings.get(path).map_or(&Freshness::Stale, |listing| &listing.state)
     }
 
     /// Has everything at and below `path` fetched again when it is next needed.
-    pub fn expire(&mut self, path: &[String]) {
+    pub(crate) fn expire(&mut self, path: &[String]) {
         let below = self.listings.iter_mut().filter(|(other, _)| other.starts_with(path));
         below.for_each(|(_, listing)| listing.state = Freshness::Stale);
     }
 }
 
 impl Listing {
-    pub fn has_entries(&self) -> bool {
+    pub(crate) fn has_entries(&self) -> bool {
         !self.entries.is_empty()
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         (self.entries, self.folded) = Default::default();
     }
 
     /// Takes more entries. One that two pages both held is kept once.
-    pub fn extend(&mut self, more: Vec<Entry>) {
+    pub(crate) fn extend(&mut self, more: Vec<Entry>) {
         let old = Rc::unwrap_or_clone(std::mem::take(&mut self.entries));
         let mut all: Vec<_> = self.folded.drain(..).zip(old).collect();
         all.extend(more.into_iter().map(|entry| (fold(&entry), entry)));

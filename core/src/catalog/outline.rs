@@ -39,7 +39,7 @@ struct Slot<'a> {
 }
 
 impl<'a> Outliner<'a> {
-    pub fn walk(
+    pub(crate) fn walk(
         known: &'a Known,
         home: &'a [String],
         first: &'a [(Entry, String)],
@@ -72,7 +72,7 @@ impl<'a> Outliner<'a> {
     }
 
     /// The rows in `range`, moved up if the tree ends before it does.
-    pub fn window(&self, range: Range<u32>, pinned: &[String]) -> TreeWindow {
+    pub(crate) fn window(&self, range: Range<u32>, pinned: &[String]) -> TreeWindow {
         let total = self.slots.len() as u32;
         let end = range.end.min(total);
         let first = end.saturating_sub(range.len() as u32);
@@ -86,7 +86,7 @@ impl<'a> Outliner<'a> {
     }
 
     /// The tables and views that match the search.
-    pub fn tables(&self) -> impl Iterator<Item = (Path, EntryKind)> {
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (Path, EntryKind)> {
         self.slots.iter().zip(0..).filter_map(|(slot, index)| {
             let entry = slot.entry.filter(|entry| slot.is_match && !entry.kind.is_container())?;
             Some((self.path_of(index), entry.kind))
@@ -221,7 +221,10 @@ impl<'a> Outliner<'a> {
 
 impl Known {
     /// The projects named `ids` as entries, with their labels where the engine lists them.
-    pub fn projects<'a>(&self, ids: impl Iterator<Item = &'a String>) -> Vec<(Entry, String)> {
+    pub(crate) fn projects<'a>(
+        &self,
+        ids: impl Iterator<Item = &'a String>,
+    ) -> Vec<(Entry, String)> {
         let listed = self.listings.get(&[][..]).map_or(&[][..], |root| &root.entries);
         let mut projects: Vec<(Entry, String)> = Vec::new();
         for id in ids {

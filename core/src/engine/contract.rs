@@ -162,7 +162,7 @@ pub(crate) struct Update {
 
 impl Page {
     /// The only page of a statement that gives no table.
-    pub fn no_table() -> Self {
+    pub(crate) fn no_table() -> Self {
         let rows = RecordBatch::new_empty(arrow_schema::Schema::empty().into());
         Self { columns: Rc::new([]), rows, total_rows: Some(0), wire_bytes: 0, cap: None }
     }

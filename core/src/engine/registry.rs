@@ -37,7 +37,7 @@ pub(crate) struct Setup<'a> {
 
 impl Setup<'_> {
     /// The `url` that `field` gives, made absolute and without a slash at its end.
-    pub fn root(&self, field: &str, url: &str) -> Result<String> {
+    pub(crate) fn root(&self, field: &str, url: &str) -> Result<String> {
         let site = self.site.and_then(|site| Url::parse(site).ok());
         let looks_like_a_host =
             url.split('/').next().is_some_and(|s| s.trim_start_matches('.').contains('.'));
@@ -56,7 +56,7 @@ impl Setup<'_> {
         Ok(root.as_str().trim_end_matches('/').into())
     }
 
-    pub fn invalid(&self, field: &str, why: &str) -> Error {
+    pub(crate) fn invalid(&self, field: &str, why: &str) -> Error {
         Error::Invalid(format!("Connection \"{}\": \"{field}\" {why}.", self.connection.name))
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Transport {
 
 impl Transport {
     /// A transport to the connection's `url`, or else to `default_url`.
-    pub fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
+    pub(super) fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
         let url = setup.connection.setting("url").or(default_url);
         let url = url.ok_or_else(|| setup.invalid("url", "is missing"))?;
         Ok(Self {
@@ -44,16 +44,16 @@ impl Transport {
         })
     }
 
-    pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
+    pub(super) async fn get(&self, path: &str) -> Result<Vec<u8>> {
         Ok(self.call(Method::GET, path).send().await?.into_body())
     }
 
-    pub async fn post(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
+    pub(super) async fn post(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
         Ok(self.call(Method::POST, path).json(body).send().await?.into_body())
     }
 
     /// Starts any other call to `path`, which begins with a slash.
-    pub fn call(&self, method: Method, path: &str) -> Call<'_> {
+    pub(super) fn call(&self, method: Method, path: &str) -> Call<'_> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.root));
         Call { transport: self, request, body: Vec::new(), signed: true }
     }
@@ -130,25 +130,25 @@ pub(crate) struct Call<'t> {
 }
 
 impl Call<'_> {
-    pub fn header(self, name: &str, value: &str) -> Self {
+    pub(super) fn header(self, name: &str, value: &str) -> Self {
         Self { request: self.request.header(name, value), ..self }
     }
 
-    pub fn body(self, media_type: &str, body: Vec<u8>) -> Self {
+    pub(super) fn body(self, media_type: &str, body: Vec<u8>) -> Self {
         Self { body, ..self.header("content-type", media_type) }
     }
 
-    pub fn json(self, body: &impl Serialize) -> Self {
+    pub(super) fn json(self, body: &impl Serialize) -> Self {
         self.body("application/json", to_json(body).into_bytes())
     }
 
     /// Without the token, for signing in.
-    pub fn unsigned(self) -> Self {
+    pub(super) fn unsigned(self) -> Self {
         Self { signed: false, ..self }
     }
 
     /// The reply, if it is the API's own and not an error.
-    pub async fn send(self) -> Result<Response<Vec<u8>>> {
+    pub(super) async fn send(self) -> Result<Response<Vec<u8>>> {
         let Self { transport, mut request, body, signed } = self;
         let session = if signed { transport.keyring.session()? } else { None };
         if let Some(session) = &session {

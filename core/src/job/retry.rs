@@ -26,12 +26,12 @@ pub(crate) struct Backoff {
 }
 
 impl Backoff {
-    pub fn new(patience: Patience) -> Self {
+    pub(super) fn new(patience: Patience) -> Self {
         Self { patience, failures: 0, waited: Duration::ZERO }
     }
 
     /// How long to wait before trying again after `error`, or `None` to give up.
-    pub fn next(&mut self, error: &Error, random: &dyn Random) -> Option<Duration> {
+    pub(super) fn next(&mut self, error: &Error, random: &dyn Random) -> Option<Duration> {
         let doubled = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
         let delay = jitter(doubled, 0.25, random).max(retry_after(error).unwrap_or_default());
         self.failures += 1;

@@ -25,12 +25,12 @@ const KINDS: &[(&str, &str)] = &[
 ];
 
 impl Api {
-    pub async fn read_access(&self, path: &[String]) -> Result<AccessList> {
+    pub(super) async fn read_access(&self, path: &[String]) -> Result<AccessList> {
         let dataset = self.resource(&with_conditions(path)).await;
         list(dataset.map_err(needs("bigquery.datasets.getIamPolicy"))?)
     }
 
-    pub async fn write_access(
+    pub(super) async fn write_access(
         &self,
         path: &[String],
         etag: &str,

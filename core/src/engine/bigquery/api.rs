@@ -28,7 +28,7 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(setup: &Setup) -> Result<Self> {
+    pub(super) fn new(setup: &Setup) -> Result<Self> {
         Ok(Self {
             transport: Transport::new(
                 setup,
@@ -40,7 +40,7 @@ impl Api {
         })
     }
 
-    pub async fn insert(&self, id: Option<&str>, configuration: Object) -> Result<Job> {
+    pub(super) async fn insert(&self, id: Option<&str>, configuration: Object) -> Result<Job> {
         parse(
             &self
                 .transport
@@ -49,7 +49,7 @@ impl Api {
         )
     }
 
-    pub fn new_job(&self, id: Option<&str>, configuration: Object) -> Value {
+    pub(super) fn new_job(&self, id: Option<&str>, configuration: Object) -> Value {
         let reference = JobReference {
             project_id: Some(self.project.clone()),
             location: self.location.clone(),
@@ -59,18 +59,18 @@ impl Api {
         json!({"jobReference": reference, "configuration": configuration})
     }
 
-    pub async fn query(&self, mut request: Value) -> Result<Vec<u8>> {
+    pub(super) async fn query(&self, mut request: Value) -> Result<Vec<u8>> {
         if let Some(location) = &self.location {
             request["location"] = location.as_str().into();
         }
         self.transport.post(&self.path(None, "queries"), &request).await
     }
 
-    pub async fn job(&self, handle: &JobHandle) -> Result<Job> {
+    pub(super) async fn job(&self, handle: &JobHandle) -> Result<Job> {
         parse(&self.transport.get(&self.job_path(handle, "jobs", "")).await?)
     }
 
-    pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
+    pub(super) async fn cancel(&self, handle: &JobHandle) -> Result<()> {
         self.transport
             .call(Method::POST, &self.job_path(handle, "jobs", "/cancel"))
             .send()
@@ -79,7 +79,7 @@ impl Api {
     }
 
     /// getQueryResults, which waits up to `hold` for the job to end.
-    pub async fn results(
+    pub(super) async fn results(
         &self,
         handle: &JobHandle,
         rows: Range<u64>,
@@ -97,13 +97,13 @@ impl Api {
         self.transport.get(&path).await
     }
 
-    pub async fn list(&self, query: &str, page: Option<&str>) -> Result<JobList> {
+    pub(super) async fn list(&self, query: &str, page: Option<&str>) -> Result<JobList> {
         let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
         parse(&self.transport.get(&format!("{}&{query}{page}", self.path(None, "jobs"))).await?)
     }
 
     /// The job named `id`, `location.id` or `project:location.id`.
-    pub async fn find(&self, name: &str, since: Option<Millis>) -> Result<Option<Job>> {
+    pub(super) async fn find(&self, name: &str, since: Option<Millis>) -> Result<Option<Job>> {
         let (project, rest) =
             name.rsplit_once(':').map_or((None, name), |(p, rest)| (Some(p.into()), rest));
         let (location, id) =

@@ -80,11 +80,11 @@ pub(super) fn address(path: &[String], below: &str) -> String {
 }
 
 impl Api {
-    pub async fn resource<T: DeserializeOwned>(&self, address: &str) -> Result<T> {
+    pub(super) async fn resource<T: DeserializeOwned>(&self, address: &str) -> Result<T> {
         parse(&self.transport.get(address).await?)
     }
 
-    pub async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+    pub(super) async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
         let (below, permission) = match path.len() {
             0 => ("/projects", "resourcemanager.projects.get"),
             1 => ("/datasets", "bigquery.datasets.get"),
@@ -105,7 +105,7 @@ impl Api {
         })
     }
 
-    pub async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+    pub(super) async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         let permission = match path.len() {
             2 => "bigquery.datasets.get",
             3 => "bigquery.tables.get",
@@ -116,7 +116,7 @@ impl Api {
     }
 
     /// tabledata.list, which is free, and whose rows come without their schema.
-    pub async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
+    pub(super) async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
         let table = self.resource::<Resource>(&address(path, "")).await;
         let table = table.map_err(needs("bigquery.tables.get"))?;
         let columns = schema::columns(&table.schema.unwrap_or_default().fields);

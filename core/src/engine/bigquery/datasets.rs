@@ -48,14 +48,14 @@ pub(super) fn delete_plan(dataset: &str, answers: &Answers) -> Result<Plan> {
 }
 
 impl Api {
-    pub async fn description_form(&self, path: &[String], dataset: &str) -> Result<Form> {
+    pub(super) async fn description_form(&self, path: &[String], dataset: &str) -> Result<Form> {
         let initial = self.describe_entry(path).await?.comment.unwrap_or_default();
         let input = Input { initial, ..Input::new("description", "Description", Control::Lines) };
         Ok(Form { title: format!("Describe {dataset}"), verb: "Save".into(), inputs: vec![input] })
     }
 
     /// It asks for the dataset's name unless the dataset is surely empty.
-    pub async fn delete_form(&self, path: &[String], dataset: &str) -> Result<Form> {
+    pub(super) async fn delete_form(&self, path: &[String], dataset: &str) -> Result<Form> {
         let tables = self.children(path, None).await?;
         let holds = match (tables.entries.len(), tables.next) {
             (0, None) => None,
@@ -71,7 +71,7 @@ impl Api {
         Ok(Form { title: format!("Delete {dataset}"), verb: "Delete".into(), inputs })
     }
 
-    pub async fn create_dataset(&self, path: &[String], answers: &Answers) -> Result<()> {
+    pub(super) async fn create_dataset(&self, path: &[String], answers: &Answers) -> Result<()> {
         let dataset = json!({
             "datasetReference": {"projectId": path.first(), "datasetId": new_name(answers)?},
             "location": answers.get("location"),
@@ -81,7 +81,7 @@ impl Api {
         created.map(drop).map_err(needs("bigquery.datasets.create"))
     }
 
-    pub async fn set_description(&self, path: &[String], answers: &Answers) -> Result<()> {
+    pub(super) async fn set_description(&self, path: &[String], answers: &Answers) -> Result<()> {
         let address = format!("{}&updateMode=UPDATE_METADATA", address(path, ""));
         let change = json!({"description": answers.get("description")});
         let patched = self.transport.call(Method::PATCH, &address).json(&change).send().await;
@@ -89,7 +89,7 @@ impl Api {
     }
 
     /// Unconfirmed, it fails if a table has appeared since the form found none.
-    pub async fn delete_dataset(
+    pub(super) async fn delete_dataset(
         &self,
         path: &[String],
         name: &str,

@@ -11,7 +11,7 @@ use crate::{
 const MOST: u64 = 1000;
 
 impl Api {
-    pub async fn statements(&self, script: &JobHandle) -> Result<Statements> {
+    pub(super) async fn statements(&self, script: &JobHandle) -> Result<Statements> {
         let statistics = self.job(script).await?.statistics.unwrap_or_default();
         let count = statistics.num_child_jobs.map_or(0, |count| count.count());
         let query =

@@ -73,7 +73,7 @@ fn position(message: &str) -> Option<Position> {
 }
 
 impl JobReference {
-    pub fn handle(&self, kind: JobKind) -> Result<JobHandle> {
+    pub(super) fn handle(&self, kind: JobKind) -> Result<JobHandle> {
         let id = self.job_id.clone().ok_or_else(|| Error::malformed("the job has no id"))?;
         let (project, location) = (self.project_id.clone(), self.location.clone());
         Ok(JobHandle { id, project, location, kind, writes: false })
@@ -81,16 +81,16 @@ impl JobReference {
 }
 
 impl Job {
-    pub fn handle(&self) -> Result<JobHandle> {
+    pub(super) fn handle(&self) -> Result<JobHandle> {
         let kind = self.configuration.as_ref().map_or(JobKind::Query, configuration::kind);
         self.job_reference.clone().unwrap_or_default().handle(kind)
     }
 
-    pub fn update(&self) -> Result<Update> {
+    pub(super) fn update(&self) -> Result<Update> {
         Ok(Update { handle: self.handle()?, status: self.job_status()?, ..Update::default() })
     }
 
-    pub fn details(&self) -> Result<JobDetails> {
+    pub(super) fn details(&self) -> Result<JobDetails> {
         let plan = self.query_statistics().and_then(|query| query.query_plan.as_ref());
         Ok(JobDetails {
             handle: self.handle()?,
@@ -102,7 +102,7 @@ impl Job {
         })
     }
 
-    pub fn listed(&self) -> Result<ServerJob> {
+    pub(super) fn listed(&self) -> Result<ServerJob> {
         let JobHandle { id, project, location, .. } = self.handle()?;
         let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
         let created = self.statistics.as_ref().and_then(|statistics| statistics.creation_time);
@@ -117,7 +117,7 @@ impl Job {
         })
     }
 
-    pub fn job_status(&self) -> Result<JobStatus> {
+    pub(super) fn job_status(&self) -> Result<JobStatus> {
         let status = self.status.as_ref();
         let word = status.and_then(|status| status.state.clone());
         let word = word.ok_or_else(|| Error::malformed("the job has no state"))?;
@@ -156,7 +156,7 @@ impl Job {
         self.statistics.as_ref()?.query.as_ref()
     }
 
-    pub fn stats(&self) -> JobStats {
+    pub(super) fn stats(&self) -> JobStats {
         let (no_statistics, no_query) = Default::default();
         let all = self.statistics.as_ref().unwrap_or(&no_statistics);
         let query = self.query_statistics().unwrap_or(&no_query);
@@ -184,7 +184,7 @@ impl Job {
 
 impl QueryReply {
     /// The status that a reply without an HTTP error implies. A failed job gives such an error.
-    pub fn job_status(&self) -> JobStatus {
+    pub(super) fn job_status(&self) -> JobStatus {
         let (state, word) = match self.job_complete {
             true => (JobState::Ended(Outcome::Succeeded), "DONE"),
             false => (JobState::Running, "RUNNING"),

@@ -43,12 +43,12 @@ pub(super) struct Load<'a> {
 }
 
 impl Uploads {
-    pub fn new(platform: &Platform) -> Self {
+    pub(super) fn new(platform: &Platform) -> Self {
         Self { platform: platform.clone(), under_way: RefCell::default() }
     }
 
     /// Sends the next part and tells how many bytes have arrived, unless that part is the last.
-    pub async fn advance(&self, load: &Load<'_>) -> Result<Option<u64>> {
+    pub(super) async fn advance(&self, load: &Load<'_>) -> Result<Option<u64>> {
         let sent = self.state(load).sent;
         if load.file.size.saturating_sub(sent) <= PART_BYTES {
             return Ok(None);
@@ -69,7 +69,7 @@ impl Uploads {
     }
 
     /// Sends what is left of the file, which starts the job.
-    pub async fn finish(&self, load: &Load<'_>) -> Result<Job> {
+    pub(super) async fn finish(&self, load: &Load<'_>) -> Result<Job> {
         while self.advance(load).await?.is_some() {}
         let reply = match load.file.size > PART_BYTES {
             true => self.put(load).await?,

@@ -11,7 +11,7 @@ pub(super) type Object = Map<String, Value>;
 pub(super) struct Int64(pub i64);
 
 impl Int64 {
-    pub fn count(self) -> u64 {
+    pub(super) fn count(self) -> u64 {
         self.0.max(0) as u64
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(setup: &Setup) -> Result<Self> {
+    pub(super) fn new(setup: &Setup) -> Result<Self> {
         let project = setup.connection.setting("project");
         let transport =
             Transport::new(setup, project.map(|_| "https://api.dremio.cloud"), status::explain)?;
@@ -58,19 +58,19 @@ impl Api {
         Ok(Self { transport, project: project.map(String::from), base, statuses, pages, others })
     }
 
-    pub async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
+    pub(super) async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
         self.others.spend().await;
         let reply: Submitted =
             parse(&self.transport.post(&format!("{}/sql", self.base), body).await?)?;
         reply.id.ok_or_else(|| Error::malformed("the job has no id"))
     }
 
-    pub async fn status(&self, id: &str) -> Result<JobStatus> {
+    pub(super) async fn status(&self, id: &str) -> Result<JobStatus> {
         self.statuses.spend().await;
         parse(&self.transport.get(&self.job_path(id)).await?)
     }
 
-    pub async fn cancel(&self, id: &str) -> Result<()> {
+    pub(super) async fn cancel(&self, id: &str) -> Result<()> {
         self.others.spend().await;
         self.transport
             .call(Method::POST, &format!("{}/cancel", self.job_path(id)))
@@ -79,7 +79,7 @@ impl Api {
             .map(drop)
     }
 
-    pub async fn results(&self, id: &str, offset: u64, limit: u64) -> Result<Vec<u8>> {
+    pub(super) async fn results(&self, id: &str, offset: u64, limit: u64) -> Result<Vec<u8>> {
         self.pages.spend().await;
         self.transport
             .get(&format!("{}/results?offset={offset}&limit={limit}", self.job_path(id)))
@@ -87,13 +87,13 @@ impl Api {
     }
 
     /// A resource below the API's base, such as `/catalog`.
-    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+    pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.others.spend().await;
         parse(&self.transport.get(&format!("{}{path}", self.base)).await?)
     }
 
     /// The listing that serves Dremio's own UI, which only Software is known to have.
-    pub async fn listing<T: DeserializeOwned>(&self, rest: &str) -> Result<T> {
+    pub(super) async fn listing<T: DeserializeOwned>(&self, rest: &str) -> Result<T> {
         if self.project.is_some() {
             return Err(Error::Invalid("Dremio Cloud has no list of jobs in its API.".into()));
         }
@@ -101,12 +101,12 @@ impl Api {
     }
 
     /// What Dremio's own UI is told of a job, on Software.
-    pub async fn summary(&self, id: &str) -> Option<JobSummary> {
+    pub(super) async fn summary(&self, id: &str) -> Option<JobSummary> {
         self.project.is_none().then_some(())?;
         parse(&self.transport.get(&format!("/apiv2/job/{}/summary", escaped(id))).await.ok()?).ok()
     }
 
-    pub async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
+    pub(super) async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
         let body = json!({"userName": user, "password": password.expose()});
         let call = self.transport.call(Method::POST, "/apiv2/login").json(&body).unsigned();
         let login: Login = parse(call.send().await?.body())?;

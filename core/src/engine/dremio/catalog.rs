@@ -29,7 +29,7 @@ resources! {
 }
 
 impl Api {
-    pub async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+    pub(super) async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
         let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
         let entity: Entity = match path {
             [] => self.get("/catalog").await?,
@@ -40,7 +40,7 @@ impl Api {
         Ok(EntryPage { entries, next: entity.next_page_token, warning: None })
     }
 
-    pub async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+    pub(super) async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         let entity: Entity = self.get(&format!("{}?maxChildren=1", by_path(path))).await?;
         let kind = match (entity.entity_type.as_deref(), entity.r#type.as_deref()) {
             (Some("dataset"), Some("VIRTUAL_DATASET")) => EntryKind::View,

@@ -11,7 +11,7 @@ pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
 }
 
 impl wire::JobStatus {
-    pub fn update(&self, handle: &JobHandle) -> Result<Update> {
+    pub(super) fn update(&self, handle: &JobHandle) -> Result<Update> {
         let word =
             self.job_state.as_deref().ok_or_else(|| Error::malformed("the job has no state"))?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
@@ -40,7 +40,7 @@ impl wire::JobStatus {
 }
 
 impl wire::JobSummary {
-    pub fn position(self) -> Option<Position> {
+    pub(super) fn position(self) -> Option<Position> {
         let range = self.failure_info?.errors?.into_iter().find_map(|error| error.range)?;
         Some(position(range.start_line?, range.start_column?))
     }
@@ -59,7 +59,7 @@ fn position(line: u32, column: u32) -> Position {
 }
 
 impl wire::Relationship {
-    pub fn role(&self) -> ReflectionRole {
+    pub(super) fn role(&self) -> ReflectionRole {
         match self.relationship.as_deref() {
             Some("CHOSEN") => ReflectionRole::Chosen,
             Some("MATCHED") => ReflectionRole::Matched,
@@ -69,7 +69,7 @@ impl wire::Relationship {
 }
 
 impl wire::ListedJob {
-    pub fn listed(self) -> Option<ServerJob> {
+    pub(super) fn listed(self) -> Option<ServerJob> {
         let state = state(self.state.as_deref().unwrap_or_default(), None, None);
         let (started_at, ended_at) = (self.start_time, self.end_time);
         let stats = JobStats {

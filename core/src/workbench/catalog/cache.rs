@@ -53,12 +53,12 @@ impl Catalog {
     }
 
     /// The container in which names are looked up when a job has no context.
-    pub fn home(&self) -> Path {
+    pub(crate) fn home(&self) -> Path {
         self.client.engine.home()
     }
 
     /// All the children of the container at `path`. A failure stays until [`Self::expire`].
-    pub async fn children(self: &Rc<Self>, path: &[String]) -> Result<Rc<Vec<Entry>>> {
+    pub(crate) async fn children(self: &Rc<Self>, path: &[String]) -> Result<Rc<Vec<Entry>>> {
         let ended = || {
             self.list(path);
             let known = self.known.borrow();
@@ -73,7 +73,7 @@ impl Catalog {
     }
 
     /// What the engine tells of the entry at `path`. A failure stays until [`Self::expire`].
-    pub async fn describe(&self, path: &[String]) -> Result<Rc<Description>> {
+    pub(crate) async fn describe(&self, path: &[String]) -> Result<Rc<Description>> {
         let (client, wanted) = (self.client.clone(), path.to_vec());
         let fetch = || async move { client.describe_entry(&wanted).await.map(Rc::new) };
         let describing = {
@@ -84,7 +84,7 @@ impl Catalog {
     }
 
     /// Has everything at and below `path` fetched again when it is next needed.
-    pub fn expire(&self, path: &[String]) {
+    pub(crate) fn expire(&self, path: &[String]) {
         self.known.borrow_mut().expire(path);
         self.descriptions.borrow_mut().retain(|other, _| !other.starts_with(path));
         self.publish();
@@ -96,7 +96,7 @@ impl Catalog {
     }
 
     /// Starts to list the container at `path`, unless that is under way or done.
-    pub fn list(self: &Rc<Self>, path: &[String]) {
+    pub(crate) fn list(self: &Rc<Self>, path: &[String]) {
         let mut known = self.known.borrow_mut();
         if *known.state(path) != Freshness::Stale {
             return;

@@ -25,7 +25,7 @@ pub(super) struct Lookup {
 pub(super) type Sources = Vec<Field>;
 
 impl Lookup {
-    pub fn new(catalog: Rc<Catalog>, context: Path, dialect: Dialect) -> Self {
+    pub(super) fn new(catalog: Rc<Catalog>, context: Path, dialect: Dialect) -> Self {
         let start = if context.is_empty() { catalog.home() } else { context };
         // Dremio tries the context and the root. The others have levels, any of which can lead.
         let leads = |len: &usize| dialect != Dialect::Standard || [0, start.len()].contains(len);
@@ -34,7 +34,7 @@ impl Lookup {
     }
 
     /// The entry that `name` stands for, whatever its case.
-    pub async fn entry(&self, name: &[String], is_container: bool) -> Option<Path> {
+    pub(super) async fn entry(&self, name: &[String], is_container: bool) -> Option<Path> {
         for base in &self.bases {
             if let Some(path) = self.below(base.clone(), name, is_container).await {
                 return Some(path);
@@ -61,7 +61,7 @@ impl Lookup {
     }
 
     /// The sources of `query`, which can refer to the `outer` ones.
-    pub async fn sources(&self, query: &Query, outer: &[Field]) -> Sources {
+    pub(super) async fn sources(&self, query: &Query, outer: &[Field]) -> Sources {
         let mut sources = Sources::new();
         for source in &query.sources {
             let list = |path| resolve(&sources, path).or_else(|| resolve(outer, path));

@@ -13,12 +13,12 @@ pub(super) struct Offers {
 }
 
 impl Offers {
-    pub fn new(typed: &str) -> Self {
+    pub(super) fn new(typed: &str) -> Self {
         Self { typed: typed.to_lowercase(), ranks: Default::default() }
     }
 
     /// Adds what `make` gives if `folded`, its name in lower case, fits.
-    pub fn add(&mut self, folded: &str, make: impl FnOnce() -> Completion) {
+    pub(super) fn add(&mut self, folded: &str, make: impl FnOnce() -> Completion) {
         let rank = match folded.starts_with(&self.typed) {
             true => usize::from(folded.len() > self.typed.len()),
             false if folded.contains(&self.typed) => 2,
@@ -34,7 +34,7 @@ impl Offers {
     }
 
     /// Adds the words that start with the text.
-    pub fn add_words(&mut self, words: &[&str], kind: CompletionKind) {
+    pub(super) fn add_words(&mut self, words: &[&str], kind: CompletionKind) {
         for word in words {
             if word.starts_with(&self.typed) {
                 let is_keyword = kind == CompletionKind::Keyword;
@@ -44,7 +44,7 @@ impl Offers {
         }
     }
 
-    pub fn best(self) -> Vec<Completion> {
+    pub(super) fn best(self) -> Vec<Completion> {
         self.ranks.into_iter().flatten().take(MOST).collect()
     }
 }

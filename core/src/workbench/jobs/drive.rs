@@ -17,7 +17,7 @@ pub(super) const BETWEEN_OUTAGES: Duration = Duration::from_secs(60);
 impl Job {
     /// Ends when the job has. An error is what the user must supply first: a sign-in or a
     /// connection.
-    pub async fn drive(self: &Rc<Self>) -> Result<()> {
+    pub(crate) async fn drive(self: &Rc<Self>) -> Result<()> {
         loop {
             self.note_cancel();
             let record = self.record();
@@ -108,7 +108,7 @@ impl Job {
 
     /// Asks once more about a job that has ended for us: for its final figures, or for whether it
     /// ran at all. It may turn out to be running still.
-    pub async fn settle(&self, client: &Client) -> Result<()> {
+    pub(crate) async fn settle(&self, client: &Client) -> Result<()> {
         let record = self.record();
         let found = match &record.handle {
             _ if !client.capabilities().resumable => {

@@ -20,25 +20,25 @@ impl Followed {
         self.0.borrow().get(key).cloned()
     }
 
-    pub fn record(&self, key: &JobKey) -> Option<JobRecord> {
+    pub(crate) fn record(&self, key: &JobKey) -> Option<JobRecord> {
         self.job(key).filter(|job| !job.deleted.get()).map(|job| job.record())
     }
 
-    pub fn cancel(&self, key: &JobKey) {
+    pub(crate) fn cancel(&self, key: &JobKey) {
         if let Some(job) = self.job(key) {
             job.cancel_pressed.set(true);
             job.changed.raise();
         }
     }
 
-    pub async fn until_ended(&self, key: &JobKey) {
+    pub(crate) async fn until_ended(&self, key: &JobKey) {
         if let Some(job) = self.job(key) {
             job.changed.when(|| job.look(|record| record.state().has_ended()).then_some(())).await;
         }
     }
 
     /// Keeps a late answer from bringing a deleted job back.
-    pub fn abandon(&self, key: &JobKey) {
+    pub(crate) fn abandon(&self, key: &JobKey) {
         if let Some(job) = self.job(key) {
             job.deleted.set(true);
         }

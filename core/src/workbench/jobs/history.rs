@@ -98,12 +98,12 @@ impl History {
         statements.chain([job.clone()]).collect()
     }
 
-    pub fn contains(&self, key: &JobKey) -> bool {
+    pub(crate) fn contains(&self, key: &JobKey) -> bool {
         self.index.borrow().contains_key(key)
     }
 
     /// The job that an engine knows by `id`.
-    pub fn by_engine_id(&self, connection: &str, id: &str) -> Option<JobKey> {
+    pub(crate) fn by_engine_id(&self, connection: &str, id: &str) -> Option<JobKey> {
         let is_it = |job: &&Indexed| {
             job.engine_id.as_deref() == Some(id) && job.entry.connection == connection
         };

@@ -36,20 +36,20 @@ impl Job {
         })
     }
 
-    pub fn key(&self) -> JobKey {
+    pub(crate) fn key(&self) -> JobKey {
         self.look(|record| record.key.clone())
     }
 
-    pub fn record(&self) -> JobRecord {
+    pub(crate) fn record(&self) -> JobRecord {
         self.look(JobRecord::clone)
     }
 
-    pub fn look<T>(&self, look: impl FnOnce(&JobRecord) -> T) -> T {
+    pub(crate) fn look<T>(&self, look: impl FnOnce(&JobRecord) -> T) -> T {
         look(&self.record.borrow())
     }
 
     /// Changes the record, tells everyone, and has it saved. Only for the holder of the claim.
-    pub fn update(&self, change: impl FnOnce(&mut JobRecord)) {
+    pub(crate) fn update(&self, change: impl FnOnce(&mut JobRecord)) {
         let mut record = self.record();
         change(&mut record);
         if record != *self.record.borrow() && !self.deleted.get() {
@@ -60,7 +60,7 @@ impl Job {
         }
     }
 
-    pub fn conclude(&self, outcome: Outcome) {
+    pub(crate) fn conclude(&self, outcome: Outcome) {
         self.update(|record| record.conclude(outcome, self.bench.now()));
     }
 

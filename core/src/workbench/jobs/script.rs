@@ -63,7 +63,7 @@ impl Workbench {
 
 impl Job {
     /// Runs the statements that have not run yet, until one does not succeed.
-    pub async fn run_statements(self: &Rc<Self>, client: &Client) {
+    pub(crate) async fn run_statements(self: &Rc<Self>, client: &Client) {
         let (script, dialect) = (self.record(), client.capabilities().dialect);
         let stats = JobStats { started_at: Some(script.submitted_at), ..JobStats::default() };
         self.progressed(JobStatus { state: JobState::Running, stats, ..JobStatus::default() });
@@ -140,7 +140,7 @@ impl Job {
     }
 
     /// Records the jobs that the engine ran for the statements of a script that has ended.
-    pub async fn adopt_statements(&self, client: &Client, last: &Update) -> Result<()> {
+    pub(crate) async fn adopt_statements(&self, client: &Client, last: &Update) -> Result<()> {
         let (script, engine) = (self.record(), client.capabilities());
         if !engine.runs_scripts || !sql::is_script(&script.spec.sql, engine.dialect) {
             return Ok(());
