@@ -42,6 +42,7 @@
 
 #![warn(missing_docs)]
 
+mod calendar;
 pub mod catalog;
 pub mod connection;
 pub mod engine;

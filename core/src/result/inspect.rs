@@ -1,14 +1,12 @@
-//! A cell as a tree, opened one node at a time. JSON is only skimmed, never built into values.
+//! A cell as a tree, opened one node at a time.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
-use serde::{
-    Deserializer,
-    de::{MapAccess, SeqAccess, Visitor},
+use super::{
+    Column, Entry, Kind, Node, Zone,
+    text::Printer,
+    value::{Value, json_members},
 };
-use serde_json::value::RawValue;
-
-use super::{Column, Entry, Kind, Node, Zone, text::Printer, value::Value};
 use crate::{Error, Result};
 
 const PAGE_CHILDREN: usize = 200;
@@ -110,47 +108,15 @@ impl<'a> Branch<'a> {
                     (key, value, values.get(rows.start + at))
                 })
             }
-            (Value::Json(text) | Value::Text(text), _)
-                if text.trim_start().starts_with(['{', '[']) =>
-            {
-                let mut json = serde_json::Deserializer::from_str(text);
-                let skimmed = json.deserialize_any(Skim(wanted.clone()));
-                let (members, count) =
-                    skimmed.and_then(|s| json.end().map(|()| s)).unwrap_or_default();
-                let branch =
-                    |(label, json)| Self { label, column: None, value: Value::Json(json), zone };
-                (members.into_iter().map(branch).collect(), count)
+            (Value::Json(text) | Value::Text(text), _) => {
+                let (members, count) = json_members(text, wanted.clone()).unwrap_or_default();
+                let branch = |((name, json), at): ((Option<String>, _), usize)| {
+                    let label = name.unwrap_or_else(|| at.to_string());
+                    Self { label, column: None, value: Value::Json(json), zone }
+                };
+                (members.into_iter().zip(wanted).map(branch).collect(), count)
             }
             _ => (Vec::new(), 0),
         }
-    }
-}
-
-/// Counts the members of a JSON array or object, and keeps the text of those in a range.
-struct Skim(Range<usize>);
-
-impl<'a> Visitor<'a> for Skim {
-    type Value = (Vec<(String, &'a str)>, usize);
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array or an object")
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        let (mut kept, mut count) = (Vec::new(), 0);
-        while let Some(item) = items.next_element::<&RawValue>()? {
-            kept.extend(self.0.contains(&count).then(|| (count.to_string(), item.get())));
-            count += 1;
-        }
-        Ok((kept, count))
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<Self::Value, A::Error> {
-        let (mut kept, mut count) = (Vec::new(), 0);
-        while let Some((key, value)) = members.next_entry::<String, &RawValue>()? {
-            kept.extend(self.0.contains(&count).then(|| (key, value.get())));
-            count += 1;
-        }
-        Ok((kept, count))
     }
 }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    calendar::DAY,
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
     engine::{Page, transport::escaped},
     result::decode::parse,
@@ -174,7 +175,7 @@ impl Resource {
             labels.map(|(key, value)| format!("{key}: {}", value.as_str().unwrap_or(""))).collect();
         let files = self.external_data_configuration.as_ref().and_then(|e| e.source_uris.as_ref());
         let lifetime =
-            |ms: Int64| format!("{} days after they are made", ms.0 as f64 / 86_400_000.0);
+            |ms: Int64| format!("{} days after they are made", ms.0 as f64 / (DAY * 1000) as f64);
         let filter = self.require_partition_filter.filter(|is_required| *is_required);
         let facts = [
             ("Name", text(self.friendly_name.clone())),

@@ -7,7 +7,10 @@ use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 
 use super::convert::convert;
-use crate::result::{Column, Kind, cell_text};
+use crate::{
+    calendar::DAY,
+    result::{Column, Kind, cell_text, text::clock_text},
+};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -43,7 +46,7 @@ pub(super) fn convert_foreign(
             Arc::new(array.as_primitive::<Float16Type>().unary::<_, Float32Type>(f32::from))
         }
         DataType::Date64 => {
-            let days = |millis: i64| millis.div_euclid(86_400_000) as i32;
+            let days = |millis: i64| millis.div_euclid(DAY * 1000) as i32;
             Arc::new(array.as_primitive::<Date64Type>().unary::<_, Date32Type>(days))
         }
         DataType::Time32(TimeUnit::Second) => micros::<Time32SecondType>(array, 1_000_000),
@@ -64,15 +67,8 @@ pub(super) fn convert_foreign(
         DataType::Duration(unit) => {
             let data = array.to_data().into_builder().data_type(DataType::Int64).build()?;
             let spell = |count: i64| {
-                let nanos = i128::from(count) * 10_i128.pow(u32::from(9 - digits(unit)));
-                let (sign, size) = (if nanos < 0 { "-" } else { "" }, nanos.unsigned_abs());
-                let (seconds, fraction) = (size / 1_000_000_000, size % 1_000_000_000);
-                format!(
-                    "{sign}{:02}:{:02}:{:02}.{fraction:09}",
-                    seconds / 3600,
-                    seconds / 60 % 60,
-                    seconds % 60
-                )
+                let sign = if count < 0 { "-" } else { "" };
+                format!("{sign}{}", clock_text(count.unsigned_abs(), digits(unit)))
             };
             let texts: StringArray =
                 Int64Array::from(data).iter().map(|count| count.map(spell)).collect();

@@ -3,6 +3,8 @@
 use arrow_buffer::IntervalMonthDayNano;
 use num_bigint::{BigInt, Sign};
 
+use crate::{calendar::HOUR, result::text::clock_text};
+
 pub(super) fn uuid(bytes: &[u8]) -> Option<String> {
     let hex = format!("{:032x}", u128::from_be_bytes(bytes.try_into().ok()?));
     Some([&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-"))
@@ -26,10 +28,10 @@ pub(super) fn big_number(bytes: &[u8]) -> Option<String> {
 /// 40 bits of microseconds, then 24 that count the offset's seconds down from +15:59:59.
 pub(super) fn time_with_zone(bytes: &[u8]) -> Option<String> {
     let bits = u64::from_le_bytes(bytes.try_into().ok()?);
-    let offset = 16 * 3600 - 1 - (bits & 0xff_ffff) as i64;
-    let zone = clock(offset.unsigned_abs() * 1_000_000);
+    let offset = 16 * HOUR - 1 - (bits & 0xff_ffff) as i64;
+    let zone = clock_text(offset.unsigned_abs(), 0);
     let zone = zone.strip_suffix(":00:00").or(zone.strip_suffix(":00")).unwrap_or(&zone);
-    Some(format!("{}{}{zone}", clock(bits >> 24), if offset < 0 { '-' } else { '+' }))
+    Some(format!("{}{}{zone}", clock_text(bits >> 24, 6), if offset < 0 { '-' } else { '+' }))
 }
 
 pub(super) fn interval(value: IntervalMonthDayNano) -> String {
@@ -46,7 +48,7 @@ pub(super) fn interval(value: IntervalMonthDayNano) -> String {
         parts.push(format!(
             "{}{}",
             if micros < 0 { "-" } else { "" },
-            clock(micros.unsigned_abs())
+            clock_text(micros.unsigned_abs(), 6)
         ));
     }
     parts.join(" ")
@@ -57,11 +59,4 @@ pub(super) fn interval(value: IntervalMonthDayNano) -> String {
 fn microseconds(nanoseconds: i64) -> i64 {
     const INVERSE_OF_125: i64 = 0x1cac_0831_26e9_78d5;
     nanoseconds.wrapping_mul(INVERSE_OF_125) >> 3
-}
-
-fn clock(micros: u64) -> String {
-    let seconds = micros / 1_000_000;
-    let fraction = format!(".{:06}", micros % 1_000_000);
-    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    format!("{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

@@ -7,11 +7,13 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use super::{Input, MOST_COLUMNS};
 use crate::{
     Result,
+    calendar::DAY,
     import::{
         FileOptions, Flow,
         cells::{Cell, Chunk, Mark},
         model::check_limit,
     },
+    result::text::clock_text,
 };
 
 /// A workbook is held in memory whole, with all its texts unpacked.
@@ -102,22 +104,17 @@ fn spell<'a>(value: &'a DataRef) -> (Cow<'a, str>, Mark) {
 fn spell_moment(moment: &ExcelDateTime) -> String {
     /// The day after 9999-12-31, where Excel's calendar ends.
     const END: f64 = 2_958_466.0;
-    let clock = |millis: u64| {
-        let (seconds, fraction) = (millis / 1000, format!(".{:03}", millis % 1000));
-        let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-        format!("{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
-    };
     let days = moment.as_f64();
     if !(0.0..END).contains(&days) {
         return days.to_string();
     }
     if moment.is_duration() || days < 1.0 {
-        return clock((days * 86_400_000.0).round() as u64);
+        return clock_text((days * (DAY * 1000) as f64).round() as u64, 3);
     }
     let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
     let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
     match seconds * 1000 + u64::from(milli) {
         0 => format!("{year:04}-{month:02}-{day:02}"),
-        millis => format!("{year:04}-{month:02}-{day:02} {}", clock(millis)),
+        millis => format!("{year:04}-{month:02}-{day:02} {}", clock_text(millis, 3)),
     }
 }

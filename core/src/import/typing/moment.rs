@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, date};
 
-pub(super) const DAY: i64 = 86_400_000_000;
+pub(super) const DAY: i64 = crate::calendar::DAY * 1_000_000;
 const MONTHS: [&str; 12] = [
     "january",
     "february",

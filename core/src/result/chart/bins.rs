@@ -1,11 +1,14 @@
 //! The bins of a histogram, which begin at round numbers.
 
 use super::{period::moment_text, reduce::extent};
-use crate::result::{Kind, text::Printer};
+use crate::{
+    calendar,
+    result::{Kind, text::Printer},
+};
 
-const MINUTE: f64 = 60.0;
-const HOUR: f64 = 3600.0;
-const DAY: f64 = 86_400.0;
+const MINUTE: f64 = calendar::MINUTE as f64;
+const HOUR: f64 = calendar::HOUR as f64;
+const DAY: f64 = calendar::DAY as f64;
 /// Round lengths of time below a day.
 const SHORT_TIMES: [f64; 9] =
     [1.0, 5.0, 15.0, MINUTE, 5.0 * MINUTE, 15.0 * MINUTE, HOUR, 3.0 * HOUR, 12.0 * HOUR];

@@ -1,29 +1,27 @@
 //! Gathers moments into hours, days, weeks, months and years.
 
-use jiff::{Timestamp, tz::Offset};
-
-use crate::result::{
-    Period,
-    text::Printer,
-    value::{Ticks, Value},
+use crate::{
+    calendar::{DAY, HOUR, date_of, days_of},
+    result::{
+        Period,
+        text::Printer,
+        value::{Ticks, Value},
+    },
 };
-
-const DAY: i64 = 86_400;
 
 impl Period {
     /// When the period that holds a time of the clock began. Both are in seconds since 1970.
     pub(super) fn start(self, time: i64) -> Option<i64> {
         let days = time.div_euclid(DAY);
-        let date = || Timestamp::from_second(time).ok().map(|at| Offset::UTC.to_datetime(at));
-        let days_in = match self {
-            Self::Hour => return Some(time - time.rem_euclid(3600)),
-            Self::Day => 0,
+        let first_day = match self {
+            Self::Hour => return Some(time - time.rem_euclid(HOUR)),
+            Self::Day => days,
             // 1970 began on a Thursday.
-            Self::Week => (days + 3).rem_euclid(7),
-            Self::Month => i64::from(date()?.day()) - 1,
-            Self::Year => i64::from(date()?.day_of_year()) - 1,
+            Self::Week => days - (days + 3).rem_euclid(7),
+            Self::Month => days - i64::from(date_of(days).2 - 1),
+            Self::Year => days_of(date_of(days).0, 1, 1)?,
         };
-        Some((days - days_in) * DAY)
+        Some(first_day * DAY)
     }
 
     /// What the period that begins at `start` is called, such as `2024-03`.

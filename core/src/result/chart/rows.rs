@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::{
     Error, Result,
+    calendar::DAY,
     protocol::Stage,
     result::{
         ColumnPath, Table, Work, Zone,
@@ -164,7 +165,7 @@ impl Groups {
 #[inline(always)]
 fn place(value: &Value) -> f64 {
     let (place, limit) = match *value {
-        Value::Date(days) => (f64::from(days) * 86_400.0, MAX_SECONDS),
+        Value::Date(days) => (f64::from(days) * DAY as f64, MAX_SECONDS),
         Value::DateTime(ticks) | Value::Instant(ticks) if !ticks.is_infinite() => {
             (seconds(ticks), MAX_SECONDS)
         }

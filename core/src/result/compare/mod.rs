@@ -1,5 +1,6 @@
 //! Compares two results, which may come from different engines.
 
+mod identity;
 mod listing;
 mod matching;
 mod meaning;

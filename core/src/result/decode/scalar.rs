@@ -7,6 +7,8 @@ use jiff::{
     tz::AmbiguousOffset,
 };
 
+use crate::calendar::{DAY, days_of};
+
 const EPOCH: Date = date(1970, 1, 1);
 const PICOS_PER_MICRO: i128 = 1_000_000;
 
@@ -60,13 +62,8 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 pub(super) fn days(text: &str) -> Option<i32> {
     let (rest, day) = text.rsplit_once('-')?;
     let (year, month) = rest.rsplit_once('-')?;
-    // The calendar repeats every 400 years, which brings any year into jiff's range.
     let year: i32 = year.parse().ok()?;
-    let date =
-        Date::new(year.rem_euclid(400) as i16, month.parse().ok()?, day.parse().ok()?).ok()?;
-    let days =
-        date.duration_since(EPOCH).as_secs() / 86_400 + i64::from(year.div_euclid(400)) * 146_097;
-    i32::try_from(days).ok()
+    days_of(year.into(), month.parse().ok()?, day.parse().ok()?)?.try_into().ok()
 }
 
 /// Microseconds since midnight.
@@ -85,7 +82,7 @@ pub(super) fn picos(text: &str) -> Option<i128> {
     if let Some((day, rest)) = text.split_once(['T', ' ']) {
         let (clock, zone) = rest.split_once(' ').unwrap_or((rest.trim_end_matches('Z'), "UTC"));
         let (clock, fraction) = clock.split_at_checked(8)?;
-        let wall = i64::from(days(day)?) * 86_400 + time_of_day(clock)? / 1_000_000;
+        let wall = i64::from(days(day)?) * DAY + time_of_day(clock)? / 1_000_000;
         let seconds = if zone == "UTC" { wall } else { wall - offset(zone, wall)? };
         let fraction = match fraction.strip_prefix('.') {
             Some(_) => decimal::<i128>(fraction, 12)?,

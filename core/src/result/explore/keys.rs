@@ -1,11 +1,16 @@
 //! Turns a column into keys that order its rows: 64-bit numbers where they fit, else bytes.
 
-use arrow_buffer::i256;
-
 use crate::{
     Error, Result,
     protocol::Stage,
-    result::{Work, table::Part, value::Value},
+    result::{
+        Work,
+        table::Part,
+        value::{
+            Value,
+            key::{push_bytes, push_integer},
+        },
+    },
 };
 
 /// The most that the keys of nested or very wide values may take.
@@ -106,8 +111,8 @@ const NULL: u8 = 2;
 fn encode(value: &Value, out: &mut Vec<u8>) {
     out.push(if matches!(value, Value::Null) { NULL } else { PRESENT });
     match value {
-        Value::Text(text) | Value::Json(text) => encode_bytes(text.as_bytes(), out),
-        Value::Bytes(bytes) => encode_bytes(bytes, out),
+        Value::Text(text) | Value::Json(text) => push_bytes(text.as_bytes(), out),
+        Value::Bytes(bytes) => push_bytes(bytes, out),
         Value::Range([start, end], row) => {
             match start.get(*row) {
                 Value::Null => out.push(END),
@@ -124,24 +129,6 @@ fn encode(value: &Value, out: &mut Vec<u8>) {
             rows.clone().for_each(|row| entries.iter().for_each(|e| encode(&e.get(row), out)));
             out.push(END);
         }
-        _ => value.ordinal().into_iter().for_each(|ordinal| encode_number(ordinal, out)),
+        _ => value.ordinal().into_iter().for_each(|at| push_integer(at.to_be_bytes(), out)),
     }
-}
-
-fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    for piece in bytes.split(|byte| *byte == 0) {
-        out.extend_from_slice(piece);
-        out.extend_from_slice(&[0, u8::MAX]);
-    }
-    out.pop();
-    out.push(END);
-}
-
-/// The sign and the length, then the bytes that are more than the sign repeated.
-fn encode_number(number: i256, out: &mut Vec<u8>) {
-    let bytes = number.to_be_bytes();
-    let unsigned = if number.is_negative() { i256::MINUS_ONE - number } else { number };
-    let length = 32 - (unsigned.leading_zeros() / 8) as u8;
-    out.push(if number.is_negative() { 127 - length } else { 128 + length });
-    out.extend_from_slice(&bytes[32 - usize::from(length)..]);
 }

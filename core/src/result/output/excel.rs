@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    calendar::DAY,
     result::{
         Zone,
         text::Printer,
@@ -267,13 +268,15 @@ fn millis(ticks: Ticks) -> Option<u64> {
 /// Excel's number for a date or time, if it can hold it exactly.
 fn serial(value: &Value) -> Option<f64> {
     let day = |days: i64| Some(days + EPOCH_SERIAL).filter(|day| SERIALS.contains(day));
-    let time = |seconds: i64, ticks| Some((seconds as f64 * 1e3 + millis(ticks)? as f64) / 864e5);
+    let time = |seconds: i64, ticks| {
+        Some((seconds * 1000 + millis(ticks)? as i64) as f64 / (DAY * 1000) as f64)
+    };
     match *value {
         Value::Date(days) => Some(day(days.into())? as f64),
         Value::Time(ticks) => time(ticks.split().0, ticks).filter(|time| *time < 1.0),
         Value::DateTime(ticks) | Value::Instant(ticks) => {
             let (seconds, _) = ticks.split();
-            Some(day(seconds.div_euclid(86_400))? as f64 + time(seconds.rem_euclid(86_400), ticks)?)
+            Some(day(seconds.div_euclid(DAY))? as f64 + time(seconds.rem_euclid(DAY), ticks)?)
         }
         _ => None,
     }

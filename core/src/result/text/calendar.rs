@@ -1,19 +1,12 @@
-//! Dates and times as text, in any year.
-//!
-//! jiff knows only the years up to 9999, but the calendar repeats every 400 years, so a far date is
-//! moved by whole cycles to one that it knows.
+//! Dates and times as text, in any year and any time zone.
 
-use jiff::{
-    Timestamp, civil,
-    tz::{self, Offset, TimeZone},
+use jiff::tz::{self, Offset, TimeZone};
+
+use crate::{
+    Error, Result,
+    calendar::{DAY, HOUR, date_of, nearby},
+    result::value::Ticks,
 };
-
-use crate::{Error, Result, result::value::Ticks};
-
-pub(super) const DAY: i64 = 86_400;
-const CYCLE_YEARS: i64 = 400;
-const CYCLE_DAYS: i64 = 146_097;
-const CYCLE: i64 = CYCLE_DAYS * DAY;
 
 /// The time zone in which instants are shown.
 #[derive(Clone, Debug, Default)]
@@ -53,38 +46,27 @@ impl Zone {
     }
 }
 
-/// A time that jiff can hold, and at which every zone has the same offset as at `seconds`.
-fn nearby(seconds: i64) -> Timestamp {
-    let near = match seconds {
-        ..0 => seconds.max(-2 * CYCLE),
-        0..CYCLE => seconds,
-        _ => CYCLE + seconds % CYCLE,
-    };
-    Timestamp::from_second(near).expect("800 years from 1970 are within jiff's range")
-}
-
-/// The days since 1970 of a date, if there is such a date. The year 0 is 1 BC.
-pub(super) fn days_of(year: i64, month: i8, day: i8) -> Option<i64> {
-    let date = civil::Date::new(year.rem_euclid(CYCLE_YEARS) as i16, month, day).ok()?;
-    let days = date.duration_since(civil::date(1970, 1, 1)).as_secs() / DAY;
-    Some(days + year.div_euclid(CYCLE_YEARS) * CYCLE_DAYS)
-}
-
 /// Years before 1 are written as DuckDB, the only engine that has them, reads them back.
 pub(super) fn write_date(out: &mut Vec<u8>, days: i64) {
-    let date = Offset::UTC.to_datetime(nearby(days.rem_euclid(CYCLE_DAYS) * DAY));
-    let year = i64::from(date.year()) + days.div_euclid(CYCLE_DAYS) * CYCLE_YEARS;
+    let (year, month, day) = date_of(days);
     write_padded(out, if year > 0 { year } else { 1 - year } as u64, 4);
-    write_pair(out, b'-', date.month() as u32);
-    write_pair(out, b'-', date.day() as u32);
+    write_pair(out, b'-', month as u32);
+    write_pair(out, b'-', day as u32);
     if year <= 0 {
         out.extend_from_slice(b" (BC)");
     }
 }
 
+/// `count` ÷ 10^`digits` seconds as `HH:MM:SS.fraction`, with as many hours as it takes.
+pub(crate) fn clock_text(count: u64, digits: u8) -> String {
+    let (mut out, second) = (Vec::new(), 10_u64.pow(digits.into()));
+    write_clock(&mut out, count / second, count % second, digits);
+    String::from_utf8_lossy(&out).into_owned()
+}
+
 pub(super) fn write_time(out: &mut Vec<u8>, ticks: Ticks) {
     let (seconds, fraction) = ticks.split();
-    write_clock(out, seconds as u32, fraction, ticks.digits);
+    write_clock(out, seconds as u64, fraction, ticks.digits);
 }
 
 /// With a zone, the time is that zone's and ends in its offset.
@@ -94,23 +76,30 @@ pub(super) fn write_moment(out: &mut Vec<u8>, ticks: Ticks, zone: Option<&Zone>)
     let wall = seconds.saturating_add(offset.unwrap_or(0));
     write_date(out, wall.div_euclid(DAY));
     out.push(b' ');
-    write_clock(out, wall.rem_euclid(DAY) as u32, fraction, ticks.digits);
+    write_clock(out, wall.rem_euclid(DAY) as u64, fraction, ticks.digits);
     if let Some(offset) = offset {
-        let size = offset.unsigned_abs() as u32;
-        write_pair(out, if offset < 0 { b'-' } else { b'+' }, size / 3600);
-        if !size.is_multiple_of(3600) {
-            write_pair(out, b':', size / 60 % 60);
+        let (hours, minutes, seconds) = clock_parts(offset.unsigned_abs());
+        write_pair(out, if offset < 0 { b'-' } else { b'+' }, hours as u32);
+        if minutes > 0 || seconds > 0 {
+            write_pair(out, b':', minutes);
         }
-        if !size.is_multiple_of(60) {
-            write_pair(out, b':', size % 60);
+        if seconds > 0 {
+            write_pair(out, b':', seconds);
         }
     }
 }
 
-fn write_clock(out: &mut Vec<u8>, seconds: u32, fraction: u64, digits: u8) {
-    write_padded(out, (seconds / 3600).into(), 2);
-    write_pair(out, b':', seconds / 60 % 60);
-    write_pair(out, b':', seconds % 60);
+#[inline]
+fn clock_parts(seconds: u64) -> (u64, u32, u32) {
+    let in_hour = (seconds % HOUR as u64) as u32;
+    (seconds / HOUR as u64, in_hour / 60, in_hour % 60)
+}
+
+fn write_clock(out: &mut Vec<u8>, seconds: u64, fraction: u64, digits: u8) {
+    let (hours, minutes, seconds) = clock_parts(seconds);
+    write_padded(out, hours, 2);
+    write_pair(out, b':', minutes);
+    write_pair(out, b':', seconds);
     if fraction > 0 {
         out.push(b'.');
         write_padded(out, fraction, digits.into());

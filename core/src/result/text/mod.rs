@@ -10,7 +10,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::de::IgnoredAny;
 
 pub use self::calendar::Zone;
-pub(crate) use self::parse::{Notation, Span};
+pub(crate) use self::{
+    calendar::clock_text,
+    parse::{Notation, Span},
+};
 use super::{
     Column,
     value::{Exact, Reader, Value},

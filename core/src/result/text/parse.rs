@@ -4,20 +4,18 @@ use std::{ops::RangeInclusive, str::FromStr};
 
 use arrow_buffer::i256;
 
-use super::{
-    Zone,
-    calendar::{DAY, days_of},
-};
-use crate::result::{
-    Kind,
-    value::{Reader, Ticks, float_ordinal, interval_length},
+use super::Zone;
+use crate::{
+    calendar::{DAY, PICOS, days_of},
+    result::{
+        Kind,
+        value::{Reader, Ticks, clock_length, float_ordinal, interval_length},
+    },
 };
 
 /// The ordinals that a text stands for. A day on a timestamp column is many. A text that lies
 /// between two values of the column is none: it starts at the one above and ends at the one below.
 pub(crate) type Span = RangeInclusive<i256>;
-
-const PICOS: i128 = 10_i128.pow(Ticks::MAX_DIGITS as u32);
 
 /// How the values of a column that has ordinals are written.
 pub(crate) struct Notation<'a> {
@@ -59,6 +57,8 @@ impl<'a> Notation<'a> {
             (Kind::Time, _) => clock(&text).map(|picos| self.ticks(picos, picos)),
             (Kind::Date, Some(sign)) => only(sign * i128::from(i32::MAX)),
             (Kind::Date, None) => only(date(&text).filter(|(_, rest)| rest.is_empty())?.0.into()),
+            // Picoseconds have no infinities, and go far beyond those of other units.
+            (_, Some(sign)) if self.scale == Ticks::MAX_DIGITS => only(sign * i128::MAX),
             (_, Some(sign)) => only(sign * i128::from(i64::MAX)),
             (_, None) => self.moment(&text),
         }
@@ -128,19 +128,13 @@ fn date(text: &str) -> Option<(i64, &str)> {
     let (date, rest) = text.split_once([' ', 't']).unwrap_or((text, ""));
     let (year, month_and_day) = date.split_once('-')?;
     let (month, day) = month_and_day.split_once('-')?;
-    let year = i64::from(unsigned::<u32>(year)?);
+    // Nobody who writes `31-12-25` means the year 31.
+    let year = i64::from(unsigned::<u32>(year).filter(|_| year.len() >= 4)?);
     let (year, rest) = rest.strip_prefix("(bc)").map_or((year, rest), |rest| (1 - year, rest));
     Some((days_of(year, unsigned(month)?, unsigned(day)?)?, rest.trim()))
 }
 
-/// The picoseconds in `HH`, `HH:MM`, `HH:MM:SS` or `HH:MM:SS.fraction`.
+/// The picoseconds in a time of day.
 fn clock(text: &str) -> Option<i128> {
-    let (time, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let missing_digits = u32::from(Ticks::MAX_DIGITS).checked_sub(fraction.len() as u32)?;
-    let mut parts = time.splitn(3, ':');
-    let mut seconds = 0;
-    for most in [24, 59, 59] {
-        seconds = seconds * 60 + parts.next().map_or(Some(0), unsigned).filter(|n| *n <= most)?;
-    }
-    Some(seconds * PICOS + unsigned::<i128>(fraction)? * 10_i128.pow(missing_digits))
+    clock_length(text).filter(|picos| *picos <= i128::from(DAY) * PICOS)
 }

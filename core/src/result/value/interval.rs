@@ -1,7 +1,11 @@
 //! How long an interval is, from any engine's spelling of it.
 
+use crate::calendar::{self, PICOS};
+
 const SECOND: i128 = 1_000_000_000;
-const DAY: i128 = 86_400 * SECOND;
+const MINUTE: i128 = calendar::MINUTE as i128 * SECOND;
+const HOUR: i128 = calendar::HOUR as i128 * SECOND;
+const DAY: i128 = calendar::DAY as i128 * SECOND;
 /// BigQuery and DuckDB both compare intervals as if every month had 30 days.
 const MONTH: i128 = 30 * DAY;
 
@@ -55,19 +59,28 @@ fn unit_length(unit: &str) -> Option<i128> {
         "month" | "mon" => MONTH,
         "week" => 7 * DAY,
         "day" => DAY,
-        "hour" => 3600 * SECOND,
-        "minute" => 60 * SECOND,
+        "hour" => HOUR,
+        "minute" => MINUTE,
         "second" => SECOND,
         _ => return None,
     })
 }
 
 fn clock(text: &str) -> Option<i128> {
-    let (time, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let (hours, rest) = time.split_once(':')?;
-    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "0"));
-    let nanos = whole(fraction)? * 10_i128.pow(9_u32.checked_sub(fraction.len() as u32)?);
-    Some(((whole(hours)? * 60 + whole(minutes)?) * 60 + whole(seconds)?) * SECOND + nanos)
+    let (picos, nano) = (clock_length(text)?, PICOS / SECOND);
+    (picos % nano == 0).then_some(picos / nano)
+}
+
+/// The picoseconds in `H`, `H:MM`, `H:MM:SS` or `H:MM:SS.fraction`, with any count of hours.
+pub(crate) fn clock_length(text: &str) -> Option<i128> {
+    let digits = |text: &str| whole(text).filter(|_| !text.starts_with('+'));
+    let sixtieths = |text| digits(text).filter(|count| *count < 60);
+    let mut parts = text.splitn(3, ':');
+    let [hours, minutes, seconds] = [(); 3].map(|()| parts.next().unwrap_or("0"));
+    let (seconds, fraction) = seconds.split_once('.').unwrap_or((seconds, "0"));
+    let last_digit = 10_i128.pow(PICOS.ilog10().checked_sub(fraction.len() as u32)?);
+    let seconds = (digits(hours)? * 60 + sixtieths(minutes)?) * 60 + sixtieths(seconds)?;
+    Some(seconds * PICOS + digits(fraction)? * last_digit)
 }
 
 #[cfg(test)]
@@ -76,7 +89,7 @@ mod tests {
 
     #[test]
     fn reads_each_engines_spelling() {
-        let time = (4 * 3600 + 5 * 60 + 6) * SECOND + SECOND / 2;
+        let time = 4 * HOUR + 5 * MINUTE + 6 * SECOND + SECOND / 2;
         for (text, length) in [
             ("-1-2 3 -4:5:6.5", Some(-14 * MONTH + 3 * DAY - time)),
             ("+001-02", Some(14 * MONTH)),
@@ -87,6 +100,7 @@ mod tests {
             ("1 day", Some(DAY)),
             ("", None),
             ("soon", None),
+            ("1:30.5", None),
         ] {
             assert_eq!(interval_length(text), length, "{text}");
         }

@@ -1,6 +1,8 @@
 //! Values as their kind means them, whichever Arrow type holds them.
 
 mod interval;
+mod json;
+pub(super) mod key;
 mod reader;
 
 use std::ops::Range;
@@ -8,7 +10,8 @@ use std::ops::Range;
 use arrow_buffer::i256;
 
 pub(crate) use self::{
-    interval::{interval_length, interval_parts},
+    interval::{clock_length, interval_length, interval_parts},
+    json::json_members,
     reader::Reader,
 };
 
