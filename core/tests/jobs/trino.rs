@@ -156,6 +156,21 @@ fn a_write_has_succeeded_only_with_its_last_reply() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_name_that_the_session_would_lose_is_refused() {
+    let (world, script) = setup("none", [rows(None, json!([[1]]))]);
+    let page = open(&world, &script);
+    for (sql, context) in
+        [(r#"/**/ use c."é""#, "s"), (r#"SET PATH c."a日本""#, "s"), ("SELECT 1", "é")]
+    {
+        let spec = JobSpec { context: vec!["c".into(), context.into()], ..JobSpec::query(sql) };
+        let job = page.ended(&page.call(Run { connection: "T".into(), spec }).unwrap().key);
+        assert!(format!("{:?}", job.state()).contains("only ASCII names"), "{sql}: {job:?}");
+    }
+    assert!(script.lines().is_empty());
+    assert_eq!(page.ended(&run(&page, "USE c.s -- é")).state().phase(), Phase::Completed);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_reload_says_that_it_cannot_resume_and_frees_the_cluster() {
     let (world, script) = setup("none", [reply(Some(1), json!({}))]);
     let job = run(&open(&world, &script), "SELECT n");

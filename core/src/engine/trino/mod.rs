@@ -45,6 +45,9 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let anonymous = (setup.connection.auth == Auth::None).then_some("jobdeck");
     // With a password the name is only what the sign-in offers: another may be typed.
     let user = setup.connection.setting("user").filter(|_| setup.connection.auth != Auth::Password);
+    if user.is_some_and(|name| !name.is_ascii()) {
+        return Err(setup.invalid("user", "must be ASCII, because it is sent in a header"));
+    }
     Ok(Rc::new(Trino {
         transport: Transport::new(&setup, None, explain)?,
         user: user.or(anonymous).map(String::from),
@@ -86,6 +89,7 @@ impl Engine for Trino {
         if !spec.settings_object()?.is_empty() {
             return Err(Error::Invalid("Trino jobs take no settings. Use SET SESSION.".into()));
         }
+        session::check_names(spec)?;
         for path in self.unread.take() {
             // Trino drops it by itself after five minutes, so a failure is no matter.
             _ = self.call(Method::DELETE, &path).send().await;

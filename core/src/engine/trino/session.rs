@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use http::HeaderMap;
 
+use crate::{Error, Result, engine::Dialect, job::JobSpec, sql::tokens};
+
 /// The request header, and the reply header that sets it. All start with `x-trino-`.
 const VALUES: [(&str, &str); 4] = [
     ("catalog", "set-catalog"),
@@ -68,5 +70,24 @@ impl Session {
             );
             items(remove).for_each(|key| _ = pairs.remove(key));
         }
+    }
+}
+
+/// Refuses a job that would put a name into the session that a header cannot carry. Trino drops
+/// such letters, and later statements would read and write another schema.
+pub(super) fn check_names(spec: &JobSpec) -> Result<()> {
+    let code = || tokens(&spec.sql, Dialect::Trino).filter(|token| token.is_code());
+    let starts_with = |words: &[&str]| {
+        let mut code = code();
+        words.iter().all(|word| code.next().is_some_and(|token| token.is_any(&[word])))
+    };
+    let sets_names = starts_with(&["use"]) || starts_with(&["set", "path"]);
+    let set = code().take_while(|_| sets_names).map(|token| token.text);
+    match spec.context.iter().map(String::as_str).chain(set).find(|name| !name.is_ascii()) {
+        None => Ok(()),
+        Some(name) => Err(Error::Invalid(format!(
+            "{name} cannot be the context, because Trino's session holds only ASCII names. \
+             Write the tables' names in full instead."
+        ))),
     }
 }
