@@ -7,6 +7,7 @@ use crate::{
     connection::{Connection, Credential, Session},
     engine::{Capabilities, EngineInfo},
     job::{CostGuard, JobKey, Parameter},
+    port::FileRef,
 };
 
 calls! {
@@ -41,12 +42,12 @@ calls! {
     /// Forgets a connection's token.
     SignOut { connection: String } -> ();
 
-    /// Writes tabs, connections and history to a file without secrets, and gives its address.
+    /// Writes all that is stored to a file without secrets, and gives its address.
     /// `tabs` are those on screen, which may be newer than what could be stored.
     ExportWorkspace { tabs: Vec<EditorTab> } -> String;
 
     /// Adds what an exported file holds. It replaces nothing and runs nothing.
-    ImportWorkspace { text: String } -> Imported;
+    ImportWorkspace { file: FileRef } -> Imported;
 }
 
 /// What the page starts from.

@@ -136,7 +136,7 @@ fn secrets_are_in_no_record_event_error_address_or_export() {
         credential: Credential::Token(Secret::new("tok-private\r\nX: y")),
     });
 
-    let export = world.site.file(&page.call(ExportWorkspace { tabs: Vec::new() }).unwrap());
+    let export = page.export_workspace(Vec::new());
     let addresses: Vec<_> = Server::ALL
         .iter()
         .flat_map(|server| world.calls(*server, "GET"))
@@ -144,9 +144,8 @@ fn secrets_are_in_no_record_event_error_address_or_export() {
         .collect();
     let (stored, events) = (world.site.shelves.borrow(), &page.inbox.borrow().events);
     let all = format!(
-        "{stored:?}{events:?}{sign_in:?}{session:?}{:?}{addresses:?}{}",
+        "{stored:?}{events:?}{sign_in:?}{session:?}{:?}{addresses:?}{export}",
         invalid.unwrap_err(),
-        String::from_utf8(export).unwrap()
     );
     let header = world.calls(Dremio, "POST /sql")[0].authorization.clone().unwrap();
     for secret in ["pw-private", "tok-private", header.strip_prefix("_dremio").unwrap()] {

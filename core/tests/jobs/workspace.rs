@@ -99,18 +99,20 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     source.network.offline.set(true);
     let unsent = page.run(BigQuery, "DELETE t");
     let tabs = vec![EditorTab { connection: "Mine".into(), ..tab("theirs", 3) }];
-    let text =
-        String::from_utf8(source.site.file(&page.call(ExportWorkspace { tabs }).unwrap())).unwrap();
+    let text = page.export_workspace(tabs);
 
     let world = World::seeded(2);
     let page = world.page();
     page.call(SaveConnection { replaces: None, connection: connection("/ours") }).unwrap();
     page.call(SaveTab { tab: tab("ours", 0) }).unwrap();
-    let import = |text: &str| page.call(ImportWorkspace { text: text.into() });
+    let import = |text: &str| page.import_workspace(text);
     for (broken, expected) in [
         (&text[..text.len() - 9], "damaged"),
         (&text.replacen("\"version\":1", "\"version\":2", 1), "version 2"),
+        (&text.replacen("\"revision\":3", "\"revision\":-3", 1), "damaged (invalid value"),
+        (&format!("{text}{text}"), "text after the end"),
         ("id,name", "not a Jobdeck workspace"),
+        ("", "not a Jobdeck workspace"),
     ] {
         assert!(import(broken).unwrap_err().to_string().contains(expected));
     }
@@ -152,4 +154,43 @@ fn a_stored_tab_knows_whether_it_still_holds_what_its_job_was_given() {
         let read: EditorTab = serde_json::from_str(&stored).unwrap();
         assert_eq!(read.still_holds(ran), holds, "{ran} at {start} in {now}");
     }
+}
+
+/// A workspace whose history takes several reads, with characters of several bytes at their ends.
+fn long_history() -> (String, Vec<JobRecord>) {
+    let world = World::new();
+    let page = world.page();
+    let job = page.ended(&page.run(Dremio, "SELECT 1"));
+    let copy = |n| JobRecord {
+        key: JobKey::new(n, 0),
+        spec: JobSpec::query(format!("SELECT '{}'", "🦆".repeat(80_000 * n as usize))),
+        ..job.clone()
+    };
+    let jobs: Vec<_> = (1..=4).map(copy).collect();
+    let mut file: serde_json::Value = page.export_workspace(Vec::new()).parse().unwrap();
+    file["jobs"] = serde_json::json!(jobs);
+    (format!("{file:#}"), jobs)
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_long_history_is_imported_whole_or_if_damaged_not_at_all() {
+    let (text, jobs) = long_history();
+    let world = World::new();
+    let page = world.page();
+    assert!(page.import_workspace(&text.as_bytes()[..text.len() - 9]).is_err());
+    assert_eq!(page.import_workspace(text), Ok(Imported { jobs: 4, ..Imported::default() }));
+    let reloaded = world.page();
+    assert!(jobs.iter().all(|job| reloaded.job(&job.key) == *job));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_import_stops_at_a_full_store_and_a_second_one_adds_the_rest() {
+    let (text, _) = long_history();
+    let world = World::new();
+    let page = world.page();
+    world.site.commit_error.replace(Some(Error::StorageFull));
+    assert!(page.import_workspace(&*text).unwrap_err().to_string().contains("storage is full"));
+    world.site.commit_error.take();
+    assert_eq!(page.import_workspace(text).unwrap().jobs, 1);
+    assert_eq!(world.site.shelves.borrow()[&Shelf::Jobs].len(), 4);
 }

@@ -118,6 +118,16 @@ impl Page {
         self.job(job)
     }
 
+    /// The workspace file, with `tabs` on screen.
+    pub fn export_workspace(&self, tabs: Vec<EditorTab>) -> String {
+        let address = self.call(ExportWorkspace { tabs }).unwrap();
+        String::from_utf8(self.world.site.file(&address)).unwrap()
+    }
+
+    pub fn import_workspace(&self, file: impl Into<Vec<u8>>) -> Result<Imported> {
+        self.call(ImportWorkspace { file: self.world.files.add("workspace.json", file) })
+    }
+
     /// Makes the server take `token`, and signs in with it.
     pub fn sign_in(&self, server: Server, token: &str) -> (String, Session) {
         self.world.fake(server).add_token(token, u64::MAX);

@@ -11,7 +11,7 @@ use std::{
     rc::Rc,
 };
 
-pub(super) use self::cache::Catalog;
+pub(super) use self::{cache::Catalog, projects::Projects};
 use super::Workbench;
 use crate::{
     Result,
@@ -26,7 +26,7 @@ pub(super) struct Catalogs {
     /// The jobs whose writes have been taken into account.
     noted: RefCell<BTreeSet<JobKey>>,
     previews: RefCell<BTreeMap<JobKey, PreviewTable>>,
-    projects: RefCell<BTreeMap<String, projects::Projects>>,
+    projects: RefCell<BTreeMap<String, Projects>>,
 }
 
 impl Workbench {

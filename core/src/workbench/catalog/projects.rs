@@ -13,12 +13,21 @@ use crate::{
 /// What the user has chosen for one connection, be it their own or the site's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Projects {
-    connection: String,
+pub(in crate::workbench) struct Projects {
+    pub connection: String,
     pinned: Vec<String>,
     /// The project in the connection's settings, and the one that pays in its place. The choice
     /// lapses if those settings come to name another.
     billing: Option<(String, String)>,
+}
+
+impl Projects {
+    /// Refuses what a user could not have entered.
+    pub(in crate::workbench) fn check(&self) -> Result<()> {
+        let mut ids = self.pinned.iter().chain(self.billing.as_ref().map(|(_, chosen)| chosen));
+        let bad = ids.find(|id| project_id(id) != Ok(id));
+        bad.map_or(Ok(()), |id| Err(Error::Invalid(format!("\"{id}\" is not a project's id."))))
+    }
 }
 
 impl Workbench {
@@ -46,6 +55,32 @@ impl Workbench {
         Some(chosen.map_or(configured, |(_, chosen)| chosen).into())
     }
 
+    /// Adds choices from elsewhere. A billing project that was chosen here stays.
+    pub(in crate::workbench) async fn add_projects(&self, more: Projects) {
+        let add = |projects: &mut Projects| {
+            let new = more.pinned.into_iter().filter(|id| !projects.pinned.contains(id));
+            projects.pinned.extend(new.collect::<Vec<_>>());
+            projects.billing = projects.billing.take().or(more.billing);
+        };
+        self.put_projects(&more.connection, add).await;
+    }
+
+    /// Takes a connection's choices along to its new name, or with `None`, drops them.
+    pub(in crate::workbench) async fn move_projects(&self, from: &str, to: Option<&str>) {
+        let Some(old) = self.get::<Projects>(Shelf::Projects, from).await else { return };
+        self.delete(Shelf::Projects, from);
+        if let Some(name) = to {
+            self.put(Shelf::Projects, name, Some(&Projects { connection: name.into(), ..old }));
+        }
+    }
+
+    async fn put_projects(&self, connection: &str, change: impl FnOnce(&mut Projects)) {
+        let stored = self.get::<Projects>(Shelf::Projects, connection).await;
+        let mut projects = Projects { connection: connection.into(), ..stored.unwrap_or_default() };
+        change(&mut projects);
+        self.put(Shelf::Projects, connection, Some(&projects));
+    }
+
     async fn change_projects(
         &self,
         connection: &str,
@@ -54,10 +89,7 @@ impl Workbench {
         if !self.client(connection)?.capabilities().has_projects {
             return Err(Error::Invalid(format!("\"{connection}\" has no projects.")));
         }
-        let stored = self.get::<Projects>(Shelf::Projects, connection).await;
-        let mut projects = Projects { connection: connection.into(), ..stored.unwrap_or_default() };
-        change(&mut projects);
-        self.put(Shelf::Projects, connection, Some(&projects));
+        self.put_projects(connection, change).await;
         self.save_own_connections().await;
         self.emit(Event::CatalogChanged(connection.into()));
         Ok(())

@@ -30,6 +30,7 @@ impl Answer for SaveConnection {
         }
         if let Some(old) = &self.replaces {
             bench.check_own(old)?;
+            bench.move_projects(old, Some(&self.connection.name)).await;
             bench.delete(Shelf::Connections, old);
         }
         bench.put(Shelf::Connections, &self.connection.name, Some(&self.connection));
@@ -41,6 +42,7 @@ impl Answer for SaveConnection {
 impl Answer for RemoveConnection {
     async fn answer(self, bench: &Workbench) -> Result<()> {
         bench.check_own(&self.name)?;
+        bench.move_projects(&self.name, None).await;
         bench.delete(Shelf::Connections, &self.name);
         bench.save_own_connections().await;
         Ok(())

@@ -1,6 +1,8 @@
 //! What a workbench keeps: its store, the editor tabs, and all of it as one file.
 
 mod file;
+mod import;
+mod json_reader;
 mod start;
 mod tabs;
 mod vault;

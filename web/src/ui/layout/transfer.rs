@@ -1,19 +1,13 @@
 //! The workspace to a file and back.
 
-use jobdeck_core::{
-    Result,
-    protocol::{ExportWorkspace, ImportWorkspace, Imported},
-};
+use jobdeck_core::protocol::{ExportWorkspace, ImportWorkspace, Imported};
 use web_sys::File;
 
 use crate::ui::{
-    browser::{calendar::day_and_time, download, now},
-    kit::{files, format::counted},
+    browser::{calendar::day_and_time, download, now, worker::hand_over},
+    kit::format::counted,
     state::App,
 };
-
-/// The file passes through the page as one string.
-const LARGEST_FILE: u64 = 256 << 20;
 
 pub fn export(app: App) {
     let tabs = app.tabs.contents();
@@ -27,7 +21,7 @@ pub fn export(app: App) {
 
 pub fn import(app: App, file: File) {
     app.tasks.spawn(async move {
-        match read_and_import(app, &file).await {
+        match app.backend.call(ImportWorkspace { file: hand_over(&file) }).await {
             Ok(Imported { tabs, connections, jobs }) => app.overlays.tell(format!(
                 "Imported {}, {} and {}.",
                 counted(tabs.into(), "tab"),
@@ -37,9 +31,4 @@ pub fn import(app: App, file: File) {
             Err(error) => app.overlays.report(error),
         }
     });
-}
-
-async fn read_and_import(app: App, file: &File) -> Result<Imported> {
-    let text = files::read_text(file, LARGEST_FILE).await?;
-    app.backend.call(ImportWorkspace { text }).await
 }
