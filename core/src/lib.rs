@@ -5,6 +5,18 @@
 //! in tests. Its futures are not `Send`: drive them on one thread. Outside a browser, the
 //! `jobdeck-native` crate has a ready platform.
 //!
+//! # The library
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`connection`] | Where jobs go, and as whom |
+//! | [`job`] | [`Client`](job::Client), which submits, waits and cancels, and the job model |
+//! | [`result`] | Columns, rows as Arrow, their text, and copying, exporting and comparing them |
+//! | [`catalog`] | Projects, datasets and tables |
+//! | [`engine`] | The engines, their settings and what each can do |
+//! | [`sql`] | Splitting, quoting and parameters |
+//! | [`port`] | What a platform supplies |
+//!
 //! ```
 //! use std::time::Duration;
 //!
@@ -39,6 +51,17 @@
 //!     Ok(())
 //! }
 //! ```
+//!
+//! # For the page
+//!
+//! A program that only runs jobs needs none of these. They change along with Jobdeck's page.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`workbench`] | The program behind the page: history, resuming, tabs and open results |
+//! | [`protocol`] | The calls and events between the two |
+//! | [`grid`] | The geometry, selection and keys of the result grid |
+//! | [`import`] | The options and previews of loading a file into the embedded database |
 
 #![warn(missing_docs)]
 
