@@ -18,6 +18,8 @@ use jobdeck_core::{Millis, port::*};
 pub fn platform() -> Platform {
     let config = ureq::Agent::config_builder()
         .http_status_as_error(false)
+        // Following a redirect could carry a password in the body to another server.
+        .max_redirects(0)
         // Google compresses replies only for agents with "gzip" in their name.
         .user_agent(concat!("jobdeck/", env!("CARGO_PKG_VERSION"), " (gzip)"))
         .max_idle_connections_per_host(8)

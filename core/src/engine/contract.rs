@@ -40,12 +40,6 @@ pub(crate) trait Engine {
     /// ask again.
     async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page>;
 
-    /// Whether it says, when asked, that it cut a job's rows short. It is worth a request of its
-    /// own only where a missing row changes the answer, as in a comparison.
-    async fn was_cut(&self, _handle: &JobHandle) -> bool {
-        false
-    }
-
     /// Everything that the engine tells of a job. One that is not resumable answers from memory.
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails>;
 

@@ -55,7 +55,8 @@ impl Transport {
     /// Starts any other call to `path`, which begins with a slash.
     pub(super) fn call(&self, method: Method, path: &str) -> Call<'_> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.root));
-        Call { transport: self, request, body: Vec::new(), signed: true }
+        let climbs = has_dot_segment(path);
+        Call { transport: self, request, body: Vec::new(), signing: Signing::Usual, climbs }
     }
 
     async fn exchange(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
@@ -89,8 +90,9 @@ impl Transport {
         if body.trim_ascii_start().starts_with(b"<") {
             return Err(Error::HtmlReply { server: self.root.clone(), status });
         }
-        // 308 is how a resumable upload asks for the next part.
-        if head.status.is_success() || status == 308 {
+        // A 308 that leads nowhere is how a resumable upload asks for the next part.
+        let asks_for_more = status == 308 && !head.headers.contains_key(header::LOCATION);
+        if head.status.is_success() || asks_for_more {
             return Ok(Response::from_parts(head, body));
         }
 
@@ -126,7 +128,16 @@ pub(crate) struct Call<'t> {
     transport: &'t Transport,
     request: http::request::Builder,
     body: Vec<u8>,
-    signed: bool,
+    signing: Signing,
+    /// An HTTP client would resolve its path to another, perhaps outside the root.
+    climbs: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Signing {
+    Usual,
+    Unsigned,
+    Incidental,
 }
 
 impl Call<'_> {
@@ -144,23 +155,39 @@ impl Call<'_> {
 
     /// Without the token, for signing in.
     pub(super) fn unsigned(self) -> Self {
-        Self { signed: false, ..self }
+        Self { signing: Signing::Unsigned, ..self }
+    }
+
+    /// For a route that may refuse a good token, so that a 401 from it signs nobody out.
+    pub(crate) fn incidental(self) -> Self {
+        Self { signing: Signing::Incidental, ..self }
     }
 
     /// The reply, if it is the API's own and not an error.
     pub(super) async fn send(self) -> Result<Response<Vec<u8>>> {
-        let Self { transport, mut request, body, signed } = self;
-        let session = if signed { transport.keyring.session()? } else { None };
+        let Self { transport, mut request, body, signing, climbs } = self;
+        if climbs {
+            return Err(Error::Invalid("A name cannot be \".\" or \"..\".".into()));
+        }
+        let session =
+            if signing == Signing::Unsigned { None } else { transport.keyring.session()? };
         if let Some(session) = &session {
             request = request.header(header::AUTHORIZATION, session.header()?);
         }
         let unsendable = |error| Error::Invalid(format!("The request cannot be sent: {error}."));
         let response = transport.exchange(request.body(body).map_err(unsendable)?).await?;
         match &session {
-            Some(session) if response.status() == 401 => Err(transport.keyring.reject(session)),
+            Some(session) if response.status() == 401 && signing == Signing::Usual => {
+                Err(transport.keyring.reject(session))
+            }
             _ => transport.read(response, session.as_ref()),
         }
     }
+}
+
+/// No escape protects such a segment: URLs take `%2E` for a dot too.
+fn has_dot_segment(path: &str) -> bool {
+    path.split('?').take(1).flat_map(|path| path.split('/')).any(|part| matches!(part, "." | ".."))
 }
 
 /// The path and query of an address that a server gave. Its host is never trusted with a token.

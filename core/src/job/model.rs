@@ -87,6 +87,9 @@ pub struct JobHandle {
     pub kind: JobKind,
     /// Whether it changes data, so that its rows are only a summary.
     pub writes: bool,
+    /// How long its submit took, where a repeated request would have started a second job.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submit_took: Option<Millis>,
 }
 
 /// How far a job has come.
@@ -182,7 +185,7 @@ pub struct Problem {
     pub advice: Option<String>,
     /// The fault was the service's and has probably passed, so a new job may succeed.
     pub passing: bool,
-    /// The job was stopped, free of charge, by its byte cap.
+    /// Its byte cap stopped the job, before the statement that would have passed it.
     pub over_byte_cap: bool,
     /// How many bytes the engine says that it would bill.
     pub bytes_needed: Option<u64>,

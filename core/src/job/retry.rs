@@ -32,10 +32,6 @@ impl Backoff {
 
     /// How long to wait before trying again after `error`, or `None` to give up.
     pub(super) fn next(&mut self, error: &Error, random: &dyn Random) -> Option<Duration> {
-        let doubled = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
-        let delay = jitter(doubled, 0.25, random).max(retry_after(error).unwrap_or_default());
-        self.failures += 1;
-        self.waited = self.waited.saturating_add(delay);
         let (attempts, longest) = match (self.patience, error.status()) {
             (Patience::Lasting(longest), _) => (u32::MAX, longest),
             (Patience::Brief, Some(409)) => (u32::MAX, INVISIBLE_FOR),
@@ -43,7 +39,15 @@ impl Backoff {
             (Patience::Brief, Some(_)) => (8, Duration::from_secs(180)),
             (Patience::Brief, None) => (5, Duration::MAX),
         };
-        (error.is_passing() && self.failures < attempts && self.waited <= longest).then_some(delay)
+        // The last try comes as the patience ends, so that all of it is used.
+        let left = longest.saturating_sub(self.waited);
+        let doubled = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
+        let asked = retry_after(error).unwrap_or_default();
+        let delay = jitter(doubled, 0.25, random).min(left).max(asked);
+        self.failures += 1;
+        self.waited = self.waited.saturating_add(delay);
+        let has_time = !left.is_zero() && delay <= left;
+        (error.is_passing() && self.failures < attempts && has_time).then_some(delay)
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Host {
     pub spawn: Rc<dyn Fn(LocalBoxFuture<'static, ()>)>,
 }
 
-/// An HTTP client that neither retries nor keeps cookies of its own.
+/// An HTTP client that does not retry, follow redirects or keep cookies of its own.
 #[async_trait(?Send)]
 pub trait Http {
     /// Sends one request. Any status is a success here. Dropping the future abandons the request.

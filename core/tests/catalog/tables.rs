@@ -60,3 +60,14 @@ fn a_preview_is_exact_says_what_it_leaves_out_and_runs_no_job() {
     assert_eq!((whole.total_rows, whole.cap), (Some(3), None));
     assert!(browser.world.jobs(BigQuery).is_empty());
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_name_of_dots_cannot_lead_to_another_address() {
+    for (server, at) in
+        [(BigQuery, "p1/../t"), (BigQuery, "p1/sales/."), (Dremio, "../../../login")]
+    {
+        let browser = Browser::new(server);
+        assert!(matches!(browser.describe(at), Err(Error::Invalid(_))), "{at}");
+        assert!(browser.world.fake(server).log().is_empty());
+    }
+}

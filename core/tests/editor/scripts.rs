@@ -103,16 +103,18 @@ fn a_second_browser_tab_takes_over() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_script_does_not_go_on_hours_later() {
-    let world = World::new();
-    let page = world.page();
-    let job = page.run(Dremio, SLOW);
-    world.advance(5000);
-    drop(page);
-    world.advance(3_600_000);
-    let page = world.page();
-    assert!(problem(&page.ended(&job)).contains("stopped before statement 3 of 3"));
-    assert_eq!((phases(&page, &job), sent(&world)), (vec![Phase::Completed; 2], "12".into()));
+fn a_script_goes_on_only_within_15_minutes() {
+    for (break_ms, expected) in [(899_999, "123"), (900_000, "12")] {
+        let world = World::new();
+        let page = world.page();
+        let job = page.run(Dremio, SLOW);
+        world.advance(5000);
+        drop(page);
+        world.advance(world.jobs(Dremio)[1].ends_at + break_ms - world.now() as u64);
+        let ended = world.page().ended(&job);
+        assert_eq!(sent(&world), expected);
+        assert!(expected == "123" || problem(&ended).contains("stopped before statement 3 of 3"));
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -68,7 +68,7 @@ fn a_throttled_poll_neither_fails_a_healthy_job_nor_hides_a_dead_one() {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_passing_failure_is_run_again_under_a_new_id_but_never_a_script() {
     for (sql, phase, jobs) in [
-        ("INSERT t -- fake: fail=jobRateLimitExceeded fail_times=2", Phase::Completed, 3),
+        ("INSERT t -- fake: fail=jobRateLimitExceeded fail_times=3", Phase::Completed, 4),
         ("INSERT t -- fake: fail=backendError", Phase::Failed, 4),
         ("INSERT t; INSERT u -- fake: fail=backendError fail_times=1", Phase::Failed, 1),
         ("INSERT t -- fake: fail=quotaExceeded fail_times=1", Phase::Failed, 1),
@@ -193,4 +193,27 @@ fn jobs_of_every_kind_run_again_from_the_servers_copy() {
         assert_eq!(page.ended(&again.key).state().phase(), Phase::Completed);
         assert_eq!(world.jobs(BigQuery).len(), 2);
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_that_the_cap_stops_is_not_called_free() {
+    let world = World::new();
+    let page = world.page();
+    for (sql, advice) in [("SELECT 1", "Nothing was billed"), ("DELETE t; SELECT 1", "were billed")]
+    {
+        let capped = page.ended(&page.run(BigQuery, &format!("{sql} -- fake: bytes=5e12")));
+        assert!(problem(&capped).advice.as_ref().unwrap().contains(advice), "{capped:?}");
+        assert_eq!(capped.status.warnings, []);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_in_another_project_has_its_statements_listed_there() {
+    let world = World::new();
+    let other = world.client_of(&BigQuery.connection().with("project", "p2"));
+    let script = JobSpec::query("SELECT 1; SELECT 2 -- fake: run_ms=5000");
+    let id = format!("p2:US.{}", world.run(other.submit(&script)).unwrap().id);
+    let page = world.page();
+    let job = page.call(OpenJob { connection: BigQuery.name(), id }).unwrap().key;
+    assert_eq!(page.ended(&job).script.map(|it| (it.statements, it.note)), Some((2, None)));
 }

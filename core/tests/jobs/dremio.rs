@@ -37,10 +37,19 @@ fn a_writes_row_count_is_rows_affected_and_is_not_paged_for() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_result_that_may_be_capped_says_so() {
-    let cap =
-        |rows| World::new().results(Dremio, &format!("SELECT -- fake: rows={rows}")).progress().cap;
-    assert!(cap(1_003_904).unwrap().contains("may be cut short"));
-    assert_eq!(cap(999_999), None);
+    for (server, directives, expected) in [
+        (Dremio, "rows=600 limited", Some("says that it cut")),
+        (Dremio, "rows=999999", None),
+        (Dremio, "rows=1003904", Some("may be cut short")),
+        (Dremio, "rows=3000000", None),
+        (DremioCloud, "rows=999999", None),
+        (DremioCloud, "rows=3000000", Some("may be cut short")),
+    ] {
+        let results = World::new().results(server, &format!("SELECT -- fake: {directives}"));
+        let cap = results.progress().cap;
+        assert_eq!(cap.is_some(), expected.is_some(), "{server:?} {directives}");
+        assert!(cap.unwrap_or_default().contains(expected.unwrap_or_default()));
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -73,7 +82,7 @@ fn both_api_models_give_times_rows_and_reflections_by_name() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn invalid_state_gets_a_few_polls_and_then_fails() {
-    for (polls, phase) in [(3, Phase::Completed), (1000, Phase::Failed)] {
+    for (polls, phase) in [(4, Phase::Completed), (5, Phase::Failed)] {
         let world = World::new();
         let page = world.page();
         world.fault(Dremio, "GET /job/*", polls, Effect::UnknownState("INVALID_STATE".into()));
@@ -89,5 +98,53 @@ fn the_other_spelling_of_canceled_ends_polling_too() {
     let world = World::new();
     let page = world.page();
     let job = page.run(Dremio, "SELECT -- fake: state=CANCELLED run_ms=9000");
+    assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_summary_that_refuses_the_token_costs_neither_the_rows_nor_the_sign_in() {
+    let world = World::new();
+    world.network.config.replace(config("token"));
+    let page = world.page();
+    page.sign_in(Dremio, "a-token");
+    world.fault(Dremio, "GET /summary", 1, Effect::status(401, ""));
+    let job = page.ended(&page.run(Dremio, "SELECT -- fake: rows=6")).key;
+    assert_eq!(page.call(OpenResult { job }).unwrap().state.total_rows, Some(6));
+    assert_eq!(world.calls(Dremio, "GET /summary")[0].status, Some(401));
+    assert_eq!(page.ended(&page.run(Dremio, "SELECT 1")).state().phase(), Phase::Completed);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_early_status_without_a_row_count_is_a_job_under_way() {
+    let world = World::new();
+    let page = world.page();
+    let job = page.run(Dremio, "SELECT -- fake: queue_ms=7000");
+    let early = page.until(&job, |record| record.status.engine_state == "METADATA_RETRIEVAL");
+    assert_eq!((early.state(), early.status.stats.rows_returned), (&JobState::Queued, None));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_whose_sql_is_not_known_has_the_rows_that_come() {
+    for (sql, rows) in [
+        ("INSERT t -- fake: affected=1000000", 1),
+        ("SELECT -- fake: rows=501", 501),
+        ("SELECT -- fake: rows=20 page_rows=7", 20),
+    ] {
+        let world = World::new();
+        let client = world.client(DremioCloud);
+        let id = world.run(client.submit(&JobSpec::query(sql))).unwrap().id;
+        let handle = world.run(client.find(&id)).unwrap().unwrap().handle;
+        let results = succeeded(world.run(client.wait(&handle, HOUR)).unwrap()).results();
+        assert_eq!(world.cells(&world.run(results).unwrap()).len(), rows, "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_cancel_that_a_running_job_refuses_is_sent_again() {
+    let world = World::new();
+    let page = world.page();
+    world.fault(Dremio, "POST /cancel", 2, Effect::status(404, ""));
+    let job = page.run(Dremio, "SELECT -- fake: run_ms=600000");
+    page.call(Cancel { job: job.clone() }).unwrap();
     assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
 }

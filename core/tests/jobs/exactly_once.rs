@@ -108,3 +108,21 @@ fn an_unreachable_server_or_a_web_page_is_named_as_the_cause() {
         );
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_submit_that_the_browser_resends_is_adopted_or_has_its_twin_named() {
+    let world = World::new();
+    let page = world.page();
+    world.fake(Dremio).settings.latency_ms = 40;
+    let warnings = |server: Server, sql| {
+        world.fault(server, server.submit(), 1, Effect::Resend);
+        page.ended(&page.run(server, sql)).status.warnings
+    };
+    assert_eq!((warnings(BigQuery, "INSERT t"), world.jobs(BigQuery).len()), (vec![], 1));
+    assert!(warnings(Dremio, "INSERT t")[0].message.contains(&world.jobs(Dremio)[0].id));
+    assert_eq!(warnings(Dremio, "INSERT t -- fake: fail=invalid"), []);
+
+    let job = page.ended(&page.run(Dremio, "INSERT t; INSERT t")).key;
+    let statements = page.call(GetStatements { job }).unwrap();
+    assert_eq!(statements.iter().map(|it| it.status.warnings.len()).collect::<Vec<_>>(), [0, 0]);
+}

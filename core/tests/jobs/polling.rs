@@ -106,12 +106,16 @@ fn an_unknown_state_is_shown_and_polled_until_the_deadline() {
     for server in [BigQuery, Dremio] {
         let world = World::new();
         let page = world.page();
-        let job = page.run(server, "SELECT -- fake: state=SOMETHING_NEW run_ms=999999999");
+        // Slow replies make a day of few polls.
+        world.fake(server).settings.latency_ms = 100_000;
+        let job = page
+            .run(server, "SELECT -- fake: cancel_ms=10000 state=SOMETHING_NEW run_ms=999999999");
         let running = page.until(&job, |record| record.status.engine_state == "SOMETHING_NEW");
         assert_eq!(running.state().phase(), Phase::Running);
         let ended = page.ended(&job);
         assert_eq!(ended.state().phase(), Phase::Unknown);
         assert!(problem(&ended).message.contains("SOMETHING_NEW"));
+        assert_eq!(ended.elapsed(0) / 600_000, 24 * 6);
     }
 }
 

@@ -241,3 +241,16 @@ fn a_query_that_fills_the_memory_waits_and_is_then_stopped_rather_than_called_co
             && script.lines().last().unwrap().starts_with("DELETE")
     );
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_outage_is_sat_out_for_30_seconds() {
+    for (failures, phase) in [(7, Phase::Completed), (99, Phase::Failed)] {
+        let outage = std::iter::repeat_with(|| status(503)).take(failures);
+        let (first, last) = (rows(Some(1), json!([[1]])), rows(None, json!([[2]])));
+        let (world, script) = setup("none", [first].into_iter().chain(outage).chain([last]));
+        let page = open(&world, &script);
+        let ended = page.ended(&run(&page, "SELECT n"));
+        assert_eq!(ended.state().phase(), phase);
+        assert!(phase == Phase::Completed || ended.elapsed(0) / 1000 == 30, "{ended:?}");
+    }
+}

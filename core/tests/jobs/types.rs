@@ -1,5 +1,7 @@
 //! Every type arrives exactly.
 
+use jobdeck_core::result::{Cell, ColumnPath, CopyFormat, ExportFormat};
+
 use super::*;
 
 /// Compares the named columns of the all-types result: type, then its five values.
@@ -155,5 +157,56 @@ fn a_value_that_does_not_fit_its_column_is_an_error_that_names_it() {
     ] {
         let error = decoded(server, schema, rows).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn timestamps_that_come_as_seconds_keep_every_microsecond() {
+    let rows = r#"[{"f":[{"v":"1090855528.1733329"}]},{"f":[{"v":"-1.9954383398377106E10"}]}]"#;
+    assert_eq!(
+        decoded(BigQuery, r#"[{"name":"t","type":"TIMESTAMP"}]"#, rows).unwrap(),
+        [["2004-07-26 15:25:28.173333+00"], ["1337-09-02 11:43:21.622894+00"]]
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+#[rustfmt::skip]
+fn near_ids_and_null_timestamps_stay_apart_in_the_grid_on_the_clipboard_and_in_exports() {
+    for (server, schema, rows, cells, json) in [
+        (
+            BigQuery,
+            r#"[{"name":"v","type":"INTEGER"}]"#,
+            r#"[{"f":[{"v":"9162371277713859723"}]},{"f":[{"v":"9162371277713859735"}]}]"#,
+            [Cell::Text("9162371277713859723"), Cell::Text("9162371277713859735")],
+            ["9162371277713859723", "9162371277713859735"],
+        ),
+        (
+            Dremio,
+            r#"[{"name":"v","type":{"name":"TIMESTAMP"}}]"#,
+            r#"[{"v":"2024-01-02 03:04:05.000"},{"v":null}]"#,
+            [Cell::Text("2024-01-02 03:04:05"), Cell::Null],
+            ["03:04:05", "null"],
+        ),
+    ] {
+        let world = World::new();
+        let data = Some(Data::literal(schema, rows));
+        world.fake(server).script("SELECT v", Scenario { data, ..Scenario::default() });
+        let page = world.page();
+        let key = page.ended(&page.run(server, "SELECT v")).key;
+        let (job, columns) = (|| key.clone(), || vec![ColumnPath::top(0)]);
+        page.call(OpenResult { job: job() }).unwrap();
+
+        let window = page.call(GetWindow { job: job(), rows: 0..2, columns: columns(), max_chars: 99 }).unwrap();
+        assert_eq!([0, 1].map(|row| window.cell(row, 0).unwrap()), cells);
+        let copy = CopyCells { job: job(), task: 1, rows: 0..2, columns: columns(), format: CopyFormat::Cells };
+        let export = |format| {
+            let exported = page.call(Export { job: job(), task: 2, format, scope: ExportScope::All });
+            String::from_utf8(world.site.file(&exported.unwrap().address)).unwrap()
+        };
+        for text in [page.call(copy).unwrap().text, export(ExportFormat::ExactCsv)] {
+            assert!(cells.iter().all(|cell| !matches!(cell, Cell::Text(it) if !text.contains(it))), "{text}");
+        }
+        let lines = export(ExportFormat::JsonLines);
+        assert!(lines.lines().count() == 2 && lines.lines().zip(json).all(|(line, it)| line.contains(it)), "{lines}");
     }
 }

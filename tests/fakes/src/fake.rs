@@ -258,6 +258,7 @@ impl Fake {
                     ..trouble(*status, reason)
                 }));
             }
+            Some(Effect::Resend) => _ = self.arrive(call, None, now),
             Some(Effect::ExpireTokens) => self.tokens.expire_all(),
             _ => {}
         }

@@ -13,6 +13,8 @@ pub enum Effect {
     LoseRequest,
     /// The server acts, and then the connection drops.
     LoseReply,
+    /// The request arrives twice, as when a browser resends it, and the second reply comes back.
+    Resend,
     /// The server refuses, in its engine's error format, and does not act.
     Status {
         status: u16,

@@ -97,9 +97,14 @@ impl Api {
         self.transport.get(&path).await
     }
 
-    pub(super) async fn list(&self, query: &str, page: Option<&str>) -> Result<JobList> {
+    pub(super) async fn list(
+        &self,
+        project: Option<&str>,
+        query: &str,
+        page: Option<&str>,
+    ) -> Result<JobList> {
         let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
-        parse(&self.transport.get(&format!("{}&{query}{page}", self.path(None, "jobs"))).await?)
+        parse(&self.transport.get(&format!("{}&{query}{page}", self.path(project, "jobs"))).await?)
     }
 
     /// The job named `id`, `location.id` or `project:location.id`.
@@ -121,11 +126,11 @@ impl Api {
         }
 
         // Outside the US and EU a job is found only with its location, which the list gives.
-        let since = since.map_or(0, |since| (since - CLOCK_SKEW).max(0));
+        let since = since.map_or(0, |since| since.saturating_sub(CLOCK_SKEW).max(0));
         let query = format!("projection=minimal&maxResults=1000&minCreationTime={since}");
         let mut page = None;
         for _ in 0..SEARCH_PAGES {
-            let list = self.list(&query, page.as_deref()).await?;
+            let list = self.list(handle.project.as_deref(), &query, page.as_deref()).await?;
             let mut handles = list.jobs.iter().flatten().filter_map(|job| job.handle().ok());
             if let Some(handle) = handles.find(|handle| handle.id == id) {
                 return unless_missing(self.job(&handle).await);

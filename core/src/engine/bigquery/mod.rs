@@ -221,7 +221,7 @@ impl Engine for BigQuery {
     async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
         let list = self
             .api
-            .list(&format!("projection=full&maxResults=100&allUsers={all_users}"), page)
+            .list(None, &format!("projection=full&maxResults=100&allUsers={all_users}"), page)
             .await?;
         let jobs = list.jobs.iter().flatten().map(wire::Job::listed).collect::<Result<_>>()?;
         Ok(ServerJobs { jobs, next: list.next_page_token })

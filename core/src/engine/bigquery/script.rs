@@ -18,7 +18,7 @@ impl Api {
             format!("projection=full&maxResults={MOST}&parentJobId={}", escaped(&script.id));
         let (mut children, mut page) = (Vec::new(), None);
         while (children.len() as u64) < count.min(MOST) {
-            let list = self.list(&query, page.as_deref()).await?;
+            let list = self.list(script.project.as_deref(), &query, page.as_deref()).await?;
             let jobs = list.jobs.unwrap_or_default();
             page = list.next_page_token.filter(|_| !jobs.is_empty());
             children.extend(jobs);

@@ -1,7 +1,13 @@
 //! BigQuery's job resource and errors in our terms.
 
 use super::{configuration, wire::*};
-use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+use crate::{
+    Error, Refusal, Result,
+    engine::{Dialect, Update},
+    job::*,
+    result::decode::parse,
+    sql,
+};
 
 /// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
 const PASSING_CALL: &[&str] =
@@ -76,7 +82,7 @@ impl JobReference {
     pub(super) fn handle(&self, kind: JobKind) -> Result<JobHandle> {
         let id = self.job_id.clone().ok_or_else(|| Error::malformed("the job has no id"))?;
         let (project, location) = (self.project_id.clone(), self.location.clone());
-        Ok(JobHandle { id, project, location, kind, writes: false })
+        Ok(JobHandle { id, project, location, kind, ..JobHandle::default() })
     }
 }
 
@@ -121,6 +127,7 @@ impl Job {
         let status = self.status.as_ref();
         let word = status.and_then(|status| status.state.clone());
         let word = word.ok_or_else(|| Error::malformed("the job has no state"))?;
+        let problem = |error| self.own_problem(error);
         let fatal = status.and_then(|status| status.error_result.as_ref()).map(problem);
         let errors = status.and_then(|status| status.errors.as_ref()).into_iter().flatten();
         let errors = errors.map(problem).filter(|error| Some(error) != fatal.as_ref());
@@ -136,6 +143,18 @@ impl Job {
             _ => JobState::Running,
         };
         Ok(JobStatus { state, engine_state: word, warnings, stats: self.stats() })
+    }
+
+    /// The cap stops a script only at the statement that passes it.
+    fn own_problem(&self, error: &ErrorProto) -> Problem {
+        let mut problem = problem(error);
+        let is_script = |spec: JobSpec| sql::is_script(&spec.sql, Dialect::GoogleSql);
+        if problem.over_byte_cap && self.spec().is_some_and(is_script) {
+            let advice = "Any statements before the one over the cap have run and were billed. \
+                          Narrow that one, or confirm its cost.";
+            problem.advice = Some(advice.into());
+        }
+        problem
     }
 
     /// The errors name only the first few of a load's bad rows.

@@ -100,7 +100,7 @@ impl Uploads {
 
     /// Sends the part that is due. The server skips whatever it already has of it.
     async fn put(&self, load: &Load<'_>) -> Result<Response<Vec<u8>>> {
-        let Upload { address, sent, starts } = self.state(load);
+        let Upload { address, sent, .. } = self.state(load);
         let bytes = self.read(load.file, sent).await?;
         let address = match address {
             Some(address) => address,
@@ -113,7 +113,7 @@ impl Uploads {
             && (refusal.status == 410 || refusal.status == 404 && refusal.reason.is_none())
         {
             self.update(load, |upload| (upload.address, upload.sent) = (None, 0));
-            refusal.passing = starts < MOST_STARTS;
+            refusal.passing = self.state(load).starts < MOST_STARTS;
         }
         reply
     }

@@ -17,6 +17,7 @@ use crate::{
 };
 
 pub(super) const LIST_PAGE: u64 = 100;
+const LISTING: &str = "/apiv2/jobs-listing/v1.0";
 
 pub(super) struct Api {
     pub transport: Transport,
@@ -92,18 +93,33 @@ impl Api {
         parse(&self.transport.get(&format!("{}{path}", self.base)).await?)
     }
 
-    /// The listing that serves Dremio's own UI, which only Software is known to have.
-    pub(super) async fn listing<T: DeserializeOwned>(&self, rest: &str) -> Result<T> {
+    /// A page of the listing that serves Dremio's own UI, which only Software is known to have.
+    pub(super) async fn jobs(&self, offset: u64) -> Result<JobListing> {
         if self.project.is_some() {
             return Err(Error::Invalid("Dremio Cloud has no list of jobs in its API.".into()));
         }
-        parse(&self.transport.get(&format!("/apiv2/jobs-listing/v1.0{rest}")).await?)
+        parse(&self.transport.get(&listing(offset)).await?)
     }
 
-    /// What Dremio's own UI is told of a job, on Software.
+    /// The latest jobs that came through the REST API.
+    pub(super) async fn rest_jobs(&self) -> Option<Vec<ListedJob>> {
+        let path = format!("{}&filter={}", listing(0), escaped("qt==REST"));
+        self.aside::<JobListing>(&path).await?.jobs
+    }
+
+    pub(super) async fn sql_of(&self, id: &str) -> Option<String> {
+        let path = format!("{LISTING}/{}/jobDetails?detailLevel=1", escaped(id));
+        self.aside::<ListedJob>(&path).await?.query_text
+    }
+
     pub(super) async fn summary(&self, id: &str) -> Option<JobSummary> {
+        self.aside(&format!("/apiv2/job/{}/summary", escaped(id))).await
+    }
+
+    /// What Software tells its own UI. That is undocumented, so we must be able to do without.
+    async fn aside<T: DeserializeOwned>(&self, path: &str) -> Option<T> {
         self.project.is_none().then_some(())?;
-        parse(&self.transport.get(&format!("/apiv2/job/{}/summary", escaped(id))).await.ok()?).ok()
+        parse(self.transport.call(Method::GET, path).incidental().send().await.ok()?.body()).ok()
     }
 
     pub(super) async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {
@@ -116,4 +132,8 @@ impl Api {
     fn job_path(&self, id: &str) -> String {
         format!("{}/job/{}", self.base, escaped(id))
     }
+}
+
+fn listing(offset: u64) -> String {
+    format!("{LISTING}?sort=st&order=DESCENDING&offset={offset}&limit={LIST_PAGE}")
 }

@@ -2,10 +2,11 @@
 
 mod api;
 mod catalog;
-
+mod rows;
 mod schema;
 mod status;
 mod steward;
+mod twin;
 mod wire;
 
 use std::{rc::Rc, time::Duration};
@@ -19,11 +20,11 @@ use super::{
     *,
 };
 use crate::{
-    Error, Millis, Result,
+    Error, Millis, Refusal, Result,
     catalog::{Description, EntryPage},
     connection::{Auth, Secret},
     job::*,
-    result::decode::{JsonValues, parse, plain_rows},
+    port::Clock,
     sql::{self, Effect},
 };
 
@@ -36,8 +37,6 @@ const PACE: Pace = Pace {
     at_one_second: Duration::from_millis(185),
     longest: Duration::from_secs(5),
 };
-/// Dremio's documentation caps results here, and nothing in the API tells whether it did.
-const ROW_CAP: u64 = 1_000_000;
 
 pub(super) fn info() -> EngineInfo {
     EngineInfo {
@@ -58,11 +57,12 @@ pub(super) fn info() -> EngineInfo {
 }
 
 pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
-    Ok(Rc::new(Dremio { api: Api::new(&setup)? }))
+    Ok(Rc::new(Dremio { api: Api::new(&setup)?, clock: setup.platform.clock.clone() }))
 }
 
 struct Dremio {
     api: Api,
+    clock: Rc<dyn Clock>,
 }
 
 #[async_trait(?Send)]
@@ -88,7 +88,9 @@ impl Engine for Dremio {
         if !spec.context.is_empty() {
             body.insert("context".into(), spec.context.clone().into());
         }
-        let handle = handle(self.api.submit(&body).await?, &spec.sql);
+        let began = self.clock.now();
+        let mut handle = handle(self.api.submit(&body).await?, Some(&spec.sql));
+        handle.submit_took = (handle.kind != JobKind::Query).then(|| self.clock.now() - began);
         Ok(Update { handle, ..Update::default() })
     }
 
@@ -99,52 +101,28 @@ impl Engine for Dremio {
             let summary = self.api.summary(&handle.id).await;
             problem.position = summary.and_then(wire::JobSummary::position).or(problem.position);
         }
+        if update.status.state.has_ended() {
+            update.status.warnings.extend(self.api.twin_of(handle).await);
+        }
         Ok(update)
     }
 
     async fn cancel(&self, handle: &JobHandle) -> Result<()> {
-        match self.api.cancel(&handle.id).await {
-            // That is how it says that the job has already ended.
-            Err(error) if matches!(error.status(), Some(400 | 404)) => Ok(()),
-            result => result,
-        }
+        let refusal = match self.api.cancel(&handle.id).await {
+            Err(Error::Refused(refusal)) if matches!(refusal.status, 400 | 404) => refusal,
+            result => return result,
+        };
+        // That is how it says that the job has ended, and also that it cannot stop it yet.
+        let Some(status) = unless_missing(self.api.status(&handle.id).await)? else {
+            return Ok(());
+        };
+        let JobStatus { state, engine_state, .. } = status.update(handle)?.status;
+        let is_stopping = state.has_ended() || engine_state == "CANCELLATION_REQUESTED";
+        is_stopping.then_some(()).ok_or(Error::Refused(Refusal { passing: true, ..refusal }))
     }
 
     async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
-        let body =
-            self.api.results(&handle.id, request.offset, request.limit).await.map_err(|error| {
-                let expired = error.status() == Some(404)
-                    || error.to_string().contains("output doesn't exist");
-                if expired {
-                    Error::ResultsGone("Dremio keeps them for a day by default".into())
-                } else {
-                    error
-                }
-            })?;
-        let (columns, row_count) = match request.columns {
-            Some(columns) => (columns.clone(), None),
-            None => {
-                let results: wire::JobResults = parse(&body)?;
-                (schema::columns(&results.schema).into(), Some(results.row_count))
-            }
-        };
-        let (rows, _) = plain_rows(&body, "rows", &columns, JsonValues::AsTheyAre)?;
-        let count = rows.num_rows() as u64;
-        // A write's `rowCount` is the rows written. Its own few rows end with the first short page.
-        let total_rows = if handle.writes {
-            (count < request.limit).then_some(request.offset + count)
-        } else {
-            row_count
-        };
-        let cap = total_rows.filter(|total| *total >= ROW_CAP).map(|_| {
-            "Dremio can cut a result at about 1,000,000 rows without saying so. This one may be cut short.".into()
-        });
-        Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap })
-    }
-
-    async fn was_cut(&self, handle: &JobHandle) -> bool {
-        // Where there is no summary to be had, the count of rows is all there is to go by.
-        self.api.summary(&handle.id).await.and_then(|summary| summary.output_limited) == Some(true)
+        self.api.page(handle, request).await
     }
 
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
@@ -181,20 +159,15 @@ impl Engine for Dremio {
 
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
         // The status holds no SQL. Where the listing does not give it either, the job opens without.
-        let listed = self
-            .api
-            .listing::<wire::ListedJob>(&format!("/{}/jobDetails?detailLevel=1", escaped(id)))
-            .await;
-        let spec = listed.ok().and_then(|job| job.query_text).map(JobSpec::query);
-        let handle = handle(id.into(), spec.as_ref().map_or("", |spec| &spec.sql));
+        let spec = self.api.sql_of(id).await.map(JobSpec::query);
+        let handle = handle(id.into(), spec.as_ref().map(|spec| spec.sql.as_str()));
         Ok(unless_missing(self.describe(&handle).await)?
             .map(|details| JobDetails { spec, ..details }))
     }
 
     async fn list(&self, _all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
         let offset = page.and_then(|page| page.parse::<u32>().ok()).map_or(0, u64::from);
-        let query = format!("?sort=st&order=DESCENDING&offset={offset}&limit={LIST_PAGE}");
-        let listing: wire::JobListing = self.api.listing(&query).await?;
+        let listing = self.api.jobs(offset).await?;
         Ok(ServerJobs {
             jobs: listing.jobs.into_iter().flatten().filter_map(wire::ListedJob::listed).collect(),
             next: listing.next.map(|_| (offset + LIST_PAGE).to_string()),
@@ -226,7 +199,9 @@ impl Dremio {
     }
 }
 
-fn handle(id: String, sql: &str) -> JobHandle {
-    let writes = sql::effect(sql, Dialect::Standard) == Effect::ChangesRows;
-    JobHandle { id, writes, ..JobHandle::default() }
+/// Only a job that surely just reads counts as a query.
+fn handle(id: String, sql: Option<&str>) -> JobHandle {
+    let effect = sql.map_or(Effect::MayWrite, |sql| sql::effect(sql, Dialect::Standard));
+    let kind = if effect == Effect::Reads { JobKind::Query } else { JobKind::Other };
+    JobHandle { id, kind, writes: effect == Effect::ChangesRows, ..JobHandle::default() }
 }

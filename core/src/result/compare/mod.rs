@@ -33,11 +33,7 @@ impl Side {
         results.load(0..u64::MAX).await?;
         let passed_on = || Error::ResultsGone("some of the rows were not kept in memory".into());
         let table = results.table().ok_or_else(passed_on)?;
-        let gap = match results.client().engine.was_cut(results.handle()).await {
-            true => Some("The engine says that it cut the result short.".into()),
-            false => results.progress().cap,
-        };
-        Ok(Self { table, gap })
+        Ok(Self { table, gap: results.progress().cap })
     }
 }
 

@@ -52,13 +52,13 @@ pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Valu
 }
 
 fn item(job: &Job, context: &Context, full: bool) -> Value {
-    let mut item = resource::job(job, context);
-    item["state"] = item["status"]["state"].clone();
-    item["errorResult"] = item["status"]["errorResult"].clone();
-    if !full {
-        item["configuration"].take();
-        item["user_email"].take();
-    }
+    let status = resource::status(job, context);
+    let mut item = match full {
+        true => resource::job(job, context),
+        false => json!({ "jobReference": resource::reference(job) }),
+    };
+    item["state"] = status["state"].clone();
+    item["errorResult"] = status["errorResult"].clone();
     item
 }
 

@@ -107,7 +107,7 @@ pub(super) fn warning(job: &Job) -> Option<Value> {
     job.scenario.warn.as_ref().map(|message| json!({ "reason": "invalid", "message": message }))
 }
 
-fn status(job: &Job, context: &Context) -> Value {
+pub(super) fn status(job: &Job, context: &Context) -> Value {
     let outcome = job.outcome(context.now);
     let state = context.odd_state(job).unwrap_or(match outcome {
         Outcome::Queued => "PENDING",

@@ -1,0 +1,66 @@
+//! A page of a job's rows, how many there are in all, and whether Dremio cut them short.
+
+use std::ops::Range;
+
+use super::{api::Api, schema, wire::JobResults};
+use crate::{
+    Error, Result,
+    engine::{Page, PageRequest},
+    job::{JobHandle, JobKind},
+    result::decode::{JsonValues, parse, plain_rows},
+};
+
+/// Dremio's documented cap is the start. The cut comes at the end of a batch, so a little later.
+const CAPPED_ROWS: Range<u64> = 1_000_000..1_100_000;
+
+impl Api {
+    pub(super) async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
+        let is_limited = async {
+            (request.columns.is_none() && !handle.writes).then_some(())?;
+            self.summary(&handle.id).await?.output_limited
+        };
+        let (body, is_limited) =
+            futures::join!(self.results(&handle.id, request.offset, request.limit), is_limited);
+        let body = body.map_err(as_expiry)?;
+        let (columns, row_count) = match request.columns {
+            Some(columns) => (columns.clone(), None),
+            None => {
+                let results: JobResults = parse(&body)?;
+                (schema::columns(&results.schema).into(), Some(results.row_count))
+            }
+        };
+        let (rows, _) = plain_rows(&body, "rows", &columns, JsonValues::AsTheyAre)?;
+        let count = rows.num_rows() as u64;
+        let ends_if = |is_last: bool| is_last.then_some(request.offset + count);
+        // Only a query's `rowCount` is that of its result. A write's is the rows written, and its
+        // own few rows end with the first short page. Any other's holds if its first page agrees.
+        let total_rows = match handle.kind {
+            _ if handle.writes => ends_if(count < request.limit),
+            JobKind::Query => row_count,
+            _ => row_count.filter(|rows| count == request.limit.min(*rows)).or(ends_if(count == 0)),
+        };
+        let cap = total_rows.and_then(|rows| cap(rows, is_limited)).map(String::from);
+        Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap })
+    }
+}
+
+fn as_expiry(error: Error) -> Error {
+    match error.status() == Some(404) || error.to_string().contains("output doesn't exist") {
+        true => Error::ResultsGone("Dremio keeps them for a day by default".into()),
+        false => error,
+    }
+}
+
+/// What to say of a result of `rows` rows, given the server's own word where there is one.
+fn cap(rows: u64, is_limited: Option<bool>) -> Option<&'static str> {
+    let is_suspect = match is_limited {
+        Some(true) => return Some("Dremio says that it cut this result short."),
+        // Only the open-source server is known to report every cut.
+        Some(false) => CAPPED_ROWS.contains(&rows),
+        None => rows >= CAPPED_ROWS.start,
+    };
+    is_suspect.then_some(
+        "Dremio can cut a result at about 1,000,000 rows without saying so. This one may be cut \
+         short.",
+    )
+}
