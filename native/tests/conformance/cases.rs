@@ -1,22 +1,54 @@
-//! The cases, which know no engine.
+//! The cases, which know no engine. DuckDB exists only in a browser, so `web/tests/worker` includes
+//! this file to run them on Local.
 
-use std::time::Duration;
+use std::{any::Any, time::Duration};
 
 use futures::TryStreamExt;
 use jobdeck_core::{
+    connection::Connection,
     job::{Client, JobHandle, JobSpec, Success, Waited},
-    result::cell_text,
+    port::Platform,
+    result::{Results, cell_text},
 };
 
-use crate::servers::Server;
+/// Calls the macro `$test` with the name of each case, followed by the other arguments.
+macro_rules! each_case {
+    ($test:ident $($arguments:tt)*) => {
+        $test!(values_arrive_exactly $($arguments)*);
+        $test!(an_empty_result_has_its_columns $($arguments)*);
+        $test!(a_long_result_is_whole_and_in_order $($arguments)*);
+        $test!(a_stored_handle_works_in_a_new_client_or_is_refused $($arguments)*);
+        $test!(a_failure_tells_its_cause $($arguments)*);
+        $test!(a_slow_job_is_pending_and_can_be_canceled $($arguments)*);
+        $test!(a_write_tells_its_count $($arguments)*);
+    };
+}
+pub(crate) use each_case;
 
-const LONG: Duration = Duration::from_secs(120);
-
-fn client(server: &Server) -> Client {
-    Client::new(&server.connection, &jobdeck_native::platform()).unwrap()
+/// An engine under test, and how to say each case to it.
+pub struct Server {
+    pub platform: Platform,
+    pub connection: Connection,
+    /// Queries, and the text of a cell that each must give.
+    pub values: Vec<(String, &'static str)>,
+    /// A query whose first column, `n`, counts from 0 up to the argument.
+    pub count_to: fn(u64) -> String,
+    /// A query that fails over the name `nope`.
+    pub unknown_column: &'static str,
+    pub slow: &'static str,
+    /// Statements of which the last inserts three rows.
+    pub write_three_rows: &'static [&'static str],
+    /// What must last as long as the case does.
+    pub _running: Option<Box<dyn Any>>,
 }
 
-fn success(waited: jobdeck_core::Result<Waited>) -> Success {
+pub const LONG: Duration = Duration::from_secs(120);
+
+fn client(server: &Server) -> Client {
+    Client::new(&server.connection, &server.platform).unwrap()
+}
+
+pub fn success(waited: jobdeck_core::Result<Waited>) -> Success {
     match waited.unwrap() {
         Waited::Succeeded(success) => success,
         Waited::Failed(problem) => panic!("{problem:?}"),
@@ -25,8 +57,7 @@ fn success(waited: jobdeck_core::Result<Waited>) -> Success {
 }
 
 /// Every row, with `∅` for NULL.
-async fn texts(success: Success) -> Vec<Vec<String>> {
-    let results = success.results().await.unwrap();
+pub async fn texts(results: &Results) -> Vec<Vec<String>> {
     let batches: Vec<_> = results.stream(0).try_collect().await.unwrap();
     let mut rows = Vec::new();
     for batch in batches {
@@ -40,15 +71,18 @@ async fn texts(success: Success) -> Vec<Vec<String>> {
     rows
 }
 
-fn assert_counts_to(rows: &[Vec<String>], end: u64) {
+async fn assert_counts_to(success: Success, end: u64) {
+    let results = success.results().await.unwrap();
+    let rows = texts(&results).await;
     assert!(rows.iter().map(|row| row[0].parse::<u64>().unwrap()).eq(0..end));
+    assert_eq!(results.progress().total_rows, Some(end));
 }
 
 pub async fn values_arrive_exactly(server: &Server) {
     let client = client(server);
     client.check().await.unwrap();
     for (sql, expected) in &server.values {
-        let rows = texts(success(client.query(sql, LONG).await)).await;
+        let rows = texts(&success(client.query(sql, LONG).await).results().await.unwrap()).await;
         assert!(rows.concat().iter().any(|cell| cell == expected), "{sql}: {expected} in {rows:?}");
     }
 }
@@ -61,7 +95,7 @@ pub async fn an_empty_result_has_its_columns(server: &Server) {
 
 pub async fn a_long_result_is_whole_and_in_order(server: &Server) {
     let success = success(client(server).query(&(server.count_to)(12_345), LONG).await);
-    assert_counts_to(&texts(success).await, 12_345);
+    assert_counts_to(success, 12_345).await;
 }
 
 pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server) {
@@ -75,7 +109,7 @@ pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server
             Err(jobdeck_core::Error::Invalid(_))
         ));
     }
-    assert_counts_to(&texts(success(client.wait(&handle, LONG).await)).await, 3);
+    assert_counts_to(success(client.wait(&handle, LONG).await), 3).await;
     assert_eq!(client.find(&handle.id).await.unwrap().unwrap().handle.id, handle.id);
     assert_eq!(client.find("00000000-0000-0000-0000-000000000000").await, Ok(None));
 }

@@ -8,26 +8,15 @@ use std::{
 
 use jobdeck_core::connection::Connection;
 
-pub struct Server {
-    pub connection: Connection,
-    /// Queries, and the text of a cell that each must give.
-    pub values: Vec<(String, &'static str)>,
-    /// A query whose first column, `n`, counts from 0 up to the argument.
-    pub count_to: fn(u64) -> String,
-    /// A query that fails over the name `nope`.
-    pub unknown_column: &'static str,
-    pub slow: &'static str,
-    /// Statements of which the last inserts three rows.
-    pub write_three_rows: &'static [&'static str],
-    process: Option<Child>,
-}
+use crate::cases::Server;
 
-impl Drop for Server {
+/// The binary of the fake servers, which ends when this is dropped.
+struct Fakes(Child);
+
+impl Drop for Fakes {
     fn drop(&mut self) {
-        if let Some(process) = &mut self.process {
-            _ = process.kill();
-            _ = process.wait();
-        }
+        _ = self.0.kill();
+        _ = self.0.wait();
     }
 }
 
@@ -39,13 +28,14 @@ fn fake(connection: Connection) -> Server {
     let url = format!("{address}/{}/conformance", connection.engine);
     let extremes = ["-9223372036854775808", "9223372036854775807", "∅"];
     Server {
+        platform: jobdeck_native::platform(),
         connection: connection.with("url", &url),
         values: extremes.map(|text| ("SELECT 1 -- fake: data=types".into(), text)).into(),
         count_to: |end| format!("SELECT n -- fake: rows={end} page_rows=333"),
         unknown_column: r#"SELECT nope -- fake: fail=invalidQuery message="Unknown: nope""#,
         slow: "SELECT 1 -- fake: run_ms=600000",
         write_three_rows: &["INSERT INTO t VALUES (1), (2), (3) -- fake: affected=3"],
-        process: Some(process),
+        _running: Some(Box::new(Fakes(process))),
     }
 }
 
@@ -79,6 +69,7 @@ pub fn bigquery_emulator() -> Server {
         ("[STRUCT('Bob' AS name, [1, 2] AS ids)]", r#"[{"name": "Bob", "ids": [1, 2]}]"#),
     ];
     Server {
+        platform: jobdeck_native::platform(),
         connection: Connection::new("Emulator", "bigquery").with("url", &url).with("project", "p1"),
         values: values.map(|(value, text)| (format!("SELECT {value} AS v"), text)).into(),
         count_to: |end| {
@@ -92,7 +83,7 @@ pub fn bigquery_emulator() -> Server {
             "CREATE OR REPLACE TABLE conformance.t (n INT64)",
             "INSERT INTO conformance.t VALUES (1), (2), (3)",
         ],
-        process: None,
+        _running: None,
     }
 }
 
@@ -128,6 +119,7 @@ pub fn trino() -> Server {
         ("MAP(ARRAY[ARRAY[1]], ARRAY[TRUE])", r#"{"[1]": true}"#),
     ];
     Server {
+        platform: jobdeck_native::platform(),
         connection: Connection::new("Cluster", "trino").with("url", &url),
         values: values.map(|(value, text)| (format!("SELECT {value} AS v"), text)).into(),
         count_to: |end| {
@@ -142,6 +134,6 @@ pub fn trino() -> Server {
             "CREATE TABLE memory.default.conformance (n BIGINT)",
             "INSERT INTO memory.default.conformance VALUES 1, 2, 3",
         ],
-        process: None,
+        _running: None,
     }
 }

@@ -3,7 +3,10 @@
 use jobdeck_core::{Error, job::*};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::tab::{LONG, Tab, texts};
+use crate::{
+    cases::{LONG, texts},
+    tab::Tab,
+};
 
 const ENDLESS: &str = "FROM range(10000000000)";
 const SLOW: &str = "SELECT sum(hash(range)) FROM range(1000000000000)";
@@ -17,18 +20,10 @@ async fn the_sample_is_there() {
 #[wasm_bindgen_test]
 async fn a_result_that_fits_the_first_page_says_so() {
     let tab = Tab::new();
-    for rows in [0, 1, 2048] {
+    for rows in [1, 2048] {
         let results = tab.results(&format!("FROM range({rows})")).await;
         assert_eq!((results.progress().total_rows, results.columns().len()), (Some(rows), 1));
     }
-}
-
-#[wasm_bindgen_test]
-async fn a_long_result_comes_whole_and_in_order() {
-    let results = Tab::new().results("FROM range(300000)").await;
-    assert_eq!(results.progress().total_rows, None);
-    assert!(texts(&results).await.concat().into_iter().eq((0..300_000).map(|n| n.to_string())));
-    assert_eq!(results.progress().total_rows, Some(300_000));
 }
 
 #[wasm_bindgen_test]

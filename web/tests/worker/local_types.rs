@@ -3,7 +3,7 @@
 use jobdeck_core::result::{Column, Kind};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::tab::{Tab, texts};
+use crate::{cases::texts, tab::Tab};
 
 /// Values beyond the least, the greatest and NULL of `test_all_types()`.
 const ODD_VALUES: &[&str] = &[
@@ -106,36 +106,9 @@ async fn columns_have_duckdbs_names_and_types() {
 }
 
 #[wasm_bindgen_test]
-async fn awkward_values_keep_their_text() {
-    let tab = Tab::new();
-    for (sql, expected) in [
-        (
-            "SELECT 9007199254740993, 32198334098493770513452193445",
-            "9007199254740993|32198334098493770513452193445",
-        ),
-        (
-            "SELECT 12345678901234567890.123456789::DECIMAL(38,9), [1.5, 2.5]",
-            "12345678901234567890.123456789|[1.5, 2.5]",
-        ),
-        (
-            "SELECT TIMESTAMP '2025-03-09 02:30:00', DATE '2025-01-01'",
-            "2025-03-09 02:30:00|2025-01-01",
-        ),
-        ("SELECT NULL::VARCHAR, '', 'NULL', NULL", "∅||NULL|∅"),
-        (
-            "SELECT [{'name': 'Bob', 'tags': ['x', NULL]}, NULL], []::INT[], NULL::INT[]",
-            r#"[{"name": "Bob", "tags": ["x", null]}, null]|[]|∅"#,
-        ),
-        ("SELECT to_microseconds(9223372036854775807)", "2562047788:00:54.775807"),
-        ("SELECT '12:00:00.123456789'::TIME_NS, 1.5::VARIANT", "12:00:00.123456789|1.5"),
-        ("SELECT row(1, 'a'::ENUM('a'))", "(1, a)"),
-        (
-            "SELECT e FROM unnest(['a', 'c', 'b']::ENUM('c', 'b', 'a')[]) t(e) ORDER BY e -- end",
-            "c|b|a",
-        ),
-    ] {
-        assert_eq!(tab.value(sql).await, expected, "{sql}");
-    }
+async fn an_enum_keeps_its_order() {
+    let sql = "SELECT e FROM unnest(['a', 'c', 'b']::ENUM('c', 'b', 'a')[]) t(e) ORDER BY e -- end";
+    assert_eq!(Tab::new().value(sql).await, "c|b|a");
 }
 
 #[wasm_bindgen_test]

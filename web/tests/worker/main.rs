@@ -2,6 +2,9 @@
 
 #![cfg(target_arch = "wasm32")]
 
+#[path = "../../../native/tests/conformance/cases.rs"]
+mod cases;
+mod local_conformance;
 mod local_jobs;
 mod local_types;
 mod ports;

@@ -2,15 +2,10 @@
 
 use std::time::Duration;
 
-use futures::TryStreamExt;
-use jobdeck_core::{
-    connection::Connection,
-    job::*,
-    result::{Results, cell_text},
-};
+use jobdeck_core::{connection::Connection, job::*, result::Results};
 use jobdeck_web::worker::platform;
 
-pub const LONG: Duration = Duration::from_secs(120);
+use crate::cases::{LONG, success, texts};
 
 pub struct Tab {
     pub client: Client,
@@ -40,11 +35,7 @@ impl Tab {
     }
 
     pub async fn finish(&self, job: &JobHandle) -> Success {
-        match self.client.wait(job, LONG).await.unwrap() {
-            Waited::Succeeded(success) => success,
-            Waited::Failed(problem) => panic!("{problem:?}"),
-            _ => panic!("the job did not complete"),
-        }
+        success(self.client.wait(job, LONG).await)
     }
 
     pub async fn run(&self, sql: &str) -> Success {
@@ -69,18 +60,4 @@ impl Tab {
             _ => panic!("{sql} did not fail"),
         }
     }
-}
-
-/// Every cell, with `∅` for NULL.
-pub async fn texts(results: &Results) -> Vec<Vec<String>> {
-    let batches: Vec<_> = results.stream(0).try_collect().await.unwrap();
-    let mut rows = Vec::new();
-    for batch in batches {
-        for row in 0..batch.num_rows() {
-            let cells = results.columns().iter().zip(batch.columns());
-            let cells = cells.map(|(column, array)| cell_text(column, array, row));
-            rows.push(cells.map(|text| text.unwrap_or("∅".into())).collect());
-        }
-    }
-    rows
 }
