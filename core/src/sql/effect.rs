@@ -31,6 +31,7 @@ const READS: &[&str] = &[
     "unpivot",
 ];
 const CHANGES_ROWS: &[&str] = &["insert", "update", "delete", "merge", "copy"];
+const EXPLAIN_OPTIONS: &[&str] = &["analyze", "analyse", "verbose", "format", "text", "json"];
 
 /// The strongest effect of any statement in `sql`.
 pub(crate) fn effect(sql: &str, dialect: Dialect) -> Effect {
@@ -74,9 +75,11 @@ fn statement_effect(statement: &[Token]) -> Effect {
     if first.is_any(READS) {
         Effect::Reads
     } else if first.is_any(&["explain"]) {
-        // EXPLAIN ANALYZE runs what it explains.
-        let runs = words.next().is_some_and(|word| word.is_any(&["analyze", "analyse"]));
-        let reads = words.next().is_some_and(|word| word.is_any(READS));
+        // With ANALYZE, which may be one of several options, it runs what it explains.
+        let mut options = words.clone().take_while(|word| !word.is_any(READS));
+        let runs = options.any(|word| word.is_any(&["analyze", "analyse"]));
+        let is_option = |word: &&Token| word.is_any(EXPLAIN_OPTIONS);
+        let reads = words.find(|word| !is_option(word)).is_some_and(|word| word.is_any(READS));
         if runs && !reads { Effect::MayWrite } else { Effect::Reads }
     } else if first.is_any(&["with"]) {
         // The main statement, or a writing CTE, starts right beside a bracket.
@@ -118,6 +121,8 @@ mod tests {
             (DuckDb, "WITH t AS (SELECT 1) DELETE FROM u", ChangesRows),
             (DuckDb, "EXPLAIN DELETE FROM u", Reads),
             (DuckDb, "EXPLAIN ANALYZE DELETE FROM u", MayWrite),
+            (DuckDb, "EXPLAIN (FORMAT JSON, ANALYZE) DELETE FROM u", MayWrite),
+            (Trino, "EXPLAIN ANALYZE VERBOSE SELECT 1", Reads),
             (DuckDb, "SELECT 'half-typed \\", Reads),
         ] {
             assert_eq!(effect(sql, dialect), expected, "{sql}");

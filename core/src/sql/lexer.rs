@@ -108,9 +108,14 @@ fn google_quoted(sql: &str) -> Option<usize> {
         }
         [b'`', ..] if prefix > 0 => return None,
         // These cannot span lines, so one that is left open spoils no more than its own.
-        [b'\'' | b'"' | b'`', ..] => {
-            let len = closing(quoted, 1, &quoted[..1], true);
-            quoted[..len].find(['\n', '\r']).unwrap_or(len)
+        [quote @ (b'\'' | b'"' | b'`'), rest @ ..] => {
+            let mut is_escaped = false;
+            let end = rest.iter().position(|byte| {
+                let ends = matches!(byte, b'\n' | b'\r') || (byte == quote && !is_escaped);
+                is_escaped = !is_escaped && *byte == b'\\';
+                ends
+            });
+            1 + end.map_or(rest.len(), |end| end + usize::from(rest[end] == *quote))
         }
         _ => return None,
     };

@@ -37,7 +37,7 @@ pub(crate) fn unquote_path(name: &str) -> Option<Vec<String>> {
 }
 
 /// `text` as a string literal.
-pub fn quote_text(text: &str, dialect: Dialect) -> String {
+pub(crate) fn quote_text(text: &str, dialect: Dialect) -> String {
     match dialect {
         Dialect::GoogleSql => backslashed(text, '\''),
         _ => format!("'{}'", text.replace('\'', "''")),

@@ -15,6 +15,9 @@ const AFTER_THE_TABLES: &[&str] = &[
     "values", "|",
 ];
 
+/// Each may hold the one before, and dropping a long chain of them would overflow the stack.
+const MOST_CTES: usize = 500;
+
 /// One SELECT, or a statement that names tables like one.
 #[derive(Default)]
 pub(crate) struct Query {
@@ -69,13 +72,14 @@ pub(crate) struct Scope {
 struct Parser {
     at: usize,
     ctes: Vec<(String, Relation)>,
+    ctes_met: usize,
     scope: Scope,
 }
 
 impl Scope {
     /// The scope of the name that covers the byte `at` of `statement` and ends with that word.
     pub(super) fn at(statement: &str, at: usize, dialect: Dialect) -> Self {
-        let mut parser = Parser { at, ctes: Vec::new(), scope: Self::default() };
+        let mut parser = Parser { at, ctes: Vec::new(), ctes_met: 0, scope: Self::default() };
         parser.query(&tree(statement, dialect), true);
         parser.scope
     }
@@ -126,7 +130,8 @@ impl Parser {
             index += if has_tables && is_table && !is_keyword(node) {
                 in_from = true;
                 self.source(&nodes[index..], &mut query)
-            } else if let Some(used) = self.cte(&nodes[index..]).filter(|_| !in_from) {
+            } else if let Some(used) = self.cte(&nodes[index..]) {
+                in_from = false;
                 used
             } else {
                 in_from &= !node.is_any(AFTER_THE_TABLES);
@@ -163,11 +168,14 @@ impl Parser {
         let columns = nodes.get(1)?.inner();
         let mut used = 1 + usize::from(columns.is_some());
         nodes.get(used).filter(|node| node.is_any(&["as"]))?;
-        used +=
-            nodes[used..].iter().take_while(|n| n.is_any(&["as", "not", "materialized"])).count();
+        let is_lead = |node: &&Node| node.is_any(&["as", "not", "materialized"]);
+        used += nodes[used..].iter().take(3).take_while(is_lead).count();
         let body = nodes.get(used)?.inner().filter(|inner| selects(inner) || columns.is_some())?;
         let body = self.query(body, false);
-        self.ctes.push((name.clone(), columns.map_or(Relation::Query(body), listed)));
+        self.ctes_met += 1;
+        if self.ctes_met <= MOST_CTES {
+            self.ctes.push((name.clone(), columns.map_or(Relation::Query(body), listed)));
+        }
         Some(used + 1)
     }
 

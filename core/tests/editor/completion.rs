@@ -35,6 +35,7 @@ fn the_best_completion_is_the_name_in_reach() {
         "SELECT «lab¦a.label» FROM sales.orders a JOIN sales.orders b USING (n)",
         "WITH recent AS (SELECT 1) SELECT * FROM «rec¦recent»",
         "WITH r AS (SELECT max(n) AS top, e.* FROM analytics.events e) SELECT «r.¦r.top» FROM r",
+        "INSERT INTO t WITH a AS (SELECT 1), recent AS (SELECT 2) SELECT * FROM «rec¦recent»",
         "SELECT «occ¦occurred_at» FROM (SELECT * FROM analytics.events)",
         "SELECT 1 FROM analytics.events e WHERE EXISTS (SELECT 1 FROM sales.orders WHERE n = e.«na¦name»)",
         "SELECT 1 FROM sales.orders UNION ALL SELECT «na¦name» FROM analytics.events",
@@ -76,6 +77,14 @@ fn no_list_intrudes() {
     ] {
         assert_eq!(completed(&page, place(BigQuery, &[], sql)), None, "{sql}");
     }
+}
+
+/// Reading a bracket twice on each level would take 2⁴⁰ steps.
+#[wasm_bindgen_test(unsupported = test)]
+fn nested_queries_are_read_once() {
+    let sql = "SELECT 1 FROM t x y AS (".repeat(40) + "SELECT occ¦ FROM analytics.events";
+    let text = completed(&World::new().page(), place(BigQuery, &[], &sql)).unwrap();
+    assert!(text.contains("occurred_at"));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

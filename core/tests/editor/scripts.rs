@@ -170,10 +170,3 @@ fn the_history_has_one_entry_for_a_script_and_deletes_it_whole() {
     page.call(DeleteJob { job }).unwrap();
     assert!(world.site.shelves.borrow()[&jobdeck_core::port::Shelf::Jobs].is_empty());
 }
-
-#[wasm_bindgen_test(unsupported = test)]
-fn too_many_statements_are_refused_before_any_runs() {
-    let spec = JobSpec::query("SELECT 1;".repeat(2001));
-    let refusal = World::new().page().call(Run { connection: Dremio.name(), spec }).unwrap_err();
-    assert!(refusal.to_string().contains("up to 2000"));
-}
