@@ -7,17 +7,29 @@ use super::{Auth, Connection};
 use crate::{Error, Result};
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "an object with \"connections\"")]
 pub(crate) struct SiteConfig {
     connections: Vec<Value>,
     /// Where the embedded database may download extensions from.
     pub extension_repository: Option<String>,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
 }
 
 impl SiteConfig {
     pub fn parse(file: &[u8]) -> Result<Self> {
         serde_json::from_slice(file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file))
             .map_err(|error| Error::Invalid(format!("config.json cannot be read: {error}.")))
+    }
+
+    /// A misspelled key would otherwise look like a site without connections.
+    pub fn unknown_keys(&self) -> impl Iterator<Item = Error> {
+        self.unknown.keys().map(|key| {
+            Error::Invalid(format!(
+                "config.json has \"{key}\", but takes only \"connections\" and \
+                 \"extension_repository\"."
+            ))
+        })
     }
 
     /// Each entry on its own, so that a broken one costs no other.

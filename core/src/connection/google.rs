@@ -23,7 +23,7 @@ pub fn sign_in_url(connection: &Connection, redirect_uri: &str, state: &str) -> 
         .append_pair("scope", SCOPE)
         .append_pair("state", state)
         .finish();
-    Ok(format!("{endpoint}?{query}"))
+    Ok(format!("{endpoint}{}{query}", if endpoint.contains('?') { '&' } else { '?' }))
 }
 
 /// Whether a URL's fragment is the answer to a sign-in.

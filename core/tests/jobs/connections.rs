@@ -65,6 +65,18 @@ fn a_broken_config_entry_is_named_and_costs_no_other() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_config_of_another_shape_is_not_taken_for_an_empty_one() {
+    for (config, expected) in
+        [(r#"{"Connections": []}"#, r#"has "Connections""#), ("[]", "expected an object with")]
+    {
+        let world = World::new();
+        world.network.config.replace(config.into());
+        let problems = Page::new(&world, |host| host).open(Vec::new()).problems;
+        assert!(problems[0].to_string().contains(expected), "{problems:?}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_connection_is_tested_saved_renamed_under_a_running_job_and_removed() {
     let world = World::new();
     world.network.config.replace("{}".into());

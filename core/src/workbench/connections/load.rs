@@ -46,6 +46,7 @@ impl Workbench {
     ) -> Vec<Error> {
         let mut problems = Vec::new();
         let config = config.map_err(|error| problems.push(error)).unwrap_or_default();
+        problems.extend(config.unknown_keys());
         if self.host.platform.database.is_some() && self.entry(LOCAL).is_err() {
             let mut local = Connection::new(LOCAL, EMBEDDED);
             local.settings.extend(
