@@ -9,6 +9,8 @@ pub(super) enum Mark {
     Number,
     /// A JSON string: it may be a date, but is no number, and is not NULL when empty.
     Quoted,
+    /// A CSV's `""`: empty text among texts, and NULL among other values.
+    Empty,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,10 +33,13 @@ pub(super) struct Chunk {
     text: String,
     /// Where each cell ends in the text.
     ends: Vec<usize>,
-    /// Empty if all cells are plain.
     marks: Vec<Mark>,
     /// Each row's first line, and where its cells end.
     rows: Vec<(u64, usize)>,
+    /// How many columns the table is known to have.
+    columns: usize,
+    /// The width of its widest row.
+    widest: usize,
     /// The columns met so far, if the format names them.
     pub names: Option<Vec<String>>,
     /// Whether the rows are one member of a JSON object, whose others are left out.
@@ -44,21 +49,32 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
+    pub fn new(columns: usize) -> Self {
+        Self { columns, ..Self::default() }
+    }
+
+    #[inline]
     pub fn push(&mut self, cell: Cell) {
         self.text.push_str(cell.text);
         self.ends.push(self.text.len());
         self.marks.push(cell.mark);
     }
 
-    /// Adds plain cells that lie side by side in `text`.
-    pub fn push_all(&mut self, text: &str, ends: &[usize]) {
-        let start = self.text.len();
-        self.text.push_str(text);
-        self.ends.extend(ends.iter().map(|end| start + end));
+    pub fn end_row(&mut self, line: u64) {
+        self.widest = self.widest.max(self.ends.len() - self.cells_in_rows());
+        self.rows.push((line, self.ends.len()));
     }
 
-    pub fn end_row(&mut self, line: u64) {
-        self.rows.push((line, self.ends.len()));
+    /// Forgets the cells that were pushed since the last row ended.
+    pub fn drop_open_row(&mut self) {
+        let cells = self.cells_in_rows();
+        self.ends.truncate(cells);
+        self.marks.truncate(cells);
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
+    fn cells_in_rows(&self) -> usize {
+        self.rows.last().map_or(0, |(_, end)| *end)
     }
 
     pub fn clear(&mut self) {
@@ -66,15 +82,16 @@ impl Chunk {
         self.ends.clear();
         self.marks.clear();
         self.rows.clear();
+        self.widest = 0;
     }
 
     pub fn row_count(&self) -> usize {
         self.rows.len()
     }
 
-    /// Whether it holds enough to be worth handing on.
+    /// Whether it holds enough to be worth handing on. A short row takes a whole one in the table.
     pub fn is_full(&self) -> bool {
-        self.text.len() + 4 * self.ends.len() >= 2 << 20
+        self.text.len() + 4 * self.rows.len() * self.widest.max(self.columns).max(1) >= 2 << 20
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
@@ -102,11 +119,16 @@ impl<'a> Row<'a> {
         }
         let (Chunk { text, ends, marks, .. }, at) = (self.chunk, self.first + column);
         let start = at.checked_sub(1).map_or(0, |before| ends[before]);
-        Cell { text: &text[start..ends[at]], mark: marks.get(at).copied().unwrap_or(Mark::Plain) }
+        Cell { text: &text[start..ends[at]], mark: marks[at] }
     }
 
     pub fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
         (0..self.width).map(move |column| self.cell(column))
+    }
+
+    /// Whether it has no value, not even an empty text.
+    pub fn is_empty(self) -> bool {
+        self.cells().all(|cell| cell.is_blank() && cell.mark != Mark::Empty)
     }
 
     /// Its width without the blank cells at its end.

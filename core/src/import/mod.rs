@@ -57,7 +57,7 @@ pub(crate) async fn read_file(
 ) -> Result<Vec<String>> {
     let input = Input::open(platform, file).await?;
     if matches!(input.format, Format::Parquet | Format::Arrow) {
-        return input.batches(sink).await.map(|()| Vec::new());
+        return input.batches(sink).await;
     }
     let loaded = typing::load(&input, options, sink).await;
     let Some(encoding) = input.second_guess().filter(|_| options.encoding.is_none()) else {
@@ -79,7 +79,8 @@ pub async fn preview(
     let mut preview = Preview { format: input.format.name().into(), ..Preview::default() };
     let read = match input.format {
         Format::Parquet | Format::Arrow => {
-            input.batches(&mut FirstRows { preview: &mut preview, columns: Vec::new() }).await
+            let mut sink = FirstRows { preview: &mut preview, columns: Vec::new() };
+            input.batches(&mut sink).await.map(|notes| preview.notes.extend(notes))
         }
         _ => typing::preview(&input, options, &mut preview).await,
     };

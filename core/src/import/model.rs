@@ -201,12 +201,20 @@ pub enum Doubt {
 impl Question {
     /// The question in words.
     pub fn text(&self) -> String {
+        self.doubt()
+            + match self.about {
+                Doubt::DayFirst => ". Choose the date order.",
+                Doubt::DecimalComma => ". Choose the decimal mark.",
+            }
+    }
+
+    pub(super) fn doubt(&self) -> String {
         let Self { column, line, value, .. } = self;
-        let doubt = match self.about {
-            Doubt::DayFirst => "may have the day or the month first. Choose the date order",
-            Doubt::DecimalComma => "may have decimals or thousands. Choose the decimal mark",
+        let readings = match self.about {
+            Doubt::DayFirst => "the day or the month first",
+            Doubt::DecimalComma => "decimals or thousands",
         };
-        format!("“{value}” in {column} (line {line}) {doubt}.")
+        format!("“{value}” in {column} (line {line}) may have {readings}")
     }
 }
 

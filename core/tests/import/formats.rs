@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
 use arrow_array::{types::Int8Type, *};
+use arrow_buffer::IntervalMonthDayNano;
+use arrow_schema::{DataType, Field, Schema};
 use jobdeck_core::import::FileOptions;
 use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterProperties};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use super::{preview_of, read, table};
+use super::{arrow_stream, preview_of, read, table};
 
 const TABLE: &str = "id BIGINT|name VARCHAR|kind VARCHAR|at TIMESTAMP_NS / 9223372036854775807|é|a|1970-01-01 00:00:00.000000001+00 / ∅|∅|a|∅";
 
@@ -35,12 +37,54 @@ fn parquet_is_read_whatever_its_codec() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn zstd_pages_of_both_versions_are_read() {
+    let name = "é".repeat(40);
+    let expected = format!(
+        "id BIGINT|name VARCHAR|tags BIGINT[] / 9223372036854775807|{name}|[1, 2] / ∅|∅|∅ / 3|{name}|[]"
+    );
+    assert_eq!(read("a.parquet", include_bytes!("files/zstd-v1.parquet")), expected);
+    assert_eq!(read("a.parquet", include_bytes!("files/zstd-v2.parquet")), expected);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn sparks_timestamps_reach_both_ends_of_the_calendar() {
+    assert_eq!(
+        read("a.parquet", include_bytes!("files/int96.parquet")),
+        r#"at TIMESTAMP|s STRUCT(n BIGINT, "all" TIMESTAMP[]) / 9999-12-31 23:59:59.999999|{"n": 1, "all": ["0001-01-01 00:00:00"]}"#
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_files_booleans_and_intervals_follow_arrows_rules_and_not_duckdbs() {
+    let field =
+        Field::new("b", DataType::Int8, true).with_metadata(std::collections::HashMap::from([(
+            "ARROW:extension:name".to_owned(),
+            "arrow.bool8".to_owned(),
+        )]));
+    let values = Arc::new(Int8Array::from(vec![0, 1, 1]));
+    let rows = RecordBatch::try_new(Schema::new(vec![field]).into(), vec![values]).unwrap();
+    assert_eq!(read("a.arrow", arrow_stream(&rows)), "b BOOLEAN / false / true / true");
+
+    let interval = |nanos| {
+        let values = IntervalMonthDayNanoArray::from(vec![IntervalMonthDayNano::new(0, 1, nanos)]);
+        let rows = RecordBatch::try_from_iter([("i", Arc::new(values) as ArrayRef)]).unwrap();
+        read("a.arrow", arrow_stream(&rows))
+    };
+    assert_eq!(interval(1000), "i INTERVAL / 1 day 00:00:00.000001");
+    assert!(interval(1001).contains("in the column i, an interval has nanoseconds"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_formula_that_was_never_computed_is_not_null() {
+    let file = include_bytes!("files/formula.xlsx");
+    assert_eq!(read("a.xlsx", file), "a BIGINT|b VARCHAR / 2|=A2*2");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn arrow_is_read_as_a_file_and_as_a_stream() {
     let mut file = arrow_ipc::writer::FileWriter::try_new(Vec::new(), &rows().schema()).unwrap();
-    let mut stream =
-        arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &rows().schema()).unwrap();
-    file.write(&rows()).and(stream.write(&rows())).unwrap();
-    for bytes in [file.into_inner().unwrap(), stream.into_inner().unwrap()] {
+    file.write(&rows()).unwrap();
+    for bytes in [file.into_inner().unwrap(), arrow_stream(&rows())] {
         assert_eq!(read("a.arrow", &*bytes), TABLE);
         assert!(read("a.arrow", &bytes[..bytes.len() - 20]).contains("cannot be read as Arrow"));
     }

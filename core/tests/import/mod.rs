@@ -2,12 +2,14 @@
 
 mod formats;
 mod text;
+mod whole;
 
+use arrow_array::RecordBatch;
 use jobdeck_core::import::{FileOptions, Preview, preview};
 
-use crate::support::World;
+use crate::support::{Loaded, World};
 
-fn preview_of(name: &str, bytes: impl Into<Vec<u8>>, options: &FileOptions) -> Preview {
+pub fn preview_of(name: &str, bytes: impl Into<Vec<u8>>, options: &FileOptions) -> Preview {
     let world = World::new();
     let file = world.files.add(name, bytes);
     let refused = |error| Preview { error: Some(error), ..Preview::default() };
@@ -15,7 +17,7 @@ fn preview_of(name: &str, bytes: impl Into<Vec<u8>>, options: &FileOptions) -> P
 }
 
 /// The columns and the rows, with ` / ` between lines and `∅` for NULL. Or else the error.
-fn table(preview: &Preview) -> String {
+pub fn table(preview: &Preview) -> String {
     if let Some(error) = &preview.error {
         return error.to_string();
     }
@@ -28,6 +30,17 @@ fn table(preview: &Preview) -> String {
     lines.collect::<Vec<_>>().join(" / ")
 }
 
-fn read(name: &str, bytes: impl Into<Vec<u8>>) -> String {
+pub fn load(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Loaded, String> {
+    let world = World::new();
+    world.import(&world.files.add(name, bytes), &FileOptions::default())
+}
+
+pub fn arrow_stream(rows: &RecordBatch) -> Vec<u8> {
+    let mut writer = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &rows.schema()).unwrap();
+    writer.write(rows).unwrap();
+    writer.into_inner().unwrap()
+}
+
+pub fn read(name: &str, bytes: impl Into<Vec<u8>>) -> String {
     table(&preview_of(name, bytes, &FileOptions::default()))
 }

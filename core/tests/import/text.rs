@@ -7,10 +7,13 @@ use super::{preview_of, read, table};
 fn one_table_is_read_alike_however_it_was_saved() {
     let plain = "name,amount,day\nMüller,1234.50,2024-12-31\nB,-0.25,2024-01-02\n";
     let utf_16 = "\u{feff}".encode_utf16().chain(plain.encode_utf16());
-    let files: [Vec<u8>; 11] = [
+    let files: [Vec<u8>; 14] = [
         plain.into(),
         format!("\u{feff}{}", plain.replace('\n', "\r\n")).into(),
         plain.replace('\n', "\r").into(),
+        plain.replace('\n', "\r\r\n").into(),
+        plain.replace(',', " , ").into(),
+        "\"name\", \"amount\", \"day\"\n\"Müller\" , \"1,234.50\", 2024-12-31\nB, -0.25, 2024-01-02".into(),
         plain.replacen('\n', "\r\n", 1).trim_end().into(),
         utf_16.flat_map(u16::to_le_bytes).collect(),
         plain.chars().map(|c| c as u8).collect(),
@@ -76,7 +79,9 @@ fn what_has_two_readings_is_asked_unless_the_file_tells() {
         questions.iter().map(|question| (question.about, question.line)).collect::<Vec<_>>()
     };
     assert_eq!(doubts("d,n\n01/01/2024,1\n01/02/2024,2"), [(Doubt::DayFirst, 3)]);
-    assert_eq!(doubts("a;b\n1.234;x"), [(Doubt::DecimalComma, 2)]);
+    for file in ["a;b\n1.234;x", "a\tb\n1.234\tx", "a\n1,234"] {
+        assert_eq!(doubts(file), [(Doubt::DecimalComma, 2)]);
+    }
     assert_eq!(read("a.csv", "a;b\n1.234;0,5"), "a BIGINT|b DECIMAL(18,1) / 1234|0.5");
     assert_eq!(
         read("a.csv", "a,b\n01/02/2024,13/02/2024"),
@@ -103,9 +108,47 @@ fn bad_rows_are_named_by_the_lines_of_the_file() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn two_quotes_are_empty_text_where_null_has_another_spelling() {
+    for (file, expected) in [
+        ("t,n\n\"\",1\n,\"\"\nx,\n\"\",", "t VARCHAR|n BIGINT / |1 / ∅|∅ / x|∅ / |∅"),
+        ("t\nx\n\"\"", "t VARCHAR / x / "),
+        ("\"t\",\"n\"\n\"\",\"1\"\n\"x\",\"\"", "t VARCHAR|n BIGINT / ∅|1 / x|∅"),
+    ] {
+        assert_eq!(read("a.csv", file), expected);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_stray_quote_is_kept_and_joins_no_rows() {
+    assert_eq!(
+        read("a.tsv", "a\tb\n\"Weird Al\" Y.\t5\" disk\n\"say \"\"hi\"\"\"\tx"),
+        "a VARCHAR|b VARCHAR / \"Weird Al\" Y.|5\" disk / say \"hi\"|x"
+    );
+    assert_eq!(
+        read("a.csv", "a,b\n1,\"x\n2,y\n3,\"z\"\n"),
+        "The row at line 2 has a quote that is never closed."
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn empty_rows_totals_and_unnamed_values_are_told_of() {
+    for (file, note) in [
+        ("a,b\r\r1,2\r,\r3,4", "1 row had no value and stayed out: line 4."),
+        (
+            "a,b\nx,1\nTotal:,1\n",
+            "Line 3 looks like a row of totals. It is kept, so leave it out of sums.",
+        ),
+        ("a\n1\n\n2\n", "1 row had no value and stayed out: line 3."),
+        ("a,b\nx,1,5\ny,2,5", "Most rows have 3 values, but the header names only the first 2."),
+    ] {
+        assert_eq!(preview_of("a.csv", file, &FileOptions::default()).notes, [note]);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_word_that_makes_a_column_text_is_named() {
-    let preview = preview_of("a.csv", "id,n\n1,1\n2,2\n3,3\nTotal,6", &FileOptions::default());
-    assert_eq!(preview.notes, ["The column id is Text, because line 5 has “Total”."]);
+    let preview = preview_of("a.csv", "id,n\n1,1\n2,2\n3,3\nnone,6", &FileOptions::default());
+    assert_eq!(preview.notes, ["The column id is Text, because line 5 has “none”."]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -119,10 +162,16 @@ fn json_keeps_its_digits_and_its_strings() {
     for file in [rows.join("\r\n\r\n"), format!("{{\"data\": {array}}}"), array] {
         assert_eq!(read("a.json", file), expected);
     }
+    assert_eq!(read("a.jsonl", r#"{"n": 1, "l": [{}]}"#), "n BIGINT|l VARCHAR / 1|[{}]");
+    assert_eq!(read("a.txt", "\u{feff}[{\"n\": 1}]"), "n BIGINT / 1");
     assert_eq!(read("a.jsonl", "[1,2]\n[3,4]"), "column_1 BIGINT|column_2 BIGINT / 1|2 / 3|4");
     assert!(
         read("a.jsonl", "{\"a\": 1}\n{\"a\" 2}\n{\"a\": 3}")
             .starts_with("Line 2 is not valid JSON")
+    );
+    assert_eq!(
+        read("a.json", "[{\n\"a\": NaN}]"),
+        "Line 2 is not valid JSON: expected value at “NaN}]”."
     );
     assert_eq!(read("a.json", "[{\"a\": 1},\n"), "The JSON is cut short at line 2.");
 }

@@ -2,6 +2,7 @@
 
 mod clock;
 mod folder;
+mod loads;
 mod network;
 mod page;
 mod site;
@@ -22,7 +23,9 @@ use jobdeck_core::{
     result::{Results, cell_text},
 };
 
-pub use self::{clock::VirtualClock, folder::Folder, network::*, page::Page, site::Site};
+pub use self::{
+    clock::VirtualClock, folder::Folder, loads::Loaded, network::*, page::Page, site::Site,
+};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
 

@@ -7,14 +7,27 @@ use arrow_buffer::{BooleanBuffer, OffsetBuffer, i256};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
 use serde::Deserialize;
 
-use super::{foreign::convert_foreign, spelling};
+use super::{
+    foreign::{check_foreign, convert_foreign},
+    spelling,
+};
 use crate::result::{Column, Kind, cell_text};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
+/// Who wrote an array. DuckDB-WASM departs from Arrow's rules for booleans and intervals.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Writer {
+    DuckDb,
+    Unknown,
+}
+
 /// The column that `field` stands for, and its values.
-pub(super) fn convert(field: &Field, array: &ArrayRef) -> Result<(Column, ArrayRef)> {
-    if let Some(converted) = convert_foreign(field, array)? {
+pub(super) fn convert(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column, ArrayRef)> {
+    if by == Writer::Unknown {
+        check_foreign(array)?;
+    }
+    if let Some(converted) = convert_foreign(field, array, by)? {
         return Ok(converted);
     }
     let column = |type_name: &str, kind| Column::new(field.name(), type_name, kind);
@@ -57,7 +70,7 @@ pub(super) fn convert(field: &Field, array: &ArrayRef) -> Result<(Column, ArrayR
             let texts = arrow_select::take::take(dictionary.values(), dictionary.keys(), None)?;
             Ok((column("ENUM", Kind::Text), texts))
         }
-        _ => nested(array).map(|(type_name, kind, values)| (column(&type_name, kind), values)),
+        _ => nested(array, by).map(|(type_name, kind, values)| (column(&type_name, kind), values)),
     }
 }
 
@@ -95,10 +108,10 @@ fn plain(data_type: &DataType) -> Option<(String, Kind)> {
     Some((type_name.into(), kind))
 }
 
-fn nested(array: &ArrayRef) -> Result<(String, Kind, ArrayRef)> {
+fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
     let nulls = array.nulls().cloned();
     let list = |item: &Field, items: &ArrayRef, offsets, size: &str| {
-        let (item, items) = unnamed(item, items)?;
+        let (item, items) = unnamed(item, items, by)?;
         let values = ListArray::try_new(field("item", &items), offsets, items, nulls.clone())?;
         Ok((format!("{}[{size}]", item.type_name), Kind::List(item), Arc::new(values) as ArrayRef))
     };
@@ -114,15 +127,15 @@ fn nested(array: &ArrayRef) -> Result<(String, Kind, ArrayRef)> {
         DataType::Struct(fields) => {
             let parts = fields.iter().zip(array.as_struct().columns());
             let (columns, arrays): (Vec<_>, Vec<_>) =
-                parts.map(|(field, array)| convert(field, array)).collect::<Result<_>>()?;
+                parts.map(|(field, array)| convert(field, array, by)).collect::<Result<_>>()?;
             let fields = columns.iter().zip(&arrays).map(|(c, array)| field(&c.name, array));
             let values = StructArray::try_new(fields.collect(), arrays, nulls)?;
             Ok((format!("STRUCT({})", listed(&columns)), Kind::Struct(columns), Arc::new(values)))
         }
         DataType::Map(..) => {
             let map = array.as_map();
-            let (key, keys) = unnamed(map.entries_fields().0, map.keys())?;
-            let (value, values) = unnamed(map.entries_fields().1, map.values())?;
+            let (key, keys) = unnamed(map.entries_fields().0, map.keys(), by)?;
+            let (value, values) = unnamed(map.entries_fields().1, map.values(), by)?;
             let key_field = Arc::new(Field::new("key", keys.data_type().clone(), false));
             let fields = [key_field, field("value", &values)].into();
             let entries = StructArray::try_new(fields, vec![keys, values], None)?;
@@ -133,7 +146,7 @@ fn nested(array: &ArrayRef) -> Result<(String, Kind, ArrayRef)> {
         }
         DataType::Union(fields, _) => {
             let union = array.as_union();
-            let members = fields.iter().map(|(id, field)| convert(field, union.child(id)));
+            let members = fields.iter().map(|(id, field)| convert(field, union.child(id), by));
             let (columns, arrays): (Vec<_>, Vec<_>) = members.collect::<Result<_>>()?;
             let text = |row| {
                 let member = fields.iter().position(|(id, _)| id == union.type_id(row))?;
@@ -146,8 +159,8 @@ fn nested(array: &ArrayRef) -> Result<(String, Kind, ArrayRef)> {
     }
 }
 
-fn unnamed(field: &Field, array: &ArrayRef) -> Result<(Box<Column>, ArrayRef)> {
-    let (column, array) = convert(field, array)?;
+fn unnamed(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Box<Column>, ArrayRef)> {
+    let (column, array) = convert(field, array, by)?;
     Ok((Box::new(Column { name: String::new(), ..column }), array))
 }
 
@@ -160,7 +173,7 @@ fn listed(columns: &[Column]) -> String {
     columns.iter().map(entry).collect::<Vec<_>>().join(", ")
 }
 
-fn is_boolean(field: &Field) -> bool {
+pub(super) fn is_boolean(field: &Field) -> bool {
     field.extension_type_name() == Some("arrow.bool8")
 }
 
@@ -197,5 +210,5 @@ fn spell_each(array: &ArrayRef, spell: fn(&[u8]) -> Option<String>) -> Result<Ar
 }
 
 fn unknown(array: &ArrayRef) -> ArrowError {
-    ArrowError::SchemaError(format!("the type {} is not known", array.data_type()))
+    ArrowError::SchemaError(format!("the type {} is not supported", array.data_type()))
 }

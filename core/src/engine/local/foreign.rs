@@ -6,35 +6,61 @@ use arrow_array::{cast::AsArray, types::*, *};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 
-use super::convert::convert;
+use super::convert::{Writer, convert, is_boolean};
 use crate::{
     calendar::DAY,
-    result::{Column, Kind, cell_text, text::clock_text},
+    result::{Column, Kind, arrays::batch_of, cell_text, text::clock_text},
 };
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-/// The columns of any Arrow batch, and its rows in the types that their kinds allow.
-pub(crate) fn to_known_types(rows: &RecordBatch) -> Result<(Vec<Column>, RecordBatch)> {
+/// An array of NULLs takes no bytes, so a damaged file can claim any number of them.
+const MOST_VALUES: usize = 100_000_000;
+
+/// The columns of a file's batch, and its rows in the types that their kinds allow.
+pub(crate) fn to_known_types(
+    rows: &RecordBatch,
+) -> std::result::Result<(Vec<Column>, RecordBatch), String> {
     let fields = rows.schema_ref().fields().iter().zip(rows.columns());
-    let (columns, arrays): (Vec<_>, Vec<_>) =
-        fields.map(|(field, array)| convert(field, array)).collect::<Result<_>>()?;
-    Ok((
-        columns,
-        RecordBatch::try_from_iter_with_nullable(arrays.into_iter().map(|a| ("", a, true)))?,
-    ))
+    let converted = fields.map(|(field, array)| {
+        convert(field, array, Writer::Unknown).map_err(|error| match error {
+            ArrowError::SchemaError(cause) => format!("in the column {}, {cause}", field.name()),
+            error => error.to_string(),
+        })
+    });
+    let (columns, arrays): (Vec<_>, Vec<_>) = converted.collect::<std::result::Result<_, _>>()?;
+    let rows = batch_of(arrays.into_iter().map(Ok)).map_err(|_| "it has no columns")?;
+    Ok((columns, rows))
+}
+
+/// Refuses what DuckDB never writes and could not take.
+pub(super) fn check_foreign(array: &ArrayRef) -> Result<()> {
+    let intervals = array.as_primitive_opt::<IntervalMonthDayNanoType>();
+    let cause = if array.len() > MOST_VALUES {
+        "one batch has more than the limit of 100 million values"
+    } else if intervals.into_iter().flatten().flatten().any(|it| it.nanoseconds % 1000 != 0) {
+        "an interval has nanoseconds, and DuckDB keeps only microseconds"
+    } else {
+        return Ok(());
+    };
+    Err(ArrowError::SchemaError(cause.into()))
 }
 
 /// `None` if DuckDB uses the array's type too.
 pub(super) fn convert_foreign(
     field: &Field,
     array: &ArrayRef,
+    by: Writer,
 ) -> Result<Option<(Column, ArrayRef)>> {
     let known = |type_name: &str, kind, array: ArrayRef| {
         Ok(Some((Column::new(field.name(), type_name, kind), array)))
     };
     let familiar: ArrayRef = match *array.data_type() {
         DataType::Null => Arc::new(StringArray::new_null(array.len())),
+        DataType::Int8 if by == Writer::Unknown && is_boolean(field) => {
+            let values = BooleanArray::from_unary(array.as_primitive::<Int8Type>(), |n| n != 0);
+            return known("BOOLEAN", Kind::Boolean, Arc::new(values));
+        }
         DataType::LargeUtf8 => Arc::new(StringArray::from_iter(array.as_string::<i64>())),
         DataType::Utf8View => Arc::new(StringArray::from_iter(array.as_string_view())),
         DataType::LargeBinary => Arc::new(BinaryArray::from_iter(array.as_binary::<i64>())),
@@ -97,7 +123,7 @@ pub(super) fn convert_foreign(
         }
         _ => return Ok(None),
     };
-    convert(field, &familiar).map(Some)
+    convert(field, &familiar, by).map(Some)
 }
 
 fn digits(unit: TimeUnit) -> u8 {

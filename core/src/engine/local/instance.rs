@@ -83,8 +83,8 @@ impl Instance {
         // The database is of use without ICU too.
         let has_icu = match &self.repository {
             Some(url) => {
-                let url = url.replace('\'', "''");
-                let sql = format!("SET GLOBAL custom_extension_repository = '{url}'; LOAD icu");
+                let url = quote_text(url, DuckDb);
+                let sql = format!("SET GLOBAL custom_extension_repository = {url}; LOAD icu");
                 connection.run(&sql).await.is_ok()
             }
             None => false,

@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     engine::Dialect::DuckDb,
     result::{Column, Kind},
-    sql::{Effect, TokenKind, effect, tokens, without_leading_comments},
+    sql::{Effect, TokenKind, effect, tokens},
 };
 
 /// Types that DuckDB's Arrow stream cannot carry, so it is asked for their text: an ENUM comes
@@ -94,8 +94,8 @@ impl Execution {
     pub(super) async fn start(&self, session: &Session, sql: &str) -> Result<Vec<u8>> {
         self.stop_if_canceled(session)?;
         // A checkpoint at the wrong moment hangs DuckDB, and the job ends with a safe one anyway.
-        let is_checkpoint = tokens(without_leading_comments(sql), DuckDb)
-            .filter(|token| token.kind != TokenKind::Space)
+        let is_checkpoint = tokens(sql, DuckDb)
+            .filter(|token| token.is_code())
             .take_while(|token| token.is_any(&["force", "checkpoint"]))
             .any(|token| token.is_any(&["checkpoint"]));
         let sql = if is_checkpoint { "RESET VARIABLE jobdeck_unused" } else { sql };

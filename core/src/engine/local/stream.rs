@@ -11,7 +11,12 @@ use arrow_ipc::{
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 use arrow_select::concat::concat_batches;
 
-use super::{convert::convert, execution::Execution, instance::Session, statement::Described};
+use super::{
+    convert::{Writer::DuckDb, convert},
+    execution::Execution,
+    instance::Session,
+    statement::Described,
+};
 use crate::{Error, Millis, Result, engine::Page, port::Fetched, result::Column};
 
 /// One more than a batch of DuckDB's, so that the first page learns whether it is also the last.
@@ -60,8 +65,10 @@ impl Stream {
     }
 
     fn of(schema: &Schema, described: Vec<Described>, source: Source) -> Result<Self> {
-        let converted =
-            schema.fields().iter().map(|field| convert(field, &new_empty_array(field.data_type())));
+        let converted = schema
+            .fields()
+            .iter()
+            .map(|field| convert(field, &new_empty_array(field.data_type()), DuckDb));
         let (mut columns, arrays): (Vec<_>, Vec<_>) =
             converted.collect::<Result<_, _>>().map_err(unreadable)?;
         if described.len() == columns.len() {
@@ -140,7 +147,7 @@ impl Stream {
 
     fn converted(&self, batch: &RecordBatch) -> Result<RecordBatch, ArrowError> {
         let fields = batch.schema_ref().fields().iter().zip(batch.columns());
-        let arrays = fields.map(|(field, array)| Ok(convert(field, array)?.1));
+        let arrays = fields.map(|(field, array)| Ok(convert(field, array, DuckDb)?.1));
         RecordBatch::try_new(self.empty.schema(), arrays.collect::<Result<_, ArrowError>>()?)
     }
 }

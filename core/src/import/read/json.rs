@@ -19,6 +19,7 @@ use crate::{
         Flow,
         cells::{Cell, Chunk, Mark},
         invalid,
+        typing::excerpt,
     },
 };
 
@@ -27,12 +28,16 @@ const DEEPEST: usize = 3;
 /// One value must be in memory whole.
 const LONGEST_VALUE: usize = 256 << 20;
 
+/// In a file that `is_lines`, a lone object is a row, whatever it holds.
 pub(super) async fn read(
     mut source: Text<'_>,
+    is_lines: bool,
+    chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
     let (mut text, mut at, mut line) = (String::new(), 0, 1);
-    let (mut table, mut is_first, mut in_array) = (Table::default(), true, false);
+    let (mut table, mut is_first, mut in_array) =
+        (Table { chunk, ..Table::default() }, true, false);
     loop {
         let gap = |byte: &u8| byte.is_ascii_whitespace() || *byte == b',';
         let skipped = text.as_bytes()[at..].iter().take_while(|byte| gap(byte)).count();
@@ -47,11 +52,22 @@ pub(super) async fn read(
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
         let value = values.next();
         let after = &rest[values.byte_offset()..];
+        let length = match value {
+            Some(Ok(value)) => value.get().len(),
+            Some(Err(ref error)) if is_cut(error, rest) => rest.len(),
+            _ => 0,
+        };
+        if length > LONGEST_VALUE {
+            return Err(invalid(format!("The value at line {line} is over the limit of 256 MiB.")));
+        }
         match value {
             // A number or a file may go on in the next piece.
             Some(Ok(value)) if source.has_ended() || !after.trim_start().is_empty() => {
                 let is_whole_file = is_first && !in_array && after.trim_start().is_empty();
-                if let Some(rows) = wrapped_rows(value).filter(|_| is_whole_file) {
+                if is_whole_file
+                    && !is_lines
+                    && let Some(rows) = wrapped_rows(value)
+                {
                     let start = rows.as_ptr() as usize - text.as_ptr() as usize;
                     line += line_breaks(&text.as_bytes()[at..start]);
                     text.truncate(start + rows.len());
@@ -63,17 +79,12 @@ pub(super) async fn read(
                 (at, is_first) = (text.len() - after.len(), false);
             }
             Some(Err(error)) if source.has_ended() || !is_cut(&error, rest) => {
-                return Err(not_json(line, &error));
+                return Err(not_json(rest, line, &error));
             }
             None if source.has_ended() && in_array => {
                 return Err(invalid(format!("The JSON is cut short at line {line}.")));
             }
             None if source.has_ended() => break,
-            _ if rest.len() > LONGEST_VALUE => {
-                return Err(invalid(format!(
-                    "The value at line {line} is over the limit of 256 MiB."
-                )));
-            }
             _ => {
                 text.drain(..std::mem::take(&mut at));
                 source.more(&mut text, line).await?;
@@ -96,16 +107,17 @@ fn is_lines_of_arrays(text: &str) -> bool {
 
 /// Whether more text could mend `error`. A number that stops at its point is not reported as cut.
 fn is_cut(error: &serde_json::Error, text: &str) -> bool {
-    let last_line = text.rsplit('\n').next().unwrap_or_default();
-    let is_at_end =
-        error.line() as u64 > line_breaks(text.as_bytes()) && error.column() >= last_line.len();
-    error.is_eof() || is_at_end
+    let last_line = || text.rsplit('\n').next().unwrap_or_default();
+    error.is_eof()
+        || error.line() as u64 > line_breaks(text.as_bytes()) && error.column() >= last_line().len()
 }
 
-fn not_json(first_line: u64, error: &serde_json::Error) -> Error {
-    let (line, text) = (first_line + error.line().saturating_sub(1) as u64, error.to_string());
-    let cause = text.split(" at line").next().unwrap_or_default();
-    invalid(format!("Line {line} is not valid JSON: {cause}."))
+fn not_json(text: &str, first_line: u64, error: &serde_json::Error) -> Error {
+    let (lines, message) = (error.line().saturating_sub(1), error.to_string());
+    let cause = message.split(" at line").next().unwrap_or_default();
+    let found = text.lines().nth(lines).and_then(|line| line.get(error.column().checked_sub(1)?..));
+    let found = found.map(|found| format!(" at “{}”", excerpt(found))).unwrap_or_default();
+    invalid(format!("Line {} is not valid JSON: {cause}{found}.", first_line + lines as u64))
 }
 
 /// The array of objects in an object that has exactly one.
@@ -137,7 +149,7 @@ impl Table {
             }),
             _ => self.place("value", row, DEEPEST, &mut slots),
         };
-        placed.map_err(|error| not_json(line, &error))?;
+        placed.map_err(|error| not_json(row.get(), line, &error))?;
         if self.names.len() > MOST_COLUMNS {
             return Err(invalid(format!(
                 "By line {line} there are over {MOST_COLUMNS} different keys."
@@ -183,8 +195,9 @@ impl Table {
             [b't' | b'f', ..] => (text.into(), Mark::Plain),
             _ => (text.into(), Mark::Number),
         };
-        let is_free = |column: &&usize| slots.get(**column).is_none_or(Option::is_none);
-        let column = match self.columns.get(name).and_then(|columns| columns.iter().find(is_free)) {
+        let is_taken = |column: &usize| slots.get(*column).is_some_and(Option::is_some);
+        let namesakes = self.columns.get(name).map_or(&[][..], Vec::as_slice);
+        let column = match namesakes.get(namesakes.partition_point(is_taken)) {
             Some(column) => *column,
             None if self.names.len() > MOST_COLUMNS => return Ok(()),
             None => {

@@ -4,13 +4,16 @@ mod arrow;
 mod delimited;
 mod json;
 mod parquet;
+mod text;
 mod workbook;
+mod zstd;
 
 use std::{cell::Cell, fmt::Display, ops::Range, rc::Rc};
 
 use arrow_array::RecordBatch;
-use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
+use self::text::{Text, encoding, line_breaks};
 use super::{cells::Chunk, *};
 use crate::{
     engine::to_known_types,
@@ -19,8 +22,6 @@ use crate::{
 
 /// How much of a text is decoded at a time.
 const PIECE: u64 = 1 << 20;
-/// No row may be longer. One that is has most likely lost its closing quote.
-const LONGEST_ROW: usize = 64 << 20;
 /// Beyond this, the columns are more likely data that was taken for names.
 pub(super) const MOST_COLUMNS: usize = 10_000;
 
@@ -36,7 +37,8 @@ pub(super) enum Format {
 impl Format {
     /// By the file's first bytes where they tell, because names lie.
     fn of(name: &str, head: &[u8]) -> Result<Self> {
-        let extension = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let extension = extension(name);
+        let start = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
         let refuse = |what: &str| Err(invalid(format!("{name} is {what}.")));
         Ok(match (head, extension.as_str()) {
             ([b'P', b'A', b'R', b'1', 0..0x20, ..], _) => Self::Parquet,
@@ -53,9 +55,7 @@ impl Format {
             }
             (_, "json" | "jsonl" | "ndjson" | "geojson") => Self::Json,
             (_, "csv" | "tsv") => Self::Delimited,
-            _ if matches!(head.trim_ascii_start(), [b'{' | b'[', b'"' | b'{' | ..=b' ', ..]) => {
-                Self::Json
-            }
+            _ if matches!(start, [b'{' | b'[', b'"' | b'{' | ..=b' ', ..]) => Self::Json,
             _ => Self::Delimited,
         })
     }
@@ -69,6 +69,10 @@ impl Format {
             Self::Arrow => "Arrow",
         }
     }
+}
+
+fn extension(name: &str) -> String {
+    name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase()
 }
 
 /// An open file.
@@ -116,24 +120,30 @@ impl Input {
         Ok(Vec::new())
     }
 
-    /// Hands the cells of a file without types to `take`, a chunk at a time.
+    /// Hands the cells of a file without types to `take`, a chunk at a time. The more `columns`
+    /// the table is known to have, the fewer rows has a chunk.
     pub async fn cells(
         &self,
         options: &FileOptions,
+        columns: usize,
         take: impl AsyncFnMut(&Chunk) -> Flow,
     ) -> Result<()> {
+        let chunk = Chunk::new(columns);
         match self.format {
-            Format::Workbook => workbook::read(self, options, take).await,
-            Format::Json => json::read(Text::new(self, options)?, take).await,
-            _ => delimited::read(Text::new(self, options)?, options, take).await,
+            Format::Workbook => workbook::read(self, options, chunk, take).await,
+            Format::Json => {
+                let is_lines = matches!(&*extension(&self.file.name), "jsonl" | "ndjson");
+                json::read(Text::new(self, options)?, is_lines, chunk, take).await
+            }
+            _ => delimited::read(Text::new(self, options)?, options, chunk, take).await,
         }
     }
 
-    /// Writes the rows of a file with types to `sink`.
-    pub async fn batches(&self, sink: &mut dyn Sink) -> Result<()> {
+    /// Writes the rows of a file with types to `sink`, and gives what the user should be told.
+    pub async fn batches(&self, sink: &mut dyn Sink) -> Result<Vec<String>> {
         match self.format {
             Format::Parquet => parquet::read(self, sink).await,
-            _ => arrow::read(self, sink).await,
+            _ => arrow::read(self, sink).await.map(|()| Vec::new()),
         }
     }
 
@@ -151,59 +161,6 @@ impl Input {
     }
 
     fn known_types(&self, rows: &RecordBatch) -> Result<(Vec<Column>, RecordBatch)> {
-        to_known_types(rows).map_err(|error| self.damaged(error))
+        to_known_types(rows).map_err(|cause| self.damaged(cause))
     }
-}
-
-fn encoding(options: &FileOptions) -> Result<&'static Encoding> {
-    let label = options.encoding.as_deref().unwrap_or("UTF-8");
-    Encoding::for_label(label.as_bytes())
-        .ok_or_else(|| invalid(format!("There is no encoding called “{label}”.")))
-}
-
-/// A file's text, a piece at a time.
-struct Text<'a> {
-    input: &'a Input,
-    decoder: encoding_rs::Decoder,
-    at: u64,
-}
-
-impl<'a> Text<'a> {
-    fn new(input: &'a Input, options: &FileOptions) -> Result<Self> {
-        Ok(Self { input, decoder: encoding(options)?.new_decoder_with_bom_removal(), at: 0 })
-    }
-
-    fn has_ended(&self) -> bool {
-        self.at >= self.input.file.size
-    }
-
-    fn done(&self) -> f32 {
-        self.at as f32 / self.input.file.size as f32
-    }
-
-    /// Appends at least one piece to `text`, whose start is on `line`.
-    async fn more(&mut self, text: &mut String, line: u64) -> Result<()> {
-        let end = self.input.file.size.min(self.at + PIECE.max(text.len() as u64));
-        let bytes = self.input.range(self.at..end).await?;
-        self.at = end;
-        let is_last = self.has_ended();
-        text.reserve(3 * bytes.len() + 16);
-        let start = text.len();
-        let (result, _) = self.decoder.decode_to_string_without_replacement(&bytes, text, is_last);
-        let nul =
-            memchr::memchr(0, &text.as_bytes()[start..]).filter(|_| start as u64 + end <= PIECE);
-        if result == DecoderResult::InputEmpty && nul.is_none() {
-            return Ok(());
-        }
-        self.input.met_bad_bytes.set(nul.is_none());
-        let line = line + line_breaks(&text.as_bytes()[..nul.unwrap_or(text.len())]);
-        let (name, encoding) = (&self.input.file.name, self.decoder.encoding().name());
-        Err(invalid(format!(
-            "Line {line} of {name} is not {encoding} text. Choose another encoding."
-        )))
-    }
-}
-
-fn line_breaks(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
 }

@@ -1,11 +1,9 @@
 //! Parquet, a row group at a time.
-//!
-//! The library's zstd is C, which needs a clang that can build for wasm. So it is told that those
-//! pages are not compressed, and they are unpacked on their way from it.
 
-use std::{io::Read, sync::Arc};
+use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
 use bytes::Bytes;
 use parquet::{
     arrow::{
@@ -13,42 +11,42 @@ use parquet::{
         arrow_reader::{ParquetRecordBatchReader, RowGroups},
         parquet_to_arrow_field_levels, parquet_to_arrow_schema,
     },
-    basic::{Compression, LogicalType},
-    column::page::{Page, PageIterator, PageMetadata, PageReader},
+    basic::{Compression, LogicalType, Type as Stored},
+    column::page::{PageIterator, PageReader},
     errors::{ParquetError, Result as Parsed},
     file::{
         metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData},
         serialized_reader::SerializedPageReader,
     },
+    schema::types::{ColumnDescPtr, SchemaDescriptor},
 };
 
-use super::Input;
+use super::{Input, zstd::Zstd};
 use crate::{Result, import::Sink};
 
 const BATCH_ROWS: usize = 1 << 15;
 
-pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<()> {
+pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<String>> {
     let damaged = |error: ParquetError| input.damaged(error);
     let file = footer(input).await?;
-    let schema = file.file_metadata().schema_descr();
-    let mut empty = parquet_to_arrow_schema(schema, None).map_err(damaged)?;
-    let named =
-        empty.fields.iter().zip(schema.root_schema().get_fields()).map(|(field, stored)| {
-            let is_uuid = stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
-            let name =
-                is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
-            (**field).clone().with_metadata(std::collections::HashMap::from_iter(name))
-        });
-    empty.fields = named.collect();
-    let empty = RecordBatch::new_empty(Arc::new(empty));
+    let stored = file.file_metadata().schema_descr();
+    let empty = RecordBatch::new_empty(Arc::new(arrow_schema(stored).map_err(damaged)?));
     sink.start(&input.known_types(&empty)?.0).await?;
 
+    let has_int96 = stored.columns().iter().any(is_int96);
+    let notes = has_int96.then(|| "Timestamps stored as INT96 are read to the microsecond.".into());
+    let (notes, hint) = (Vec::from_iter(notes), has_int96.then(|| empty.schema_ref().fields()));
     let levels =
-        parquet_to_arrow_field_levels(schema, ProjectionMask::all(), None).map_err(damaged)?;
+        parquet_to_arrow_field_levels(stored, ProjectionMask::all(), hint).map_err(damaged)?;
     let mut rows_read = 0;
     for group in file.row_groups().iter().filter(|group| group.num_rows() > 0) {
-        let mut chunks = Vec::new();
+        let (mut chunks, mut room) = (Vec::new(), input.file.size);
         for column in group.columns() {
+            if matches!(column.compression(), Compression::BROTLI(_) | Compression::LZO) {
+                return Err(input.damaged("it is packed with Brotli or LZO. Use snappy or zstd"));
+            }
+            let left = room.checked_sub(column.compressed_size() as u64);
+            room = left.ok_or_else(|| input.damaged("its columns are larger than it is"))?;
             let start = first_page(column) as u64;
             let end = start.saturating_add(column.compressed_size() as u64);
             chunks.push(Arc::new(Bytes::from(input.range(start..end).await?)));
@@ -67,14 +65,51 @@ pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<()> {
             rows_read += rows.num_rows() as i64;
             let done = rows_read as f32 / file.file_metadata().num_rows().max(rows_read) as f32;
             if sink.write(rows, Some(done)).await?.is_break() {
-                return Ok(());
+                return Ok(notes);
             }
         }
     }
     match file.file_metadata().num_rows() {
-        rows if rows == rows_read => Ok(()),
+        rows if rows == rows_read => Ok(notes),
         rows => Err(input.damaged(format!("it should have {rows} rows, but has {rows_read}"))),
     }
+}
+
+/// The types that the columns are read as.
+fn arrow_schema(stored: &SchemaDescriptor) -> Parsed<Schema> {
+    let mut leaves = stored.columns().iter();
+    let schema = parquet_to_arrow_schema(stored, None)?;
+    let fields =
+        schema.fields.iter().zip(stored.root_schema().get_fields()).map(|(field, stored)| {
+            let is_uuid = stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
+            let name =
+                is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
+            Arc::unwrap_or_clone(int96_as_micros(field, &mut leaves))
+                .with_metadata(std::collections::HashMap::from_iter(name))
+        });
+    Ok(Schema::new(fields.collect::<Vec<_>>()))
+}
+
+/// Spark and Hive store timestamps as INT96. Read as nanoseconds, 9999-12-31 would wrap around.
+fn int96_as_micros(field: &FieldRef, leaves: &mut std::slice::Iter<ColumnDescPtr>) -> FieldRef {
+    let data_type = match field.data_type() {
+        DataType::Struct(fields) => {
+            DataType::Struct(fields.iter().map(|field| int96_as_micros(field, leaves)).collect())
+        }
+        DataType::List(item) => DataType::List(int96_as_micros(item, leaves)),
+        DataType::Map(entry, is_sorted) => {
+            DataType::Map(int96_as_micros(entry, leaves), *is_sorted)
+        }
+        _ if leaves.next().is_some_and(is_int96) => {
+            DataType::Timestamp(TimeUnit::Microsecond, None)
+        }
+        other => other.clone(),
+    };
+    Arc::new((**field).clone().with_data_type(data_type))
+}
+
+fn is_int96(leaf: &ColumnDescPtr) -> bool {
+    leaf.physical_type() == Stored::INT96
 }
 
 async fn footer(input: &Input) -> Result<ParquetMetaData> {
@@ -135,51 +170,5 @@ impl Iterator for OneChunk {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.0.take().map(Ok)
-    }
-}
-
-struct Zstd(SerializedPageReader<Bytes>);
-
-impl Iterator for Zstd {
-    type Item = Parsed<Page>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.get_next_page().transpose()
-    }
-}
-
-impl PageReader for Zstd {
-    fn get_next_page(&mut self) -> Parsed<Option<Page>> {
-        /// No writer makes pages near this size.
-        const LARGEST: u64 = 1 << 30;
-        let Some(mut page) = self.0.get_next_page()? else { return Ok(None) };
-        let (bytes, levels) = match &mut page {
-            Page::DataPageV2 { is_compressed: false, .. } => return Ok(Some(page)),
-            Page::DataPageV2 { buf, def_levels_byte_len, rep_levels_byte_len, .. } => {
-                (buf, def_levels_byte_len.saturating_add(*rep_levels_byte_len) as usize)
-            }
-            Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
-        };
-        let (levels, mut packed) = bytes.split_at(levels.min(bytes.len()));
-        let mut unpacked = levels.to_vec();
-        while !packed.is_empty() {
-            let frame = ruzstd::decoding::StreamingDecoder::new(&mut packed);
-            let frame = frame.map_err(|error| ParquetError::General(error.to_string()))?;
-            frame.take(LARGEST).read_to_end(&mut unpacked)?;
-        }
-        *bytes = unpacked.into();
-        Ok(Some(page))
-    }
-
-    fn peek_next_page(&mut self) -> Parsed<Option<PageMetadata>> {
-        self.0.peek_next_page()
-    }
-
-    fn skip_next_page(&mut self) -> Parsed<()> {
-        self.0.skip_next_page()
-    }
-
-    fn at_record_boundary(&mut self) -> Parsed<bool> {
-        self.0.at_record_boundary()
     }
 }

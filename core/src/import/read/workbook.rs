@@ -1,8 +1,10 @@
-//! One sheet of an XLSX workbook. A formula gives the value that was saved with it.
+//! One sheet of an XLSX workbook. A formula gives the value that was saved with it, if any.
 
 use std::{borrow::Cow, io::Cursor, time::Duration};
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{
+    DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxFormulaMetadata as Formula,
+};
 
 use super::{Input, MOST_COLUMNS};
 use crate::{
@@ -11,6 +13,7 @@ use crate::{
     import::{
         FileOptions, Flow,
         cells::{Cell, Chunk, Mark},
+        invalid,
         model::check_limit,
     },
     result::text::clock_text,
@@ -46,15 +49,16 @@ pub(super) async fn sheets(input: &Input) -> Result<Vec<String>> {
 pub(super) async fn read(
     input: &Input,
     options: &FileOptions,
+    mut chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
     let mut workbook = open(input).await?;
     let cells = workbook.worksheet_cells_reader(options.sheet.as_deref().unwrap_or_default());
     let mut cells = cells.map_err(|error| input.damaged(error))?;
     let row_count = cells.dimensions().end.0 as f32 + 1.0;
-    let (mut chunk, mut row, mut width) = (Chunk::default(), 0, 0);
-    while let Some(cell) = cells.next_cell().map_err(|error| input.damaged(error))? {
-        let (position, (text, mark)) = (cell.get_position(), spell(cell.get_value()));
+    let (mut row, mut width) = (0, 0);
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|e| input.damaged(e))? {
+        let (position, (text, mark)) = (cell.pos, spell(&cell.value, cell.formula));
         if text.is_empty() {
             continue;
         }
@@ -70,8 +74,13 @@ pub(super) async fn read(
                 input.clock.sleep(Duration::ZERO).await;
             }
         }
-        if position.1 < width || position.1 as usize >= MOST_COLUMNS {
-            return Err(input.damaged(format!("row {} is too wide or out of order", position.0)));
+        let line = u64::from(position.0) + 1;
+        if position.1 < width || position.0 < row {
+            return Err(input.damaged(format!("row {line} is out of order")));
+        }
+        if position.1 as usize >= MOST_COLUMNS {
+            let limit = format!("Row {line} is wider than the limit of {MOST_COLUMNS} columns.");
+            return Err(invalid(limit));
         }
         (width..position.1).for_each(|_| chunk.push(Cell::NULL));
         chunk.push(Cell { text: &text, mark });
@@ -82,7 +91,7 @@ pub(super) async fn read(
     take(&chunk).await.map(drop)
 }
 
-fn spell<'a>(value: &'a DataRef) -> (Cow<'a, str>, Mark) {
+fn spell<'a>(value: &'a DataRef, formula: Option<Formula>) -> (Cow<'a, str>, Mark) {
     let text = match value {
         DataRef::Int(number) => return (number.to_string().into(), Mark::Number),
         DataRef::Float(number) if *number == 0.0 || (1e-9..1e21).contains(&number.abs()) => {
@@ -96,7 +105,14 @@ fn spell<'a>(value: &'a DataRef) -> (Cow<'a, str>, Mark) {
         DataRef::Bool(value) => value.to_string().into(),
         DataRef::DateTime(moment) => spell_moment(moment).into(),
         DataRef::Error(error) => error.to_string().into(),
-        DataRef::Empty => "".into(),
+        // Libraries write formulas without computing them.
+        DataRef::Empty => match formula {
+            Some(Formula::Normal { formula } | Formula::Shared { formula, .. }) => {
+                format!("={formula}").into()
+            }
+            Some(_) => "=…".into(),
+            None => "".into(),
+        },
     };
     (text, Mark::Plain)
 }

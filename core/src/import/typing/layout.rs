@@ -25,15 +25,17 @@ pub(super) struct Layout {
     /// The first line that can hold data.
     first_line: u64,
     /// Whether the format names the columns. Then even a row without values is one.
-    pub is_keyed: bool,
+    is_keyed: bool,
     /// The start of what was left out above the table.
     pub title: Option<String>,
+    /// How many cells a text's header has, if most rows have more.
+    pub short_header: Option<usize>,
 }
 
 impl Layout {
     pub fn keyed(names: &[String]) -> Self {
         let names = unique(names.iter().cloned());
-        Self { names, margin: 0, first_line: 0, is_keyed: true, title: None }
+        Self { names, margin: 0, first_line: 0, is_keyed: true, title: None, short_header: None }
     }
 
     /// Finds the table in a file's first rows, and fills in the options that say where it is.
@@ -76,15 +78,20 @@ impl Layout {
             first_line: first.line + u64::from(has_header),
             is_keyed: false,
             title: title.map(|cell| cell.text.into()),
+            short_header: (has_header && !is_sheet && first.width < width).then_some(first.width),
         })
     }
 
-    /// The rows of `chunk` that hold data.
+    /// The rows of `chunk` below the header.
     pub fn body<'a>(&self, chunk: &'a Chunk) -> impl Iterator<Item = Row<'a>> + use<'a> {
-        let (first_line, is_keyed) = (self.first_line, self.is_keyed);
-        chunk.rows().filter(move |row| {
-            is_keyed || (row.line >= first_line && row.cells().any(|cell| !cell.is_blank()))
-        })
+        let first_line = self.first_line;
+        chunk.rows().filter(move |row| row.line >= first_line)
+    }
+
+    /// Whether `row` is a gap in the table, and no row of it.
+    #[inline]
+    pub fn is_gap(&self, row: Row) -> bool {
+        !self.is_keyed && row.is_empty()
     }
 
     /// Whether `row` has values outside the table.
@@ -94,6 +101,16 @@ impl Layout {
         (row.width > end && row.extent() > end)
             || (0..self.margin).any(|at| !row.cell(at).is_blank())
     }
+}
+
+/// Whether `row` has a label such as `Total`, and a number.
+pub(super) fn is_totals(row: Row) -> bool {
+    const LABELS: [&str; 8] =
+        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"];
+    let is_label = |text: &str| LABELS.iter().any(|label| label.eq_ignore_ascii_case(text));
+    let mut cells = row.cells().filter(|cell| !cell.is_blank());
+    cells.next().is_some_and(|first| is_label(first.text.trim_matches([' ', ':'])))
+        && cells.any(is_value)
 }
 
 fn unique(names: impl Iterator<Item = String>) -> Vec<String> {

@@ -11,6 +11,7 @@ mod reading;
 mod report;
 mod tally;
 
+pub(super) use self::report::excerpt;
 use self::{
     layout::Layout,
     number::Number,
@@ -30,9 +31,10 @@ async fn first_plan(input: &Input, options: &mut FileOptions) -> Result<(Chunk, 
     let mut sample = Chunk::default();
     let keep = async |chunk: &Chunk| {
         sample = chunk.clone();
-        ENOUGH
+        let is_above = |lines| chunk.rows().all(|row| row.line <= lines);
+        if options.skip_lines.is_some_and(is_above) { GO_ON } else { ENOUGH }
     };
-    input.cells(options, keep).await?;
+    input.cells(options, 0, keep).await?;
     let mut survey = Survey::new(Layout::find(&sample, options)?, options, None);
     survey.add(&sample);
     Ok((sample, survey.finish().0))
@@ -52,7 +54,7 @@ pub(super) async fn preview(
     for (column, reading) in preview.columns.iter_mut().zip(&plan.readings) {
         column.read_as = Some(reading.column_type);
     }
-    preview.notes.extend(plan.notes(&sample).into_iter().chain(report.short_rows()));
+    preview.notes.extend(plan.notes(&sample).into_iter().chain(report.odd_rows()));
     preview.bad_rows = report.bad_rows("cannot be imported with these settings");
     (preview.options, preview.questions) = (plan.options, plan.questions);
     Ok(())
@@ -66,6 +68,9 @@ pub(super) async fn load(
     let mut options = options.clone();
     input.guess(&mut options).await?;
     let (sample, mut plan) = first_plan(input, &mut options).await?;
+    if let Some(question) = plan.questions.first() {
+        return Err(invalid(question.text()));
+    }
     let (mut report, mut notes) = (write(input, &plan, true, sink).await?, Vec::new());
     if report.has_misfits {
         let mut survey = Survey::new(plan.layout.clone(), &options, Some(&plan));
@@ -73,8 +78,11 @@ pub(super) async fn load(
             survey.add(chunk);
             GO_ON
         };
-        input.cells(&options, add).await?;
+        input.cells(&options, plan.readings.len(), add).await?;
         (plan, notes) = survey.finish();
+        // It is too late to ask.
+        let unclear = |question: &Question| question.doubt() + ", so such columns are Text.";
+        notes.extend(plan.questions.iter().map(unclear));
         report = write(input, &plan, false, sink).await?;
     }
     if let Some(message) = report.bad_rows("cannot be imported").filter(|_| !options.skip_bad_rows)
@@ -86,7 +94,7 @@ pub(super) async fn load(
             ..Problem::new(message)
         })));
     }
-    let rows = report.bad_rows("could not be imported").into_iter().chain(report.short_rows());
+    let rows = report.bad_rows("could not be imported").into_iter().chain(report.odd_rows());
     Ok(rows.chain(notes).chain(plan.notes(&sample)).collect())
 }
 
@@ -97,9 +105,6 @@ async fn write(
     is_tentative: bool,
     sink: &mut dyn Sink,
 ) -> Result<Report> {
-    if let Some(question) = plan.questions.first() {
-        return Err(invalid(question.text()));
-    }
     sink.start(&plan.columns()).await?;
     let mut report = Report::default();
     let write = async |chunk: &Chunk| {
@@ -111,6 +116,6 @@ async fn write(
             _ => sink.write(rows, Some(chunk.done)).await,
         }
     };
-    input.cells(&plan.options, write).await?;
+    input.cells(&plan.options, plan.readings.len(), write).await?;
     Ok(report)
 }

@@ -25,7 +25,7 @@ pub(super) struct Moment {
     pub has_time: bool,
     pub has_zone: bool,
     /// Whether `day_first` had a say in it.
-    pub is_ordered: bool,
+    is_ordered: bool,
 }
 
 impl Moment {
@@ -43,6 +43,11 @@ impl Moment {
         let has_zone = !text.0.is_empty();
         let offset = if has_zone { text.offset()? } else { 0 };
         Some(Self { micros: wall - offset, has_time: true, has_zone, is_ordered })
+    }
+
+    /// Whether `text`, which it was read from, is something else in the other date order.
+    pub fn has_twin(self, text: &str) -> bool {
+        self.is_ordered && Self::parse(text, true) != Self::parse(text, false)
     }
 }
 

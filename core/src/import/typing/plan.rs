@@ -3,10 +3,10 @@
 use arrow_array::RecordBatch;
 
 use super::{
-    layout::Layout,
+    layout::{Layout, is_totals},
     reading::{Builder, Reading},
     report::{Lines, Report, excerpt},
-    tally::{Evidence, Tally},
+    tally::{Evidence, Tally, is_value},
 };
 use crate::{
     Result,
@@ -18,6 +18,8 @@ pub(super) struct Plan {
     pub layout: Layout,
     pub readings: Vec<Reading>,
     pub questions: Vec<Question>,
+    /// The columns that are text only because they had no value.
+    unseen: Vec<usize>,
     /// Why columns that are mostly numbers or dates are text.
     strays: Vec<String>,
     /// The options, with the decimal mark and the date order where a column depends on them.
@@ -49,7 +51,7 @@ impl<'a> Survey<'a> {
             self.tallies.push(Tally::new(self.options.types.get(&(at as u32)).copied(), missing));
         }
         for row in self.layout.body(chunk).filter(|row| !self.layout.overflows(*row)) {
-            for (at, tally) in self.tallies.iter_mut().enumerate() {
+            for (at, tally) in self.tallies.iter_mut().enumerate().take(row.width) {
                 let cell = row.cell(self.layout.margin + at);
                 tally.add(cell, row.line, self.earlier.is_none());
                 if let Some((plan, misfits)) = &mut self.earlier
@@ -65,17 +67,10 @@ impl<'a> Survey<'a> {
     pub fn finish(self) -> (Plan, Vec<String>) {
         let (mut options, mut questions) = (self.options.clone(), Vec::new());
         // Where commas separate the cells, a number with both readings has a decimal point.
-        let usual_mark = |example: &str| match self.options.separator {
-            Some(',') => Some(false),
-            Some(';') => None,
-            _ => (!example.contains(',')).then_some(false),
-        };
+        let usual_mark = (self.options.separator == Some(',')).then_some(false);
         options.decimal_comma =
             self.habit(Doubt::DecimalComma, options.decimal_comma, usual_mark, &mut questions);
-        options.day_first =
-            self.habit(Doubt::DayFirst, options.day_first, |_| None, &mut questions);
-        let (comma, day_first) =
-            (options.decimal_comma == Some(true), options.day_first == Some(true));
+        options.day_first = self.habit(Doubt::DayFirst, options.day_first, None, &mut questions);
         let reading = |tally: &Tally| {
             let is_open = |question: &Question| {
                 matches!(tally.evidence(question.about), Evidence::Unclear(_))
@@ -83,7 +78,7 @@ impl<'a> Survey<'a> {
             if questions.iter().any(is_open) {
                 Reading::TEXT
             } else {
-                tally.reading(comma, day_first)
+                tally.reading(options.decimal_comma, options.day_first)
             }
         };
         let readings: Vec<_> = self.tallies.iter().map(reading).collect();
@@ -95,14 +90,22 @@ impl<'a> Survey<'a> {
         let strays =
             self.tallies.iter().zip(&readings).zip(&self.layout.names).filter_map(stray).collect();
 
+        let unseen = (0..readings.len()).filter(|at| self.tallies[*at].is_unseen()).collect();
+
         let mut notes = Vec::new();
+        let differ =
+            |old: Option<bool>, new: Option<bool>| old.zip(new).is_some_and(|(a, b)| a != b);
         if let Some((plan, misfits)) = &self.earlier {
             let columns = self.layout.names.iter().zip(&plan.readings).zip(&readings).zip(misfits);
             for (((name, old), new), misfits) in columns.filter(|(_, misfits)| misfits.count > 0) {
                 let change = match new.column_type {
                     ColumnType::Text => format!("is Text, not {}", old.column_type.label()),
-                    _ if new.day_first != old.day_first => "is read in the other date order".into(),
-                    _ if new.comma != old.comma => "is read with the other decimal mark".into(),
+                    _ if differ(old.day_first, new.day_first) => {
+                        "is read in the other date order".into()
+                    }
+                    _ if differ(old.comma, new.comma) => {
+                        "is read with the other decimal mark".into()
+                    }
                     _ => continue,
                 };
                 notes.push(format!(
@@ -111,7 +114,7 @@ impl<'a> Survey<'a> {
                 ));
             }
         }
-        (Plan { layout: self.layout, readings, questions, strays, options }, notes)
+        (Plan { layout: self.layout, readings, questions, unseen, strays, options }, notes)
     }
 
     /// The user's answer, or what the columns agree on. Without either, it asks if it matters.
@@ -119,7 +122,7 @@ impl<'a> Survey<'a> {
         &self,
         about: Doubt,
         answer: Option<bool>,
-        usual: impl Fn(&str) -> Option<bool>,
+        usual: Option<bool>,
         questions: &mut Vec<Question>,
     ) -> Option<bool> {
         let (mut shown, mut unclear) = ([false; 2], None);
@@ -132,7 +135,7 @@ impl<'a> Survey<'a> {
         }
         let habit = answer.or((shown[0] != shown[1]).then_some(shown[1]));
         let Some((column, (line, value))) = unclear else { return habit };
-        let habit = habit.or_else(|| usual(value));
+        let habit = habit.or(usual);
         if habit.is_none() {
             questions.push(Question {
                 about,
@@ -159,16 +162,27 @@ impl Plan {
         let (layout, width) = (&self.layout, self.readings.len());
         let mut builders: Vec<_> =
             self.readings.iter().map(|r| Builder::new(r, chunk.row_count())).collect();
-        let mut values = Vec::with_capacity(width);
+        let (mut values, mut last) = (Vec::with_capacity(width), None);
         report.has_misfits |= chunk.names.as_ref().is_some_and(|names| names.len() > width);
         for row in layout.body(chunk) {
-            let line = row.line;
+            let (line, is_text) = (row.line, self.options.separator.is_some());
+            if layout.is_gap(row) {
+                if is_text && row.width >= width {
+                    report.empty.add(|| line.to_string());
+                }
+                continue;
+            }
             if layout.overflows(row) {
                 report
                     .bad
                     .add(|| format!("Line {line} has {} values for {width} columns", row.extent()));
                 continue;
             }
+            report.has_misfits = report.has_misfits
+                || self.unseen.iter().any(|at| {
+                    let cell = row.cell(layout.margin + at);
+                    !cell.is_blank() && is_value(cell)
+                });
             values.clear();
             let cells = self.readings.iter().zip(layout.margin..);
             values.extend(cells.map_while(|(reading, at)| reading.read(row.cell(at))));
@@ -181,10 +195,14 @@ impl Plan {
                 });
                 continue;
             }
-            if row.width < width && self.options.separator.is_some() {
+            if is_text && row.width < width {
                 report.short.add(|| line.to_string());
             }
             builders.iter_mut().zip(&values).for_each(|(builder, value)| builder.push(*value));
+            last = Some(row);
+        }
+        if let Some(last) = last {
+            report.totals = is_totals(last).then_some(last.line);
         }
         batch_of(builders.into_iter().zip(&self.readings).map(|(builder, r)| Ok(builder.finish(r))))
     }
@@ -198,6 +216,10 @@ impl Plan {
                 excerpt(title)
             )
         });
+        let short_header = self.layout.short_header.map(|names| {
+            let values = self.readings.len();
+            format!("Most rows have {values} values, but the header names only the first {names}.")
+        });
         let columns = self.readings.iter().zip(&self.layout.names).flat_map(|(reading, name)| {
             let missing =
                 reading.missing.map(|word| format!("“{word}” in {name} is read as NULL."));
@@ -207,6 +229,7 @@ impl Plan {
         });
         let unwrapped = "The rows are the JSON object's one list. Its other members are left out.";
         title
+            .chain(short_header)
             .chain(sample.is_unwrapped.then(|| unwrapped.into()))
             .chain(columns)
             .chain(self.strays.clone())

@@ -23,8 +23,9 @@ pub(super) struct Reading {
     pub is_chosen: bool,
     /// The precision and scale of a DECIMAL, which is also what holds an integer past 64 bits.
     pub decimal: Option<(u8, u8)>,
-    pub comma: bool,
-    pub day_first: bool,
+    /// While one of these two is not known, a cell that depends on it does not fit.
+    pub comma: Option<bool>,
+    pub day_first: Option<bool>,
     pub currency: Option<char>,
     /// A word that stands for NULL.
     pub missing: Option<&'static str>,
@@ -44,8 +45,8 @@ impl Reading {
         column_type: ColumnType::Text,
         is_chosen: false,
         decimal: None,
-        comma: false,
-        day_first: false,
+        comma: None,
+        day_first: None,
         currency: None,
         missing: None,
     };
@@ -54,22 +55,28 @@ impl Reading {
     #[inline]
     pub fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
         if self.column_type == ColumnType::Text {
-            let is_null = cell.text.is_empty() && cell.mark != Mark::Quoted;
+            let is_null = cell.text.is_empty() && cell.mark == Mark::Plain;
             return Some(if is_null { Value::Null } else { Value::Text(cell.text) });
         }
         let text = cell.text.trim_ascii();
         if cell.is_blank() || self.missing == Some(text) || (self.is_chosen && text.is_empty()) {
             return Some(Value::Null);
         }
-        let comma = self.comma && cell.mark != Mark::Number;
+        let known_comma = if cell.mark == Mark::Number { Some(false) } else { self.comma };
+        let comma = known_comma == Some(true);
         let may_be_number = self.is_chosen || cell.mark != Mark::Quoted;
         let is_plain = |number: &Number| {
             !number.is_code && (number.currency.is_none() || number.currency == self.currency)
         };
         let number = || {
-            Number::parse(text, comma).filter(|n| self.is_chosen || (may_be_number && is_plain(n)))
+            let number =
+                Number::parse(text, comma).filter(|n| known_comma.is_some() || !n.is_marked);
+            number.filter(|n| self.is_chosen || (may_be_number && is_plain(n)))
         };
-        let moment = || Moment::parse(text, self.day_first);
+        let moment = || {
+            let is_clear = |m: &Moment| self.day_first.is_some() || !m.has_twin(text);
+            Moment::parse(text, self.day_first == Some(true)).filter(is_clear)
+        };
         Some(Value::Count(match (self.column_type, self.decimal) {
             (_, Some((precision, scale))) => number()?.at_scale(scale, precision)?,
             (ColumnType::Integer, _) => {

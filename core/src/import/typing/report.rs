@@ -40,7 +40,11 @@ pub(super) struct Report {
     pub bad: Lines,
     /// The lines of rows with fewer values than there are columns.
     pub short: Lines,
-    /// Whether other types or more columns might have held a bad row.
+    /// The lines of rows that have every cell, and nothing in any.
+    pub empty: Lines,
+    /// The line of the last row so far, if that calls itself a total.
+    pub totals: Option<u64>,
+    /// Whether other types or more columns might suit some of the rows.
     pub has_misfits: bool,
 }
 
@@ -51,14 +55,21 @@ impl Report {
         (self.bad.count > 0).then(|| format!("{} {fate}:\n{}", self.bad.rows(), list()))
     }
 
-    pub fn short_rows(&self) -> Option<String> {
-        let (rows, lines) = (self.short.rows(), self.short.join(", "));
-        (self.short.count > 0)
-            .then(|| format!("{rows} ended early and got NULL for the rest: line {lines}."))
+    /// What became of the rows that were short or empty, or look like totals.
+    pub fn odd_rows(&self) -> impl Iterator<Item = String> {
+        let note = |lines: &Lines, fate| {
+            (lines.count > 0)
+                .then(|| format!("{} {fate}: line {}.", lines.rows(), lines.join(", ")))
+        };
+        let short = note(&self.short, "ended early and got NULL for the rest");
+        let totals = self.totals.map(|line| {
+            format!("Line {line} looks like a row of totals. It is kept, so leave it out of sums.")
+        });
+        short.into_iter().chain(note(&self.empty, "had no value and stayed out")).chain(totals)
     }
 }
 
-pub(super) fn excerpt(text: &str) -> String {
+pub(in crate::import) fn excerpt(text: &str) -> String {
     const CHARS: usize = 40;
     let more = text.chars().nth(CHARS).map(|_| '…');
     text.chars().take(CHARS).map(|c| if c.is_control() { ' ' } else { c }).chain(more).collect()

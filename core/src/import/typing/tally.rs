@@ -102,6 +102,11 @@ impl Tally {
         self.has_other_than_times = self.has_other_than_times || time_of_day(text).is_none();
     }
 
+    /// Whether nothing has told its type yet.
+    pub fn is_unseen(&self) -> bool {
+        self.values == 0 && self.chosen.is_none()
+    }
+
     /// The first of a few words among numbers or dates, such as a row of totals brings.
     pub fn stray(&self) -> Option<&(u64, String)> {
         let count = self.strays.len();
@@ -129,14 +134,14 @@ impl Tally {
     }
 
     /// The narrowest reading that holds every cell. The file's habits decide where both would.
-    pub fn reading(&self, comma: bool, day_first: bool) -> Reading {
+    pub fn reading(&self, comma: Option<bool>, day_first: Option<bool>) -> Reading {
         let own = |about, habit| match self.evidence(about) {
-            Evidence::Shows(shown) => shown,
+            Evidence::Shows(shown) => Some(shown),
             _ => habit,
         };
         let (comma, day_first) = (own(Doubt::DecimalComma, comma), own(Doubt::DayFirst, day_first));
-        let (numbers, moments) =
-            (&self.numbers[usize::from(comma)], &self.moments[usize::from(day_first)]);
+        let numbers = &self.numbers[usize::from(comma == Some(true))];
+        let moments = &self.moments[usize::from(day_first == Some(true))];
         let column_type = self.chosen.unwrap_or_else(|| match () {
             _ if self.values == 0 => ColumnType::Text,
             _ if numbers.misfits == 0 => numbers.column_type(),
@@ -163,9 +168,9 @@ impl Tally {
 
 impl Numbers {
     fn add(&mut self, cell: Cell, comma: bool, line: u64, is_chosen: bool) -> Option<()> {
-        let (text, is_typed) = (cell.text.trim_ascii(), cell.mark == Mark::Plain);
+        let (text, is_typed) = (cell.text.trim_ascii(), cell.mark != Mark::Number);
         (is_chosen || cell.mark != Mark::Quoted).then_some(())?;
-        let comma = comma && cell.mark != Mark::Number;
+        let comma = comma && is_typed;
         let Some(number) = Number::parse(text, comma) else {
             return scientific(text, comma).map(|_| self.needs_float = true);
         };
@@ -199,10 +204,7 @@ impl Moments {
         let moment = Moment::parse(text, day_first)?;
         self.has_time |= moment.has_time;
         *(if moment.has_zone { &mut self.has_zoned } else { &mut self.has_unzoned }) = true;
-        if moment.is_ordered
-            && self.example.is_none()
-            && Moment::parse(text, !day_first) != Some(moment)
-        {
+        if self.example.is_none() && moment.has_twin(text) {
             self.example = Some((line, text.into()));
         }
         Some(())
@@ -222,5 +224,5 @@ impl Moments {
 pub(super) fn is_value(cell: Cell) -> bool {
     let mut tally = Tally::default();
     tally.add(cell, 0, false);
-    tally.reading(false, false).column_type != ColumnType::Text
+    tally.reading(None, None).column_type != ColumnType::Text
 }
