@@ -222,7 +222,7 @@ impl Layout {
         for (index, id) in columns.iter().enumerate() {
             let GridColumn { fit, column, .. } = &mut self.columns[id.0];
             let before = *fit;
-            let texts = window.rows.clone().map(|row| match window.cell(row, index) {
+            let texts = window.rows.clone().filter_map(|row| match window.cell(row, index) {
                 Some(Cell::Text(text) | Cell::Cut(text)) => Some(text),
                 _ => None,
             });

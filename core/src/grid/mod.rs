@@ -8,17 +8,18 @@ mod layout;
 mod scroll;
 mod selection;
 mod sheet;
+mod signs;
 mod sort;
 mod strip;
 
 pub use self::{
     cache::WindowCache,
-    fit::{needs_quotes, one_line},
     keys::{Command, Key},
     layout::{ColumnId, GridColumn, Layout, Span},
     scroll::{ROW_HEIGHT, Scroll},
     selection::{Area, Extent, Position, Selection, Step},
     sheet::Sheet,
+    signs::{needs_quotes, one_line},
     sort::cycle_sort,
     strip::{End, Strip},
 };

@@ -141,7 +141,7 @@ impl Selection {
     }
 
     /// Pulls the selection back inside after rows or columns went away.
-    pub fn confine(&mut self, extent: Extent) {
+    pub(super) fn confine(&mut self, extent: Extent) {
         for corner in [&mut self.anchor, &mut self.active] {
             corner.row = corner.row.min(extent.rows.saturating_sub(1));
             corner.column = corner.column.min(extent.columns.saturating_sub(1));

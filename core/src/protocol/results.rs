@@ -67,7 +67,7 @@ calls! {
     Summarize { job: JobKey, task: u32, rows: Range<u64>, columns: Vec<ColumnPath>, load: bool } -> Summary;
 
     /// A selection as clipboard text. One cell as `CopyFormat::Cells` is verbatim. More than
-    /// 2,000,000 cells or 64 MB is `Error::Invalid`.
+    /// 2,000,000 cells or 64 MiB is `Error::Invalid`.
     CopyCells { job: JobKey, task: u32, rows: Range<u64>, columns: Vec<ColumnPath>, format: CopyFormat } -> Copied;
 
     /// One node of a cell's tree. `node` holds the position of each child on the way down, and is

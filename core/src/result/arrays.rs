@@ -14,7 +14,7 @@ pub(crate) fn arrow_error(error: ArrowError) -> Error {
     Error::Invalid(format!("The rows cannot be rearranged: {error}."))
 }
 
-fn no_such_column() -> Error {
+pub(super) fn no_such_column() -> Error {
     Error::Invalid("The result has no such column.".into())
 }
 
@@ -38,6 +38,10 @@ pub(crate) fn array_at(
     let mut array = batch.columns().get(*top as usize).ok_or_else(no_such_column)?;
     let mut parents = Vec::new();
     for field in fields {
+        // It stands for NULLs of any type, and so for their fields too.
+        if array.data_type().is_null() {
+            break;
+        }
         parents.extend(array.nulls().map(|nulls| nulls.slice(rows.start, rows.len())));
         let found = array.as_struct_opt().and_then(|parent| parent.columns().get(*field as usize));
         array = found.ok_or_else(no_such_column)?;

@@ -79,7 +79,7 @@ impl Column {
     /// Whether its name says that it tells rows apart, and so measures nothing.
     pub(crate) fn looks_like_id(&self) -> bool {
         let name = self.name.to_lowercase();
-        name == "id" || name.ends_with("_id") || self.name.ends_with("Id")
+        name.rsplit(['_', '.']).next() == Some("id") || self.name.ends_with("Id")
     }
 }
 
@@ -87,5 +87,17 @@ impl Kind {
     /// Whether values are numbers, which are right-aligned and can be summed.
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Integer | Self::Float | Self::Decimal { .. })
+    }
+
+    /// Whether values are places in the calendar.
+    pub fn is_moment(&self) -> bool {
+        matches!(self, Self::Date | Self::DateTime { .. } | Self::Instant { .. })
+    }
+
+    /// Whether [`Test::Range`](super::Test::Range) fits.
+    pub fn has_range(&self) -> bool {
+        self.is_number()
+            || self.is_moment()
+            || matches!(self, Self::Text | Self::Time | Self::Interval)
     }
 }

@@ -85,5 +85,6 @@ fn a_header_cycles_through_three_orders_and_shift_keeps_the_others() {
 #[test]
 fn what_would_not_show_gets_a_sign() {
     assert_eq!(one_line("a\tb\r\nc\0\u{202e}é<b>"), "a⇥b␍↵c␀▯é<b>");
+    assert_eq!(one_line("a\u{2067}b\u{200f}c\u{ad}👩\u{200d}🔬"), "a▯b▯c▯👩\u{200d}🔬");
     assert_eq!(["", " a", "a\u{a0}", "a b"].map(needs_quotes), [true, true, true, false]);
 }

@@ -5,3 +5,5 @@ mod editor;
 mod import;
 mod jobs;
 mod network;
+#[cfg(not(target_arch = "wasm32"))]
+mod results;

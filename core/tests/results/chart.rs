@@ -7,23 +7,6 @@ use crate::support::tables::*;
 
 const DAY: i64 = 86_400_000_000;
 
-fn suggested(table: &Table) -> ChartSpec {
-    ChartWish::Any.spec(table.columns()).unwrap()
-}
-
-fn charted(table: &Table, spec: &ChartSpec) -> Chart {
-    block_on(table.chart(spec, None, &mut Work::default())).unwrap()
-}
-
-/// Each point as its tooltip tells it.
-fn points(plot: &Plot) -> Vec<String> {
-    let of = |series: &Series| -> Vec<_> {
-        let points = plot.labels.iter().zip(&series.texts);
-        points.filter_map(|(x, y)| Some(format!("{} {x}: {}", series.name, y.as_ref()?))).collect()
-    };
-    plot.series.iter().flat_map(of).collect()
-}
-
 #[wasm_bindgen_test(unsupported = test)]
 fn the_columns_choose_the_chart() {
     use ChartKind::*;
@@ -82,18 +65,6 @@ fn bars_aggregate_exactly_and_keep_null_apart() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn too_many_bars_or_series_are_told_of() {
-    let names: Vec<_> = (0..60).map(|n| n.to_string()).collect();
-    let table =
-        table(&[strings(names.iter().map(|name| &**name)), integers(0..60), dates([0; 60])]);
-    let Chart { plot, notes, .. } = charted(&table, &suggested(&table));
-    assert_eq!(plot.labels, names[10..]);
-    assert_eq!(notes, ["Only the 50 tallest of 60 bars are shown."]);
-    let line = ChartWish::Kind(ChartKind::Line).spec(table.columns()).unwrap();
-    assert_eq!(points(&charted(&table, &line).plot)[7], "53 others 1970-01-01: 1749");
-}
-
-#[wasm_bindgen_test(unsupported = test)]
 fn periods_follow_the_time_zone() {
     let table = table(&[instants([-1, 31 * DAY - 1, 31 * DAY, i64::MAX]), integers([1, 2, 4, 8])]);
     let by = |period, zone| {
@@ -136,4 +107,56 @@ fn a_chart_covers_all_rows_of_the_view() {
     assert_eq!(rows(), 3000);
     grid.set_view(View { search: "row 299".into(), ..descending() }).unwrap();
     assert_eq!(rows(), 11);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn aggregates_tell_apart_what_a_float_cannot() {
+    let id = 1 << 53;
+    let table = table(&[integers([id + 1, id, id, id + 1]), integers([id, id + 1, id, id + 1])]);
+    for kind in [ChartKind::Line, ChartKind::Bar] {
+        for (aggregate, height) in [(Aggregate::Min, id), (Aggregate::Max, id + 1)] {
+            let spec = ChartSpec { kind, aggregate: Some(aggregate), ..suggested(&table) };
+            let mut found = points(&charted(&table, &spec).plot);
+            // On a line, both are at one place.
+            found.sort_by_key(|point| (kind == ChartKind::Line).then(|| point.clone()));
+            assert_eq!(found, [id, id + 1].map(|x| format!("a {x}: {height}")));
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_sum_and_an_average_are_of_the_rows_that_are_drawn() {
+    let height = |numbers: Data, aggregate| {
+        let table = table(&[strings(vec!["x"; numbers.1.len()]), numbers]);
+        let spec = ChartSpec { aggregate: Some(aggregate), ..suggested(&table) };
+        points(&charted(&table, &spec).plot)
+    };
+    assert_eq!(height(floats([1.0, f64::NAN, 1e300, 2.0]), Aggregate::Sum), ["a x: 3.0"]);
+    assert_eq!(height(floats([1e20, 3.0, -1e20]), Aggregate::Average), ["a x: 1.0"]);
+    assert_eq!(height(decimals(1, [1; 3]), Aggregate::Average), ["a x: 0.1"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn bars_of_dates_are_in_order_with_null_last() {
+    let days = arrow_array::Date32Array::from(vec![None, Some(i32::MAX), Some(0), Some(-i32::MAX)]);
+    let table = table(&[Data::new(Kind::Date, days)]);
+    let spec = ChartWish::Kind(ChartKind::Bar).spec(table.columns()).unwrap();
+    assert_eq!(charted(&table, &spec).plot.labels, ["-infinity", "1970-01-01", "infinity", "NULL"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_wide_decimal_on_an_edge_is_in_the_bin_that_begins_there() {
+    let table = table(&[decimals(37, (0..10).map(|tenths| tenths * 10_i128.pow(36)))]);
+    assert_eq!(charted(&table, &suggested(&table)).plot.series[0].y, [Some(1.0); 10]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_fields_of_structs_are_charted_as_columns() {
+    let fields =
+        vec![integers(1..4).named("id"), strings(["x"; 3]).named("city"), integers([1, 2, 4])];
+    let inner = structs(fields, &[true, false, true]).named("home");
+    let table = table(&[structs(vec![inner], &[true; 3]).named("user")]);
+    let Chart { plot, rows, .. } = charted(&table, &suggested(&table));
+    assert_eq!(plot.titles, ["user.home.city", "Sum of user.home.a"]);
+    assert_eq!((points(&plot), rows), (vec!["user.home.a x: 5".into()], 2));
 }

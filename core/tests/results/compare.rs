@@ -1,17 +1,10 @@
 //! Comparing tables through the library, and results through the workbench.
 
 use arrow_array::{Float32Array, Int32Array, TimestampMillisecondArray};
-use futures::executor::block_on;
+use serde_json::json;
 
 use super::*;
 use crate::support::tables::*;
-
-pub(super) fn compared(left: &[Data], right: &[Data], keys: &[&str], by: Tolerance) -> Comparison {
-    let sides = [left, right].map(|columns| Side::from(table(columns)));
-    let pairing = Pairing::by_name(sides[0].table.columns(), sides[1].table.columns(), keys);
-    let pairing = Pairing { tolerance: by, ..pairing };
-    block_on(compare(&sides, &pairing, &mut Work::default())).unwrap()
-}
 
 /// Whether each row is the same on both sides. As keys, the values must give the same answer.
 #[track_caller]
@@ -70,6 +63,9 @@ fn nested_values_compare_part_by_part() {
     let left = json([r#"{"a": 1.50, "b": ["\u0041"]}"#, "9007199254740993", "[1, 2]", "null"]);
     let right = json([r#"{"b":["A"],"a":15e-1}"#, "9007199254740992", "[2, 1]", r#""null""#]);
     assert_eq!(sameness(left, right), [true, false, false, false]);
+    let left = json([r#"{"a": 1, "a": 2}"#, r#"{"a": 1, "a": 2}"#, "[]", r#"["a", 1]"#]);
+    let right = json([r#"{"a": 2}"#, r#"{"a": 2, "a": 1}"#, "{}", r#"{"a": 1}"#]);
+    assert_eq!(sameness(left, right), [false; 4]);
     let left = structs(vec![integers([1, 1]).named("x"), strings(["a", "a"])], &[true; 2]);
     let right = structs(vec![strings(["a", "b"]), decimals(1, [10, 10]).named("X")], &[true; 2]);
     assert_eq!(sameness(left, right), [true, false]);
@@ -132,6 +128,43 @@ fn only_what_was_wholly_compared_is_equal() {
     assert_eq!(verdict(twice, &wider, &[]), Verdict::EqualInPairedColumns);
 }
 
+#[wasm_bindgen_test(unsupported = test)]
+fn columns_that_are_spelt_alike_are_paired_first() {
+    let columns = |names: &[&str]| {
+        Vec::from_iter(names.iter().map(|name| Column::new(*name, "", Kind::Text)))
+    };
+    let pairing = Pairing::by_name(
+        &columns(&["a", "A", "b", "b", "c"]),
+        &columns(&["B", "A", "B", "a"]),
+        &[],
+    );
+    assert_eq!(
+        Vec::from_iter(pairing.pairs.iter().map(|pair| pair.columns)),
+        [[0, 3], [1, 1], [2, 0], [3, 2]]
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_fields_of_a_side_without_rows_are_null() {
+    let (none, one) = (structs(vec![integers(0..0)], &[]), structs(vec![strings(["x"])], &[true]));
+    let differences = compared(&[none], &[one], &[], Tolerance::None).differences;
+    let texts = [2, 3].map(|at| column_texts(&differences, &ColumnPath::top(at).field(0)));
+    assert_eq!(texts, [["∅"], ["x"]]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn ten_thousand_columns_are_compared() {
+    let side = |last: i64| {
+        let column =
+            |at| integers([at, if at == 9_999 { last } else { 0 }]).named(&format!("c{at}"));
+        Vec::from_iter((1..10_000).map(column))
+    };
+    let (left, mut right) = (side(1), side(2));
+    right.reverse();
+    let report = compared(&left, &right, &["c1"], Tolerance::None).report;
+    assert_eq!((report.same, report.changed, report.columns[9_998].changed), (1, 1, 1));
+}
+
 fn request(page: &Page, left: &Grid, right: &Grid) -> Compare {
     let jobs = [left.job(), right.job()];
     let mut pairing = page.call(PairColumns { jobs: jobs.clone() }).unwrap().pairing;
@@ -161,6 +194,27 @@ fn differences_are_shown_sorted_and_exported_like_any_result() {
 
     page.call(ReleaseResult { job: grid.job() }).unwrap();
     assert!(matches!(page.call(OpenResult { job: grid.job() }), Err(Error::ResultsGone(_))));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn only_the_fields_that_changed_stand_out() {
+    let world = World::new();
+    let page = world.page();
+    let side = |sql: &str, fields: [(&str, &str); 2]| {
+        let names = fields.map(|(name, _)| json!({"name": name, "type": "STRING"}));
+        let schema = json!([{"name": "n", "type": "INTEGER"}, {"name": "r", "type": "RECORD", "fields": names}]);
+        let record = json!({"f": fields.map(|(_, value)| json!({"v": value}))});
+        Grid::literal(&world, &page, sql, &schema, &json!([{"f": [{"v": "1"}, {"v": record}]}]))
+    };
+    let (left, right) =
+        (side("l", [("a", "same"), ("b", "old")]), side("r", [("B", "new"), ("A", "same")]));
+    let grid =
+        Grid { page: &page, job: page.call(request(&page, &left, &right)).unwrap().differences };
+    let tint = |path: [u32; 2]| grid.window(ALL, ColumnPath(path.into())).unwrap().tint(0, 0);
+    assert_eq!(
+        [[3, 0], [3, 1], [4, 0], [4, 1]].map(tint),
+        [None, Some(Tint::Left), Some(Tint::Right), None]
+    );
 }
 
 #[wasm_bindgen_test(unsupported = test)]

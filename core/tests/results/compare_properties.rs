@@ -3,7 +3,6 @@
 use jobdeck_core::result::*;
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
-use super::compare::compared;
 use crate::support::tables::*;
 
 /// An id, a text, an amount in tenths, and a list. Each side holds them in other types.

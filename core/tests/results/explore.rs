@@ -84,7 +84,10 @@ fn a_value_that_does_not_fit_is_refused_with_an_example() {
     let error = passing(dates([0]), Test::Equals("2025-02-30".into()), None).unwrap_err();
     let message = "\"2025-02-30\" does not fit the column a. Write a date such as 2025-12-31.";
     assert_eq!(error.to_string(), message);
-    for text in ["", "-", ".", "1e", "1,5", "é", "1-1-1 25", "1-1-1 1+é", "1-1-1 1:2.1234567890123"]
+    let times = ["25", "24:01", "1+é", "10.30", "10:30.5", "1:2:3.1234567890123"];
+    let times = times.map(|time| format!("2025-01-01 {time}"));
+    for text in
+        ["", "-", ".", "1e", "1,5", "é", "31-12-25"].into_iter().chain(times.iter().map(|t| &**t))
     {
         assert!(passing(integers([1]), Test::Equals(text.into()), None).is_err(), "{text}");
         assert!(passing(instants([1]), Test::Equals(text.into()), None).is_err(), "{text}");
@@ -147,4 +150,21 @@ fn a_long_sort_gives_way_and_is_still_right() {
     values.sort();
     assert!(pauses.get() > 0);
     assert!(column_texts(&sorted, &first()).into_iter().eq(values.iter().map(i64::to_string)));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn infinity_lies_beyond_every_timestamp() {
+    let picos = of_kind(Kind::DateTime { digits: 12 }, decimals(12, [10_i128.pow(21)]));
+    let all = Test::Range { min: Some("-infinity".into()), max: Some("infinity".into()) };
+    assert_eq!(passing(picos, all, None).unwrap(), ["2001-09-09 01:46:40"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_search_reads_the_values_of_a_struct_and_not_its_names() {
+    let cities = strings([Some("Kansas City"), Some(r#"a "b" \c"#), None, Some("hidden")]);
+    let table = table(&[structs(vec![cities.named("city")], &[true, true, true, false])]);
+    let found = |search: &str| {
+        arranged(&table, &View { search: search.into(), ..View::default() }).unwrap().row_count()
+    };
+    assert_eq!(["city", r#""b" \c"#, "null", "hidden"].map(found), [1, 1, 0, 0]);
 }

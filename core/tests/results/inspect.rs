@@ -1,21 +1,12 @@
 //! A cell opens as a tree, a little at a time.
 
-use jobdeck_fakes::{Data, Scenario};
 use serde_json::json;
 
 use super::*;
 
 /// One BigQuery cell.
-fn open<'a>(
-    world: &World,
-    page: &'a Page,
-    field: serde_json::Value,
-    cell: serde_json::Value,
-) -> Grid<'a> {
-    let data =
-        Data::literal(&json!([field]).to_string(), &json!([{"f": [{"v": cell}]}]).to_string());
-    world.fake(BigQuery).script("q", Scenario { data: Some(data), ..Scenario::default() });
-    Grid::open(page, BigQuery, "q")
+fn open<'a>(world: &World, page: &'a Page, field: Json, cell: Json) -> Grid<'a> {
+    Grid::literal(world, page, "q", &json!([field]), &json!([{"f": [{"v": cell}]}]))
 }
 
 impl Grid<'_> {

@@ -20,16 +20,17 @@ mod windows;
 use std::{ops::Range, rc::Rc};
 
 use jobdeck_core::{Error, Result, job::JobKey, protocol::*, result::*};
-use jobdeck_fakes::Effect;
+use jobdeck_fakes::{Effect, Scenario};
+use serde_json::Value as Json;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::support::{Server::*, *};
 
 const ALL: Range<u64> = 0..u64::MAX;
-const TASK: u32 = 7;
+pub(crate) const TASK: u32 = 7;
 
 /// A result that a page has open.
-struct Grid<'a> {
+pub(crate) struct Grid<'a> {
     page: &'a Page,
     job: JobKey,
 }
@@ -46,11 +47,18 @@ impl<'a> Grid<'a> {
     }
 
     /// That many rows of `n` and `label`.
-    fn numbers(page: &'a Page, server: Server, rows: u64) -> Self {
+    pub fn numbers(page: &'a Page, server: Server, rows: u64) -> Self {
         Self::open(page, server, &format!("SELECT -- fake: rows={rows}"))
     }
 
-    fn job(&self) -> JobKey {
+    /// A result in BigQuery's wire format.
+    fn literal(world: &World, page: &'a Page, sql: &str, schema: &Json, rows: &Json) -> Self {
+        let data = jobdeck_fakes::Data::literal(&schema.to_string(), &rows.to_string());
+        world.fake(BigQuery).script(sql, Scenario { data: Some(data), ..Scenario::default() });
+        Self::open(page, BigQuery, sql)
+    }
+
+    pub fn job(&self) -> JobKey {
         self.job.clone()
     }
 
@@ -64,7 +72,7 @@ impl<'a> Grid<'a> {
         states.next_back().unwrap()
     }
 
-    fn window(&self, rows: Range<u64>, column: ColumnPath) -> Result<Window> {
+    pub fn window(&self, rows: Range<u64>, column: ColumnPath) -> Result<Window> {
         self.page.call(GetWindow { job: self.job(), rows, columns: vec![column], max_chars: 20 })
     }
 
@@ -82,7 +90,7 @@ impl<'a> Grid<'a> {
         self.page.call(FetchRows { job: self.job(), rows }).unwrap();
     }
 
-    fn set_view(&self, view: View) -> Result<ResultState> {
+    pub fn set_view(&self, view: View) -> Result<ResultState> {
         self.page.call(SetView { job: self.job(), task: TASK, view })
     }
 
@@ -92,16 +100,16 @@ impl<'a> Grid<'a> {
 }
 
 /// A world whose servers take 50 ms to answer.
-fn slow_world() -> Rc<World> {
+pub(crate) fn slow_world() -> Rc<World> {
     let world = World::new();
     Server::ALL.into_iter().for_each(|server| world.fake(server).settings.latency_ms = 50);
     world
 }
 
-fn first() -> ColumnPath {
+pub(crate) fn first() -> ColumnPath {
     ColumnPath::top(0)
 }
 
-fn descending() -> View {
+pub(crate) fn descending() -> View {
     View { sort: vec![SortKey { column: first(), descending: true }], ..View::default() }
 }

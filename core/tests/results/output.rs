@@ -2,7 +2,7 @@
 
 use std::{io::Cursor, path::Path, process::Command};
 
-use arrow_array::{RecordBatch, TimestampSecondArray};
+use arrow_array::{Date32Array, RecordBatch, TimestampSecondArray};
 use calamine::{Data as Stored, Reader, Xlsx};
 use futures::{StreamExt, executor::block_on, stream};
 use jobdeck_core::{Error, engine::Dialect, result::*};
@@ -78,6 +78,31 @@ fn the_formula_guard_covers_headers_and_says_so() {
 }
 
 #[test]
+fn the_formula_guard_covers_whatever_a_spreadsheet_may_run() {
+    let guarded = |data: Data| {
+        let table = table(&[data]);
+        let file = exported_text(&table, ExportFormat::SpreadsheetCsv);
+        let range = copied(&table, CopyFormat::CellsWithHeaders).text;
+        assert_eq!(file.contains("\n'"), range.contains("\n'"));
+        file.contains("\n'")
+    };
+    assert_eq!(
+        [" =1+1", "＝1+1", " a=1", "é"].map(|text| guarded(strings([text]))),
+        [true, true, false, false]
+    );
+    let negative = [floats([f64::NEG_INFINITY]), dates([-i32::MAX]), floats([-1e300])];
+    assert_eq!(negative.map(guarded), [true, true, false]);
+}
+
+#[test]
+fn excel_has_dates_however_their_column_begins() {
+    let days = Data::new(Kind::Date, Date32Array::from(vec![None, None, None, None, Some(0)]));
+    let rows = sheet(&table(&[days, date_times([i64::MAX, 0, 0, 0, 0]), floats([5e-324; 5])]));
+    assert!(matches!(rows[5][..], [Stored::DateTime(_), Stored::DateTime(_), _]), "{rows:?}");
+    assert_eq!(rows[1][1..], ["infinity", "5e-324"]);
+}
+
+#[test]
 fn a_range_pastes_cell_for_cell() {
     let row = ["a\tb", "c\nd", "say \"hi\"", "=1+1", "<b>'"].map(|text| strings([text]));
     let range = copied(
@@ -128,17 +153,17 @@ fn a_sql_list_is_quoted_for_the_engine() {
 }
 
 #[test]
-fn too_much_is_refused_with_the_limit() {
-    let tall = table(&[integers(0..2_000_001)]);
-    let refusal = |table, format| exported(table, format).unwrap_err().to_string();
-    assert!(refusal(&tall, ExportFormat::Excel).contains("at most 1,048,575 rows"));
-    let error = copied_for(Dialect::Standard, &tall, CopyFormat::Json).unwrap_err();
-    assert!(error.to_string().contains("2,000,000 cells"));
-    let wide = table(&vec![integers([1]); 16_385]);
-    assert!(refusal(&wide, ExportFormat::Excel).contains("at most 16,384 columns"));
-    let long = table(&[strings(["x", &"😀".repeat(16_384)])]);
-    assert!(
-        refusal(&long, ExportFormat::Excel).contains("32,767 characters, and a has more in row 2")
+fn a_sql_list_matches_numbers_that_no_bare_literal_does() {
+    let list = |dialect, type_name: &str, mut data: Data| {
+        data.0.type_name = type_name.into();
+        copied_for(dialect, &table(&[data]), CopyFormat::SqlList).unwrap().text
+    };
+    let (odd, wide) = (floats([1e-7, f64::NAN]), decimals(0, [7, 10_i128.pow(20)]));
+    assert_eq!(list(Dialect::GoogleSql, "FLOAT64", odd), "(1e-7, CAST('NaN' AS FLOAT64))");
+    assert_eq!(list(Dialect::Trino, "real", floats([1e-7])), "(CAST('1e-7' AS real))");
+    assert_eq!(
+        list(Dialect::GoogleSql, "NUMERIC", wide),
+        "(7, BIGNUMERIC '100000000000000000000')"
     );
 }
 

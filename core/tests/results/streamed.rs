@@ -158,3 +158,18 @@ fn an_error_among_later_rows_stays_the_reason() {
     }
     assert!(world.site.files.borrow().is_empty());
 }
+
+#[cfg(not(target_arch = "wasm32"))]
+#[test]
+fn an_endless_result_loads_256_mib_unasked_and_the_rest_on_demand() {
+    let world = World::new();
+    let page = counting_page(&world);
+    page.bench.set_memory_limit(1 << 30);
+    let grid = query(&page, "SELECT 1000000000");
+    world.advance(600_000);
+    let ResultState { bytes, rows, loading, .. } = grid.state();
+    assert!((256 << 20..272 << 20).contains(&bytes) && !loading, "{bytes}");
+    assert!(
+        page.call(LoadRows { job: grid.job(), task: TASK, rows: rows + 1 }).unwrap().rows > rows
+    );
+}

@@ -1,8 +1,11 @@
 //! The axis along the bottom: where each row lies on it, and what each place is called.
 
+use arrow_buffer::i256;
+
 use super::{
     bins::Bins,
-    rows::{Groups, NO_GROUP, Rows},
+    groups::{Groups, NO_GROUP},
+    rows::Rows,
 };
 use crate::{
     Result,
@@ -48,13 +51,16 @@ impl Bottom {
             .for_each(|bins| places.iter_mut().for_each(|place| *place = bins.middle(*place)));
 
         let groups = match spec.kind {
-            // Text tells apart what a float cannot, such as two long IDs.
-            ChartKind::Bar if spec.period.is_none() => Some(rows.categories(spec.x).await?),
-            _ if spec.aggregate.is_some() || bins.is_some() => Some(Groups::by_place(&places)?),
+            _ if spec.period.is_some() || bins.is_some() => Some(Groups::by_place(&places)?),
+            // Values tell apart what their places cannot, such as two long IDs.
+            ChartKind::Bar => Some(rows.categories(spec.x).await?),
+            _ if spec.aggregate.is_some() => {
+                Some(rows.categories(spec.x).await?.without_unplaced(&places))
+            }
             _ => None,
         };
         if let Some(groups) = &groups {
-            let place = |row: &u32| places.get(*row as usize).copied().unwrap_or(f64::from(*row));
+            let place = |row: &u32| places.get(*row as usize).copied().unwrap_or_default();
             places = groups.first_rows.iter().map(place).collect();
         }
         let axis = match spec.kind {
@@ -83,6 +89,15 @@ impl Bottom {
         self.groups
             .as_ref()
             .map_or_else(|| !self.places[row].is_nan(), |g| g.of_row[row] != NO_GROUP)
+    }
+
+    /// Orders the groups: by their values with NULL last, or categories as they first occur.
+    pub fn rank(&self, group: u32, rows: &Rows) -> Result<(bool, Option<i256>)> {
+        let ordinal = match self.groups.as_ref().filter(|_| self.is_ordered) {
+            Some(groups) => rows.ordinal(groups.first_rows[group as usize], self.column)?,
+            None => Some(i64::from(group).into()),
+        };
+        Ok((ordinal.is_none(), ordinal))
     }
 
     pub fn step(&self) -> f64 {

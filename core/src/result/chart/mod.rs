@@ -1,24 +1,21 @@
 //! Turns any number of rows into a chart's few points.
 
+mod bars;
 mod bins;
 mod bottom;
+mod groups;
 mod period;
 mod reduce;
 mod rows;
 mod suggest;
 mod tracks;
 
-use std::collections::BTreeMap;
-
 use self::{bottom::Bottom, rows::Rows, tracks::Track};
-use super::{Aggregate, ChartKind, ChartSpec, ChartWish, Plot, Series, Table, Work, Zone};
+use super::{Aggregate, ChartKind, ChartSpec, ChartWish, Plot, Series, Table, Work, Zone, leaves};
 use crate::{Error, Result, protocol::Stage};
 
 /// More colours than this cannot be told apart.
 const MAX_SERIES: usize = 8;
-const MAX_CATEGORIES: usize = 50;
-/// Dates and numbers keep their order, and need not each be named.
-const MAX_ORDERED_BARS: usize = 400;
 /// A chart takes about 50 bytes a row while it is made, so this keeps it under 1 GB.
 const MAX_ROWS: u64 = 20_000_000;
 
@@ -53,9 +50,10 @@ impl Table {
     ) -> Result<Chart> {
         let spec = &ChartWish::Spec(spec.clone()).spec(self.columns())?;
         check_chartable(self.row_count() as u64)?;
-        let rows = &mut Rows::new(self, &Zone::named(zone)?, work);
-        let bottom = Bottom::of(rows, spec, &self.columns()[spec.x], zone).await?;
-        let mut tracks = Track::all(rows, spec, self.columns()).await?;
+        let (columns, paths) = leaves(self.columns());
+        let rows = &mut Rows::new(self, paths, &Zone::named(zone)?, work);
+        let bottom = Bottom::of(rows, spec, &columns[spec.x], zone).await?;
+        let mut tracks = Track::all(rows, spec, &columns).await?;
         let how = spec.aggregate.filter(|_| !spec.y.is_empty()).unwrap_or(Aggregate::Count);
 
         let (mut is_drawn, mut is_gathered) = (vec![false; rows.count()], false);
@@ -90,9 +88,9 @@ impl Table {
             notes.push("Rows with a NULL, NaN, infinite or far-out value are left out.".into());
         }
         if spec.kind == ChartKind::Bar {
-            notes.extend(line_up_bars(&mut tracks, bottom.is_ordered, is_gathered));
+            notes.extend(bars::line_up(&mut tracks, &bottom, is_gathered, rows)?);
         }
-        let names: Vec<_> = spec.y.iter().map(|y| &*self.columns()[*y].name).collect();
+        let names: Vec<_> = spec.y.iter().map(|y| &*columns[*y].name).collect();
         let title = match names.join(", ") {
             names if names.is_empty() => "Rows".into(),
             names if is_gathered || how == Aggregate::Count && bottom.groups.is_some() => {
@@ -112,30 +110,6 @@ impl Table {
         fill(&mut plot, tracks, &bottom, how, rows).await?;
         Ok(Chart { plot, rows: drawn as u64, notes })
     }
-}
-
-/// Moves the bars to the places 0, 1, 2 and so on. Says so if only the tallest found room.
-fn line_up_bars(tracks: &mut [Track], is_ordered: bool, is_gathered: bool) -> Option<String> {
-    let mut bars = BTreeMap::<u32, (f64, f64)>::new();
-    for point in tracks.iter().flat_map(|track| &track.points) {
-        bars.entry(point.source).or_insert((point.x, 0.0)).1 += point.y.abs();
-    }
-    let (mut bars, most) =
-        (Vec::from_iter(bars), if is_ordered { MAX_ORDERED_BARS } else { MAX_CATEGORIES });
-    let all = bars.len();
-    bars.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
-    bars.truncate(most);
-    // A query that has a row for each category has put them in the order that it wants.
-    if is_ordered || !is_gathered {
-        bars.sort_by(|(_, (a, _)), (_, (b, _))| a.total_cmp(b));
-    }
-    let places: BTreeMap<u32, u32> = bars.iter().map(|(source, _)| *source).zip(0..).collect();
-    for track in tracks {
-        track.points.retain_mut(|point| {
-            places.get(&point.source).inspect(|place| point.x = f64::from(**place)).is_some()
-        });
-    }
-    (all > most).then(|| format!("Only the {most} tallest of {all} bars are shown."))
 }
 
 /// Puts the points of all series on one list of places.

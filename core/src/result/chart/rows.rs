@@ -1,62 +1,49 @@
 //! Reads the rows that pass a table's filters, column by column. A row is its position among them.
 
-use std::hash::Hash;
+use arrow_buffer::i256;
 
-use foldhash::HashMap;
-
+use super::groups::{Grouping, Groups};
 use crate::{
-    Error, Result,
+    Result,
     calendar::DAY,
     protocol::Stage,
     result::{
         ColumnPath, Table, Work, Zone,
-        summary::Sum,
         table::Part,
         text::Printer,
         value::{Ticks, Value},
     },
 };
 
-const MAX_GROUPS: usize = 2_000_000;
 const LABEL_CHARS: usize = 100;
 /// An axis can place no larger number, and a browser no later second.
 const MAX_NUMBER: f64 = 1e30;
 const MAX_SECONDS: f64 = 2.5e11;
 
-/// The group of a row that is in none.
-pub(super) const NO_GROUP: u32 = u32::MAX;
-
 pub(super) struct Rows<'a, 'w> {
     table: Table,
+    /// The path of each column that a chart can name.
+    paths: Vec<ColumnPath>,
     pub printer: Printer,
     pub work: &'a mut Work<'w>,
 }
 
-/// Rows that have a value in common, numbered as they first occur.
-#[derive(Default)]
-pub(super) struct Groups {
-    pub of_row: Vec<u32>,
-    pub first_rows: Vec<u32>,
+/// What equal values of one column have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Category<'a> {
+    Null,
+    Ordinal(i256),
+    Bytes(&'a [u8]),
+    Nested(String),
 }
 
 impl<'a, 'w> Rows<'a, 'w> {
-    pub fn new(table: &Table, zone: &Zone, work: &'a mut Work<'w>) -> Self {
-        Self { table: table.with_order(None), printer: Printer::new(zone), work }
+    pub fn new(table: &Table, paths: Vec<ColumnPath>, zone: &Zone, work: &'a mut Work<'w>) -> Self {
+        Self { table: table.with_order(None), paths, printer: Printer::new(zone), work }
     }
 
     pub fn count(&self) -> usize {
         self.table.row_count()
-    }
-
-    /// Hands `visit` a column part by part, with the row at which each begins.
-    async fn scan(&mut self, column: usize, mut visit: impl FnMut(&Part, usize)) -> Result<()> {
-        let (mut start, count) = (0, self.count());
-        for part in self.table.parts(&ColumnPath::top(column))? {
-            visit(&part, start);
-            start += part.rows().len();
-            self.work.step(part.effort / 2, Stage::Reading, start, count).await;
-        }
-        Ok(())
     }
 
     /// Where each value lies on an axis, with dates and times in seconds. NaN if it has no place.
@@ -64,49 +51,60 @@ impl<'a, 'w> Rows<'a, 'w> {
         let mut places = Vec::with_capacity(self.count());
         let read =
             |part: &Part, _| places.extend(part.rows().map(|row| place(&part.reader.get(row))));
-        self.scan(column, read).await?;
+        scan(&self.table.parts(&self.paths[column])?, self.work, read).await;
         Ok(places)
     }
 
-    /// Groups the rows by the text of a column.
+    /// Groups the rows by the exact values of a column.
     pub async fn categories(&mut self, column: usize) -> Result<Groups> {
-        let (mut groups, mut printer) = (Groups::default(), Printer::new(&Zone::UTC));
-        let (mut known, mut key) = (HashMap::<Vec<u8>, u32>::default(), Vec::new());
-        let read = |part: &Part, _| {
+        let (parts, mut grouping) = (self.table.parts(&self.paths[column])?, Grouping::new());
+        scan(&parts, self.work, |part, _| {
             for value in part.rows().map(|row| part.reader.get(row)) {
-                key.clear();
-                key.push(matches!(value, Value::Null).into());
-                key.extend_from_slice(printer.text(&value));
-                match known.get(&key) {
-                    Some(group) => groups.of_row.push(*group),
-                    None => groups.begin(key.clone(), &mut known),
-                }
+                grouping.add(Some(match value {
+                    Value::Null => Category::Null,
+                    Value::Text(text) | Value::Json(text) => Category::Bytes(text.as_bytes()),
+                    Value::Bytes(bytes) => Category::Bytes(bytes),
+                    _ => match value.ordinal() {
+                        Some(ordinal) => Category::Ordinal(ordinal),
+                        None => Category::Nested(self.printer.string(&value)),
+                    },
+                }));
             }
-        };
-        self.scan(column, read).await?;
-        groups.checked()
+        })
+        .await;
+        grouping.finish()
     }
 
-    /// The exact sums of a column. `slot` tells which of them a row counts in, if any.
-    pub async fn sums(
+    /// Gathers the values that have a place, with their rows, into `count` totals. `slot` tells
+    /// which of them a row counts in, if any.
+    pub async fn gather<T: Default>(
         &mut self,
         column: usize,
         count: usize,
         slot: impl Fn(usize) -> Option<usize>,
-    ) -> Result<Vec<String>> {
-        let mut sums: Vec<_> = (0..count).map(|_| Sum::default()).collect();
-        let add = |part: &Part, start| {
+        add: impl Fn(&mut T, &Value, u32),
+    ) -> Result<Vec<T>> {
+        let mut totals: Vec<_> = (0..count).map(|_| T::default()).collect();
+        let read = |part: &Part, start| {
             for (position, row) in (start..).zip(part.rows()) {
-                slot(position).into_iter().for_each(|slot| sums[slot].add(&part.reader.get(row)));
+                let value = part.reader.get(row);
+                if let Some(slot) = slot(position).filter(|_| !place(&value).is_nan()) {
+                    add(&mut totals[slot], &value, position as u32);
+                }
             }
         };
-        self.scan(column, add).await?;
-        Ok(sums.iter().map(|sum| sum.text(&mut self.printer)).collect())
+        scan(&self.table.parts(&self.paths[column])?, self.work, read).await;
+        Ok(totals)
+    }
+
+    /// A number that orders a cell within its column, unless it is NULL.
+    pub fn ordinal(&self, row: u32, column: usize) -> Result<Option<i256>> {
+        Ok(self.table.cell(row as usize, &self.paths[column])?.get(0).ordinal())
     }
 
     /// A cell as the grid shows it.
     pub fn text(&mut self, row: u32, column: usize) -> Result<String> {
-        let cell = self.table.cell(row as usize, &ColumnPath::top(column))?;
+        let cell = self.table.cell(row as usize, &self.paths[column])?;
         let (text, cut) = self.printer.preview(&cell.get(0), LABEL_CHARS);
         Ok(match cell.get(0) {
             Value::Null => "NULL".into(),
@@ -117,48 +115,17 @@ impl<'a, 'w> Rows<'a, 'w> {
     }
 }
 
-impl Groups {
-    /// Groups the rows that have a place by that place.
-    pub fn by_place(places: &[f64]) -> Result<Self> {
-        let (mut groups, mut known) = (Self::default(), HashMap::default());
-        for place in places {
-            // Adding zero makes both zeros one.
-            let key = (place + 0.0).to_bits();
-            match known.get(&key) {
-                Some(group) => groups.of_row.push(*group),
-                None if place.is_nan() => groups.of_row.push(NO_GROUP),
-                None => groups.begin(key, &mut known),
-            }
-        }
-        groups.checked()
-    }
-
-    /// Adds a row that is the first of its group.
-    fn begin<K: Eq + Hash>(&mut self, key: K, known: &mut HashMap<K, u32>) {
-        let group = self.first_rows.len() as u32;
-        if self.first_rows.len() <= MAX_GROUPS {
-            known.insert(key, group);
-            self.first_rows.push(self.of_row.len() as u32);
-        }
-        self.of_row.push(group);
-    }
-
-    fn checked(self) -> Result<Self> {
-        if self.first_rows.len() <= MAX_GROUPS {
-            return Ok(self);
-        }
-        Err(Error::Invalid(format!(
-            "The column has more than {} million different values. Filter the rows, or group them in SQL.",
-            MAX_GROUPS / 1_000_000
-        )))
-    }
-
-    /// How many rows each has.
-    pub fn sizes(&self) -> Vec<u32> {
-        let mut sizes = vec![0; self.first_rows.len()];
-        let grouped = self.of_row.iter().filter(|group| **group != NO_GROUP);
-        grouped.for_each(|group| sizes[*group as usize] += 1);
-        sizes
+/// Hands `visit` a column part by part, with the row at which each begins.
+async fn scan<'p, 't>(
+    parts: &'p [Part<'t>],
+    work: &mut Work<'_>,
+    mut visit: impl FnMut(&'p Part<'t>, usize),
+) {
+    let (mut start, count) = (0, parts.iter().map(|part| part.rows().len()).sum());
+    for part in parts {
+        visit(part, start);
+        start += part.rows().len();
+        work.step(part.effort / 2, Stage::Reading, start, count).await;
     }
 }
 

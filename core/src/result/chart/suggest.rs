@@ -1,15 +1,18 @@
 //! Chooses a chart from the columns alone, and checks one that the user chose.
 
+use super::MAX_SERIES;
 use crate::{
     Error, Result,
-    result::{Aggregate, ChartKind, ChartSpec, ChartWish, Column, Kind, Period},
+    result::{
+        Aggregate, ChartKind, ChartSpec, ChartWish, Column, Kind, Period, arrays::no_such_column,
+        leaves,
+    },
 };
-
-use super::MAX_SERIES;
 
 impl ChartWish {
     /// The chart that it comes to for these columns.
     pub fn spec(&self, columns: &[Column]) -> Result<ChartSpec> {
+        let columns = &leaves(columns).0;
         let roles = Roles::of(columns);
         let spec = match self {
             Self::Any => roles.suggest(roles.best_kind())?,
@@ -96,7 +99,7 @@ impl<'a> Roles<'a> {
 fn settled(mut spec: ChartSpec, columns: &[Column]) -> Result<ChartSpec> {
     let refuse = |text: String| Err(Error::Invalid(text));
     if spec.y.iter().chain([&spec.x]).chain(&spec.split).any(|at| *at >= columns.len()) {
-        return refuse("The result has no such column.".into());
+        return Err(no_such_column());
     }
     let x = &columns[spec.x];
     if !spec.kind.takes_x(&x.kind) {

@@ -2,16 +2,18 @@
 
 use std::{cmp::Reverse, rc::Rc};
 
+use arrow_buffer::i256;
 use foldhash::HashMap;
 
 use super::{
     MAX_SERIES,
+    groups::{Groups, NO_GROUP},
     reduce::Point,
-    rows::{Groups, NO_GROUP, Rows},
+    rows::Rows,
 };
 use crate::{
     Result,
-    result::{Aggregate, ChartSpec, Column, value::Value},
+    result::{Aggregate, ChartSpec, Column, summary::Sum, value::Value},
 };
 
 /// One series.
@@ -22,14 +24,11 @@ pub(super) struct Track {
     /// The series of each row and the number of this one, if rows are split between series.
     share: Option<(Rc<[u8]>, u8)>,
     pub points: Vec<Point>,
-    /// For each group, the row that holds its extreme. Empty unless that is what is drawn.
-    extreme_rows: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Tally {
     count: u32,
-    row: u32,
     value: f64,
 }
 
@@ -40,13 +39,7 @@ impl Track {
         spec: &ChartSpec,
         columns: &[Column],
     ) -> Result<Vec<Self>> {
-        let track = |name, column, share| Self {
-            name,
-            column,
-            share,
-            points: Vec::new(),
-            extreme_rows: Vec::new(),
-        };
+        let track = |name, column, share| Self { name, column, share, points: Vec::new() };
         let Some(split) = spec.split else {
             let of_column = |y: &usize| track(columns[*y].name.clone(), Some(*y), None);
             let counted = spec.y.is_empty().then(|| track("rows".into(), None, None));
@@ -96,7 +89,7 @@ impl Track {
             match how {
                 Aggregate::Min if tally.count > 0 && value >= tally.value => {}
                 Aggregate::Max if tally.count > 0 && value <= tally.value => {}
-                Aggregate::Min | Aggregate::Max => (tally.value, tally.row) = (value, row as u32),
+                Aggregate::Min | Aggregate::Max => tally.value = value,
                 _ => tally.value += value,
             }
             tally.count += 1;
@@ -110,9 +103,6 @@ impl Track {
             (tally.count > 0).then_some(Point { x: x[source as usize], y, source })
         };
         self.points = (0..).zip(&tallies).filter_map(point).collect();
-        if matches!(how, Aggregate::Min | Aggregate::Max) {
-            self.extreme_rows = tallies.iter().map(|tally| tally.row).collect();
-        }
         tallies.iter().any(|tally| tally.count > 1)
     }
 
@@ -123,22 +113,36 @@ impl Track {
         gathered: Option<(&Groups, Aggregate)>,
     ) -> Result<Vec<String>> {
         let points = self.points.iter();
-        match (self.column, gathered) {
+        let (column, groups, how) = match (self.column, gathered) {
             (None, _) | (_, Some((_, Aggregate::Count))) => {
-                Ok(points.map(|point| (point.y as u64).to_string()).collect())
+                return Ok(points.map(|point| (point.y as u64).to_string()).collect());
             }
-            (Some(column), None) => points.map(|point| rows.text(point.source, column)).collect(),
-            (Some(column), Some((_, Aggregate::Min | Aggregate::Max))) => {
-                points.map(|p| rows.text(self.extreme_rows[p.source as usize], column)).collect()
-            }
-            (_, Some((_, Aggregate::Average))) => {
-                Ok(points.map(|point| rows.printer.string(&Value::Float(point.y))).collect())
-            }
-            (Some(column), Some((groups, Aggregate::Sum))) => {
-                let slots: HashMap<_, _> = points.map(|point| point.source).zip(0..).collect();
-                let slot = |row| slots.get(&groups.of_row[row]).copied().filter(|_| self.has(row));
-                rows.sums(column, slots.len(), slot).await
-            }
+            (Some(column), None) => return points.map(|p| rows.text(p.source, column)).collect(),
+            (Some(column), Some((groups, how))) => (column, groups, how),
+        };
+        let slots: HashMap<_, _> = points.map(|point| point.source).zip(0..).collect();
+        let slot = |row| slots.get(&groups.of_row[row]).copied().filter(|_| self.has(row));
+        if matches!(how, Aggregate::Min | Aggregate::Max) {
+            let keep = |(best, best_row): &mut (Option<i256>, u32), value: &Value, row| {
+                let ordinal = value.ordinal();
+                let is_better =
+                    if how == Aggregate::Min { ordinal < *best } else { ordinal > *best };
+                if best.is_none() || is_better {
+                    (*best, *best_row) = (ordinal, row);
+                }
+            };
+            let extremes = rows.gather(column, slots.len(), slot, keep).await?;
+            return extremes.into_iter().map(|(_, row)| rows.text(row, column)).collect();
         }
+        let add = |(sum, count): &mut (Sum, u32), value: &Value, _| {
+            sum.add(value);
+            *count += 1;
+        };
+        let sums = rows.gather(column, slots.len(), slot, add).await?;
+        let text = |(sum, count): &(Sum, u32)| match how {
+            Aggregate::Average => rows.printer.string(&Value::Float(sum.mean(*count))),
+            _ => sum.text(&mut rows.printer),
+        };
+        Ok(sums.iter().map(text).collect())
     }
 }

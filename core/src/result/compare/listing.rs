@@ -8,12 +8,13 @@ use arrow_array::{
     new_null_array,
 };
 use arrow_select::interleave::interleave;
+use foldhash::HashMap;
 
 use super::{
     SIDE_NAMES, Tinter,
     matching::Entry,
     meaning::Meaning,
-    sides::{Sides, read_as},
+    sides::{Place, Sides, read_as},
     tints::Role,
 };
 use crate::{
@@ -21,13 +22,13 @@ use crate::{
     protocol::Stage,
     result::{
         Column, Kind, Report, Table, Work,
-        arrays::{arrow_error, batch_of, memory_of},
+        arrays::{arrow_error, batch_of, bytes_in, memory_of},
     },
 };
 
 /// The differences are a copy, which must find room beside both sides.
 const MAX_BYTES: usize = 512 << 20;
-const BATCH_CELLS: usize = 1 << 16;
+const BATCH_BYTES: usize = 8 << 20;
 /// How many columns come before the values: the kind, and the columns that changed.
 const LEADING: usize = 2;
 
@@ -37,6 +38,14 @@ pub(super) struct Listing<'a> {
     /// The pair that each column of values is from, and its side. Where the sides can have no two
     /// values to show, they share one column.
     values: Vec<(usize, Option<usize>)>,
+}
+
+/// Where the values of some differences are.
+struct Picks {
+    /// The batches that hold them, after one that gives their type. Empty if the side has none.
+    batches: Vec<usize>,
+    /// Each value's position in `batches`, where 0 is NULL, and its row there.
+    places: Vec<Place>,
 }
 
 impl<'a> Listing<'a> {
@@ -60,11 +69,8 @@ impl<'a> Listing<'a> {
         work: &mut Work<'_>,
     ) -> Result<(Table, Option<String>)> {
         let (mut batches, mut bytes, mut listed) = (Vec::new(), 0, 0);
-        for entries_in_batch in entries.chunks((BATCH_CELLS / self.values.len()).max(1)) {
-            if bytes > MAX_BYTES {
-                break;
-            }
-            let batch = self.batch(entries_in_batch)?;
+        while listed < entries.len() && bytes < MAX_BYTES {
+            let batch = self.batch(self.batchful(&entries[listed..]))?;
             let size = memory_of(&batch);
             (bytes, listed) = (bytes + size, listed + batch.num_rows());
             batches.push(batch);
@@ -82,14 +88,14 @@ impl<'a> Listing<'a> {
     }
 
     pub fn tinter(&self) -> Tinter {
-        let role = |&(pair, side): &(usize, Option<usize>)| {
+        let role = |(at, &(pair, side)): (usize, &(usize, Option<usize>))| {
             let Some(side) = side else { return Role::Shared };
-            let left = self.values.iter().position(|(other, _)| *other == pair).unwrap_or_default();
             let pair = &self.sides.pairs[pair];
             let columns = Box::new(read_as(&pair.columns));
-            Role::Value { side, left: LEADING + left, columns, tolerance: pair.tolerance }
+            Role::Value { side, left: LEADING + at - side, columns, tolerance: pair.tolerance }
         };
-        let roles = [Role::Kind, Role::Plain].into_iter().chain(self.values.iter().map(role));
+        let roles =
+            [Role::Kind, Role::Plain].into_iter().chain(self.values.iter().enumerate().map(role));
         Tinter::new(roles.chain([Role::RowNumber(0), Role::RowNumber(1)]).collect())
     }
 
@@ -107,6 +113,27 @@ impl<'a> Listing<'a> {
         [text("difference"), changed].into_iter().chain(values).chain(numbers).collect()
     }
 
+    /// The first of `entries` whose values make one batch: at least one.
+    fn batchful<'e>(&self, entries: &'e [Entry]) -> &'e [Entry] {
+        let is_flat = |array: Option<&ArrayRef>| array.is_none_or(|a| a.data_type().is_primitive());
+        let pairs = self.sides.pairs.iter().map(|pair| &pair.arrays);
+        let uneven: Vec<_> =
+            pairs.filter(|all| !is_flat(all.first()) || !is_flat(all.last())).collect();
+        let mut bytes = 0;
+        let has_room = |entry: &&Entry| {
+            let before = bytes;
+            bytes += 16 * (self.values.len() + 2 * LEADING);
+            for (batch, row) in
+                entry.rows.iter().flatten().map(|row| self.sides.place(*row as usize))
+            {
+                bytes +=
+                    uneven.iter().map(|all| bytes_in(&all[batch], row..row + 1)).sum::<usize>();
+            }
+            before < BATCH_BYTES
+        };
+        &entries[..entries.iter().take_while(has_room).count()]
+    }
+
     fn batch(&self, entries: &[Entry]) -> Result<RecordBatch> {
         let kinds = StringArray::from_iter_values(entries.iter().map(|entry| entry.kind.text()));
         let leading: [ArrayRef; LEADING] = [Arc::new(kinds), self.changed_columns(entries)];
@@ -115,7 +142,9 @@ impl<'a> Listing<'a> {
             let number = |entry: &Entry| Some(i64::from(entry.rows[side]?) - first + 1);
             Ok(Arc::new(Int64Array::from_iter(entries.iter().map(number))) as ArrayRef)
         });
-        let values = self.values.iter().map(|&(pair, side)| self.values_of(pair, side, entries));
+        let [either, left, right] = [None, Some(0), Some(1)].map(|side| self.picks(side, entries));
+        let picks = |side: Option<usize>| side.map_or(&either, |side| [&left, &right][side]);
+        let values = self.values.iter().map(|&(pair, side)| self.values_of(pair, picks(side)));
         batch_of(leading.into_iter().map(Ok).chain(values).chain(numbers))
     }
 
@@ -136,21 +165,32 @@ impl<'a> Listing<'a> {
         Arc::new(lists.finish())
     }
 
-    /// The values of one side, or of whichever side has the row.
-    fn values_of(&self, pair: usize, side: Option<usize>, entries: &[Entry]) -> Result<ArrayRef> {
+    /// The rows of one side, or of whichever side has the row.
+    fn picks(&self, side: Option<usize>, entries: &[Entry]) -> Picks {
         let all = 0..self.sides.batches[1].end;
-        let batches = side.map_or(all, |side| self.sides.batches[side].clone());
-        let arrays = &self.sides.pairs[pair].arrays[batches.clone()];
-        let Some(first) = arrays.first() else {
-            return Ok(Arc::new(NullArray::new(entries.len())));
-        };
-        let null = new_null_array(first.data_type(), 1);
-        let sources: Vec<&dyn Array> = arrays.iter().chain([&null]).map(|array| &**array).collect();
+        let mut batches =
+            Vec::from_iter(side.map_or(all, |side| self.sides.batches[side].clone()).next());
+        let mut positions = HashMap::default();
         let pick = |Entry { rows, .. }: &Entry| {
             let row = side.map_or(rows[0].or(rows[1]), |side| rows[side]);
-            let place = row.map(|row| self.sides.place(row as usize));
-            place.map_or((arrays.len(), 0), |(batch, row)| (batch - batches.start, row))
+            let Some((batch, row)) = row.map(|row| self.sides.place(row as usize)) else {
+                return (0, 0);
+            };
+            let add = || {
+                batches.push(batch);
+                batches.len() - 1
+            };
+            (*positions.entry(batch).or_insert_with(add), row)
         };
-        interleave(&sources, &entries.iter().map(pick).collect::<Vec<_>>()).map_err(arrow_error)
+        let places = entries.iter().map(pick).collect();
+        Picks { batches, places }
+    }
+
+    fn values_of(&self, pair: usize, Picks { batches, places }: &Picks) -> Result<ArrayRef> {
+        let mut arrays = batches.iter().map(|batch| &*self.sides.pairs[pair].arrays[*batch]);
+        let Some(typed) = arrays.next() else { return Ok(Arc::new(NullArray::new(places.len()))) };
+        let null = new_null_array(typed.data_type(), 1);
+        let sources: Vec<&dyn Array> = [&*null].into_iter().chain(arrays).collect();
+        interleave(&sources, places).map_err(arrow_error)
     }
 }

@@ -7,6 +7,8 @@ mod meaning;
 mod sides;
 mod tints;
 
+use foldhash::HashSet;
+
 pub(crate) use self::tints::Tinter;
 use self::{listing::Listing, matching::Matching, sides::Sides};
 use super::{
@@ -121,9 +123,12 @@ fn report(sides: &[Side; 2], rows: &Sides, matching: &Matching) -> Report {
         ColumnReport { name, types, changed: matching.changed_cells[position] }
     };
     let unpaired = |side: usize| {
-        let is_paired = |position| rows.pairs.iter().any(|pair| pair.positions[side] == position);
+        let paired: HashSet<_> = rows.pairs.iter().map(|pair| pair.positions[side]).collect();
         let columns = sides[side].table.columns().iter().enumerate();
-        columns.filter(|(at, _)| !is_paired(*at)).map(|(_, column)| column.name.clone()).collect()
+        columns
+            .filter(|(at, _)| !paired.contains(at))
+            .map(|(_, column)| column.name.clone())
+            .collect()
     };
     let gap = |(side, name): (&Side, &str)| {
         Some(format!("The {name} side may be incomplete. {}", side.gap.as_ref()?))

@@ -59,7 +59,7 @@ impl Sides {
             batch_of_row.resize(batch_of_row.len() + batch.num_rows(), number);
             starts.push(batch_of_row.len() as u32);
         }
-        let mut pairs = Vec::new();
+        let (mut pairs, is_keyed) = (Vec::new(), pairing.has_key());
         for (position, pair) in pairing.pairs.iter().enumerate() {
             let column = |side: usize| {
                 column_at(tables[side].columns(), &ColumnPath::top(pair.columns[side]))
@@ -75,7 +75,7 @@ impl Sides {
                 positions: pair.columns,
                 columns,
                 // Without a key, rows match only if all their values do.
-                key: pair.key || !pairing.has_key(),
+                key: pair.key || !is_keyed,
                 tolerance: if pair.key { Tolerance::None } else { pairing.tolerance },
                 held_alike: arrays.iter().all(|array| array.data_type() == arrays[0].data_type()),
                 readers: arrays.iter().enumerate().map(reader).collect::<Result<_>>()?,
@@ -83,7 +83,7 @@ impl Sides {
             });
             work.step(64 * batches.len(), Stage::Reading, 0, 1).await;
         }
-        Ok(Self { pairs, is_keyed: pairing.has_key(), batches: ranges, starts, batch_of_row })
+        Ok(Self { pairs, is_keyed, batches: ranges, starts, batch_of_row })
     }
 
     /// The rows of some batches.

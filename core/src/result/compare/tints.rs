@@ -1,9 +1,9 @@
 //! Which cells of the differences stand out. It is read off each row, so it holds in any view.
 
-use arrow_array::{RecordBatch, cast::AsArray};
+use arrow_array::{Array, RecordBatch, cast::AsArray};
 
 use super::meaning::Meaning;
-use crate::result::{Column, ColumnPath, Difference, Tint, Tolerance, value::Reader};
+use crate::result::{Column, ColumnPath, Difference, Kind, Tint, Tolerance, value::Reader};
 
 /// What one column of the differences holds.
 pub(super) enum Role {
@@ -30,7 +30,7 @@ impl Tinter {
         Self { roles }
     }
 
-    /// The tint of a cell in a batch of the differences. A field has that of its STRUCT.
+    /// The tint of a cell in a batch of the differences.
     pub fn tint(&self, batch: &RecordBatch, row: usize, path: &ColumnPath) -> Option<Tint> {
         use Difference::*;
         let text = batch.column(0).as_string_opt::<i32>()?.value(row);
@@ -49,12 +49,37 @@ impl Tinter {
                 Some(Tint::Void)
             }
             Role::Value { side, left, ref columns, tolerance } if kind == Changed => {
-                let read = |at: usize| Reader::new(&columns[at], batch.column(left + at)).ok();
-                let (a, b) = (read(0)?, read(1)?);
+                let cell = |at: usize| (&columns[at], &**batch.column(left + at));
+                let (mut cells, mut tolerance) = ([cell(side), cell(1 - side)], tolerance);
+                for field in &path.0[1..] {
+                    let Some(fields) = fields_at(cells, *field as usize, row) else { break };
+                    (cells, tolerance) = (fields, Tolerance::None);
+                }
+                let [a, b] = cells.map(|(column, array)| Reader::new(column, array).ok());
+                let (a, b) = (a?, b?);
                 let is_same = Meaning::new().is_same(&a.get(row), &b.get(row), tolerance);
                 (!is_same).then_some([Tint::Left, Tint::Right][side])
             }
             Role::Value { .. } | Role::Shared | Role::RowNumber(_) => None,
         }
     }
+}
+
+type Typed<'a> = (&'a Column, &'a dyn Array);
+
+/// A field of the first STRUCT and its namesake in the second, if the row has both.
+fn fields_at(structs: [Typed<'_>; 2], position: usize, row: usize) -> Option<[Typed<'_>; 2]> {
+    let [own, other] = structs.map(|(column, array)| match &column.kind {
+        Kind::Struct(fields) if array.is_valid(row) => Some((fields, array.as_struct_opt()?)),
+        _ => None,
+    });
+    let ((fields, arrays), (other_fields, other_arrays)) = (own?, other?);
+    let name = fields.get(position)?.name.to_lowercase();
+    let is_namesake =
+        |at: &usize| other_fields.get(*at).is_some_and(|f| f.name.to_lowercase() == name);
+    let at = [position].into_iter().chain(0..other_fields.len()).find(is_namesake)?;
+    Some([
+        (&fields[position], arrays.column(position)),
+        (&other_fields[at], other_arrays.column(at)),
+    ])
 }

@@ -9,8 +9,9 @@ use crate::{
     Error, Result,
     protocol::Stage,
     result::{
-        Column, ColumnPath, Filter, Kind, Pick, Table, Test, View, Work, Zone,
+        Column, Filter, Kind, Pick, Table, Test, View, Work, Zone,
         arrays::{array_at, column_at, effort_of},
+        leaves,
         text::{Notation, Printer, Span},
         value::{Reader, Value},
     },
@@ -29,15 +30,17 @@ impl Table {
         };
         let mut conditions = Condition::all(view, self.columns(), sample)?;
         let mut needle = Needle::new(&view.search);
-        let searched: Vec<_> = (self.columns().iter().enumerate())
+        // The names of a STRUCT's fields are headers, not text of its cells.
+        let (columns, paths) = leaves(self.columns());
+        let searched: Vec<_> = (paths.iter().zip(&columns))
             .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
             .collect();
         let (mut printer, mut matching) = (Printer::new(&zone), Vec::new());
         for (start, batch) in self.whole_batches() {
             let rows = batch.num_rows();
             let mut keep = vec![view.search.is_empty(); rows];
-            for (position, column) in &searched {
-                let array = array_at(batch, &ColumnPath::top(*position), 0..rows)?;
+            for (path, column) in &searched {
+                let array = array_at(batch, path, 0..rows)?;
                 let reader = Reader::new(column, &array)?;
                 needle.mark(&reader, &mut printer, &mut keep);
                 let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };

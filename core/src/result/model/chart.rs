@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::result::Kind;
 
-/// A chart of a result. Columns go by position.
+/// A chart of a result. Columns go by their position among its [`leaves`](super::leaves).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChartSpec {
     /// Its shape.
@@ -62,13 +62,6 @@ impl ChartKind {
     /// Whether it can gather rows by period and aggregate them.
     pub fn aggregates(self) -> bool {
         matches!(self, Self::Line | Self::Bar)
-    }
-}
-
-impl Kind {
-    /// Whether values are places in the calendar.
-    pub fn is_moment(&self) -> bool {
-        matches!(self, Self::Date | Self::DateTime { .. } | Self::Instant { .. })
     }
 }
 

@@ -1,6 +1,8 @@
 //! How to compare two results, and what was found. Wherever there are two of a thing, the left
 //! one comes first.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{ColumnPath, Filter, Test};
@@ -38,17 +40,30 @@ pub enum Tolerance {
 
 impl Pairing {
     /// Pairs columns of the same name in any case, and makes keys of those named in `keys`.
-    /// Columns that share a name are paired in order.
+    /// Those spelt alike are paired first, and those that share a name in order.
     pub fn by_name(left: &[Column], right: &[Column], keys: &[&str]) -> Self {
-        let mut free: Vec<_> = right.iter().map(|right| Some(right.name.to_lowercase())).collect();
-        let pair = |(position, column): (usize, &Column)| {
-            let name = column.name.to_lowercase();
-            let other = free.iter().position(|other| other.as_ref() == Some(&name))?;
-            free[other] = None;
-            let key = keys.iter().any(|key| key.to_lowercase() == name);
-            Some(Pair { columns: [position, other], key })
+        let (mut partners, mut is_taken) = (vec![None; left.len()], vec![false; right.len()]);
+        for spell in [str::to_owned, str::to_lowercase] {
+            let mut free = BTreeMap::<String, Vec<usize>>::new();
+            for at in (0..right.len()).rev().filter(|at| !is_taken[*at]) {
+                free.entry(spell(&right[at].name)).or_default().push(at);
+            }
+            for (column, partner) in left.iter().zip(&mut partners) {
+                *partner = partner.or_else(|| free.get_mut(&spell(&column.name))?.pop());
+                partner.inspect(|at| is_taken[*at] = true);
+            }
+        }
+        let keys: BTreeSet<_> = keys.iter().map(|key| key.to_lowercase()).collect();
+        let pair = |(at, partner): (usize, Option<usize>)| {
+            Some(Pair {
+                columns: [at, partner?],
+                key: keys.contains(&left[at].name.to_lowercase()),
+            })
         };
-        Self { pairs: left.iter().enumerate().filter_map(pair).collect(), ..Self::default() }
+        Self {
+            pairs: partners.into_iter().enumerate().filter_map(pair).collect(),
+            ..Self::default()
+        }
     }
 
     /// Whether rows are matched by a key.

@@ -36,12 +36,12 @@ pub(super) struct Excel {
     written: Receiver<Vec<u8>>,
     output: Vec<u8>,
     sheet: Sheet,
+    /// That of each column, settled by the first rows in which it has values.
+    styles: Vec<Option<Style>>,
 }
 
 struct Sheet {
     names: Vec<String>,
-    /// Settled by the first rows, since a streamed sheet's layout comes before its cells.
-    styles: Option<Vec<Style>>,
     rows: u32,
     printer: Printer,
     text_format: Format,
@@ -96,14 +96,13 @@ impl Excel {
         book.add_worksheet_with_streaming().and_then(|s| s.set_name("Result")).map_err(failed)?;
         let sheet = Sheet {
             names: names.to_vec(),
-            styles: None,
             rows: 0,
             printer: Printer::new(&Zone::UTC),
             text_format: Format::new().set_num_format("@"),
             long_numbers: 0,
             odd_times: 0,
         };
-        Ok(Self { book, written, output: Vec::new(), sheet })
+        Ok(Self { book, written, output: Vec::new(), sheet, styles: vec![None; names.len()] })
     }
 }
 
@@ -114,14 +113,22 @@ impl Encoder for Excel {
             return Ok(());
         }
         let (cells, sheet) = (self.book.worksheet_from_index(0).map_err(failed)?, &mut self.sheet);
-        let styles = match sheet.styles.take() {
-            Some(styles) => styles,
-            None => sheet.begin(cells, Some(slice)).map_err(failed)?,
-        };
+        if sheet.rows == 0 {
+            sheet.begin(cells, Some(slice)).map_err(failed)?;
+        }
+        for (column, style) in self.styles.iter_mut().enumerate().filter(|(_, s)| s.is_none()) {
+            let values: Vec<_> = values_in(slice, column).filter(Value::is_finite).collect();
+            *style = (!values.is_empty()).then(|| style_of(&values));
+        }
         for row in slice.rows() {
             sheet.rows += 1;
-            for (column, (reader, style)) in slice.readers.iter().zip(&styles).enumerate() {
-                match sheet.write(cells, column as u16, &reader.get(row), style) {
+            for (column, (reader, style)) in slice.readers.iter().zip(&self.styles).enumerate() {
+                match sheet.write(
+                    cells,
+                    column as u16,
+                    &reader.get(row),
+                    style.as_ref().and_then(Option::as_ref),
+                ) {
                     Err(XlsxError::MaxStringLengthExceeded) => {
                         return Err(refusal(&format!(
                             "An Excel cell holds at most 32,767 characters, and {} has more in row {}.",
@@ -132,12 +139,11 @@ impl Encoder for Excel {
                 }
             }
         }
-        sheet.styles = Some(styles);
         Ok(())
     }
 
     fn finish(&mut self) -> Result<Vec<String>> {
-        if self.sheet.styles.is_none() {
+        if self.sheet.rows == 0 {
             let cells = self.book.worksheet_from_index(0).map_err(failed)?;
             self.sheet.begin(cells, None).map_err(failed)?;
         }
@@ -159,27 +165,16 @@ impl Encoder for Excel {
 }
 
 impl Sheet {
-    /// Lays the sheet out to suit its first rows, and writes the header.
-    fn begin(
-        &mut self,
-        cells: &mut Worksheet,
-        first: Option<&Slice>,
-    ) -> Result<Vec<Style>, XlsxError> {
-        let mut styles = Vec::new();
+    /// Writes the header. A streamed sheet's widths come before its cells, so they suit the first.
+    fn begin(&mut self, cells: &mut Worksheet, first: Option<&Slice>) -> Result<(), XlsxError> {
         for (column, name) in self.names.iter().enumerate() {
-            let values = || {
-                let values =
-                    first.into_iter().flat_map(|s| s.rows().map(|row| s.readers[column].get(row)));
-                values.filter(|value| !matches!(value, Value::Null))
-            };
-            let widths = values().take(WIDTH_SAMPLE_ROWS).map(|v| self.printer.text(&v).len());
+            let values = first.into_iter().flat_map(|slice| values_in(slice, column));
+            let widths = values.take(WIDTH_SAMPLE_ROWS).map(|v| self.printer.text(&v).len());
             let width = widths.chain([name.len()]).max().unwrap_or(0).clamp(8, 60);
             cells.set_column_width(column as u16, width as f64 + 2.0)?;
-            styles.push(style_of(&values().collect::<Vec<_>>()));
         }
         cells.set_freeze_panes(1, 0)?;
-        cells.write_row_with_format(0, 0, &self.names, &Format::new().set_bold())?;
-        Ok(styles)
+        cells.write_row_with_format(0, 0, &self.names, &Format::new().set_bold()).map(drop)
     }
 
     fn write(
@@ -187,13 +182,14 @@ impl Sheet {
         cells: &mut Worksheet,
         column: u16,
         value: &Value,
-        style: &Style,
+        style: Option<&Format>,
     ) -> Result<(), XlsxError> {
         let row = self.rows;
         let number = match *value {
             Value::Null => return Ok(()),
             Value::Boolean(value) => return cells.write_boolean(row, column, value).map(drop),
-            Value::Float(float) => Some(float).filter(|float| float.is_finite()),
+            // Excel has no infinities, and reads the least floats as zero.
+            Value::Float(float) => Some(float).filter(|float| float.is_normal() || *float == 0.0),
             // Through its text, so that 0.1 does not become 0.10000000149.
             Value::Single(_) => {
                 self.printer.string(value).parse().ok().filter(|_| value.is_finite())
@@ -224,6 +220,11 @@ impl Sheet {
         }
         .map(drop)
     }
+}
+
+fn values_in(slice: &Slice, column: usize) -> impl Iterator<Item = Value<'_>> {
+    let values = slice.rows().map(move |row| slice.readers[column].get(row));
+    values.filter(|value| !matches!(value, Value::Null))
 }
 
 fn is_time(value: &Value) -> bool {

@@ -84,7 +84,10 @@ async fn feed(
             }
         }
     }
-    Ok(done)
+    match total {
+        Some(total) if done < total => Err(Error::RowsMissing { at: done, total }),
+        _ => Ok(done),
+    }
 }
 
 /// Writes `batches`, which hold `columns`, to a new file. It holds only a few at a time.
@@ -124,9 +127,6 @@ pub async fn export(
         drain(encoder.output(), PIECE_BYTES).await
     };
     let rows = feed(columns, batches, total, work, write).await?;
-    if let Some(total) = total.filter(|total| rows < *total) {
-        return Err(Error::RowsMissing { at: rows, total });
-    }
     let mut notes = encoder.finish()?;
     drain(encoder.output(), 1).await?;
     notes.extend(renamed(columns, &names));

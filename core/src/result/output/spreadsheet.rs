@@ -5,20 +5,30 @@ use crate::result::value::Value;
 /// A spreadsheet rounds a number to this many digits.
 pub(super) const DIGITS: usize = 15;
 
-/// Whether a value's text may be any text, as that of a number, a date or a boolean may not.
+/// Whether a value's text may be words, as that of a finite number, a date or a boolean may not.
 #[inline]
 pub(super) fn is_free_text(value: &Value) -> bool {
     use Value::*;
-    matches!(
-        value,
-        Text(_) | Interval(_) | Json(_) | Bytes(_) | Range(..) | List(..) | Struct(..) | Map(..)
-    )
+    match value {
+        Null | Boolean(_) | Integer(_) | Exact(_) | Time(_) => false,
+        Float(_) | Single(_) | Date(_) | DateTime(_) | Instant(_) => !value.is_finite(),
+        _ => true,
+    }
 }
 
-/// Whether a spreadsheet might evaluate this text.
+/// Whether a spreadsheet might evaluate this text. Some trim it first, and some take the signs of
+/// East Asian keyboards for the plain ones.
 #[inline]
 pub(super) fn looks_like_formula(text: &[u8]) -> bool {
-    matches!(text.first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\n'))
+    let trimmed = text.trim_ascii_start();
+    match trimmed.first() {
+        _ if matches!(text.first(), Some(b'\t' | b'\r' | b'\n')) => true,
+        Some(b'=' | b'+' | b'-' | b'@') => true,
+        Some(0x80..) => {
+            ["＝", "＋", "－", "＠"].iter().any(|sign| trimmed.starts_with(sign.as_bytes()))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a spreadsheet holds an integer or decimal with this text without losing a digit.

@@ -65,18 +65,22 @@ impl Sum {
 
     /// All its digits, or with floats in it, the nearest float.
     pub fn text(&self, printer: &mut Printer) -> String {
-        if self.unbounded != 0.0 {
-            return printer.string(&Value::Float(self.unbounded));
-        }
-        if !self.floats.is_empty() {
-            let nearest = format!("{}e-{PLACES}", self.rank().1).parse();
-            return printer
-                .string(&Value::Float(nearest.expect("digits and an exponent are a float")));
+        if self.unbounded != 0.0 || !self.floats.is_empty() {
+            return printer.string(&Value::Float(self.mean(1)));
         }
         let scale = self.exact.len().saturating_sub(1) as u8;
         printer.out.clear();
         printer.decimal(&self.exact_at(scale.into()).to_string(), scale, self.padded);
         String::from_utf8_lossy(&printer.out).into_owned()
+    }
+
+    /// The float nearest to its `count`th part.
+    pub fn mean(&self, count: u32) -> f64 {
+        if self.unbounded != 0.0 {
+            return self.unbounded;
+        }
+        let nearest = format!("{}e-{PLACES}", self.rank().1 / count.max(1)).parse();
+        nearest.expect("digits and an exponent are a float")
     }
 
     fn exact_at(&self, places: u32) -> BigInt {

@@ -125,12 +125,11 @@ impl Value<'_> {
     pub fn approximate(&self) -> Option<f64> {
         match *self {
             Self::Integer(value) => Some(value as f64),
-            Self::Exact(Exact { units, scale, .. }) => {
-                let (low, high) = units.to_parts();
-                let wide = || high as f64 * 2_f64.powi(128) + low as f64;
-                let units = units.to_i128().map_or_else(wide, |units| units as f64);
-                Some(units / 10_f64.powi(scale.into()))
-            }
+            Self::Exact(Exact { units, scale, .. }) => match units.to_i128() {
+                // No higher power of ten is a float, and dividing by a rounded one misses 0.3.
+                Some(units) if scale <= 22 => Some(units as f64 / 10_f64.powi(scale.into())),
+                _ => format!("{units}e-{scale}").parse().ok(),
+            },
             _ => self.float(),
         }
     }

@@ -3,7 +3,9 @@
 mod chart;
 mod compare;
 mod explore;
+mod inspect;
 mod output;
+mod rows;
 mod shown;
 mod tasks;
 mod window;

@@ -1,17 +1,16 @@
-//! Opening a result and reading its cells.
+//! The text of a rectangle of cells.
 
 use std::ops::Range;
 
 use arrow_array::RecordBatch;
 
-use super::{Shown, tasks::Task};
+use super::Shown;
 use crate::{
     Error, Result,
     protocol::*,
     result::{
-        Cell, ColumnPath, Lookup, Node, Window,
+        Cell, Lookup, Window,
         arrays::{array_at, column_at},
-        inspect::Branch,
         text::Printer,
         value::{Reader, Value},
     },
@@ -20,42 +19,6 @@ use crate::{
 
 const MAX_WINDOW_CELLS: u64 = 100_000;
 const MAX_WINDOW_CHARS: u64 = 16_000_000;
-
-impl Answer for OpenResult {
-    async fn answer(self, bench: &Workbench) -> Result<OpenedResult> {
-        let shown = bench.open_result(&self.job).await?;
-        let (columns, view) = (shown.results.columns().to_vec(), shown.arranged().view.clone());
-        Ok(OpenedResult { columns, view, state: shown.state() })
-    }
-}
-
-impl Answer for ReleaseResult {
-    async fn answer(self, bench: &Workbench) -> Result<()> {
-        bench.release_results(&self.job);
-        Ok(())
-    }
-}
-
-impl Answer for FetchRows {
-    async fn answer(self, bench: &Workbench) -> Result<()> {
-        bench.shown(&self.job).map(|shown| shown.fetch(bench, self.rows))
-    }
-}
-
-impl Answer for RetryRows {
-    async fn answer(self, bench: &Workbench) -> Result<()> {
-        bench.shown(&self.job).map(|shown| shown.retry(bench))
-    }
-}
-
-impl Answer for LoadRows {
-    async fn answer(self, bench: &Workbench) -> Result<ResultState> {
-        let load = async |task: &Task| {
-            task.load(0..self.rows, |_| Ok(())).await.map(|()| task.shown.state())
-        };
-        bench.task_on(&self.job, self.task, load).await
-    }
-}
 
 /// Rows of a window that have something in common.
 enum Stretch {
@@ -131,34 +94,4 @@ fn stretches(shown: &Shown, rows: Range<u64>, failure: &mut Option<Error>) -> Re
         row = next;
     }
     Ok(stretches)
-}
-
-impl Answer for Inspect {
-    async fn answer(self, bench: &Workbench) -> Result<Node> {
-        let open = |branch: Branch| branch.open(self.offset);
-        with_branch(&*bench.shown(&self.job)?, self.row, &self.column, &self.node, open).await
-    }
-}
-
-impl Answer for CopyNode {
-    async fn answer(self, bench: &Workbench) -> Result<String> {
-        let text = |branch: Branch| branch.text();
-        with_branch(&*bench.shown(&self.job)?, self.row, &self.column, &self.node, text).await
-    }
-}
-
-async fn with_branch<T>(
-    shown: &Shown,
-    row: u64,
-    path: &ColumnPath,
-    node: &[u32],
-    read: impl FnOnce(Branch) -> T,
-) -> Result<T> {
-    // A cell can be opened while its page is still on the way.
-    if row < shown.state().rows {
-        shown.results.load(row..row + 1).await?;
-    }
-    let (column, (batch, row)) = (column_at(shown.results.columns(), path)?, shown.row(row)?);
-    let reader = Reader::new(&column, &array_at(&batch, path, row..row + 1)?)?;
-    Branch::find(&column, reader.get(0), node, &shown.arranged().zone).map(read)
 }

@@ -139,6 +139,30 @@ pub fn arranged(table: &Table, view: &View) -> Result<Table> {
     block_on(async { table.filtered(view, work).await?.sorted(&view.sort, work).await })
 }
 
+pub fn compared(left: &[Data], right: &[Data], keys: &[&str], by: Tolerance) -> Comparison {
+    let sides = [left, right].map(|columns| Side::from(table(columns)));
+    let pairing = Pairing::by_name(sides[0].table.columns(), sides[1].table.columns(), keys);
+    let pairing = Pairing { tolerance: by, ..pairing };
+    block_on(compare(&sides, &pairing, &mut Work::default())).unwrap()
+}
+
+pub fn suggested(table: &Table) -> ChartSpec {
+    ChartWish::Any.spec(table.columns()).unwrap()
+}
+
+pub fn charted(table: &Table, spec: &ChartSpec) -> Chart {
+    block_on(table.chart(spec, None, &mut Work::default())).unwrap()
+}
+
+/// Each point as its tooltip tells it.
+pub fn points(plot: &Plot) -> Vec<String> {
+    let of = |series: &Series| -> Vec<_> {
+        let points = plot.labels.iter().zip(&series.texts);
+        points.filter_map(|(x, y)| Some(format!("{} {x}: {}", series.name, y.as_ref()?))).collect()
+    };
+    plot.series.iter().flat_map(of).collect()
+}
+
 pub fn copied_for(dialect: Dialect, table: &Table, format: CopyFormat) -> Result<Copied> {
     let (rows, work) = (Some(table.row_count() as u64), &mut Work::default());
     block_on(copy(format, table.columns(), all_rows(table), rows, &Zone::UTC, dialect, work))

@@ -6,7 +6,7 @@ use jobdeck_core::{
     grid::{ColumnId, GridColumn, Layout, Sheet},
     job::JobKey,
     protocol::{Event, OpenResult, OpenedResult, ResultState, SetView},
-    result::{ChartWish, Column, ColumnPath, Filter, View},
+    result::{ChartWish, Column, ColumnPath, Filter, View, leaves},
 };
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -55,6 +55,7 @@ pub struct Session {
     pub receipt: RwSignal<Option<String>>,
     pub is_charted: RwSignal<bool>,
     pub chart: RwSignal<ChartWish>,
+    /// Those that a chart can name.
     pub columns: StoredValue<Vec<Column>>,
     pub comparison: RwSignal<Option<Comparison>>,
     pub has_instants: StoredValue<bool>,
@@ -124,7 +125,7 @@ impl Session {
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width("grid"))));
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
-            self.columns.set_value(columns);
+            self.columns.set_value(leaves(&columns).0);
         }
         self.phase.set(Phase::Open);
         self.take_state(state);

@@ -1,0 +1,81 @@
+//! Rows that have a value in common.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use crate::{Error, Result};
+
+const MAX_GROUPS: usize = 2_000_000;
+
+/// The group of a row that is in none.
+pub(super) const NO_GROUP: u32 = u32::MAX;
+
+/// They are numbered as they first occur.
+#[derive(Default)]
+pub(super) struct Groups {
+    pub of_row: Vec<u32>,
+    pub first_rows: Vec<u32>,
+}
+
+impl Groups {
+    /// Groups the rows that have a place by that place.
+    pub fn by_place(places: &[f64]) -> Result<Self> {
+        let mut grouping = Grouping::new();
+        for place in places {
+            // Adding zero makes both zeros one.
+            grouping.add((!place.is_nan()).then_some((place + 0.0).to_bits()));
+        }
+        grouping.finish()
+    }
+
+    /// Takes the rows that have no place out of their groups.
+    pub fn without_unplaced(mut self, places: &[f64]) -> Self {
+        let unplaced = self.of_row.iter_mut().zip(places).filter(|(_, place)| place.is_nan());
+        unplaced.for_each(|(group, _)| *group = NO_GROUP);
+        self
+    }
+
+    /// How many rows each has.
+    pub fn sizes(&self) -> Vec<u32> {
+        let mut sizes = vec![0; self.first_rows.len()];
+        let grouped = self.of_row.iter().filter(|group| **group != NO_GROUP);
+        grouped.for_each(|group| sizes[*group as usize] += 1);
+        sizes
+    }
+}
+
+/// Makes groups, a row at a time.
+pub(super) struct Grouping<K> {
+    groups: Groups,
+    known: HashMap<K, u32>,
+}
+
+impl<K: Eq + Hash> Grouping<K> {
+    pub fn new() -> Self {
+        Self { groups: Groups::default(), known: HashMap::default() }
+    }
+
+    /// Puts the next row in the group that has its key, if it has one.
+    #[inline]
+    pub fn add(&mut self, key: Option<K>) {
+        let Groups { of_row, first_rows } = &mut self.groups;
+        let key = key.filter(|_| first_rows.len() <= MAX_GROUPS);
+        let begin = || {
+            first_rows.push(of_row.len() as u32);
+            first_rows.len() as u32 - 1
+        };
+        let group = key.map_or(NO_GROUP, |key| *self.known.entry(key).or_insert_with(begin));
+        of_row.push(group);
+    }
+
+    pub fn finish(self) -> Result<Groups> {
+        if self.groups.first_rows.len() <= MAX_GROUPS {
+            return Ok(self.groups);
+        }
+        Err(Error::Invalid(format!(
+            "The column has more than {} million different values. Filter the rows, or group them in SQL.",
+            MAX_GROUPS / 1_000_000
+        )))
+    }
+}
