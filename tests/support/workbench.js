@@ -76,7 +76,8 @@ export class Workbench {
 
   async choose(menu, item) {
     await this.button(menu).click();
-    await this.page.getByRole("menu").getByLabel(item, { exact: true }).click();
+    const named = (role) => this.page.getByRole(role, { name: item, exact: true });
+    await named("menuitem").or(named("menuitemradio")).click();
   }
 
   /** The value beside `name` in the details pane. */

@@ -92,8 +92,14 @@ impl Preview {
     /// The table that rows like `rows` would make.
     pub(crate) fn describe(&mut self, columns: &[Column]) {
         let target = Target::new(columns);
-        let column = |(name, sql_type)| PreviewColumn { name, sql_type, read_as: None };
-        self.columns = target.names.into_iter().zip(target.types).map(column).collect();
+        let column = |((name, sql_type), column): (_, &Column)| PreviewColumn {
+            name,
+            sql_type,
+            read_as: None,
+            is_number: column.kind.is_number(),
+        };
+        self.columns =
+            target.names.into_iter().zip(target.types).zip(columns).map(column).collect();
         self.notes.extend(target.notes);
     }
 

@@ -178,6 +178,8 @@ pub struct PreviewColumn {
     pub sql_type: String,
     /// What it is read as, where that can be chosen.
     pub read_as: Option<ColumnType>,
+    /// Its values are numbers.
+    pub is_number: bool,
 }
 
 /// A value that can be read in two ways, in a file that does not tell which.

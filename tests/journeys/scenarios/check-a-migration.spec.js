@@ -106,3 +106,20 @@ test("a side that fails among its later rows is not compared", async ({ page, si
   await expect(dialog.getByRole("alert")).toContainText("The left side could not be loaded, so nothing was compared.");
   await expect(verdict).toBeHidden();
 });
+
+test("an earlier job is found for a side by its SQL", async ({ page, site }) => {
+  site.dremio("Lake");
+  site.bigquery("Warehouse");
+  const { app, dialog } = await runBoth(page, site, "SELECT old", "SELECT new");
+  await page.keyboard.press("Escape");
+  await app.run("SELECT newer");
+  await app.run("SELECT newest");
+  await app.button("Compare").click();
+  const search = dialog.getByLabel("Find an earlier job");
+  const offered = dialog.getByLabel("Left", { exact: true }).getByRole("option");
+  await search.fill("old");
+  await expect(offered).toHaveText([/newest$/, /newer$/, /old$/]);
+  await search.fill("nothing");
+  await expect(dialog).toContainText("No other job matches");
+  await expect(offered).toHaveText([/newest$/, /newer$/]);
+});

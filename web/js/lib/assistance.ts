@@ -2,7 +2,7 @@
 
 import { acceptCompletion, autocompletion, type Completion } from "@codemirror/autocomplete";
 import { type Extension, Prec } from "@codemirror/state";
-import { hoverTooltip, keymap, tooltips } from "@codemirror/view";
+import { EditorView, hoverTooltip, keymap, tooltips } from "@codemirror/view";
 
 /** Gives `Completions` as JSON. */
 export type Advisor = (question: "typing" | "asked" | "hover", at: number) => Promise<string>;
@@ -26,6 +26,8 @@ export function assistance(advisor: Advisor): Extension {
     // The editor's pane would cut a list short.
     tooltips({ parent: document.body }),
     Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
+    // Whatever scrolls must be able to take the focus.
+    EditorView.updateListener.of(() => document.querySelector(".cm-tooltip-autocomplete > ul")?.setAttribute("tabindex", "0")),
     autocompletion({
       activateOnTypingDelay: 0,
       override: [

@@ -46,10 +46,9 @@ pub fn CatalogPane() -> impl IntoView {
     let refresh = move || {
         app.perform(RefreshCatalog { connection: connection.get_untracked(), path: Vec::new() });
     };
-    let locked = || {
-        let hint = "What it holds is shown once you have signed in.";
-        view! { <Empty icon=icons::LuKeyRound title="Locked" hint /> }
-    };
+    let locked = || view! { <Empty icon=icons::LuKeyRound title="Locked" hint="Sign in to see its tables." /> };
+    let is_missing = move || is_open.get() && app.connections.find(&connection.read()).is_none();
+    let missing = || view! { <Empty icon=icons::LuPlug title="Not set up" /> };
     view! {
         <div class="pane-header">
             <h2>
@@ -69,6 +68,7 @@ pub fn CatalogPane() -> impl IntoView {
             <IconButton icon=icons::LuRefreshCw label="Refresh the catalog" on_click=refresh />
         </div>
         {when(move || is_open.get() && is_locked.get(), locked)}
+        {when(is_missing, missing)}
         {keyed(move || browsable.get(), |connection| view! { <Browser connection /> })}
     }
 }

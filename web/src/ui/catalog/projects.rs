@@ -31,8 +31,8 @@ pub fn BillingProject() -> impl IntoView {
     };
     move || {
         Some(view! {
-            <button type="button" class="billing truncate" aria-haspopup="dialog" on:click=choose>
-                "Billing project "
+            <button type="button" class="billing truncate" title="Choose the billing project" aria-haspopup="dialog" on:click=choose>
+                <span class="lead-in">"Billing project "</span>
                 <b>{project.get()?}</b>
                 <Icon icon=icons::LuChevronDown />
             </button>

@@ -35,15 +35,31 @@ pub(super) fn Row(
         cursor.set(index);
         menu.set(Some((index, Anchor::at(event.client_x(), event.client_y()))));
     };
-    let payer = move || commands.app.connections.find(&commands.connection())?.billing_project;
+    let pays = move |row: &TreeRow| {
+        let payer =
+            commands.app.connections.find(&commands.connection()).and_then(|it| it.billing_project);
+        row.parent.is_none() && payer.as_ref() == row.path.last()
+    };
+    // What the row shows beside its name.
+    let description = move |row: &TreeRow| {
+        let name = row.path.last().map(String::as_str);
+
+        let parts = [
+            Some(row.kind?.noun()),
+            name.filter(|name| *name != row.text),
+            pays(row).then_some("billing"),
+            row.pinned.then_some("pinned"),
+        ];
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    };
     view! {
         <div
             id=id
             class="catalog-row"
             class:cursor=move || cursor.get() == index
             role="treeitem"
-            aria-label=move || row.get().map_or("Loading…".into(), |row| row.text)
-            aria-description=move || row.read().as_ref()?.kind.map(EntryKind::noun)
+            aria-label=move || row.read().is_none().then_some("Loading…")
+            aria-description=move || description(row.read().as_ref()?)
             {..custom_attribute("aria-level", level)}
             aria-expanded=is_open
             aria-selected=move || aria(is_shown())
@@ -55,7 +71,7 @@ pub(super) fn Row(
             }
             on:contextmenu=open_menu
         >
-            {move || row.get().map(|row| content(row, payer()))}
+            {move || row.get().map(|row| content(pays(&row), row))}
             // A tree item may hold no other control. The menu key does the same.
             <span class="row-action" aria-hidden="true" title="Actions" on:click=open_menu>
                 <Icon icon=icons::LuEllipsis />
@@ -64,8 +80,8 @@ pub(super) fn Row(
     }
 }
 
-fn content(row: TreeRow, payer: Option<String>) -> AnyView {
-    let TreeRow { mut path, kind, text, busy, problem, pinned, parent, .. } = row;
+fn content(pays: bool, row: TreeRow) -> AnyView {
+    let TreeRow { mut path, kind, text, busy, problem, pinned, .. } = row;
     let Some(kind) = kind else {
         return view! {
             <span class="note truncate" class:failed=problem.is_some() title=text.clone()>
@@ -75,7 +91,7 @@ fn content(row: TreeRow, payer: Option<String>) -> AnyView {
         .into_any();
     };
     let name = path.pop().unwrap_or_default();
-    let pays = parent.is_none() && payer.as_ref() == Some(&name);
+
     let icon = match problem {
         Some(_) => icons::LuTriangleAlert,
         None if busy => icons::LuLoaderCircle,
@@ -90,10 +106,10 @@ fn content(row: TreeRow, payer: Option<String>) -> AnyView {
         </span>
         <span class="truncate" title=name.clone()>
             {text.clone()}
-            {(text != name).then(|| view! { <small>{name.clone()}</small> })}
+            {(text != name).then(|| view! { <small aria-hidden="true">{name.clone()}</small> })}
         </span>
-        {pays.then(|| view! { <span class="badge">"billing"</span> })}
-        {pinned.then(|| view! { <span class="kind" title="Pinned"><Icon icon=icons::LuPin /></span> })}
+        {pays.then(|| view! { <span class="badge" aria-hidden="true">"billing"</span> })}
+        {pinned.then(|| view! { <span class="kind" aria-hidden="true" title="Pinned"><Icon icon=icons::LuPin /></span> })}
     }
     .into_any()
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jobdeck_core::{
+    Error, Result,
     connection::{Auth, Connection},
     engine::{EngineInfo, Setting},
 };
@@ -69,6 +70,17 @@ impl Draft {
             .filter(|setting| setting.only_with.is_none_or(|auth| auth == self.auth.get()))
             .filter_map(|setting| Some((setting.clone(), self.field(&setting.key)?)))
             .collect()
+    }
+
+    /// Names a required field that is blank by its label. The worker's own check knows only keys.
+    pub fn check(self) -> Result<()> {
+        let is_blank = |(setting, value): &(Setting, RwSignal<String>)| {
+            setting.required && value.read().trim().is_empty()
+        };
+        let blank = untrack(|| self.fields().into_iter().find(is_blank));
+        blank.map_or(Ok(()), |(setting, _)| {
+            Err(Error::Invalid(format!("“{}” is missing.", setting.label)))
+        })
     }
 
     pub fn connection(self) -> Connection {

@@ -4,9 +4,9 @@ use futures::{FutureExt, channel::oneshot};
 use jobdeck_core::{
     Error, Result,
     connection::{Auth, Connection, Credential},
-    protocol::{RemoveConnection, SaveConnection, Source, TestConnection},
+    protocol::{EditorTab, RemoveConnection, SaveConnection, Source, TestConnection},
 };
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 use super::{
     Subject, ask_to_sign_in,
@@ -14,7 +14,8 @@ use super::{
     draft::{Draft, SettingFields, auth_title},
 };
 use crate::ui::{
-    kit::{Alert, Button, LatestTask, Look, Notice, Tone, keyed, watch},
+    browser::dom,
+    kit::{Alert, Button, LatestTask, Look, Notice, Tone, keyed, sleep, watch},
     state::{App, app},
 };
 
@@ -28,7 +29,7 @@ enum Feedback {
 }
 
 #[component]
-pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
+pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
     let app = app();
     let (existing, name) = match subject.get_untracked() {
         Subject::Existing(name) => (untrack(|| app.connections.find(&name)), name),
@@ -67,6 +68,9 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
     };
 
     let test = move || {
+        if !fail(draft.check()) {
+            return;
+        }
         let connection = draft.connection();
         let signed_in =
             app.connections.find(&connection.name).is_some_and(|info| !info.needs_sign_in);
@@ -85,6 +89,9 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
         });
     };
     let save = move || {
+        if !fail(draft.check()) {
+            return;
+        }
         let connection = draft.connection();
         let (name, credential) = (connection.name.clone(), credentials.typed(connection.auth));
         let (done, saved) = oneshot::channel();
@@ -122,14 +129,40 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
         }
         .into_any(),
     };
+    let query = move || {
+        app.tabs.add(EditorTab {
+            connection: saved_name.get_value().unwrap_or_default(),
+            ..EditorTab::default()
+        });
+        close.run(());
+        app.tasks.spawn(async move {
+            sleep(0).await;
+            app.desk.focus.notify();
+        });
+    };
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Enter" && event_target::<web_sys::Element>(&event).tag_name() == "INPUT"
+        {
+            event.prevent_default();
+            save();
+        }
+    };
+    // Saving and removing replace the form, and with it the button that had the focus.
+    let form = NodeRef::<html::Div>::new();
+    form.on_load(move |form| {
+        if is_new || dom::find("dialog:focus-within", "").is_none() {
+            dom::focus_first(&form);
+        }
+    });
+
     let is_own = source == Source::User;
     let from_site =
         "This connection comes from the site’s config.json, so it cannot be changed here.";
     let typed_for = move || Some((draft.engine.get(), auth_title(draft.auth.get())));
     view! {
-        <div class="stack">
+        <div node_ref=form class="stack">
             {(!is_own).then(|| view! { <Notice text=from_site /> })}
-            <fieldset class="stack" disabled=!is_own>
+            <fieldset class="stack" disabled=!is_own on:keydown=on_key>
                 <SettingFields draft />
                 {is_own
                     .then(|| keyed(
@@ -153,7 +186,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>) -> impl IntoView {
                             }
                         })}
                 </span>
-                {(!is_new).then(|| session_button(app, name))}
+                {(!is_new).then(|| (view! { <Button label="New query" on_click=query /> }, session_button(app, name)))}
                 <Button label="Test" on_click=test />
                 {is_own.then(|| view! { <Button label="Save" look=Look::Primary on_click=save /> })}
             </div>

@@ -15,7 +15,7 @@ pub use self::{
     sign_in::{SignInBanners, ask_to_sign_in, ask_when_jobs_wait_for_sign_in},
 };
 use super::{
-    kit::{Button, Dialog, Icon, Look, aria, icons, keyed},
+    kit::{Dialog, Icon, aria, icons, keyed},
     state::{App, app},
 };
 
@@ -38,14 +38,14 @@ pub fn manage_connections(app: App, new_name: Option<String>) {
         };
         view! {
             <Dialog title="Connections" wide=true on_close=close>
-                <Manager subject=RwSignal::new(subject) />
+                <Manager subject=RwSignal::new(subject) close />
             </Dialog>
         }
     });
 }
 
 #[component]
-fn Manager(subject: RwSignal<Subject>) -> impl IntoView {
+fn Manager(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
     let connections = app().connections;
     let item = move |info: ConnectionInfo| {
         let this = Subject::Existing(info.connection.name.clone());
@@ -62,14 +62,18 @@ fn Manager(subject: RwSignal<Subject>) -> impl IntoView {
             </button>
         }
     };
-    let add = move || subject.set(Subject::New(String::new()));
+    let is_new = move || matches!(*subject.read(), Subject::New(_));
+    let add = move |_| subject.set(Subject::New(String::new()));
     view! {
         <div class="connections">
             <nav aria-label="Saved">
                 {move || connections.all.get().into_iter().map(item).collect_view()}
-                <Button label="New connection" icon=icons::LuPlus look=Look::Quiet on_click=add />
+                <button type="button" aria-current=move || aria(is_new()) on:click=add>
+                    <Icon icon=icons::LuPlus />
+                    "New connection"
+                </button>
             </nav>
-            {keyed(move || Some(subject.get()), move |_| view! { <ConnectionForm subject /> })}
+            {keyed(move || Some(subject.get()), move |_| view! { <ConnectionForm subject close /> })}
         </div>
     }
 }

@@ -31,7 +31,7 @@ pub fn Toolbar() -> impl IntoView {
     let info = Memo::new(move |_| app.connections.find(&connection.read()));
     let has_selection = move || app.tabs.active(|tab| selected(app, &tab.content.sql).is_some());
     let cannot_run = Memo::new(move |_| !can_run(app));
-    let options = Signal::derive(move || {
+    let options = Memo::new(move |_| {
         let mut options = app.connections.options(|_| true);
         if info.read().is_none() {
             options.push((connection.get(), format!("{} (not set up)", connection.read())));

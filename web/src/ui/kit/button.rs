@@ -1,7 +1,9 @@
 //! Icons and buttons.
 
 use icondata_core::Icon as IconData;
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
+
+use crate::ui::browser::dom;
 
 /// A Lucide icon. It is decoration: the text beside it carries the meaning.
 #[component]
@@ -53,13 +55,16 @@ pub fn Button(
     #[prop(optional, into)] disabled: Signal<bool>,
     #[prop(optional, into)] on_click: Option<Callback<()>>,
 ) -> impl IntoView {
+    let button = NodeRef::new();
     view! {
         <button
+            node_ref=button
             type=if on_click.is_some() { "button" } else { "submit" }
             class=look.class()
             title=title
-            disabled=disabled
-            on:click=move |_| on_click.into_iter().for_each(|on_click| on_click.run(()))
+            disabled=move || is_out_of_reach(button, disabled)
+            aria-disabled=move || disabled.get().then_some("true")
+            on:click=move |event| press(&event, disabled, on_click)
         >
             {icon.map(|icon| view! { <Icon icon /> })}
             {label}
@@ -78,18 +83,33 @@ pub fn IconButton(
     pressed: Option<Signal<bool>>,
     #[prop(into)] on_click: Callback<()>,
 ) -> impl IntoView {
+    let button = NodeRef::new();
     view! {
         <button
+            node_ref=button
             type="button"
             class="button quiet square"
             title=label.clone()
             aria-label=label
             aria-pressed=move || pressed.map(|pressed| aria(pressed.get()))
-            disabled=disabled
-            on:click=move |_| on_click.run(())
+            disabled=move || is_out_of_reach(button, disabled)
+            aria-disabled=move || disabled.get().then_some("true")
+            on:click=move |event| press(&event, disabled, Some(on_click))
         >
             <Icon icon />
         </button>
+    }
+}
+
+/// A browser takes the focus from a disabled button, so the one that has it only acts disabled.
+fn is_out_of_reach(button: NodeRef<html::Button>, disabled: Signal<bool>) -> bool {
+    disabled.get() && !button.get_untracked().is_some_and(|button| dom::has_focus(&button))
+}
+
+fn press(event: &web_sys::Event, disabled: Signal<bool>, on_click: Option<Callback<()>>) {
+    match disabled.get_untracked() {
+        true => event.prevent_default(),
+        false => on_click.into_iter().for_each(|on_click| on_click.run(())),
     }
 }
 

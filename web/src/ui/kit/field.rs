@@ -44,8 +44,11 @@ pub fn Select(
     #[prop(into)] value: Signal<String>,
     #[prop(into)] on_change: Callback<(String,)>,
 ) -> impl IntoView {
-    let option = move |(key, text): (String, String)| {
-        let selected = key == *value.read();
+    let options = Memo::new(move |_| {
+        let (options, value) = (options.get(), value.get());
+        options.into_iter().map(|(key, text)| (key == value, key, text)).collect::<Vec<_>>()
+    });
+    let option = |(selected, key, text): (bool, String, String)| {
         view! {
             <option value=key prop:selected=selected>
                 {text}

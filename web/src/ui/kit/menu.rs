@@ -58,7 +58,6 @@ pub fn MenuItem(
             class="menu-item"
             role=if checked.is_some() { "menuitemradio" } else { "menuitem" }
             aria-checked=checked.map(aria)
-            aria-label=label.clone()
             aria-description=hint.clone()
             tabindex="-1"
             disabled=disabled
@@ -69,8 +68,8 @@ pub fn MenuItem(
             }
         >
             {icon.map(|icon| view! { <Icon icon /> })}
-            {label.clone()}
-            {hint.clone().map(|hint| view! { <small>{hint}</small> })}
+            {label}
+            {hint.clone().map(|hint| view! { <small aria-hidden="true">{hint}</small> })}
             {(checked == Some(true))
                 .then(|| {
                     view! {

@@ -78,6 +78,12 @@ pub fn Popover(
             on_close.run(());
         }
     });
+    // The control that had the focus may have gone, and then no key comes through the panel.
+    dom::on_window(ev::keydown, move |event| {
+        if event.key() == "Escape" {
+            on_close.run(());
+        }
+    });
     view! {
         <div
             node_ref=panel

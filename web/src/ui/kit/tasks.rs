@@ -1,4 +1,7 @@
 //! Work and views that live exactly as long as they should.
+//!
+//! In Leptos 0.8 an effect or view that reads a memo after another that is derived from it can miss
+//! its change, if the derived one stays the same. Read the source first, or join both in a memo.
 
 use std::{hash::Hash, task::Poll};
 
@@ -100,6 +103,7 @@ pub fn when<V: IntoView + 'static>(
     view: impl Fn() -> V + Send + Sync + 'static,
 ) -> AnyView {
     fn erased(condition: Signal<bool>, view: ViewFn) -> AnyView {
+        let condition = Memo::new(move |_| condition.get());
         keyed(move || condition.get().then_some(()), move |()| view.run())
     }
     erased(Signal::derive(condition), ViewFn::from(move || view().into_any()))

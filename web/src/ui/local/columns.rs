@@ -44,12 +44,8 @@ pub fn Rows(
     let rows = move || {
         let preview = preview.read();
         let cell = |(value, column): (&Option<String>, &PreviewColumn)| {
-            let is_number = ["INT", "DECIMAL", "DOUBLE", "FLOAT"].iter().any(|word| {
-                column.sql_type.split('(').next().is_some_and(|name| name.ends_with(word))
-                    || column.sql_type == "INTEGER"
-            });
             let text = value.clone().unwrap_or("NULL".into());
-            view! { <td class:null=value.is_none() class:number=is_number>{text}</td> }
+            view! { <td class:null=value.is_none() class:number=column.is_number>{text}</td> }
         };
         let row = |row: &Vec<_>| {
             view! { <tr>{row.iter().zip(&preview.columns).take(MOST_COLUMNS).map(cell).collect_view()}</tr> }

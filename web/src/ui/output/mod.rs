@@ -81,6 +81,8 @@ pub fn Output() -> impl IntoView {
     let is_welcome = Memo::new(move |_| {
         *whole.read() == Shown::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
     });
+    let without_rows =
+        Memo::new(move |_| (rows.read().is_none() && !is_welcome.get()).then(|| shown.get()));
     let on_rerun = Callback::new(move |()| rerun(app));
     view! {
         {when(move || whole.read().phase().is_some(), move || view! { <StatusBar shown=whole /> })}
@@ -89,7 +91,7 @@ pub fn Output() -> impl IntoView {
         <div class="output-body">
             {keyed(move || rows.get(), move |(job, _)| view! { <ResultView job on_rerun /> })}
             {when(move || is_welcome.get(), Welcome)}
-            {move || (rows.read().is_none() && !is_welcome.get()).then(|| placeholder(&shown.read()))}
+            {move || without_rows.read().as_ref().map(placeholder)}
         </div>
     }
 }

@@ -40,13 +40,13 @@ pub fn Welcome() -> impl IntoView {
         way(
             icons::LuFileUp,
             "Query a file…",
-            "CSV, Excel, JSON or Parquet becomes a table. Nothing is uploaded.".into(),
+            "CSV, Excel, JSON or Parquet. It stays in this browser.".into(),
             (move || IMPORT_FILE.run(app)).into(),
         ),
         way(
             icons::LuPlug,
             "Connect a warehouse…",
-            format!("{}. Jobs and history stay in one place.", engines.join(", ")),
+            format!("{}. Their jobs share one history.", engines.join(", ")),
             (move || manage_connections(app, Some(String::new()))).into(),
         ),
     ];

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use super::Session;
 use crate::ui::{
     browser::clipboard,
-    kit::{MenuItem, format::counted},
+    kit::{MenuItem, format::counted, icons},
 };
 
 impl Session {
@@ -47,15 +47,15 @@ impl Session {
 
 #[component]
 pub fn CopyItems(session: Session) -> impl IntoView {
-    let item = |(label, format)| {
-        view! { <MenuItem label on_select=move || session.copy(format) /> }
+    let item = |(label, icon, format)| {
+        view! { <MenuItem label icon on_select=move || session.copy(format) /> }
     };
     [
-        ("Copy", CopyFormat::Cells),
-        ("Copy with headers", CopyFormat::CellsWithHeaders),
-        ("Copy as Markdown", CopyFormat::Markdown),
-        ("Copy as JSON", CopyFormat::Json),
-        ("Copy as SQL IN list", CopyFormat::SqlList),
+        ("Copy", icons::LuCopy, CopyFormat::Cells),
+        ("Copy with headers", icons::LuTable2, CopyFormat::CellsWithHeaders),
+        ("Copy as Markdown", icons::LuFileText, CopyFormat::Markdown),
+        ("Copy as JSON", icons::LuBraces, CopyFormat::Json),
+        ("Copy as SQL IN list", icons::LuParentheses, CopyFormat::SqlList),
     ]
     .map(item)
     .collect_view()

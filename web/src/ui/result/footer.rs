@@ -170,7 +170,7 @@ fn SelectionFigures(session: Session) -> impl IntoView {
     };
     view! {
         <div class="result-figures" role="group" aria-label="Selection" aria-live="polite">
-            {move || is_range.get().then(|| figure("Count", count(area.read().cells())))}
+            {move || Some(area.read().cells()).filter(|cells| *cells > 1).map(|cells| figure("Count", count(cells)))}
             {figures}
         </div>
     }

@@ -1,6 +1,10 @@
 //! The result's views over a scripted worker, with their real stylesheets.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use jobdeck_core::{
     protocol::*,
@@ -27,6 +31,8 @@ struct Rig {
     worker: FakeWorker,
     screen: Screen,
     shown: RwSignal<bool>,
+    /// Numbers another result, which is open beside this one.
+    other: RwSignal<i64>,
     state: Rc<RefCell<ResultState>>,
 }
 
@@ -63,17 +69,18 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
         set.borrow_mut().view += 1;
         Ok(set.borrow().clone())
     });
-    let shown = RwSignal::new(true);
+    let (shown, other) = (RwSignal::new(true), RwSignal::new(0));
     let screen = worker
         .mount(move || {
             Sessions::provide();
             let result = || view! { <ResultView job=job() on_rerun=|| () /> };
-            view! { <style>{STYLE}</style> {when(move || shown.get(), result)} }
+            let open = |number| _ = expect_context::<Sessions>().of(JobKey::new(number, 2));
+view! { <style>{STYLE}</style> {when(move || shown.get(), result)} {keyed(move || Some(other.get()), open)} }
         })
         .await;
     settle().await;
     dom::focus(&screen.all("[role=grid]")[0]);
-    Rig { worker, screen, shown, state }
+    Rig { worker, screen, shown, other, state }
 }
 
 impl Rig {
@@ -185,6 +192,30 @@ async fn failed_rows_say_so_and_can_be_retried() {
     assert_eq!(rig.screen.texts("[role=gridcell]"), ["0:0", "failed"]);
     rig.screen.click("Retry").await;
     assert_eq!(rig.worker.calls::<RetryRows>().len(), 1);
+}
+
+#[wasm_bindgen_test]
+async fn a_record_fills_in_once_its_row_has_come() {
+    static HAS_COME: AtomicBool = AtomicBool::new(false);
+    let rig = rig(2, 1, |_, _| (!HAS_COME.load(Ordering::Relaxed)).then_some(Cell::Absent)).await;
+    rig.screen.click("Inspector").await;
+    rig.screen.click("Record").await;
+    assert_eq!(rig.screen.texts(".inspector-record dd"), ["loading"]);
+
+    HAS_COME.store(true, Ordering::Relaxed);
+    rig.change(|state| state.loaded_rows = 2).await;
+    assert_eq!(rig.screen.texts(".inspector-record dd"), ["0:0"]);
+}
+
+#[wasm_bindgen_test]
+async fn a_result_on_screen_outlasts_any_number_of_others() {
+    let rig = rig(2, 1, |_, _| None).await;
+    for number in 1..60 {
+        rig.other.set(number);
+        settle().await;
+    }
+    rig.screen.press("ArrowDown").await;
+    assert_eq!(rig.active(), "1:0");
 }
 
 #[wasm_bindgen_test]

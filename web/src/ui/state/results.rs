@@ -59,8 +59,8 @@ impl Results {
 
     /// The place of the shown result among all.
     pub fn index(self) -> Option<usize> {
-        let shown = self.shown.get()?;
-        self.all.read().iter().position(|key| *key == shown)
+        let (all, shown) = (self.all.get(), self.shown.get()?);
+        all.iter().position(|key| *key == shown)
     }
 
     /// Shows the result `by` places further on, or the first or last if there is none.

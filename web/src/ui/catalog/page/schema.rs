@@ -3,7 +3,7 @@
 use jobdeck_core::catalog::{Description, Field};
 use leptos::prelude::*;
 
-use crate::ui::kit::{Button, Look, SearchBox, format};
+use crate::ui::kit::{Button, Look, SearchBox, depend_on, format};
 
 /// A table can have 10,000 columns, which are drawn this many at a time.
 const BATCH: usize = 300;
@@ -58,6 +58,10 @@ pub(super) fn Schema(entry: Memo<Description>) -> impl IntoView {
             </tr>
         }
     };
+    let rows = move || {
+        depend_on(entry);
+        lines.read().iter().take(most.get()).cloned().map(row).collect_view()
+    };
     let more = move || {
         let left = lines.read().len().checked_sub(most.get()).filter(|left| *left > 0)?;
         let label = format!("Show more of the other {}", format::count(left as u64));
@@ -82,7 +86,7 @@ pub(super) fn Schema(entry: Memo<Description>) -> impl IntoView {
                     </tr>
                 </thead>
                 <tbody>
-                    {move || lines.read().iter().take(most.get()).cloned().map(row).collect_view()}
+                    {rows}
                 </tbody>
             </table>
             {more}

@@ -23,7 +23,7 @@ pub fn ChartButton(session: Session) -> impl IntoView {
     view! {
         <button
             type="button"
-            class="button quiet chart-toggle"
+            class="button quiet"
             title="Chart the rows in view"
             aria-label="Chart"
             aria-pressed=move || aria(session.is_charted.get())

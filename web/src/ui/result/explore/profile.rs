@@ -27,7 +27,7 @@ pub fn ProfileCard(session: Session, id: ColumnId) -> impl IntoView {
         session.leave_popup();
     });
     view! {
-        <div class="stack result-profile">
+        <div class="stack result-profile" tabindex="-1" autofocus>
             <header>
                 <Icon icon=kinds::icon(&column.column.kind) />
                 <strong class="truncate">{column.name()}</strong>
