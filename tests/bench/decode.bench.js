@@ -1,33 +1,26 @@
-// Decoding workload W from BigQuery's JSON, with the network left out. Both sides start from the
-// bytes of the same pages in memory, and end with every row held.
+// Decoding each engine's JSON, with the network left out. Both sides start from the same replies in
+// memory, and end with every row held.
 
-import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { expect } from "@playwright/test";
+import { inNode, shared } from "./lib/figures.js";
+import { ORDERS, connectTrino, stopTrino } from "./lib/trino.js";
+import { ROWS, workloadSql } from "./lib/workload.js";
 
-const ROWS = 1_000_000;
-const SQL = `SELECT * FROM w -- fake: data=workload rows=${ROWS} queue_ms=0 run_ms=0`;
-const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
+const connectFake = (engine, project) => ({ site, fakes }) => {
+  const { url } = fakes.create(engine);
+  site.proxies["/fake"] = url;
+  site.config.connections = [{ name: "Fake", engine, url: "/fake", project, auth: "none" }];
+};
 
-/** The addresses of W's pages, as our worker asked for them. */
-let pages = [];
+const ENGINES = {
+  bigquery: { connect: connectFake("bigquery", "p1"), sql: workloadSql(), rows: ROWS, pattern: /startIndex=\d+&maxResults=[1-9]\d*/ },
+  dremio: { connect: connectFake("dremio"), sql: workloadSql(), rows: ROWS, pattern: /results\?offset=\d+/ },
+  trino: { connect: ({ site }) => connectTrino(site), ...ORDERS, pattern: /\/v1\/statement.*/ },
+};
 
-/** Loads W in the site's own worker: once to record the pages, then in a new one from memory. */
-async function ours({ site, fakes, withPage }) {
-  const { url } = fakes.create("bigquery");
-  site.config.connections = [{ name: "W", engine: "bigquery", url, project: "p1", auth: "none" }];
-  const script = await readFile(beside("replaying-worker.js"), "utf8");
-  return withPage(async (page) => {
-    await page.goto(`${site.url}config.json`);
-    const figures = await page.evaluate(loadTwice, { site: site.url, script, sql: SQL });
-    if (figures.rows !== ROWS || figures.misses > 0) throw new Error(JSON.stringify(figures));
-    pages = figures.pages;
-    return figures;
-  });
-}
-
-async function loadTwice({ site, script, sql }) {
+/** Loads a result in the site's own worker: once to record its replies, then in a new one from memory. */
+async function loadTwice({ site, script, pattern, connection, sql }) {
   const load = (recorded) =>
     new Promise((resolve, reject) => {
       const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
@@ -39,7 +32,7 @@ async function loadTwice({ site, script, sql }) {
         if (data.ready) return call(1, "Open", { site, sessions: [] });
         const { Reply: [id, reply] = [], Event: event } = JSON.parse(data);
         if (reply?.Err) reject(new Error(JSON.stringify(reply.Err)));
-        if (id === 1) call(2, "Run", { connection: "W", spec: { sql } });
+        if (id === 1) call(2, "Run", { connection, spec: { sql } });
         if (!job && event?.Job?.status.state.ended) call(3, "OpenResult", { job: (job = event.Job.key) });
         if (id === 3) call(4, "LoadRows", { job, task: 1, rows: Number.MAX_SAFE_INTEGER });
         if (id === 4) {
@@ -47,29 +40,52 @@ async function loadTwice({ site, script, sql }) {
           worker.postMessage({ report: true });
         }
       };
-      worker.postMessage({ site, recorded }, [...recorded.values()].map(({ body }) => body));
+      worker.postMessage({ site, pattern, recorded }, [...recorded.values()].map(({ body }) => body));
     });
   const { recorded, ...figures } = await load((await load(new Map())).recorded);
-  return { ...figures, pages: [...recorded.values()].map(({ url }) => url) };
+  globalThis.replies = [...recorded.values()].map(({ body }) => body);
+  return { ...figures, addresses: [...recorded.values()].map(({ url }) => url) };
 }
 
-async function peer() {
-  const node = ["--expose-gc", "--max-old-space-size=8000", beside("google-client.js"), ...pages];
-  const figures = JSON.parse((await promisify(execFile)(process.execPath, node)).stdout);
-  if (figures.rows !== ROWS) throw new Error(JSON.stringify(figures));
-  return figures;
+/** Turning the bytes into text is not counted. */
+function timeJsonParse() {
+  const texts = globalThis.replies.map((body) => new TextDecoder().decode(body));
+  const began = performance.now();
+  globalThis.held = texts.map((text) => JSON.parse(text));
+  return performance.now() - began;
 }
 
-const row = (name, unit, target) => ({
+const session = (engine) =>
+  shared((tools) =>
+    tools.withPage(async (page) => {
+      const { connect, sql, rows, pattern } = ENGINES[engine];
+      await connect(tools);
+      const [{ name: connection }] = tools.site.config.connections;
+      const script = await readFile(new URL("lib/replaying-worker.js", import.meta.url), "utf8");
+      await page.goto(`${tools.site.url}config.json`);
+      const { addresses, ...ours } = await page.evaluate(loadTwice, { site: tools.site.url, script, pattern, connection, sql });
+      expect(ours).toMatchObject({ rows, misses: 0 });
+      const peer = engine === "bigquery" ? await inNode("google-decode.js", ...addresses) : { rows, ms: await page.evaluate(timeJsonParse) };
+      expect(peer.rows).toBe(rows);
+      return { ...ours, "peer ms": peer.ms, "peer MB": peer.MB };
+    }),
+  );
+
+const row = (name, sessions, unit, target, peer) => ({
   name,
   unit,
   target,
-  ours: async (tools) => (await ours(tools))[unit],
-  peer: { name: "@google-cloud/bigquery", measure: async () => (await peer())[unit] },
+  ours: sessions(unit),
+  peer: { name: peer, measure: sessions(`peer ${unit}`) },
 });
 
+const bigquery = session("bigquery");
+
+export const stop = stopTrino;
+
 export const rows = [
-  row("Decode W", "ms", { times: 10 }),
-  // Ours is all of the worker's wasm memory, buffers and the allocator's waste included.
-  row("Hold W", "MB", { atMost: 130 }),
+  row("Decode W from BigQuery", bigquery, "ms", { times: 10 }, "`@google-cloud/bigquery`"),
+  row("The worker's memory, holding W", bigquery, "MB", { atMost: 130 }, "`@google-cloud/bigquery`"),
+  row("Decode W from Dremio", session("dremio"), "ms", { times: 1 }, "`JSON.parse`"),
+  row("Decode `tpch.sf1.orders` from Trino", session("trino"), "ms", { times: 1 }, "`JSON.parse`"),
 ];

@@ -1,34 +1,23 @@
 // Typing in a long script, and completion among many tables.
 
 import { expect } from "@playwright/test";
-import { Workbench } from "../support/workbench.js";
+import { median } from "./lib/figures.js";
+import { mainThreadClock, onFake } from "./lib/page.js";
 
 const statement = (n) =>
   `-- Step ${n}\nSELECT id, sum(total) AS total_${n}\nFROM archive.snapshot_00001\nWHERE day = @day AND note <> 'a;b'\nGROUP BY id;\n`;
 const SCRIPT = Array.from({ length: 2000 }, (_, n) => statement(n)).join("");
 const TYPED = "SELECT customer, count(*) AS orders FROM sales.orders GROUP BY customer; ";
 
-async function open({ site, fakes }, page, settings) {
-  const fake = fakes.create("bigquery");
-  await fake.settings(settings);
-  site.config.connections = [{ name: "W", engine: "bigquery", url: fake.url, project: "p1", auth: "none" }];
-  return Workbench.open(page, site, { connection: "W", sql: "" });
-}
-
 /** The main thread's processor time for each key: saving, completion, layout and paint included. */
 const typing = (tools) =>
   tools.withPage(async (page) => {
-    const app = await open(tools, page, {});
+    const { app } = await onFake(page, tools, "bigquery");
     await page.getByLabel("SQL file").setInputFiles({ name: "long.sql", mimeType: "text/plain", buffer: Buffer.from(SCRIPT) });
     await expect(app.editor).toContainText("Step 0");
     await app.editor.press("ControlOrMeta+End");
     await page.keyboard.type(TYPED, { delay: 60 });
-    const session = await page.context().newCDPSession(page);
-    await session.send("Performance.enable", { timeDomain: "threadTicks" });
-    const busy = async () => {
-      const { metrics } = await session.send("Performance.getMetrics");
-      return metrics.find(({ name }) => name === "TaskDuration").value * 1000;
-    };
+    const busy = await mainThreadClock(page);
     const before = await busy();
     await page.keyboard.type(TYPED, { delay: 60 });
     return ((await busy()) - before) / TYPED.length;
@@ -37,7 +26,7 @@ const typing = (tools) =>
 /** The median time from a key to the list that answers it. */
 const completion = (tools) =>
   tools.withPage(async (page) => {
-    const app = await open(tools, page, { archived_tables: 50_000 });
+    const { app } = await onFake(page, tools, "bigquery", { archived_tables: 50_000 });
     await app.write("SELECT * FROM archive.snapshot_4999");
     await expect(async () => {
       await page.keyboard.press("Control+Space");
@@ -59,7 +48,7 @@ const completion = (tools) =>
       await page.keyboard.press("7");
       times.push(await page.evaluate(() => window.answered));
     }
-    return times.toSorted((a, b) => a - b)[times.length >> 1];
+    return median(times);
   });
 
 export const rows = [

@@ -6,9 +6,11 @@
 
 import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
-import { serveSite } from "../../scripts/site.js";
 import { Results } from "../support/results.js";
-import { SQL, loadWorkload } from "./grids/workload.js";
+import { shared } from "./lib/figures.js";
+import { megabytes, withMeasuredPage } from "./lib/memory.js";
+import { allLoaded, mainThreadClock, onFake, timeExport, timeToPaint } from "./lib/page.js";
+import { ROWS, loadWorkload, workloadSql } from "./lib/workload.js";
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
 const VIEWPORT = { width: 1920, height: 1800 };
@@ -23,26 +25,20 @@ async function prepare(page) {
 
 /** The main thread's processor time for each call of `window.jump`, layout and paint included. */
 async function timeJumps(page) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busy = async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return metrics.find(({ name }) => name === "TaskDuration").value * 1000;
-  };
+  const busy = await mainThreadClock(page);
   await page.evaluate(() => window.repeatJumps(100, 110));
   const before = await busy();
   await page.evaluate((jumps) => window.repeatJumps(0, jumps), JUMPS);
   return ((await busy()) - before) / JUMPS;
 }
 
-async function measureOurs({ site, fakes, withPage }) {
-  const { top } = await loadWorkload(fakes);
-  const { url } = fakes.create("bigquery");
-  site.config.connections = [{ name: "W", engine: "bigquery", url, project: "p1", auth: "none" }];
-  return withPage(async (page) => {
+async function measureOurs(tools) {
+  const { top } = await loadWorkload(tools.fakes);
+  return tools.withPage(async (page) => {
     await prepare(page);
-    const results = await Results.of(page, site, SQL, "W");
-    await expect(results.footer).toHaveText(/^1,000,000 rows · /, { timeout: 300_000 });
+    const results = new Results((await onFake(page, tools, "bigquery")).app);
+    await results.app.write(workloadSql());
+    await timeToPaint(results.app.runButton, allLoaded(ROWS));
     await results.grid.evaluate((grid, cells) => window.driveGrid(grid, cells), CELLS);
     await expect(results.cells).toHaveCount(CELLS);
 
@@ -58,6 +54,7 @@ async function measureOurs({ site, fakes, withPage }) {
     await page.getByRole("textbox", { name: "Value" }).fill("123");
     await timeClick("contains", results.app.button("Apply"), "sku contains 123");
     await results.export("Parquet");
+    figures.csv = (await timeExport(results.app, "CSV, exact")).ms;
     figures.longest = await page.evaluate(() => window.longestTask());
 
     await page.mouse.move(0, 0);
@@ -70,16 +67,14 @@ async function measureOurs({ site, fakes, withPage }) {
 }
 
 /** Opens one of the pages in grids/, with W as its config.json. */
-async function withPeer({ fakes, withPage }, name, use) {
-  const { json, top } = await loadWorkload(fakes);
-  const site = await serveSite({ root: beside("."), config: json });
-  const open = async (page) => {
+async function withPeer(tools, name, use) {
+  const { json, top } = await loadWorkload(tools.fakes);
+  return withMeasuredPage(tools, { root: beside("."), config: json }, async (page, site) => {
     await prepare(page);
     await page.goto(`${site.url}grids/${name}.html`);
     await page.waitForFunction(() => window.ready, null, { timeout: 300_000, polling: 200 });
     return use(page, top);
-  };
-  return withPage(open).finally(() => site.close());
+  });
 }
 
 async function measurePeers(tools) {
@@ -92,19 +87,32 @@ async function measurePeers(tools) {
         console.error(`  ${peer}, ${name}: ${Math.round(time)} ms`);
         fastest[name] = Math.min(time, fastest[name] ?? Infinity);
       }
+      if (peer === "ag-grid") fastest.csv = await page.evaluate(() => window.timeCsv());
     });
   }
   return fastest;
 }
 
-/** Lets the rows of the table share sessions: a row's nth run reads the nth session. */
-function shared(measure) {
-  const sessions = [];
-  return (figure) => {
-    let run = 0;
-    return async (tools) => (await (sessions[run++] ??= measure(tools)))[figure];
-  };
-}
+/** What W adds to a page that shows a few rows. */
+const ourMemory = (tools) =>
+  withMeasuredPage(tools, {}, async (page, site) => {
+    const { app } = await onFake(page, { ...tools, site }, "bigquery");
+    const holding = async (rows) => {
+      await app.write(workloadSql(rows));
+      await timeToPaint(app.runButton, allLoaded(rows));
+      return megabytes(page);
+    };
+    const few = await holding(100);
+    return (await holding(ROWS)) - few;
+  });
+
+const agGridMemory = (tools) =>
+  withPeer(tools, "ag-grid", async (page) => {
+    const whole = await megabytes(page);
+    await page.goto(`${page.url()}?rows=100`);
+    await page.waitForFunction(() => window.ready);
+    return whole - (await megabytes(page));
+  });
 
 const [ours, peers] = [shared(measureOurs), shared(measurePeers)];
 const race = (name, figure, times) => ({
@@ -119,10 +127,12 @@ export const rows = [
   race("Sort a float column", "float", 20),
   race("Sort a text column", "text", 10),
   race("Filter by contains", "contains", 4),
+  { ...race("W to CSV", "csv", 4), peer: { name: "AG Grid", measure: peers("csv") } },
+  { name: "Memory holding W", unit: "MB", target: { times: 3 }, ours: ourMemory, peer: { name: "AG Grid", measure: agGridMemory } },
   {
     name: `Jump that redraws ${CELLS} cells`,
     unit: "ms",
-    target: { times: Math.ceil(1000 / 1.2) / 1000 },
+    target: { times: 1 / 1.2 },
     ours: ours("jump"),
     peer: { name: "bare text nodes", measure: (tools) => withPeer(tools, "bare", timeJumps) },
   },

@@ -4,12 +4,12 @@
 import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { expectValue, pick } from "../support/local.js";
-import { Workbench } from "../support/workbench.js";
+import { bareDuckDb } from "./lib/duckdb.js";
+import { ROWS, workloadSql } from "./lib/workload.js";
+import { allLoaded, onFake, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 
-const W = "SELECT * FROM w -- fake: data=workload rows=1000000 queue_ms=0 run_ms=0";
+const STORED = "opfs://jobdeck.duckdb";
 const CSV = join(tmpdir(), "jobdeck-bench.csv");
 let written;
 
@@ -31,61 +31,9 @@ function csvFile() {
   return (written ??= writeFile(CSV, lines()).then(() => CSV));
 }
 
-/** The time from a press of the dialog's `button` until the job that it starts has completed. */
-async function timeLoad(dialog, button) {
-  await dialog.getByRole("textbox", { name: "Table name" }).fill("loaded");
-  const press = dialog.getByRole("button", { name: button, exact: true });
-  await press.click({ trial: true });
-  return press.evaluate(async (element) => {
-    const text = (label) => document.querySelector(`[aria-label="${label}"]`)?.textContent ?? "";
-    const start = performance.now();
-    element.click();
-    while (!(text("Submitted SQL").endsWith("as loaded") && /^(Completed|Failed)/.test(text("Job status")))) {
-      await new Promise((resolve) => setTimeout(resolve, 10));
-    }
-    if (text("Job status").startsWith("Failed")) throw new Error("The load failed.");
-    return performance.now() - start;
-  });
-}
-
-async function started(page, site) {
-  const app = await Workbench.open(page, site, { sql: "SELECT 0" });
-  await expectValue(app, "SELECT 1", "1");
-  return app;
-}
-
-/** Shows W on the page, with all its rows in memory, which an export makes sure of. */
-async function loadW(page, { site, fakes }) {
-  site.config.connections = [{ name: "W", engine: "bigquery", url: fakes.create("bigquery").url, project: "p1", auth: "none" }];
-  await started(page, site);
-  const app = await Workbench.start(page, site, "W", W);
-  const download = page.waitForEvent("download", { timeout: 300_000 });
-  await app.button("Export").click();
-  await page.getByRole("menuitem", { name: "Parquet" }).click();
-  await download;
-  return app;
-}
-
-/** Leaves a bare DuckDB in `db` and a connection in `connection`. */
-async function bareDuckDb(page, site) {
-  const contents = `import * as duckdb from "@duckdb/duckdb-wasm"; globalThis.duckdb = duckdb;`;
-  const resolveDir = fileURLToPath(new URL("../..", import.meta.url));
-  const { outputFiles } = await build({ stdin: { contents, resolveDir }, bundle: true, write: false });
-  await page.goto(`${site.url}config.json`);
-  await page.evaluate(outputFiles[0].text);
-  await page.evaluate(async (bundles) => {
-    const { AsyncDuckDB, VoidLogger, DuckDBAccessMode } = globalThis.duckdb;
-    const db = new AsyncDuckDB(new VoidLogger(), new Worker(`${bundles}duckdb-browser-eh.worker.js`));
-    await db.instantiate(`${bundles}duckdb-eh.wasm`);
-    await db.open({ path: "opfs://jobdeck.duckdb", accessMode: DuckDBAccessMode.READ_WRITE });
-    Object.assign(globalThis, { db, connection: await db.connect() });
-    await globalThis.connection.query("CREATE TABLE warm AS FROM range(10000); CHECKPOINT");
-  }, `${site.url}bundles/`);
-}
-
 async function bareImport({ site, withPage }) {
   return withPage(async (page) => {
-    await bareDuckDb(page, site);
+    await bareDuckDb(page, site, STORED);
     await page.evaluate(() => document.body.append(Object.assign(document.createElement("input"), { type: "file", id: "file" })));
     await page.locator("#file").setInputFiles(await csvFile());
     return page.locator("#file").evaluate(async ({ files }) => {
@@ -98,8 +46,15 @@ async function bareImport({ site, withPage }) {
   });
 }
 
+/** Keeps W, all of which is in memory, with DuckDB running. */
 async function keepW(page, tools) {
-  const app = await loadW(page, tools);
+  const { app } = await onFake(page, tools, "bigquery");
+  const connection = await app.connection.inputValue();
+  await app.connection.selectOption("Local");
+  await expectValue(app, "SELECT 1", "1");
+  await app.connection.selectOption(connection);
+  await app.write(workloadSql());
+  await timeToPaint(app.runButton, allLoaded(ROWS));
   await app.button("Keep as local table").click();
   return timeLoad(app.dialog("Keep"), "Keep");
 }
@@ -111,7 +66,7 @@ async function bareInsert(tools) {
     await page.goto(`${tools.site.url}config.json`);
     // The worker that had the file open takes a moment to end.
     await page.waitForTimeout(3000);
-    await bareDuckDb(page, tools.site);
+    await bareDuckDb(page, tools.site, STORED);
     return page.evaluate(async () => {
       const { db, connection } = globalThis;
       const file = await connection.useUnsafe((_, id) => db.runQuery(id, "FROM loaded"));
@@ -128,7 +83,7 @@ async function bareInsert(tools) {
   });
 }
 
-const target = { times: 0.84 };
+const target = { times: 1 / 1.2 };
 
 export const rows = [
   {
@@ -136,11 +91,11 @@ export const rows = [
     unit: "ms",
     target,
     ours: ({ site, withPage }) =>
-      withPage(async (page) => timeLoad(await pick(await started(page, site), await csvFile()), "Import")),
-    peer: { name: "DuckDB-WASM's read_csv", measure: bareImport },
+      withPage(async (page) => timeLoad(await pick(await warmLocal(page, site), await csvFile()), "Import")),
+    peer: { name: "DuckDB-WASM's `read_csv`", measure: bareImport },
   },
   {
-    name: "Keep W",
+    name: "Keep W as a local table",
     unit: "ms",
     target,
     ours: (tools) => tools.withPage((page) => keepW(page, tools)),

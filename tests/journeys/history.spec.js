@@ -1,5 +1,6 @@
 // Finding, describing and re-running earlier jobs.
 
+import { multiplyHistory } from "../support/history.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -45,21 +46,7 @@ test("100,000 entries are all reachable through a few rows", async ({ page, site
   site.dremio("Lake");
   const app = await Workbench.start(page, site, "Lake", "SELECT 1");
   await app.expectStatus("Completed");
-  await expect.poll(() => app.stored()).toContain("succeeded");
-  await page.evaluate(async () => {
-    const [{ name }] = await indexedDB.databases();
-    const opening = indexedDB.open(name);
-    await new Promise((resolve) => opening.addEventListener("success", resolve));
-    const jobs = opening.result.transaction("jobs", "readwrite").objectStore("jobs");
-    const [keys, values] = [jobs.getAllKeys(), jobs.getAll()];
-    values.addEventListener("success", () => {
-      for (let n = 1; n < 100_000; n++) {
-        const key = `f${String(n).padStart(26, "0")}`;
-        jobs.put(values.result[0].replace(keys.result[0], key).replace("SELECT 1", `SELECT n${n}x`), key);
-      }
-    });
-    await new Promise((resolve) => jobs.transaction.addEventListener("complete", resolve));
-  });
+  await multiplyHistory(app, 100_000);
   await app.reload();
   await expect(page.getByText("100,000 jobs", { exact: true })).toBeVisible({ timeout: 60_000 });
   await page.getByRole("listbox", { name: "Job history" }).press("End");

@@ -35,7 +35,7 @@ const ENOUGH: Flow = Ok(ControlFlow::Break(()));
 
 /// Takes the rows of a file.
 #[async_trait(?Send)]
-pub(crate) trait Sink {
+pub trait Sink {
     /// Begins the table. A second call discards what was written.
     async fn start(&mut self, columns: &[Column]) -> Result<()>;
     /// Takes rows. `done` is the share of the file that has been read, where that is known.
@@ -49,7 +49,7 @@ pub(crate) trait ResultSource {
 }
 
 /// Writes all of a file to `sink`, and gives what the user should be told of it.
-pub(crate) async fn read_file(
+pub async fn read_file(
     platform: &Platform,
     file: &FileRef,
     options: &FileOptions,

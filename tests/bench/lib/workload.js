@@ -1,7 +1,7 @@
-// Workload W as the peers take it, and the answers that every tool must arrive at.
+// Workload W: as a query to the fakes, as the peers take it, and the answers that all must give.
 
-const ROWS = 1_000_000;
-export const SQL = `SELECT * FROM w -- fake: data=workload rows=${ROWS} queue_ms=0 run_ms=0`;
+export const ROWS = 1_000_000;
+export const workloadSql = (rows = ROWS) => `SELECT * FROM w -- fake: data=workload rows=${rows} queue_ms=0 run_ms=0`;
 
 const parsers = {
   INTEGER: Number,
@@ -19,7 +19,7 @@ export function loadWorkload(fakes) {
 }
 
 async function load(fake) {
-  const { id } = await fake.startJob({ sql: SQL, project: "p1" });
+  const { id } = await fake.startJob({ sql: workloadSql(), project: "p1" });
   const columns = {};
   for (let start = 0; start < ROWS; start = columns.id.length) {
     const reply = await fetch(`${fake.url}/bigquery/v2/projects/p1/queries/${id}?startIndex=${start}`);

@@ -1,13 +1,14 @@
-// The site's worker, with a `fetch` that records pages of rows and replays those that it has.
+// The site's worker, with a `fetch` that records the replies that carry rows, and replays those
+// that it has. `pattern` picks the part of an address that names such a reply.
 
 addEventListener("message", start, { once: true });
 
-async function start({ data: { site, recorded } }) {
+async function start({ data: { site, pattern, recorded } }) {
   const network = fetch;
   let began;
   let misses = 0;
   globalThis.fetch = async (request) => {
-    const key = request.url?.match(/startIndex=\d+&maxResults=[1-9]\d*/)?.[0];
+    const key = request.url?.match(pattern)?.[0];
     if (!key) return network(request);
     if (!recorded.has(key)) {
       misses++;

@@ -1,0 +1,22 @@
+// DuckDB-WASM with nothing of Jobdeck around it.
+
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+/** Leaves a database in the page's `db`, stored at `path` if given, and a connection in `connection`. */
+export async function bareDuckDb(page, site, path) {
+  const contents = `import * as duckdb from "@duckdb/duckdb-wasm"; globalThis.duckdb = duckdb;`;
+  const resolveDir = fileURLToPath(new URL("../../..", import.meta.url));
+  const { outputFiles } = await build({ stdin: { contents, resolveDir }, bundle: true, write: false });
+  await page.goto(`${site.url}config.json`);
+  await page.evaluate(outputFiles[0].text);
+  const start = async ({ bundles, file }) => {
+    const { AsyncDuckDB, VoidLogger, DuckDBAccessMode } = globalThis.duckdb;
+    const db = new AsyncDuckDB(new VoidLogger(), new Worker(`${bundles}duckdb-browser-eh.worker.js`));
+    await db.instantiate(`${bundles}duckdb-eh.wasm`);
+    if (file) await db.open({ path: file, accessMode: DuckDBAccessMode.READ_WRITE });
+    Object.assign(globalThis, { db, connection: await db.connect() });
+    await globalThis.connection.query("CREATE TABLE warm AS FROM range(10000); CHECKPOINT");
+  };
+  await page.evaluate(start, { bundles: `${site.url}bundles/`, file: path });
+}

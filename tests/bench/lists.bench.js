@@ -1,0 +1,78 @@
+// Long lists: the catalog and the history, through the page and through the native core.
+
+import { expect } from "@playwright/test";
+import { Catalog } from "../support/catalog.js";
+import { multiplyHistory } from "../support/history.js";
+import { mean, natively, sideBySide } from "./lib/figures.js";
+import { onFake, timeToPaint } from "./lib/page.js";
+
+const TWO_FRAMES = 33.4;
+const counted = (count, rest) => new RegExp(`^${count.toLocaleString("en")} ${rest}`);
+
+/** The mean time from a change of the search box until the page holds the answer. */
+async function timeSearches(box, answer, searches) {
+  const time = async (element, { matches, text }) => {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const answered = Promise.withResolvers();
+    const observer = new MutationObserver(answered.resolve);
+    observer.observe(matches, { subtree: true, characterData: true, childList: true });
+    const start = performance.now();
+    element.value = text;
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+    await answered.promise;
+    observer.disconnect();
+    return performance.now() - start;
+  };
+  const [matches, times] = [await answer.elementHandle(), []];
+  for (const text of searches) times.push(await box.evaluate(time, { matches, text }));
+  return mean(times);
+}
+
+// Each search has another count of matches than the one before, from few to nearly all.
+const TABLE_SEARCHES = ["snapshot_04", "snapshot_04999", "s", "zebra", "archive 123", "events", "0", "shot_012"];
+const JOB_SEARCHES = ["n1", "n4321x", "select", "select 99", "x", "123"];
+
+const catalog = (tools, tables) =>
+  tools.withPage(async (page) => {
+    const { app } = await onFake(page, tools, "bigquery", { archived_tables: tables });
+    const { search, matches } = await Catalog.open(page, tools.site, await app.connection.inputValue());
+    const read = await timeToPaint(search, { ".catalog-matches": counted(tables, "found(?! so far)") }, "snapshot");
+    return { read, search: await timeSearches(search, matches, TABLE_SEARCHES) };
+  });
+
+const history = (tools, jobs) =>
+  tools.withPage(async (page) => {
+    const { app } = await onFake(page, tools, "dremio");
+    await app.run("SELECT 1");
+    await multiplyHistory(app, jobs);
+    await app.reload();
+    const footer = page.locator(".list-footer").filter({ hasText: counted(jobs, "jobs(?! so far)") });
+    await footer.waitFor();
+    const read = await page.evaluate(() => performance.now());
+    await expect(app.history.first()).toBeVisible();
+    const box = page.getByRole("searchbox", { name: "Search history" });
+    return { read, search: await timeSearches(box, page.locator(".list-footer"), JOB_SEARCHES) };
+  });
+
+async function lists(tools) {
+  const table = [["List", "read", "search"]];
+  const kinds = [["tables", catalog, 50_000, TABLE_SEARCHES], ["jobs", history, 100_000, JOB_SEARCHES]];
+  for (const [noun, inPage, most, searches] of kinds) {
+    for (const count of [most / 10, most]) {
+      const sides = [await inPage(tools, count), await natively(noun, String(count), ...searches)];
+      table.push([`${count.toLocaleString("en")} ${noun}`, sideBySide(sides, "read"), sideBySide(sides, "search")]);
+    }
+  }
+  return table;
+}
+
+export const rows = [
+  {
+    name: "Catalog search over 50,000 tables",
+    unit: "ms",
+    target: { atMost: TWO_FRAMES },
+    ours: async (tools) => (await catalog(tools, 50_000)).search,
+  },
+];
+
+export const tables = [{ name: "Lists: milliseconds in the page / in the native core", measure: lists }];
