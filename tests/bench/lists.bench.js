@@ -36,7 +36,7 @@ const catalog = (tools, tables) =>
   tools.withPage(async (page) => {
     const { app } = await onFake(page, tools, "bigquery", { archived_tables: tables });
     const { search, matches } = await Catalog.open(page, tools.site, await app.connection.inputValue());
-    const read = await timeToPaint(search, { ".catalog-matches": counted(tables, "found(?! so far)") }, "snapshot");
+    const read = await timeToPaint(search, { '[aria-label="Matches"]': counted(tables, "found(?! so far)") }, "snapshot");
     return { read, search: await timeSearches(search, matches, TABLE_SEARCHES) };
   });
 
