@@ -64,7 +64,7 @@ fn windows_load_side_by_side_and_stop_at_the_budget() {
     let results = world.results(Dremio, "SELECT -- fake: rows=900000");
     world.run(results.load_ahead(200_000)).unwrap();
     let calls = world.calls(Dremio, Dremio.pages());
-    assert_eq!(calls.iter().filter(|call| call.at == calls[1].at).count(), 6);
+    assert_eq!(calls.iter().filter(|call| call.at == calls[1].at).count(), 8);
     assert!((200_000..300_000).contains(&results.progress().bytes), "{:?}", results.progress());
 }
 

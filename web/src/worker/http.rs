@@ -43,6 +43,7 @@ impl Http for Fetch {
         self.readable.borrow_mut().insert(origin);
 
         let mut response = Response::new(reply.binary().await.map_err(|_| NoReply::Unreachable)?);
+        grow_memory_ahead();
         // A redirect that was not followed hides its status behind a zero.
         *response.status_mut() = StatusCode::from_u16(reply.status()).unwrap_or(StatusCode::FOUND);
         response.headers_mut().extend(reply.headers().entries().filter_map(|(name, value)| {
@@ -50,6 +51,12 @@ impl Http for Fetch {
         }));
         Ok(response)
     }
+}
+
+/// The allocator grows wasm's memory 64 kB at a time, and each step can set off the browser's
+/// garbage collector. This makes room for many small replies' rows in one step.
+fn grow_memory_ahead() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
 fn prepare(

@@ -28,9 +28,10 @@ use crate::{
     sql::{self, Effect},
 };
 
-/// The server refuses a larger `limit`.
+/// The server refuses a larger `limit`. A browser has six connections to it, and two more requests
+/// wait their turn so that none of those is ever idle.
 const PAGING: Paging =
-    Paging { first_rows: 500, max_rows: 500, parallel: 6, abandoned_after: None };
+    Paging { first_rows: 500, max_rows: 500, parallel: 8, abandoned_after: None };
 /// About 85 polls in the first minute.
 const PACE: Pace = Pace {
     shortest: Duration::from_millis(50),

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    Array, ArrayRef, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray, builder::*,
+    ArrayRef, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray, builder::*,
 };
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, Fields, Schema};
+use arrow_select::concat::concat;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::scalar;
@@ -140,23 +141,33 @@ impl<'c> Builder<'c> {
 
     #[inline]
     fn try_push(&mut self, text: &str) -> Option<()> {
+        let bytes = text.as_bytes();
         match &mut self.values {
-            Values::Boolean(values) => values.append_value(scalar::boolean(text)?),
-            Values::Integer(values) => values.append_value(text.parse().ok()?),
+            Values::Boolean(values) => values.append_value(scalar::boolean(bytes)?),
+            Values::Integer(values) => values.append_value(scalar::integer(bytes)?),
             Values::Float(values) => values.append_value(text.parse().ok()?),
-            Values::Decimal(values, scale) => values.append_value(scalar::decimal(text, *scale)?),
+            Values::Decimal(values, scale) => values.append_value(scalar::decimal(bytes, *scale)?),
             Values::WideDecimal(values, scale) => {
-                values.append_value(scalar::decimal(text, *scale)?)
+                values.append_value(scalar::decimal(bytes, *scale)?)
             }
             Values::Text(values) => values.append_value(text),
             Values::Bytes(values) => values.append_value(BASE64_STANDARD.decode(text).ok()?),
-            Values::Date(values) => values.append_value(scalar::days(text)?),
-            Values::Time(values) => values.append_value(scalar::time_of_day(text)?),
-            Values::Micros(values) => values.append_value(scalar::micros(text)?),
-            Values::Picos(values) => values.append_value(scalar::picos(text)?),
+            Values::Date(values) => values.append_value(scalar::days(bytes)?),
+            Values::Time(values) => values.append_value(scalar::time_of_day(bytes)?),
+            Values::Micros(values) => values.append_value(scalar::micros(bytes)?),
+            Values::Picos(values) => values.append_value(scalar::picos(bytes)?),
             Values::Nested(_) => return None,
         }
         Some(())
+    }
+
+    /// Adds a value that came as a JSON integer.
+    #[inline]
+    pub fn push_integer<E: serde::de::Error>(&mut self, value: i64) -> Result<(), E> {
+        match &mut self.values {
+            Values::Integer(values) => Ok(values.append_value(value)),
+            _ => Err(self.mismatch("a number")),
+        }
     }
 
     /// The parts of a nested column whose kind `fits` what was `found`.
@@ -177,13 +188,14 @@ impl<'c> Builder<'c> {
     }
 
     fn finish(self) -> Result<ArrayRef, ArrowError> {
-        let mut array = flat_or!(
+        let array = flat_or!(
             self.values,
             flat => { let mut flat = flat; ArrayBuilder::finish(&mut flat) },
-            nested => nested.finish(&self.column.kind)?
+            nested => return nested.finish(&self.column.kind)
         );
-        Array::shrink_to_fit(&mut array);
-        Ok(array)
+        // A copy of the exact size frees the grown buffers whole, for the next page to use.
+        // Shrinking them in place leaves gaps, a third as large as the rows, that nothing fits.
+        concat(&[&array, &array.slice(0, 0)])
     }
 }
 
@@ -209,7 +221,7 @@ impl Nested<'_> {
 
     fn finish(mut self, kind: &Kind) -> Result<ArrayRef, ArrowError> {
         let (len, nulls) = (self.nulls.len(), self.nulls.finish());
-        let offsets = OffsetBuffer::new(self.offsets.unwrap_or_else(|| vec![0]).into());
+        let offsets = OffsetBuffer::new(self.offsets.as_deref().unwrap_or(&[0]).to_vec().into());
         let names: &[&str] = match kind {
             Kind::List(_) => &["item"],
             Kind::Map(..) => &["key", "value"],

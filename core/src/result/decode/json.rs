@@ -102,7 +102,12 @@ impl Visitor<'_> for KeyIs {
 
     #[inline]
     fn visit_str<E>(self, key: &str) -> Result<bool, E> {
-        // Keys are a letter or two, where a call to memcmp costs more than the loop.
-        Ok(key.len() == self.0.len() && key.bytes().zip(self.0.bytes()).all(|(a, b)| a == b))
+        Ok(is_same(key, self.0))
     }
+}
+
+/// Compares keys. They are short, so a call to memcmp would cost more than this loop.
+#[inline]
+pub(super) fn is_same(key: &str, wanted: &str) -> bool {
+    key.len() == wanted.len() && key.bytes().zip(wanted.bytes()).all(|(a, b)| a == b)
 }

@@ -9,7 +9,7 @@ use serde::{
 };
 use serde_json::{Map, value::RawValue};
 
-use super::{Builder, finish_rows, parse_seeded, seed};
+use super::{Builder, finish_rows, json::is_same, parse_seeded, seed};
 use crate::{
     Result,
     result::{Column, Kind},
@@ -107,10 +107,8 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
         let Self(builders, json) = self;
         let row = builders.first().map_or(0, Builder::len);
         let (mut next, mut filled) = (0, 0);
-        while let Some(Text(name)) = members.next_key()? {
-            // Members come in the schema's order as a rule, so the search ends at once.
-            let is_it = |&i: &usize| builders[i].column.name == name && builders[i].len() == row;
-            match (next..builders.len()).chain(0..next).find(is_it) {
+        while let Some(index) = members.next_key_seed(Place { builders, row, next })? {
+            match index {
                 Some(index) => {
                     members.next_value_seed(Value(&mut builders[index], json))?;
                     (next, filled) = (index + 1, filled + 1);
@@ -125,6 +123,30 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
     }
 }
 
+/// Finds the column that a member's name stands for, among those that `row` still lacks.
+struct Place<'b, 'c> {
+    builders: &'b [Builder<'c>],
+    row: usize,
+    /// Members come in the schema's order as a rule, so a search from here ends at once.
+    next: usize,
+}
+seed!(Place, deserialize_str);
+
+impl<'de> Visitor<'de> for Place<'_, '_> {
+    type Value = Option<usize>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a column's name")
+    }
+
+    #[inline]
+    fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {
+        let Self { builders, row, next } = self;
+        let is_it = |&at: &usize| is_same(&builders[at].column.name, name) && builders[at].len() == row;
+        Ok((next..builders.len()).chain(0..next).find(is_it))
+    }
+}
+
 struct Value<'b, 'c>(&'b mut Builder<'c>, JsonValues);
 
 impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
@@ -133,15 +155,15 @@ impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
         let kind = &self.0.column.kind;
-        // Numbers are taken as text: as JSON numbers they would pass through a double.
-        if !kind.is_number() && !matches!(kind, Kind::Json | Kind::Other) {
+        // These are taken as text: as JSON numbers they would pass through a double.
+        if !matches!(kind, Kind::Float | Kind::Decimal { .. } | Kind::Json | Kind::Other) {
             return json.deserialize_any(self);
         }
         let keeps_quotes = matches!(kind, Kind::Json) && self.1 == JsonValues::AsTheyAre;
         match <&RawValue>::deserialize(json)?.get() {
             "null" => self.visit_unit(),
             raw if keeps_quotes || !raw.starts_with('"') => self.0.push_text(raw),
-            raw if kind.is_number() => self.visit_str(raw.trim_matches('"')),
+            raw if kind.is_number() => self.visit_str(&raw[1..raw.len() - 1]),
             raw => {
                 self.0.push_text(&serde_json::from_str::<Text>(raw).map_err(de::Error::custom)?.0)
             }
@@ -163,6 +185,17 @@ impl<'de> Visitor<'de> for Value<'_, '_> {
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
         self.0.push_text(if value { "true" } else { "false" })
+    }
+
+    #[inline]
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.0.push_integer(value)
+    }
+
+    #[inline]
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        let too_large = |_| self.0.mismatch(&value.to_string());
+        self.0.push_integer(value.try_into().map_err(too_large)?)
     }
 
     #[inline]

@@ -27,7 +27,10 @@ impl Job {
                 return Err(error);
             }
             self.update(|record| (record.sent, record.hold) = (true, None));
-            self.bench.save().await;
+            // After a restart, only a job that can be resumed is asked whether it was sent.
+            if client.capabilities().resumable {
+                self.bench.save().await;
+            }
             self.surely_unsent.set(false);
             client
                 .send(&record.key.job_id(record.restarts), &record.spec, None, || !is_wanted())
