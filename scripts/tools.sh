@@ -15,12 +15,14 @@ conda_install() {
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
 }
 
-# Builds the tools of one version of a crate. A debug build is ready much sooner.
+# Builds the tools of one version of a crate. It optimises only the crates named after those, which
+# is much quicker than a release build.
 cargo_install() {
-  local prefix=$1 crate=$2 version=$3
+  local prefix=$1 crate=$2 version=$3 hot settings=(--config profile.dev.debug=false --config profile.dev.debug-assertions=false)
+  for hot in "${@:4}"; do settings+=(--config "profile.dev.package.$hot.opt-level=1"); done
   if [ ! -d "$prefix/bin" ]; then
     say "Building $crate $version"
-    cargo install "$crate" --version "$version" --locked --debug --root "$prefix"
+    cargo install "$crate" --version "$version" --locked --debug "${settings[@]}" --root "$prefix"
   fi
   use_dir "$prefix/bin"
 }
@@ -48,7 +50,8 @@ need_rust() {
 need_wasm_bindgen() {
   local version
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
-  cargo_install "$cache/wasm-bindgen-$version" wasm-bindgen-cli "$version"
+  cargo_install "$cache/wasm-bindgen-$version" wasm-bindgen-cli "$version" \
+    walrus wasmparser wasm-encoder wasm-bindgen-cli-support
 }
 
 need_trunk() {
