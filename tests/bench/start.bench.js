@@ -1,6 +1,7 @@
 // What the first load weighs, and how soon the smallest query is answered.
 
 import { readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
 import { brotli } from "../../scripts/release.js";
 import { Workbench } from "../support/workbench.js";
 import { median } from "./lib/figures.js";
@@ -9,7 +10,11 @@ import { timeToPaint, warmLocal } from "./lib/page.js";
 /** What the page itself fetches. The worker loads alongside, and the editor does not wait for it. */
 const firstLoad = ({ site, withPage }) =>
   withPage(async (page) => {
-    await Workbench.open(page, site);
+    // Highlighting and completion come later, so they are held back to show that typing works without.
+    await page.route("**/editor-extras*", () => {});
+    const app = await Workbench.open(page, site);
+    await app.write("SELECT 1");
+    await expect(app.editor).toHaveText("SELECT 1");
     const addresses = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
     const files = new Set(["index.html", ...addresses.map((address) => address.slice(site.url.length))]);
     return [...files].reduce((bytes, file) => bytes + brotli(readFileSync(`dist/${file}`)).length, 0) / 1000;

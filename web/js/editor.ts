@@ -1,9 +1,6 @@
 // CodeMirror behind a small class. One view shows many documents, each with its own undo history.
 
-import { closeCompletion, startCompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory, toggleComment } from "@codemirror/commands";
-import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
-import { gotoLine, highlightSelectionMatches, openSearchPanel, searchKeymap } from "@codemirror/search";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import {
   Compartment,
   EditorState,
@@ -22,36 +19,30 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
-import { classHighlighter, tagHighlighter, tags } from "@lezer/highlight";
-import { type Advisor, assistance } from "./lib/assistance";
-import { type Dialect, highlighter } from "./lib/dialects";
+import type { Advisor } from "./lib/assistance";
+import type { Dialect } from "./lib/dialects";
+import type * as Extras from "./lib/editor-extras";
 import { mark } from "./lib/mark";
 
 /** Gets the text if the user changed it, and the selection. */
 type Listener = (text: string | undefined, from: number, to: number) => void;
 
-const commands = { closeCompletion, gotoLine, openSearchPanel, startCompletion, toggleComment };
 const fault = mark("cm-fault");
 const submitted = mark("cm-submitted");
 
 /** Closed tabs are never shown again, so only the documents that were shown last keep their history. */
 const MOST_PARKED = 50;
 
-const language = new Compartment();
+const later = new Compartment();
 
 const basics: Extension = [
   lineNumbers(),
   highlightActiveLine(),
   highlightActiveLineGutter(),
   highlightSpecialChars(),
-  highlightSelectionMatches(),
   drawSelection(),
   history(),
-  bracketMatching(),
-  syntaxHighlighting(classHighlighter),
-  syntaxHighlighting(tagHighlighter([{ tag: tags.special(tags.name), class: "tok-parameter" }])),
   placeholder("Write SQL here"),
-  language.of([]),
   fault.field,
   submitted.field,
   keymap.of([
@@ -59,7 +50,6 @@ const basics: Extension = [
     ...["Mod-Enter", "Ctrl-Enter", "Ctrl-Alt-h"].map((key) => ({ key, run: () => true })),
     ...defaultKeymap,
     ...historyKeymap,
-    ...searchKeymap,
     indentWithTab,
   ]),
 ];
@@ -70,18 +60,24 @@ export class Editor {
   readonly #extensions: Extension;
   readonly #parked = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
   #shown: string | undefined;
+  #language?: Parameters<typeof Extras.highlighter>;
+  #extras?: { module: typeof Extras; extension: Extension };
 
   constructor(parent: Element, label: string, listener: Listener, advisor: Advisor) {
     this.#listener = listener;
     this.#extensions = [
       basics,
-      assistance(advisor),
+      later.of([]),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       // A dropped file is imported, not pasted.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       EditorView.updateListener.of((update) => this.#updated(update)),
     ];
     this.#view = new EditorView({ parent });
+    void import("./lib/editor-extras").then((module) => {
+      this.#extras = { module, extension: module.extras(advisor) };
+      this.#view.dispatch({ effects: this.#configuration() });
+    });
   }
 
   /** Shows the document `id`, and makes its text `text`. */
@@ -98,6 +94,7 @@ export class Editor {
       view.setState(parked?.state ?? EditorState.create({ doc: text, extensions: this.#extensions }));
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }
+    this.#language = [dialect, keywords, types];
     const doc = view.state.toText(text);
     const replacement = {
       changes: { from: 0, to: view.state.doc.length, insert: doc },
@@ -105,7 +102,7 @@ export class Editor {
     };
     view.dispatch({
       ...(doc.eq(view.state.doc) ? {} : replacement),
-      effects: language.reconfigure(highlighter(dialect, keywords, types)),
+      effects: this.#configuration(),
       annotations: Transaction.remote.of(true),
     });
     this.#report(false);
@@ -134,8 +131,8 @@ export class Editor {
     setTimeout(() => this.#view.dispatch({ effects: submitted.set.of({ from: 0, to: 0 }) }), 700);
   }
 
-  command(name: keyof typeof commands) {
-    commands[name](this.#view);
+  command(name: keyof typeof Extras.commands) {
+    this.#extras?.module.commands[name](this.#view);
   }
 
   focus() {
@@ -144,6 +141,11 @@ export class Editor {
 
   destroy() {
     this.#view.destroy();
+  }
+
+  #configuration(): StateEffect<unknown> {
+    const [extras, language] = [this.#extras, this.#language];
+    return later.reconfigure(extras && language ? [extras.extension, extras.module.highlighter(...language)] : []);
   }
 
   #updated({ transactions, docChanged, selectionSet }: ViewUpdate) {

@@ -91,6 +91,8 @@ impl Message {
     }
 
     /// Reads what the worker posted.
+    // Inlined, it is compiled with the page, for size, and shares its readers with the replies.
+    #[inline]
     pub fn decode(text: &str) -> Result<Self> {
         serde_json::from_str(text).map_err(Error::malformed)
     }
