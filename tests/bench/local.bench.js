@@ -4,7 +4,7 @@
 import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expectValue, pick } from "../support/local.js";
+import { pick } from "../support/local.js";
 import { bareDuckDb } from "./lib/duckdb.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 import { allLoaded, onFake, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
@@ -51,7 +51,8 @@ async function keepW(page, tools) {
   const { app } = await onFake(page, tools, "bigquery");
   const connection = await app.connection.inputValue();
   await app.connection.selectOption("Local");
-  await expectValue(app, "SELECT 1", "1");
+  await app.write("SELECT 1");
+  await timeToPaint(app.runButton, allLoaded(1));
   await app.connection.selectOption(connection);
   await app.write(workloadSql());
   await timeToPaint(app.runButton, allLoaded(ROWS));

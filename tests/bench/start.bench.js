@@ -7,18 +7,29 @@ import { Workbench } from "../support/workbench.js";
 import { median } from "./lib/figures.js";
 import { timeToPaint, warmLocal } from "./lib/page.js";
 
-/** What the page itself fetches. The worker loads alongside, and the editor does not wait for it. */
-const firstLoad = ({ site, withPage }) =>
+const kilobytes = (files) => [...new Set(files)].reduce((bytes, file) => bytes + brotli(readFileSync(`dist/${file}`)).length, 0) / 1000;
+
+/** What a first visit must fetch until `isReady`. The files that match `withheld` never arrive. */
+const transferred = (withheld, isReady) => ({ site, withPage }) =>
   withPage(async (page) => {
-    // Highlighting and completion come later, so they are held back to show that typing works without.
-    await page.route("**/editor-extras*", () => {});
-    const app = await Workbench.open(page, site);
-    await app.write("SELECT 1");
-    await expect(app.editor).toHaveText("SELECT 1");
-    const addresses = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
-    const files = new Set(["index.html", ...addresses.map((address) => address.slice(site.url.length))]);
-    return [...files].reduce((bytes, file) => bytes + brotli(readFileSync(`dist/${file}`)).length, 0) / 1000;
+    const files = [];
+    await page.context().route("**", (route) => {
+      const file = route.request().url().slice(site.url.length) || "index.html";
+      if (withheld.test(file)) return;
+      if (file !== "config.json") files.push(file);
+      return route.continue();
+    });
+    await page.goto(site.url, { waitUntil: "commit" });
+    await isReady(page);
+    return kilobytes(files);
   });
+
+async function takesInput(page) {
+  await page.getByRole("textbox").pressSequentially("SELECT 1");
+  await expect(page.getByRole("textbox")).toHaveText("SELECT 1");
+}
+
+const canSubmit = (page) => new Workbench(page).runButton.waitFor();
 
 /** Each query selects another number, so that its cell cannot be taken for the one before. */
 const smallestQuery = ({ site, withPage }) =>
@@ -34,6 +45,7 @@ const smallestQuery = ({ site, withPage }) =>
   });
 
 export const rows = [
-  { name: "Transferred before the editor takes input", unit: "kB", target: { atMost: 700 }, ours: firstLoad },
+  { name: "Transferred before the editor takes input", unit: "kB", target: { atMost: 700 }, ours: transferred(/\.wasm$/, takesInput) },
+  { name: "Transferred before a job can be submitted", unit: "kB", ours: transferred(/duckdb|birdstrikes|offline/, canSubmit) },
   { name: "`SELECT 1` on a warm Local", unit: "ms", target: { atMost: 33.4 }, ours: smallestQuery },
 ];

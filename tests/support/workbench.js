@@ -24,7 +24,7 @@ export class Workbench {
   static async open(page, site, { connection = "Local", sql } = {}) {
     await page.goto(site.url + (sql === undefined ? "" : link(connection, sql)));
     const app = new Workbench(page);
-    await expect(app.editor).toBeVisible();
+    await app.editor.waitFor();
     return app;
   }
 

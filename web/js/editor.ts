@@ -35,6 +35,9 @@ const MOST_PARKED = 50;
 
 const later = new Compartment();
 
+/** What an editor that was handed over last showed. */
+let handed: EditorState | undefined;
+
 const basics: Extension = [
   lineNumbers(),
   highlightActiveLine(),
@@ -91,7 +94,8 @@ export class Editor {
       this.#shown = id;
       const parked = this.#parked.get(id);
       this.#parked.delete(id);
-      view.setState(parked?.state ?? EditorState.create({ doc: text, extensions: this.#extensions }));
+      const selection = handed?.doc.toString() === text ? handed.selection : undefined;
+      view.setState(parked?.state ?? EditorState.create({ doc: text, selection, extensions: this.#extensions }));
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }
     this.#language = [dialect, keywords, types];
@@ -137,6 +141,13 @@ export class Editor {
 
   focus() {
     this.#view.focus();
+  }
+
+  /** Ends this editor and gives its text. The next one to show that text gets the cursor too. */
+  handOver(): string {
+    handed = this.#view.state;
+    this.destroy();
+    return handed.doc.toString();
   }
 
   destroy() {

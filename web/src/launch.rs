@@ -1,4 +1,4 @@
-//! How the page gets its worker.
+//! What the page takes over from the script that started it.
 
 use wasm_bindgen::prelude::*;
 
@@ -9,4 +9,11 @@ extern "C" {
     /// It takes messages at once. It fires `error` when it has stopped for good.
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker() -> web_sys::Worker;
+}
+
+#[wasm_bindgen(raw_module = "./bundles/draft.js")]
+extern "C" {
+    /// Removes the editor that a slow start shows, and gives what was typed in it.
+    #[wasm_bindgen(js_name = takeDraft)]
+    pub fn take_draft() -> String;
 }

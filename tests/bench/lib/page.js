@@ -1,7 +1,6 @@
 // Timing what a user does in the page.
 
 import { expect } from "@playwright/test";
-import { expectValue } from "../../support/local.js";
 import { Workbench } from "../../support/workbench.js";
 
 /**
@@ -51,14 +50,14 @@ export async function timeToPaint(control, outcome, typed) {
 
 /** The outcome that all `rows` are in memory. */
 export const allLoaded = (rows) => ({
-  ".result-coverage": new RegExp(`^${rows.toLocaleString("en")} rows · `),
+  ".result-coverage": new RegExp(`^${rows.toLocaleString("en")} rows? · `),
   "[role=gridcell]": /./,
 });
 
 /** The page on Local, with DuckDB running. */
 export async function warmLocal(page, site) {
-  const app = await Workbench.open(page, site, { sql: "SELECT 0" });
-  await expectValue(app, "SELECT 1", "1");
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await timeToPaint(app.runButton, allLoaded(1));
   return app;
 }
 

@@ -87,6 +87,10 @@ async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
         }
     }
     follow_link(app);
+    let draft = crate::launch::take_draft();
+    if !draft.is_empty() {
+        app.tabs.add(on_local(draft));
+    }
     if app.tabs.contents().is_empty() {
         app.tabs.add(EditorTab { title: "Example".into(), ..on_local(EXAMPLE.into()) });
     }
