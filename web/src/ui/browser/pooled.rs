@@ -61,11 +61,16 @@ impl Pooled {
     }
 }
 
-/// The width of a character in the fixed-width font of the CSS class `class`.
-pub fn character_width(class: &str) -> f64 {
+/// The width of a character in the grid's font. Measuring forces a layout, so it is done once.
+pub fn character_width() -> f64 {
+    thread_local!(static WIDTH: f64 = measure_character());
+    WIDTH.with(|width| *width)
+}
+
+fn measure_character() -> f64 {
     const SAMPLE: usize = 100;
     let mut probe = Pooled::new("none");
-    probe.set("class", Some(class));
+    probe.set("class", Some("grid"));
     probe.set_style("position:fixed;contain:none;visibility:hidden");
     probe.set_text(&"0".repeat(SAMPLE));
     document().body().iter().for_each(|body| probe.insert(body, None));

@@ -36,14 +36,15 @@ pub fn announce_long_jobs(app: App) {
             _ = news.try_maybe_update(|news| (news.take().is_some(), ()))
         });
     }
-    watch(move || {
+    let title = Memo::new(move |_| {
         let count = app.jobs.unfinished.read().iter().filter(|job| job.part_of.is_none()).count();
-        document().set_title(&match (news.get(), count) {
+        match (news.get(), count) {
             (Some(word), _) => format!("{word} · Jobdeck"),
             (None, 0) => "Jobdeck".into(),
             (None, count) => format!("({count}) Jobdeck"),
-        });
+        }
     });
+    watch(move || document().set_title(&title.read()));
 }
 
 /// Tells a screen reader of the jobs that the status line does not show.

@@ -123,7 +123,7 @@ impl Session {
 
     fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
         if self.sheet.read_untracked().extent().columns == 0 {
-            self.sheet.set(Sheet::new(Layout::new(&columns, character_width("grid"))));
+            self.sheet.set(Sheet::new(Layout::new(&columns, character_width())));
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
             self.columns.set_value(leaves(&columns).0);
         }
