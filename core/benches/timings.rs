@@ -47,7 +47,9 @@ fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let mut figures = Figures::default();
     match &arguments[..] {
-        [what, folder, key, text] if what == "rows" => rows(&mut figures, folder.as_ref(), key, text),
+        [what, folder, key, text] if what == "rows" => {
+            rows(&mut figures, folder.as_ref(), key, text)
+        }
         [what, count, texts @ ..] if what == "tables" => tables(&mut figures, count, texts),
         [what, count, texts @ ..] if what == "jobs" => jobs(&mut figures, count, texts),
         _ => return eprintln!("Run this through ./dev bench."),

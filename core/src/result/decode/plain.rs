@@ -142,7 +142,8 @@ impl<'de> Visitor<'de> for Place<'_, '_> {
     #[inline]
     fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {
         let Self { builders, row, next } = self;
-        let is_it = |&at: &usize| is_same(&builders[at].column.name, name) && builders[at].len() == row;
+        let is_it =
+            |&at: &usize| is_same(&builders[at].column.name, name) && builders[at].len() == row;
         Ok((next..builders.len()).chain(0..next).find(is_it))
     }
 }
