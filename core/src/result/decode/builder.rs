@@ -164,10 +164,11 @@ impl<'c> Builder<'c> {
     /// Adds a value that came as a JSON integer.
     #[inline]
     pub fn push_integer<E: serde::de::Error>(&mut self, value: i64) -> Result<(), E> {
-        match &mut self.values {
-            Values::Integer(values) => Ok(values.append_value(value)),
-            _ => Err(self.mismatch("a number")),
-        }
+        let Values::Integer(values) = &mut self.values else {
+            return Err(self.mismatch("a number"));
+        };
+        values.append_value(value);
+        Ok(())
     }
 
     /// The parts of a nested column whose kind `fits` what was `found`.

@@ -83,8 +83,10 @@ pub(super) fn days(text: &[u8]) -> Option<i32> {
 /// The days since 1970 that `text` starts with, and the rest of it.
 #[inline]
 fn leading_date(text: &[u8]) -> Option<(i32, &[u8])> {
-    let (year, length) = atoi_simd::parse_prefix::<i32, true, true>(text).ok()?;
-    let &[b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = &text[length..] else { return None };
+    // The year may have a sign.
+    let (year, rest) = text.split_at(1 + leading_digits(text.get(1..)?).0.len());
+    let year = i32::try_from(integer(year)?).ok()?;
+    let &[b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = rest else { return None };
     let days = days_of(year.into(), two_digits(m1, m2)?, two_digits(d1, d2)?)?;
     Some((days.try_into().ok()?, rest))
 }
@@ -166,6 +168,15 @@ mod tests {
     use arrow_buffer::i256;
 
     use super::*;
+
+    #[test]
+    fn integers_are_read_as_the_standard_library_reads_them() {
+        let texts = "0 -0 +7 007 - + --1 +-1 -+1 1- 1.0 1e3 9223372036854775807 9223372036854775808 \
+            -9223372036854775808 -9223372036854775809 18446744073709551617 0000000000000000000000012";
+        for text in texts.split(' ').chain(["", " 1", "1 "]) {
+            assert_eq!(integer(text.as_bytes()), text.parse().ok(), "{text}");
+        }
+    }
 
     #[test]
     fn decimals_keep_every_digit_or_are_refused() {
