@@ -63,7 +63,7 @@
 //! | [`grid`] | The geometry, selection and keys of the result grid |
 //! | [`import`] | The options and previews of loading a file into the embedded database |
 
-#![warn(missing_docs)]
+#![warn(missing_docs, unreachable_pub)]
 
 mod calendar;
 pub mod catalog;

@@ -203,6 +203,11 @@ pub(crate) fn escaped(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, RESERVED)
 }
 
+/// What a query ends with to ask for a later page.
+pub(crate) fn page_token(page: Option<&str>) -> String {
+    page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default()
+}
+
 /// Turns "there is no such thing" into `None`.
 pub(crate) fn unless_missing<T>(result: Result<T>) -> Result<Option<T>> {
     match result {

@@ -18,11 +18,11 @@ pub(crate) mod text;
 pub(crate) mod value;
 mod work;
 
+pub(crate) use self::names::unique_names;
 pub use self::{
     chart::Chart,
     compare::{Comparison, Side, compare},
     model::*,
-    names::unique_names,
     output::{copy, export},
     pages::{Lookup, Progress, Results},
     schema::{Column, Kind},

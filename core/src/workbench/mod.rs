@@ -7,9 +7,7 @@ mod connections;
 mod import;
 mod jobs;
 mod news;
-mod open_results;
 mod results;
-mod streaming;
 mod workspace;
 
 use std::{cell::Cell, ops::Deref, rc::Rc};
@@ -32,7 +30,7 @@ pub struct Parts {
     catalogs: catalog::Catalogs,
     followed: jobs::Followed,
     history: jobs::History,
-    open_results: open_results::OpenResults,
+    open_results: results::OpenResults,
     tasks: results::Tasks,
     is_open: Cell<bool>,
     opened: Signal,

@@ -10,7 +10,7 @@ use crate::{
     Millis, Result,
     engine::{
         Setup,
-        transport::{Transport, escaped, unless_missing},
+        transport::{Transport, escaped, page_token, unless_missing},
     },
     job::JobHandle,
     result::decode::parse,
@@ -103,7 +103,7 @@ impl Api {
         query: &str,
         page: Option<&str>,
     ) -> Result<JobList> {
-        let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
+        let page = page_token(page);
         parse(&self.transport.get(&format!("{}&{query}{page}", self.path(project, "jobs"))).await?)
     }
 

@@ -11,7 +11,10 @@ use crate::{
     Error, Result,
     calendar::DAY,
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
-    engine::{Page, transport::escaped},
+    engine::{
+        Page,
+        transport::{escaped, page_token},
+    },
     result::decode::parse,
 };
 
@@ -92,7 +95,7 @@ impl Api {
             2 => ("/tables", "bigquery.tables.list"),
             _ => return Ok(EntryPage::default()),
         };
-        let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
+        let page = page_token(page);
         let address = format!("{}&maxResults=1000{page}", address(path, below));
         let listing: Listing = self.resource(&address).await.map_err(needs(permission))?;
         let resources = [listing.projects, listing.datasets, listing.tables];

@@ -4,7 +4,7 @@ use super::{api::Api, schema, wire::FieldSchema};
 use crate::{
     Result,
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
-    engine::transport::escaped,
+    engine::transport::{escaped, page_token},
 };
 
 resources! {
@@ -30,7 +30,7 @@ resources! {
 
 impl Api {
     pub(super) async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
-        let page = page.map(|token| format!("&pageToken={}", escaped(token))).unwrap_or_default();
+        let page = page_token(page);
         let entity: Entity = match path {
             [] => self.get("/catalog").await?,
             _ => self.get(&format!("{}?maxChildren=1000{page}", by_path(path))).await?,

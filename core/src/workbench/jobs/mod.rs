@@ -7,6 +7,7 @@ mod follow;
 mod history;
 mod record;
 mod script;
+mod streaming;
 mod submit;
 
 pub(super) use self::{follow::Followed, history::History, record::Job};

@@ -4,10 +4,11 @@ mod chart;
 mod compare;
 mod explore;
 mod inspect;
+mod open;
 mod output;
 mod rows;
 mod shown;
 mod tasks;
 mod window;
 
-pub(super) use self::{shown::Shown, tasks::Tasks};
+pub(super) use self::{open::OpenResults, shown::Shown, tasks::Tasks};

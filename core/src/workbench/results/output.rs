@@ -17,7 +17,7 @@ use crate::{
         arrays::{columns_at, part_of},
         copy, export, summarize,
     },
-    workbench::{Answer, Workbench, open_results::BACKGROUND_BYTES},
+    workbench::{Answer, Workbench, results::open::BACKGROUND_BYTES},
 };
 
 /// Some rows and columns of a view.

@@ -15,7 +15,7 @@ use crate::{
     job::JobKey,
     protocol::{Event, ResultState},
     result::{Lookup, Results, Table, View, Zone, compare::Tinter},
-    workbench::{Workbench, open_results::BACKGROUND_BYTES},
+    workbench::{Workbench, results::open::BACKGROUND_BYTES},
 };
 
 /// The least time between two events about one result, unless the viewport waits for them.

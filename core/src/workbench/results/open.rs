@@ -11,12 +11,13 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use super::{Workbench, jobs::Job, results::Shown};
+use super::Shown;
 use crate::{
     Error, Result,
     job::{JobKey, Outcome, Phase},
     protocol::{Event, ResultState},
     result::{Progress, Results},
+    workbench::{Workbench, jobs::Job},
 };
 
 /// How much of one result is loaded unasked. The rest comes on demand.
@@ -27,7 +28,7 @@ const MEMORY_LIMIT: u64 = 2000 << 20;
 
 type Opening = Shared<LocalBoxFuture<'static, Result<Results>>>;
 
-pub(super) struct OpenResults {
+pub(in crate::workbench) struct OpenResults {
     shown: RefCell<BTreeMap<JobKey, Rc<Shown>>>,
     opening: RefCell<BTreeMap<JobKey, Opening>>,
     limit: Cell<u64>,
@@ -65,7 +66,7 @@ impl Workbench {
 
     /// A job's result, reopened from the engine if need be, never by running it again. From the
     /// first call on it loads in the background. It waits for a sign-in where one is needed.
-    pub(super) async fn open_result(&self, key: &JobKey) -> Result<Rc<Shown>> {
+    pub(in crate::workbench) async fn open_result(&self, key: &JobKey) -> Result<Rc<Shown>> {
         if self.shown(key).is_err() {
             let (bench, job) = (self.clone(), key.clone());
             let reopen = || async move { bench.reopen(&job).await }.boxed_local().shared();
@@ -84,7 +85,7 @@ impl Workbench {
     }
 
     /// Takes the results that came with the news of a job's success.
-    pub(super) fn keep_results(&self, key: &JobKey, results: Results) -> Rc<Shown> {
+    pub(in crate::workbench) fn keep_results(&self, key: &JobKey, results: Results) -> Rc<Shown> {
         let shown = Rc::new(Shown::new(key.clone(), results));
         shown.used.set(self.open_results.tick());
         let shown =
@@ -94,7 +95,7 @@ impl Workbench {
         shown
     }
 
-    pub(super) fn release_results(&self, key: &JobKey) {
+    pub(in crate::workbench) fn release_results(&self, key: &JobKey) {
         self.tasks.cancel_all(key);
         self.open_results.opening.borrow_mut().remove(key);
         let released = self.open_results.shown.borrow_mut().remove(key);
@@ -170,7 +171,7 @@ impl Workbench {
 
     /// Writes the row count into the job's record once it is known, or the failure that the engine
     /// meets further on in rows that it produces as they are read.
-    pub(super) fn record_end_of(&self, key: &JobKey, results: &Results) {
+    pub(in crate::workbench) fn record_end_of(&self, key: &JobKey, results: &Results) {
         let (key, end) = (key.clone(), results.end());
         self.spawn(async move |bench| {
             let Some(end) = end.await else { return };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::jobs::Job;
+use super::Job;
 use crate::{Error, Result, engine::Update, job::*, race::until, result::Results};
 
 /// How often the figures of a job are renewed while its rows come.
