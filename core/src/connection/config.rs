@@ -17,13 +17,13 @@ pub(crate) struct SiteConfig {
 }
 
 impl SiteConfig {
-    pub fn parse(file: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(file: &[u8]) -> Result<Self> {
         serde_json::from_slice(file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file))
             .map_err(|error| Error::Invalid(format!("config.json cannot be read: {error}.")))
     }
 
     /// A misspelled key would otherwise look like a site without connections.
-    pub fn unknown_keys(&self) -> impl Iterator<Item = Error> {
+    pub(crate) fn unknown_keys(&self) -> impl Iterator<Item = Error> {
         self.unknown.keys().map(|key| {
             Error::Invalid(format!(
                 "config.json has \"{key}\", but takes only \"connections\" and \
@@ -33,7 +33,7 @@ impl SiteConfig {
     }
 
     /// Each entry on its own, so that a broken one costs no other.
-    pub fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
+    pub(crate) fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
         self.connections.iter().map(|entry| match entry {
             Value::Object(fields) => connection(fields),
             _ => Err(Error::Invalid("It is not an object.".into())),

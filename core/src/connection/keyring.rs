@@ -12,32 +12,32 @@ pub(crate) struct Keyring {
 }
 
 impl Keyring {
-    pub fn new(auth: Auth, changed: Rc<Signal>) -> Rc<Self> {
+    pub(crate) fn new(auth: Auth, changed: Rc<Signal>) -> Rc<Self> {
         Rc::new(Self { auth, session: RefCell::default(), changed })
     }
 
     /// What to sign a call with: nothing, if the connection needs no sign-in.
-    pub fn session(&self) -> Result<Option<Session>> {
+    pub(crate) fn session(&self) -> Result<Option<Session>> {
         match self.auth {
             Auth::None => Ok(None),
             _ => self.session.borrow().clone().map(Some).ok_or(Error::SignInNeeded),
         }
     }
 
-    pub fn set(&self, session: Option<Session>) {
+    pub(crate) fn set(&self, session: Option<Session>) {
         self.session.replace(session);
         self.changed.raise();
     }
 
     /// The server refused `session`. A newer sign-in, made while the call was out, stays.
-    pub fn reject(&self, session: &Session) -> Error {
+    pub(crate) fn reject(&self, session: &Session) -> Error {
         if self.session.borrow().as_ref() == Some(session) {
             self.set(None);
         }
         Error::SignInNeeded
     }
 
-    pub async fn signed_in(&self) {
+    pub(crate) async fn signed_in(&self) {
         self.changed.when(|| self.session().ok()).await;
     }
 }

@@ -14,14 +14,14 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub fn new(clock: &Rc<dyn Clock>, burst: u32, per_minute: u32) -> Self {
+    pub(super) fn new(clock: &Rc<dyn Clock>, burst: u32, per_minute: u32) -> Self {
         let spacing = Millis::from(60_000u32.div_ceil(per_minute));
         let burst = spacing * Millis::from(burst);
         Self { clock: clock.clone(), spacing, burst, debt: Cell::default() }
     }
 
     /// Waits for a turn.
-    pub async fn spend(&self) {
+    pub(super) async fn spend(&self) {
         let (now, (then, debt)) = (self.clock.now(), self.debt.get());
         // A clock that is set back must not look like a long queue.
         let debt = (debt - (now - then).max(0)).max(0) + self.spacing;

@@ -21,7 +21,7 @@ pub(super) struct Fit {
 impl Fit {
     /// Takes in more values. Numbers and times go on growing, since a cut one misleads. Text keeps
     /// the width of its first values, so that columns hold still while scrolling.
-    pub fn observe<'a>(&mut self, kind: &Kind, texts: impl Iterator<Item = &'a str>) {
+    pub(super) fn observe<'a>(&mut self, kind: &Kind, texts: impl Iterator<Item = &'a str>) {
         if self.settled {
             return;
         }
@@ -37,12 +37,12 @@ impl Fit {
         }
     }
 
-    pub fn characters(&self) -> usize {
+    pub(super) fn characters(&self) -> usize {
         self.whole + self.fraction
     }
 
     /// How many blanks after the number `text` put its point under the others.
-    pub fn padding(&self, text: &str) -> usize {
+    pub(super) fn padding(&self, text: &str) -> usize {
         self.fraction.saturating_sub(fraction(text))
     }
 }

@@ -20,9 +20,9 @@ pub(super) struct Cell<'a> {
 }
 
 impl Cell<'_> {
-    pub const NULL: Self = Self { text: "", mark: Mark::Plain };
+    pub(super) const NULL: Self = Self { text: "", mark: Mark::Plain };
 
-    pub fn is_blank(self) -> bool {
+    pub(super) fn is_blank(self) -> bool {
         self.mark != Mark::Quoted && self.text.trim_ascii_start().is_empty()
     }
 }
@@ -49,24 +49,24 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    pub fn new(columns: usize) -> Self {
+    pub(super) fn new(columns: usize) -> Self {
         Self { columns, ..Self::default() }
     }
 
     #[inline]
-    pub fn push(&mut self, cell: Cell) {
+    pub(super) fn push(&mut self, cell: Cell) {
         self.text.push_str(cell.text);
         self.ends.push(self.text.len());
         self.marks.push(cell.mark);
     }
 
-    pub fn end_row(&mut self, line: u64) {
+    pub(super) fn end_row(&mut self, line: u64) {
         self.widest = self.widest.max(self.ends.len() - self.cells_in_rows());
         self.rows.push((line, self.ends.len()));
     }
 
     /// Forgets the cells that were pushed since the last row ended.
-    pub fn drop_open_row(&mut self) {
+    pub(super) fn drop_open_row(&mut self) {
         let cells = self.cells_in_rows();
         self.ends.truncate(cells);
         self.marks.truncate(cells);
@@ -77,7 +77,7 @@ impl Chunk {
         self.rows.last().map_or(0, |(_, end)| *end)
     }
 
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
         self.marks.clear();
@@ -85,16 +85,16 @@ impl Chunk {
         self.widest = 0;
     }
 
-    pub fn row_count(&self) -> usize {
+    pub(super) fn row_count(&self) -> usize {
         self.rows.len()
     }
 
     /// Whether it holds enough to be worth handing on. A short row takes a whole one in the table.
-    pub fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.text.len() + 4 * self.rows.len() * self.widest.max(self.columns).max(1) >= 2 << 20
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.rows.iter().scan(0, move |start, &(line, end)| {
             let first = std::mem::replace(start, end);
             Some(Row { chunk: self, line, first, width: end - first })
@@ -113,7 +113,7 @@ pub(super) struct Row<'a> {
 impl<'a> Row<'a> {
     /// NULL past the row's end.
     #[inline]
-    pub fn cell(self, column: usize) -> Cell<'a> {
+    pub(super) fn cell(self, column: usize) -> Cell<'a> {
         if column >= self.width {
             return Cell::NULL;
         }
@@ -122,17 +122,17 @@ impl<'a> Row<'a> {
         Cell { text: &text[start..ends[at]], mark: marks[at] }
     }
 
-    pub fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
+    pub(super) fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
         (0..self.width).map(move |column| self.cell(column))
     }
 
     /// Whether it has no value, not even an empty text.
-    pub fn is_empty(self) -> bool {
+    pub(super) fn is_empty(self) -> bool {
         self.cells().all(|cell| cell.is_blank() && cell.mark != Mark::Empty)
     }
 
     /// Its width without the blank cells at its end.
-    pub fn extent(self) -> usize {
+    pub(super) fn extent(self) -> usize {
         self.cells().rposition(|cell| !cell.is_blank()).map_or(0, |last| last + 1)
     }
 }

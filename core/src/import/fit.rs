@@ -50,7 +50,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub fn new(columns: &[Column]) -> Self {
+    pub(crate) fn new(columns: &[Column]) -> Self {
         let (names, mut notes) = (unique_names(columns), Vec::new());
         let mut types = Vec::new();
         for (name, column) in names.iter().zip(columns) {
@@ -63,7 +63,7 @@ impl Target {
     }
 
     /// The columns as `CREATE TABLE` takes them.
-    pub fn definition(&self) -> String {
+    pub(crate) fn definition(&self) -> String {
         listed(&self.names, self.types.iter().cloned())
     }
 }

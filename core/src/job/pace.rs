@@ -14,10 +14,10 @@ pub(crate) struct Pace {
 
 impl Pace {
     /// For an engine whose poll itself does the waiting.
-    pub const NONSTOP: Self =
+    pub(crate) const NONSTOP: Self =
         Self { shortest: Duration::ZERO, at_one_second: Duration::ZERO, longest: Duration::ZERO };
 
-    pub fn interval(&self, age: Duration) -> Duration {
+    pub(crate) fn interval(&self, age: Duration) -> Duration {
         self.at_one_second.mul_f64(age.as_secs_f64().sqrt()).clamp(self.shortest, self.longest)
     }
 }

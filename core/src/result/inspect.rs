@@ -24,7 +24,7 @@ pub(crate) struct Branch<'a> {
 
 impl<'a> Branch<'a> {
     /// The node at the end of `path` in a cell.
-    pub fn find(
+    pub(crate) fn find(
         column: &'a Column,
         value: Value<'a>,
         path: &[u32],
@@ -40,7 +40,7 @@ impl<'a> Branch<'a> {
     }
 
     /// Its children or its text, from `offset`.
-    pub fn open(&self, offset: u32) -> Node {
+    pub(crate) fn open(&self, offset: u32) -> Node {
         let start = offset as usize;
         let (children, count) = self.children(start..start.saturating_add(PAGE_CHILDREN));
         let whole = if count == 0 { self.text() } else { String::new() };
@@ -57,7 +57,7 @@ impl<'a> Branch<'a> {
     }
 
     /// Its whole text. A string within JSON is given without its quotes and escapes.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let unquoted = match (self.column, &self.value) {
             (None, Value::Json(json)) => serde_json::from_str(json).ok(),
             _ => None,

@@ -6,7 +6,7 @@ use super::Column;
 
 /// Each column's name, made unique whatever the case: a second `name` becomes `name_2`, and a
 /// column with no name is called after its position. A name that was unique never changes.
-pub fn unique_names(columns: &[Column]) -> Vec<String> {
+pub(crate) fn unique_names(columns: &[Column]) -> Vec<String> {
     let mut taken: HashSet<String> = columns.iter().map(|c| c.name.to_lowercase()).collect();
     let mut last_suffix = HashMap::<String, usize>::default();
     let name = |(position, column): (usize, &Column)| {

@@ -23,7 +23,7 @@ pub(super) struct Source {
 
 impl Source {
     /// The source and its first page, which is fetched unless it is given.
-    pub async fn open(
+    pub(super) async fn open(
         client: Client,
         handle: JobHandle,
         first: Option<Page>,
@@ -60,12 +60,12 @@ impl Source {
     }
 
     /// For rows that were worked out from this one's, and so are never fetched or released.
-    pub fn derive(&self, columns: Rc<[Column]>) -> Self {
+    pub(super) fn derive(&self, columns: Rc<[Column]>) -> Self {
         Self { client: self.client.clone(), handle: JobHandle::default(), columns, ..*self }
     }
 
     /// The window that begins at `start`: all of it if `total` is known, else whatever comes next.
-    pub async fn fetch(self: Rc<Self>, start: u64, total: Option<u64>) -> Result<Page> {
+    pub(super) async fn fetch(self: Rc<Self>, start: u64, total: Option<u64>) -> Result<Page> {
         let request = |offset, limit| PageRequest { offset, limit, columns: Some(&self.columns) };
         let Some(total) = total else { return self.page(request(start, self.window_rows)).await };
 

@@ -40,7 +40,7 @@ pub(super) struct Part<'a> {
 
 impl Part<'_> {
     /// The rows to read from `reader`.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
+    pub(super) fn rows(&self) -> impl ExactSizeIterator<Item = usize> {
         let count = self.matching.map_or(self.rows.len(), <[u32]>::len);
         (0..count).map(|at| self.matching.map_or(at, |rows| (rows[at] - self.rows.start) as usize))
     }

@@ -22,13 +22,13 @@ enum Open {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(dialect: Dialect) -> Self {
+    pub(super) fn new(dialect: Dialect) -> Self {
         let open = Vec::new();
         Self { dialect, open, first: None, previous: None, brackets: 0, is_routine: false }
     }
 
     /// Takes the next token of code, and tells whether it is a semicolon outside every block.
-    pub fn ends_statement(&mut self, token: Token<'a>) -> bool {
+    pub(super) fn ends_statement(&mut self, token: Token<'a>) -> bool {
         if matches!(self.dialect, Dialect::Standard | Dialect::DuckDb) {
             return token.text == ";";
         }

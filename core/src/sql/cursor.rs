@@ -23,7 +23,7 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// `None` inside a string, a comment or a number.
-    pub fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
+    pub(crate) fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
         let (mut start, mut last) = (0, None);
         for token in tokens(sql, dialect).take_while(|token| token.start < at) {
             start = if token.text == ";" { token.end() } else { start };

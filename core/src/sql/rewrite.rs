@@ -22,7 +22,7 @@ pub(crate) struct Rewritten {
 
 impl Rewritten {
     /// `replace` gets each token of code and the one before it.
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         sql: &'a str,
         dialect: Dialect,
         mut replace: impl FnMut(Token<'a>, Option<Token<'a>>) -> Option<String>,
@@ -49,7 +49,7 @@ impl Rewritten {
     }
 
     /// The byte of the original that the byte `at` of the new text stands for.
-    pub fn original(&self, at: usize) -> usize {
+    pub(crate) fn original(&self, at: usize) -> usize {
         match self.edits.iter().rev().find(|(_, new)| new.start <= at) {
             Some((old, new)) if at < new.end => old.start,
             Some((old, new)) => old.end + (at - new.end),

@@ -21,7 +21,7 @@ pub(super) enum Shape<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn word(&self) -> Option<&'a str> {
+    pub(super) fn word(&self) -> Option<&'a str> {
         match self.shape {
             Shape::Name(_, word) => word,
             Shape::Other(text) => Some(text),
@@ -29,15 +29,15 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn is_any(&self, words: &[&str]) -> bool {
+    pub(super) fn is_any(&self, words: &[&str]) -> bool {
         self.word().is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text)))
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub(super) fn path(&self) -> Option<&Path> {
         if let Shape::Name(path, _) = &self.shape { Some(path) } else { None }
     }
 
-    pub fn inner(&self) -> Option<&[Node<'a>]> {
+    pub(super) fn inner(&self) -> Option<&[Node<'a>]> {
         if let Shape::Brackets(nodes) = &self.shape { Some(nodes) } else { None }
     }
 }

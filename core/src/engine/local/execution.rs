@@ -56,7 +56,7 @@ impl Drop for Rest {
 }
 
 impl Execution {
-    pub fn new(instance: Rc<Instance>, clock: Rc<dyn Clock>) -> Self {
+    pub(super) fn new(instance: Rc<Instance>, clock: Rc<dyn Clock>) -> Self {
         Self {
             instance,
             clock,
@@ -68,31 +68,31 @@ impl Execution {
         }
     }
 
-    pub fn status(&self) -> JobStatus {
+    pub(super) fn status(&self) -> JobStatus {
         self.status.borrow().clone()
     }
 
-    pub fn report(&self, change: impl FnOnce(&mut JobStatus)) {
+    pub(super) fn report(&self, change: impl FnOnce(&mut JobStatus)) {
         change(&mut self.status.borrow_mut());
     }
 
-    pub fn plan(&self) -> Option<String> {
+    pub(super) fn plan(&self) -> Option<String> {
         self.plan.borrow().clone()
     }
 
-    pub fn set_plan(&self, plan: Option<String>) {
+    pub(super) fn set_plan(&self, plan: Option<String>) {
         self.plan.replace(plan);
     }
 
     /// Whoever is driving the job stops at its next step. Unread rows go at once.
-    pub fn cancel(&self) {
+    pub(super) fn cancel(&self) {
         self.is_canceled.set(true);
         self.canceled.raise();
         self.rest.take();
     }
 
     /// Call this only during the job's turn at the session.
-    pub fn stop_if_canceled(&self, session: &Session) -> Result<()> {
+    pub(super) fn stop_if_canceled(&self, session: &Session) -> Result<()> {
         if self.is_canceled.get() {
             session.connection.abandon();
             return Err(Error::Canceled);
@@ -100,13 +100,13 @@ impl Execution {
         Ok(())
     }
 
-    pub async fn unless_canceled<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
+    pub(super) async fn unless_canceled<T>(&self, wait: impl Future<Output = T>) -> Result<T> {
         let canceled = self.canceled.when(|| self.is_canceled.get().then_some(()));
         until(canceled, wait).await.ok_or(Error::Canceled)
     }
 
     /// Does the job up to its first page, and leaves the outcome in its status.
-    pub async fn run(self: Rc<Self>, spec: JobSpec, supplies: Supplies) -> Option<Page> {
+    pub(super) async fn run(self: Rc<Self>, spec: JobSpec, supplies: Supplies) -> Option<Page> {
         let ended = match spec.kind {
             JobKind::Load => self.load(&spec, &supplies).await,
             _ => self.execute(&spec).await,
@@ -122,7 +122,7 @@ impl Execution {
         page
     }
 
-    pub async fn execute(&self, spec: &JobSpec) -> Result<Page> {
+    pub(super) async fn execute(&self, spec: &JobSpec) -> Result<Page> {
         let statements: Vec<_> = sql::split(&spec.sql, DuckDb).collect();
         let Some((last, earlier)) = statements.split_last() else {
             return Err(Error::Invalid("There is no statement to run, only comments.".into()));
@@ -148,7 +148,7 @@ impl Execution {
         page.map_err(|error| after(earlier.len(), placed(error, last, &sent)))
     }
 
-    pub fn begin(&self, session: &Session) {
+    pub(super) fn begin(&self, session: &Session) {
         let mut status = self.status.borrow_mut();
         status.state = JobState::Running;
         status.stats.started_at = Some(self.clock.now());
@@ -164,7 +164,12 @@ impl Execution {
     }
 
     /// After a job that `writes`, nothing is told of its rows until its changes are checkpointed.
-    pub async fn first_page(&self, session: &Rc<Session>, sql: &str, writes: bool) -> Result<Page> {
+    pub(super) async fn first_page(
+        &self,
+        session: &Rc<Session>,
+        sql: &str,
+        writes: bool,
+    ) -> Result<Page> {
         let stream = self.start_last(session, sql).await?;
         let is_returning = stream.is_file();
         let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };
@@ -194,7 +199,7 @@ impl Execution {
     }
 
     /// The rows that follow the `offset` that were read before.
-    pub async fn page(&self, offset: u64, limit: u64) -> Result<Page> {
+    pub(super) async fn page(&self, offset: u64, limit: u64) -> Result<Page> {
         let gone = |why: &str| Error::ResultsGone(why.into());
         let Some(rest) = self.rest.borrow_mut().take_if(|rest| rest.stream.rows_read() == offset)
         else {

@@ -68,12 +68,12 @@ pub(super) struct Session {
 }
 
 impl Instance {
-    pub fn new(database: Rc<dyn Database>, repository: Option<String>) -> Self {
+    pub(super) fn new(database: Rc<dyn Database>, repository: Option<String>) -> Self {
         Self { database, repository, starting: Mutex::new(()), running: RefCell::default() }
     }
 
     /// The database, started anew if it has stopped.
-    pub async fn started(&self) -> Result<Rc<Running>> {
+    pub(super) async fn started(&self) -> Result<Rc<Running>> {
         let _starting = self.starting.lock().await;
         if let Some(running) = self.running.borrow().clone().filter(|r| !r.witness.is_lost()) {
             return Ok(running);
@@ -94,7 +94,7 @@ impl Instance {
     }
 
     /// The session of that name. Without a name, one that nobody else has.
-    pub async fn session(&self, name: Option<&str>) -> Result<Rc<Session>> {
+    pub(super) async fn session(&self, name: Option<&str>) -> Result<Rc<Session>> {
         let running = self.started().await?;
         let mut sessions = running.sessions.lock().await;
         if let Some(session) = name.and_then(|name| sessions.get(name)) {
@@ -150,23 +150,23 @@ async fn furnish(connection: &dyn DatabaseConnection) -> Result<()> {
 
 impl Session {
     /// Held while a job executes or reads a page.
-    pub async fn turn(&self) -> MutexGuard<'_, ()> {
+    pub(super) async fn turn(&self) -> MutexGuard<'_, ()> {
         // In wasm the mutex is not fair: a job that reads page after page would keep it.
         let _next = self.next_in_line.lock().await;
         self.turn.lock().await
     }
 
     /// Runs `sql` in one step, which cannot be canceled.
-    pub async fn run(&self, sql: &str) -> Result<()> {
+    pub(super) async fn run(&self, sql: &str) -> Result<()> {
         self.connection.run(sql).await.map(drop).map_err(|error| self.failure(error))
     }
 
-    pub async fn checkpoint(&self) -> Result<()> {
+    pub(super) async fn checkpoint(&self) -> Result<()> {
         self.connection.checkpoint().await.map_err(|error| self.failure(error))
     }
 
     /// The warning that every job carries while tables cannot be stored.
-    pub fn storage_warning(&self) -> Option<Problem> {
+    pub(super) fn storage_warning(&self) -> Option<Problem> {
         let cause = self.connection.unsaved()?;
         Some(Problem::new(format!(
             "Local cannot use the browser's storage, so saved tables are not shown and new ones \
@@ -176,7 +176,7 @@ impl Session {
     }
 
     /// Changes the context only if it is new, so that the user's own `USE` lasts.
-    pub async fn enter(&self, context: &[String]) -> Result<()> {
+    pub(super) async fn enter(&self, context: &[String]) -> Result<()> {
         if *self.context.borrow() != context {
             let sql = match context {
                 [] => "RESET search_path".into(),
@@ -189,13 +189,13 @@ impl Session {
     }
 
     /// Like [`failure`](Self::failure), with the error's place in `sql`.
-    pub fn failure_in(&self, sql: &str, error: DatabaseError) -> Error {
+    pub(super) fn failure_in(&self, sql: &str, error: DatabaseError) -> Error {
         let position = position(&error, sql);
         Error::Failed(Box::new(Problem { position, ..self.failure(error).into() }))
     }
 
     /// What to tell of an error on this connection.
-    pub fn failure(&self, error: DatabaseError) -> Error {
+    pub(super) fn failure(&self, error: DatabaseError) -> Error {
         Error::Failed(Box::new(explain(error, self.has_repository)))
     }
 }

@@ -17,7 +17,11 @@ fn variable(parameter: &Parameter) -> String {
 
 impl Session {
     /// Sets the variables that `statement` needs, and gives the text that reads them.
-    pub async fn bind(&self, statement: &str, parameters: &[Parameter]) -> Result<Rewritten> {
+    pub(super) async fn bind(
+        &self,
+        statement: &str,
+        parameters: &[Parameter],
+    ) -> Result<Rewritten> {
         let used = sql::used_parameters(statement, parameters, DuckDb);
         if !used.is_empty() && keeps_its_text(statement) {
             return Err(Error::Invalid(

@@ -30,7 +30,7 @@ pub(super) struct Described {
 
 impl Described {
     /// Corrects what the Arrow schema alone says of the column.
-    pub fn apply(self, column: &mut Column) {
+    pub(super) fn apply(self, column: &mut Column) {
         let bare = self.type_name.split('(').next();
         let as_text = AS_TEXT.iter().find(|(name, _)| Some(*name) == bare);
         if let (Some((_, kind)), Kind::Text) = (as_text, &column.kind) {

@@ -41,7 +41,7 @@ enum Source {
 
 impl Stream {
     /// The rows that the connection is about to give.
-    pub fn new(schema_message: Vec<u8>, described: Vec<Described>) -> Result<Self> {
+    pub(super) fn new(schema_message: Vec<u8>, described: Vec<Described>) -> Result<Self> {
         let schema = try_schema_from_ipc_buffer(&schema_message).map_err(unreadable)?;
         let is_enum = |field: &&Field| matches!(field.data_type(), DataType::Dictionary(..));
         if schema.flattened_fields().iter().any(is_enum) {
@@ -57,7 +57,7 @@ impl Stream {
     }
 
     /// The rows of an Arrow IPC file.
-    pub fn of_file(file: Vec<u8>) -> Result<Self> {
+    pub(super) fn of_file(file: Vec<u8>) -> Result<Self> {
         let reader = FileReader::try_new(Cursor::new(file), None).map_err(unreadable)?;
         let schema = reader.schema();
         let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
@@ -80,20 +80,25 @@ impl Stream {
     }
 
     /// Whether these are the rows of a `RETURNING` clause, which have all come already.
-    pub fn is_file(&self) -> bool {
+    pub(super) fn is_file(&self) -> bool {
         matches!(self.source, Source::File(_))
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub(super) fn has_ended(&self) -> bool {
         matches!(self.source, Source::Ended)
     }
 
-    pub fn rows_read(&self) -> u64 {
+    pub(super) fn rows_read(&self) -> u64 {
         self.rows_read
     }
 
     /// The next rows: about `limit` of them, and at least one unless they have ended.
-    pub async fn page(&mut self, job: &Execution, session: &Session, limit: u64) -> Result<Page> {
+    pub(super) async fn page(
+        &mut self,
+        job: &Execution,
+        session: &Session,
+        limit: u64,
+    ) -> Result<Page> {
         let (began, first_row) = (job.clock.now(), self.rows_read);
         // Starting with an empty batch makes even a lone one be copied out of its message.
         let (mut batches, mut wire_bytes) = (vec![self.empty.clone()], 0);

@@ -35,7 +35,10 @@ pub(super) struct Query {
 }
 
 impl Query {
-    pub fn new(session: Rc<RefCell<Session>>, submitted: &Response<Vec<u8>>) -> Result<Self> {
+    pub(super) fn new(
+        session: Rc<RefCell<Session>>,
+        submitted: &Response<Vec<u8>>,
+    ) -> Result<Self> {
         let (next, latest, columns, page) = Default::default();
         let mut query =
             Self { session, next, latest, columns, page, rows_read: 0, canceled: false };
@@ -43,7 +46,7 @@ impl Query {
     }
 
     /// Fetches the next reply. Nothing changes unless it can be read, so this can be tried again.
-    pub async fn advance(query: &RefCell<Self>, transport: &Transport) -> Result<()> {
+    pub(super) async fn advance(query: &RefCell<Self>, transport: &Transport) -> Result<()> {
         let Some(next) = query.borrow().next.clone() else { return Ok(()) };
         let is_first = query.borrow().rows_read == 0 || next.contains('?');
         let path = if is_first { next.clone() } else { format!("{next}?{LATER_PAGES}") };
@@ -64,7 +67,7 @@ impl Query {
     }
 
     /// The next rows, which are at least one unless they have ended.
-    pub async fn next_page(query: &RefCell<Self>, transport: &Transport) -> Result<Page> {
+    pub(super) async fn next_page(query: &RefCell<Self>, transport: &Transport) -> Result<Page> {
         loop {
             let state = query.borrow().state();
             let page = query.borrow_mut().page.take();
@@ -129,7 +132,7 @@ impl Query {
         self.latest.update_type.is_some()
     }
 
-    pub fn state(&self) -> JobState {
+    pub(super) fn state(&self) -> JobState {
         let is_queued = self.latest.stats.as_ref().is_some_and(|stats| stats.queued == Some(true));
         JobState::Ended(match &self.latest.error {
             Some(error) if error.error_name.as_deref() == Some("USER_CANCELED") => {
@@ -148,7 +151,7 @@ impl Query {
         })
     }
 
-    pub fn status(&self) -> JobStatus {
+    pub(super) fn status(&self) -> JobStatus {
         let Reply { stats, warnings, update_type, update_count, .. } = &self.latest;
         let stats = stats.as_ref();
         JobStatus {
@@ -167,7 +170,7 @@ impl Query {
         }
     }
 
-    pub fn stages(&self) -> Vec<Stage> {
+    pub(super) fn stages(&self) -> Vec<Stage> {
         let mut waiting: Vec<_> =
             self.latest.stats.iter().flat_map(|stats| &stats.root_stage).collect();
         let mut stages = Vec::new();

@@ -30,7 +30,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn pick(&mut self, context: &[String]) {
+    pub(super) fn pick(&mut self, context: &[String]) {
         if self.picked != context {
             self.picked = context.into();
             self.values.retain(|name, _| !matches!(*name, "catalog" | "schema"));
@@ -38,7 +38,7 @@ impl Session {
         }
     }
 
-    pub fn headers(&self) -> Vec<(String, String)> {
+    pub(super) fn headers(&self) -> Vec<(String, String)> {
         let mut values = self.values.clone();
         // That is how a client says that it can do transactions.
         values.entry("transaction-id").or_insert("NONE".into());
@@ -49,7 +49,7 @@ impl Session {
         values.into_iter().map(|(name, value)| (format!("x-trino-{name}"), value)).collect()
     }
 
-    pub fn learn(&mut self, reply: &HeaderMap) {
+    pub(super) fn learn(&mut self, reply: &HeaderMap) {
         let all = |name| {
             reply.get_all(format!("x-trino-{name}")).iter().filter_map(|value| value.to_str().ok())
         };

@@ -60,7 +60,7 @@ impl Format {
         })
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Delimited => "Delimited text",
             Self::Json => "JSON",
@@ -86,7 +86,7 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub async fn open(platform: &Platform, file: &FileRef) -> Result<Self> {
+    pub(super) async fn open(platform: &Platform, file: &FileRef) -> Result<Self> {
         check_size(file)?;
         let bytes = platform.open_file(file)?;
         let head = bytes.read(0..PIECE).await?;
@@ -96,12 +96,12 @@ impl Input {
     }
 
     /// The encoding to try next, if the guess was made from plain ASCII and has proved wrong.
-    pub fn second_guess(&self) -> Option<&'static str> {
+    pub(super) fn second_guess(&self) -> Option<&'static str> {
         (self.met_bad_bytes.get() && self.head.is_ascii()).then(|| WINDOWS_1252.name())
     }
 
     /// Fills in the options that cells are read by, and gives a workbook's sheets.
-    pub async fn guess(&self, options: &mut FileOptions) -> Result<Vec<String>> {
+    pub(super) async fn guess(&self, options: &mut FileOptions) -> Result<Vec<String>> {
         if self.format == Format::Workbook {
             let sheets = workbook::sheets(self).await?;
             options.sheet = options.sheet.take().or(sheets.first().cloned());
@@ -122,7 +122,7 @@ impl Input {
 
     /// Hands the cells of a file without types to `take`, a chunk at a time. The more `columns`
     /// the table is known to have, the fewer rows has a chunk.
-    pub async fn cells(
+    pub(super) async fn cells(
         &self,
         options: &FileOptions,
         columns: usize,
@@ -140,7 +140,7 @@ impl Input {
     }
 
     /// Writes the rows of a file with types to `sink`, and gives what the user should be told.
-    pub async fn batches(&self, sink: &mut dyn Sink) -> Result<Vec<String>> {
+    pub(super) async fn batches(&self, sink: &mut dyn Sink) -> Result<Vec<String>> {
         match self.format {
             Format::Parquet => parquet::read(self, sink).await,
             _ => arrow::read(self, sink).await.map(|()| Vec::new()),

@@ -22,21 +22,21 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(input: &'a Input, options: &FileOptions) -> Result<Self> {
+    pub(super) fn new(input: &'a Input, options: &FileOptions) -> Result<Self> {
         Ok(Self { input, decoder: encoding(options)?.new_decoder_with_bom_removal(), at: 0 })
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub(super) fn has_ended(&self) -> bool {
         self.at >= self.input.file.size
     }
 
-    pub fn done(&self) -> f32 {
+    pub(super) fn done(&self) -> f32 {
         self.at as f32 / self.input.file.size as f32
     }
 
     /// Appends at least one piece to `text`, whose start is on `line`. A long text gets more,
     /// since its reader starts over with it.
-    pub async fn more(&mut self, text: &mut String, line: u64) -> Result<()> {
+    pub(super) async fn more(&mut self, text: &mut String, line: u64) -> Result<()> {
         let end = self.input.file.size.min(self.at + (text.len() as u64).clamp(PIECE, 32 * PIECE));
         let bytes = self.input.range(self.at..end).await?;
         self.at = end;

@@ -33,13 +33,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn keyed(names: &[String]) -> Self {
+    pub(super) fn keyed(names: &[String]) -> Self {
         let names = unique(names.iter().cloned());
         Self { names, margin: 0, first_line: 0, is_keyed: true, title: None, short_header: None }
     }
 
     /// Finds the table in a file's first rows, and fills in the options that say where it is.
-    pub fn find(sample: &Chunk, options: &mut FileOptions) -> Result<Self> {
+    pub(super) fn find(sample: &Chunk, options: &mut FileOptions) -> Result<Self> {
         let no_rows = || invalid("There are no rows to import.");
         if let Some(names) = &sample.names {
             return Some(Self::keyed(names)).filter(|_| !names.is_empty()).ok_or_else(no_rows);
@@ -83,20 +83,20 @@ impl Layout {
     }
 
     /// The rows of `chunk` below the header.
-    pub fn body<'a>(&self, chunk: &'a Chunk) -> impl Iterator<Item = Row<'a>> + use<'a> {
+    pub(super) fn body<'a>(&self, chunk: &'a Chunk) -> impl Iterator<Item = Row<'a>> + use<'a> {
         let first_line = self.first_line;
         chunk.rows().filter(move |row| row.line >= first_line)
     }
 
     /// Whether `row` is a gap in the table, and no row of it.
     #[inline]
-    pub fn is_gap(&self, row: Row) -> bool {
+    pub(super) fn is_gap(&self, row: Row) -> bool {
         !self.is_keyed && row.is_empty()
     }
 
     /// Whether `row` has values outside the table.
     #[inline]
-    pub fn overflows(&self, row: Row) -> bool {
+    pub(super) fn overflows(&self, row: Row) -> bool {
         let end = self.margin + self.names.len();
         (row.width > end && row.extent() > end)
             || (0..self.margin).any(|at| !row.cell(at).is_blank())

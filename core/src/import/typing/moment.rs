@@ -31,7 +31,7 @@ pub(super) struct Moment {
 impl Moment {
     /// Reads `2024-12-31`, `31.12.2024`, `12/31/24`, `31-Dec-2024` or `December 31, 2024`, and a
     /// time and zone after any of them.
-    pub fn parse(text: &str, day_first: bool) -> Option<Self> {
+    pub(super) fn parse(text: &str, day_first: bool) -> Option<Self> {
         let mut text = Cursor(text.as_bytes());
         let (date, is_ordered) = text.date(day_first)?;
         let midnight = date.duration_since(self::date(1970, 1, 1)).as_secs() * 1_000_000;
@@ -46,7 +46,7 @@ impl Moment {
     }
 
     /// Whether `text`, which it was read from, is something else in the other date order.
-    pub fn has_twin(self, text: &str) -> bool {
+    pub(super) fn has_twin(self, text: &str) -> bool {
         self.is_ordered && Self::parse(text, true) != Self::parse(text, false)
     }
 }

@@ -21,7 +21,7 @@ const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 impl Number {
     /// Reads `-1234.5`, `1,234.50`, `$ 12`, `(12.50)` or `12.50-`, or the same with a decimal comma.
     #[inline]
-    pub fn parse(text: &str, comma: bool) -> Option<Self> {
+    pub(super) fn parse(text: &str, comma: bool) -> Option<Self> {
         let (negative, rest) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
         let (negative, number) = match Self::unsigned(rest, comma) {
             Some(number) => (negative, number),
@@ -104,7 +104,7 @@ impl Number {
 
     /// Its digits at another scale, unless some would be lost.
     #[inline]
-    pub fn at_scale(self, scale: u8, precision: u8) -> Option<i128> {
+    pub(super) fn at_scale(self, scale: u8, precision: u8) -> Option<i128> {
         if self.whole > precision - scale {
             return None;
         }
@@ -118,7 +118,7 @@ impl Number {
         }
     }
 
-    pub fn to_float(self) -> f64 {
+    pub(super) fn to_float(self) -> f64 {
         // Both sides of this division are exact, so it rounds as parsing would.
         if self.digits.unsigned_abs() < 1 << 53 && self.scale <= 18 {
             return self.digits as i64 as f64 / 10_u64.pow(self.scale.into()) as f64;
@@ -127,7 +127,7 @@ impl Number {
     }
 
     /// Whether a float gives back every digit.
-    pub fn is_exact_as_float(self) -> bool {
+    pub(super) fn is_exact_as_float(self) -> bool {
         let significant = |text: &str| text.replace('.', "").trim_matches(['-', '0']).to_owned();
         self.whole + self.scale <= 15
             || significant(&self.to_float().to_string()) == significant(&self.digits.to_string())

@@ -36,12 +36,12 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(layout: Layout, options: &'a FileOptions, earlier: Option<&'a Plan>) -> Self {
+    pub(super) fn new(layout: Layout, options: &'a FileOptions, earlier: Option<&'a Plan>) -> Self {
         let earlier = earlier.map(|plan| (plan, vec![Lines::default(); plan.readings.len()]));
         Self { layout, options, tallies: Vec::new(), earlier }
     }
 
-    pub fn add(&mut self, chunk: &Chunk) {
+    pub(super) fn add(&mut self, chunk: &Chunk) {
         if let Some(names) = &chunk.names {
             self.layout = Layout::keyed(names);
         }
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The plan, and how it departs from the earlier one in ways that the user would notice.
-    pub fn finish(self) -> (Plan, Vec<String>) {
+    pub(super) fn finish(self) -> (Plan, Vec<String>) {
         let (mut options, mut questions) = (self.options.clone(), Vec::new());
         // Where commas separate the cells, a number with both readings has a decimal point.
         let usual_mark = (self.options.separator == Some(',')).then_some(false);
@@ -149,7 +149,7 @@ impl<'a> Survey<'a> {
 }
 
 impl Plan {
-    pub fn columns(&self) -> Vec<Column> {
+    pub(super) fn columns(&self) -> Vec<Column> {
         self.readings
             .iter()
             .zip(&self.layout.names)
@@ -158,7 +158,7 @@ impl Plan {
     }
 
     /// The good rows of `chunk`. The others go into `report`.
-    pub fn convert(&self, chunk: &Chunk, report: &mut Report) -> Result<RecordBatch> {
+    pub(super) fn convert(&self, chunk: &Chunk, report: &mut Report) -> Result<RecordBatch> {
         let (layout, width) = (&self.layout, self.readings.len());
         let mut builders: Vec<_> =
             self.readings.iter().map(|r| Builder::new(r, chunk.row_count())).collect();
@@ -208,7 +208,7 @@ impl Plan {
     }
 
     /// What the plan does that the table itself would not show.
-    pub fn notes(&self, sample: &Chunk) -> Vec<String> {
+    pub(super) fn notes(&self, sample: &Chunk) -> Vec<String> {
         let title = self.layout.title.iter().map(|title| {
             let line = self.options.skip_lines.unwrap_or(0) + 1;
             format!(

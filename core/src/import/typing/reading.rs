@@ -41,7 +41,7 @@ pub(super) enum Value<'a> {
 }
 
 impl Reading {
-    pub const TEXT: Self = Self {
+    pub(super) const TEXT: Self = Self {
         column_type: ColumnType::Text,
         is_chosen: false,
         decimal: None,
@@ -53,7 +53,7 @@ impl Reading {
 
     /// `None` if the column cannot hold the cell exactly.
     #[inline]
-    pub fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
+    pub(super) fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
         if self.column_type == ColumnType::Text {
             let is_null = cell.text.is_empty() && cell.mark == Mark::Plain;
             return Some(if is_null { Value::Null } else { Value::Text(cell.text) });
@@ -106,7 +106,7 @@ impl Reading {
         }))
     }
 
-    pub fn column(&self, name: &str) -> Column {
+    pub(super) fn column(&self, name: &str) -> Column {
         let kind = match (self.column_type, self.decimal) {
             (_, Some((precision, scale))) => Kind::Decimal { precision, scale, padded: true },
             (ColumnType::Text, _) => Kind::Text,
@@ -139,7 +139,7 @@ pub(super) enum Builder {
 }
 
 impl Builder {
-    pub fn new(reading: &Reading, rows: usize) -> Self {
+    pub(super) fn new(reading: &Reading, rows: usize) -> Self {
         match (reading.column_type, reading.decimal) {
             (ColumnType::Text, _) => Self::Text(StringBuilder::with_capacity(rows, 16 * rows)),
             (ColumnType::Float, _) => Self::Float(Float64Builder::with_capacity(rows)),
@@ -152,7 +152,7 @@ impl Builder {
     }
 
     #[inline]
-    pub fn push(&mut self, value: Value) {
+    pub(super) fn push(&mut self, value: Value) {
         match (self, value) {
             (Self::Text(texts), Value::Text(text)) => texts.append_value(text),
             (Self::Float(floats), Value::Float(float)) => floats.append_value(float),
@@ -165,7 +165,7 @@ impl Builder {
         }
     }
 
-    pub fn finish(self, reading: &Reading) -> ArrayRef {
+    pub(super) fn finish(self, reading: &Reading) -> ArrayRef {
         let counts = match self {
             Self::Text(mut texts) => return Arc::new(texts.finish()),
             Self::Float(mut floats) => return Arc::new(floats.finish()),

@@ -10,7 +10,7 @@ pub(super) struct Lines {
 impl Lines {
     const LISTED: usize = 100;
 
-    pub fn add(&mut self, describe: impl FnOnce() -> String) {
+    pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
         self.count += 1;
         if self.first.len() < Self::LISTED {
             self.first.push(describe());
@@ -18,7 +18,7 @@ impl Lines {
     }
 
     /// A few of them, for a sentence.
-    pub fn join(&self, separator: &str) -> String {
+    pub(super) fn join(&self, separator: &str) -> String {
         self.list(10, separator)
     }
 
@@ -50,13 +50,13 @@ pub(super) struct Report {
 
 impl Report {
     /// The bad rows, one to a line, after what became of them.
-    pub fn bad_rows(&self, fate: &str) -> Option<String> {
+    pub(super) fn bad_rows(&self, fate: &str) -> Option<String> {
         let list = || self.bad.list(Lines::LISTED, "\n");
         (self.bad.count > 0).then(|| format!("{} {fate}:\n{}", self.bad.rows(), list()))
     }
 
     /// What became of the rows that were short or empty, or look like totals.
-    pub fn odd_rows(&self) -> impl Iterator<Item = String> {
+    pub(super) fn odd_rows(&self) -> impl Iterator<Item = String> {
         let note = |lines: &Lines, fate| {
             (lines.count > 0)
                 .then(|| format!("{} {fate}: line {}.", lines.rows(), lines.join(", ")))

@@ -63,12 +63,12 @@ pub(super) enum Evidence<'a> {
 }
 
 impl Tally {
-    pub fn new(chosen: Option<ColumnType>, missing: Option<&'static str>) -> Self {
+    pub(super) fn new(chosen: Option<ColumnType>, missing: Option<&'static str>) -> Self {
         Self { chosen, missing, ..Self::default() }
     }
 
     /// `previewed` cells are ones that the user has been told of, so they may stand for NULL.
-    pub fn add(&mut self, cell: Cell, line: u64, previewed: bool) {
+    pub(super) fn add(&mut self, cell: Cell, line: u64, previewed: bool) {
         let text = cell.text.trim_ascii();
         if previewed && self.missing.is_none() && cell.mark == Mark::Plain {
             self.missing = MISSING.into_iter().find(|word| *word == text);
@@ -103,17 +103,17 @@ impl Tally {
     }
 
     /// Whether nothing has told its type yet.
-    pub fn is_unseen(&self) -> bool {
+    pub(super) fn is_unseen(&self) -> bool {
         self.values == 0 && self.chosen.is_none()
     }
 
     /// The first of a few words among numbers or dates, such as a row of totals brings.
-    pub fn stray(&self) -> Option<&(u64, String)> {
+    pub(super) fn stray(&self) -> Option<&(u64, String)> {
         let count = self.strays.len();
         self.strays.first().filter(|_| count <= MOST_STRAYS && 2 * (count as u64) < self.values)
     }
 
-    pub fn evidence(&self, about: Doubt) -> Evidence<'_> {
+    pub(super) fn evidence(&self, about: Doubt) -> Evidence<'_> {
         use ColumnType::*;
         let (applies, [no, yes]) = match about {
             Doubt::DecimalComma => (
@@ -134,7 +134,7 @@ impl Tally {
     }
 
     /// The narrowest reading that holds every cell. The file's habits decide where both would.
-    pub fn reading(&self, comma: Option<bool>, day_first: Option<bool>) -> Reading {
+    pub(super) fn reading(&self, comma: Option<bool>, day_first: Option<bool>) -> Reading {
         let own = |about, habit| match self.evidence(about) {
             Evidence::Shows(shown) => Some(shown),
             _ => habit,

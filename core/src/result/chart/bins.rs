@@ -22,7 +22,7 @@ pub(super) struct Bins {
 }
 
 impl Bins {
-    pub fn of(places: &[f64], kind: &Kind) -> Self {
+    pub(super) fn of(places: &[f64], kind: &Kind) -> Self {
         let (min, max) = extent(places.iter().copied());
         let count = (places.len() as f64).sqrt().clamp(10.0, 60.0);
         // Finer bins than this have edges that a float cannot tell apart.
@@ -41,19 +41,19 @@ impl Bins {
         Self { digits, power, kind: kind.clone() }
     }
 
-    pub fn width(&self) -> f64 {
+    pub(super) fn width(&self) -> f64 {
         self.edge(1.0)
     }
 
     /// The middle of the bin that holds a place.
-    pub fn middle(&self, place: f64) -> f64 {
+    pub(super) fn middle(&self, place: f64) -> f64 {
         let guess = (place / self.width()).floor();
         let bin = guess + f64::from(place >= self.edge(guess + 1.0))
             - f64::from(place < self.edge(guess));
         self.edge(bin + if self.holds_one_value() { 0.0 } else { 0.5 })
     }
 
-    pub fn label(&self, middle: f64, printer: &mut Printer) -> String {
+    pub(super) fn label(&self, middle: f64, printer: &mut Printer) -> String {
         let bin = (middle / self.width() + 0.25).floor();
         let [from, to] = [bin, bin + 1.0].map(|bin| match self.edge(bin) + 0.0 {
             edge if !self.kind.is_moment() => edge.to_string(),

@@ -27,7 +27,7 @@ pub(super) struct Bottom {
 }
 
 impl Bottom {
-    pub async fn of(
+    pub(super) async fn of(
         rows: &mut Rows<'_, '_>,
         spec: &ChartSpec,
         Column { name, kind, .. }: &Column,
@@ -85,14 +85,14 @@ impl Bottom {
     }
 
     /// Whether a row has a place.
-    pub fn has(&self, row: usize) -> bool {
+    pub(super) fn has(&self, row: usize) -> bool {
         self.groups
             .as_ref()
             .map_or_else(|| !self.places[row].is_nan(), |g| g.of_row[row] != NO_GROUP)
     }
 
     /// Orders the groups: by their values with NULL last, or categories as they first occur.
-    pub fn rank(&self, group: u32, rows: &Rows) -> Result<(bool, Option<i256>)> {
+    pub(super) fn rank(&self, group: u32, rows: &Rows) -> Result<(bool, Option<i256>)> {
         let ordinal = match self.groups.as_ref().filter(|_| self.is_ordered) {
             Some(groups) => rows.ordinal(groups.first_rows[group as usize], self.column)?,
             None => Some(i64::from(group).into()),
@@ -100,12 +100,12 @@ impl Bottom {
         Ok((ordinal.is_none(), ordinal))
     }
 
-    pub fn step(&self) -> f64 {
+    pub(super) fn step(&self) -> f64 {
         self.bins.as_ref().map_or(1.0, Bins::width)
     }
 
     /// What the place of a row, or of a group, is called.
-    pub fn label(&self, source: u32, rows: &mut Rows) -> Result<String> {
+    pub(super) fn label(&self, source: u32, rows: &mut Rows) -> Result<String> {
         let place = self.places[source as usize];
         match (&self.bins, self.period, &self.groups) {
             (Some(bins), ..) => Ok(bins.label(place, &mut rows.printer)),

@@ -20,7 +20,7 @@ pub(super) struct Groups {
 
 impl Groups {
     /// Groups the rows that have a place by that place.
-    pub fn by_place(places: &[f64]) -> Result<Self> {
+    pub(super) fn by_place(places: &[f64]) -> Result<Self> {
         let mut grouping = Grouping::new();
         for place in places {
             // Adding zero makes both zeros one.
@@ -30,14 +30,14 @@ impl Groups {
     }
 
     /// Takes the rows that have no place out of their groups.
-    pub fn without_unplaced(mut self, places: &[f64]) -> Self {
+    pub(super) fn without_unplaced(mut self, places: &[f64]) -> Self {
         let unplaced = self.of_row.iter_mut().zip(places).filter(|(_, place)| place.is_nan());
         unplaced.for_each(|(group, _)| *group = NO_GROUP);
         self
     }
 
     /// How many rows each has.
-    pub fn sizes(&self) -> Vec<u32> {
+    pub(super) fn sizes(&self) -> Vec<u32> {
         let mut sizes = vec![0; self.first_rows.len()];
         let grouped = self.of_row.iter().filter(|group| **group != NO_GROUP);
         grouped.for_each(|group| sizes[*group as usize] += 1);
@@ -52,13 +52,13 @@ pub(super) struct Grouping<K> {
 }
 
 impl<K: Eq + Hash> Grouping<K> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { groups: Groups::default(), known: HashMap::default() }
     }
 
     /// Puts the next row in the group that has its key, if it has one.
     #[inline]
-    pub fn add(&mut self, key: Option<K>) {
+    pub(super) fn add(&mut self, key: Option<K>) {
         let Groups { of_row, first_rows } = &mut self.groups;
         let key = key.filter(|_| first_rows.len() <= MAX_GROUPS);
         let begin = || {
@@ -69,7 +69,7 @@ impl<K: Eq + Hash> Grouping<K> {
         of_row.push(group);
     }
 
-    pub fn finish(self) -> Result<Groups> {
+    pub(super) fn finish(self) -> Result<Groups> {
         if self.groups.first_rows.len() <= MAX_GROUPS {
             return Ok(self.groups);
         }

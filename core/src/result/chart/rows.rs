@@ -38,16 +38,21 @@ enum Category<'a> {
 }
 
 impl<'a, 'w> Rows<'a, 'w> {
-    pub fn new(table: &Table, paths: Vec<ColumnPath>, zone: &Zone, work: &'a mut Work<'w>) -> Self {
+    pub(super) fn new(
+        table: &Table,
+        paths: Vec<ColumnPath>,
+        zone: &Zone,
+        work: &'a mut Work<'w>,
+    ) -> Self {
         Self { table: table.with_order(None), paths, printer: Printer::new(zone), work }
     }
 
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.table.row_count()
     }
 
     /// Where each value lies on an axis, with dates and times in seconds. NaN if it has no place.
-    pub async fn places(&mut self, column: usize) -> Result<Vec<f64>> {
+    pub(super) async fn places(&mut self, column: usize) -> Result<Vec<f64>> {
         let mut places = Vec::with_capacity(self.count());
         let read =
             |part: &Part, _| places.extend(part.rows().map(|row| place(&part.reader.get(row))));
@@ -56,7 +61,7 @@ impl<'a, 'w> Rows<'a, 'w> {
     }
 
     /// Groups the rows by the exact values of a column.
-    pub async fn categories(&mut self, column: usize) -> Result<Groups> {
+    pub(super) async fn categories(&mut self, column: usize) -> Result<Groups> {
         let (parts, mut grouping) = (self.table.parts(&self.paths[column])?, Grouping::new());
         scan(&parts, self.work, |part, _| {
             for value in part.rows().map(|row| part.reader.get(row)) {
@@ -77,7 +82,7 @@ impl<'a, 'w> Rows<'a, 'w> {
 
     /// Gathers the values that have a place, with their rows, into `count` totals. `slot` tells
     /// which of them a row counts in, if any.
-    pub async fn gather<T: Default>(
+    pub(super) async fn gather<T: Default>(
         &mut self,
         column: usize,
         count: usize,
@@ -98,12 +103,12 @@ impl<'a, 'w> Rows<'a, 'w> {
     }
 
     /// A number that orders a cell within its column, unless it is NULL.
-    pub fn ordinal(&self, row: u32, column: usize) -> Result<Option<i256>> {
+    pub(super) fn ordinal(&self, row: u32, column: usize) -> Result<Option<i256>> {
         Ok(self.table.cell(row as usize, &self.paths[column])?.get(0).ordinal())
     }
 
     /// A cell as the grid shows it.
-    pub fn text(&mut self, row: u32, column: usize) -> Result<String> {
+    pub(super) fn text(&mut self, row: u32, column: usize) -> Result<String> {
         let cell = self.table.cell(row as usize, &self.paths[column])?;
         let (text, cut) = self.printer.preview(&cell.get(0), LABEL_CHARS);
         Ok(match cell.get(0) {

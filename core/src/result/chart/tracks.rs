@@ -34,7 +34,7 @@ struct Tally {
 
 impl Track {
     /// One for each column of numbers, or for each of the commonest values that split the rows.
-    pub async fn all(
+    pub(super) async fn all(
         rows: &mut Rows<'_, '_>,
         spec: &ChartSpec,
         columns: &[Column],
@@ -71,7 +71,7 @@ impl Track {
     }
 
     /// Makes a point of each row.
-    pub fn take_rows(&mut self, x: &[f64], y: &[f64]) {
+    pub(super) fn take_rows(&mut self, x: &[f64], y: &[f64]) {
         let mut points = Vec::with_capacity(if self.share.is_some() { 0 } else { x.len() });
         let all = (0..).zip(x.iter().zip(y)).map(|(source, (&x, &y))| Point { x, y, source });
         points.extend(all.filter(|p| !(p.x + p.y).is_nan() && self.has(p.source as usize)));
@@ -79,7 +79,13 @@ impl Track {
     }
 
     /// Makes a point of each group, and tells whether any is of more than one row.
-    pub fn take_groups(&mut self, groups: &Groups, x: &[f64], y: &[f64], how: Aggregate) -> bool {
+    pub(super) fn take_groups(
+        &mut self,
+        groups: &Groups,
+        x: &[f64],
+        y: &[f64],
+        how: Aggregate,
+    ) -> bool {
         let mut tallies = vec![Tally::default(); groups.first_rows.len()];
         for (row, (&group, &value)) in groups.of_row.iter().zip(y).enumerate() {
             if group == NO_GROUP || value.is_nan() || !self.has(row) {
@@ -107,7 +113,7 @@ impl Track {
     }
 
     /// The height of each point as text. Floats only place the points: these are exact.
-    pub async fn texts(
+    pub(super) async fn texts(
         &self,
         rows: &mut Rows<'_, '_>,
         gathered: Option<(&Groups, Aggregate)>,

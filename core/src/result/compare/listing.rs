@@ -50,7 +50,7 @@ struct Picks {
 
 impl<'a> Listing<'a> {
     /// Keys come first, then the columns in which something changed.
-    pub fn new(sides: &'a Sides, report: &'a Report) -> Self {
+    pub(super) fn new(sides: &'a Sides, report: &'a Report) -> Self {
         let mut order: Vec<_> = (0..sides.pairs.len()).collect();
         order.sort_by_key(|&at| (!sides.pairs[at].key, report.columns[at].changed == 0));
         let columns_of = |at: usize| {
@@ -63,7 +63,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The table, and a sentence if it had to stop short.
-    pub async fn table(
+    pub(super) async fn table(
         &self,
         entries: &[Entry],
         work: &mut Work<'_>,
@@ -87,7 +87,7 @@ impl<'a> Listing<'a> {
         Ok((Table::new(self.columns().into(), batches)?, cap))
     }
 
-    pub fn tinter(&self) -> Tinter {
+    pub(super) fn tinter(&self) -> Tinter {
         let role = |(at, &(pair, side)): (usize, &(usize, Option<usize>))| {
             let Some(side) = side else { return Role::Shared };
             let pair = &self.sides.pairs[pair];

@@ -31,7 +31,7 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    pub async fn of(sides: &Sides, work: &mut Work<'_>) -> Self {
+    pub(super) async fn of(sides: &Sides, work: &mut Work<'_>) -> Self {
         let firsts = Grouper::firsts(sides, work).await;
         let changed_cells = vec![0; sides.pairs.len()];
         let mut matching = Self { entries: Vec::new(), changed_cells, duplicate_keys: 0 };

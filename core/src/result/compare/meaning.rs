@@ -14,20 +14,20 @@ pub(super) struct Meaning {
 }
 
 impl Meaning {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { printer: Printer::new(&Zone::UTC), buffers: Default::default() }
     }
 
     /// Bytes that two values share if, and only if, they are exactly the same.
     #[inline]
-    pub fn bytes(&mut self, value: &Value) -> &[u8] {
+    pub(super) fn bytes(&mut self, value: &Value) -> &[u8] {
         self.buffers[0].clear();
         write(value, &mut self.printer, &mut self.buffers[0]);
         &self.buffers[0]
     }
 
     #[inline(always)]
-    pub fn is_same(&mut self, a: &Value, b: &Value, tolerance: Tolerance) -> bool {
+    pub(super) fn is_same(&mut self, a: &Value, b: &Value, tolerance: Tolerance) -> bool {
         match (a, b) {
             (Value::Integer(a), Value::Integer(b)) => a == b,
             (Value::Boolean(a), Value::Boolean(b)) => a == b,

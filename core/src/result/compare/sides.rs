@@ -42,7 +42,11 @@ pub(super) struct Paired {
 pub(super) type Place = (usize, usize);
 
 impl Sides {
-    pub async fn read(tables: [&Table; 2], pairing: &Pairing, work: &mut Work<'_>) -> Result<Self> {
+    pub(super) async fn read(
+        tables: [&Table; 2],
+        pairing: &Pairing,
+        work: &mut Work<'_>,
+    ) -> Result<Self> {
         let (mut batches, mut ranges) = (Vec::<RecordBatch>::new(), [0..0, 0..0]);
         for (side, table) in tables.iter().enumerate() {
             let paths: Vec<_> =
@@ -87,17 +91,17 @@ impl Sides {
     }
 
     /// The rows of some batches.
-    pub fn rows_in(&self, batches: Range<usize>) -> Range<usize> {
+    pub(super) fn rows_in(&self, batches: Range<usize>) -> Range<usize> {
         self.starts[batches.start] as usize..self.starts[batches.end] as usize
     }
 
     /// The rows of one side.
-    pub fn rows(&self, side: usize) -> Range<usize> {
+    pub(super) fn rows(&self, side: usize) -> Range<usize> {
         self.rows_in(self.batches[side].clone())
     }
 
     #[inline]
-    pub fn place(&self, row: usize) -> Place {
+    pub(super) fn place(&self, row: usize) -> Place {
         let batch = self.batch_of_row[row] as usize;
         (batch, row - self.starts[batch] as usize)
     }
@@ -105,17 +109,17 @@ impl Sides {
 
 impl Paired {
     #[inline(always)]
-    pub fn get(&self, (batch, row): Place) -> Value<'_> {
+    pub(super) fn get(&self, (batch, row): Place) -> Value<'_> {
         self.readers[batch].get(row)
     }
 
     #[inline(always)]
-    pub fn is_same(&self, a: Place, b: Place, meaning: &mut Meaning) -> bool {
+    pub(super) fn is_same(&self, a: Place, b: Place, meaning: &mut Meaning) -> bool {
         meaning.is_same(&self.get(a), &self.get(b), self.tolerance)
     }
 
     /// The effort of comparing one batch, as `Work` counts it.
-    pub fn effort(&self, batch: usize) -> usize {
+    pub(super) fn effort(&self, batch: usize) -> usize {
         let is_quick = self.held_alike && self.arrays[batch].data_type().is_primitive();
         effort_of(&self.arrays[batch]) * if is_quick { 1 } else { 4 }
     }

@@ -31,7 +31,7 @@ impl Tinter {
     }
 
     /// The tint of a cell in a batch of the differences.
-    pub fn tint(&self, batch: &RecordBatch, row: usize, path: &ColumnPath) -> Option<Tint> {
+    pub(crate) fn tint(&self, batch: &RecordBatch, row: usize, path: &ColumnPath) -> Option<Tint> {
         use Difference::*;
         let text = batch.column(0).as_string_opt::<i32>()?.value(row);
         let kind = Difference::ALL.into_iter().find(|kind| kind.text() == text)?;

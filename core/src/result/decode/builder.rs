@@ -66,7 +66,7 @@ macro_rules! flat_or {
 }
 
 impl<'c> Builder<'c> {
-    pub fn new(column: &'c Column) -> Self {
+    pub(crate) fn new(column: &'c Column) -> Self {
         // Arrow's default of 1,024 values a column would dwarf a page of 10,000 columns.
         const ROOM: usize = 16;
         let nested = |parts: &[&'c Column], repeats: bool| {
@@ -117,11 +117,11 @@ impl<'c> Builder<'c> {
         Self { column, values }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         flat_or!(&self.values, flat => flat.len(), nested => nested.nulls.len())
     }
 
-    pub fn push_null(&mut self) {
+    pub(crate) fn push_null(&mut self) {
         flat_or!(&mut self.values, flat => flat.append_null(), nested => {
             if nested.offsets.is_none() {
                 nested.parts.iter_mut().for_each(Self::push_null);
@@ -132,7 +132,7 @@ impl<'c> Builder<'c> {
 
     /// Adds the value that `text` spells.
     #[inline]
-    pub fn push_text<E: serde::de::Error>(&mut self, text: &str) -> Result<(), E> {
+    pub(crate) fn push_text<E: serde::de::Error>(&mut self, text: &str) -> Result<(), E> {
         self.try_push(text).ok_or_else(|| {
             let start: String = text.chars().take(60).collect();
             self.mismatch(&format!("{start:?}"))
@@ -163,7 +163,7 @@ impl<'c> Builder<'c> {
 
     /// Adds a value that came as a JSON integer.
     #[inline]
-    pub fn push_integer<E: serde::de::Error>(&mut self, value: i64) -> Result<(), E> {
+    pub(crate) fn push_integer<E: serde::de::Error>(&mut self, value: i64) -> Result<(), E> {
         let Values::Integer(values) = &mut self.values else {
             return Err(self.mismatch("a number"));
         };
@@ -172,7 +172,7 @@ impl<'c> Builder<'c> {
     }
 
     /// The parts of a nested column whose kind `fits` what was `found`.
-    pub fn nested<E: serde::de::Error>(
+    pub(crate) fn nested<E: serde::de::Error>(
         &mut self,
         fits: fn(&Kind) -> bool,
         found: &str,
@@ -184,7 +184,7 @@ impl<'c> Builder<'c> {
         }
     }
 
-    pub fn mismatch<E: serde::de::Error>(&self, found: &str) -> E {
+    pub(crate) fn mismatch<E: serde::de::Error>(&self, found: &str) -> E {
         mismatch(self.column, found)
     }
 
@@ -208,7 +208,7 @@ fn mismatch<E: serde::de::Error>(column: &Column, found: &str) -> E {
 
 impl Nested<'_> {
     /// Ends one value that is not NULL.
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         self.close(true);
     }
 

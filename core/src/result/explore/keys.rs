@@ -27,7 +27,7 @@ pub(super) type Encoded = (Vec<u8>, Vec<u32>);
 
 impl<'a> Keys<'a> {
     /// The keys of `count` rows, and which of the rows are NULL. `store` holds what they borrow.
-    pub async fn of(
+    pub(super) async fn of(
         parts: &'a [Part<'_>],
         count: usize,
         store: &'a mut Vec<Encoded>,

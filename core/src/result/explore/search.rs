@@ -20,7 +20,7 @@ pub(super) struct Needle {
 }
 
 impl Needle {
-    pub fn new(text: &str) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         let foreign_case =
             text.chars().any(|c| !c.is_ascii() && (c.is_lowercase() || c.is_uppercase()));
         let mut folded = Vec::new();
@@ -29,7 +29,7 @@ impl Needle {
     }
 
     /// False if no value of this kind is written with the needle's characters.
-    pub fn may_occur_in(&self, kind: &Kind) -> bool {
+    pub(super) fn may_occur_in(&self, kind: &Kind) -> bool {
         let needle = self.finder.needle();
         let (signs, words): (&[u8], &[&str]) = match kind {
             Kind::Integer | Kind::Decimal { .. } => (b"-.", &[]),
@@ -49,7 +49,7 @@ impl Needle {
     }
 
     /// Sets `found` for each row whose text has the needle. Rows that are set stay so.
-    pub fn mark(&mut self, reader: &Reader, printer: &mut Printer, found: &mut [bool]) {
+    pub(super) fn mark(&mut self, reader: &Reader, printer: &mut Printer, found: &mut [bool]) {
         if let Some(texts) = reader.texts().filter(|_| !self.finder.needle().is_empty()) {
             return self.mark_texts(texts, found);
         }

@@ -22,20 +22,20 @@ pub(super) struct Delimited {
 }
 
 impl Delimited {
-    pub fn exact_csv(names: &[String]) -> Self {
+    pub(super) fn exact_csv(names: &[String]) -> Self {
         Self::new(b",", "\n", None, &Zone::UTC).with_header(names)
     }
 
     /// Where a spreadsheet splits on semicolons or tabs, quotes keep what follows one from becoming
     /// a cell of its own.
-    pub fn spreadsheet_csv(names: &[String]) -> Self {
+    pub(super) fn spreadsheet_csv(names: &[String]) -> Self {
         let mut csv = Self::new(b",;\t", "\r\n", Some(0), &Zone::UTC);
         // Without a byte order mark, Excel does not read UTF-8.
         csv.printer.push("\u{feff}");
         csv.with_header(names)
     }
 
-    pub fn range(names: &[String], zone: &Zone) -> Self {
+    pub(super) fn range(names: &[String], zone: &Zone) -> Self {
         Self::new(b"\t", "\n", Some(0), zone).with_header(names)
     }
 

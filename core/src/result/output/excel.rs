@@ -81,7 +81,7 @@ fn check_rows(rows: u64) -> Result<()> {
 }
 
 impl Excel {
-    pub fn new(names: &[String], total: Option<u64>) -> Result<Self> {
+    pub(super) fn new(names: &[String], total: Option<u64>) -> Result<Self> {
         check_rows(total.unwrap_or(0))?;
         if names.len() > MAX_COLUMNS {
             return Err(refusal(

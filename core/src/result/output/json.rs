@@ -15,7 +15,7 @@ pub(super) struct JsonRows {
 }
 
 impl JsonRows {
-    pub fn lines(names: &[String], zone: &Zone) -> Self {
+    pub(super) fn lines(names: &[String], zone: &Zone) -> Self {
         let mut printer = Printer::new(zone);
         let key = |(position, name): (usize, &String)| {
             printer.push(if position == 0 { "{" } else { ", " });
@@ -27,7 +27,7 @@ impl JsonRows {
         Self { printer, keys, in_array: false, started: false }
     }
 
-    pub fn array(names: &[String], zone: &Zone) -> Self {
+    pub(super) fn array(names: &[String], zone: &Zone) -> Self {
         Self { in_array: true, ..Self::lines(names, zone) }
     }
 }

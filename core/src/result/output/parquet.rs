@@ -40,7 +40,7 @@ fn failed(error: impl Display) -> Error {
 }
 
 impl Parquet {
-    pub fn new(columns: &[Column], names: &[String]) -> Self {
+    pub(super) fn new(columns: &[Column], names: &[String]) -> Self {
         let (columns, names) = (columns.to_vec(), names.to_vec());
         Self { columns, names, writer: None, nothing: Vec::new(), as_text: false }
     }

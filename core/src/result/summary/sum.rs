@@ -32,7 +32,7 @@ pub(crate) struct Sum {
 impl Sum {
     /// Adds a value, if it is a number.
     #[inline]
-    pub fn add(&mut self, value: &Value) {
+    pub(crate) fn add(&mut self, value: &Value) {
         if let Some(Exact { units, scale, padded }) = value.exact() {
             let scale = usize::from(scale);
             if self.exact.len() <= scale {
@@ -56,7 +56,7 @@ impl Sum {
     }
 
     /// A key that orders sums, and so numbers of any types, by value. NaN is the greatest.
-    pub fn rank(&self) -> (i8, BigInt) {
+    pub(crate) fn rank(&self) -> (i8, BigInt) {
         let beyond =
             if self.unbounded.is_nan() { 2 } else { self.unbounded.clamp(-1.0, 1.0) as i8 };
         let floats = self.floats.iter().map(|(shift, sum)| BigInt::from(*sum) << *shift);
@@ -64,7 +64,7 @@ impl Sum {
     }
 
     /// All its digits, or with floats in it, the nearest float.
-    pub fn text(&self, printer: &mut Printer) -> String {
+    pub(crate) fn text(&self, printer: &mut Printer) -> String {
         if self.unbounded != 0.0 || !self.floats.is_empty() {
             return printer.string(&Value::Float(self.mean(1)));
         }
@@ -75,7 +75,7 @@ impl Sum {
     }
 
     /// The float nearest to its `count`th part.
-    pub fn mean(&self, count: u32) -> f64 {
+    pub(crate) fn mean(&self, count: u32) -> f64 {
         if self.unbounded != 0.0 {
             return self.unbounded;
         }

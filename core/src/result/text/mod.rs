@@ -43,12 +43,12 @@ pub(crate) struct Printer {
 }
 
 impl Printer {
-    pub fn new(zone: &Zone) -> Self {
+    pub(crate) fn new(zone: &Zone) -> Self {
         Self { out: Vec::new(), zone: zone.clone(), limit: usize::MAX }
     }
 
     /// A value's whole text. It replaces what `out` held.
-    pub fn text<'a>(&'a mut self, value: &Value<'a>) -> &'a [u8] {
+    pub(crate) fn text<'a>(&'a mut self, value: &Value<'a>) -> &'a [u8] {
         if let Value::Text(text) | Value::Interval(text) | Value::Json(text) = value {
             return text.as_bytes();
         }
@@ -58,13 +58,13 @@ impl Printer {
     }
 
     /// A value's whole text. It replaces what `out` held.
-    pub fn string(&mut self, value: &Value) -> String {
+    pub(crate) fn string(&mut self, value: &Value) -> String {
         String::from_utf8_lossy(self.text(value)).into_owned()
     }
 
     /// The first `max_chars` of a value's text, and whether there is more. It takes no longer for
     /// a huge value than for a small one.
-    pub fn preview(&mut self, value: &Value, max_chars: usize) -> (String, bool) {
+    pub(crate) fn preview(&mut self, value: &Value, max_chars: usize) -> (String, bool) {
         self.out.clear();
         self.limit = max_chars.saturating_add(1).saturating_mul(char::MAX_LEN_UTF8);
         self.write(value);
@@ -75,13 +75,13 @@ impl Printer {
     }
 
     #[inline]
-    pub fn push(&mut self, text: &str) {
+    pub(crate) fn push(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
 
     /// Appends a value's text. NULL has none.
     #[inline]
-    pub fn write(&mut self, value: &Value) {
+    pub(crate) fn write(&mut self, value: &Value) {
         match *value {
             Value::Null => {}
             Value::Boolean(value) => self.push(if value { "true" } else { "false" }),
@@ -110,7 +110,7 @@ impl Printer {
     }
 
     /// Appends a value as JSON on one line. Numbers keep all their digits.
-    pub fn write_json(&mut self, value: &Value) {
+    pub(crate) fn write_json(&mut self, value: &Value) {
         match value {
             Value::Null => self.push("null"),
             Value::Boolean(_) | Value::Integer(_) | Value::Exact(_) => self.write(value),
@@ -145,7 +145,7 @@ impl Printer {
         }
     }
 
-    pub fn json_string(&mut self, text: &str) {
+    pub(crate) fn json_string(&mut self, text: &str) {
         let text = self.within_limit(text);
         serde_json::to_writer(&mut self.out, text).expect("writing text to memory cannot fail");
     }
@@ -191,7 +191,7 @@ impl Printer {
     }
 
     /// Appends the integer `units` with a point before its last `scale` digits.
-    pub fn decimal(&mut self, units: &str, scale: u8, padded: bool) {
+    pub(crate) fn decimal(&mut self, units: &str, scale: u8, padded: bool) {
         let digits = units.trim_start_matches('-');
         let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale.into()));
         let zeros = usize::from(scale) - fraction.len();

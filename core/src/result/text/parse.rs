@@ -29,7 +29,7 @@ pub(crate) struct Notation<'a> {
 
 impl<'a> Notation<'a> {
     /// `None` if the column's values have no ordinals.
-    pub fn of(kind: &'a Kind, reader: &Reader, zone: &'a Zone) -> Option<Self> {
+    pub(crate) fn of(kind: &'a Kind, reader: &Reader, zone: &'a Zone) -> Option<Self> {
         let hint = match kind {
             Kind::Boolean => "true or false",
             _ if kind.is_number() => "a number such as -1234.5",
@@ -42,7 +42,7 @@ impl<'a> Notation<'a> {
         Some(Self { kind, scale: reader.scale(), single: reader.is_single(), zone, hint })
     }
 
-    pub fn parse(&self, text: &str) -> Option<Span> {
+    pub(crate) fn parse(&self, text: &str) -> Option<Span> {
         let text = text.trim().to_ascii_lowercase();
         let only = |ordinal: i128| Some(i256::from_i128(ordinal)..=i256::from_i128(ordinal));
         let infinity = ["-infinity", "infinity"].iter().position(|word| *word == text);

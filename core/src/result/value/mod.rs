@@ -62,15 +62,15 @@ pub(crate) struct Ticks {
 
 impl Ticks {
     /// The most digits of a second that any engine has.
-    pub const MAX_DIGITS: u8 = 12;
+    pub(crate) const MAX_DIGITS: u8 = 12;
 
-    pub fn is_infinite(self) -> bool {
+    pub(crate) fn is_infinite(self) -> bool {
         self.digits < Self::MAX_DIGITS && self.count.unsigned_abs() == i64::MAX as u128
     }
 
     /// The whole seconds, rounded down, and the ticks that remain.
     #[inline]
-    pub fn split(self) -> (i64, u64) {
+    pub(crate) fn split(self) -> (i64, u64) {
         let second = 10_i64.pow(self.digits.into());
         match i64::try_from(self.count) {
             // Dividing 128 bits is slow, most of all in wasm.
@@ -87,7 +87,7 @@ impl Ticks {
 impl Value<'_> {
     /// A number that orders the values of one column, unless they are NULL, text, bytes or nested.
     #[inline(always)]
-    pub fn ordinal(&self) -> Option<i256> {
+    pub(crate) fn ordinal(&self) -> Option<i256> {
         Some(i256::from_i128(match *self {
             Self::Boolean(value) => value.into(),
             Self::Integer(value) => value.into(),
@@ -102,7 +102,7 @@ impl Value<'_> {
     }
 
     /// Its value, if it is a float of either width.
-    pub fn float(&self) -> Option<f64> {
+    pub(crate) fn float(&self) -> Option<f64> {
         match *self {
             Self::Float(value) => Some(value),
             Self::Single(value) => Some(value.into()),
@@ -112,7 +112,7 @@ impl Value<'_> {
 
     /// Its value, if it is an integer or a decimal.
     #[inline]
-    pub fn exact(&self) -> Option<Exact> {
+    pub(crate) fn exact(&self) -> Option<Exact> {
         match *self {
             Self::Integer(value) => Some(Exact { units: value.into(), scale: 0, padded: false }),
             Self::Exact(exact) => Some(exact),
@@ -122,7 +122,7 @@ impl Value<'_> {
 
     /// The float that is about its value, if it is a number.
     #[inline]
-    pub fn approximate(&self) -> Option<f64> {
+    pub(crate) fn approximate(&self) -> Option<f64> {
         match *self {
             Self::Integer(value) => Some(value as f64),
             Self::Exact(Exact { units, scale, .. }) => match units.to_i128() {
@@ -135,7 +135,7 @@ impl Value<'_> {
     }
 
     /// False for NaN, and for the infinities of floats, dates and timestamps.
-    pub fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         match *self {
             Self::Date(days) => days.unsigned_abs() != i32::MAX as u32,
             Self::DateTime(ticks) | Self::Instant(ticks) => !ticks.is_infinite(),

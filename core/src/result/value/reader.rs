@@ -52,7 +52,7 @@ enum Numbers {
 
 impl Reader {
     /// Fails if the array's type is not one that the column's kind allows.
-    pub fn new(column: &Column, array: &dyn Array) -> Result<Self> {
+    pub(crate) fn new(column: &Column, array: &dyn Array) -> Result<Self> {
         Self::fitting(column, array).ok_or_else(|| {
             let (name, type_name, held) = (&column.name, &column.type_name, array.data_type());
             Error::Invalid(format!("The {type_name} column \"{name}\" cannot be held as {held}."))
@@ -112,7 +112,7 @@ impl Reader {
 
     /// The value in `row`, which must be within the array.
     #[inline(always)]
-    pub fn get(&self, row: usize) -> Value<'_> {
+    pub(crate) fn get(&self, row: usize) -> Value<'_> {
         if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
             return Value::Null;
         }
@@ -143,7 +143,7 @@ impl Reader {
     }
 
     /// The array, if its values are their own text.
-    pub fn texts(&self) -> Option<&StringArray> {
+    pub(crate) fn texts(&self) -> Option<&StringArray> {
         match &self.data {
             Data::Text(texts) | Data::Interval(texts) | Data::Json(texts) => Some(texts),
             _ => None,
@@ -151,7 +151,7 @@ impl Reader {
     }
 
     /// The power of ten by which its ordinals are scaled: a decimal's scale, or a second's digits.
-    pub fn scale(&self) -> u8 {
+    pub(crate) fn scale(&self) -> u8 {
         match self.data {
             Data::Exact(_, scale, _)
             | Data::Time(_, scale)
@@ -162,7 +162,7 @@ impl Reader {
     }
 
     /// Whether its values are 32-bit floats.
-    pub fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         matches!(self.data, Data::Single(_))
     }
 }

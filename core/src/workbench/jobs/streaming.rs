@@ -10,7 +10,7 @@ const REFRESH: Duration = Duration::from_millis(500);
 
 impl Job {
     /// Shows the rows from the first on, and ends the job by how they end.
-    pub async fn stream(&self, client: &Client, begun: Update) {
+    pub(crate) async fn stream(&self, client: &Client, begun: Update) {
         let Update { handle, mut status, first_page, .. } = begun;
         let read = async {
             let results =

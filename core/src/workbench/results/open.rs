@@ -44,7 +44,7 @@ impl Default for OpenResults {
 
 impl OpenResults {
     /// A number above all that it gave before.
-    pub fn tick(&self) -> u64 {
+    pub(crate) fn tick(&self) -> u64 {
         self.ticks.update(|ticks| ticks + 1);
         self.ticks.get()
     }

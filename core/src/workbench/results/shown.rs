@@ -52,7 +52,7 @@ pub(in crate::workbench) struct Arranged {
 }
 
 impl Shown {
-    pub fn new(job: JobKey, results: Results) -> Self {
+    pub(crate) fn new(job: JobKey, results: Results) -> Self {
         Self {
             job,
             results,
@@ -69,16 +69,16 @@ impl Shown {
         }
     }
 
-    pub fn arranged(&self) -> Rc<Arranged> {
+    pub(crate) fn arranged(&self) -> Rc<Arranged> {
         self.arranged.borrow().clone()
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         let index = self.arranged.borrow().table.as_ref().map_or(0, Table::index_bytes);
         self.results.progress().bytes as u64 + index
     }
 
-    pub fn state(&self) -> ResultState {
+    pub(crate) fn state(&self) -> ResultState {
         let (progress, arranged) = (self.results.progress(), self.arranged());
         ResultState {
             view: arranged.number,
@@ -95,7 +95,7 @@ impl Shown {
     }
 
     /// The batch that holds a row of the view, and the row's place in it.
-    pub fn row(&self, row: u64) -> Result<(RecordBatch, usize)> {
+    pub(crate) fn row(&self, row: u64) -> Result<(RecordBatch, usize)> {
         let absent = || Error::Invalid("That row is not loaded.".into());
         match (&self.arranged().table, self.results.lookup(row)) {
             (Some(table), _) if row < table.row_count() as u64 => {
@@ -109,7 +109,7 @@ impl Shown {
     }
 
     /// Starts to load it and to tell the page of changes, unless that has begun.
-    pub fn start(self: &Rc<Self>, bench: &Workbench) {
+    pub(crate) fn start(self: &Rc<Self>, bench: &Workbench) {
         if self.watching.borrow().is_some() {
             return;
         }
@@ -127,12 +127,12 @@ impl Shown {
     }
 
     /// Ends its work in the background, which is all that keeps it alive.
-    pub fn stop(&self) {
+    pub(crate) fn stop(&self) {
         drop((self.background.take(), self.fetching.take(), self.watching.take()));
     }
 
     /// Tells the page its state, if that has changed.
-    pub fn tell(&self, bench: &Workbench) {
+    pub(crate) fn tell(&self, bench: &Workbench) {
         let state = self.state();
         if self.told.replace(state.clone()) != state {
             bench.emit(Event::Result(self.job.clone(), state));
@@ -140,7 +140,7 @@ impl Shown {
     }
 
     /// Fetches the viewport's rows in place of those of the viewport before.
-    pub fn fetch(self: &Rc<Self>, bench: &Workbench, rows: Range<u64>) {
+    pub(crate) fn fetch(self: &Rc<Self>, bench: &Workbench, rows: Range<u64>) {
         self.viewport.replace(rows.clone());
         let fetching = self.spawn(bench, async move |shown, bench| {
             let admit = || {
@@ -160,7 +160,7 @@ impl Shown {
         self.fetching.set(Some(fetching));
     }
 
-    pub fn retry(self: &Rc<Self>, bench: &Workbench) {
+    pub(crate) fn retry(self: &Rc<Self>, bench: &Workbench) {
         self.results.forget_failures();
         self.refusal.take();
         let viewport = self.viewport.borrow().clone();
@@ -169,7 +169,7 @@ impl Shown {
     }
 
     /// Loads as much as is loaded unasked.
-    pub async fn load_ahead(&self, bench: &Workbench) -> Result<()> {
+    pub(crate) async fn load_ahead(&self, bench: &Workbench) -> Result<()> {
         let admit =
             || self.results.progress().bytes < BACKGROUND_BYTES && bench.make_room(self).is_ok();
         self.results.load_while(0..u64::MAX, admit).await

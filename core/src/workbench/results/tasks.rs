@@ -44,11 +44,11 @@ impl Drop for Listed<'_> {
 }
 
 impl Tasks {
-    pub fn is_busy(&self, job: &JobKey) -> bool {
+    pub(crate) fn is_busy(&self, job: &JobKey) -> bool {
         self.running.borrow().iter().any(|task| task.job == *job)
     }
 
-    pub fn cancel_all(&self, job: &JobKey) {
+    pub(crate) fn cancel_all(&self, job: &JobKey) {
         self.cancel_if(|task| task.job == *job);
     }
 
@@ -104,7 +104,7 @@ impl Workbench {
 }
 
 impl Task<'_> {
-    pub fn work(&self) -> Work<'_> {
+    pub(super) fn work(&self) -> Work<'_> {
         Work::new(|stage, done, total| {
             self.report(stage, done, total);
             self.bench.host.platform.clock.sleep(Duration::ZERO)
@@ -124,7 +124,11 @@ impl Task<'_> {
     }
 
     /// Loads `rows`, unless memory runs out or `check` refuses the count of rows that is known.
-    pub async fn load(&self, rows: Range<u64>, check: impl Fn(u64) -> Result<()>) -> Result<()> {
+    pub(super) async fn load(
+        &self,
+        rows: Range<u64>,
+        check: impl Fn(u64) -> Result<()>,
+    ) -> Result<()> {
         let (results, refusal) = (&self.shown.results, Cell::new(None));
         let admit = || {
             let progress = results.progress();
@@ -145,7 +149,7 @@ impl Task<'_> {
     }
 
     /// The rows that pass the view's filters, and the view.
-    pub async fn in_view(
+    pub(super) async fn in_view(
         &self,
         check: impl Fn(u64) -> Result<()>,
     ) -> Result<(Table, Rc<Arranged>)> {
@@ -157,7 +161,7 @@ impl Task<'_> {
     }
 
     /// The whole result, in its own order.
-    pub async fn whole(&self, check: impl Fn(u64) -> Result<()>) -> Result<Table> {
+    pub(super) async fn whole(&self, check: impl Fn(u64) -> Result<()>) -> Result<Table> {
         self.load(0..u64::MAX, check).await?;
         // Rows can be missing only because they had to make room.
         self.shown.results.table().ok_or_else(|| self.bench.memory_limit())

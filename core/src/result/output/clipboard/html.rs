@@ -20,7 +20,7 @@ pub(super) struct Html {
 }
 
 impl Html {
-    pub fn new(names: &[String], zone: &Zone) -> Self {
+    pub(super) fn new(names: &[String], zone: &Zone) -> Self {
         let start = r#"<meta charset="utf-8"><google-sheets-html-origin><style>td{white-space:pre-wrap}.t{mso-number-format:"\@"}br{mso-data-placement:same-cell}</style><table>"#;
         let mut html = Self { out: start.into(), printer: Printer::new(zone) };
         if !names.is_empty() {

@@ -17,7 +17,7 @@ pub(super) struct Markdown {
 }
 
 impl Markdown {
-    pub fn new(columns: &[Column], zone: &Zone) -> Self {
+    pub(super) fn new(columns: &[Column], zone: &Zone) -> Self {
         let mut table = Self { out: Vec::new(), printer: Printer::new(zone) };
         table.row(columns.iter().map(|column| Value::Text(&column.name)));
         table.row(

@@ -25,7 +25,7 @@ pub(super) struct SqlList<'a> {
 }
 
 impl<'a> SqlList<'a> {
-    pub fn new(columns: &'a [Column], dialect: Dialect, zone: &Zone) -> Self {
+    pub(super) fn new(columns: &'a [Column], dialect: Dialect, zone: &Zone) -> Self {
         Self {
             columns,
             out: b"(".into(),
