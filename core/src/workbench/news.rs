@@ -15,7 +15,7 @@ pub(super) enum News {
     Cancel(JobKey),
     JobsDeleted(Vec<JobKey>),
     JobsImported,
-    TabSaved(EditorTab),
+    TabSaved(Box<EditorTab>),
     TabClosed(String),
     ConnectionsChanged,
 }
@@ -31,7 +31,7 @@ impl Workbench {
                 News::Cancel(key) => bench.followed.cancel(&key),
                 News::JobsDeleted(keys) => bench.forget(&keys),
                 News::JobsImported => bench.reindex(),
-                News::TabSaved(tab) => bench.emit(Event::TabSaved(tab)),
+                News::TabSaved(tab) => bench.emit(Event::TabSaved(*tab)),
                 News::TabClosed(id) => bench.emit(Event::TabClosed(id)),
                 News::ConnectionsChanged => _ = bench.load_own_connections().await,
             }

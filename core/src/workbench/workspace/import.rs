@@ -65,7 +65,7 @@ impl Answer for ImportWorkspace {
         // Only now, since a tab shows its job.
         for tab in &tabs {
             bench.emit(Event::TabSaved(tab.clone()));
-            bench.announce(&News::TabSaved(tab.clone()));
+            bench.announce(&News::TabSaved(tab.clone().into()));
         }
         let connections = (known.len() - known_before) as u32;
         added.map(|_| Imported { tabs: tabs.len() as u32, connections, jobs: count })

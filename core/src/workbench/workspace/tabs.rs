@@ -34,7 +34,10 @@ impl Answer for SaveTab {
         bench.save().await;
 
         let saved = SavedTab { revision: tab.revision, rescued: rescued.clone() };
-        rescued.into_iter().chain([tab]).for_each(|tab| bench.announce(&News::TabSaved(tab)));
+        rescued
+            .into_iter()
+            .chain([tab])
+            .for_each(|tab| bench.announce(&News::TabSaved(tab.into())));
         Ok(saved)
     }
 }
