@@ -29,6 +29,13 @@ pub fn Frame() -> impl IntoView {
     listen_for_shortcuts(app);
     let is_open = move |edge: Edge| move || edge.read(app.layout).open;
     let size = move |edge: Edge| move || format!("flex-basis:{}px", edge.read(app.layout).size);
+    let uncover = move |_| {
+        app.layout.maybe_update(|layout| {
+            let before = *layout;
+            layout.uncover_editor();
+            *layout != before
+        })
+    };
     let trouble = Memo::new(move |_| app.storage_problem.get());
     let storage_alert = move |error| {
         view! {
@@ -63,7 +70,7 @@ pub fn Frame() -> impl IntoView {
                             </aside>
                         }
                     },
-                )} <main class="centre">
+                )} <main class="centre" on:pointerdown=uncover>
                     <EditorPane />
                     <EndedOutOfSight />
                     <section

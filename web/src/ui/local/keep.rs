@@ -36,7 +36,7 @@ pub fn KeepButton(job: JobKey) -> impl IntoView {
             view! {
                 <button type="button" class="button quiet" title=NAME aria-label=NAME on:click=keep>
                     <Icon icon=icons::LuDatabaseZap />
-                    <span class="result-label">"Keep"</span>
+                    "Keep"
                 </button>
             }
         })

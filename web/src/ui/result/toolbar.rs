@@ -82,7 +82,7 @@ fn Opener(
             }
         >
             <Icon icon />
-            {text.map(|text| view! { <span class="result-label">{text}</span> })}
+            {text}
         </button>
     }
 }

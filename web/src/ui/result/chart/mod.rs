@@ -30,7 +30,7 @@ pub fn ChartButton(session: Session) -> impl IntoView {
             on:click=move |_| session.is_charted.update(|is_charted| *is_charted = !*is_charted)
         >
             <Icon icon=icons::LuChartLine />
-            <span class="result-label">"Chart"</span>
+            "Chart"
         </button>
     }
 }
