@@ -52,3 +52,10 @@ test("bars keep their labels as text, and save as a PNG in either theme", async 
   await app.button("Chart").click();
   await expect(app.cell("0.10")).toBeVisible();
 });
+
+test("the fields of a STRUCT are charted like columns", async ({ page, site }) => {
+  const { figure } = await chart(page, site, "SELECT {'city': 'Oslo', 'rooms': 3, 'floors': 2} AS home");
+  await expect(figure).toHaveAccessibleName("Bar chart of home.rooms by home.city");
+  await page.getByRole("checkbox", { name: "home.floors" }).check();
+  await expect(figure).toHaveAccessibleName("Bar chart of home.rooms, home.floors by home.city");
+});

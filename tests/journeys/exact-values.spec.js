@@ -54,6 +54,22 @@ test("NULL, empty and the word NULL differ to the eye and to a screen reader", a
   expect(await cells.nth(1).evaluate((cell) => getComputedStyle(cell, "::before").content)).toBe('"\\""');
 });
 
+test("tooltips show markup as typed", async ({ page, site }) => {
+  const results = await Results.of(page, site, `SELECT repeat('<b>&amp;', 12) AS "<i>a"`);
+  await expect(results.header("<i>a")).toHaveAttribute("title", "<i>a\nVARCHAR");
+  await results.cells.first().hover();
+  await expect(results.cells.first()).toHaveAttribute("title", "<b>&amp;".repeat(12));
+});
+
+test("a copied IN list finds the floats that it was made of", async ({ page, site }) => {
+  const floats = "(SELECT unnest(['1e-7', '0.1', 'NaN', '-Infinity'])::FLOAT AS f)";
+  const results = await Results.of(page, site, `FROM ${floats}`);
+  await results.press("ControlOrMeta+a");
+  const { text } = await results.copy("Copy as SQL IN list");
+  await results.app.run(`SELECT count(*) FROM ${floats} WHERE f IN ${text}`);
+  await results.expectRows([["4"]]);
+});
+
 test("a filter tells neighbouring big integers apart", async ({ page, site }) => {
   const results = await Results.of(page, site, exactValues["big integers"].sql);
   await results.filter("id", "equals", { Value: "9007199254740992" });
