@@ -91,6 +91,18 @@ fn arrow_is_read_as_a_file_and_as_a_stream() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_arrow_type_that_cannot_exist_is_refused() {
+    let no_pair = Field::new("entries", DataType::Struct(Default::default()), false);
+    let map = DataType::Map(no_pair.into(), false);
+    for data_type in [DataType::new_list(map.clone(), true), map] {
+        let schema = Schema::new(vec![Field::new("m", data_type, true)]);
+        let stream = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &schema).unwrap();
+        let refusal = read("a.arrow", stream.into_inner().unwrap());
+        assert!(refusal.contains("the column m has the unusable type"), "{refusal}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_sheet_is_chosen_and_its_table_found() {
     let mut workbook = Workbook::new();
     workbook.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Read me").unwrap();
