@@ -1,0 +1,1 @@
+<worksheet><dimension ref="A1:C3"/><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>b</t></is></c></row><row r="2"><c r="A2" s="1"><v>45292.5</v></c><c s="2"><v>1.25</v></c><c r="C2"><f t="shared" si="0" ref="C2:C3">A2</f><v>1e21</v></c></row><row><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c></row></sheetData></worksheet>

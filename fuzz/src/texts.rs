@@ -1,0 +1,98 @@
+//! SQL, links, `config.json` and workspace files.
+
+use std::{ops::Deref, rc::Rc};
+
+use jobdeck_core::{
+    connection::{Link, google},
+    engine::{Capabilities, Dialect},
+    job::{JobSpec, Parameter, ParameterType, Position},
+    protocol::*,
+    sql,
+};
+
+use crate::support::{Page, Server, World};
+
+/// A world that is freed with its closed pages, whose tasks hold it until they have run once more.
+struct ShortLived(Rc<World>);
+
+impl Deref for ShortLived {
+    type Target = Rc<World>;
+
+    fn deref(&self) -> &Rc<World> {
+        &self.0
+    }
+}
+
+impl Drop for ShortLived {
+    fn drop(&mut self) {
+        self.0.advance(0);
+    }
+}
+
+/// The cursor is at the first `^`, or else at the end.
+pub fn sql(text: &str) {
+    let at = text.find('^').unwrap_or(text.len());
+    let text = &text.replacen('^', "", 1);
+    for dialect in [Dialect::GoogleSql, Dialect::Standard, Dialect::Trino, Dialect::DuckDb] {
+        let statements = sql::statements(text, dialect);
+        let joined: String = statements.iter().map(|it| &text[it.piece.clone()]).collect();
+        assert!(statements.is_empty() || joined == *text);
+        assert_eq!(sql::checked_format(text, text, dialect).as_ref(), Some(text));
+
+        let name = sql::quote_path(&[text], dialect);
+        assert_eq!(sql::statements(&format!("{name}; x"), dialect).len(), 2);
+
+        let value = |name| Parameter::new(name, ParameterType::Text, text);
+        let parameters = sql::parameter_names(text, dialect).into_iter().map(value).collect();
+        let spec = JobSpec { parameters, ..JobSpec::query(text) };
+        let engine = Capabilities { dialect, ..Capabilities::default() };
+        if let Some(bytes) = sql::locate(&spec, engine, Position::of(text, at)) {
+            let followed = sql::follow(text, bytes, text, 0, dialect);
+            assert!(followed.is_none_or(|bytes| text.get(bytes).is_some()));
+        }
+    }
+
+    let world = ShortLived(World::new());
+    let page = world.page();
+    for server in [Server::BigQuery, Server::Dremio] {
+        let (sql, at) = (text.clone(), sql::editor_offset(text, at));
+        let place = Place { connection: server.name(), context: Vec::new(), sql, at };
+        page.call(Complete { place: place.clone(), asked: true }).unwrap();
+        page.call(DescribeName { place }).unwrap();
+    }
+}
+
+pub fn link(text: &str) {
+    let written = Link { connection: Some(text.into()), sql: text.into() };
+    for link in Link::parse(text).into_iter().chain([written]) {
+        assert_eq!(Link::parse(&link.fragment()), Some(link));
+    }
+    assert!(google::read_redirect(text, "s").is_err() || google::is_redirect(text));
+}
+
+pub fn config(text: &str) {
+    let world = ShortLived(World::new());
+    world.network.config.replace(text.into());
+    let page = Page::new(&world, |host| host);
+    for info in page.open(Vec::new()).connections {
+        _ = page.call(TestConnection { connection: info.connection, credential: None });
+    }
+}
+
+/// What was imported can be listed and opened, and sends nothing.
+pub fn workspace(text: &str) {
+    let world = ShortLived(World::new());
+    let file = world.files.add("workspace.json", text);
+    if world.page().call(ImportWorkspace { file }).is_err() {
+        return;
+    }
+    let page = world.page();
+    let search = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: 9 };
+    let entries = page.call(search).unwrap().entries;
+    world.advance(60_000);
+    assert!(Server::ALL.into_iter().all(|server| world.jobs(server).is_empty()));
+    for entry in entries {
+        _ = page.call(GetStatements { job: entry.job.clone() });
+        _ = page.call(OpenResult { job: entry.job });
+    }
+}
