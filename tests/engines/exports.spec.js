@@ -1,18 +1,9 @@
 // Exports from real DuckDB, read back with pyarrow and openpyxl.
 
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "../journeys/fixtures.js";
 import { exactValues } from "../support/exact-values.js";
+import { readBack } from "../support/read-back.js";
 import { Results } from "../support/results.js";
-
-const reader = fileURLToPath(new URL("read_export.py", import.meta.url));
-
-/** Exports and reads the file back: `names`, `types`, `count`, and the `rows` from `first` on. */
-async function readBack(results, format, first = 0) {
-  const path = await results.export(format);
-  return JSON.parse(execFileSync(process.env.PYTHON, [reader, format, path, String(first)], { timeout: 60_000 }));
-}
 
 test("Parquet and Excel hold every hard value exactly", async ({ page, site }) => {
   const results = await Results.of(page, site, "SELECT 1");

@@ -3,21 +3,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "../journeys/fixtures.js";
-import { startTrino } from "../support/trino.js";
+import { Catalog } from "../support/catalog.js";
+import { result, results, underlined, value } from "../support/editor.js";
+import { ask, connectCluster, startTrino } from "../support/trino.js";
 import { Workbench } from "../support/workbench.js";
-
-const ENDLESS = "SELECT count(*) FROM tpch.sf1000.lineitem WHERE l_comment LIKE '%never%ending%'";
-
-function connect(site, server = process.env.TRINO_URL) {
-  site.config.connections.push({ name: "Cluster", engine: "trino", url: site.proxy(server), user: "analyst" });
-}
-
-/** The server's own account of the query whose text ends in `mark`. */
-async function onServer(mark) {
-  const reply = await fetch(`${process.env.TRINO_URL}/v1/query`, { headers: { "X-Trino-User": "analyst" } });
-  const query = (await reply.json()).find((each) => each.query.endsWith(mark));
-  return query?.errorCode?.name ?? query?.state;
-}
 
 test("all 22 TPC-H queries agree with the Python client", async () => {
   test.slow();
@@ -27,7 +16,7 @@ test("all 22 TPC-H queries agree with the Python client", async () => {
 
 test("all 1,500,000 orders load", async ({ page, site }) => {
   test.slow();
-  connect(site);
+  connectCluster(site);
   const app = await Workbench.start(page, site, "Cluster", "SELECT * FROM tpch.sf1.orders ORDER BY o_orderkey;");
   await expect(app.status).toHaveText(/^(Completed|Failed)/, { timeout: 300_000 });
   await expect(app.grid).toHaveAttribute("aria-rowcount", "1500001");
@@ -36,38 +25,63 @@ test("all 1,500,000 orders load", async ({ page, site }) => {
   await expect(app.cell("6000000")).toBeVisible();
 });
 
-test("USE and SET SESSION hold for the tab, and a failure has Trino's words", async ({ page, site }) => {
-  connect(site);
-  const app = await Workbench.open(page, site, { connection: "Cluster", sql: "" });
-  for (const sql of ["USE tpch.tiny", "SET TIME ZONE 'Asia/Tokyo'", "PREPARE q FROM SELECT r_name, current_timezone() FROM region WHERE r_regionkey = ?"]) {
-    await app.run(sql);
-  }
-  await app.run("EXECUTE q USING 2");
-  await expect(app.cell("ASIA")).toBeVisible();
-  await expect(app.cell("Asia/Tokyo")).toBeVisible();
-  await app.submit("SELECT nope FROM region");
-  await expect(app.alert.first()).toContainText("Column 'nope' cannot be resolved");
+test("the catalog lists and describes tables and views, follows DDL, and gives a context", async ({ page, site }) => {
+  connectCluster(site);
+  const catalog = await Catalog.open(page, site, "Cluster");
+  const { app } = catalog;
+  await catalog.go("tpch", "tiny", "nation");
+  await expect(catalog.about).toContainText("Rows25");
+  await expect(catalog.schema.getByRole("row", { name: "n_name varchar(25)" })).toBeVisible();
+  await catalog.command("tiny", "Use as this tab’s context");
+  await app.run("SELECT n_name FROM nation ORDER BY 1");
+  await expect(app.cell("ALGERIA")).toBeVisible();
+
+  await catalog.go("tpch", "memory");
+  const schema = `memory."o'clock é 日本"`;
+  await ask(process.env.TRINO_URL, `DROP SCHEMA IF EXISTS ${schema} CASCADE`);
+  await app.run(`CREATE SCHEMA ${schema};
+    CREATE TABLE ${schema}."a.""b""" (id bigint COMMENT 'The key', parts array(row(sku varchar))) COMMENT 'Odd names';
+    CREATE VIEW ${schema}.answer AS SELECT 6 * 7 AS n`);
+  await catalog.go("o'clock é 日本", 'a."b"');
+  await expect(catalog.about).toContainText("Odd names");
+  await expect(catalog.schema.getByRole("row")).toHaveText([/Name/, /id.*bigint.*The key/, /parts/, /sku.*varchar/]);
+  await catalog.go("answer");
+  await catalog.section("SQL");
+  await expect(page.getByRole("region", { name: "Output" })).toContainText("(6 * 7)");
+  await app.button("Query this table").click();
+  await app.runButton.click();
+  await expect(app.cell("42")).toBeVisible();
 });
 
-test("Cancel is confirmed on the server, and so is the end of a query that a reload lost", async ({ page, site }) => {
-  connect(site);
-  const app = await Workbench.start(page, site, "Cluster", `${ENDLESS} -- canceled`);
-  await expect.poll(() => onServer("-- canceled")).toBe("RUNNING");
-  await app.cancelButton.click();
-  await app.expectStatus("Canceled");
-  await expect.poll(() => onServer("-- canceled")).toBe("USER_CANCELED");
+test("a script keeps its session, takes parameters whole, and is underlined where it fails", async ({ page, site }) => {
+  connectCluster(site);
+  const sql = `USE tpch.tiny;
+    SET SESSION query_max_run_time = '17m';
+    SET TIME ZONE 'Asia/Tokyo';
+    PREPARE q FROM SELECT r_name, current_timezone(), 'a,b=c é' FROM region WHERE r_regionkey = ?;
+    SHOW SESSION LIKE 'query_max_run_time';
+    SELECT @who AS who;
+    SELECT @who,\t'😀é' /* ; */, nope FROM region`;
+  const app = await Workbench.open(page, site, { connection: "Cluster", sql });
+  const name = String.raw`O'Brien\'; --\\`;
+  await value(page, "who").fill(name);
+  await app.runButton.click();
+  await expect(app.alert).toContainText("Column 'nope' cannot be resolved");
+  await expect(results(page)).toHaveCount(7);
+  await expect.poll(() => underlined(page)).toBe("nope");
+  await result(page, 6).click();
+  await expect(app.cell(name)).toBeVisible();
+  await result(page, 5).click();
+  await expect(app.cell("17m")).toBeVisible();
 
-  await app.submit(`${ENDLESS} -- reloaded`);
-  await expect.poll(() => onServer("-- reloaded")).toBe("RUNNING");
-  await app.reload();
-  await expect(app.alert.first()).toContainText("cannot resume");
-  await expect.poll(() => onServer("-- reloaded")).toBe("USER_CANCELED");
+  await app.submit("EXECUTE q USING 2");
+  for (const cell of ["ASIA", "Asia/Tokyo", "a,b=c é"]) await expect(app.cell(cell)).toBeVisible();
 });
 
 test("a server that is killed midway fails the job, and its rows are not called whole", async ({ page, site }) => {
   test.slow();
   const trino = await startTrino();
-  connect(site, trino.url);
+  connectCluster(site, trino.url);
   try {
     const app = await Workbench.start(page, site, "Cluster", "SELECT l_orderkey FROM tpch.sf1000.lineitem WHERE l_orderkey % 20 = 0");
     await expect(app.grid.getByRole("gridcell").first()).toBeVisible({ timeout: 120_000 });

@@ -10,41 +10,6 @@ const TABLES = "SELECT string_agg(table_name, ' ' ORDER BY table_name) FROM duck
 const vega = (name) => `node_modules/vega-datasets/data/${name}`;
 const lines = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join("\n");
 const open = (page, site) => Workbench.open(page, site, { sql: "SELECT 1" });
-const types = (table) => `SELECT string_agg(column_type, ' ') FROM (DESCRIBE ${table})`;
-
-test("finance's file is joined to a kept result and sent back, and never leaves the browser", async ({ page, context, site }, info) => {
-  const warehouse = site.bigquery("Warehouse");
-  const app = await Workbench.start(page, site, "Warehouse", "SELECT * FROM t -- fake: rows=5000");
-  await keep(app, "orders");
-  const sent = [];
-  context.on("request", (request) => (request.url().startsWith(warehouse.url) || request.postData()) && sent.push(request.url()));
-
-  const row = (n) => `${String(n).padStart(6, "0")};${900000000000000001n + BigInt(n)};1.000,${n % 10}5;31.12.2024;${n}`;
-  const text = `Konten 2024\r\n\r\nKonto;ID;Betrag;Stand;Nr\r\n${lines(5000, row)}`;
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const data = new DataTransfer();
-    data.items.add(new File([text], "Konten 2024.csv"));
-    return data;
-  }, text);
-  await app.editor.dispatchEvent("drop", { dataTransfer });
-  const dialog = app.dialog("Import Konten 2024.csv");
-  await expect(dialog.getByRole("textbox", { name: "Table name" })).toHaveValue("konten_2024");
-  await expect(dialog.getByLabel("Separator")).toHaveValue(";");
-  await dialog.getByLabel("Type of ID").selectOption("Text");
-  await confirm(dialog, "Import", "accounts");
-  await expectLoaded(app, "accounts");
-  await expectValue(app, types("accounts"), "VARCHAR VARCHAR DECIMAL(18,2) DATE BIGINT");
-  await expectValue(app, "SELECT sum(Betrag) FROM accounts JOIN orders ON Nr = n", "5002500.00");
-  await expectValue(app, "SELECT Konto || ' ' || ID, Betrag FROM accounts JOIN orders ON Nr = n ORDER BY n", "000000 900000000000000001");
-
-  const download = page.waitForEvent("download");
-  await app.button("Export").click();
-  await page.getByRole("menuitem", { name: "Excel" }).click();
-  await (await download).saveAs(info.outputPath("back.xlsx"));
-  await importFile(app, info.outputPath("back.xlsx"), "back");
-  await expectValue(app, "SELECT min(#1) || ' ' || sum(Betrag) FROM back", "000000 900000000000000001 5002500.00");
-  expect(sent).toEqual([]);
-});
 
 test("public files of each kind come in whole", async ({ page, site }) => {
   const app = await open(page, site);

@@ -1,5 +1,6 @@
 // A real single-node Trino on loopback, with the tpch and memory catalogs.
 
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -41,16 +42,37 @@ export async function startTrino() {
   const stop = await startServer("python3", [path.join(home, "bin/launcher.py"), ...options], {
     env: { PATH: [path.join(prefix, "bin"), process.env.PATH].join(path.delimiter) },
     // It calls itself started some seconds before it has a node to scan on.
-    isReady: () => canScan(url),
+    isReady: () => ask(url, "SELECT * FROM tpch.tiny.region"),
   });
   return { url, stop: () => stop().then(() => fs.rmSync(folder, { recursive: true, force: true })) };
 }
 
-async function canScan(url) {
-  const headers = { "X-Trino-User": "test" };
-  const call = async (address, init) => (await fetch(address, { headers, ...init })).json();
-  const body = "SELECT * FROM tpch.tiny.region";
-  let reply = await call(`${url}/v1/statement`, { method: "POST", body });
-  while (reply.nextUri) reply = await call(reply.nextUri);
-  return !reply.error;
+/** The rows of `sql`, read without Jobdeck. */
+export async function ask(url, sql) {
+  const rows = [];
+  let reply = await call(`${url}/v1/statement`, { method: "POST", body: sql });
+  while (reply.nextUri) {
+    reply = await call(reply.nextUri);
+    rows.push(...(reply.data ?? []));
+  }
+  if (reply.error) throw new Error(reply.error.message);
+  return rows;
+}
+
+/**
+ * Adds the connection "Cluster" to a site, with a user of its own. The function that it gives lists
+ * the server's word on each of that user's queries, oldest first. Those for the catalog are left out.
+ */
+export function connectCluster(site, url = process.env.TRINO_URL) {
+  const user = `analyst-${randomUUID()}`;
+  site.config.connections.push({ name: "Cluster", engine: "trino", url: site.proxy(url), user });
+  return async () =>
+    (await call(`${url}/v1/query`))
+      .filter(({ session, query }) => session.user === user && !/^SHOW |information_schema/.test(query))
+      .toSorted((a, b) => a.queryId.localeCompare(b.queryId))
+      .map(({ errorCode, state }) => errorCode?.name ?? state);
+}
+
+async function call(url, init) {
+  return (await fetch(url, { headers: { "X-Trino-User": "test" }, ...init })).json();
 }
