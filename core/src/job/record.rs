@@ -23,6 +23,14 @@ impl JobKey {
         Self(format!("{self}-{index:04}"))
     }
 
+    /// What a script's key and those of its statements have in common.
+    pub(crate) fn whole(&self) -> &str {
+        self.0
+            .rsplit_once('-')
+            .filter(|(_, index)| index.len() == 4)
+            .map_or(&self.0, |(key, _)| key)
+    }
+
     /// The id under which the job is submitted: 35 characters at first, to fit a `requestId`.
     pub(crate) fn job_id(&self, restarts: u32) -> String {
         match restarts {

@@ -34,6 +34,21 @@ fn the_result_that_was_unused_longest_is_released_and_can_be_opened_again() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn only_the_latest_hundred_jobs_and_those_in_tabs_keep_their_results() {
+    use jobdeck_core::protocol::{EditorTab, SaveTab};
+    let world = World::new();
+    let page = world.page();
+    let run = |_| Grid::numbers(&page, Dremio, 1);
+    let in_tab = run(0);
+    let tab = EditorTab { id: "t".into(), job: Some(in_tab.job()), ..EditorTab::default() };
+    page.call(SaveTab { tab }).unwrap();
+    let later: Vec<_> = (0..101).map(run).collect();
+    world.advance(1000);
+    let watched = [&in_tab, &later[0], &later[1], &later[100]];
+    assert_eq!(watched.map(|grid| grid.state().released), [false, true, false, false]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_result_past_the_limit_cannot_be_sorted_but_can_be_scrolled_and_exported() {
     let world = slow_world();
     let page = small_page(&world);

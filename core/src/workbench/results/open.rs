@@ -2,7 +2,8 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
 
@@ -15,7 +16,8 @@ use super::Shown;
 use crate::{
     Error, Result,
     job::{JobKey, Outcome, Phase},
-    protocol::{Event, ResultState},
+    port::Shelf,
+    protocol::{EditorTab, Event, ResultState},
     result::{Progress, Results},
     workbench::{Workbench, jobs::Job},
 };
@@ -25,6 +27,9 @@ pub(super) const BACKGROUND_BYTES: usize = 256 << 20;
 
 /// Half of what wasm can address. The rest is for sorting, decoding and what the allocator wastes.
 const MEMORY_LIMIT: u64 = 2000 << 20;
+
+/// How many jobs keep their results besides those that tabs show. A script counts as one.
+const RECENT_JOBS: usize = 100;
 
 type Opening = Shared<LocalBoxFuture<'static, Result<Results>>>;
 
@@ -92,7 +97,38 @@ impl Workbench {
             self.open_results.shown.borrow_mut().entry(key.clone()).or_insert(shown).clone();
         // A first page is small and already here, so it stays even if there is no room.
         _ = self.make_room(&shown);
+        if self.open_results.shown.borrow().len() > RECENT_JOBS {
+            self.spawn(async |bench| bench.release_old_results().await);
+        }
         shown
+    }
+
+    /// Keeps a page that runs many small queries from growing all the way to the memory limit.
+    async fn release_old_results(&self) {
+        let tabs = self.all::<EditorTab>(Shelf::Tabs).await;
+        let in_tabs = tabs.iter().flat_map(|tab| tab.job.iter().chain(&tab.earlier_jobs));
+        let mut all: Vec<_> = self.open_results.shown.borrow().values().cloned().collect();
+        all.sort_by_key(|shown| Reverse(shown.used.get()));
+        let mut wanted: BTreeSet<_> = in_tabs.map(JobKey::whole).collect();
+        let most = wanted.len() + RECENT_JOBS;
+        for shown in &all {
+            if wanted.len() < most {
+                wanted.insert(shown.job.whole());
+            }
+            // Releasing rows that are still coming would cancel their job.
+            let is_idle =
+                shown.results.progress().total_rows.is_some() && !self.tasks.is_busy(&shown.job);
+            if is_idle && !wanted.contains(shown.job.whole()) {
+                self.evict(shown);
+            }
+        }
+    }
+
+    /// Releases a result that the page did not ask to be rid of, and tells it so.
+    fn evict(&self, shown: &Shown) {
+        self.release_results(&shown.job);
+        let state = ResultState { released: true, ..shown.state() };
+        self.emit(Event::Result(shown.job.clone(), state));
     }
 
     pub(in crate::workbench) fn release_results(&self, key: &JobKey) {
@@ -118,11 +154,7 @@ impl Workbench {
                 break;
             }
             bytes -= old.bytes();
-            self.release_results(&old.job);
-            self.emit(Event::Result(
-                old.job.clone(),
-                ResultState { released: true, ..old.state() },
-            ));
+            self.evict(&old);
         }
         Ok(())
     }
