@@ -93,14 +93,20 @@ find_chromium() {
   done
 }
 
-# Sets CHROMIUM and CHROMEDRIVER. A browser is a system package, so only root installs it.
+# Installs the browser $1, which the variables $2 can also name, from the Debian packages that
+# follow. A browser is a system package, so only root installs it.
+install_browser() {
+  { [ "$(id -u)" = 0 ] && has apt-get; } ||
+    fail "Install $1 (on Debian: sudo apt-get install ${*:3}), or set $2."
+  say "Installing $1"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "${@:3}" >/dev/null
+}
+
+# Sets CHROMIUM and CHROMEDRIVER.
 need_browser() {
   if ! find_chromium >/dev/null || ! has "${CHROMEDRIVER:-chromedriver}"; then
-    { [ "$(id -u)" = 0 ] && has apt-get; } ||
-      fail "Install Chromium and its driver (on Debian: sudo apt-get install chromium chromium-driver), or set CHROMIUM and CHROMEDRIVER."
-    say "Installing Chromium"
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes chromium chromium-driver >/dev/null
+    install_browser "Chromium and its driver" "CHROMIUM and CHROMEDRIVER" chromium chromium-driver
   fi
   CHROMIUM=$(find_chromium)
   CHROMEDRIVER=$(command -v "${CHROMEDRIVER:-chromedriver}")
@@ -139,4 +145,11 @@ need_proxies() {
   has caddy && has nginx && return
   need_conda_packages "$cache/proxies" caddy nginx
   PATH=$PATH:$cache/proxies/bin
+}
+
+# Sets FIREFOX.
+need_firefox() {
+  has "${FIREFOX:-firefox}" || has firefox-esr || install_browser Firefox FIREFOX firefox-esr
+  FIREFOX=$(command -v "${FIREFOX:-firefox}" || command -v firefox-esr)
+  export FIREFOX
 }

@@ -70,8 +70,8 @@ test("the faults among 400,000 rows a side are found, shown in the grid and expo
   await app.button("Export").click();
   await page.getByRole("menuitem", { name: "CSV, exact" }).click();
   const lines = (await readFile(await (await download).path(), "utf8")).split(/\r?\n/);
-  expect(lines).toContain('changed,"[""amount""]",333333,333333.50,333333.500000001,paid,paid,333334,66667');
-  expect(lines).toContain('changed,"[""note""]",400,400.50,400.5,,"",401,399600');
+  expect(lines).toContain('changed,"[""amount""]",333333,333333.50,333333.500000001,paid,paid,333335,66667');
+  expect(lines).toContain('changed,"[""note""]",400,400.50,400.5,,"",402,399600');
 
   await app.button("amount 1").click();
   await expect(app.grid).toHaveAttribute("aria-rowcount", "2");

@@ -1,0 +1,69 @@
+// The main job in Firefox.
+
+import fs from "node:fs/promises";
+import path from "node:path";
+import { expect, test as base } from "../journeys/fixtures.js";
+import { FirefoxPage, launchFirefox } from "../support/firefox.js";
+
+const test = base.extend({
+  // Takes the place of the fixture that watches Chromium.
+  errors: [({}, use) => use([]), { auto: true }],
+
+  app: async ({ errors }, use, info) => {
+    const browser = await launchFirefox(info.outputPath());
+    const page = await browser.newPage();
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    await use(new FirefoxPage(page));
+    await page.screenshot({ path: info.outputPath("firefox.png") }).finally(() => browser.close());
+    expect(errors, "errors in the browser").toEqual([]);
+  },
+});
+
+test("Firefox runs jobs, reaches row 3,000,000, imports, reloads and exports", async ({ app, site }, info) => {
+  const warehouse = site.bigquery("Warehouse");
+  await app.page.goto(site.url);
+  await app.click("Run");
+  await expect.poll(app.cells).toContain("Canada goose");
+
+  await test.step("the last row, by keyboard and by scroll bar", async () => {
+    await app.submit("Local", "SELECT 'row ' || i AS label FROM range(1, 3000001) t(i)");
+    await expect.poll(() => app.text(".result-footer")).toMatch(/(?<!First )3,000,000 rows/);
+    const grid = await app.find("Results");
+    await grid.focus();
+    await app.pressWithControl("End");
+    await expect.poll(app.cells).toContain("row 3000000");
+    await grid.evaluate((it) => it.scrollTo(0, 0));
+    await expect.poll(app.cells).toContain("row 1");
+    await grid.evaluate((it) => it.scrollTo(0, it.scrollHeight));
+    await expect.poll(app.cells).toContain("row 3000000");
+  });
+
+  await test.step("a file is imported", async () => {
+    const input = await app.find("Import file", "input");
+    await input.uploadFile(path.resolve("node_modules/vega-datasets/data/zipcodes.csv"));
+    await app.find("Separator");
+    await app.click("Import");
+    await expect.poll(app.cells).toContain("00501");
+  });
+
+  await test.step("a job, its text and the table outlast a reload", async () => {
+    const sql = "SELECT 1 -- fake: run_ms=4000 rows=2";
+    await app.submit("Warehouse", sql);
+    await expect.poll(app.status).toMatch(/^Running/);
+    await app.page.reload();
+    await expect.poll(app.cells).toContain("row 1");
+    expect(await app.text("[aria-label='SQL editor']")).toBe(sql);
+    expect(await warehouse.jobs()).toHaveLength(1);
+    await app.submit("Local", "SELECT count(*) AS n, min(zip_code) AS least FROM zipcodes");
+    await expect.poll(app.cells).toEqual(["42049", "00501"]);
+  });
+
+  await app.click("Export");
+  await app.click("CSV, exact");
+  const saved = async () => {
+    const name = (await fs.readdir(info.outputPath())).find((file) => file.endsWith(".csv"));
+    return name && fs.readFile(info.outputPath(name), "utf8");
+  };
+  await expect.poll(saved).toBe("n,least\n42049,00501\n");
+});
