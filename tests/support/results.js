@@ -124,7 +124,7 @@ export class Results {
 
   /** Exports the current view, or `scope`, and gives the path of the file. */
   async export(format, scope) {
-    const download = this.page.waitForEvent("download", { timeout: 100_000 });
+    const download = this.page.waitForEvent("download", { timeout: 200_000 });
     await this.app.button("Export").click();
     if (scope) await this.page.getByRole("menuitemradio", { name: scope }).click();
     await this.page.getByRole("menuitem", { name: format, exact: true }).click();

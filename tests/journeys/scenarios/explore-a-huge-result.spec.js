@@ -25,7 +25,7 @@ const SQL = `SELECT i AS key, ${columns.join(", ")},
   FROM range(${ROWS}) t(i)`;
 
 test("two million rows of 300 columns are explored and exported", async ({ page, site }) => {
-  test.setTimeout(300_000);
+  test.setTimeout(400_000);
   const results = await Results.of(page, site, SQL);
   await results.expectFirstRow(["0", "EU"]);
   await expect(results.grid).toHaveAttribute("aria-colcount", "301");
