@@ -23,5 +23,6 @@ export default defineConfig({
     { name: "journeys", testDir: "journeys" },
     // The servers need the other cores.
     { name: "engines", testDir: "engines", workers: 1 },
+    { name: "store-workspace", testDir: "workspaces", testMatch: "store.js" },
   ],
 });
