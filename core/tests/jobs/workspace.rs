@@ -136,7 +136,7 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     assert_eq!(world.fake(BigQuery).log().len(), 0);
 }
 
-#[test]
+#[wasm_bindgen_test(unsupported = test)]
 fn a_stored_tab_knows_whether_it_still_holds_what_its_job_was_given() {
     let text = "SELECT 'é'; SELECT 2; SELECT 2";
     for (ran, start, now, holds) in [
