@@ -46,6 +46,6 @@ const smallestQuery = ({ site, withPage }) =>
 
 export const rows = [
   { name: "Transferred before the editor takes input", unit: "kB", target: { atMost: 700 }, ours: transferred(/\.wasm$/, takesInput) },
-  { name: "Transferred before a job can be submitted", unit: "kB", ours: transferred(/duckdb|birdstrikes|offline/, canSubmit) },
+  { name: "Transferred before a job can be submitted", unit: "kB", ours: transferred(/duckdb-|birdstrikes|^offline/, canSubmit) },
   { name: "`SELECT 1` on a warm Local", unit: "ms", target: { atMost: 33.4 }, ours: smallestQuery },
 ];
