@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 /** Playwright's launch options. No name resolves, so the browser stays on loopback. */
 export const launchOptions = {
-  executablePath: process.env.CHROMIUM,
+  executablePath: process.env.HEADLESS_CHROMIUM,
   args: [
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
     "--no-proxy-server",

@@ -12,14 +12,13 @@ const dist = fileURLToPath(new URL("../dist", import.meta.url));
  * Serves the site on loopback.
  *
  * - `prefix` is the path of its folder, with a slash at each end.
- * - `headers` are added to its files.
  * - `config` is served as config.json: an object, or text to send as it is.
  * - `proxies` maps a path such as `/dremio` to the root URL of a server.
  *
  * The last two can be changed on the returned object while it runs.
  */
-export async function serveSite({ root = dist, port = 0, prefix = "/", headers = {}, config, proxies = {} } = {}) {
-  const files = sirv(root, { dev: true, etag: true, setHeaders: (reply) => reply.setHeaders(new Headers(headers)) });
+export async function serveSite({ root = dist, port = 0, prefix = "/", config, proxies = {} } = {}) {
+  const files = sirv(root, { dev: true, etag: true });
   const proxy = createProxyServer({ changeOrigin: true });
   proxy.on("error", (error, _request, response) => {
     if (response.headersSent) response.destroy();

@@ -103,14 +103,17 @@ install_browser() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "${@:3}" >/dev/null
 }
 
-# Sets CHROMIUM and CHROMEDRIVER.
+# Sets the browser and its driver.
 need_browser() {
   if ! find_chromium >/dev/null || ! has "${CHROMEDRIVER:-chromedriver}"; then
-    install_browser "Chromium and its driver" "CHROMIUM and CHROMEDRIVER" chromium chromium-driver
+    install_browser "Chromium and its driver" "CHROMIUM and CHROMEDRIVER" \
+      chromium chromium-driver chromium-headless-shell
   fi
   CHROMIUM=$(find_chromium)
   CHROMEDRIVER=$(command -v "${CHROMEDRIVER:-chromedriver}")
-  export CHROMIUM CHROMEDRIVER
+  # It has no windows to build, so journeys take a third less time in it.
+  HEADLESS_CHROMIUM=$(command -v chromium-headless-shell || echo "$CHROMIUM")
+  export CHROMIUM CHROMEDRIVER HEADLESS_CHROMIUM
 }
 
 # Sets PYTHON to one that has the BigQuery emulator and the readers of exported files.

@@ -6,9 +6,10 @@
 
 import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
+import { serveSite } from "../../scripts/site.js";
 import { Results } from "../support/results.js";
 import { shared } from "./lib/figures.js";
-import { megabytes, withMeasuredPage } from "./lib/memory.js";
+import { MEASURED, heapMegabytes, ourMegabytes } from "./lib/memory.js";
 import { allLoaded, mainThreadClock, onFake, timeExport, timeToPaint } from "./lib/page.js";
 import { ROWS, loadWorkload, workloadSql } from "./lib/workload.js";
 
@@ -69,12 +70,14 @@ async function measureOurs(tools) {
 /** Opens one of the pages in grids/, with W as its config.json. */
 async function withPeer(tools, name, use) {
   const { json, top } = await loadWorkload(tools.fakes);
-  return withMeasuredPage(tools, { root: beside("."), config: json }, async (page, site) => {
+  const site = await serveSite({ root: beside("."), config: json });
+  const open = async (page) => {
     await prepare(page);
     await page.goto(`${site.url}grids/${name}.html`);
     await page.waitForFunction(() => window.ready, null, { timeout: 300_000, polling: 200 });
     return use(page, top);
-  });
+  };
+  return tools.withPage(open, MEASURED).finally(() => site.close());
 }
 
 async function measurePeers(tools) {
@@ -95,23 +98,23 @@ async function measurePeers(tools) {
 
 /** What W adds to a page that shows a few rows. */
 const ourMemory = (tools) =>
-  withMeasuredPage(tools, {}, async (page, site) => {
-    const { app } = await onFake(page, { ...tools, site }, "bigquery");
+  tools.withPage(async (page) => {
+    const { app } = await onFake(page, tools, "bigquery");
     const holding = async (rows) => {
       await app.write(workloadSql(rows));
       await timeToPaint(app.runButton, allLoaded(rows));
-      return megabytes(page);
+      return ourMegabytes(app);
     };
     const few = await holding(100);
     return (await holding(ROWS)) - few;
-  });
+  }, MEASURED);
 
 const agGridMemory = (tools) =>
   withPeer(tools, "ag-grid", async (page) => {
-    const whole = await megabytes(page);
+    const whole = await heapMegabytes(page);
     await page.goto(`${page.url()}?rows=100`);
     await page.waitForFunction(() => window.ready);
-    return whole - (await megabytes(page));
+    return whole - (await heapMegabytes(page));
   });
 
 const [ours, peers] = [shared(measureOurs), shared(measurePeers)];

@@ -7,34 +7,35 @@ import { join } from "node:path";
 import { pick } from "../support/local.js";
 import { Results } from "../support/results.js";
 import { natively, sideBySide } from "./lib/figures.js";
-import { megabytes, withMeasuredPage } from "./lib/memory.js";
+import { MEASURED, ourMegabytes } from "./lib/memory.js";
 import { allLoaded, timeExport, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 import { SHAPES } from "./lib/shapes.js";
 
 const FORMATS = { csv: "CSV, exact", jsonl: "JSON Lines", parquet: "Parquet", xlsx: "Excel" };
 const EXCEL_ROWS = 1_048_575;
 const SEARCHED = "123";
+const UNARRANGED = { ".result-coverage": /^[\d,]+ rows · [\d,]+ col/ };
 
 async function explore(results, { key }) {
   const { app, page } = results;
   const figures = {};
   figures.sort = await timeToPaint(results.header(key), { "[aria-sort=ascending]": /./, ".result-coverage": /sorted/ });
-  await timeToPaint(app.button(`Remove ${key} ↑`), { ".result-coverage": /rows · [\d,]+ col/ });
+  await timeToPaint(app.button(`Remove ${key} ↑`), UNARRANGED);
   await results.header(key).click({ button: "right" });
   figures.profile = await timeToPaint(page.getByRole("menuitem", { name: "Profile" }), { '[aria-label^="Profile of"]': /Covers/ });
   await page.keyboard.press("Escape");
   figures.search = await timeToPaint(results.search, { ".result-coverage": /filtered/ }, SEARCHED);
-  await timeToPaint(results.search, { ".result-coverage": /rows · [\d,]+ col/ }, "");
+  await timeToPaint(results.search, UNARRANGED, "");
   return figures;
 }
 
-const inPage = (tools, shape, folder) =>
-  withMeasuredPage(tools, {}, async (page, site) => {
+const inPage = ({ site, withPage }, shape, folder) =>
+  withPage(async (page) => {
     const app = await warmLocal(page, site);
-    const empty = await megabytes(page);
+    const empty = await ourMegabytes(app);
     await app.write(shape.sql);
     const figures = { query: await timeToPaint(app.runButton, allLoaded(shape.rows)), ...(await explore(new Results(app), shape)) };
-    figures.MB = (await megabytes(page)) - empty;
+    figures.MB = (await ourMegabytes(app)) - empty;
     const formats = Object.entries(FORMATS).filter(([extension]) => extension !== "xlsx" || shape.rows <= EXCEL_ROWS);
     for (const [extension, format] of formats) {
       const { ms, download } = await timeExport(app, format);
@@ -45,7 +46,7 @@ const inPage = (tools, shape, folder) =>
       figures[`from ${extension}`] = await timeLoad(await pick(app, join(folder, `rows.${extension}`)), "Import", extension);
     }
     return figures;
-  });
+  }, MEASURED);
 
 async function shapes(tools) {
   const files = ["to", "from"].flatMap((way) => Object.keys(FORMATS).map((extension) => `${way} ${extension}`));

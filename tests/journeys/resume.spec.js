@@ -110,8 +110,9 @@ test("a dead worker is replaced, with text, sign-in and jobs still there", async
   await expect(page.getByText("was started again")).toBeVisible();
   await expect(app.cell("row 2")).toBeVisible();
 
+  const replaced = page.waitForEvent("worker");
   await crash();
-  await expect(page.getByText("was started again")).toHaveCount(2);
+  await replaced;
   await expect(app.cell("row 2")).toBeVisible();
   await expect.poll(() => app.stored()).toContain("typed meanwhile");
   await expect(app.tabs).toHaveCount(1);

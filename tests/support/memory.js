@@ -2,24 +2,34 @@
 
 export const EXPOSE_GC = "--js-flags=--expose-gc";
 
+const collect = (realm) => realm.evaluate(() => globalThis.gc({ type: "major", execution: "async", flavor: "last-resort" }));
+
+/** The bytes of JS heap in any page. */
+export async function pageHeap(page) {
+  await collect(page);
+  const session = await page.context().newCDPSession(page);
+  const { usedSize } = await session.send("Runtime.getHeapUsage");
+  await session.detach();
+  return usedSize;
+}
+
 /** The bytes of JS heap and wasm memory in the page, the worker and DuckDB, and the DOM's counts. */
 export async function measureMemory(app) {
   const { page } = app;
   const duckdb = page.workers().find((worker) => worker.url().endsWith("/duckdb-worker.js"));
   const session = await page.context().newCDPSession(page);
-  for (const realm of [page, app.worker(), duckdb]) {
-    await realm.evaluate(() => globalThis.gc({ type: "major", execution: "async", flavor: "last-resort" }));
-  }
+  for (const realm of [app.worker(), duckdb].filter(Boolean)) await collect(realm);
+  const heap = await pageHeap(page);
   const { nodes, jsEventListeners } = await session.send("Memory.getDOMCounters");
   const memory = {
     nodes,
     listeners: jsEventListeners,
-    pageHeap: (await session.send("Runtime.getHeapUsage")).usedSize,
+    pageHeap: heap,
     workerHeap: await heapOfWorker(session, app.worker()),
-    duckdbHeap: await heapOfWorker(session, duckdb),
+    duckdbHeap: duckdb && (await heapOfWorker(session, duckdb)),
     pageWasm: await page.evaluate(wasmBytes, "page.js"),
     workerWasm: await app.worker().evaluate(wasmBytes, "../worker.js"),
-    duckdbWasm: await duckdb.evaluate(() => globalThis.DUCKDB_BINDINGS.mod.HEAPU8.length),
+    duckdbWasm: await duckdb?.evaluate(() => globalThis.DUCKDB_BINDINGS.mod.HEAPU8.length),
   };
   await session.detach();
   return memory;

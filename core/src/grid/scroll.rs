@@ -24,12 +24,15 @@ pub struct Scroll {
 }
 
 impl Scroll {
-    /// Sets the count of rows and the height that shows them. The top row stays if it can.
+    /// Sets the count of rows and the height that shows them. The top row stays if it can, unless
+    /// the last row was in view and would be pushed out by a smaller height.
     pub fn resize(&mut self, rows: u64, viewport: f64) {
         let size = (rows, viewport.max(0.0));
         if size != (self.rows, self.viewport) {
+            let keeps_end =
+                rows == self.rows && self.offset > 0.0 && self.offset == self.last_offset();
             (self.rows, self.viewport) = size;
-            self.move_by(0.0);
+            self.move_to(if keeps_end { self.last_offset() } else { self.offset });
         }
     }
 

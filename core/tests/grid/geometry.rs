@@ -212,3 +212,15 @@ fn the_cache_stays_small() {
     (0..100).for_each(|row| cache.insert(window(1, row, &[Cell::Null]), vec![column]));
     assert_eq!((0..100).filter(|&row| cache.cell(row, column) == Cell::Null).count(), 8);
 }
+
+#[test]
+fn the_last_row_stays_in_view_when_a_notice_takes_room() {
+    let mut scroll = Scroll::default();
+    scroll.resize(100_000_000, 400.0);
+    scroll.reveal(99_999_999);
+    scroll.resize(100_000_000, 340.0);
+    assert_eq!(scroll.rows(0).end, 100_000_000);
+    let top = scroll.offset();
+    scroll.resize(100_000_500, 340.0);
+    assert_eq!(scroll.offset(), top);
+}

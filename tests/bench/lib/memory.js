@@ -1,15 +1,14 @@
-// The memory of a page and all its workers, which a page can ask for only if it is isolated.
+// Memory in use, in megabytes, after a garbage collection.
 
-import { serveSite } from "../../../scripts/site.js";
+import { EXPOSE_GC, measureMemory, pageHeap } from "../../support/memory.js";
 
-const headers = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+/** The options of `withPage` for a page whose memory is measured. */
+export const MEASURED = { args: [EXPOSE_GC] };
 
-/** Gives `use` a page, and a site with these options on which `megabytes` works. */
-export async function withMeasuredPage({ withPage }, options, use) {
-  const site = await serveSite({ config: {}, ...options, headers });
-  const args = ["--enable-blink-features=ForceEagerMeasureMemory"];
-  return withPage((page) => use(page, site), { args }).finally(() => site.close());
+/** The page and its worker, without DuckDB. Wasm memory never shrinks, so for that it is the peak. */
+export async function ourMegabytes(app) {
+  const memory = await measureMemory(app);
+  return (memory.pageHeap + memory.pageWasm + memory.workerHeap + memory.workerWasm) / 1e6;
 }
 
-/** What is in use after a garbage collection. Wasm memory never shrinks, so for that it is the peak. */
-export const megabytes = (page) => page.evaluate(async () => (await performance.measureUserAgentSpecificMemory()).bytes / 1e6);
+export const heapMegabytes = async (page) => (await pageHeap(page)) / 1e6;

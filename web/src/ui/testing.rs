@@ -110,8 +110,10 @@ impl Screen {
     /// Clicks the button with this text or label.
     pub async fn click(&self, name: &str) {
         let named = |button: &HtmlElement| {
-            let label = button.get_attribute("aria-label").or_else(|| button.text_content());
-            label.as_deref() == Some(name)
+            // A menu item's name is followed by a hint.
+            let parts = dom::all(button, "span").into_iter().chain([button.clone()]);
+            let texts = parts.filter_map(|part: HtmlElement| part.text_content());
+            texts.chain(button.get_attribute("aria-label")).any(|text| text == name)
         };
         let button = self.all("button").into_iter().find(named).expect(name);
         dom::focus(&button);

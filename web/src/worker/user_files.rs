@@ -1,6 +1,11 @@
 //! The user's files. The page posts each as `[id, file]`, which moves no bytes.
 
-use std::{cell::RefCell, collections::HashMap, ops::Range, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    ops::Range,
+    rc::Rc,
+};
 
 use async_trait::async_trait;
 use jobdeck_core::{
@@ -36,23 +41,44 @@ pub struct Posted;
 
 impl UserFiles for Posted {
     fn find(&self, id: &str) -> Option<Rc<dyn UserFile>> {
-        Some(Rc::new(Handle(get(id)?)))
+        Some(Rc::new(Handle { file: get(id)?, ahead: Cell::default() }))
     }
 }
 
-struct Handle(File);
+/// A longer range is not read on a guess.
+const MOST_AHEAD: u64 = 8 << 20;
+
+struct Handle {
+    file: File,
+    /// The range after the one that was read last. It comes while that one is worked on.
+    ahead: Cell<Option<(Range<u64>, JsFuture)>>,
+}
+
+impl Handle {
+    fn begin(&self, range: &Range<u64>) -> Result<JsFuture, JsValue> {
+        let part = self.file.slice_with_f64_and_f64(range.start as f64, range.end as f64)?;
+        Ok(part.array_buffer().into())
+    }
+}
 
 #[async_trait(?Send)]
 impl UserFile for Handle {
     async fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
         let unreadable = |_| {
-            let name = self.0.name();
+            let name = self.file.name();
             Error::Invalid(format!(
                 "{name} cannot be read. If it was changed or moved, choose it again."
             ))
         };
-        let part = self.0.slice_with_f64_and_f64(range.start as f64, range.end as f64);
-        let bytes = JsFuture::from(part.map_err(unreadable)?.array_buffer()).await;
-        Ok(Uint8Array::new(&bytes.map_err(unreadable)?).to_vec())
+        let reading = match self.ahead.take() {
+            Some((guessed, reading)) if guessed == range => reading,
+            _ => self.begin(&range).map_err(unreadable)?,
+        };
+        let length = range.end.saturating_sub(range.start);
+        if length <= MOST_AHEAD {
+            let next = range.end..range.end + length;
+            self.ahead.set(self.begin(&next).ok().map(|reading| (next, reading)));
+        }
+        Ok(Uint8Array::new(&reading.await.map_err(unreadable)?).to_vec())
     }
 }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The least time between two events about one result, unless the viewport waits for them.
-const NEWS_GAP: Duration = Duration::from_millis(50);
+const NEWS_GAP: Duration = Duration::from_millis(150);
 
 pub(in crate::workbench) struct Shown {
     pub job: JobKey,
@@ -179,7 +179,10 @@ impl Shown {
         // The rows of a job that writes may be all of the table that it wrote.
         if !self.results.handle().writes {
             // A window that fails is kept as failed, to be shown and retried.
-            let load = self.spawn(bench, async |shown, bench| _ = shown.load_ahead(&bench).await);
+            let load = self.spawn(bench, async |shown, bench| {
+                _ = shown.load_ahead(&bench).await;
+                shown.tell(&bench);
+            });
             self.background.set(Some(load));
         }
     }
