@@ -110,10 +110,9 @@ impl Screen {
     /// Clicks the button with this text or label.
     pub async fn click(&self, name: &str) {
         let named = |button: &HtmlElement| {
-            // A menu item's name is followed by a hint.
-            let parts = dom::all(button, "span").into_iter().chain([button.clone()]);
-            let texts = parts.filter_map(|part: HtmlElement| part.text_content());
-            texts.chain(button.get_attribute("aria-label")).any(|text| text == name)
+            let label = button.get_attribute("aria-label").or_else(|| button.text_content());
+            let hint = button.get_attribute("aria-description").unwrap_or_default();
+            label.is_some_and(|label| label.trim_end_matches(&hint) == name)
         };
         let button = self.all("button").into_iter().find(named).expect(name);
         dom::focus(&button);
