@@ -33,7 +33,10 @@ export class FirefoxPage {
   find(name, selector = "button, input, select, [role=grid], [role=menuitem], [role=textbox]") {
     const named = (name, selector) =>
       [...(document.querySelector("dialog:modal") ?? document).querySelectorAll(selector)].find(
-        (it) => (it.ariaLabel ?? (it.labels?.[0] ?? it).textContent.trim()) === name && !it.disabled,
+        (it) => {
+          const text = (it.labels?.[0] ?? it).textContent.replace(it.ariaDescription ?? "", "");
+          return (it.ariaLabel ?? text.trim()) === name && !it.disabled;
+        },
       );
     return this.page.waitForFunction(named, { polling: 50 }, name, selector);
   }
