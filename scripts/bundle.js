@@ -1,5 +1,8 @@
 // Bundles each entry of web/js into web/bundles, beside the files that DuckDB loads at run time.
 // Trunk copies that folder into the site, and the wasm tests find it under the same address.
+//
+// `--unsplit` is for those tests. Their runner's server (tiny_http) can leave one of more than four
+// simultaneous connections unanswered, so a page there must not import many modules at once.
 
 import { copyFile, readdir, rm } from "node:fs/promises";
 import { basename } from "node:path";
@@ -19,7 +22,7 @@ await build({
   entryNames: "[name]",
   outdir,
   bundle: true,
-  splitting: true,
+  splitting: !process.argv.includes("--unsplit"),
   format: "esm",
   target: "es2022",
   minify: true,
