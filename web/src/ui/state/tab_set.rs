@@ -14,6 +14,9 @@ pub struct Tab {
     dirty: bool,
     /// The text of the save that is under way.
     saving: Option<String>,
+    /// That save is with a worker that lives, or waits for one, so its reply will come.
+    #[serde(skip)]
+    expects_reply: bool,
     /// A press of Run that has no job, or none yet.
     #[serde(skip)]
     pub attempt: Option<Attempt>,
@@ -123,11 +126,13 @@ impl TabSet {
         Some(removed)
     }
 
-    /// The tabs to save now, each of which must be answered with [`Self::saved`].
+    /// The tabs to save now, each of which must be answered with [`Self::saved`] or
+    /// [`Self::reply_lost`].
     pub fn begin_saves(&mut self) -> Vec<EditorTab> {
         let due = self.tabs.iter_mut().filter(|tab| tab.dirty && tab.saving.is_none());
         due.map(|tab| {
             (tab.dirty, tab.saving) = (false, Some(tab.content.sql.clone()));
+            tab.expects_reply = true;
             tab.content.clone()
         })
         .collect()
@@ -136,10 +141,17 @@ impl TabSet {
     /// A save gave this revision, or failed.
     pub fn saved(&mut self, id: &str, revision: Option<u32>) {
         let Some(tab) = self.get_mut(id) else { return };
-        tab.saving = None;
+        (tab.saving, tab.expects_reply) = (None, false);
         match revision {
             Some(revision) => tab.content.revision = revision,
             None => tab.dirty = true,
+        }
+    }
+
+    /// The worker died during a save. [`Self::reconcile`] finds out whether it was made.
+    pub fn reply_lost(&mut self, id: &str) {
+        if let Some(tab) = self.get_mut(id) {
+            tab.expects_reply = false;
         }
     }
 
@@ -173,7 +185,7 @@ impl TabSet {
 
     /// Brings in what a worker that has just started found in the store.
     pub fn reconcile(&mut self, stored: Vec<EditorTab>) {
-        for tab in &mut self.tabs {
+        for tab in self.tabs.iter_mut().filter(|tab| !tab.expects_reply) {
             let unanswered = tab.saving.take();
             tab.dirty |= unanswered.is_some();
             let found = stored.iter().find(|stored| stored.id == tab.content.id);
@@ -243,6 +255,7 @@ mod tests {
             let mut set = opened();
             write(&mut set, "x");
             set.begin_saves();
+            set.reply_lost("a");
             write(&mut set, "xy");
             set.reconcile(stored);
             set.begin_saves()
@@ -250,6 +263,18 @@ mod tests {
         assert_eq!(restart(vec![tab(2, "x")]), [tab(2, "xy")]);
         assert_eq!(restart(vec![tab(2, "theirs")]), [tab(1, "xy")]);
         assert_eq!(restart(vec![]), [tab(0, "xy")]);
+    }
+
+    #[wasm_bindgen_test]
+    fn a_save_that_waits_for_the_next_worker_is_not_overtaken() {
+        let mut set = opened();
+        write(&mut set, "x");
+        set.begin_saves();
+        write(&mut set, "xy");
+        set.reconcile(vec![tab(1, "stored")]);
+        assert_eq!(set.begin_saves(), []);
+        set.saved("a", Some(2));
+        assert_eq!(set.begin_saves(), [tab(2, "xy")]);
     }
 
     #[wasm_bindgen_test]

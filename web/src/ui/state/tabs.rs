@@ -228,8 +228,7 @@ impl Tabs {
                 }
                 sleep(PAUSE_BETWEEN_SAVES).await;
             }
-            // The next worker's `opened` finds out whether the save was made.
-            Err(Error::Stopped(_)) => return,
+            Err(Error::Stopped(_)) => return self.set.write_untracked().reply_lost(&id),
             Err(error) => {
                 self.set.write_untracked().saved(&id, None);
                 self.storage_problem.set(Some(error));
