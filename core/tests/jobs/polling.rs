@@ -52,6 +52,20 @@ fn bigquery_is_long_polled() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn bigquerys_rows_come_with_the_next_poll_whenever_the_job_ends() {
+    for run_ms in (400..4000).step_by(45) {
+        let world = World::new();
+        world.fake(BigQuery).settings.latency_ms = 100;
+        let client = world.client(BigQuery);
+        let spec = JobSpec::query(format!("SELECT -- fake: run_ms={run_ms} rows=1"));
+        let waited = world.run(async { client.wait(&client.submit(&spec).await?, HOUR).await });
+        world.run(succeeded(waited.unwrap()).results()).unwrap();
+        let lag = world.now() - world.jobs(BigQuery)[0].ends_at as i64;
+        assert!(lag <= 200, "{run_ms}: {lag} ms late");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn dremio_is_polled_quickly_at_first_and_then_more_slowly() {
     let lags = [100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 60_000]
         .map(|ms| lag_and_requests(Dremio, ms).0);

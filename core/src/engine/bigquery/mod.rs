@@ -16,9 +16,10 @@ mod transfers;
 mod upload;
 mod wire;
 
-use std::{rc::Rc, time::Duration};
+use std::{pin::pin, rc::Rc, time::Duration};
 
 use async_trait::async_trait;
+use futures::join;
 use serde_json::json;
 
 pub(super) use self::settings::info;
@@ -33,6 +34,8 @@ use crate::{
     Error, Millis, Refusal, Result,
     catalog::{Description, EntryPage},
     job::*,
+    port::Clock,
+    race::until,
     result::decode::parse,
 };
 
@@ -47,6 +50,7 @@ const PACE: Pace = Pace {
 
 struct BigQuery {
     api: Api,
+    clock: Rc<dyn Clock>,
     cost_guard: CostGuard,
     uploads: Uploads,
 }
@@ -54,6 +58,7 @@ struct BigQuery {
 pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     Ok(Rc::new(BigQuery {
         api: Api::new(&setup)?,
+        clock: setup.platform.clock.clone(),
         cost_guard: settings::cost_guard(&setup)?,
         uploads: Uploads::new(setup.platform),
     }))
@@ -122,9 +127,14 @@ impl Engine for BigQuery {
     }
 
     async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update> {
-        let mut fault = None;
+        let (mut fault, mut job) = (None, None);
         if handle.kind == JobKind::Query && !hold.is_zero() {
-            let body = self.api.results(handle, 0..PAGING.first_rows, hold, false).await;
+            let mut held = pin!(self.api.results(handle, 0..PAGING.first_rows, hold, false));
+            let body = match until(self.clock.sleep(hold), &mut held).await {
+                Some(body) => body,
+                // Progress is read while the reply travels, so that the next poll can follow at once.
+                None => join!(held, async { job = Some(self.api.job(handle).await) }).0,
+            };
             match body.and_then(|body| Ok((parse::<QueryReply>(&body)?, body))) {
                 Ok((reply, body)) if reply.job_complete => {
                     return Ok(update_with_rows(handle.clone(), &reply, &body));
@@ -135,7 +145,11 @@ impl Engine for BigQuery {
             }
         }
         // Only the job itself tells its progress, and whether an error was the call's or its own.
-        let update = self.api.job(handle).await?.update()?;
+        let job = match job {
+            Some(job) => job,
+            None => self.api.job(handle).await,
+        };
+        let update = job?.update()?;
         match fault {
             Some(fault) if fault.is_passing() && !update.status.state.has_ended() => Err(fault),
             _ => Ok(update),
