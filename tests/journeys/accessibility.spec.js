@@ -20,7 +20,8 @@ async function violations(page, options) {
 }
 
 for (const [leg, walk] of tour) {
-  test(`axe-core finds nothing serious in either theme: ${leg}`, async ({ page, site }) => {
+  test(`axe-core finds nothing serious in either theme: ${leg}`, async ({ page, site, errors }) => {
+    errors.allow(/planted crash/);
     const found = [];
     await walk(page, site, async (stop) => {
       // The themes differ in colour alone.

@@ -103,15 +103,14 @@ test("a dead worker is replaced, with text, sign-in and jobs still there", async
   await lake.addToken("t");
   const app = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000 rows=3");
   await app.signIn({ Token: "t" });
-  const crash = () => app.worker().evaluate(() => void setTimeout(() => reportError(new Error("planted crash"))));
   await app.expectStatus("Running");
-  await crash();
+  await app.crashWorker();
   await app.write("SELECT 'typed meanwhile'");
   await expect(page.getByText("was started again")).toBeVisible();
   await expect(app.cell("row 2")).toBeVisible();
 
   const replaced = page.waitForEvent("worker");
-  await crash();
+  await app.crashWorker();
   await replaced;
   await expect(app.cell("row 2")).toBeVisible();
   await expect.poll(() => app.stored()).toContain("typed meanwhile");

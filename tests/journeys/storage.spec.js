@@ -6,13 +6,7 @@ import { expect, test } from "./fixtures.js";
 test("full storage is reported, and the text survives", async ({ page, site }) => {
   site.dremio("Lake");
   const app = await Workbench.open(page, site, { connection: "Lake", sql: "SELECT 1" });
-  await app.worker().evaluate(() => {
-    const { put } = IDBObjectStore.prototype;
-    globalThis.freeSpace = () => (IDBObjectStore.prototype.put = put);
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException("", "QuotaExceededError");
-    };
-  });
+  await app.fillStorage();
   await app.run("SELECT 'unsaved'");
   await expect(app.alert).toContainText("storage is full");
   expect(await app.exportWorkspace()).toContain("SELECT 'unsaved'");

@@ -112,7 +112,7 @@ const legs = {
     await app.write("SELECT * FROM orders -- fake: reflections");
     await app.runButton.click();
     await app.signIn({ "User name": "analyst", Password: "secret" });
-    await tour.press("Details");
+    await tour.pane("Details");
     await tour.stop("reflections", "Considered");
     await tour.press("Hide details");
     await lake.fault({ effect: "lose_reply", on: "POST /sql" });
@@ -286,6 +286,23 @@ const legs = {
     await tour.stop("kept table", catalog.about);
     await tour.press("Refresh table…");
     await tour.visit("refresh");
+  },
+
+  async "failures of the page itself"(tour, site) {
+    const { page, app } = tour;
+    await page.goto(`${site.url}#access_token=unasked&state=none`);
+    await tour.stop("sign-in that nobody asked for", app.alert);
+    await page.getByRole("link", { name: "Open Jobdeck" }).click();
+    await app.write("SELECT 1");
+    await app.fillStorage();
+    await app.write("SELECT 2");
+    await tour.stop("storage full", app.button("Download workspace"));
+    const dying = { contentType: "text/javascript", body: 'throw new Error("planted crash")' };
+    await page.context().route("**/bundles/worker.js", (route) => route.fulfill(dying));
+    await app.crashWorker();
+    await tour.stop("worker keeps stopping", "keeps stopping");
+    await page.reload();
+    await tour.stop("worker never starts", "keeps stopping");
   },
 };
 

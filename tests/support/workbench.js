@@ -126,6 +126,22 @@ export class Workbench {
     });
   }
 
+  /** Makes the worker's next writes fail, until its `freeSpace()` is called. */
+  fillStorage() {
+    return this.worker().evaluate(() => {
+      const { put } = IDBObjectStore.prototype;
+      globalThis.freeSpace = () => (IDBObjectStore.prototype.put = put);
+      IDBObjectStore.prototype.put = () => {
+        throw new DOMException("", "QuotaExceededError");
+      };
+    });
+  }
+
+  /** The page then reports the error "planted crash". */
+  crashWorker() {
+    return this.worker().evaluate(() => void setTimeout(() => reportError(new Error("planted crash"))));
+  }
+
   /** The worker that runs the core. */
   worker() {
     return this.page.workers().findLast((worker) => worker.url().endsWith("/bundles/worker.js"));
