@@ -31,9 +31,10 @@ test("an estimate over the cap asks first, for that one job", async ({ page, sit
 
 test("Run does not wait for the estimate, because the cap stops the job", async ({ page, site }) => {
   const warehouse = site.bigquery("Warehouse", { max_gib_billed: 1 });
+  // Installed later, this clock could not clear the timers that the page had already set.
+  await page.clock.install();
   const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "" });
   // The page's timers stand still, so no estimate is ever asked for.
-  await page.clock.install();
   await page.clock.pauseAt(Date.now() + 60_000);
   await app.write(huge);
   await page.keyboard.press("ControlOrMeta+Enter");

@@ -174,7 +174,7 @@ test("the tab's title and a notification tell that a long job has ended", async 
   });
   const app = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000");
   await expect(page).toHaveTitle("(1) Jobdeck");
-  await page.clock.setFixedTime(Date.now() + 60_000);
+  await page.evaluate((later) => void (Date.now = () => later), Date.now() + 60_000);
   await expect(page).toHaveTitle("Completed · Jobdeck");
   expect(await page.evaluate(() => window.notified)).toEqual([expect.stringMatching(/^Job completed: Lake/)]);
   await app.editor.click();
