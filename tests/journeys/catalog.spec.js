@@ -34,12 +34,8 @@ test("pins and the billing project are apart, and outlast a reload", async ({ pa
   await warehouse.settings({ projects: ["p1", "p2", "public-data"] });
   const catalog = await Catalog.open(page, site, "Warehouse");
   const { app } = catalog;
-  await app.button("Pin a project").click();
-  await catalog.fill({ "Project id": "public-data" });
-  await catalog.confirm("Pin");
-  await app.button("Billing project p1").click();
-  await catalog.fill({ "Project id": "p2" });
-  await catalog.confirm("Bill here");
+  await catalog.pin("public-data");
+  await catalog.moveBilling("p1", "p2");
 
   await app.reload();
   await catalog.go("Project P2", "public-data");

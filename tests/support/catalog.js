@@ -57,6 +57,18 @@ export class Catalog {
     await expect(this.dialog).toBeHidden();
   }
 
+  async pin(project) {
+    await this.app.button("Pin a project").click();
+    await this.fill({ "Project id": project });
+    await this.confirm("Pin");
+  }
+
+  async moveBilling(from, to) {
+    await this.app.button(`Billing project ${from}`).click();
+    await this.fill({ "Project id": to });
+    await this.confirm("Bill here");
+  }
+
   /** Carries out `command` on the row `name`. */
   async act(name, command, fields, verb) {
     await this.command(name, command);

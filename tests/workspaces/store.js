@@ -68,12 +68,8 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
     await catalog.runJob("loaded", "Extract to Cloud Storage", { "Bucket and folder": "gs://bucket/out" }, "Extract");
     await app.tabs.filter({ hasText: "Waiting" }).click();
     await catalog.command("sales", "Use as this tab’s context");
-    await app.button("Pin a project").click();
-    await catalog.fill({ "Project id": "public-data" });
-    await catalog.confirm("Pin");
-    await app.button("Billing project p1").click();
-    await catalog.fill({ "Project id": "p2" });
-    await catalog.confirm("Bill here");
+    await catalog.pin("public-data");
+    await catalog.moveBilling("p1", "p2");
     await submit("SELECT 'queued' -- fake: queue_ms=600000", "Queued");
     await expect.poll(async () => (await warehouse.jobs()).at(-1).sql).toContain("queued");
     await submit("SELECT 'running' -- fake: run_ms=600000", "Running");

@@ -33,12 +33,15 @@ fn a_quick_bigquery_query_is_one_request() {
     assert_eq!(world.calls(BigQuery, "POST /queries").len(), 1);
 }
 
+fn submit_and_wait(world: &World, server: Server, sql: String) -> Success {
+    let (client, spec) = (world.client(server), JobSpec::query(sql));
+    succeeded(world.run(async { client.wait(&client.submit(&spec).await?, HOUR).await }).unwrap())
+}
+
 /// How long after the job's end its success was known, and how many requests that took.
 fn lag_and_requests(server: Server, run_ms: u64) -> (i64, usize) {
     let world = World::new();
-    let client = world.client(server);
-    let spec = JobSpec::query(format!("SELECT -- fake: run_ms={run_ms}"));
-    succeeded(world.run(async { client.wait(&client.submit(&spec).await?, HOUR).await }).unwrap());
+    submit_and_wait(&world, server, format!("SELECT -- fake: run_ms={run_ms}"));
     let lag = world.now() - world.jobs(server)[0].ends_at as i64;
     (lag, world.fake(server).log().len())
 }
@@ -56,10 +59,8 @@ fn bigquerys_rows_come_with_the_next_poll_whenever_the_job_ends() {
     for run_ms in (400..4000).step_by(45) {
         let world = World::new();
         world.fake(BigQuery).settings.latency_ms = 100;
-        let client = world.client(BigQuery);
-        let spec = JobSpec::query(format!("SELECT -- fake: run_ms={run_ms} rows=1"));
-        let waited = world.run(async { client.wait(&client.submit(&spec).await?, HOUR).await });
-        world.run(succeeded(waited.unwrap()).results()).unwrap();
+        let sql = format!("SELECT -- fake: run_ms={run_ms} rows=1");
+        world.run(submit_and_wait(&world, BigQuery, sql).results()).unwrap();
         let lag = world.now() - world.jobs(BigQuery)[0].ends_at as i64;
         assert!(lag <= 200, "{run_ms}: {lag} ms late");
     }

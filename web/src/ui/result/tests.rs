@@ -75,7 +75,11 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
             Sessions::provide();
             let result = || view! { <ResultView job=job() on_rerun=|| () /> };
             let open = |number| _ = expect_context::<Sessions>().of(JobKey::new(number, 2));
-view! { <style>{STYLE}</style> {when(move || shown.get(), result)} {keyed(move || Some(other.get()), open)} }
+            view! {
+                <style>{STYLE}</style>
+                {when(move || shown.get(), result)}
+                {keyed(move || Some(other.get()), open)}
+            }
         })
         .await;
     settle().await;
