@@ -2,6 +2,7 @@
 
 use http::header::RETRY_AFTER;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::bigquery::{self, BigQuery, LongPoll};
 use crate::dremio::{self, Dremio};
@@ -280,6 +281,12 @@ impl Fake {
                 let body = response.body_mut();
                 body.truncate(body.len() / 2);
             }
+            Some(Effect::Replace { member, value }) => {
+                if let Ok(mut body) = serde_json::from_slice(response.body()) {
+                    replace(&mut body, member, value);
+                    *response.body_mut() = body.to_string().into();
+                }
+            }
             _ => {}
         }
         Some(response)
@@ -303,6 +310,17 @@ impl Fake {
     ) -> (&'a mut Engine, Context<'a>) {
         let Self { engine, settings, jobs, tokens, .. } = self;
         (engine, Context { settings, jobs, tokens, effect, now })
+    }
+}
+
+fn replace(json: &mut Value, member: &str, value: &Value) {
+    if let Some(found) = json.get_mut(member) {
+        *found = value.clone();
+    }
+    match json {
+        Value::Object(all) => all.values_mut().for_each(|it| replace(it, member, value)),
+        Value::Array(all) => all.iter_mut().for_each(|it| replace(it, member, value)),
+        _ => {}
     }
 }
 

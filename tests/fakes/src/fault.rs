@@ -43,6 +43,8 @@ pub enum Effect {
     ExpireTokens,
     /// A job that has not ended shows this state word.
     UnknownState(String),
+    /// Every member of the reply that has this name has this value.
+    Replace { member: String, value: serde_json::Value },
 }
 
 impl Effect {

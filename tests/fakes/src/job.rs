@@ -30,6 +30,7 @@ impl Outcome {
 #[derive(Debug, Clone, Serialize)]
 pub struct JobReport {
     pub id: String,
+    /// Without a first line that is only a comment. `configuration` has the whole text.
     pub sql: String,
     pub location: String,
     pub outcome: Outcome,
@@ -52,8 +53,8 @@ pub(crate) struct Job {
     pub scenario: Scenario,
     pub created_at: Millis,
     pub cancel_at: Option<Millis>,
-    /// BigQuery: how many jobs this script has below it.
-    pub children: usize,
+    /// BigQuery: when each job below this script starts, and how many bytes it reads.
+    pub children: Vec<(Millis, u64)>,
     pub parent: Option<Parent>,
 }
 
@@ -70,6 +71,20 @@ impl Job {
     pub fn attempt_at(&self, now: Millis) -> Millis {
         let restart = self.scenario.restart_ms.map(|after| self.created_at + after);
         restart.filter(|&at| at <= now).unwrap_or(self.created_at)
+    }
+
+    /// Whether an attempt has failed and the server has yet to start the next.
+    pub fn is_between_attempts(&self, now: Millis) -> bool {
+        let Some(restart) = self.scenario.restart_ms.map(|after| self.created_at + after) else {
+            return false;
+        };
+        now < restart.min(self.ends_at()) && restart <= now + self.scenario.failed_ms
+    }
+
+    /// The bytes of each of a script's children that has started.
+    pub fn children_bytes(&self, now: Millis) -> impl Iterator<Item = u64> {
+        let until = now.min(self.ends_at());
+        self.children.iter().filter(move |(start, _)| *start <= until).map(|(_, bytes)| *bytes)
     }
 
     pub fn runs_at(&self, now: Millis) -> Millis {
@@ -116,19 +131,23 @@ impl Job {
 
     /// The kind of statement, in BigQuery's words, judged by its first keyword.
     pub fn statement(&self) -> &'static str {
-        let code = self.sql.lines().map(|line| line.split("--").next().unwrap_or_default());
+        let code = without_header(&self.sql)
+            .lines()
+            .map(|line| line.split("--").next().unwrap_or_default());
         let mut words = code.flat_map(str::split_whitespace).map(str::to_ascii_uppercase);
         match words.next().unwrap_or_default().as_str() {
-            _ if self.children > 0 => "SCRIPT",
+            _ if !self.children.is_empty() => "SCRIPT",
             "INSERT" => "INSERT",
             "UPDATE" => "UPDATE",
             "DELETE" => "DELETE",
             "MERGE" => "MERGE",
+            "CREATE" if words.clone().any(|word| word == "VIEW") => "CREATE_VIEW",
             "CREATE" if words.any(|word| word == "SELECT") => "CREATE_TABLE_AS_SELECT",
             "CREATE" => "CREATE_TABLE",
             "ALTER" => "ALTER_TABLE",
             "DROP" => "DROP_TABLE",
-            "DECLARE" | "BEGIN" => "SCRIPT",
+            "DECLARE" | "BEGIN" | "CALL" => "SCRIPT",
+            "SHOW" | "DESCRIBE" | "EXPLAIN" => "COMMAND",
             _ => "SELECT",
         }
     }
@@ -138,7 +157,7 @@ impl Job {
     }
 
     pub fn returns_rows(&self) -> bool {
-        matches!(self.statement(), "SELECT" | "SCRIPT")
+        matches!(self.statement(), "SELECT" | "SCRIPT" | "COMMAND")
     }
 
     pub fn failure_message(&self) -> String {
@@ -152,7 +171,7 @@ impl Job {
     pub fn report(&self, now: Millis) -> JobReport {
         JobReport {
             id: self.id.clone(),
-            sql: self.sql.clone(),
+            sql: without_header(&self.sql).into(),
             location: self.location.clone(),
             outcome: self.outcome(now),
             cancel_received: self.cancel_at.is_some(),
@@ -160,6 +179,14 @@ impl Job {
             ends_at: self.ends_at(),
             configuration: self.configuration.clone(),
         }
+    }
+}
+
+/// `sql` without a first line that is only a block comment, as clients add to mark their jobs.
+pub(crate) fn without_header(sql: &str) -> &str {
+    match sql.split_once('\n') {
+        Some((first, rest)) if first.starts_with("/*") && first.ends_with("*/") => rest,
+        _ => sql,
     }
 }
 
@@ -174,6 +201,7 @@ pub(crate) struct Jobs {
 
 impl Jobs {
     pub fn scenario(&self, defaults: &str, sql: &str) -> Result<Scenario, Refusal> {
+        let sql = without_header(sql);
         let mut scenario = match self.scripts.get(sql) {
             Some(scenario) => scenario.clone(),
             None => Scenario::from_directives(defaults, sql).map_err(Refusal::invalid)?,
@@ -194,7 +222,7 @@ impl Jobs {
 
     pub fn add(&mut self, job: Job) -> usize {
         let index = self.all.len();
-        *self.runs.entry(job.sql.clone()).or_default() += 1;
+        *self.runs.entry(without_header(&job.sql).into()).or_default() += 1;
         self.by_id.insert(job.id.clone(), index);
         self.all.push(job);
         index

@@ -45,6 +45,12 @@ pub struct Scenario {
     pub affected: u64,
     /// The bytes that the job reads.
     pub bytes: u64,
+    /// BigQuery: the accuracy that a dry run reports.
+    pub accuracy: String,
+    /// BigQuery: row-level security hides the job's bytes.
+    pub row_security: bool,
+    /// BigQuery: a script runs its statements this many times, spread over its run.
+    pub loops: Option<u64>,
     /// BigQuery: where the data is.
     pub location: Option<String>,
     /// BigQuery: the result comes from the cache.
@@ -59,6 +65,8 @@ pub struct Scenario {
     pub reflections: bool,
     /// Dremio: this long after its submit, the server starts the job again from `PENDING`.
     pub restart_ms: Option<Millis>,
+    /// Dremio: the job shows `FAILED` for this long before that restart.
+    pub failed_ms: Millis,
     /// Dremio: the server cut the result off.
     pub limited: bool,
 }
@@ -83,6 +91,9 @@ impl Default for Scenario {
             page_rows: None,
             affected: 3,
             bytes: 52_428_800,
+            accuracy: "PRECISE".into(),
+            row_security: false,
+            loops: None,
             location: None,
             cache_hit: false,
             warn: None,
@@ -90,6 +101,7 @@ impl Default for Scenario {
             hidden_ms: 0,
             reflections: false,
             restart_ms: None,
+            failed_ms: 0,
             limited: false,
         }
     }

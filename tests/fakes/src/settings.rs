@@ -24,6 +24,10 @@ pub struct Settings {
     pub projects: Vec<String>,
     /// Whether the caller may list all users' BigQuery jobs.
     pub owner: bool,
+    /// Whether the caller may list them with their details redacted.
+    pub viewer: bool,
+    /// Whether the caller may read Dremio Cloud's `sys.project.jobs_recent`.
+    pub jobs_recent: bool,
     /// The size at which BigQuery cuts a page short.
     pub page_bytes: usize,
     /// The most entries in a page of the catalog.
@@ -67,6 +71,8 @@ impl Default for Settings {
             password: "secret".into(),
             projects: Vec::new(),
             owner: false,
+            viewer: false,
+            jobs_recent: true,
             page_bytes: 20_000_000,
             list_page: 1000,
             archived_tables: 0,

@@ -11,7 +11,7 @@ use crate::wire::{Call, Refusal};
 
 pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Value, Refusal> {
     let all_users = call.parsed("allUsers")?.unwrap_or(false);
-    if all_users && !context.settings.owner {
+    if all_users && !context.settings.owner && !context.settings.viewer {
         let message = format!(
             "Access Denied: Project {project}: User does not have bigquery.jobs.listAll permission."
         );
@@ -34,6 +34,7 @@ pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Valu
         job.project == project
             && (all_users || job.user == context.settings.user)
             && created.contains(&job.created_at)
+            && has_started(job, context)
             && (states.is_empty() || states.contains(&state))
             && call.param("parentJobId") == job.parent.as_ref().map(|parent| parent.id.as_str())
     };
@@ -51,11 +52,23 @@ pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Valu
     }))
 }
 
+/// A script's child exists once the script has reached it.
+fn has_started(job: &Job, context: &Context) -> bool {
+    let script = job.parent.as_ref().and_then(|parent| context.jobs.find(&job.project, &parent.id));
+    script
+        .is_none_or(|script| job.created_at <= context.now.min(context.jobs.all[script].ends_at()))
+}
+
 fn item(job: &Job, context: &Context, full: bool) -> Value {
     let status = resource::status(job, context);
-    let mut item = match full {
-        true => resource::job(job, context),
-        false => json!({ "jobReference": resource::reference(job) }),
+    let whole = resource::job(job, context);
+    let is_redacted = job.user != context.settings.user && !context.settings.owner;
+    let mut item = if is_redacted {
+        json!({ "statistics": whole["statistics"] })
+    } else if full {
+        whole
+    } else {
+        json!({ "jobReference": whole["jobReference"], "statistics": whole["statistics"] })
     };
     item["state"] = status["state"].clone();
     item["errorResult"] = status["errorResult"].clone();

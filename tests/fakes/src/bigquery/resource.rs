@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{TimestampFormat, plan, status_of};
+use super::{TimestampFormat, plan, script, status_of};
 use crate::data::Table;
 use crate::fake::Context;
 use crate::job::Job;
@@ -32,7 +32,9 @@ pub(super) fn dry_run(job: &Job, context: &Context) -> Result<Value, Refusal> {
     {
         return Err(scripted_failure(job, reason));
     }
-    let bytes = job.scenario.bytes.to_string();
+    let script_bytes = script::dry_run_bytes(job);
+    let is_hidden = job.scenario.row_security;
+    let bytes = (!is_hidden).then(|| script_bytes.unwrap_or(job.scenario.bytes).to_string());
     let format = TimestampFormat::Seconds;
     let schema = || json!({ "fields": Table::of(&job.scenario, &format).fields(&format) });
     Ok(json!({
@@ -42,14 +44,15 @@ pub(super) fn dry_run(job: &Job, context: &Context) -> Result<Value, Refusal> {
         "statistics": {
             "creationTime": context.now.to_string(),
             "totalBytesProcessed": bytes,
+            "rowLevelSecurityStatistics": is_hidden.then(|| json!({ "rowLevelSecurityApplied": true })),
             "query": {
                 "totalBytesProcessed": bytes,
                 "totalBytesBilled": "0",
-                "totalBytesProcessedAccuracy": "PRECISE",
+                "totalBytesProcessedAccuracy": job.scenario.accuracy,
                 "cacheHit": false,
                 "referencedTables": [table(job, "sales", "orders")],
                 "schema": job.returns_rows().then(schema),
-                "statementType": job.statement(),
+                "statementType": if script_bytes.is_some() { "SCRIPT" } else { job.statement() },
             },
         },
         "status": { "state": "DONE" },
@@ -149,7 +152,8 @@ fn statistics(job: &Job, now: Millis) -> Value {
         "startTime": (outcome != Outcome::Queued)
             .then(|| job.runs_at(now).min(job.ends_at()).to_string()),
         "endTime": job.ended_at(now).map(|at| at.to_string()),
-        "numChildJobs": (job.children > 0).then(|| job.children.to_string()),
+        "numChildJobs": (!job.children.is_empty())
+            .then(|| job.children_bytes(now).count().to_string()),
         "parentJobId": job.parent.as_ref().map(|parent| &parent.id),
         "scriptStatistics": job.parent.as_ref().map(|parent| &parent.statistics),
     });
@@ -179,6 +183,11 @@ fn query_statistics(job: &Job, now: Millis) -> Value {
     if job.outcome(now) == Outcome::Succeeded {
         query["totalBytesProcessed"] = bytes_processed(scenario).to_string().into();
         query["totalBytesBilled"] = bytes_billed(scenario).to_string().into();
+        if scenario.loops.is_some() {
+            let total = job.children_bytes(now).sum::<u64>().to_string();
+            query["totalBytesProcessed"] = total.as_str().into();
+            query["totalBytesBilled"] = total.into();
+        }
         query["cacheHit"] = scenario.cache_hit.into();
         query["referencedTables"] = json!([table(job, "sales", "orders")]);
         if job.is_dml() {

@@ -109,12 +109,14 @@ impl LongPoll {
         let has_rows = job.returns_rows();
         let more = has_rows && page.end < table.len();
         let jobless = self.job_optional && has_rows && !more;
+        // A statement that makes a table or a view answers with its schema.
+        let has_schema = has_rows || job.statement().starts_with("CREATE_");
         let head = json!({
             "kind": self.kind(),
-            "schema": has_rows.then(|| json!({ "fields": table.fields(&self.format) })),
+            "schema": has_schema.then(|| json!({ "fields": table.fields(&self.format) })),
             "jobReference": (!jobless).then(|| resource::reference(job)),
             "queryId": self.submitted.then_some(&job.id),
-            "totalRows": has_rows.then(|| table.len().to_string()),
+            "totalRows": has_schema.then(|| if has_rows { table.len() } else { 0 }.to_string()),
             "pageToken": more.then(|| page_token(page.end)),
             "rows": (!page.rows.is_empty()).then_some(0),
             "totalBytesProcessed": resource::bytes_processed(&job.scenario).to_string(),

@@ -57,12 +57,35 @@ pub(super) fn check_parameters(sql: &str, query: &Value) -> Result<(), Refusal> 
 /// Adds a job, and before it a child for each statement of a script up to the one that fails.
 pub(super) fn add(context: &mut Context, mut job: Job) -> usize {
     let children = children(&job);
-    job.children = children.len();
+    job.children = children.iter().map(|child| (child.created_at, child.scenario.bytes)).collect();
     children.into_iter().for_each(|child| _ = context.jobs.add(child));
     context.jobs.add(job)
 }
 
+/// The bytes that a dry run of a script counts, which stops at DDL, a call or a control statement.
+pub(super) fn dry_run_bytes(script: &Job) -> Option<u64> {
+    let statements = statements(script);
+    let is_checked = |job: &&Job| {
+        let verb = job.sql.split_whitespace().next().unwrap_or_default().to_uppercase();
+        ["SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "SET"].contains(&verb.as_str())
+    };
+    let checked = statements.iter().take_while(is_checked);
+    (!statements.is_empty()).then(|| checked.map(|job| job.scenario.bytes).sum())
+}
+
 fn children(script: &Job) -> Vec<Job> {
+    let Some(loops) = script.scenario.loops else { return statements(script) };
+    let all: Vec<_> = (0..loops).flat_map(|_| statements(script)).collect();
+    let count = all.len() as u64;
+    let spread = |(job, index): (Job, u64)| Job {
+        id: format!("script_job_{}_{index}", script.id),
+        created_at: script.created_at + script.scenario.run_ms * index / count,
+        ..job
+    };
+    all.into_iter().zip(0..).map(spread).collect()
+}
+
+fn statements(script: &Job) -> Vec<Job> {
     let code = code(&script.sql);
     let parts = || code.split(';');
     if parts().filter(|part| !part.trim().is_empty()).count() < 2 {

@@ -69,7 +69,9 @@ impl BigQuery {
             return Ok(Answer::Now(wire::json(200, reply)));
         }
 
-        let earlier = request_id.and_then(|id| self.requests.get(id)).filter(|(first, job)| {
+        // The service is free to ignore the id of a query that only reads.
+        let known = request_id.filter(|_| job.statement() != "SELECT");
+        let earlier = known.and_then(|id| self.requests.get(id)).filter(|(first, job)| {
             *first == body && context.now < context.jobs.all[*job].created_at + REQUEST_ID_MS
         });
         let index = earlier.map_or(context.jobs.all.len(), |(_, job)| *job);
@@ -123,6 +125,10 @@ fn prepare(
     };
     script::check_parameters(sql, query)?;
     check_destination(&job, query)?;
+    check_properties(query)?;
+    if configuration["copy"]["writeDisposition"] == "WRITE_TRUNCATE_DATA" {
+        return Err(Refusal::invalid("A copy cannot have the disposition WRITE_TRUNCATE_DATA."));
+    }
     apply_limits(&mut job, configuration)?;
     Ok(job)
 }
@@ -161,6 +167,15 @@ fn check_destination(job: &Job, query: &Value) -> Result<(), Refusal> {
     }
 }
 
+fn check_properties(query: &Value) -> Result<(), Refusal> {
+    let all = query["connectionProperties"].as_array().map_or(&[][..], Vec::as_slice);
+    let is_repeated = |at: usize| all[..at].iter().any(|it| it["key"] == all[at]["key"]);
+    if (0..all.len()).any(is_repeated) {
+        return Err(Refusal::invalid("Duplicate connection property."));
+    }
+    Ok(())
+}
+
 /// Makes the job fail if it runs in the wrong place, would cost too much or takes too long.
 fn apply_limits(job: &mut Job, configuration: &Value) -> Result<(), Refusal> {
     let billed = resource::bytes_billed(&job.scenario);
@@ -171,9 +186,10 @@ fn apply_limits(job: &mut Job, configuration: &Value) -> Result<(), Refusal> {
         Some(("notFound", format!("Not found: Dataset was not found in location {}", job.location)))
     } else {
         cap.filter(|&cap| billed > cap).map(|cap| {
-            let message = format!(
-                "Query exceeded limit for bytes billed: {cap}. {billed} or higher required."
-            );
+            let mut message = format!("Query exceeded limit for bytes billed: {cap}.");
+            if !scenario.row_security {
+                message += &format!(" {billed} or higher required.");
+            }
             ("bytesBilledLimitExceeded", message)
         })
     };

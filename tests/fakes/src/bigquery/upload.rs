@@ -108,7 +108,8 @@ fn split<'a>(bytes: &'a [u8], mark: &str) -> Option<(&'a [u8], &'a [u8])> {
     Some((&bytes[..at], &bytes[at + mark.len()..]))
 }
 
-/// Starts the load. In a CSV, a line is bad if it has more or fewer fields than the first.
+/// Starts the load. In a CSV, a line is bad if it has more or fewer fields than the first, or if
+/// what goes into the column `n` of an existing table is no number.
 fn start(
     request: &Value,
     file: &[u8],
@@ -125,7 +126,17 @@ fn start(
     let width = |line: &str| separator.map(|separator| line.matches(separator).count());
     let expected = text.lines().next().and_then(width);
     let lines = text.lines().zip(1..).skip(number("skipLeadingRows") as usize);
-    let (good, bad): (Vec<(_, u64)>, Vec<_>) = lines.partition(|(line, _)| width(line) == expected);
+    let fits = |line: &str| {
+        let Some(separator) = separator.filter(|_| load["autodetect"] == false) else {
+            return true;
+        };
+        let mut header = text.lines().next().unwrap_or_default().split(separator);
+        let by_name = load["sourceColumnMatch"] == "NAME";
+        let place = if by_name { header.position(|name| name == "n") } else { Some(0) };
+        place.and_then(|at| line.split(separator).nth(at)).is_some_and(|n| n.parse::<i64>().is_ok())
+    };
+    let (good, bad): (Vec<(_, u64)>, Vec<_>) =
+        lines.partition(|(line, _)| width(line) == expected && fits(line));
 
     let scenario = &mut context.jobs.all[index].scenario;
     (scenario.affected, scenario.bytes) = (good.len() as u64, file.len() as u64);

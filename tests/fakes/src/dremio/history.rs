@@ -47,10 +47,10 @@ fn summary(job: &Job, context: &Context) -> Value {
     let mut summary = item(job, context);
     if job.outcome(context.now) == Outcome::Failed {
         let column = job.scenario.column;
-        let range = job.scenario.line.map(|line| {
+        let range = status::failure_line(job).map(|line| {
             json!({ "startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 3 })
         });
-        let message = job.failure_message();
+        let message = status::failure_message(job);
         summary["failureInfo"] =
             json!({ "message": message, "errors": [{ "message": message, "range": range }] });
     }

@@ -7,6 +7,7 @@ mod history;
 mod limits;
 mod results;
 mod status;
+mod system;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -114,7 +115,8 @@ fn login(call: &Call, context: &mut Context) -> Result<Response, Refusal> {
 fn submit(call: &Call, context: &mut Context, project: &str) -> Result<Value, Refusal> {
     let body = call.json()?;
     let submit = Submit::deserialize(&body).map_err(|error| Refusal::invalid(error.to_string()))?;
-    let job = Job { configuration: body, ..plain_job(context, project, &submit.sql)? };
+    let mut job = Job { configuration: body, ..plain_job(context, project, &submit.sql)? };
+    system::check_access(&mut job, context);
     let reply = json!({ "id": job.id });
     context.jobs.add(job);
     Ok(reply)

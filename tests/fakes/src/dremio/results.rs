@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::status;
+use super::{status, system};
 use crate::data::{Cell, Encoding, Generated, Kind, Page, Table, civil, put, put_plain};
 use crate::fake::Context;
 use crate::job::Job;
@@ -27,10 +27,11 @@ pub(super) fn page(call: &Call, job: &Job, context: &Context) -> Result<Response
     if job.results_expired(context.now) {
         return Err(Refusal::invalid(format!("Job '{}' output doesn't exist", job.id)));
     }
-    let table = table(job);
+    let table = system::table(job, context).unwrap_or_else(|| table(job));
+    let count = if system::reads_jobs(job) { table.len() } else { row_count(job) };
     let range = offset..offset + u64::from(limit);
     let page = table.served_page(&Rows, range, usize::MAX, &job.scenario, context.effect);
-    Ok(wire::json_bytes(200, write(row_count(job), &table, &page)))
+    Ok(wire::json_bytes(200, write(count, &table, &page)))
 }
 
 /// The body of a results reply that holds `rows` of workload W, out of `total` rows.
@@ -48,9 +49,14 @@ fn writes_rows(job: &Job) -> bool {
     job.is_dml() || job.statement() == "CREATE_TABLE_AS_SELECT"
 }
 
-/// For a write this counts the rows written, not the one row of its summary.
+/// Executors count rows: for a write those written, not the one row of its summary. What the
+/// coordinator answers by itself is not counted.
 pub(super) fn row_count(job: &Job) -> u64 {
-    if writes_rows(job) { job.scenario.affected } else { table(job).len() }
+    match job.statement() {
+        "SELECT" | "SCRIPT" => table(job).len(),
+        _ if writes_rows(job) => job.scenario.affected,
+        _ => 0,
+    }
 }
 
 fn table(job: &Job) -> Table {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{catalog, results};
 use crate::data::civil;
 use crate::fake::Context;
-use crate::job::Job;
+use crate::job::{Job, without_header};
 use crate::{Millis, Outcome};
 
 const FIRST_WAITING_STATES: &[&str] = &["NOT_SUBMITTED", "ENQUEUED", "STARTING"];
@@ -36,6 +36,21 @@ pub(super) fn state<'a>(job: &'a Job, context: &'a Context) -> &'a str {
     })
 }
 
+/// The line that a failure points at, in the text as it was sent.
+pub(super) fn failure_line(job: &Job) -> Option<u32> {
+    let header_lines = u32::from(without_header(&job.sql) != job.sql);
+    job.scenario.line.map(|line| line + header_lines)
+}
+
+/// Only the parser's messages tell the place.
+pub(super) fn failure_message(job: &Job) -> String {
+    let message = job.failure_message();
+    match failure_line(job).filter(|_| job.scenario.fail.as_deref() == Some("parse")) {
+        Some(line) => format!("{message} at line {line}, column {}.", job.scenario.column),
+        None => message,
+    }
+}
+
 pub(super) fn cancellation_reason(job: &Job, now: Millis) -> Option<String> {
     let by_server = job.scenario.killed.clone().filter(|_| job.stopped_at().is_none());
     (job.outcome(now) == Outcome::Canceled)
@@ -46,13 +61,18 @@ pub(super) fn status(job: &Job, context: &Context) -> Value {
     let now = context.now;
     let outcome = job.outcome(now);
     let succeeded = outcome == Outcome::Succeeded;
-    let error = (outcome == Outcome::Failed).then(|| job.failure_message());
+    // The routes of Dremio's own UI hide an attempt that failed. This one does not.
+    let (word, error) = if job.is_between_attempts(now) {
+        ("FAILED", Some("New schema found and recorded. Please reattempt the query.".into()))
+    } else {
+        (state(job, context), (outcome == Outcome::Failed).then(|| failure_message(job)))
+    };
     let acceleration = |name: &str| {
         (succeeded && job.scenario.reflections).then(|| json!({ name: catalog::relationships() }))
     };
     if context.settings.first_model {
         return json!({
-            "jobState": state(job, context),
+            "jobState": word,
             "rowCount": succeeded.then(|| results::row_count(job)),
             "errorMessage": error,
             "startedAt": time(job.attempt_at(now)),
@@ -71,7 +91,7 @@ pub(super) fn status(job: &Job, context: &Context) -> Value {
     };
     let scheduled = job.runs_at(now) <= now.min(job.ends_at());
     json!({
-        "jobState": state(job, context),
+        "jobState": word,
         "rowCount": row_count,
         "errorMessage": error.unwrap_or_default(),
         "startedAt": time(job.attempt_at(now)),

@@ -1,6 +1,6 @@
 //! What jobs do to tables: those with a destination, and `CREATE TABLE` or `DROP TABLE dataset.name`.
 
-use super::Warehouse;
+use super::{Table, Warehouse};
 use crate::Outcome;
 use crate::bigquery::resource;
 use crate::fake::Context;
@@ -18,10 +18,19 @@ impl Warehouse {
             };
             let dataset = self.datasets(&project, context).get(&dataset);
             let table = dataset.and_then(|dataset| dataset.tables.get(&name));
+            let Job { scenario, configuration, .. } = &mut context.jobs.all[index];
+            let load = &configuration["load"];
+            let is_text = load["sourceFormat"] == "CSV";
             if how == "WRITE_EMPTY" && table.is_some_and(|table| table.rows > 0) {
-                let scenario = &mut context.jobs.all[index].scenario;
                 scenario.fail = Some("duplicate".into());
                 scenario.message = Some(format!("Already Exists: Table {name}"));
+            } else if is_text
+                && table.is_none()
+                && load["autodetect"] != true
+                && load["schema"].is_null()
+            {
+                scenario.fail = Some("invalid".into());
+                scenario.message = Some("No schema specified on job or table.".into());
             }
             self.writing.push(index);
         }
@@ -41,6 +50,10 @@ impl Warehouse {
         match how.as_str() {
             "DROP" => _ = tables.remove(&name),
             "WRITE_APPEND" => tables.entry(name).or_default().rows += job.scenario.affected,
+            // The schema goes, and with it descriptions and policy tags.
+            "WRITE_TRUNCATE" => {
+                tables.insert(name, Table { rows: job.scenario.affected, ..Table::default() });
+            }
             _ => tables.entry(name).or_default().rows = job.scenario.affected,
         }
         Some(())
@@ -62,5 +75,9 @@ fn write_of(job: &Job) -> Option<Write> {
         _ => return None,
     };
     let (dataset, table) = job.sql.split_whitespace().nth(2)?.split_once('.')?;
-    Some(([job.project.clone(), dataset.into(), table.into()], how.into()))
+    // The project of `defaultDataset` has no bearing on a name that has its own dataset.
+    let mut properties = settings["connectionProperties"].as_array().into_iter().flatten();
+    let chosen = properties.find(|property| property["key"] == "dataset_project_id");
+    let project = chosen.and_then(|property| property["value"].as_str()).unwrap_or(&job.project);
+    Some(([project.into(), dataset.into(), table.into()], how.into()))
 }
