@@ -47,3 +47,20 @@ test("Run does not wait for the estimate, because the cap stops the job", async 
   await app.button("Run anyway").click();
   await app.expectStatus("Completed");
 });
+
+test("an estimate that is no promise says so", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "" });
+  for (const [sql, estimate] of [
+    ["SELECT 1 -- fake: bytes=9663676416 accuracy=UPPER_BOUND", "at most 9 GiB · $0.05"],
+    ["SELECT 1 -- fake: row_security", "an unknown amount"],
+    ["SELECT 1 -- fake: bytes=9663676416\n; CALL p()", "at least 9 GiB · $0.05"],
+    ["DROP TABLE t; SELECT 1", "an unknown amount"],
+    [`${huge}\n; CALL p()`, "at least 4.2 TiB · $26.25 · over the cap"],
+  ]) {
+    await app.write(sql);
+    await expect(app.estimate).toHaveText(`Will process ${estimate}`);
+  }
+  await app.runButton.click();
+  await expect(app.dialog("over the cost cap")).toContainText("At least 4.2 TiB to process, costing at least $26.25");
+});

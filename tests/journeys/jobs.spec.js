@@ -132,7 +132,7 @@ test("a server that cannot be used gets a message naming the cause", async ({ pa
 test("a submit whose reply was lost is unknown, and is never sent again", async ({ page, site }) => {
   const lake = site.dremio("Lake");
   await lake.fault({ effect: "lose_reply", on: "POST /sql" });
-  const app = await Workbench.start(page, site, "Lake", "INSERT INTO t VALUES (1)");
+  const app = await Workbench.start(page, site, "Lake", "SELECT 1");
   await app.expectStatus("Failed to confirm: outcome unknown");
   await expect(app.alert).toContainText("may or may not have started");
   await app.button("Recheck").click();
@@ -140,6 +140,15 @@ test("a submit whose reply was lost is unknown, and is never sent again", async 
   await app.reload();
   await app.expectStatus("Failed to confirm");
   expect(await lake.jobs()).toHaveLength(1);
+});
+
+test("a write that the browser resent has its duplicate canceled", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  await lake.fault({ effect: "resend", on: "POST /sql" });
+  const app = await Workbench.start(page, site, "Lake", "INSERT INTO t VALUES (1) -- fake: run_ms=600000");
+  await expect(page.getByText("was canceled before it completed")).toBeVisible();
+  await app.expectStatus("Running");
+  expect((await lake.jobs()).map((job) => job.outcome)).toEqual(["canceled", "running"]);
 });
 
 test("a link opens a tab once, runs nothing and defines nothing", async ({ page, site }) => {

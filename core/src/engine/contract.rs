@@ -11,7 +11,8 @@ use crate::{
     catalog::{Description, EntryPage},
     connection::Secret,
     job::{
-        CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Position, Problem, ServerJobs,
+        Accuracy, CostGuard, JobDetails, JobHandle, JobSpec, JobStatus, Pace, Position, Problem,
+        ServerJobs,
     },
     result::Column,
 };
@@ -21,14 +22,17 @@ use crate::{
 pub(crate) trait Engine {
     fn traits(&self) -> Traits;
 
+    /// Waits out whatever would hold up a submit, such as a `Retry-After` or a request budget.
+    async fn wait_for_turn(&self) {}
+
+    /// Whether the server has told us to wait, so that a call made now would not leave at once.
+    fn is_throttled(&self) -> bool {
+        false
+    }
+
     /// Starts a job and answers without waiting for it. `id` is unique to the job and the same on
     /// each attempt. An engine with `own_job_ids` adopts a job that already has it.
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update>;
-
-    /// Like `submit`, but may wait up to `hold` and bring the first rows.
-    async fn submit_and_hold(&self, id: &str, spec: &JobSpec, _hold: Duration) -> Result<Update> {
-        self.submit(id, spec).await
-    }
 
     /// The job's status. An engine that can long-poll waits up to `hold` for the job to end.
     async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update>;
@@ -92,13 +96,19 @@ pub(crate) trait Engine {
         Err(unsupported("open a job by its id"))
     }
 
+    /// Looks for the job of a `submit` that got no reply, on an engine without `own_job_ids`.
+    /// `None` does not mean that it never ran.
+    async fn find_unconfirmed(&self, _id: &str, _spec: &JobSpec) -> Result<Option<JobDetails>> {
+        Ok(None)
+    }
+
     /// The jobs that it ran for a script that has ended.
     async fn statements(&self, _script: &JobHandle) -> Result<Statements> {
         Err(unsupported("run a script as one job"))
     }
 
-    /// The bytes that a query would process.
-    async fn estimate(&self, _spec: &JobSpec) -> Result<u64> {
+    /// The bytes that a query would process, and how sure that is.
+    async fn estimate(&self, _spec: &JobSpec) -> Result<(u64, Accuracy)> {
         Err(unsupported("estimate a query"))
     }
 
@@ -144,6 +154,7 @@ pub(crate) struct Paging {
 /// An engine's answer about a job.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Update {
+    /// The handle to ask with from now on.
     pub handle: JobHandle,
     /// On an engine that is not resumable, success means that rows have begun to come.
     pub status: JobStatus,

@@ -1,18 +1,8 @@
 //! The contract that an engine fulfils, and the engines that do.
 
-/// Declares an API's JSON objects. Every member is optional, and unknown ones survive a round trip.
-macro_rules! resources {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$attr:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        pub(super) struct $name {
-            $($(#[$attr])* #[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
-            #[serde(flatten)]
-            pub other: serde_json::Map<String, serde_json::Value>,
-        }
-    )*};
-}
+// First, so that the engines can use its macros.
+#[macro_use]
+mod resource;
 
 mod bigquery;
 mod budget;

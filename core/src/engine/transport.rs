@@ -59,11 +59,21 @@ impl Transport {
         Call { transport: self, request, body: Vec::new(), signing: Signing::Usual, climbs }
     }
 
-    async fn exchange(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
-        let quiet = self.quiet_until.get() - self.platform.clock.now();
-        if quiet > 0 {
-            self.platform.clock.sleep(Duration::from_millis(quiet as u64).min(TIMEOUT)).await;
+    /// What is left of the latest `Retry-After`, if anything.
+    pub(super) fn throttled_for(&self) -> Option<Duration> {
+        let left = u64::try_from(self.quiet_until.get() - self.platform.clock.now()).ok()?;
+        // More than the longest wait is left only if the clock was set back.
+        Some(Duration::from_millis(left)).filter(|left| !left.is_zero() && *left <= TIMEOUT)
+    }
+
+    pub(super) async fn wait_out_throttle(&self) {
+        while let Some(left) = self.throttled_for() {
+            self.platform.clock.sleep(left).await;
         }
+    }
+
+    async fn exchange(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
+        self.wait_out_throttle().await;
         let server = || self.root.clone();
         let timeout = self.platform.clock.sleep(TIMEOUT);
         match crate::race::until(timeout, self.platform.http.send(request)).await {

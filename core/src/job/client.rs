@@ -33,6 +33,8 @@ pub struct Client {
 
 /// Hears what happens on the way to a call's answer.
 pub(crate) trait Watcher {
+    /// The engine gave the job's handle, which may differ from the one that it was asked with.
+    fn located(&self, handle: &JobHandle);
     /// The engine told of a job that has not ended.
     fn progressed(&self, status: JobStatus);
     /// The call is held up by `Some` error, or no longer is.
@@ -100,7 +102,8 @@ impl Client {
         let unbilled = || Error::Invalid("This connection does not bill by the byte.".into());
         let guard = self.traits.cost_guard.ok_or_else(unbilled)?;
         spec.parameters.iter().try_for_each(Parameter::check)?;
-        Ok(guard.cost(self.engine.estimate(spec).await?))
+        let (bytes, accuracy) = self.engine.estimate(spec).await?;
+        Ok(guard.cost_with(bytes, accuracy))
     }
 
     /// Whether running `spec` could change anything.

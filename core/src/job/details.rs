@@ -82,7 +82,7 @@ pub struct ServerJobs {
 /// A job in the server's list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ServerJob {
-    /// The text by which it can be opened.
+    /// The text by which it can be opened. Empty if the server hides the job from us.
     pub id: String,
     /// Who ran it.
     pub user: Option<String>,

@@ -8,9 +8,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    engine::{Page, Update, surely_not_started},
+    engine::{Page, Update},
     result::Results,
-    sql,
 };
 
 /// How many polls in a row may find a job in a state that should be brief.
@@ -51,10 +50,11 @@ impl Success {
 }
 
 impl Client {
-    /// Runs a job and waits up to `limit` for it, in as few calls as the engine allows.
+    /// Runs a job and waits up to `limit` for it. As with [`submit`](Self::submit), the job never
+    /// runs twice.
     pub async fn query(&self, sql: &str, limit: Duration) -> Result<Waited> {
         let began = self.platform.clock.now();
-        let update = self.send(&self.new_id(), &JobSpec::query(sql), Some(limit), || false).await;
+        let update = self.send(&self.new_id(), &JobSpec::query(sql), &()).await;
         match update {
             Ok(update) => {
                 Ok(self
@@ -70,7 +70,7 @@ impl Client {
     /// The job never runs twice. [`Error::Unconfirmed`] means that it may have started all the
     /// same; after any other error it has not.
     pub async fn submit(&self, spec: &JobSpec) -> Result<JobHandle> {
-        Ok(self.send(&self.new_id(), spec, None, || false).await?.handle)
+        Ok(self.send(&self.new_id(), spec, &()).await?.handle)
     }
 
     /// Waits up to `limit` for a job to end. An error concerns the call, not the job, which can
@@ -115,46 +115,6 @@ impl Client {
         JobKey::new(self.platform.clock.now(), self.platform.random.next_u64()).job_id(0)
     }
 
-    /// Submits as `id`, repeating only where that cannot start a second job, and only until the
-    /// caller has `lost_interest`.
-    pub(crate) async fn send(
-        &self,
-        id: &str,
-        spec: &JobSpec,
-        hold: Option<Duration>,
-        lost_interest: impl Fn() -> bool,
-    ) -> Result<Update> {
-        spec.check()?;
-        self.upload(id, spec, &lost_interest).await?;
-        let spec =
-            &JobSpec { sql: sql::for_engine(spec, self.capabilities()).text, ..spec.clone() };
-        let mut doubt = None;
-        let mut attempt = async || {
-            if lost_interest() {
-                return Err(Error::Canceled);
-            }
-            let sent = match hold {
-                Some(hold) => self.engine.submit_and_hold(id, spec, hold).await,
-                None => self.engine.submit(id, spec).await,
-            };
-            sent.inspect_err(|error| {
-                if !surely_not_started(error) {
-                    doubt = Some(error.clone());
-                }
-            })
-        };
-        let sent = match self.capabilities().own_job_ids {
-            true => self.retry(Patience::Brief, attempt).await,
-            false => attempt().await,
-        };
-        // A later refusal does not undo an earlier attempt that may have got through.
-        sent.map_err(|error| match (doubt, error) {
-            (Some(_), error @ Error::SignInNeeded) => Error::Unconfirmed(Box::new(error)),
-            (Some(cause), _) => Error::Unconfirmed(Box::new(cause)),
-            (None, error) => error,
-        })
-    }
-
     /// Polls on from the latest `update` until the job ends or `limit` has passed.
     pub(crate) async fn wait_from(&self, mut update: Update, limit: Duration) -> Result<Update> {
         let began = self.platform.clock.now();
@@ -162,6 +122,7 @@ impl Client {
         // The reply to a submit was not held, so the first long poll need not wait its turn.
         let mut interval = Duration::ZERO;
         loop {
+            self.tell(|watcher| watcher.located(&update.handle));
             stuck_polls = if update.stuck.is_some() { stuck_polls + 1 } else { 0 };
             if let Some(problem) = update.stuck.take().filter(|_| stuck_polls >= STUCK_POLLS) {
                 update.status.state = JobState::Ended(Outcome::Failed(problem));

@@ -9,6 +9,7 @@ mod pace;
 mod parameter;
 mod record;
 mod retry;
+mod send;
 mod upload;
 
 pub use self::{
@@ -20,4 +21,4 @@ pub use self::{
     parameter::*,
     record::*,
 };
-pub(crate) use self::{client::Watcher, pace::Pace, retry::Patience};
+pub(crate) use self::{client::Watcher, pace::Pace, retry::Patience, send::Sender};

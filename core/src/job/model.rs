@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Parameter;
+use super::{Accuracy, Parameter};
 use crate::{Error, Millis, Result};
 
 /// What to run.
@@ -87,9 +87,14 @@ pub struct JobHandle {
     pub kind: JobKind,
     /// Whether it changes data, so that its rows are only a summary.
     pub writes: bool,
-    /// How long its submit took, where a repeated request would have started a second job.
+    /// What its SQL was marked with, where a request that arrives twice starts two jobs.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub submit_took: Option<Millis>,
+    pub mark: Option<String>,
+    /// The ids of other jobs that its submit started.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub duplicates: Vec<String>,
+    /// How many lines the engine's copy of the SQL has above the user's.
+    pub header_lines: u32,
 }
 
 /// How far a job has come.
@@ -185,10 +190,12 @@ pub struct Problem {
     pub advice: Option<String>,
     /// The fault was the service's and has probably passed, so a new job may succeed.
     pub passing: bool,
-    /// Its byte cap stopped the job, before the statement that would have passed it.
+    /// Its byte cap stopped the job.
     pub over_byte_cap: bool,
     /// How many bytes the engine says that it would bill.
     pub bytes_needed: Option<u64>,
+    /// How sure that figure is.
+    pub accuracy: Accuracy,
     /// Where in the job's SQL the engine found the fault.
     pub position: Option<Position>,
 }

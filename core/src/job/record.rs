@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{JobHandle, JobKind, JobSpec, JobState, JobStatus, Outcome, Phase};
 use crate::{Error, Millis, sql};
 
+/// What the id of each job that we submit starts with.
+pub(crate) const JOB_ID_PREFIX: &str = "jobdeck_";
+
 /// Our own id for a job. Keys sort newest first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JobKey(pub(crate) String);
@@ -31,11 +34,11 @@ impl JobKey {
             .map_or(&self.0, |(key, _)| key)
     }
 
-    /// The id under which the job is submitted: 35 characters at first, to fit a `requestId`.
+    /// The id under which the job is submitted.
     pub(crate) fn job_id(&self, restarts: u32) -> String {
         match restarts {
-            0 => format!("jobdeck_{self}"),
-            _ => format!("jobdeck_{self}_{restarts}"),
+            0 => format!("{JOB_ID_PREFIX}{self}"),
+            _ => format!("{JOB_ID_PREFIX}{self}_{restarts}"),
         }
     }
 }

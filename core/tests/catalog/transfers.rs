@@ -88,6 +88,29 @@ fn dremio_gets_sql_in_which_answers_stay_text() {
     ] {
         let record = browser.run(browser.fill(action, at, &changes));
         assert_eq!(record.state().phase(), Phase::Completed);
-        assert_eq!(browser.last_configuration()["sql"], expected);
+        let marked = format!("/* jobdeck_{} */\n{expected}", record.key);
+        assert_eq!(browser.last_configuration()["sql"], marked);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn replacing_rows_keeps_the_table_and_replacing_the_table_names_the_loss() {
+    for (action, at, changes, choices) in [
+        ("load", "p1/sales", vec![("source", "uris"), ("uris", "gs://b/f.csv")], 2),
+        ("query", "p1/sales", vec![("sql", "SELECT 1")], 2),
+        ("copy", "p1/sales/orders", vec![], 1),
+    ] {
+        for existing in ["WRITE_TRUNCATE", "WRITE_TRUNCATE_DATA"].into_iter().take(choices) {
+            let browser = Browser::new(BigQuery);
+            let into = [("dataset", "analytics"), ("table", "events"), ("existing", existing)];
+            let form = browser.fill(action, at, &[&changes[..], &into].concat());
+            let warning = browser.page.call(form.clone()).unwrap().warning.unwrap();
+            assert_eq!(browser.run(form).state().phase(), Phase::Completed);
+            let table = browser.describe("p1/analytics/events").unwrap();
+            assert_eq!(table.rows, Some(3));
+            let is_stripped = table.fields[0].name != "event_id";
+            assert_eq!(is_stripped, existing == "WRITE_TRUNCATE");
+            assert_eq!(warning.contains("loses its row access policies"), is_stripped, "{warning}");
+        }
     }
 }

@@ -67,3 +67,23 @@ fn an_upload_shows_progress_and_a_cancel_leaves_no_job() {
     assert_eq!(browser.page.ended(&job).state().phase(), Phase::Canceled);
     assert!(browser.world.jobs(BigQuery).is_empty());
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_csv_goes_into_a_table_by_the_names_in_its_header() {
+    let swapped = "label,n\na,1\n";
+    for existing in ["WRITE_APPEND", "WRITE_TRUNCATE_DATA"] {
+        for (text, change, phase) in [
+            (swapped, ("header_rows", "1"), Phase::Completed),
+            (swapped, ("match_by", "POSITION"), Phase::Failed),
+            ("1,a\n", ("header_rows", "0"), Phase::Completed),
+        ] {
+            let browser = Browser::new(BigQuery);
+            // The first load finds no table, so it has to guess the columns.
+            let first =
+                browser.run(browser.load("n,label\n1,a\n".into(), &[("existing", existing)]));
+            assert_eq!(first.state().phase(), Phase::Completed);
+            let second = browser.run(browser.load(text.into(), &[("existing", existing), change]));
+            assert_eq!(second.state().phase(), phase, "{existing} {change:?}");
+        }
+    }
+}

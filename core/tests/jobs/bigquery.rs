@@ -196,18 +196,6 @@ fn jobs_of_every_kind_run_again_from_the_servers_copy() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_script_that_the_cap_stops_is_not_called_free() {
-    let world = World::new();
-    let page = world.page();
-    for (sql, advice) in [("SELECT 1", "Nothing was billed"), ("DELETE t; SELECT 1", "were billed")]
-    {
-        let capped = page.ended(&page.run(BigQuery, &format!("{sql} -- fake: bytes=5e12")));
-        assert!(problem(&capped).advice.as_ref().unwrap().contains(advice), "{capped:?}");
-        assert_eq!(capped.status.warnings, []);
-    }
-}
-
-#[wasm_bindgen_test(unsupported = test)]
 fn a_script_in_another_project_has_its_statements_listed_there() {
     let world = World::new();
     let other = world.client_of(&BigQuery.connection().with("project", "p2"));
@@ -216,4 +204,81 @@ fn a_script_in_another_project_has_its_statements_listed_there() {
     let page = world.page();
     let job = page.call(OpenJob { connection: BigQuery.name(), id }).unwrap().key;
     assert_eq!(page.ended(&job).script.map(|it| (it.statements, it.note)), Some((2, None)));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_two_part_name_is_in_the_contexts_project_and_stays_there_in_a_rerun() {
+    let world = World::new();
+    let page = world.page();
+    let client = world.client(BigQuery);
+    let has = |project: &str, table: &str| {
+        let url = format!(
+            "{}/bigquery/v2/projects/{project}/datasets/archive/tables/{table}",
+            BigQuery.url()
+        );
+        let request = http::Request::get(url).body(Vec::new()).unwrap();
+        world.run(world.platform.http.send(request)).unwrap().status() == 200
+    };
+    let zone = r#"{"query":{"connectionProperties":[{"key":"time_zone","value":"UTC"}]}}"#;
+    let foreign = r#"{"query":{"defaultDataset":{"projectId":"prod","datasetId":"sales"}}}"#;
+    for (table, context, settings, project) in [
+        ("a", &["prod", "sales"][..], "", "prod"),
+        ("b", &["prod"], "", "prod"),
+        ("c", &["prod", "sales"], zone, "prod"),
+        ("d", &[], "", "p1"),
+        ("e", &[], foreign, "p1"),
+    ] {
+        let spec = JobSpec {
+            context: context.iter().map(|part| part.to_string()).collect(),
+            settings: settings.into(),
+            ..JobSpec::query(format!("CREATE TABLE archive.{table} (n INT64)"))
+        };
+        let id = world.run(client.submit(&spec)).unwrap().id;
+        let job = page.call(OpenJob { connection: BigQuery.name(), id }).unwrap().key;
+        assert_eq!(page.ended(&job).state().phase(), Phase::Completed);
+        assert_eq!([has("prod", table), has("p1", table)], [project == "prod", project == "p1"]);
+
+        let mut again = page.call(PrepareRerun { job }).unwrap();
+        again.settings.retain(|c| !c.is_whitespace());
+        assert_eq!(again, spec);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_statement_that_makes_a_table_has_no_result_and_an_empty_select_has_one() {
+    for (sql, has_result) in [
+        ("CREATE TABLE sales.t AS SELECT 1", false),
+        ("CREATE TABLE sales.t (n INT64)", false),
+        ("CREATE VIEW sales.v AS SELECT 1", false),
+        ("SELECT -- fake: rows=0", true),
+    ] {
+        let world = World::new();
+        let page = world.page();
+        let done = page.ended(&page.run(BigQuery, sql));
+        assert_eq!(done.status.stats.rows_returned, has_result.then_some(0), "{sql}");
+        let reloaded = world.page();
+        for page in [page, reloaded] {
+            let opened = page.call(OpenResult { job: done.key.clone() }).unwrap();
+            assert_eq!(!opened.columns.is_empty(), has_result, "{sql}");
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn jobs_that_are_redacted_are_listed_as_such() {
+    let world = World::new();
+    world.fake(BigQuery).settings.viewer = true;
+    for (user, sql) in [("analyst", "SELECT 1"), ("ceo", "SELECT -- fake: fail=invalid")] {
+        world.fake(BigQuery).add_job("p1", user, sql, 0).unwrap();
+    }
+    let page = world.page();
+    let list = ListServerJobs { connection: BigQuery.name(), all_users: true, page: None };
+    let jobs = page.call(list).unwrap().jobs;
+    let lines: Vec<_> = jobs.iter().map(|job| (&*job.summary.title, job.summary.phase)).collect();
+    assert_eq!(
+        lines,
+        [("Another user’s job (details hidden)", Phase::Failed), ("SELECT 1", Phase::Completed)]
+    );
+    let refusal = page.call(OpenJob { connection: BigQuery.name(), id: jobs[0].id.clone() });
+    assert!(refusal.unwrap_err().to_string().contains("not allowed to see"));
 }

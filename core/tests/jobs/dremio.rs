@@ -148,3 +148,54 @@ fn a_cancel_that_a_running_job_refuses_is_sent_again() {
     page.call(Cancel { job: job.clone() }).unwrap();
     assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn rows_that_dremio_does_not_count_all_come() {
+    for server in [Dremio, DremioCloud] {
+        for (verb, rows) in [("SHOW", 3), ("DESCRIBE", 500), ("EXPLAIN", 1201), ("SHOW", 0)] {
+            let world = World::new();
+            let sql = format!("{verb} t -- fake: rows={rows}");
+            assert_eq!(world.cells(&world.results(server, &sql)).len(), rows, "{sql}");
+
+            let page = world.page();
+            let job = page.ended(&page.run(server, &sql)).key;
+            page.call(OpenResult { job: job.clone() }).unwrap();
+            assert_eq!(page.ended(&job).status.stats.rows_returned, Some(rows as u64), "{sql}");
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_attempt_that_dremio_repeats_is_no_failure() {
+    for server in [Dremio, DremioCloud] {
+        for (ending, phase) in [("", Phase::Completed), ("fail=invalid", Phase::Failed)] {
+            let world = World::new();
+            let page = world.page();
+            let sql = format!("INSERT t -- fake: restart_ms=900 failed_ms=600 {ending}");
+            let done = page.ended(&page.run(server, &sql));
+            assert_eq!(done.state().phase(), phase, "{server:?}");
+            assert!(done.timeline.last().unwrap().at >= world.jobs(server)[0].ends_at as i64);
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn map_keys_may_lack_their_seconds() {
+    let map = |key: &str| {
+        let entry = format!(
+            r#"[{{"name":"key","type":{{"name":"{key}"}}}},{{"name":"value","type":{{"name":"INTEGER"}}}}]"#
+        );
+        format!(
+            r#"{{"name":"{key}","type":{{"name":"MAP","subSchema":[{{"type":{{"name":"STRUCT","subSchema":{entry}}}}}]}}}}"#
+        )
+    };
+    let schema = format!("[{},{}]", map("TIME"), map("TIMESTAMP"));
+    let row = |seconds: &str| {
+        format!(
+            r#"[{{"TIME":{{"20:05{seconds}":1}},"TIMESTAMP":{{"2013-02-10T00:00{seconds}":2}}}}]"#
+        )
+    };
+    let cells = decoded(Dremio, &schema, &row("")).unwrap();
+    assert!(cells[0][0].contains("20:05:00"), "{cells:?}");
+    assert_eq!(cells, decoded(Dremio, &schema, &row(":00.000")).unwrap());
+}

@@ -60,7 +60,7 @@ fn dremios_submit_is_never_resent() {
         let world = World::new();
         let page = world.page();
         world.fault(Dremio, "POST /sql", 1, effect.clone());
-        let job = page.run(Dremio, "INSERT t");
+        let job = page.run(Dremio, "SELECT 1");
         assert_eq!(page.ended(&job).state().phase(), phase, "{effect:?}");
         assert_eq!(page.call(Recheck { job }).is_err(), phase == Phase::Unknown);
         drop(page);
@@ -72,10 +72,14 @@ fn dremios_submit_is_never_resent() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_restart_during_the_submit_adopts_or_says_unknown() {
-    for (server, phase) in [(BigQuery, Phase::Completed), (Dremio, Phase::Unknown)] {
+    for (server, sql, phase) in [
+        (BigQuery, "INSERT t", Phase::Completed),
+        (Dremio, "INSERT t", Phase::Completed),
+        (Dremio, "SELECT 1", Phase::Unknown),
+    ] {
         let world = World::new();
         world.fault(server, server.submit(), 1, Effect::DelayReply(500));
-        let job = world.page().run(server, "INSERT t");
+        let job = world.page().run(server, sql);
         assert_eq!(world.page().ended(&job).state().phase(), phase);
         assert_eq!(world.jobs(server).len(), 1);
     }
@@ -110,19 +114,74 @@ fn an_unreachable_server_or_a_web_page_is_named_as_the_cause() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_submit_that_the_browser_resends_is_adopted_or_has_its_twin_named() {
+fn a_bigquery_query_is_billed_once_whatever_becomes_of_its_first_reply() {
+    for effect in [Effect::LoseReply, Effect::CutBody, Effect::StatusAfter(503), Effect::Resend] {
+        let world = World::new();
+        world.fault(BigQuery, "POST", 1, effect.clone());
+        assert_eq!(world.cells(&world.results(BigQuery, "SELECT -- fake: rows=3")).len(), 3);
+        assert_eq!(world.jobs(BigQuery).len(), 1, "{effect:?}");
+    }
+}
+
+/// A page whose connection to `server` has been told to keep quiet for a minute.
+fn throttled_page(world: &std::rc::Rc<World>, server: Server) -> Page {
+    let page = world.page();
+    let throttle = Effect::Status { status: 429, reason: String::new(), retry_after: Some(60) };
+    world.fault(server, "GET", 1, throttle);
+    page.send(OpenJob { connection: server.name(), id: "unknown".into() });
+    world.advance(1000);
+    page
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_that_waits_behind_a_retry_after_is_not_taken_for_sent() {
+    for server in Server::ALL {
+        let world = World::new();
+        let page = throttled_page(&world, server);
+        let job = page.run(server, "INSERT t");
+        world.advance(1000);
+        drop(page);
+        world.advance(3_600_000);
+        let never_sent = Outcome::Canceled(Some("It was never sent to the server.".into()));
+        assert_eq!(*world.page().ended(&job).state(), JobState::Ended(never_sent), "{server:?}");
+        assert_eq!(world.calls(server, server.submit()).len(), 0);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_that_waits_for_the_request_budget_is_not_taken_for_sent() {
     let world = World::new();
     let page = world.page();
-    world.fake(Dremio).settings.latency_ms = 40;
-    let warnings = |server: Server, sql| {
-        world.fault(server, server.submit(), 1, Effect::Resend);
-        page.ended(&page.run(server, sql)).status.warnings
-    };
-    assert_eq!((warnings(BigQuery, "INSERT t"), world.jobs(BigQuery).len()), (vec![], 1));
-    assert!(warnings(Dremio, "INSERT t")[0].message.contains(&world.jobs(Dremio)[0].id));
-    assert_eq!(warnings(Dremio, "INSERT t -- fake: fail=invalid"), []);
+    let jobs: Vec<_> = (0..40).map(|n| page.run(DremioCloud, &format!("SELECT {n}"))).collect();
+    drop(page);
+    let page = world.page();
+    world.advance(600_000);
+    let count = |phase| jobs.iter().filter(|job| page.job(job).state().phase() == phase).count();
+    let sent = world.jobs(DremioCloud).len();
+    assert_eq!((sent, count(Phase::Completed), count(Phase::Canceled)), (30, 30, 10));
+}
 
-    let job = page.ended(&page.run(Dremio, "INSERT t; INSERT t")).key;
-    let statements = page.call(GetStatements { job }).unwrap();
-    assert_eq!(statements.iter().map(|it| it.status.warnings.len()).collect::<Vec<_>>(), [0, 0]);
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_that_waits_can_be_canceled_at_once_and_otherwise_leaves_in_its_turn() {
+    for server in Server::ALL {
+        let world = World::new();
+        let page = throttled_page(&world, server);
+        let (kept, dropped) = (page.run(server, "SELECT 1"), page.run(server, "SELECT 2"));
+        page.call(Cancel { job: dropped.clone() }).unwrap();
+        world.advance(1000);
+        assert_eq!(page.job(&dropped).state().phase(), Phase::Canceled);
+        assert_eq!(page.ended(&kept).state().phase(), Phase::Completed);
+        assert_eq!(world.jobs(server).len(), 1);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_job_does_not_leave_while_the_store_says_that_it_has_not() {
+    let world = World::new();
+    let page = throttled_page(&world, Dremio);
+    let job = page.run(Dremio, "INSERT t");
+    world.advance(1000);
+    world.site.commit_error.replace(Some(Error::StorageFull));
+    assert!(problem(&page.ended(&job)).message.contains("storage is full"));
+    assert_eq!(world.jobs(Dremio).len(), 0);
 }

@@ -78,7 +78,7 @@ fn the_servers_list_pages_to_its_end_and_its_jobs_open_by_id() {
         let listed = open(&first.jobs[0].id).unwrap();
         assert!(listed.spec.sql.starts_with("SELECT 129"));
         assert_eq!(open(&format!(" {} ", listed.handle.unwrap().id)).unwrap().key, listed.key);
-        for unknown in ["nope", "..", ""] {
+        for unknown in ["nope", ".."] {
             assert!(open(unknown).unwrap_err().to_string().contains("has no job"));
         }
         assert_eq!(world.jobs(server).len(), 130);

@@ -3,13 +3,16 @@
 mod bigquery;
 mod cancel;
 mod connections;
+mod cost;
 mod crashes;
 mod dremio;
+mod duplicates;
 mod exactly_once;
 mod history;
 mod paging;
 mod polling;
 mod resume;
+mod statistics;
 mod trino;
 mod types;
 mod workspace;

@@ -26,11 +26,10 @@ fn a_slow_query_gives_its_handle_and_then_its_rows() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_quick_bigquery_query_is_one_request() {
+fn a_quick_bigquery_query_is_a_submit_and_one_poll() {
     let world = World::new();
     assert_eq!(world.cells(&world.results(BigQuery, "SELECT -- fake: rows=3")).len(), 3);
-    assert_eq!(world.fake(BigQuery).log().len(), 1);
-    assert_eq!(world.calls(BigQuery, "POST /queries").len(), 1);
+    assert_eq!(world.fake(BigQuery).log().len(), 2);
 }
 
 fn submit_and_wait(world: &World, server: Server, sql: String) -> Success {

@@ -254,3 +254,48 @@ fn an_outage_is_sat_out_for_30_seconds() {
         assert!(phase == Phase::Completed || ended.elapsed(0) / 1000 == 30, "{ended:?}");
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn no_statistic_fails_a_write() {
+    let members = [
+        "/stats/progressPercentage",
+        "/stats/processedBytes",
+        "/stats/queued",
+        "/stats/rootStage",
+        "/stats/rootStage/totalSplits",
+        "/stats/rootStage/stageId",
+        "/updateCount",
+        "/warnings",
+    ];
+    // A plan can be deeper than a JSON parser follows.
+    let deep = (0..100).fold(json!({}), |stage, _| json!({"subStages": [stage]}));
+    for member in members {
+        for value in statistics::odd_values().into_iter().chain([deep.clone()]) {
+            let mut last = json!({
+                "id": "q1", "updateType": "INSERT", "updateCount": 1, "warnings": [],
+                "stats": {"state": "FINISHED", "progressPercentage": 100, "processedBytes": 1,
+                    "queued": false, "rootStage": {"totalSplits": 1, "stageId": "0"}},
+            });
+            *last.pointer_mut(member).unwrap() = value;
+            let replies = [reply(Some(1), json!({})), Response::new(last.to_string().into())];
+            let (world, script) = setup("none", replies);
+            let page = open(&world, &script);
+            let done = page.ended(&run(&page, "INSERT INTO t VALUES 1"));
+            assert_eq!(done.state().phase(), Phase::Completed, "{member}");
+            assert!(done.status.stats.progress.is_none_or(|done| (0.0..=1.0).contains(&done)));
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_write_that_waits_behind_a_retry_after_is_not_taken_for_sent() {
+    let throttle = http::Response::builder().status(429).header("retry-after", "60");
+    let (world, script) = setup("none", [throttle.body(Vec::new()).unwrap()]);
+    let page = open(&world, &script);
+    run(&page, "SELECT 1");
+    let job = run(&page, "INSERT INTO t VALUES 1");
+    world.advance(1000);
+    drop(page);
+    assert_eq!(open(&world, &script).ended(&job).state().phase(), Phase::Canceled);
+    assert_eq!(script.lines().len(), 1);
+}

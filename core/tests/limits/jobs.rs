@@ -67,18 +67,29 @@ fn a_bare_id_is_looked_for_among_5000_jobs() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_twin_is_looked_for_among_100_jobs() {
+fn a_duplicate_is_looked_for_among_100_jobs() {
     for (later_jobs, warnings) in [(98, 1), (99, 0)] {
         let world = World::new();
         let page = world.page();
+        world.fake(Dremio).settings.latency_ms = 40;
         world.fault(Dremio, Dremio.submit(), 1, Effect::Resend);
         let job = page.run(Dremio, "INSERT t");
-        page.until(&job, |record| record.handle.is_some());
         for _ in 0..later_jobs {
             world.fake(Dremio).add_job("", "colleague", "INSERT t", world.now() as u64).unwrap();
         }
         assert_eq!(page.ended(&job).status.warnings.len(), warnings);
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_search_on_cloud_holds_up_a_write_for_30_seconds() {
+    let world = World::new();
+    let page = world.page();
+    world.fake(DremioCloud).settings.directives = "run_ms=600000".into();
+    let done = page.ended(&page.run(DremioCloud, "INSERT t -- fake: run_ms=10"));
+    let took = done.timeline.last().unwrap().at - done.submitted_at;
+    assert!(done.state().phase() == Phase::Completed && (30_000..32_000).contains(&took), "{took}");
+    assert!(world.jobs(DremioCloud)[1].cancel_received);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

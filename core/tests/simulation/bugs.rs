@@ -15,6 +15,8 @@ pub enum Bug {
     DropsARow,
     PollsTwice,
     IgnoresRetryAfter,
+    SeesNoMarks,
+    StoresAllAsSent,
 }
 
 struct Planted(Bug, Host);
@@ -55,6 +57,7 @@ impl Http for Planted {
                 *response.body_mut() =
                     body.replace(r#"{"f":[{"v":"1"},{"v":"row 1"}]},"#, "").into();
             }
+            Bug::SeesNoMarks => *response.body_mut() = body.replace("/* jobdeck_", "/* ").into(),
             Bug::IgnoresRetryAfter => _ = response.headers_mut().remove(http::header::RETRY_AFTER),
             _ => {}
         }
@@ -79,6 +82,11 @@ impl Store for Planted {
 
     async fn commit(&self, mut writes: Vec<Write>) -> Result<()> {
         writes.retain(|write| (self.0, write.shelf) != (Bug::StoresNoActiveJobs, Shelf::Active));
+        if self.0 == Bug::StoresAllAsSent {
+            for value in writes.iter_mut().filter_map(|write| write.value.as_mut()) {
+                *value = value.replace(r#""sent":false"#, r#""sent":true"#);
+            }
+        }
         self.1.store.commit(writes).await
     }
 }

@@ -3,14 +3,19 @@
 use std::fmt::Display;
 
 use jobdeck_core::{Millis, job::Phase};
-use jobdeck_fakes::{JobReport, Outcome};
+use jobdeck_fakes::{Effect, JobReport, Outcome};
 
 use super::{episode::Episode, support::Server, tab::Sent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
-    /// A job runs again only after the service has failed it for a passing reason.
+    /// A job runs again only after the service has failed it for a passing reason, or because the
+    /// browser resent it to Dremio.
     RunsOnce,
+    /// Of a resent write, the duplicate is canceled, and the user is told what became of it.
+    DuplicateIsStopped,
+    /// A job's outcome is unknown only if a request for it may have left.
+    UnknownOnlyIfSent,
     /// A job that was acknowledged or reached the server is in the history, and followed to its end.
     NotForgotten,
     /// Any end that is ever shown is the server's, or says unknown where it cannot be known.
@@ -67,10 +72,61 @@ impl Episode {
     pub fn check_jobs(&self) -> Checked {
         let all = self.world.jobs(self.server);
         (0..self.jobs.len()).try_for_each(|job| {
-            let runs: Vec<_> =
-                all.iter().filter(|run| run.sql == self.jobs[job].plan.sql).collect();
-            self.check_job(job, &runs)
+            let plan = &self.jobs[job].plan;
+            let mut runs: Vec<_> = all.iter().filter(|run| run.sql == plan.sql).collect();
+            if self.server != Server::BigQuery && runs.len() == 2 && self.was_resent(job) {
+                if plan.rows.is_none() {
+                    self.check_duplicate(job, &runs)?;
+                }
+                // The job is the run that it follows, which at first is that of the second request.
+                let handle = self.jobs[job].stored.as_ref().and_then(|it| it.handle.as_ref());
+                let follows_first = handle.is_some_and(|handle| handle.id == runs[0].id);
+                runs.remove(usize::from(follows_first));
+            }
+            self.check_job(job, &runs)?;
+            self.check_unknown(job)
         })
+    }
+
+    fn was_resent(&self, job: usize) -> bool {
+        self.world.fake(self.server).log().iter().any(|call| {
+            call.fault == Some(Effect::Resend) && call.body.contains(&self.jobs[job].plan.sql)
+        })
+    }
+
+    fn check_duplicate(&self, job: usize, runs: &[&JobReport]) -> Checked {
+        /// Time for the submit's reply, a search and a status, at the worst latency.
+        const SEEN_WITHIN: u64 = 1500;
+        let check = |holds, detail| Rule::DuplicateIsStopped.check(holds, job, detail);
+        let Some(stored) = &self.jobs[job].stored else { return Ok(()) };
+        if stored.handle.as_ref().is_none_or(|handle| handle.duplicates.is_empty()) {
+            // Faults can strike every search.
+            return check(self.is_stormy, "the duplicate was never seen");
+        }
+        check(runs.iter().all(|run| run.outcome.is_final()), "a run goes on")?;
+        let successes = runs.iter().filter(|run| run.outcome == Outcome::Succeeded).count();
+        let is_completed = stored.state().phase() == Phase::Completed;
+        check(is_completed == (successes > 0), "its outcome is not the write's")?;
+        let is_told = stored.status.warnings.iter().any(|it| it.message.contains("ran twice"));
+        check(is_told == (successes == 2), "the user is misled about a second run")?;
+
+        // On Cloud a search has to wait its turn in the request budget.
+        let had_time = runs[0].ends_at - runs[0].created_at > SEEN_WITHIN;
+        let must_cancel = self.server == Server::Dremio && !self.is_stormy && had_time;
+        check(!must_cancel || runs[0].cancel_received, "the duplicate was not canceled")
+    }
+
+    fn check_unknown(&self, number: usize) -> Checked {
+        let job = &self.jobs[number];
+        let stored = job.stored.as_ref().map(|record| record.state().phase());
+        let mut ends = job.ends_shown.iter().map(|(_, phase)| *phase).chain(stored);
+        if job.died_while_leaving || !ends.any(|phase| phase == Phase::Unknown) {
+            return Ok(());
+        }
+        let is_submit =
+            |call: &Sent| String::from_utf8_lossy(&call.identity.1).contains(&job.plan.sql);
+        let has_left = self.past_calls.iter().flatten().any(is_submit);
+        Rule::UnknownOnlyIfSent.check(has_left, number, "it is unknown, with no request made")
     }
 
     fn check_job(&self, number: usize, runs: &[&JobReport]) -> Checked {
@@ -103,7 +159,7 @@ impl Episode {
                 Phase::Canceled => {
                     truth == Some(Outcome::Canceled) || (left_no_mark && may_be_unsent)
                 }
-                _ => self.is_stormy,
+                _ => self.is_stormy || self.was_resent(number),
             };
             Rule::TrueOutcome.check(
                 is_true,

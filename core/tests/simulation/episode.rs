@@ -25,6 +25,8 @@ use super::{
 const SETTLING_MS: u64 = 15 * 60_000;
 /// A cancel may be lost with a tab that dies this soon after the press.
 const CANCEL_STORED_MS: Millis = 100;
+/// The longest time from marking a job as sent to its request, which is that of a few commits.
+const LEAVING_MS: Millis = 100;
 
 pub struct Episode {
     pub server: Server,
@@ -32,7 +34,7 @@ pub struct Episode {
     pub rng: Rng,
     pub tabs: Vec<Tab>,
     pub jobs: Vec<Watched>,
-    /// Whether anything goes wrong at all.
+    /// Whether anything goes wrong but resent submits.
     pub is_stormy: bool,
     /// The requests of each tab that has died.
     pub past_calls: Vec<Vec<Sent>>,
@@ -48,6 +50,10 @@ pub struct Watched {
     /// The tab and the call that ran it, until that is answered.
     pub run: Option<(usize, u32)>,
     pub acknowledged: bool,
+    /// When it was last marked as sent.
+    pub leaving_at: Millis,
+    /// A tab died between that mark and the request, so that nobody can know whether it left.
+    pub died_while_leaving: bool,
     pub cancel_pressed: bool,
     /// When Cancel was pressed, if it has to reach the server.
     pub cancel_owed: Option<Millis>,
@@ -81,6 +87,7 @@ impl Episode {
         for fault in plan::faults(&mut rng, server).into_iter().filter(|_| is_stormy) {
             fake.add_fault(fault);
         }
+        fake.add_fault(plan::resends(&mut rng, server));
         drop(fake);
         let tab_count = if one_in(&mut rng, 3) { 2 } else { 1 };
         let tabs = (0..tab_count).map(|_| Tab::open(&world, Vec::new(), bug)).collect();
@@ -201,6 +208,9 @@ impl Episode {
         if self.tabs[tab].shown.get(&job).is_some_and(|known| known.revision > record.revision) {
             return;
         }
+        if record.sent && self.tabs[tab].shown.get(&job).is_some_and(|known| !known.sent) {
+            self.jobs[job].leaving_at = self.world.now();
+        }
         let phase = record.state().phase();
         if record.state().has_ended() {
             self.jobs[job].ends_shown.push((self.world.now(), phase));
@@ -237,6 +247,7 @@ impl Episode {
         self.tabs.insert(tab, Tab::open(&self.world, sessions, self.bug));
         for job in &mut self.jobs {
             job.run.take_if(|run| run.0 == tab);
+            job.died_while_leaving |= self.world.now() - job.leaving_at < LEAVING_MS;
             job.cancel_owed.take_if(|at| self.world.now() - *at < CANCEL_STORED_MS);
         }
     }

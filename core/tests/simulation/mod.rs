@@ -40,6 +40,7 @@ fn every_rule_holds_on(server: Server) {
     let count = |name: &str| tally.get(name).copied().unwrap_or(0);
     assert!(ends.iter().all(|end| count(&format!("{end:?}")) > 0));
     assert!(count("Completed") > JOBS_PER_ENGINE / 3 && count("restarts") > JOBS_PER_ENGINE / 20);
+    assert!(count("resends") > JOBS_PER_ENGINE / 20);
 }
 
 #[test]
@@ -74,6 +75,8 @@ fn each_planted_bug_breaks_its_rule() {
         (Bug::DropsARow, Server::BigQuery, Rule::RowsInOrder),
         (Bug::PollsTwice, Server::DremioCloud, Rule::WithinBudget),
         (Bug::IgnoresRetryAfter, Server::BigQuery, Rule::WaitsWhenTold),
+        (Bug::SeesNoMarks, Server::Dremio, Rule::DuplicateIsStopped),
+        (Bug::StoresAllAsSent, Server::Dremio, Rule::UnknownOnlyIfSent),
     ] {
         let mut failures = (0..50).filter_map(|seed| Episode::play(server, seed, Some(bug)).err());
         assert!(failures.any(|failure| failure.violation.rule == rule), "{bug:?} went unnoticed");

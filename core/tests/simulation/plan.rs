@@ -26,9 +26,13 @@ impl Plan {
         let rows = if one_in(rng, 80) { rng.u64(..1200) } else { rng.u64(..12) };
         let first = number as u64 * 10_000;
         let run_ms = if endless { 5 * 3_600_000 } else { up_to(rng, 4000) };
+        let verb = match writes {
+            true => "INSERT INTO t SELECT",
+            false if !is_bigquery && one_in(rng, 10) => "EXPLAIN SELECT",
+            false => "SELECT",
+        };
         let mut sql = format!(
-            "{} {number} -- fake: first={first} rows={rows} queue_ms={} run_ms={run_ms} cancel_ms={}",
-            if writes { "INSERT INTO t SELECT" } else { "SELECT" },
+            "{verb} {number} -- fake: first={first} rows={rows} queue_ms={} run_ms={run_ms} cancel_ms={}",
             up_to(rng, 500),
             200 + up_to(rng, 2000),
         );
@@ -40,7 +44,13 @@ impl Plan {
             _ => "",
         };
         sql += ending;
-        let quirks = [" state=SOMETHING_NEW", " page_rows=170", " warn=careful", " restart_ms=300"];
+        let quirks = [
+            " state=SOMETHING_NEW",
+            " page_rows=170",
+            " warn=careful",
+            " restart_ms=300",
+            " restart_ms=400 failed_ms=300",
+        ];
         let bigquery_quirks = [" location=europe-north1", " location=EU", " hidden_ms=1500"];
         let quirks = quirks.iter().chain(bigquery_quirks.iter().filter(|_| is_bigquery));
         sql.extend(quirks.copied().filter(|_| one_in(rng, 8)));
@@ -51,6 +61,11 @@ impl Plan {
             fails_in_passing: ending.contains("RateLimit") || ending.contains("backendError"),
         }
     }
+}
+
+/// A browser resends submits by itself, also on a day when nothing else goes wrong.
+pub fn resends(rng: &mut Rng, server: Server) -> Fault {
+    Fault::new(Effect::Resend).on(server.submit()).rate(0.3 * rng.f64())
 }
 
 /// A random half of all faults. Leaving some out lets the others strike in runs.

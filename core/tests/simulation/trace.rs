@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jobdeck_core::Millis;
-use jobdeck_fakes::Logged;
+use jobdeck_fakes::{Effect, Logged};
 
 use super::{checks::Violation, episode::Episode, support::Server};
 
@@ -82,6 +82,7 @@ impl Episode {
             ("throttled", calls(|call| call.fault.is_none() && call.status == Some(429))),
             // Each tab restarts once more in the calm.
             ("restarts", self.past_calls.len() - self.tabs.len()),
+            ("resends", calls(|call| call.fault == Some(Effect::Resend))),
             ("cancels", self.jobs.iter().filter(|job| job.cancel_pressed).count()),
         ];
         let stored = self.jobs.iter().filter_map(|job| job.stored.as_ref());

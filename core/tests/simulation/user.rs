@@ -23,6 +23,8 @@ impl Episode {
             plan,
             run: Some((tab, self.tabs[tab].page.send(run))),
             acknowledged: false,
+            leaving_at: self.world.now(),
+            died_while_leaving: false,
             cancel_pressed: false,
             cancel_owed: None,
             ends_shown: Vec::new(),

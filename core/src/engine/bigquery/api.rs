@@ -59,13 +59,6 @@ impl Api {
         json!({"jobReference": reference, "configuration": configuration})
     }
 
-    pub(super) async fn query(&self, mut request: Value) -> Result<Vec<u8>> {
-        if let Some(location) = &self.location {
-            request["location"] = location.as_str().into();
-        }
-        self.transport.post(&self.path(None, "queries"), &request).await
-    }
-
     pub(super) async fn job(&self, handle: &JobHandle) -> Result<Job> {
         parse(&self.transport.get(&self.job_path(handle, "jobs", "")).await?)
     }

@@ -13,6 +13,7 @@ use crate::{
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
     engine::{
         Page,
+        resource::statistic,
         transport::{escaped, page_token},
     },
     result::decode::parse,
@@ -40,11 +41,6 @@ resources! {
         labels: Object,
         r#type: String,
         schema: TableSchema,
-        num_rows: Int64,
-        num_bytes: Int64,
-        num_partitions: Int64,
-        creation_time: Int64,
-        last_modified_time: Int64,
         expiration_time: Int64,
         default_table_expiration_ms: Int64,
         time_partitioning: Partitioning,
@@ -54,7 +50,12 @@ resources! {
         view: View,
         materialized_view: View,
         external_data_configuration: External,
-        access: Vec<Object>,
+        access: Vec<Object>;
+        num_rows: Int64,
+        num_bytes: Int64,
+        num_partitions: Int64,
+        creation_time: Int64,
+        last_modified_time: Int64,
     }
 
     Reference { project_id: String, dataset_id: String, table_id: String }
@@ -73,6 +74,7 @@ resources! {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct TableData {
+    #[serde(default, deserialize_with = "statistic")]
     total_rows: Option<Int64>,
 }
 

@@ -8,6 +8,8 @@ use crate::{
     job::{JobKind, JobSpec},
 };
 
+/// The connection property that gives the project of a name such as `dataset.table`.
+const DATASET_PROJECT: &str = "dataset_project_id";
 const KINDS: [(&str, JobKind); 4] = [
     ("query", JobKind::Query),
     ("load", JobKind::Load),
@@ -34,9 +36,7 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
         };
         query.insert("query".into(), spec.sql.as_str().into());
         query.entry("useLegacySql").or_insert(false.into());
-        if let Some(dataset) = default_dataset(spec) {
-            query.insert("defaultDataset".into(), dataset);
-        }
+        put_context(query, &spec.context);
         if !spec.parameters.is_empty() {
             // The settings keep those of types that we do not have.
             let kept = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
@@ -58,20 +58,60 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
     Ok(configuration)
 }
 
-/// The context as a `defaultDataset`. BigQuery has no default project without a dataset.
-pub(super) fn default_dataset(spec: &JobSpec) -> Option<Value> {
-    let [project, dataset] = spec.context.as_slice() else { return None };
-    Some(json!({"projectId": project, "datasetId": dataset}))
+/// `defaultDataset` holds only for bare table names. Without the property, `dataset.table` would be
+/// in the billing project.
+fn put_context(query: &mut Object, context: &[String]) {
+    let Some(project) = context.first() else { return };
+    if let Some(dataset) = context.get(1) {
+        query.insert("defaultDataset".into(), json!({"projectId": project, "datasetId": dataset}));
+    }
+    let mut properties = other_properties(query);
+    properties.push(json!({"key": DATASET_PROJECT, "value": project}));
+    query.insert("connectionProperties".into(), properties.into());
+}
+
+/// Undoes [`put_context`]. Settings that no context stands for stay, so that a re-run means the same.
+fn take_context(query: &mut Object, billing_project: Option<&str>) -> Vec<String> {
+    let property = properties(query).find(|property| property["key"] == DATASET_PROJECT);
+    let chosen = property.and_then(|property| property["value"].as_str());
+    let context = match query.get("defaultDataset") {
+        Some(default) => match (default["projectId"].as_str(), default["datasetId"].as_str()) {
+            (Some(project), Some(dataset)) if chosen.or(billing_project) == Some(project) => {
+                vec![project.to_owned(), dataset.to_owned()]
+            }
+            _ => return Vec::new(),
+        },
+        None => chosen.into_iter().map(String::from).collect(),
+    };
+    query.shift_remove("defaultDataset");
+    let others = other_properties(query);
+    if others.is_empty() {
+        query.shift_remove("connectionProperties");
+    } else {
+        query.insert("connectionProperties".into(), others.into());
+    }
+    context
+}
+
+fn properties(query: &Object) -> impl Iterator<Item = &Value> {
+    query.get("connectionProperties").and_then(Value::as_array).into_iter().flatten()
+}
+
+fn other_properties(query: &Object) -> Vec<Value> {
+    properties(query).filter(|property| property["key"] != DATASET_PROJECT).cloned().collect()
 }
 
 /// What the job's author asked for: the stored configuration less what the server filled in.
-pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -> JobSpec {
+pub(super) fn to_spec(
+    mut configuration: Object,
+    statement_type: Option<&str>,
+    billing_project: Option<&str>,
+) -> JobSpec {
     let mut spec = JobSpec { kind: kind(&configuration), ..JobSpec::default() };
     configuration.retain(|key, _| !matches!(key.as_str(), "jobType" | "dryRun"));
     if let Some(Value::Object(query)) = configuration.get_mut("query") {
         spec.sql = query.get("query").and_then(Value::as_str).unwrap_or_default().into();
-        let part = |key| Some(query.get("defaultDataset")?[key].as_str()?.to_owned());
-        spec.context = part("projectId").zip(part("datasetId")).map_or(vec![], |(p, d)| vec![p, d]);
+        spec.context = take_context(query, billing_project);
         let bound = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
         spec.parameters =
             bound.map(parameters::from_wire).collect::<Option<_>>().unwrap_or_default();
@@ -81,7 +121,6 @@ pub(super) fn to_spec(mut configuration: Object, statement_type: Option<&str>) -
         query.retain(|key, value| match key.as_str() {
             "query" | "maximumBytesBilled" => false,
             "destinationTable" | "writeDisposition" | "createDisposition" => own_destination,
-            "defaultDataset" => spec.context.is_empty(),
             "queryParameters" | "parameterMode" => spec.parameters.is_empty(),
             "useLegacySql" => value == true,
             "priority" => value != "INTERACTIVE",
@@ -146,7 +185,7 @@ mod tests {
     use super::*;
 
     fn settings(stored: Value, statement_type: Option<&str>) -> Value {
-        let spec = to_spec(serde_json::from_value(stored).unwrap(), statement_type);
+        let spec = to_spec(serde_json::from_value(stored).unwrap(), statement_type, None);
         Value::Object(spec.settings_object().unwrap())
     }
 

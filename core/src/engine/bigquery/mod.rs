@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod catalog;
 mod configuration;
+mod cost;
 mod datasets;
 mod parameters;
 mod rows;
@@ -20,12 +21,11 @@ use std::{pin::pin, rc::Rc, time::Duration};
 
 use async_trait::async_trait;
 use futures::join;
-use serde_json::json;
 
 pub(super) use self::settings::info;
 use self::{
     api::Api,
-    status::{as_job_failure, as_placed_failure},
+    status::as_job_failure,
     upload::{Load, Uploads},
     wire::{Int64, QueryReply},
 };
@@ -86,11 +86,22 @@ impl Engine for BigQuery {
         }
     }
 
+    async fn wait_for_turn(&self) {
+        self.api.transport.wait_out_throttle().await;
+    }
+
+    fn is_throttled(&self) -> bool {
+        self.api.transport.throttled_for().is_some()
+    }
+
+    /// Always by jobs.insert. jobs.query would save a request, but takes no job id, so repeating it
+    /// after a lost reply can bill a read twice.
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
         let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
+        self.api.check_script_cost(spec, self.cap(spec)).await?;
         let inserted = match self.load(id, spec)? {
             Some(load) => self.uploads.finish(&load).await,
-            None => self.api.insert(Some(id), configuration).await,
+            None => self.api.insert(Some(id), self.api.with_columns(configuration).await).await,
         };
         match inserted {
             Err(Error::Refused(conflict)) if conflict.status == 409 => {
@@ -100,32 +111,6 @@ impl Engine for BigQuery {
         }
     }
 
-    async fn submit_and_hold(&self, id: &str, spec: &JobSpec, hold: Duration) -> Result<Update> {
-        // jobs.query would silently ignore settings that it does not have.
-        if spec.kind != JobKind::Query
-            || !spec.settings_object()?.is_empty()
-            || !spec.parameters.is_empty()
-        {
-            return self.submit(id, spec).await;
-        }
-        let mut request = json!({
-            "query": spec.sql,
-            "useLegacySql": false,
-            "requestId": id,
-            "timeoutMs": hold.min(PACE.longest).as_millis() as u64,
-            "maxResults": PAGING.first_rows,
-            "maximumBytesBilled": self.cap(spec).to_string(),
-            "formatOptions": {"useInt64Timestamp": true},
-        });
-        if let Some(dataset) = configuration::default_dataset(spec) {
-            request["defaultDataset"] = dataset;
-        }
-        let body = self.api.query(request).await.map_err(as_job_failure)?;
-        let reply: QueryReply = parse(&body)?;
-        let handle = reply.job_reference.clone().unwrap_or_default().handle(JobKind::Query)?;
-        Ok(update_with_rows(handle, &reply, &body))
-    }
-
     async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update> {
         let (mut fault, mut job) = (None, None);
         if handle.kind == JobKind::Query && !hold.is_zero() {
@@ -133,11 +118,11 @@ impl Engine for BigQuery {
             let body = match until(self.clock.sleep(hold), &mut held).await {
                 Some(body) => body,
                 // Progress is read while the reply travels, so that the next poll can follow at once.
-                None => join!(held, async { job = Some(self.api.job(handle).await) }).0,
+                None => join!(held, async { job = Some(self.api.job_with_total(handle).await) }).0,
             };
             match body.and_then(|body| Ok((parse::<QueryReply>(&body)?, body))) {
                 Ok((reply, body)) if reply.job_complete => {
-                    return Ok(update_with_rows(handle.clone(), &reply, &body));
+                    return self.update_with_rows(handle, reply, &body).await;
                 }
                 Ok(_) => {}
                 Err(error @ (Error::Refused(_) | Error::Malformed(_))) => fault = Some(error),
@@ -147,9 +132,13 @@ impl Engine for BigQuery {
         // Only the job itself tells its progress, and whether an error was the call's or its own.
         let job = match job {
             Some(job) => job,
-            None => self.api.job(handle).await,
-        };
-        let update = job?.update()?;
+            None => self.api.job_with_total(handle).await,
+        }?;
+        let update = job.update()?;
+        if job.is_script_over_cap() && !update.status.state.has_ended() {
+            // If this fails, the next poll tries again.
+            _ = self.api.cancel(handle).await;
+        }
         match fault {
             Some(fault) if fault.is_passing() && !update.status.state.has_ended() => Err(fault),
             _ => Ok(update),
@@ -174,7 +163,7 @@ impl Engine for BigQuery {
             return page(columns.clone(), &fetch(schema::has_picoseconds(columns)).await?, None);
         }
         let mut body = fetch(false).await?;
-        let (columns, total_rows) = shape(&parse(&body)?)?;
+        let (columns, total_rows) = shape(&self.only_results(handle, parse(&body)?).await?)?;
         if schema::has_picoseconds(&columns) {
             body = fetch(true).await?;
         }
@@ -182,7 +171,7 @@ impl Engine for BigQuery {
     }
 
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
-        self.api.job(handle).await?.details()
+        self.api.job_with_total(handle).await?.details()
     }
 
     async fn check(&self) -> Result<()> {
@@ -222,14 +211,8 @@ impl Engine for BigQuery {
         self.api.statements(script).await
     }
 
-    async fn estimate(&self, spec: &JobSpec) -> Result<u64> {
-        let mut configuration = configuration::from_spec(spec, None)?;
-        configuration.insert("dryRun".into(), true.into());
-        let job = self.api.insert(None, configuration).await.map_err(as_placed_failure)?;
-        if let Some(error) = job.status.as_ref().and_then(|status| status.error_result.as_ref()) {
-            return Err(Error::Failed(Box::new(status::problem(error))));
-        }
-        job.stats().bytes_processed.ok_or_else(|| Error::malformed("the dry run has no byte count"))
+    async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
+        self.api.estimate(spec).await
     }
 
     async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
@@ -237,7 +220,7 @@ impl Engine for BigQuery {
             .api
             .list(None, &format!("projection=full&maxResults=100&allUsers={all_users}"), page)
             .await?;
-        let jobs = list.jobs.iter().flatten().map(wire::Job::listed).collect::<Result<_>>()?;
+        let jobs = list.jobs.iter().flatten().map(wire::Job::listed).collect();
         Ok(ServerJobs { jobs, next: list.next_page_token })
     }
 
@@ -254,8 +237,36 @@ impl BigQuery {
     /// The job and its file, if it has one.
     fn load<'a>(&'a self, id: &'a str, spec: &'a JobSpec) -> Result<Option<Load<'a>>> {
         let Some(file) = &spec.upload else { return Ok(None) };
-        let job = self.api.new_job(Some(id), configuration::from_spec(spec, Some(self.cap(spec)))?);
-        Ok(Some(Load { api: &self.api, id, job, file }))
+        let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
+        Ok(Some(Load { api: &self.api, id, configuration, file }))
+    }
+
+    /// `reply` without the schema of a table or view that the statement made. That looks like a
+    /// result without rows, and only the job tells them apart.
+    async fn only_results(&self, handle: &JobHandle, mut reply: QueryReply) -> Result<QueryReply> {
+        let is_empty = reply.total_rows.is_none_or(|rows| rows.count() == 0);
+        if is_empty && reply.schema.is_some() && reply.num_dml_affected_rows.is_none() {
+            let statement = self.api.job(handle).await?.stats().query_type;
+            if !matches!(statement.as_deref(), None | Some("SELECT" | "SCRIPT" | "CALL")) {
+                reply.schema = None;
+                reply.total_rows = None;
+            }
+        }
+        Ok(reply)
+    }
+
+    /// The news in a reply, with its rows if they can be used. If not, `page` fetches them again
+    /// and reports why: the job has succeeded either way.
+    async fn update_with_rows(
+        &self,
+        handle: &JobHandle,
+        reply: QueryReply,
+        body: &[u8],
+    ) -> Result<Update> {
+        let reply = self.only_results(handle, reply).await?;
+        let shape = shape(&reply).ok().filter(|(columns, _)| !schema::has_picoseconds(columns));
+        let first_page = shape.and_then(|(columns, total)| page(columns, body, Some(total)).ok());
+        Ok(Update { handle: handle.clone(), status: reply.job_status(), first_page, stuck: None })
     }
 
     /// An earlier attempt got through, so the job that the server calls a duplicate is ours.
@@ -272,14 +283,6 @@ impl BigQuery {
             _ => Err(Error::Refused(Refusal { passing: true, ..conflict })),
         }
     }
-}
-
-/// The news in a reply, with its rows if they can be used. If not, `page` fetches them again and
-/// reports why: the job has succeeded either way.
-fn update_with_rows(handle: JobHandle, reply: &QueryReply, body: &[u8]) -> Update {
-    let shape = shape(reply).ok().filter(|(columns, _)| !schema::has_picoseconds(columns));
-    let first_page = shape.and_then(|(columns, total)| page(columns, body, Some(total)).ok());
-    Update { handle, status: reply.job_status(), first_page, stuck: None }
 }
 
 /// The columns and row count of a result. DML answers with its table's schema, which is no result.

@@ -1,13 +1,7 @@
 //! BigQuery's job resource and errors in our terms.
 
 use super::{configuration, wire::*};
-use crate::{
-    Error, Refusal, Result,
-    engine::{Dialect, Update},
-    job::*,
-    result::decode::parse,
-    sql,
-};
+use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
 
 /// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
 const PASSING_CALL: &[&str] =
@@ -108,53 +102,61 @@ impl Job {
         })
     }
 
-    pub(super) fn listed(&self) -> Result<ServerJob> {
-        let JobHandle { id, project, location, .. } = self.handle()?;
-        let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
+    /// Without `bigquery.jobs.listAll`, other users' jobs come with their id, user and SQL left out
+    /// or replaced by a placeholder.
+    pub(super) fn listed(&self) -> ServerJob {
+        let is_shown = |text: &str| !text.contains("REDACTED");
+        let listed_status = || Status {
+            state: self.state.clone(),
+            error_result: self.error_result.clone(),
+            ..Status::default()
+        };
+        let status = self.status_from(&self.status.clone().unwrap_or_else(listed_status));
+        let status = status.unwrap_or_else(|_| JobStatus {
+            state: JobState::Ended(Outcome::Unknown(Problem::default())),
+            ..JobStatus::default()
+        });
         let created = self.statistics.as_ref().and_then(|statistics| statistics.creation_time);
-        Ok(ServerJob {
-            id: prefix(project, ":") + &prefix(location, ".") + &id,
-            user: self.other.get("user_email").and_then(|user| user.as_str()).map(String::from),
-            summary: JobSummary::new(
-                &self.spec().unwrap_or_default(),
-                &self.job_status()?,
-                created.map(|at| at.0),
-            ),
-        })
+        let spec = self.spec();
+        let mut summary =
+            JobSummary::new(&spec.clone().unwrap_or_default(), &status, created.map(|at| at.0));
+        let handle = self.handle().ok().filter(|handle| is_shown(&handle.id));
+        if handle.is_none() || spec.is_none() {
+            summary.title = "Another user’s job (details hidden)".into();
+        }
+        let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
+        let id = handle.map(|it| prefix(it.project, ":") + &prefix(it.location, ".") + &it.id);
+        let user = self.other.get("user_email").and_then(|user| user.as_str());
+        let user = user.filter(|user| is_shown(user)).map(String::from);
+        ServerJob { id: id.unwrap_or_default(), user, summary }
     }
 
     pub(super) fn job_status(&self) -> Result<JobStatus> {
-        let status = self.status.as_ref();
-        let word = status.and_then(|status| status.state.clone());
-        let word = word.ok_or_else(|| Error::malformed("the job has no state"))?;
-        let problem = |error| self.own_problem(error);
-        let fatal = status.and_then(|status| status.error_result.as_ref()).map(problem);
-        let errors = status.and_then(|status| status.errors.as_ref()).into_iter().flatten();
-        let errors = errors.map(problem).filter(|error| Some(error) != fatal.as_ref());
-        let warnings =
-            self.skipped_rows().filter(|_| fatal.is_none()).into_iter().chain(errors).collect();
+        self.status_from(self.status.as_ref().unwrap_or(&Status::default()))
+    }
+
+    fn status_from(&self, status: &Status) -> Result<JobStatus> {
+        let word = status.state.clone().ok_or_else(|| Error::malformed("the job has no state"))?;
+        let problem = |error| self.for_whole_script(problem(error));
+        let fatal = status.error_result.as_ref().map(problem);
+        let errors = status.errors.iter().flatten().map(problem);
+        let errors = errors.filter(|error| Some(error) != fatal.as_ref());
+        let skipped = self.skipped_rows().filter(|_| fatal.is_none());
+        let warnings = self.cap_warning().into_iter().chain(skipped).chain(errors).collect();
         let state = match (word.as_str(), fatal) {
             ("PENDING", _) => JobState::Queued,
             ("DONE", None) => JobState::Ended(Outcome::Succeeded),
             ("DONE", Some(stop)) if stop.reason.as_deref() == Some("stopped") => {
-                JobState::Ended(Outcome::Canceled(Some(stop.message)))
+                JobState::Ended(if self.is_script_over_cap() {
+                    Outcome::Failed(self.stopped_at_cap())
+                } else {
+                    Outcome::Canceled(Some(stop.message))
+                })
             }
             ("DONE", Some(problem)) => JobState::Ended(Outcome::Failed(problem)),
             _ => JobState::Running,
         };
         Ok(JobStatus { state, engine_state: word, warnings, stats: self.stats() })
-    }
-
-    /// The cap stops a script only at the statement that passes it.
-    fn own_problem(&self, error: &ErrorProto) -> Problem {
-        let mut problem = problem(error);
-        let is_script = |spec: JobSpec| sql::is_script(&spec.sql, Dialect::GoogleSql);
-        if problem.over_byte_cap && self.spec().is_some_and(is_script) {
-            let advice = "Any statements before the one over the cap have run and were billed. \
-                          Narrow that one, or confirm its cost.";
-            problem.advice = Some(advice.into());
-        }
-        problem
     }
 
     /// The errors name only the first few of a load's bad rows.
@@ -168,10 +170,11 @@ impl Job {
 
     fn spec(&self) -> Option<JobSpec> {
         let statement = self.query_statistics().and_then(|query| query.statement_type.as_deref());
-        Some(configuration::to_spec(self.configuration.clone()?, statement))
+        let project = self.job_reference.as_ref().and_then(|it| it.project_id.as_deref());
+        Some(configuration::to_spec(self.configuration.clone()?, statement, project))
     }
 
-    fn query_statistics(&self) -> Option<&QueryStatistics> {
+    pub(super) fn query_statistics(&self) -> Option<&QueryStatistics> {
         self.statistics.as_ref()?.query.as_ref()
     }
 
@@ -202,23 +205,19 @@ impl Job {
 }
 
 impl QueryReply {
-    /// The status that a reply without an HTTP error implies. A failed job gives such an error.
+    /// The status that a complete reply implies. A failed job gives an HTTP error instead.
     pub(super) fn job_status(&self) -> JobStatus {
-        let (state, word) = match self.job_complete {
-            true => (JobState::Ended(Outcome::Succeeded), "DONE"),
-            false => (JobState::Running, "RUNNING"),
-        };
         let rows_affected = self.num_dml_affected_rows.map(Int64::count);
         let stats = JobStats {
             rows_returned: self.total_rows.map(Int64::count).filter(|_| rows_affected.is_none()),
             rows_affected,
             bytes_processed: self.total_bytes_processed.map(Int64::count),
-            bytes_billed: self.total_bytes_billed.map(Int64::count),
             cache_hit: self.cache_hit,
             ..JobStats::default()
         };
         let warnings = self.errors.iter().flatten().map(problem).collect();
-        JobStatus { state, engine_state: word.into(), warnings, stats }
+        let state = JobState::Ended(Outcome::Succeeded);
+        JobStatus { state, engine_state: "DONE".into(), warnings, stats }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{configuration, datasets::checked_name, wire::Object};
+use super::{api::Api, catalog::address, configuration, datasets::checked_name, wire::Object};
 use crate::{
     Error, Millis, Result,
     catalog::{Answers, Control, Form, Input, Plan},
@@ -10,13 +10,19 @@ use crate::{
     job::JobSpec,
 };
 
+const TABLE_REFERENCE: [&str; 3] = ["projectId", "datasetId", "tableId"];
 const JSON_LINES: &str = "NEWLINE_DELIMITED_JSON";
 /// The first is the default. It is always sent, because BigQuery's own for a load is to append.
 const DISPOSITIONS: &[(&str, &str)] = &[
     ("WRITE_EMPTY", "Stop, and change nothing"),
     ("WRITE_APPEND", "Add to them"),
-    ("WRITE_TRUNCATE", "Replace them"),
+    ("WRITE_TRUNCATE_DATA", "Replace them"),
+    ("WRITE_TRUNCATE", "Replace the whole table"),
 ];
+/// A copy cannot replace only the rows.
+const COPY_DISPOSITIONS: &[(&str, &str)] = &[DISPOSITIONS[0], DISPOSITIONS[1], DISPOSITIONS[3]];
+const MATCHES: &[(&str, &str)] =
+    &[("NAME", "By the names in its header"), ("POSITION", "By position")];
 const SOURCES: &[(&str, &str)] = &[("file", "A file on this computer"), ("uris", "Cloud Storage")];
 const LOADED: &[(&str, &str)] = &[
     ("auto", "As the file's name says"),
@@ -54,11 +60,12 @@ pub(super) fn load_form(path: &[String]) -> Form {
             .hint("One a line. Each may hold one *.")
             .only_if("source", &["uris"]),
     ];
-    inputs.extend(destination_inputs(path, path.get(2).map_or("", String::as_str)));
+    inputs.extend(destination_inputs("load", path, path.get(2).map_or("", String::as_str)));
     inputs.extend([
         for_text(Input::line("bad_rows", "Bad rows to allow", "0").short()),
         for_csv(Input::line("header_rows", "Header rows of a CSV", "1")),
         for_csv(Input::choice("separator", "Separator of a CSV", SEPARATORS)),
+        for_csv(Input::choice("match_by", "Match a CSV’s columns", MATCHES)),
         for_text(Input::line("columns", "Columns", "").hint(
             "Such as zip:STRING, amount:NUMERIC. If blank, BigQuery guesses, which can drop \
              leading zeros and round decimals.",
@@ -94,7 +101,12 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
     load["sourceFormat"] = format.into();
 
     if format == "CSV" {
-        load["skipLeadingRows"] = count(answers, "header_rows", "header rows")?.into();
+        let header_rows = count(answers, "header_rows", "header rows")?;
+        load["skipLeadingRows"] = header_rows.into();
+        if header_rows > 0 {
+            // Left to itself, BigQuery goes by position unless it guesses the columns.
+            load["sourceColumnMatch"] = answers.choice("match_by", MATCHES)?.into();
+        }
         load["allowQuotedNewlines"] = true.into();
         load["fieldDelimiter"] = match (answers.choice("separator", SEPARATORS)?, ending) {
             ("tab", _) | ("auto", "tsv") => "\t",
@@ -106,9 +118,11 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
     match format {
         "CSV" | JSON_LINES => {
             load["maxBadRecords"] = count(answers, "bad_rows", "bad rows")?.into();
+            // A table that keeps its columns needs rows that fit those, not a guess.
+            let keeps_columns =
+                matches!(answers.get("existing"), "WRITE_APPEND" | "WRITE_TRUNCATE_DATA");
             match answers.get("columns") {
-                // Rows that are added must fit the table's columns, not a guess.
-                "" => load["autodetect"] = (answers.get("existing") != "WRITE_APPEND").into(),
+                "" => load["autodetect"] = (!keeps_columns).into(),
                 columns => load["schema"] = schema(columns)?,
             }
         }
@@ -123,6 +137,21 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
         job.upload = upload.clone();
     }
     Ok(plan)
+}
+
+impl Api {
+    /// Has BigQuery guess the columns of a load that was to take its table's, if there is no table.
+    pub(super) async fn with_columns(&self, mut configuration: Object) -> Object {
+        let Some(load) = configuration.get_mut("load") else { return configuration };
+        if load["autodetect"] == false && load["schema"].is_null() {
+            let part = |key| load["destinationTable"][key].as_str().unwrap_or_default().to_owned();
+            let table = self.transport.get(&address(&TABLE_REFERENCE.map(part), "")).await;
+            if table.is_err_and(|error| error.status() == Some(404)) {
+                load["autodetect"] = true.into();
+            }
+        }
+        configuration
+    }
 }
 
 pub(super) fn extract_form(table: &str, now: Millis) -> Form {
@@ -160,7 +189,7 @@ pub(super) fn extract(path: &[String], answers: &Answers) -> Result<Plan> {
 }
 
 pub(super) fn copy_form(path: &[String], table: &str) -> Form {
-    let inputs = destination_inputs(path, &format!("{table}_copy")).into();
+    let inputs = destination_inputs("copy", path, &format!("{table}_copy")).into();
     Form { title: format!("Copy {table}"), verb: "Copy".into(), inputs }
 }
 
@@ -174,7 +203,7 @@ pub(super) fn copy(path: &[String], answers: &Answers) -> Result<Plan> {
 
 pub(super) fn query_form(path: &[String]) -> Form {
     let mut inputs = vec![Input::new("sql", "Query to save", Control::Query)];
-    inputs.extend(destination_inputs(path, ""));
+    inputs.extend(destination_inputs("query", path, ""));
     Form { title: "Save a query as a table".into(), verb: "Save".into(), inputs }
 }
 
@@ -183,12 +212,16 @@ pub(super) fn query(project: &str, answers: &Answers) -> Result<Plan> {
     writing("query", json!({"query": sql}), project, answers)
 }
 
-fn destination_inputs(path: &[String], table: &str) -> [Input; 3] {
+fn dispositions(kind: &str) -> &'static [(&'static str, &'static str)] {
+    if kind == "copy" { COPY_DISPOSITIONS } else { DISPOSITIONS }
+}
+
+fn destination_inputs(kind: &str, path: &[String], table: &str) -> [Input; 3] {
     let dataset = path.get(..2).map(|dataset| dataset.join(".")).unwrap_or_default();
     [
         Input::line("dataset", "Into dataset", &dataset).short(),
         Input::line("table", "Into table", table).short(),
-        Input::choice("existing", "If that table has rows", DISPOSITIONS).short(),
+        Input::choice("existing", "If that table has rows", dispositions(kind)).short(),
     ]
 }
 
@@ -203,25 +236,29 @@ fn destination(project: &str, answers: &Answers) -> Result<[String; 3]> {
 /// A job of `kind` that writes to the table that the answers name.
 fn writing(kind: &str, mut settings: Value, project: &str, answers: &Answers) -> Result<Plan> {
     let (table, existing) =
-        (destination(project, answers)?, answers.choice("existing", DISPOSITIONS)?);
+        (destination(project, answers)?, answers.choice("existing", dispositions(kind))?);
     settings["destinationTable"] = reference(&table);
     settings["createDisposition"] = "CREATE_IF_NEEDED".into();
     settings["writeDisposition"] = existing.into();
     let name = table.join(".");
     let warning = match existing {
         "WRITE_APPEND" => Some(format!("This adds rows to {name}.")),
-        "WRITE_TRUNCATE" => Some(format!("This replaces all rows and columns of {name}.")),
+        "WRITE_TRUNCATE_DATA" => Some(format!("This replaces all rows of {name}.")),
+        "WRITE_TRUNCATE" => Some(format!(
+            "This replaces all rows and columns of {name}. The table loses its row access \
+             policies and constraints, and can lose its policy tags and column descriptions."
+        )),
         _ => None,
     };
     Ok(Plan { job: Some(job(kind, settings)), warning })
 }
 
 fn job(kind: &str, settings: Value) -> JobSpec {
-    configuration::to_spec(Object::from_iter([(kind.into(), settings)]), None)
+    configuration::to_spec(Object::from_iter([(kind.into(), settings)]), None, None)
 }
 
 fn reference(path: &[String]) -> Value {
-    ["projectId", "datasetId", "tableId"].into_iter().zip(path.iter().cloned()).collect()
+    TABLE_REFERENCE.into_iter().zip(path.iter().cloned()).collect()
 }
 
 fn uri(text: &str) -> Result<&str> {

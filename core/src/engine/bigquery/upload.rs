@@ -7,7 +7,10 @@ use std::{cell::RefCell, collections::HashMap};
 use http::{Method, Response, header};
 use serde_json::Value;
 
-use super::{api::Api, wire::Job};
+use super::{
+    api::Api,
+    wire::{Job, Object},
+};
 use crate::{
     Error, Result,
     engine::transport::{escaped, path_of},
@@ -38,7 +41,7 @@ struct Upload {
 pub(super) struct Load<'a> {
     pub api: &'a Api,
     pub id: &'a str,
-    pub job: Value,
+    pub configuration: Object,
     pub file: &'a FileRef,
 }
 
@@ -87,7 +90,7 @@ impl Uploads {
 
     async fn send_whole(&self, load: &Load<'_>) -> Result<Response<Vec<u8>>> {
         // The id is random, and newer than the file, so the file cannot hold it.
-        let (boundary, job) = (format!("part_of_{}", load.id), to_json(&load.job));
+        let (boundary, job) = (format!("part_of_{}", load.id), to_json(&load.job().await));
         let head = format!(
             "--{boundary}\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n{job}\r\n\
              --{boundary}\r\nContent-Type: application/octet-stream\r\n\r\n"
@@ -121,7 +124,7 @@ impl Uploads {
     async fn begin(&self, load: &Load<'_>) -> Result<String> {
         let call = load.api.transport.call(Method::POST, &load.address("resumable"));
         let call = call.header("x-upload-content-length", &load.file.size.to_string());
-        let reply = call.json(&load.job).send().await?;
+        let reply = call.json(&load.job().await).send().await?;
         let location = reply.headers().get(header::LOCATION).and_then(|it| it.to_str().ok());
         let location = location.ok_or_else(|| {
             Error::Invalid(
@@ -156,6 +159,10 @@ impl Uploads {
 }
 
 impl Load<'_> {
+    async fn job(&self) -> Value {
+        self.api.new_job(Some(self.id), self.api.with_columns(self.configuration.clone()).await)
+    }
+
     fn address(&self, kind: &str) -> String {
         let project = escaped(&self.api.project);
         format!("/upload/bigquery/v2/projects/{project}/jobs?uploadType={kind}")

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::engine::resource::statistic;
+
 pub(super) type Object = Map<String, Value>;
 
 /// A 64-bit integer, which travels as a string.
@@ -35,18 +37,41 @@ resources! {
     Job {
         job_reference: JobReference,
         configuration: Object,
-        statistics: Statistics,
         status: Status,
+        /// An item of a list has these two even without a `status`.
+        state: String,
+        error_result: ErrorProto;
+        statistics: Statistics,
     }
 
     JobReference { project_id: String, location: String, job_id: String }
 
     /// `DONE` only means stopped: the job failed exactly when `error_result` is there. Without
     /// it, `errors` are warnings.
-    Status { state: String, error_result: ErrorProto, errors: Vec<ErrorProto> }
+    Status { state: String, error_result: ErrorProto; errors: Vec<ErrorProto> }
 
     ErrorProto { reason: String, message: String }
 
+    JobList { jobs: Vec<Job>, next_page_token: String }
+
+    ErrorBody { error: ErrorDetail }
+
+    ErrorDetail { message: String, errors: Vec<ErrorProto> }
+
+    TableSchema { fields: Vec<FieldSchema> }
+
+    FieldSchema {
+        name: String,
+        r#type: String,
+        mode: String,
+        description: String,
+        fields: Vec<FieldSchema>,
+        timestamp_precision: Int64,
+        range_element_type: Box<FieldSchema>,
+    }
+}
+
+statistics! {
     Statistics {
         creation_time: Int64,
         start_time: Int64,
@@ -56,14 +81,18 @@ resources! {
         load: LoadStatistics,
         num_child_jobs: Int64,
         script_statistics: ScriptStatistics,
+        row_level_security_statistics: RowSecurity,
     }
 
     ScriptStatistics { evaluation_kind: String, stack_frames: Vec<StackFrame> }
 
     StackFrame { start_line: u32, start_column: u32 }
 
+    RowSecurity { row_level_security_applied: bool }
+
     QueryStatistics {
         total_bytes_processed: Int64,
+        total_bytes_processed_accuracy: String,
         total_bytes_billed: Int64,
         cache_hit: bool,
         statement_type: String,
@@ -86,38 +115,22 @@ resources! {
     }
 
     TimelineSample { pending_units: Int64, completed_units: Int64 }
-
-    JobList { jobs: Vec<Job>, next_page_token: String }
-
-    ErrorBody { error: ErrorDetail }
-
-    ErrorDetail { message: String, errors: Vec<ErrorProto> }
-
-    TableSchema { fields: Vec<FieldSchema> }
-
-    FieldSchema {
-        name: String,
-        r#type: String,
-        mode: String,
-        description: String,
-        fields: Vec<FieldSchema>,
-        timestamp_precision: Int64,
-        range_element_type: Box<FieldSchema>,
-    }
 }
 
-/// The reply of jobs.query and getQueryResults, but for its rows.
+/// The reply of getQueryResults, but for its rows.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct QueryReply {
     pub job_complete: bool,
-    pub job_reference: Option<JobReference>,
     pub schema: Option<TableSchema>,
     pub total_rows: Option<Int64>,
+    #[serde(default, deserialize_with = "statistic")]
     pub total_bytes_processed: Option<Int64>,
-    pub total_bytes_billed: Option<Int64>,
+    #[serde(default, deserialize_with = "statistic")]
     pub num_dml_affected_rows: Option<Int64>,
+    #[serde(default, deserialize_with = "statistic")]
     pub cache_hit: Option<bool>,
+    #[serde(default, deserialize_with = "statistic")]
     pub errors: Option<Vec<ErrorProto>>,
 }
 

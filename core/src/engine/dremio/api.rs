@@ -59,8 +59,13 @@ impl Api {
         Ok(Self { transport, project: project.map(String::from), base, statuses, pages, others })
     }
 
-    pub(super) async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
+    pub(super) async fn wait_for_turn(&self) {
         self.others.spend().await;
+        self.transport.wait_out_throttle().await;
+    }
+
+    /// Comes after [`wait_for_turn`](Self::wait_for_turn).
+    pub(super) async fn submit(&self, body: &impl serde::Serialize) -> Result<String> {
         let reply: Submitted =
             parse(&self.transport.post(&format!("{}/sql", self.base), body).await?)?;
         reply.id.ok_or_else(|| Error::malformed("the job has no id"))
@@ -102,9 +107,9 @@ impl Api {
     }
 
     /// The latest jobs that came through the REST API.
-    pub(super) async fn rest_jobs(&self) -> Option<Vec<ListedJob>> {
+    pub(super) async fn rest_jobs(&self) -> Result<Vec<ListedJob>> {
         let path = format!("{}&filter={}", listing(0), escaped("qt==REST"));
-        self.aside::<JobListing>(&path).await?.jobs
+        Ok(self.undocumented::<JobListing>(&path).await?.jobs.unwrap_or_default())
     }
 
     pub(super) async fn sql_of(&self, id: &str) -> Option<String> {
@@ -119,7 +124,11 @@ impl Api {
     /// What Software tells its own UI. That is undocumented, so we must be able to do without.
     async fn aside<T: DeserializeOwned>(&self, path: &str) -> Option<T> {
         self.project.is_none().then_some(())?;
-        parse(self.transport.call(Method::GET, path).incidental().send().await.ok()?.body()).ok()
+        self.undocumented(path).await.ok()
+    }
+
+    async fn undocumented<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        parse(self.transport.call(Method::GET, path).incidental().send().await?.body())
     }
 
     pub(super) async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {

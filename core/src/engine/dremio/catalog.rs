@@ -15,12 +15,12 @@ resources! {
         next_page_token: String,
         entity_type: String,
         r#type: String,
-        created_at: String,
         description: String,
         fields: Vec<FieldSchema>,
         sql: String,
         sql_context: Vec<String>,
-        format: Format,
+        format: Format;
+        created_at: String,
     }
 
     Child { path: Vec<String>, r#type: String, container_type: String, dataset_type: String }

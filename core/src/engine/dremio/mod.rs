@@ -2,11 +2,13 @@
 
 mod api;
 mod catalog;
+mod duplicates;
+mod mark;
 mod rows;
 mod schema;
+mod search;
 mod status;
 mod steward;
-mod twin;
 mod wire;
 
 use std::{rc::Rc, time::Duration};
@@ -14,7 +16,10 @@ use std::{rc::Rc, time::Duration};
 use async_trait::async_trait;
 use futures::{StreamExt, stream};
 
-use self::api::{Api, LIST_PAGE};
+use self::{
+    api::{Api, LIST_PAGE},
+    search::Searches,
+};
 use super::{
     transport::{escaped, unless_missing},
     *,
@@ -39,6 +44,8 @@ const PACE: Pace = Pace {
     longest: Duration::from_secs(5),
 };
 
+const STOPPING: &str = "CANCELLATION_REQUESTED";
+
 pub(super) fn info() -> EngineInfo {
     EngineInfo {
         id: "dremio".into(),
@@ -58,11 +65,13 @@ pub(super) fn info() -> EngineInfo {
 }
 
 pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
-    Ok(Rc::new(Dremio { api: Api::new(&setup)?, clock: setup.platform.clock.clone() }))
+    let clock = setup.platform.clock.clone();
+    Ok(Rc::new(Dremio { api: Api::new(&setup)?, searches: Searches::new(clock.clone()), clock }))
 }
 
 struct Dremio {
     api: Api,
+    searches: Searches,
     clock: Rc<dyn Clock>,
 }
 
@@ -83,43 +92,43 @@ impl Engine for Dremio {
         }
     }
 
-    async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<Update> {
+    async fn wait_for_turn(&self) {
+        self.api.wait_for_turn().await;
+    }
+
+    fn is_throttled(&self) -> bool {
+        self.api.transport.throttled_for().is_some()
+    }
+
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
+        let mut handle = new_handle(id, spec);
+        let sql = match &handle.mark {
+            Some(mark) => mark::add(mark, &spec.sql),
+            None => spec.sql.clone(),
+        };
         let mut body = spec.settings_object()?;
-        body.insert("sql".into(), spec.sql.as_str().into());
+        body.insert("sql".into(), sql.into());
         if !spec.context.is_empty() {
             body.insert("context".into(), spec.context.clone().into());
         }
-        let began = self.clock.now();
-        let mut handle = handle(self.api.submit(&body).await?, Some(&spec.sql));
-        handle.submit_took = (handle.kind != JobKind::Query).then(|| self.clock.now() - began);
+        handle.id = self.api.submit(&body).await?;
         Ok(Update { handle, ..Update::default() })
     }
 
     async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<Update> {
-        let mut update = self.api.status(&handle.id).await?.update(handle)?;
-        if let JobState::Ended(Outcome::Failed(problem)) = &mut update.status.state {
-            // The job has failed whether or not the place can be learnt.
-            let summary = self.api.summary(&handle.id).await;
-            problem.position = summary.and_then(wire::JobSummary::position).or(problem.position);
+        match &handle.mark {
+            Some(mark) => self.poll_write(handle, mark).await,
+            None => self.status(handle).await,
         }
-        if update.status.state.has_ended() {
-            update.status.warnings.extend(self.api.twin_of(handle).await);
-        }
-        Ok(update)
     }
 
     async fn cancel(&self, handle: &JobHandle) -> Result<()> {
-        let refusal = match self.api.cancel(&handle.id).await {
-            Err(Error::Refused(refusal)) if matches!(refusal.status, 400 | 404) => refusal,
-            result => return result,
-        };
-        // That is how it says that the job has ended, and also that it cannot stop it yet.
-        let Some(status) = unless_missing(self.api.status(&handle.id).await)? else {
-            return Ok(());
-        };
-        let JobStatus { state, engine_state, .. } = status.update(handle)?.status;
-        let is_stopping = state.has_ended() || engine_state == "CANCELLATION_REQUESTED";
-        is_stopping.then_some(()).ok_or(Error::Refused(Refusal { passing: true, ..refusal }))
+        let mut outcome = self.cancel_one(handle).await;
+        for id in &handle.duplicates {
+            let duplicate = JobHandle { id: id.clone(), ..handle.clone() };
+            outcome = outcome.and(self.cancel_one(&duplicate).await);
+        }
+        outcome
     }
 
     async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
@@ -133,9 +142,13 @@ impl Engine for Dremio {
         let mut reflections: Vec<_> =
             stream::iter(related).map(|r| self.reflection(r)).buffered(4).collect().await;
         reflections.sort_by_key(|reflection| reflection.role);
+        let mut update = status.update(handle)?;
+        if update.status.state.phase() == Phase::Failed || !handle.duplicates.is_empty() {
+            update = self.combined_status(handle).await?;
+        }
         Ok(JobDetails {
-            handle: handle.clone(),
-            status: status.update(handle)?.status,
+            handle: update.handle,
+            status: update.status,
             reflections,
             raw: serde_json::to_string_pretty(&status).ok(),
             ..JobDetails::default()
@@ -160,10 +173,23 @@ impl Engine for Dremio {
 
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
         // The status holds no SQL. Where the listing does not give it either, the job opens without.
-        let spec = self.api.sql_of(id).await.map(JobSpec::query);
-        let handle = handle(id.into(), spec.as_ref().map(|spec| spec.sql.as_str()));
+        let sent = self.api.sql_of(id).await;
+        let unmarked = sent.as_deref().and_then(mark::strip);
+        let sql = unmarked.or(sent.as_deref());
+        // It gets no mark, since its duplicates are for whoever submitted it to cancel.
+        let header_lines = if unmarked.is_some() { mark::HEADER_LINES } else { 0 };
+        let handle = JobHandle { header_lines, ..handle(id.into(), sql) };
+        let spec = sql.map(JobSpec::query);
         Ok(unless_missing(self.describe(&handle).await)?
             .map(|details| JobDetails { spec, ..details }))
+    }
+
+    async fn find_unconfirmed(&self, id: &str, spec: &JobSpec) -> Result<Option<JobDetails>> {
+        let handle = new_handle(id, spec);
+        let Some(mark) = &handle.mark else { return Ok(None) };
+        let mut duplicates = self.searches.run(&self.api, mark).await?;
+        let Some(id) = duplicates.pop() else { return Ok(None) };
+        self.describe(&JobHandle { id, duplicates, ..handle }).await.map(Some)
     }
 
     async fn list(&self, _all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
@@ -181,6 +207,17 @@ impl Engine for Dremio {
 }
 
 impl Dremio {
+    async fn cancel_one(&self, handle: &JobHandle) -> Result<()> {
+        let refusal = match self.api.cancel(&handle.id).await {
+            Err(Error::Refused(refusal)) if matches!(refusal.status, 400 | 404) => refusal,
+            result => return result,
+        };
+        // That is how it says that the job has ended, and also that it cannot stop it yet.
+        let Some(update) = unless_missing(self.status(handle).await)? else { return Ok(()) };
+        let is_stopping = update.status.state.has_ended() || update.status.engine_state == STOPPING;
+        is_stopping.then_some(()).ok_or(Error::Refused(Refusal { passing: true, ..refusal }))
+    }
+
     /// A reflection by name, or by id where we may not read the name.
     async fn reflection(&self, related: &wire::Relationship) -> Reflection {
         let name = async |collection, id: &Option<String>| {
@@ -198,6 +235,15 @@ impl Dremio {
             role: related.role(),
         }
     }
+}
+
+/// The handle of a job that we submit as `id`, but for the id that Dremio gives it.
+fn new_handle(id: &str, spec: &JobSpec) -> JobHandle {
+    let handle = handle(String::new(), Some(&spec.sql));
+    if handle.kind == JobKind::Query {
+        return handle;
+    }
+    JobHandle { mark: Some(id.into()), header_lines: mark::HEADER_LINES, ..handle }
 }
 
 /// Only a job that surely just reads counts as a query.

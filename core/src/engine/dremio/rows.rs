@@ -26,18 +26,23 @@ impl Api {
             Some(columns) => (columns.clone(), None),
             None => {
                 let results: JobResults = parse(&body)?;
-                (schema::columns(&results.schema).into(), Some(results.row_count))
+                (schema::columns(&results.schema).into(), results.row_count)
             }
         };
         let (rows, _) = plain_rows(&body, "rows", &columns, JsonValues::AsTheyAre)?;
         let count = rows.num_rows() as u64;
         let ends_if = |is_last: bool| is_last.then_some(request.offset + count);
-        // Only a query's `rowCount` is that of its result. A write's is the rows written, and its
-        // own few rows end with the first short page. Any other's holds if its first page agrees.
-        let total_rows = match handle.kind {
-            _ if handle.writes => ends_if(count < request.limit),
-            JobKind::Query => row_count,
-            _ => row_count.filter(|rows| count == request.limit.min(*rows)).or(ends_if(count == 0)),
+        // A write's `rowCount` is the rows written, and its own few rows end with the first short
+        // page. SHOW, DESCRIBE and EXPLAIN count 0, whatever they give. Where we do not know the
+        // statement, the count holds only if the first page agrees.
+        let is_right = |rows: &u64| match handle.kind {
+            JobKind::Query => count <= *rows,
+            _ => count == request.limit.min(*rows),
+        };
+        let total_rows = if handle.writes {
+            ends_if(count < request.limit)
+        } else {
+            row_count.filter(is_right).or(ends_if(count == 0))
         };
         let cap = total_rows.and_then(|rows| cap(rows, is_limited)).map(String::from);
         Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap })

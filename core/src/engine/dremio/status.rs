@@ -1,13 +1,57 @@
 //! Dremio's job status and errors in our terms.
 
-use super::wire;
+use std::time::Duration;
+
+use super::{Dremio, mark, wire};
 use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+
+/// Dremio starts the next attempt as soon as it has stored the failure of the last.
+const CONFIRM_FAILURE_AFTER: Duration = Duration::from_secs(1);
 
 pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
     let message = parse::<wire::ErrorBody>(body).ok().and_then(|body| body.error_message);
     if let Some(message) = message.filter(|message| !message.is_empty()) {
         refusal.message = message;
     }
+}
+
+impl Dremio {
+    /// The status of the one job that `handle.id` names.
+    ///
+    /// Dremio stores `FAILED` also for an attempt that it is about to repeat, as after learning a
+    /// schema. Software's summary tells the two apart. Without it, only a later look does.
+    pub(super) async fn status(&self, handle: &JobHandle) -> Result<Update> {
+        let mut update = self.api.status(&handle.id).await?.update(handle)?;
+        if update.status.state.phase() != Phase::Failed {
+            return Ok(update);
+        }
+        let summary = self.api.summary(&handle.id).await.unwrap_or_default();
+        let is_retried = match &summary.state {
+            Some(state) => state != "FAILED",
+            None => {
+                let attempt = update.status.stats.started_at;
+                self.clock.sleep(CONFIRM_FAILURE_AFTER).await;
+                update = self.api.status(&handle.id).await?.update(handle)?;
+                update.status.stats.started_at != attempt
+            }
+        };
+        match &mut update.status.state {
+            JobState::Ended(Outcome::Failed(_)) if is_retried => show_running(&mut update.status),
+            JobState::Ended(Outcome::Failed(problem)) => {
+                problem.position = summary.position().or(problem.position);
+                mark::renumber(problem, handle.header_lines);
+            }
+            _ => {}
+        }
+        Ok(update)
+    }
+}
+
+/// Takes back an end that is not the job's last word.
+pub(super) fn show_running(status: &mut JobStatus) {
+    status.state = JobState::Running;
+    status.engine_state = "RUNNING".into();
+    status.stats.ended_at = None;
 }
 
 impl wire::JobStatus {
@@ -24,7 +68,8 @@ impl wire::JobStatus {
             started_at: moment(&self.started_at),
             // The first API model sends an end also for a job that has none yet.
             ended_at: moment(&self.ended_at).filter(|_| state.has_ended()),
-            rows_returned: rows.filter(|_| !handle.writes),
+            // Rows that no executor made are counted as 0, so only the results tell if there are none.
+            rows_returned: rows.filter(|rows| !handle.writes && *rows > 0),
             rows_affected: rows.filter(|_| handle.writes),
             query_type: self.query_type.clone(),
             ..JobStats::default()
@@ -75,15 +120,13 @@ impl wire::ListedJob {
         let stats = JobStats {
             started_at,
             ended_at,
-            rows_returned: self.output_records,
+            rows_returned: self.output_records.filter(|rows| *rows > 0),
             ..JobStats::default()
         };
         let status = JobStatus { state, stats, ..JobStatus::default() };
-        let summary = JobSummary::new(
-            &JobSpec::query(self.query_text.unwrap_or_default()),
-            &status,
-            started_at,
-        );
+        let sql = self.query_text.unwrap_or_default();
+        let spec = JobSpec::query(mark::strip(&sql).unwrap_or(&sql));
+        let summary = JobSummary::new(&spec, &status, started_at);
         Some(ServerJob { id: self.id?, user: self.user, summary })
     }
 }

@@ -1,18 +1,20 @@
 //! Dremio's REST resources, in the first API model and today's. States, query types and type
 //! names stay text, so that new ones pass through.
 
+use crate::engine::resource::statistic;
+
 resources! {
     Submitted { id: String }
 
     JobStatus {
         job_state: String,
+        error_message: String,
+        cancellation_reason: String;
         query_type: String,
         started_at: String,
         ended_at: String,
         /// Absent, 0 or a live counter until the job ends. For a write, the rows written.
         row_count: u64,
-        error_message: String,
-        cancellation_reason: String,
         acceleration: Acceleration,
     }
 
@@ -38,19 +40,24 @@ resources! {
         id: String,
         state: String,
         user: String,
+        query_text: String;
         start_time: i64,
         end_time: i64,
         output_records: u64,
-        query_text: String,
     }
 
-    JobSummary { failure_info: FailureInfo, output_limited: bool }
+    JobSummary { state: String; failure_info: FailureInfo, output_limited: bool }
 
     FailureInfo { errors: Vec<QueryError> }
 
     QueryError { range: ErrorRange }
 
     ErrorRange { start_line: u32, start_column: u32 }
+
+    /// The results of a search in Cloud's tables of jobs.
+    FoundJobs { rows: Vec<FoundJob> }
+
+    FoundJob { #[serde(rename = "job_id")] id: String }
 
     ErrorBody { error_message: String }
 
@@ -61,7 +68,8 @@ resources! {
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct JobResults {
-    pub row_count: u64,
+    #[serde(default, deserialize_with = "statistic")]
+    pub row_count: Option<u64>,
     pub schema: Option<Vec<FieldSchema>>,
 }
 

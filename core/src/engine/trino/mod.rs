@@ -85,15 +85,20 @@ impl Engine for Trino {
         }
     }
 
+    async fn wait_for_turn(&self) {
+        self.cancel_unread().await;
+        self.transport.wait_out_throttle().await;
+    }
+
+    fn is_throttled(&self) -> bool {
+        self.transport.throttled_for().is_some()
+    }
+
     async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<Update> {
         if !spec.settings_object()?.is_empty() {
             return Err(Error::Invalid("Trino jobs take no settings. Use SET SESSION.".into()));
         }
         session::check_names(spec)?;
-        for path in self.unread.take() {
-            // Trino drops it by itself after five minutes, so a failure is no matter.
-            _ = self.call(Method::DELETE, &path).send().await;
-        }
         let session: Rc<RefCell<Session>> = match &spec.session {
             Some(name) => self.sessions.borrow_mut().entry(name.clone()).or_default().clone(),
             None => Rc::default(),
@@ -200,6 +205,13 @@ impl Trino {
             // Without the first, timestamps are rounded to milliseconds.
             .header("x-trino-client-capabilities", "PARAMETRIC_DATETIME,PATH")
             .body("text/plain; charset=utf-8", sql.into())
+    }
+
+    async fn cancel_unread(&self) {
+        for path in self.unread.take() {
+            // Trino drops it by itself after five minutes, so a failure is no matter.
+            _ = self.call(Method::DELETE, &path).send().await;
+        }
     }
 
     /// Sees that a submit is taken. The query never starts, since it is never polled.

@@ -164,7 +164,7 @@ impl Query {
                 query_type: update_type.clone(),
                 progress: stats
                     .and_then(|stats| stats.progress_percentage)
-                    .map(|percent| percent / 100.0),
+                    .map(|percent| (percent / 100.0).clamp(0.0, 1.0)),
                 ..JobStats::default()
             },
         }
@@ -181,7 +181,7 @@ impl Query {
                 name: format!("Stage {}", stage.stage_id.as_deref().unwrap_or_default()),
                 state: stage.state.clone().unwrap_or_default(),
                 rows_read: stage.processed_rows,
-                progress: splits.map(|(done, all)| done as f32 / all as f32),
+                progress: splits.map(|(done, all)| (done as f32 / all as f32).min(1.0)),
                 ..Stage::default()
             });
         }

@@ -10,11 +10,28 @@ resources! {
         next_uri: String,
         stats: Stats,
         error: Failure,
+        update_type: String;
         warnings: Vec<Failure>,
-        update_type: String,
         update_count: u64,
     }
 
+    Failure { message: String, error_name: String; error_location: Location }
+
+    Location { line_number: u32, column_number: u32 }
+
+    WireColumn { name: String, r#type: String, type_signature: Signature }
+
+    Signature { raw_type: String, arguments: Vec<Argument> }
+
+    /// A number, a [`Signature`] or a [`NamedType`].
+    Argument { value: Value }
+
+    NamedType { field_name: FieldName, type_signature: Signature }
+
+    FieldName { name: String }
+}
+
+statistics! {
     Stats {
         state: String,
         queued: bool,
@@ -31,21 +48,6 @@ resources! {
         processed_rows: u64,
         sub_stages: Vec<StageStats>,
     }
-
-    Failure { message: String, error_name: String, error_location: Location }
-
-    Location { line_number: u32, column_number: u32 }
-
-    WireColumn { name: String, r#type: String, type_signature: Signature }
-
-    Signature { raw_type: String, arguments: Vec<Argument> }
-
-    /// A number, a [`Signature`] or a [`NamedType`].
-    Argument { value: Value }
-
-    NamedType { field_name: FieldName, type_signature: Signature }
-
-    FieldName { name: String }
 }
 
 /// What a reply tells of its rows before they can be read.

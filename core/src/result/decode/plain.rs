@@ -1,6 +1,6 @@
 //! Rows as plain JSON, as Dremio and Trino send them, streamed into column builders.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use arrow_array::RecordBatch;
 use serde::{
@@ -52,11 +52,22 @@ impl<'de> Visitor<'de> for Reply<'_, '_> {
                 rows if rows == self.2 => members.next_value_seed(Rows(self.0, self.1))?,
                 // Each page repeats the schema, which can be larger than its rows.
                 "schema" | "columns" => _ = members.next_value::<IgnoredAny>()?,
-                _ => _ = others.insert(key, members.next_value()?),
+                _ => _ = others.insert(key, readable_part(members.next_value()?)),
             }
         }
         Ok(others)
     }
+}
+
+/// `json`, with null for each member that nests deeper than the parser follows, as the stages of a
+/// large plan do.
+fn readable_part(json: &RawValue) -> serde_json::Value {
+    let read = |json: &RawValue| serde_json::from_str::<serde_json::Value>(json.get());
+    read(json).unwrap_or_else(|_| {
+        let members: BTreeMap<String, &RawValue> =
+            serde_json::from_str(json.get()).unwrap_or_default();
+        members.into_iter().map(|(key, value)| (key, read(value).unwrap_or_default())).collect()
+    })
 }
 
 struct Rows<'b, 'c>(&'b mut [Builder<'c>], JsonValues);

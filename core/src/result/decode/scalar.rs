@@ -106,9 +106,12 @@ impl Seconds {
 /// The time since midnight that `text` starts with, and the rest of it.
 #[inline]
 fn leading_time(text: &[u8]) -> Option<(Seconds, &[u8])> {
-    let &[h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = text else { return None };
+    let &[h1, h2, b':', m1, m2, ref rest @ ..] = text else { return None };
     let part = |tens, ones, limit| two_digits(tens, ones).filter(|n| *n < limit).map(i64::from);
-    let whole = part(h1, h2, 24)? * 3600 + part(m1, m2, 60)? * 60 + part(s1, s2, 60)?;
+    let minute = part(h1, h2, 24)? * 3600 + part(m1, m2, 60)? * 60;
+    // Java leaves out seconds that are zero, and Dremio's map keys are Java's text.
+    let &[b':', s1, s2, ref rest @ ..] = rest else { return Some((Seconds(minute, 0), rest)) };
+    let whole = minute + part(s1, s2, 60)?;
     let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
     let missing = 12usize.checked_sub(fraction.len())?;
     let digits = fraction.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
@@ -232,6 +235,9 @@ mod tests {
             ("99999999999999999999", None),
             ("2.53402300799999999E11", Some(253402300799999999)),
             ("-0.0000016", Some(-2)),
+            ("1970-01-01T00:01", Some(60000000)),
+            ("1970-01-01T00:01.5", None),
+            ("1970-01-01T00:01:", None),
             ("2020-01-01 24:00:00", None),
             ("2020-02-30 00:00:00", None),
             ("+5000000-01-01 00:00:00", None),

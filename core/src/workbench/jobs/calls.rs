@@ -41,6 +41,9 @@ impl Answer for Run {
 impl Answer for OpenJob {
     async fn answer(self, bench: &Workbench) -> Result<JobRecord> {
         let Self { connection, id } = self;
+        if id.is_empty() {
+            return Err(Error::Invalid("You are not allowed to see this job's details.".into()));
+        }
         let missing = || {
             Error::Invalid(format!("\"{connection}\" has no job with the id \"{}\".", id.trim()))
         };

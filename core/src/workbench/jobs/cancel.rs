@@ -18,14 +18,19 @@ impl Job {
 
     /// Passes a cancel on to the engine as soon as there is a job to cancel. It never ends.
     pub(super) async fn relay_cancel(&self, client: &Client) {
+        let mut canceled = None;
         loop {
+            // A handle that changes names more that has to stop.
             let wanted = || {
                 self.note_cancel();
-                self.look(|record| record.handle.clone().filter(|_| record.cancel_requested))
+                self.look(|record| {
+                    let is_due = record.cancel_requested && record.handle != canceled;
+                    record.handle.clone().filter(|_| is_due)
+                })
             };
             let handle = self.changed.when(wanted).await;
             match client.waiting_for_sign_in().cancel(&handle).await {
-                Ok(()) => std::future::pending().await,
+                Ok(()) => canceled = Some(handle),
                 Err(error) if error.is_passing() => _ = client.rest(BETWEEN_OUTAGES).await,
                 Err(error) => self.update(|record| {
                     record.cancel_requested = false;

@@ -60,6 +60,10 @@ impl Job {
     async fn advance(&self, client: &Client) -> Result<()> {
         let record = self.record();
         if !client.capabilities().resumable && !self.surely_unsent.get() {
+            if !record.sent {
+                self.conclude(never_sent());
+                return Ok(());
+            }
             let writes = client.writes(&record.spec);
             self.conclude(lost(interrupted(), writes));
             // Nobody can read its rows any more, so it need not go on using the cluster.
@@ -120,10 +124,7 @@ impl Job {
                     .find_since(&record.key.job_id(record.restarts), Some(record.submitted_at))
                     .await
             }
-            None => Err(Error::Invalid(
-                "The server never gave this job's id. Look for it in the server's list of jobs."
-                    .into(),
-            )),
+            None => find_unconfirmed(client, &record).await.map(Some),
         };
         let age = client.since(record.submitted_at);
         self.update(|record| {
@@ -162,6 +163,14 @@ impl Job {
             record.set_status(status, self.bench.now());
         });
     }
+}
+
+async fn find_unconfirmed(client: &Client, record: &JobRecord) -> Result<JobDetails> {
+    const NOT_FOUND: &str =
+        "The server never gave this job's id. Look for it in the server's list of jobs.";
+    let id = record.key.job_id(record.restarts);
+    let find = async || client.engine.find_unconfirmed(&id, &record.spec).await;
+    client.retry(Patience::Brief, find).await?.ok_or_else(|| Error::Invalid(NOT_FOUND.into()))
 }
 
 fn interrupted() -> Problem {

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     Error,
-    job::{JobKey, JobRecord, JobStatus, Outcome, Watcher},
+    job::{JobHandle, JobKey, JobRecord, JobStatus, Outcome, Watcher},
     race::Signal,
     workbench::{Workbench, news::News},
 };
@@ -93,6 +93,12 @@ impl Job {
 }
 
 impl Watcher for Job {
+    fn located(&self, handle: &JobHandle) {
+        if self.look(|record| record.handle.as_ref() != Some(handle)) {
+            self.update(|record| record.handle = Some(handle.clone()));
+        }
+    }
+
     fn progressed(&self, status: JobStatus) {
         self.update(|record| record.set_status(status, self.bench.now()));
     }

@@ -51,12 +51,16 @@ impl Workbench {
         Ok(self.host.store.get(Shelf::Jobs, &key.0).await?.is_some())
     }
 
+    pub(super) async fn may_be_stored(&self, key: &JobKey) -> bool {
+        self.is_stored(key).await.unwrap_or(self.vault.has_committed.get())
+    }
+
     /// Why a statement that has just been saved must not be sent: if the store has its script but
     /// not the statement, the next start would run it again.
     pub(super) async fn unsafe_to_send(&self, record: &JobRecord) -> Option<Error> {
         let (part, problem) = (record.part_of.as_ref()?, self.storage_problem()?);
         let would_resume = self.client_for(record).ok()?.capabilities().resumable
-            && self.is_stored(&part.script).await.unwrap_or(self.vault.has_committed.get());
+            && self.may_be_stored(&part.script).await;
         would_resume.then_some(problem)
     }
 }

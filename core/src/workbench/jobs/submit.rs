@@ -15,28 +15,17 @@ impl Job {
     pub(super) async fn submit(&self, client: &Client) -> Result<Option<Update>> {
         let record = self.record();
         let in_doubt = record.sent && !self.surely_unsent.get();
-        let is_wanted = || {
-            !self.look(|record| record.cancel_requested)
-                && (client.since(record.submitted_at) < SEND_WITHIN || record.spec.upload.is_some())
-        };
+        let sender = Submission { job: self, client, in_doubt };
         let may_send =
-            is_wanted() && (self.surely_unsent.get() || client.capabilities().own_job_ids);
-        let sent = if may_send {
-            if let Err(error) = client.keyring.session() {
-                self.update(|record| record.sent = in_doubt);
-                return Err(error);
-            }
-            self.update(|record| (record.sent, record.hold) = (true, None));
-            // After a restart, only a job that can be resumed is asked whether it was sent.
-            if client.capabilities().resumable {
-                self.bench.save().await;
-            }
-            self.surely_unsent.set(false);
-            client
-                .send(&record.key.job_id(record.restarts), &record.spec, None, || !is_wanted())
-                .await
-        } else {
+            sender.is_wanted() && (self.surely_unsent.get() || client.capabilities().own_job_ids);
+        let sent = if !may_send {
             Err(Error::Canceled)
+        } else if let Err(error) = client.keyring.session() {
+            sender.note_unsent();
+            return Err(error);
+        } else {
+            self.update(|record| record.hold = None);
+            client.send(&record.key.job_id(record.restarts), &record.spec, &sender).await
         };
 
         match sent {
@@ -45,11 +34,7 @@ impl Job {
                 return Ok(Some(update));
             }
             Err(Error::Unconfirmed(cause)) if *cause == Error::SignInNeeded => return Err(*cause),
-            Err(Error::SignInNeeded) => {
-                self.surely_unsent.set(!in_doubt);
-                self.update(|record| record.sent = in_doubt);
-                return Err(Error::SignInNeeded);
-            }
+            Err(Error::SignInNeeded) => return Err(Error::SignInNeeded),
             Err(error @ Error::Unconfirmed(_)) => self.leave_unconfirmed(client, error),
             Err(error) if in_doubt => {
                 let closed =
@@ -69,7 +54,7 @@ impl Job {
     fn leave_unconfirmed(&self, client: &Client, error: Error) {
         self.update(|record| {
             record.conclude(Outcome::Unknown(error.into()), self.bench.now());
-            record.unsettled = client.capabilities().own_job_ids;
+            record.unsettled = client.capabilities().resumable;
         });
     }
 
@@ -101,6 +86,51 @@ impl Job {
             record.hold = Some(Error::Stopped(message));
         });
         client.platform.clock.sleep(pause).await;
+    }
+}
+
+/// Keeps a job's record true to whether its submit may have left.
+struct Submission<'a> {
+    job: &'a Job,
+    client: &'a Client,
+    /// It may have left before a restart.
+    in_doubt: bool,
+}
+
+impl Sender for Submission<'_> {
+    fn is_wanted(&self) -> bool {
+        self.job.look(|record| {
+            let is_recent = self.client.since(record.submitted_at) < SEND_WITHIN;
+            !record.cancel_requested && (is_recent || record.spec.upload.is_some())
+        })
+    }
+
+    async fn canceled(&self) {
+        let job = self.job;
+        job.changed.when(|| job.look(|record| record.cancel_requested.then_some(()))).await;
+    }
+
+    fn note_unsent(&self) {
+        if !self.in_doubt {
+            self.job.surely_unsent.set(true);
+            self.job.update(|record| record.sent = false);
+        }
+    }
+
+    async fn note_sending(&self) -> Result<()> {
+        let (job, bench) = (self.job, &self.job.bench);
+        if !job.look(|record| record.sent) {
+            job.update(|record| record.sent = true);
+            bench.save().await;
+            // If the store still has it as unsent, the next start would say that it never ran.
+            if let Some(problem) = bench.storage_problem()
+                && bench.may_be_stored(&job.key()).await
+            {
+                return Err(problem);
+            }
+        }
+        job.surely_unsent.set(false);
+        Ok(())
     }
 }
 

@@ -1,6 +1,10 @@
 //! The dry run that follows the user's typing.
 
-use jobdeck_core::{Error, Result, job::Cost, protocol};
+use jobdeck_core::{
+    Error, Result,
+    job::{Accuracy, Cost},
+    protocol,
+};
 use leptos::prelude::*;
 
 use super::run::{Extent, can_run, missing_parameter, submission};
@@ -52,6 +56,17 @@ fn follow(app: App) -> RwSignal<Stage> {
     stage
 }
 
+fn figures(cost: Cost) -> String {
+    let figures = format!("{} · {}", format::bytes(cost.bytes), format::price(cost.usd));
+    match cost.accuracy {
+        Accuracy::Exact => figures,
+        Accuracy::AtLeast => format!("at least {figures}"),
+        Accuracy::AtMost => format!("at most {figures}"),
+        Accuracy::Unknown if cost.bytes == 0 => "an unknown amount".into(),
+        Accuracy::Unknown => format!("an unknown amount, perhaps {figures}"),
+    }
+}
+
 #[component]
 pub fn EstimateLabel() -> impl IntoView {
     let stage = follow(app());
@@ -63,13 +78,14 @@ pub fn EstimateLabel() -> impl IntoView {
             Stage::Answered(Err(error)) => {
                 ("estimate invalid", icons::LuCircleAlert, error.to_string())
             }
-            Stage::Answered(Ok(Cost { bytes, usd, raised_cap })) => {
-                let cost = format!("{} · {}", format::bytes(bytes), format::price(usd));
-                match raised_cap {
-                    Some(_) => ("estimate over", icons::LuTriangleAlert, cost + " · over the cap"),
-                    None => ("estimate within", icons::LuCircleCheck, cost),
-                }
+            Stage::Answered(Ok(cost)) if cost.raised_cap.is_some() => {
+                ("estimate over", icons::LuTriangleAlert, figures(cost) + " · over the cap")
             }
+            Stage::Answered(Ok(cost)) if cost.accuracy.is_bounded() => {
+                ("estimate within", icons::LuCircleCheck, figures(cost))
+            }
+            // It may be over the cap, so it gets no green tick.
+            Stage::Answered(Ok(cost)) => ("estimate", icons::LuGauge, figures(cost)),
         };
         let has_figures = matches!(*stage.read(), Stage::Answered(Ok(_)));
         Some(view! {

@@ -1,8 +1,8 @@
 //! The confirmation for one job above its connection's byte cap.
 
 use jobdeck_core::{
-    job::{Cost, CostGuard, JobKey, JobRecord, JobSpec, JobState, Outcome},
-    protocol::{Estimate, Writes},
+    job::{Accuracy, Cost, JobKey, JobRecord, JobSpec, JobState, Outcome},
+    protocol::Writes,
 };
 use leptos::prelude::*;
 
@@ -27,11 +27,18 @@ pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: boo
         };
         let repeat_warning = "This job changes data. Statements that ran before the cap stopped it \
                               will run again.";
+        let (before_bytes, before_price) = match cost.accuracy {
+            Accuracy::Exact => ("", "about"),
+            Accuracy::AtLeast => ("At least ", "costing at least"),
+            Accuracy::AtMost => ("At most ", "costing at most"),
+            Accuracy::Unknown => ("Perhaps ", "about"),
+        };
         view! {
             <Dialog title="This query is over the cost cap" on_close=close>
                 <p class="cost">
+                    {before_bytes}
                     <strong>{format::bytes(cost.bytes)}</strong>
-                    " to process, about "
+                    {format!(" to process, {before_price} ")}
                     <strong>{format::price(cost.usd)}</strong>
                 </p>
                 <dl class="facts">
@@ -63,23 +70,12 @@ pub async fn review_if_stopped_by_cap(app: App, key: JobKey) {
 pub fn review_cost(app: App, job: &JobRecord) {
     let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return };
     let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
-    let (connection, needed) = (job.connection.clone(), problem.bytes_needed);
+    let (connection, cost) = (job.connection.clone(), guard.cost_of_stopped(&job.spec, problem));
     let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
     let submission = Submission::new(app.tabs.active_id.get_untracked(), connection, spec);
     app.tasks.spawn(async move {
         let Submission { connection, spec, .. } = submission.clone();
-        let writes =
-            app.backend.call(Writes { connection: connection.clone(), spec: spec.clone() });
-        let bytes = match needed {
-            Some(bytes) => bytes,
-            None => match app.backend.call(Estimate { connection, spec }).await {
-                Ok(cost) => cost.bytes,
-                Err(error) => return app.overlays.report(error),
-            },
-        };
-        // The engine has said that the job is over its cap, whatever the connection's is by now.
-        let cost = CostGuard { max_bytes_billed: 0, ..guard }.cost(bytes);
-        let writes = writes.await.unwrap_or(true);
+        let writes = app.backend.call(Writes { connection, spec }).await.unwrap_or(true);
         if !app.overlays.has_dialog() {
             confirm(app, submission, cost, writes);
         }

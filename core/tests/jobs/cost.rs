@@ -1,0 +1,101 @@
+//! How sure an estimate is, and what holds a script to the cap of 100 GiB.
+
+use super::*;
+
+const GIB: u64 = 1 << 30;
+const GUARD: CostGuard = CostGuard { max_bytes_billed: 100 * GIB, usd_per_tib: 6.25 };
+
+fn reading(gib: u64) -> String {
+    format!("SELECT -- fake: bytes={}\n;", gib * GIB)
+}
+
+/// Runs the job again with the cap that the page would offer.
+fn confirm(page: &Page, stopped: &JobRecord) -> JobRecord {
+    let max_bytes_billed = GUARD.cost_of_stopped(&stopped.spec, problem(stopped)).raised_cap;
+    let spec = JobSpec { max_bytes_billed, ..stopped.spec.clone() };
+    page.ended(&page.call(Run { connection: BigQuery.name(), spec }).unwrap().key)
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_estimate_says_how_sure_it_is() {
+    use Accuracy::*;
+    let one = reading(1);
+    for (sql, gib, accuracy) in [
+        (one.clone(), 1, Exact),
+        (reading(0), 0, Exact),
+        (format!("{one} -- fake: accuracy=LOWER_BOUND"), 1, AtLeast),
+        (format!("{one} -- fake: accuracy=UPPER_BOUND"), 1, AtMost),
+        (format!("{one} -- fake: accuracy=UNKNOWN"), 1, Unknown),
+        (format!("{one} -- fake: accuracy=NEW_WORD"), 1, Unknown),
+        (format!("{one} -- fake: row_security"), 0, Unknown),
+        (format!("{} -- fake: accuracy=LOWER_BOUND", reading(0)), 0, Unknown),
+        (format!("{one} {one}"), 2, Exact),
+        (format!("{one} DROP TABLE t; {one}"), 1, AtLeast),
+        (format!("{one} CALL p(); -- fake: accuracy=UPPER_BOUND"), 1, Unknown),
+        (format!("CREATE TEMP TABLE t AS {one} {one}"), 0, Unknown),
+        (format!("IF true THEN {one} END IF"), 0, Unknown),
+        ("CALL p() -- fake: bytes=0".into(), 0, Unknown),
+    ] {
+        let world = World::new();
+        let cost = world.run(world.client(BigQuery).estimate(&JobSpec::query(&sql))).unwrap();
+        assert_eq!((cost.bytes, cost.accuracy), (gib * GIB, accuracy), "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_that_is_known_to_pass_the_cap_does_not_start() {
+    let world = World::new();
+    let page = world.page();
+    let stopped = page.ended(&page.run(BigQuery, &reading(60).repeat(2)));
+    assert_eq!(problem(&stopped).bytes_needed, Some(120 * GIB));
+    assert!(problem(&stopped).advice.as_ref().unwrap().contains("Nothing was billed"));
+    assert_eq!(world.jobs(BigQuery).len(), 0);
+    assert_eq!(confirm(&page, &stopped).state().phase(), Phase::Completed);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_loop_is_stopped_once_it_has_passed_the_cap_also_after_a_reload() {
+    let world = World::new();
+    let sql = format!("LOOP {} END LOOP -- fake: loops=6 run_ms=180000", reading(30));
+    let job = world.page().run(BigQuery, &sql);
+    let page = world.page();
+    let stopped = page.ended(&job);
+    let Problem { over_byte_cap, bytes_needed, accuracy, .. } = problem(&stopped).clone();
+    assert_eq!((over_byte_cap, bytes_needed, accuracy), (true, Some(120 * GIB), Accuracy::AtLeast));
+    assert_eq!(stopped.status.stats.bytes_billed, Some(120 * GIB));
+    assert_eq!(world.jobs(BigQuery)[0].outcome, jobdeck_fakes::Outcome::Canceled);
+
+    let done = confirm(&page, &stopped);
+    assert_eq!((done.state().phase(), done.status.warnings), (Phase::Completed, vec![]));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_loop_that_was_too_quick_to_stop_says_what_it_billed() {
+    let world = World::new();
+    let page = world.page();
+    let sql = format!("LOOP {} END LOOP -- fake: loops=6", reading(30));
+    let done = page.ended(&page.run(BigQuery, &sql));
+    assert_eq!(done.status.stats.bytes_billed, Some(180 * GIB));
+    assert!(done.status.warnings[0].message.contains("more than the cost cap"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_that_the_cap_stops_midway_is_not_called_free() {
+    let world = World::new();
+    let page = world.page();
+    for (start, advice) in [("", "Nothing was billed"), ("DROP TABLE t; ", "were billed")] {
+        let stopped = page.ended(&page.run(BigQuery, &format!("{start}{}", reading(500))));
+        assert!(problem(&stopped).advice.as_ref().unwrap().contains(advice), "{stopped:?}");
+        assert_eq!(stopped.status.warnings, []);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn where_bytes_are_hidden_each_confirmation_doubles_the_cap() {
+    let world = World::new();
+    let page = world.page();
+    let first = page.ended(&page.run(BigQuery, &format!("{} -- fake: row_security", reading(300))));
+    let second = confirm(&page, &first);
+    assert_eq!(second.spec.max_bytes_billed, Some(200 * GIB));
+    assert_eq!(confirm(&page, &second).state().phase(), Phase::Completed);
+}
