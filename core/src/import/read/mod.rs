@@ -6,7 +6,6 @@ mod json;
 mod parquet;
 mod text;
 mod workbook;
-mod zstd;
 
 use std::{cell::Cell, fmt::Display, ops::Range, rc::Rc};
 

@@ -1,5 +1,10 @@
 //! Parquet, a row group at a time.
 
+mod codec;
+mod cursor;
+mod footer;
+mod pages;
+
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
@@ -11,25 +16,28 @@ use parquet::{
         arrow_reader::{ParquetRecordBatchReader, RowGroups},
         parquet_to_arrow_field_levels, parquet_to_arrow_schema,
     },
-    basic::{Compression, LogicalType, Type as Stored},
+    basic::{LogicalType, Type as Stored},
     column::page::{PageIterator, PageReader},
     errors::{ParquetError, Result as Parsed},
-    file::{
-        metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData},
-        serialized_reader::SerializedPageReader,
-    },
+    file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData},
     schema::types::{ColumnDescPtr, SchemaDescriptor},
 };
 
-use super::{Input, zstd::Zstd};
+use self::pages::Pages;
+use super::Input;
 use crate::{Result, import::Sink};
 
-const BATCH_ROWS: usize = 1 << 15;
+const BATCH_ROWS: u64 = 1 << 15;
+/// A value of fixed width takes its room even if it is NULL, and before its page is read.
+const BATCH_FIXED_BYTES: u64 = 64 << 20;
 
 pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<String>> {
     let damaged = |error: ParquetError| input.damaged(error);
     let file = footer(input).await?;
     let stored = file.file_metadata().schema_descr();
+    let batch_rows = batch_rows(stored).ok_or_else(|| {
+        input.damaged("its columns of fixed width are over the limit of 64 MiB a row")
+    })?;
     let empty = RecordBatch::new_empty(Arc::new(arrow_schema(stored).map_err(damaged)?));
     sink.start(&input.known_types(&empty)?.0).await?;
 
@@ -42,9 +50,6 @@ pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<Strin
     for group in file.row_groups().iter().filter(|group| group.num_rows() > 0) {
         let (mut chunks, mut room) = (Vec::new(), input.file.size);
         for column in group.columns() {
-            if matches!(column.compression(), Compression::BROTLI(_) | Compression::LZO) {
-                return Err(input.damaged("it is packed with Brotli or LZO. Use snappy or zstd"));
-            }
             let left = room.checked_sub(column.compressed_size() as u64);
             room = left.ok_or_else(|| input.damaged("its columns are larger than it is"))?;
             let start = first_page(column) as u64;
@@ -53,7 +58,7 @@ pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<Strin
         }
         let group = Group { file: &file, group, chunks };
         let reader =
-            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &group, BATCH_ROWS, None);
+            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &group, batch_rows, None);
         let reader = reader.map_err(damaged)?;
         if reader.schema().fields().is_empty() {
             break;
@@ -73,6 +78,14 @@ pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<Strin
         rows if rows == rows_read => Ok(notes),
         rows => Err(input.damaged(format!("it should have {rows} rows, but has {rows_read}"))),
     }
+}
+
+/// How many rows are read at a time. `None` if not even one fits.
+fn batch_rows(stored: &SchemaDescriptor) -> Option<usize> {
+    let fixed =
+        stored.columns().iter().filter(|leaf| leaf.physical_type() == Stored::FIXED_LEN_BYTE_ARRAY);
+    let width: u64 = fixed.map(|leaf| u64::from(leaf.type_length().unsigned_abs())).sum();
+    Some((BATCH_FIXED_BYTES / width.max(1)).min(BATCH_ROWS) as usize).filter(|rows| *rows > 0)
 }
 
 /// The types that the columns are read as.
@@ -118,8 +131,9 @@ async fn footer(input: &Input) -> Result<ParquetMetaData> {
         return Err(input.damaged("it is cut short or encrypted"));
     };
     let start = end.wrapping_sub(u32::from_le_bytes([a, b, c, d]).into());
-    ParquetMetaDataReader::decode_metadata(&input.range(start..end).await?)
-        .map_err(|e| input.damaged(e))
+    let bytes = input.range(start..end).await?;
+    let file = footer::check(&bytes).and_then(|()| ParquetMetaDataReader::decode_metadata(&bytes));
+    file.map_err(|error| input.damaged(error))
 }
 
 fn first_page(column: &parquet::file::metadata::ColumnChunkMetaData) -> i64 {
@@ -142,14 +156,8 @@ impl RowGroups for Group<'_> {
         let missing = || ParquetError::General("a column is missing".into());
         let (column, bytes) =
             self.group.columns().get(at).zip(self.chunks.get(at)).ok_or_else(missing)?;
-        let is_zstd = matches!(column.compression(), Compression::ZSTD(_));
-        let moved = (column.clone().into_builder())
-            .set_compression(if is_zstd { Compression::UNCOMPRESSED } else { column.compression() })
-            .set_dictionary_page_offset(None)
-            .set_data_page_offset(0);
-        let pages =
-            SerializedPageReader::new(bytes.clone(), &moved.build()?, self.num_rows(), None)?;
-        Ok(Box::new(OneChunk(Some(if is_zstd { Box::new(Zstd(pages)) } else { Box::new(pages) }))))
+        let pages = Pages::new(column, bytes.clone(), self.num_rows())?;
+        Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
