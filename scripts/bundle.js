@@ -10,7 +10,6 @@ import { build } from "esbuild";
 
 const outdir = "web/bundles";
 const copies = [
-  "node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js",
   "node_modules/@duckdb/duckdb-wasm/dist/duckdb-eh.wasm",
   "node_modules/vega-datasets/data/birdstrikes.csv",
 ];
@@ -22,6 +21,8 @@ await build({
   entryNames: "[name]",
   outdir,
   bundle: true,
+  // The package ships this build, which lets us supply the files, but leaves it out of its exports.
+  alias: { "duckdb-blocking": "./node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs" },
   splitting: !process.argv.includes("--unsplit"),
   format: "esm",
   target: "es2022",

@@ -8,7 +8,7 @@ import { buildSync } from "esbuild";
 
 const NOT_ASSETS = /^(offline\.js|config\.json|LICENSE.*|NOTICE.*)$|\.(br|gz)$/;
 /** Files that only the Local engine needs. */
-const LOCAL = /duckdb-eh|duckdb-browser|duckdb-instance|birdstrikes/;
+const LOCAL = /duckdb-eh|duckdb-worker|birdstrikes/;
 /** The sample keeps its name, which SQL uses too. */
 const CODE = /\.(js|css|wasm|svg|woff2)$/;
 const HASHED = /\.[0-9a-f]{12}\.\w+$/;

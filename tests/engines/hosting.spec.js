@@ -48,7 +48,7 @@ test("it runs under a prefix of a plain server, contacts nothing else, and then 
   const unhashed = fs.readdirSync(host.root, { recursive: true }).filter((file) => /(?<!\.[0-9a-f]{12})\.(js|css|wasm)$/.test(file));
   expect(unhashed).toEqual(["offline.js"]);
 
-  await expect.poll(() => storedFiles(page)).toMatch(/^(?=.*duckdb-eh)(?=.*birdstrikes)(?=.*duckdb-browser)/);
+  await expect.poll(() => storedFiles(page)).toMatch(/^(?=.*duckdb-eh)(?=.*birdstrikes)(?=.*duckdb-worker)/);
   await host.stop();
   await (await context.newCDPSession(page)).send("Network.clearBrowserCache");
   await app.reload();

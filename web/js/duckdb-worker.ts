@@ -1,6 +1,18 @@
-// DuckDB's own worker, with three changes. This is a classic script, so it imports no module.
+// The worker in which DuckDB runs.
 
-declare function importScripts(url: string): void;
+import { createDuckDB, DuckDBAccessMode, VoidLogger } from "duckdb-blocking";
+import { PROTOCOL, type Reply, type Request, type Setup, type Welcome } from "./lib/duckdb/calls";
+import { limitExtensionsTo } from "./lib/duckdb/extensions";
+import { FileSystem } from "./lib/duckdb/file-system";
+import { runtimeOn } from "./lib/duckdb/runtime";
+import { isFatal, Server } from "./lib/duckdb/server";
+import { Storage } from "./lib/duckdb/storage";
+
+/**
+ * DuckDB's first database gives its name to the default one, for good. The core attaches the stored
+ * database under that name, because only an attached database replays every log.
+ */
+const PLACEHOLDER = "placeholder/jobdeck";
 
 // When its binary cannot be loaded, DuckDB leaves a rejection unhandled and never answers.
 addEventListener("unhandledrejection", (event) => {
@@ -8,80 +20,58 @@ addEventListener("unhandledrejection", (event) => {
   reportError(event.reason);
 });
 
-addEventListener(
-  "message",
-  ({ data }: MessageEvent<{ script: string; extensions?: string }>) => {
-    limitExtensionsTo(data.extensions);
-    mendTheLog();
-    importScripts(data.script);
-  },
-  { once: true },
-);
+addEventListener("message", ({ data }: MessageEvent<Setup>) => void start(data), { once: true });
 
-/**
- * DuckDB fetches some extensions whatever its settings say. An unsent request has status 0, which
- * it reports as "not available".
- */
-function limitExtensionsTo(repository?: string): void {
-  globalThis.XMLHttpRequest = class extends XMLHttpRequest {
-    #extension?: string;
+async function start({ binary, sample, extensions }: Setup): Promise<void> {
+  limitExtensionsTo(extensions);
+  // The database is useful without its sample too.
+  const sampleContent = fetch(sample)
+    .then((reply) => (reply.ok ? reply.blob() : undefined))
+    .catch(() => undefined);
+  let unsaved: string | undefined;
+  const storage = await Storage.open().catch((error: Error) => void (unsaved = error.message));
+  const files = new FileSystem(storage);
+  const bundle = { mainModule: binary, mainWorker: "" };
+  const db = await createDuckDB({ mvp: bundle, eh: bundle }, new VoidLogger(), runtimeOn(files));
+  await Promise.all([db.instantiate(() => {}), storage?.recover()]);
 
-    override open(method: string, url: string, async = true): void {
-      this.#extension = url.endsWith(".duckdb_extension.wasm") ? url : undefined;
-      super.open(method, url, async);
-    }
-
-    override send(body?: XMLHttpRequestBodyInit | null): void {
-      if (this.#extension === undefined) return super.send(body);
-      try {
-        if (repository && this.#extension.startsWith(`${repository}/`)) super.send(body);
-      } catch {
-        // A network failure also leaves status 0, and must not unwind through DuckDB's stack.
-      }
-    }
-  };
+  files.openScratch(PLACEHOLDER);
+  db.open({
+    path: PLACEHOLDER,
+    accessMode: DuckDBAccessMode.READ_WRITE,
+    useDirectIO: true,
+    arrowLosslessConversion: true,
+    // How long one query works before a cancel or another query has its turn.
+    query: { queryPollingInterval: 25 },
+  });
+  const content = await sampleContent;
+  if (content) files.add("birdstrikes.csv", content);
+  serve(new Server(db, files, storage));
+  send({ number: 0, value: { protocol: PROTOCOL, unsaved } satisfies Welcome });
 }
 
-/** What we use of the object through which DuckDB reaches files. */
-interface FileRuntime {
-  _files: Map<string, { getSize(): number; truncate(size: number): void }>;
-  getFileInfo(module: unknown, id: number): { fileName: string } | null;
-  openFile(module: unknown, id: number, flags: number): number;
-  writeFile(module: unknown, id: number, buffer: number, length: number, at: number): number;
+/** Takes requests in order. While a connection holds the lock, those of the others wait. */
+function serve(server: Server): void {
+  const waiting: Request[] = [];
+  const mayRun = ({ call: [, connection] }: Request) => (server.lockHolder ?? connection) === connection;
+  let isWorking = false;
+  addEventListener("message", async ({ data }: MessageEvent<Request>) => {
+    waiting.push(data);
+    if (isWorking) return;
+    isWorking = true;
+    for (let at; (at = waiting.findIndex(mayRun)) >= 0; ) {
+      const { number, call } = waiting.splice(at, 1)[0]!;
+      const reply: Reply = await server.perform(call).then(
+        (value) => ({ number, value }),
+        (error: Error) => ({ number, error: error.message, isFatal: isFatal(error) }),
+      );
+      send(reply);
+      if (reply.isFatal) return;
+    }
+    isWorking = false;
+  });
 }
 
-/**
- * DuckDB deletes its log after a checkpoint and appends to it later. In a browser the delete does
- * nothing and appending starts at byte 0, so that the log is lost when it is needed. The log that is
- * found at the start must be kept until it has been taken in.
- */
-function mendTheLog(): void {
-  let isRecovered = false;
-  addEventListener("message", (event) => {
-    if (event.data !== "recovered") return;
-    event.stopImmediatePropagation();
-    isRecovered = true;
-  });
-
-  const mend = (runtime: FileRuntime) => {
-    const WRITE = 2;
-    const { openFile, writeFile } = runtime;
-    const log = (module: unknown, id: number) => {
-      const name = runtime.getFileInfo(module, id)?.fileName ?? "";
-      return /^opfs:.*\.wal$/.test(name) ? runtime._files.get(name) : undefined;
-    };
-    runtime.openFile = (module, id, flags) => {
-      if (isRecovered && flags & WRITE) log(module, id)?.truncate(0);
-      return openFile(module, id, flags);
-    };
-    runtime.writeFile = (module, id, buffer, length, at) =>
-      writeFile(module, id, buffer, length, log(module, id)?.getSize() ?? at);
-  };
-  let mended: FileRuntime | undefined;
-  Object.defineProperty(globalThis, "DUCKDB_RUNTIME", {
-    get: () => mended,
-    set(runtime: FileRuntime) {
-      if (runtime !== mended) mend((mended = runtime));
-    },
-  });
+function send(reply: Reply): void {
+  postMessage(reply, { transfer: reply.value instanceof Uint8Array ? [reply.value.buffer] : [] });
 }

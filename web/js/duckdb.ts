@@ -1,11 +1,12 @@
-import type { Link, Method } from "./lib/duckdb-link";
+import type { Method } from "./lib/duckdb/calls";
+import type { Link } from "./lib/duckdb/link";
 import { keepLocalOffline } from "./lib/offline";
 
 let link: Promise<Link> | undefined;
 
 /** A new connection. DuckDB is loaded or joined by the first, and again after it has stopped. */
 export async function connect(extensions?: string): Promise<Connection> {
-  const { openLink } = await import("./lib/duckdb-sharing");
+  const { openLink } = await import("./lib/duckdb/sharing");
   const open = () => openLink(extensions);
   link = link?.then((last) => (last.stopped ? open() : last), open) ?? open();
   const current = await link;

@@ -7,7 +7,8 @@ mod form;
 mod known;
 mod model;
 mod outline;
+mod storage;
 mod tree;
 
-pub use self::{access::*, form::*, model::*, tree::*};
+pub use self::{access::*, form::*, model::*, storage::*, tree::*};
 pub(crate) use self::{known::*, outline::Outliner};

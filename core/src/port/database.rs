@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-/// An embedded DuckDB with lossless Arrow conversion. It has the sample file `birdstrikes.csv`.
+use super::UserFile;
+
+/// An embedded DuckDB with lossless Arrow conversion. It has the sample file `birdstrikes.csv`, and
+/// starts on an empty database called `jobdeck` that is not stored.
 #[async_trait(?Send)]
 pub trait Database {
     /// A new connection. It starts the database unless that is running. The database downloads
@@ -21,7 +24,7 @@ pub trait Database {
 /// [`poll`](Self::poll) until there is a schema, then [`fetch`](Self::fetch) until the end. A new
 /// statement ends the one before. Calls take effect in the order in which they are made.
 #[async_trait(?Send)]
-pub trait DatabaseConnection {
+pub trait DatabaseConnection: DatabaseFiles {
     /// Runs `sql` to its end in one step, and gives its last result as an Arrow IPC file.
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError>;
     /// Runs a statement that gives no rows, with `value` bound to its one `?`.
@@ -36,13 +39,68 @@ pub trait DatabaseConnection {
     fn abandon(&self);
     /// Appends the rows of an Arrow IPC stream to `table`, cast by position to its columns' types.
     async fn insert(&self, table: &str, stream: Vec<u8>) -> Result<(), DatabaseError>;
-    /// Moves committed changes from the log into the database's file, unless a statement or
-    /// transaction is open anywhere. Either way they outlive the program.
-    async fn checkpoint(&self) -> Result<(), DatabaseError>;
+    /// Runs `sql`, a `CHECKPOINT`, unless a statement or transaction is open anywhere.
+    async fn checkpoint(&self, sql: &str) -> Result<Checkpoint, DatabaseError>;
+    /// Makes the calls of all other connections wait, unless a statement or transaction is open
+    /// anywhere, and tells whether it did. Closing the connection before `unlock` stops the database.
+    async fn try_lock(&self) -> Result<bool, DatabaseError>;
+    /// Lets the others go on.
+    fn unlock(&self);
     /// Whether the database has stopped, so that only a new connection can work.
     fn is_lost(&self) -> bool;
     /// Why the tables are only in memory, if they are.
     fn unsaved(&self) -> Option<String>;
+}
+
+/// The files behind the database. What a call has written is durable once the call has ended.
+#[async_trait(?Send)]
+pub trait DatabaseFiles {
+    /// The paths of the stored databases, attached or not.
+    async fn list_databases(&self) -> Result<Vec<String>, DatabaseError>;
+    /// Lets SQL attach the stored database at `path`, or make it.
+    async fn open_database(&self, path: &str) -> Result<(), DatabaseError>;
+    /// Lets go of a database's files. It fails while they are in use.
+    async fn close_database(&self, path: &str) -> Result<(), DatabaseError>;
+    /// Puts the database [`COPY_PATH`] in the place of that at `path`, atomically. Both are closed.
+    async fn replace_database(&self, path: &str) -> Result<(), DatabaseError>;
+    /// Deletes a database that is closed.
+    async fn remove_database(&self, path: &str) -> Result<(), DatabaseError>;
+    /// A stored database's file and then its write-ahead log, as they are now.
+    async fn database_files(&self, path: &str) -> Result<Vec<DatabaseFile>, DatabaseError>;
+    /// Empties the write-ahead log of a database that is open.
+    async fn clear_log(&self, path: &str) -> Result<(), DatabaseError>;
+    /// From now on, this connection's writes fail before they take the last of the storage.
+    async fn keep_headroom(&self) -> Result<(), DatabaseError>;
+    /// Ends [`keep_headroom`](Self::keep_headroom), so that others can use that room.
+    fn release_headroom(&self);
+    /// The other files that this connection has written since it last asked. They are not stored.
+    async fn take_outputs(&self) -> Result<Vec<DatabaseFile>, DatabaseError>;
+}
+
+/// A stored database that is deleted whenever DuckDB starts.
+pub const COPY_PATH: &str = "jobdeck.copy";
+
+/// A file that DuckDB has written.
+#[derive(Clone)]
+pub struct DatabaseFile {
+    /// What SQL calls it.
+    pub path: String,
+    /// The size in bytes.
+    pub size: u64,
+    /// Its bytes.
+    pub content: Rc<dyn UserFile>,
+}
+
+/// What became of a checkpoint. In every case the files hold all committed changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checkpoint {
+    /// The changes have moved from the log into the database's file.
+    Done,
+    /// A statement or transaction is open.
+    Busy,
+    /// There was no room, which DuckDB does not know. The connection now holds the lock, and must
+    /// detach the database, close it and attach it again.
+    Full,
 }
 
 /// What a fetch brought.

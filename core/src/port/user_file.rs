@@ -29,6 +29,10 @@ pub trait UserFiles {
 pub trait UserFile {
     /// The bytes in `range`, cut at the file's end. It fails if the file was changed or moved.
     async fn read(&self, range: Range<u64>) -> Result<Vec<u8>>;
+    /// An address from which the page can download the file, if the platform has one for it.
+    fn address(&self) -> Option<String> {
+        None
+    }
 }
 
 impl super::Platform {

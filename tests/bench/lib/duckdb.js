@@ -1,5 +1,6 @@
 // DuckDB-WASM with nothing of Jobdeck around it.
 
+import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -8,15 +9,16 @@ export async function bareDuckDb(page, site, path) {
   const contents = `import * as duckdb from "@duckdb/duckdb-wasm"; globalThis.duckdb = duckdb;`;
   const resolveDir = fileURLToPath(new URL("../../..", import.meta.url));
   const { outputFiles } = await build({ stdin: { contents, resolveDir }, bundle: true, write: false });
+  const worker = await readFile(new URL(import.meta.resolve("@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js")), "utf8");
   await page.goto(`${site.url}config.json`);
   await page.evaluate(outputFiles[0].text);
-  const start = async ({ bundles, file }) => {
+  const start = async ({ bundles, file, script }) => {
     const { AsyncDuckDB, VoidLogger, DuckDBAccessMode } = globalThis.duckdb;
-    const db = new AsyncDuckDB(new VoidLogger(), new Worker(`${bundles}duckdb-browser-eh.worker.js`));
+    const db = new AsyncDuckDB(new VoidLogger(), new Worker(URL.createObjectURL(new Blob([script]))));
     await db.instantiate(`${bundles}duckdb-eh.wasm`);
     if (file) await db.open({ path: file, accessMode: DuckDBAccessMode.READ_WRITE });
     Object.assign(globalThis, { db, connection: await db.connect() });
     await globalThis.connection.query("CREATE TABLE warm AS FROM range(10000); CHECKPOINT");
   };
-  await page.evaluate(start, { bundles: `${site.url}bundles/`, file: path });
+  await page.evaluate(start, { bundles: `${site.url}bundles/`, file: path, script: worker });
 }

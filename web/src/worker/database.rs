@@ -3,11 +3,14 @@
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use jobdeck_core::port::{Database, DatabaseConnection, DatabaseError, Fetched};
-use js_sys::Uint8Array;
+use jobdeck_core::port::{
+    Checkpoint, Database, DatabaseConnection, DatabaseError, DatabaseFile, DatabaseFiles, Fetched,
+};
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
+use web_sys::File;
 
-use super::js::Thrown;
+use super::{js::Thrown, user_files};
 
 #[wasm_bindgen(raw_module = "./bundles/duckdb.js")]
 extern "C" {
@@ -43,6 +46,12 @@ impl Database for DuckDb {
 }
 
 struct Open(Connection);
+
+impl Open {
+    async fn call(&self, method: &str, text: &str) -> Reply<JsValue> {
+        self.0.send(method, Some(text), None).await.map_err(error)
+    }
+}
 
 #[async_trait(?Send)]
 impl DatabaseConnection for Open {
@@ -81,8 +90,20 @@ impl DatabaseConnection for Open {
         bytes(self.0.send("insert", Some(table), Some(copy)).await).map(drop)
     }
 
-    async fn checkpoint(&self) -> Reply<()> {
-        bytes(self.0.send("checkpoint", None, None).await).map(drop)
+    async fn checkpoint(&self, sql: &str) -> Reply<Checkpoint> {
+        Ok(match self.call("checkpoint", sql).await?.as_string().as_deref() {
+            Some("done") => Checkpoint::Done,
+            Some("full") => Checkpoint::Full,
+            _ => Checkpoint::Busy,
+        })
+    }
+
+    async fn try_lock(&self) -> Reply<bool> {
+        Ok(self.call("lock", "").await?.is_truthy())
+    }
+
+    fn unlock(&self) {
+        self.0.tell("unlock");
     }
 
     fn is_lost(&self) -> bool {
@@ -94,6 +115,50 @@ impl DatabaseConnection for Open {
     }
 }
 
+#[async_trait(?Send)]
+impl DatabaseFiles for Open {
+    async fn list_databases(&self) -> Reply<Vec<String>> {
+        let paths = Array::from(&self.call("list-databases", "").await?);
+        Ok(paths.iter().filter_map(|path| path.as_string()).collect())
+    }
+
+    async fn open_database(&self, path: &str) -> Reply<()> {
+        self.call("open-database", path).await.map(drop)
+    }
+
+    async fn close_database(&self, path: &str) -> Reply<()> {
+        self.call("close-database", path).await.map(drop)
+    }
+
+    async fn replace_database(&self, path: &str) -> Reply<()> {
+        self.call("replace-database", path).await.map(drop)
+    }
+
+    async fn remove_database(&self, path: &str) -> Reply<()> {
+        self.call("remove-database", path).await.map(drop)
+    }
+
+    async fn database_files(&self, path: &str) -> Reply<Vec<DatabaseFile>> {
+        self.call("database-files", path).await.map(files)
+    }
+
+    async fn clear_log(&self, path: &str) -> Reply<()> {
+        self.call("clear-log", path).await.map(drop)
+    }
+
+    async fn keep_headroom(&self) -> Reply<()> {
+        self.call("keep-headroom", "").await.map(drop)
+    }
+
+    fn release_headroom(&self) {
+        self.0.tell("release-headroom");
+    }
+
+    async fn take_outputs(&self) -> Reply<Vec<DatabaseFile>> {
+        self.call("take-outputs", "").await.map(files)
+    }
+}
+
 impl Drop for Open {
     fn drop(&mut self) {
         self.0.tell("close");
@@ -101,11 +166,22 @@ impl Drop for Open {
 }
 
 fn bytes(reply: Result<JsValue, JsValue>) -> Reply<Option<Vec<u8>>> {
-    match reply.map_err(Thrown::of) {
-        Ok(value) => Ok(value.dyn_ref().map(Uint8Array::to_vec)),
-        Err(thrown) if thrown.name().as_deref() == Some("Stopped") => {
-            Err(DatabaseError::Stopped(thrown.text()))
-        }
-        Err(thrown) => Err(DatabaseError::Sql(thrown.text())),
+    Ok(reply.map_err(error)?.dyn_ref().map(Uint8Array::to_vec))
+}
+
+fn files(list: JsValue) -> Vec<DatabaseFile> {
+    let described = |file: File| DatabaseFile {
+        path: file.name(),
+        size: file.size() as u64,
+        content: user_files::open(file),
+    };
+    Array::from(&list).iter().map(|file| described(file.unchecked_into())).collect()
+}
+
+fn error(thrown: JsValue) -> DatabaseError {
+    let thrown = Thrown::of(thrown);
+    match thrown.name().as_deref() {
+        Some("Stopped") => DatabaseError::Stopped(thrown.text()),
+        _ => DatabaseError::Sql(thrown.text()),
     }
 }

@@ -46,12 +46,15 @@ impl FileSink for Parts {
         // A blob for which there was no room shows that only when it is read.
         let last_byte = file.slice_with_i32(-1).map_err(no_room)?;
         JsFuture::from(last_byte.array_buffer()).await.map_err(no_room)?;
-
-        let address = Url::create_object_url_with_blob(&file).map_err(no_room)?;
-        let expiring = address.clone();
-        Timeout::new(ADDRESS_LIFE_MS, move || _ = Url::revoke_object_url(&expiring)).forget();
-        Ok(address)
+        address_of(&file).map_err(no_room)
     }
+}
+
+pub fn address_of(file: &Blob) -> Result<String, JsValue> {
+    let address = Url::create_object_url_with_blob(file)?;
+    let expiring = address.clone();
+    Timeout::new(ADDRESS_LIFE_MS, move || _ = Url::revoke_object_url(&expiring)).forget();
+    Ok(address)
 }
 
 fn no_room(thrown: JsValue) -> Error {

@@ -41,8 +41,12 @@ pub struct Posted;
 
 impl UserFiles for Posted {
     fn find(&self, id: &str) -> Option<Rc<dyn UserFile>> {
-        Some(Rc::new(Handle { file: get(id)?, ahead: Cell::default() }))
+        get(id).map(open)
     }
+}
+
+pub fn open(file: File) -> Rc<dyn UserFile> {
+    Rc::new(Handle { file, ahead: Cell::default() })
 }
 
 /// A longer range is not read on a guess.
@@ -80,5 +84,9 @@ impl UserFile for Handle {
             self.ahead.set(self.begin(&next).ok().map(|reading| (next, reading)));
         }
         Ok(Uint8Array::new(&reading.await.map_err(unreadable)?).to_vec())
+    }
+
+    fn address(&self) -> Option<String> {
+        super::files::address_of(&self.file).ok()
     }
 }

@@ -9,6 +9,7 @@ use std::{
 use arrow_array::{cast::AsArray, types::Int64Type};
 
 use super::{
+    action::Action,
     instance::{Instance, Session},
     load::Supplies,
     problem::relocated,
@@ -18,7 +19,7 @@ use crate::{
     Error, Result,
     engine::{Dialect::DuckDb, Page},
     job::{JobKind, JobSpec, JobState, JobStatus, Outcome, Problem},
-    port::{Clock, Fetched},
+    port::{Clock, DatabaseFile, Fetched},
     race::{Signal, until},
     sql::{self, Effect, Rewritten},
 };
@@ -30,6 +31,10 @@ pub(super) struct Execution {
     plan: RefCell<Option<String>>,
     is_canceled: Cell<bool>,
     canceled: Signal,
+    /// DuckDB stopped while it may have been committing.
+    pub is_in_doubt: Cell<bool>,
+    /// The files that it has written.
+    outputs: RefCell<Vec<DatabaseFile>>,
     /// Taken out while a page is being read, and put back only if more can follow.
     rest: RefCell<Option<Rest>>,
 }
@@ -64,6 +69,8 @@ impl Execution {
             plan: RefCell::default(),
             is_canceled: Cell::new(false),
             canceled: Signal::default(),
+            is_in_doubt: Cell::new(false),
+            outputs: RefCell::default(),
             rest: RefCell::default(),
         }
     }
@@ -82,6 +89,14 @@ impl Execution {
 
     pub(super) fn set_plan(&self, plan: Option<String>) {
         self.plan.replace(plan);
+    }
+
+    pub(super) fn add_outputs(&self, files: Vec<DatabaseFile>) {
+        self.outputs.borrow_mut().extend(files);
+    }
+
+    pub(super) fn is_canceled(&self) -> bool {
+        self.is_canceled.get()
     }
 
     /// Whoever is driving the job stops at its next step. Unread rows go at once.
@@ -113,6 +128,11 @@ impl Execution {
         };
         let (page, outcome) = match ended {
             Ok(page) => (Some(page), Outcome::Succeeded),
+            Err(error) if self.is_in_doubt.get() => {
+                let advice =
+                    "It may or may not have been saved. Look at the table before you run it again.";
+                (None, Outcome::Unknown(Problem { advice: Some(advice.into()), ..error.into() }))
+            }
             Err(Error::Canceled) => (None, Outcome::Canceled(None)),
             Err(error) => (None, Outcome::Failed(error.into())),
         };
@@ -124,28 +144,35 @@ impl Execution {
 
     pub(super) async fn execute(&self, spec: &JobSpec) -> Result<Page> {
         let statements: Vec<_> = sql::split(&spec.sql, DuckDb).collect();
-        let Some((last, earlier)) = statements.split_last() else {
+        if statements.is_empty() {
             return Err(Error::Invalid("There is no statement to run, only comments.".into()));
-        };
+        }
         let session =
             self.unless_canceled(self.instance.session(spec.session.as_deref())).await??;
         let _turn = self.unless_canceled(session.turn()).await?;
         session.takeovers.update(|count| count + 1);
         self.begin(&session);
+        if spec.session.is_some() {
+            self.report(|status| status.warnings.extend(self.instance.take_warnings()));
+        }
         session.enter(&spec.context).await?;
 
         let placed = |error, statement: &Range<usize>, sent: &Rewritten| {
             relocated(error, &sent.text, &spec.sql, |at| Some(statement.start + sent.original(at)))
         };
-        for (index, statement) in earlier.iter().enumerate() {
+        let mut page = Page::no_table();
+        for (index, statement) in statements.iter().enumerate() {
             let sent = session.bind(&spec.sql[statement.clone()], &spec.parameters).await?;
-            let done = self.run_unread(&session, &sent.text).await;
-            done.map_err(|error| after(index, placed(error, statement, &sent)))?;
+            let run = async {
+                match index + 1 == statements.len() {
+                    true => self.first_page(&session, &sent.text).await,
+                    false => self.run_unread(&session, &sent.text).await,
+                }
+            };
+            let done = self.perform(&session, Action::of(&sent.text), run).await;
+            page = done.map_err(|error| after(index, placed(error, statement, &sent)))?;
         }
-        let writes = sql::effect(&spec.sql, DuckDb) != Effect::Reads;
-        let sent = session.bind(&spec.sql[last.clone()], &spec.parameters).await?;
-        let page = self.first_page(&session, &sent.text, writes).await;
-        page.map_err(|error| after(earlier.len(), placed(error, last, &sent)))
+        Ok(page)
     }
 
     pub(super) fn begin(&self, session: &Session) {
@@ -155,28 +182,19 @@ impl Execution {
         status.warnings.extend(session.storage_warning());
     }
 
-    async fn run_unread(&self, session: &Session, sql: &str) -> Result<()> {
+    async fn run_unread(&self, session: &Session, sql: &str) -> Result<Page> {
         self.start(session, sql).await?;
         while session.connection.fetch().await.map_err(|e| session.failure(e))? != Fetched::End {
             self.stop_if_canceled(session)?;
         }
-        Ok(())
+        Ok(Page::no_table())
     }
 
-    /// After a job that `writes`, nothing is told of its rows until its changes are checkpointed.
-    pub(super) async fn first_page(
-        &self,
-        session: &Rc<Session>,
-        sql: &str,
-        writes: bool,
-    ) -> Result<Page> {
+    pub(super) async fn first_page(&self, session: &Rc<Session>, sql: &str) -> Result<Page> {
         let stream = self.start_last(session, sql).await?;
         let is_returning = stream.is_file();
         let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };
         let page = self.read(rest, FIRST_ROWS).await?;
-        if writes {
-            session.checkpoint().await?;
-        }
         let effect = sql::effect(sql, DuckDb);
 
         // DuckDB answers a statement that gives no table with a column of one of these names.

@@ -8,12 +8,17 @@ use std::{
 
 use async_lock::{Mutex, MutexGuard};
 
-use super::problem::{explain, position};
+use super::{
+    action::ComputedColumn,
+    clock::{create_clock_macros, drop_clock_macros},
+    problem::{explain, position},
+    storage::Storage,
+};
 use crate::{
     Error, Result,
     engine::Dialect::DuckDb,
     job::Problem,
-    port::{Database, DatabaseConnection, DatabaseError},
+    port::{Clock, Database, DatabaseConnection, DatabaseError},
     sql::{quote_path, quote_text},
 };
 
@@ -28,19 +33,9 @@ const SAMPLE: &str = "CREATE TABLE IF NOT EXISTS birdstrikes AS FROM read_csv('b
         time_of_day: VARCHAR, cost_other: BIGINT, cost_repair: BIGINT, cost_total: BIGINT,
         speed_knots: INTEGER })";
 
-/// Without ICU, DuckDB has no `current_date` and no arithmetic on a timestamp with a zone. These
-/// stand in for the functions behind SQL's keywords, and give the time in UTC without a zone.
-const CLOCK_IN_UTC: &str = r#"
-    CREATE TEMP MACRO now() AS transaction_timestamp()::TIMESTAMP;
-    CREATE TEMP MACRO get_current_timestamp() AS transaction_timestamp()::TIMESTAMP;
-    CREATE TEMP MACRO current_localtimestamp() AS transaction_timestamp()::TIMESTAMP;
-    CREATE TEMP MACRO "current_date"() AS transaction_timestamp()::TIMESTAMP::DATE;
-    CREATE TEMP MACRO today() AS transaction_timestamp()::TIMESTAMP::DATE;
-    CREATE TEMP MACRO get_current_time() AS transaction_timestamp()::TIMESTAMP::TIME::TIMETZ;
-    CREATE TEMP MACRO current_localtime() AS transaction_timestamp()::TIMESTAMP::TIME"#;
-
 pub(super) struct Instance {
     database: Rc<dyn Database>,
+    clock: Rc<dyn Clock>,
     repository: Option<String>,
     /// Held while the database starts.
     starting: Mutex<()>,
@@ -50,6 +45,8 @@ pub(super) struct Instance {
 /// The database from its start until it stops.
 pub(super) struct Running {
     has_icu: bool,
+    /// What went wrong at the start, for the next job to tell.
+    warnings: RefCell<Vec<Problem>>,
     /// A connection that is kept only to tell when the database has stopped.
     witness: Rc<dyn DatabaseConnection>,
     sessions: Mutex<HashMap<String, Rc<Session>>>,
@@ -62,14 +59,20 @@ pub(super) struct Session {
     next_in_line: Mutex<()>,
     /// Counts the jobs that have taken the session. Only the last can read its rows.
     pub takeovers: Cell<u64>,
+    /// The columns that its open transaction has computed.
+    pub computed_columns: RefCell<Vec<ComputedColumn>>,
     /// The context of its last job.
     context: RefCell<Vec<String>>,
     has_repository: bool,
 }
 
 impl Instance {
-    pub(super) fn new(database: Rc<dyn Database>, repository: Option<String>) -> Self {
-        Self { database, repository, starting: Mutex::new(()), running: RefCell::default() }
+    pub(super) fn new(
+        database: Rc<dyn Database>,
+        clock: Rc<dyn Clock>,
+        repository: Option<String>,
+    ) -> Self {
+        Self { database, clock, repository, starting: Mutex::new(()), running: RefCell::default() }
     }
 
     /// The database, started anew if it has stopped.
@@ -79,8 +82,7 @@ impl Instance {
             return Ok(running);
         }
         let connection = self.connect().await?;
-        furnish(&*connection).await?;
-        // The database is of use without ICU too.
+        // It comes first, since a log may use its functions. The database is of use without it too.
         let has_icu = match &self.repository {
             Some(url) => {
                 let url = quote_text(url, DuckDb);
@@ -89,7 +91,17 @@ impl Instance {
             }
             None => false,
         };
-        let running = Running { has_icu, witness: connection, sessions: Mutex::default() };
+        let storage = self.storage().await?;
+        let warnings = RefCell::new(storage.open().await?);
+        furnish(&*connection).await?;
+        // A session's own macros are gone when its log is replayed, so the database has them too.
+        // With a full storage this fails, and the tables can still be read.
+        _ = connection
+            .run(&if has_icu { drop_clock_macros() } else { create_clock_macros("") })
+            .await;
+        storage.checkpoint().await?;
+        let running =
+            Running { has_icu, warnings, witness: connection, sessions: Mutex::default() };
         Ok(self.running.borrow_mut().insert(Rc::new(running)).clone())
     }
 
@@ -105,16 +117,31 @@ impl Instance {
             turn: Mutex::new(()),
             next_in_line: Mutex::new(()),
             takeovers: Cell::new(0),
+            computed_columns: RefCell::default(),
             context: RefCell::default(),
             has_repository: self.repository.is_some(),
         });
+        // A DuckDB that has started anew since would not have the stored tables yet.
+        if running.witness.is_lost() {
+            return Err(session.failure(DatabaseError::Stopped("it was restarted".into())));
+        }
         // Only in this form do errors tell their exact place.
         session.run("SET errors_as_json = true").await?;
         if !running.has_icu {
-            session.run(CLOCK_IN_UTC).await?;
+            session.run(&create_clock_macros("TEMP")).await?;
         }
         sessions.extend(name.map(|name| (name.into(), session.clone())));
         Ok(session)
+    }
+
+    /// A way to work on the stored databases, whether or not they could be opened.
+    pub(super) async fn storage(&self) -> Result<Storage> {
+        Ok(Storage::new(self.connect().await?, self.clock.clone()))
+    }
+
+    /// What went wrong at the start and has not been told yet.
+    pub(super) fn take_warnings(&self) -> Vec<Problem> {
+        self.running.borrow().as_ref().map(|running| running.warnings.take()).unwrap_or_default()
     }
 
     async fn connect(&self) -> Result<Rc<dyn DatabaseConnection>> {
@@ -161,16 +188,12 @@ impl Session {
         self.connection.run(sql).await.map(drop).map_err(|error| self.failure(error))
     }
 
-    pub(super) async fn checkpoint(&self) -> Result<()> {
-        self.connection.checkpoint().await.map_err(|error| self.failure(error))
-    }
-
     /// The warning that every job carries while tables cannot be stored.
     pub(super) fn storage_warning(&self) -> Option<Problem> {
         let cause = self.connection.unsaved()?;
         Some(Problem::new(format!(
-            "Local cannot use the browser's storage, so saved tables are not shown and new ones \
-             last only until this page closes. The cause: {}.",
+            "Local cannot use the browser's storage, so its tables last only until this page \
+             closes. The cause: {}.",
             cause.trim_end_matches('.')
         )))
     }

@@ -10,7 +10,7 @@ use futures::{
     future::{LocalBoxFuture, OptionFuture},
 };
 
-use super::{execution::Execution, instance::Session};
+use super::{action::Action, execution::Execution, instance::Session, write::Headroom};
 use crate::{
     Error, Result,
     engine::{Dialect::DuckDb, Page},
@@ -56,9 +56,18 @@ impl Execution {
             rows: 0,
             inserting: None,
         };
-        let notes = self.unless_canceled(writer.fill(supplies)).await??;
-        session.run("COMMIT").await?;
-        session.checkpoint().await?;
+        let filled = async {
+            let _headroom = Headroom::keep(&session).await?;
+            let notes = self.unless_canceled(writer.fill(supplies)).await??;
+            self.unless_in_doubt(&session, session.run("COMMIT")).await.map(|()| notes)
+        };
+        let filled = filled.await;
+        if filled.is_err() {
+            _ = session.run("ROLLBACK").await;
+        }
+        let action = if load.replace { Action::Deletes } else { Action::Writes };
+        self.after_write(&session, action, filled.is_ok()).await;
+        let notes = filled?;
 
         let rows = writer.rows;
         self.report(|status| {
@@ -68,8 +77,7 @@ impl Execution {
         // The table is there, whatever becomes of this look at it.
         let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&load.table, DuckDb));
         let look = Execution::new(self.instance.clone(), self.clock.clone());
-        let page =
-            look.first_page(&session, &sql, false).await.unwrap_or_else(|_| Page::no_table());
+        let page = look.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
         let shown = page.rows.num_rows() as u64;
         let cap = (shown < rows)
             .then(|| format!("These are the table's first {shown} rows. Query it for all."));

@@ -3,7 +3,10 @@
 //! It works only while it is asked to: `poll` drives a job until its rows begin, and each page
 //! produces the next rows. Those come once, so nothing here can be resumed.
 
+mod action;
+mod backfill;
 mod catalog;
+mod clock;
 mod convert;
 mod execution;
 mod foreign;
@@ -11,9 +14,12 @@ mod instance;
 mod load;
 mod parameters;
 mod problem;
+mod rows;
 mod spelling;
 mod statement;
+mod storage;
 mod stream;
+mod write;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
@@ -57,7 +63,11 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let database = database.ok_or_else(|| setup.invalid("engine", "is not on this platform"))?;
     let repository = setup.connection.setting(REPOSITORY).map(|url| setup.root(REPOSITORY, url));
     Ok(Rc::new(Local {
-        instance: Rc::new(Instance::new(database, repository.transpose()?)),
+        instance: Rc::new(Instance::new(
+            database,
+            setup.platform.clock.clone(),
+            repository.transpose()?,
+        )),
         clock: setup.platform.clock.clone(),
         supplies: RefCell::new(Supplies { platform: setup.platform.clone(), results: None }),
         jobs: RefCell::default(),

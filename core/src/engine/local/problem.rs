@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::{
     Error,
+    catalog::STORAGE_REASON,
     job::{Position, Problem},
     port::DatabaseError,
 };
@@ -22,6 +23,12 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
             );
         }
     };
+    if message.contains("The browser's storage is full") {
+        return storage_problem(
+            "The browser’s storage for this site is full, so nothing of this was saved.".into(),
+            "Drop tables that you no longer need, or free disk space. Reading and exporting still work.",
+        );
+    }
     match missing_extension(&message) {
         Some(name) => advised(
             format!("This SQL needs DuckDB's {name} extension, which is not built in."),
@@ -38,6 +45,24 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
             },
         ),
         None => Problem::new(message),
+    }
+}
+
+/// What to tell of an error in SQL of our own, which needs no extension.
+pub(super) fn failure(error: DatabaseError) -> Error {
+    Error::Failed(Box::new(explain(error, false)))
+}
+
+/// An error beside which the page offers the view of Local's storage.
+pub(super) fn about_storage(message: String, advice: &str) -> Error {
+    Error::Failed(Box::new(storage_problem(message, advice)))
+}
+
+fn storage_problem(message: String, advice: &str) -> Problem {
+    Problem {
+        reason: Some(STORAGE_REASON.into()),
+        advice: Some(advice.into()),
+        ..Problem::new(message)
     }
 }
 

@@ -1,17 +1,14 @@
 // Only one browser tab can open the database file. The first to need it holds a Web Lock and runs
 // DuckDB, and the others are its guests. When it goes, the next tab to need the file takes over.
 
-import { Instance } from "./duckdb-instance";
-import { type Call, Link } from "./duckdb-link";
+import { PROTOCOL, type Reply, type Request, type Welcome } from "./calls";
+import { Instance } from "./instance";
+import { Link, OTHER_RELEASE } from "./link";
 
 /** Names the lock, and the channel on which guests ask for a welcome. */
 const LOBBY = "jobdeck/local";
 /** The lock's new holder may not be listening yet. */
 const KNOCK_MS = 100;
-
-type Request = { number: number; call: Call };
-type Reply = { number: number; value?: unknown; error?: Error["message"] };
-type Welcome = { unsaved?: string };
 
 /** A link that is ready for calls. */
 export async function openLink(extensions?: string): Promise<Link> {
@@ -28,7 +25,7 @@ export async function openLink(extensions?: string): Promise<Link> {
     }
     const guest = new Guest();
     // An owner that goes before it has answered leaves the lock to be tried for again.
-    await guest.ready.catch(() => {});
+    await guest.ready.catch((error: Error) => error.message === OTHER_RELEASE && Promise.reject(error));
     if (!guest.stopped) return guest;
   }
 }
@@ -62,7 +59,8 @@ function serve(instance: Instance, name: string): void {
   let channel: BroadcastChannel | undefined = new BroadcastChannel(name);
   const connections = new Set<number>();
   const reply = (message: Reply) => instance.stopped ?? channel?.postMessage(message);
-  channel.onmessage = ({ data: { number, call } }: MessageEvent<Request>) => {
+  channel.onmessage = ({ data: { number, call, protocol } }: MessageEvent<Request>) => {
+    if (protocol !== PROTOCOL) return void reply({ number, error: OTHER_RELEASE });
     if (call[0] === "close") connections.delete(call[1]);
     instance.send(...call).then(
       (value) => {
@@ -77,26 +75,22 @@ function serve(instance: Instance, name: string): void {
     channel = undefined;
     for (const id of connections) instance.send("close", id).catch(() => {});
   });
-  reply({ number: 0, value: { unsaved: instance.unsaved } satisfies Welcome });
+  reply({ number: 0, value: { protocol: PROTOCOL, unsaved: instance.unsaved } satisfies Welcome });
 }
 
 class Guest extends Link {
   readonly ready: Promise<void>;
   readonly #channel = new BroadcastChannel(`${LOBBY}/${crypto.randomUUID()}`);
-  readonly #waiting = new Map<number, (reply: Reply) => void>();
-  #lastNumber = 0;
 
   constructor() {
     super();
-    this.#channel.onmessage = ({ data }: MessageEvent<Reply>) => this.#waiting.get(data.number)?.(data);
+    this.#channel.onmessage = ({ data }: MessageEvent<Reply>) => this.receive(data);
     this.ended.addEventListener("abort", () => this.#channel.close());
-    this.ready = this.guard(() => this.#join());
+    this.ready = this.#join();
   }
 
-  protected perform(...call: Call): Promise<unknown> {
-    const number = ++this.#lastNumber;
-    this.#channel.postMessage({ number, call } satisfies Request);
-    return this.#reply(number);
+  protected post(request: Request): void {
+    this.#channel.postMessage(request);
   }
 
   async #join(): Promise<void> {
@@ -104,21 +98,8 @@ class Guest extends Link {
     const lobby = new BroadcastChannel(LOBBY);
     const knock = () => lobby.postMessage(this.#channel.name);
     const knocking = setInterval(knock, KNOCK_MS);
-    const leaveLobby = () => (clearInterval(knocking), lobby.close());
-    this.ended.addEventListener("abort", leaveLobby);
     whenReleased(LOBBY, () => this.stop("the browser tab that ran it was closed or reloaded"));
     knock();
-    this.unsaved = ((await this.#reply(0)) as Welcome).unsaved;
-    leaveLobby();
-  }
-
-  #reply(number: number): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      this.#waiting.set(number, ({ value, error }) => {
-        this.#waiting.delete(number);
-        if (error === undefined) resolve(value);
-        else reject(new Error(error));
-      });
-    });
+    await this.welcome().finally(() => (clearInterval(knocking), lobby.close()));
   }
 }

@@ -1,0 +1,113 @@
+//! Giving back the space of what was dropped.
+//!
+//! DuckDB reuses a file's free blocks, but shortens the file only by those at its end. The rest goes
+//! by copying the database, and the copy takes its place only once it is shown to be the same.
+
+use super::{Attached, Attachment, Storage, checked, copy::COPY};
+use crate::{
+    Error, Result,
+    engine::local::problem::about_storage,
+    port::{COPY_PATH, Checkpoint},
+};
+
+/// A new copy has a few free blocks itself.
+pub(super) const LEAST_WORTH_FREEING: u64 = 1 << 20;
+/// A copy of this much takes some seconds. More is copied only when the user asks.
+const MOST_COPIED_UNASKED: u64 = 256 << 20;
+
+impl Storage {
+    /// After a statement that may have freed space: gives it back where that is quick, and at least
+    /// halves a file. Tells whether all logs are empty now.
+    pub(crate) async fn free_space(&self, waits: bool, cancel: &dyn Fn() -> bool) -> Result<bool> {
+        let mut is_done = true;
+        for database in self.writable().await? {
+            if !database.has_log {
+                continue;
+            }
+            let outcome = match waits {
+                true => self.checkpoint_patiently(&database).await?,
+                false => self.checkpoint_one(&database.attachment).await?,
+            };
+            let Some(database) = self.measured(&database.attachment).await? else { continue };
+            let is_worth_it = match outcome {
+                Checkpoint::Done => {
+                    database.free_bytes >= database.used_bytes.max(LEAST_WORTH_FREEING)
+                        && database.used_bytes <= MOST_COPIED_UNASKED
+                }
+                Checkpoint::Busy => false,
+                // What is left may fit where the checkpoint did not.
+                Checkpoint::Full => true,
+            };
+            let is_compacted = is_worth_it && self.compact(&database, cancel).await?.is_ok();
+            is_done &= outcome == Checkpoint::Done || is_compacted;
+        }
+        Ok(is_done)
+    }
+
+    /// Gives back all the space that it can, or says why it cannot.
+    pub(crate) async fn vacuum(&self, cancel: &dyn Fn() -> bool) -> Result<()> {
+        for database in self.writable().await? {
+            let outcome = self.checkpoint_patiently(&database).await?;
+            let Some(database) = self.measured(&database.attachment).await? else { continue };
+            if outcome != Checkpoint::Done || database.free_bytes >= LEAST_WORTH_FREEING {
+                self.compact(&database, cancel).await??;
+            }
+        }
+        Ok(())
+    }
+
+    async fn writable(&self) -> Result<Vec<Attached>> {
+        let mut databases = self.attached().await?;
+        databases.retain(|database| !database.attachment.read_only);
+        Ok(databases)
+    }
+
+    async fn measured(&self, attachment: &Attachment) -> Result<Option<Attached>> {
+        Ok(self.attached().await?.into_iter().find(|other| other.attachment == *attachment))
+    }
+
+    async fn checkpoint_patiently(&self, database: &Attached) -> Result<Checkpoint> {
+        if !database.has_log {
+            return Ok(Checkpoint::Done);
+        }
+        let checkpoint = async || self.checkpoint_one(&database.attachment).await;
+        self.retry_while_busy(checkpoint, |outcome| outcome == Checkpoint::Busy).await
+    }
+
+    /// The inner error is why the database was left as it is. After the outer one, DuckDB stops.
+    async fn compact(&self, database: &Attached, cancel: &dyn Fn() -> bool) -> Result<Result<()>> {
+        if self.connection.unsaved().is_some() {
+            return Ok(Ok(()));
+        }
+        if !self.lock().await? {
+            return Ok(Err(in_use()));
+        }
+        let copied = self.copy(database, cancel).await;
+        self.detach(&Attachment::writable(COPY, COPY_PATH)).await?;
+        if copied.is_ok() {
+            self.detach(&database.attachment).await?;
+            checked(self.connection.replace_database(&database.attachment.path).await)?;
+            self.attach(&database.attachment).await?;
+        }
+        checked(self.connection.remove_database(COPY_PATH).await)?;
+        self.unlock().await?;
+        Ok(copied.map_err(not_copied))
+    }
+}
+
+pub(super) fn in_use() -> Error {
+    about_storage(
+        "Local is in use by a query, a transaction or a result that is not fully loaded.".into(),
+        "Let it end, or run another query in its editor tab. Then try again.",
+    )
+}
+
+fn not_copied(error: Error) -> Error {
+    if error == Error::Canceled {
+        return error;
+    }
+    about_storage(
+        format!("No space was freed, because the tables that remain could not be copied: {error}"),
+        "Every table is as it was. New tables use the free space first.",
+    )
+}

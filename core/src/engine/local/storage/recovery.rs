@@ -1,0 +1,147 @@
+//! Opening the stored databases, whatever their logs hold.
+//!
+//! A log's statements are bound again when it is replayed, and names are then looked up in the
+//! default database. That fails for a file that DuckDB is started on, and for one that is attached
+//! under another name. So each is attached under the default database's own name.
+
+use super::{Attachment, MAIN, MAIN_PATH, Storage, checked};
+use crate::{
+    Error, Result,
+    engine::{
+        Dialect::DuckDb,
+        local::{clock::create_clock_macros, problem::about_storage},
+    },
+    job::Problem,
+    port::Checkpoint,
+    sql::quote_name,
+};
+
+const RECOVERING: &str = "jobdeck_recovering";
+/// More temporary macros than this in one log are not stood in for.
+const MOST_STAND_INS: usize = 100;
+
+impl Storage {
+    /// Attaches the main database and those that were attached to it, unless another browser tab has.
+    /// Gives a warning for each of the latter that cannot be.
+    pub(crate) async fn open(&self) -> Result<Vec<Problem>> {
+        loop {
+            if self.is_open().await? {
+                return Ok(Vec::new());
+            }
+            if self.lock().await? {
+                break;
+            }
+        }
+        if let Err(error) = self.open_main().await {
+            // Nothing is attached in its place, so no job can take it for empty.
+            _ = self.detach(&Attachment::writable(MAIN, MAIN_PATH)).await;
+            self.connection.unlock();
+            return Err(cannot_open(error));
+        }
+        self.run(&format!("USE {MAIN}")).await?;
+        let warnings = self.restore_attachments().await;
+        self.unlock().await.map(|()| warnings)
+    }
+
+    pub(crate) async fn is_open(&self) -> Result<bool> {
+        let query = format!("SELECT path FROM duckdb_databases() WHERE database_name = '{MAIN}'");
+        Ok(self.rows(&query).await? == [[MAIN_PATH]])
+    }
+
+    async fn open_main(&self) -> Result<()> {
+        // Another browser tab may have had the lock first.
+        if self.is_open().await? {
+            return Ok(());
+        }
+        // A checkpoint that DuckDB starts by itself could meet a scan or a full storage.
+        self.run("SET checkpoint_threshold = '1000 TB'; PRAGMA disable_checkpoint_on_shutdown")
+            .await?;
+        self.detach_name(MAIN).await?;
+        for path in checked(self.connection.list_databases().await)? {
+            if path != MAIN_PATH && self.has_log(&path).await? {
+                // If it fails, attaching the database will tell why.
+                _ = self.take_in_log(&path).await;
+            }
+        }
+        self.replay(MAIN_PATH).await
+    }
+
+    async fn has_log(&self, path: &str) -> Result<bool> {
+        let files = checked(self.connection.database_files(path).await)?;
+        Ok(files.get(1).is_some_and(|log| log.size > 0))
+    }
+
+    async fn take_in_log(&self, path: &str) -> Result<()> {
+        let checkpoint = async {
+            self.replay(path).await?;
+            checked(self.connection.checkpoint(&format!("CHECKPOINT {MAIN}")).await)
+        };
+        let outcome = checkpoint.await;
+        self.detach(&Attachment::writable(MAIN, path)).await?;
+        outcome.map(drop)
+    }
+
+    /// Attaches the file at `path` as the default database.
+    pub(super) async fn replay(&self, path: &str) -> Result<()> {
+        let database = Attachment::writable(MAIN, path);
+        if let Err(error) = self.attach(&database).await {
+            if !self.has_log(path).await? {
+                return Err(error);
+            }
+            let recovered = self.checkpoint_beside_stand_ins(path).await;
+            self.detach_name(MAIN).await?;
+            self.detach(&Attachment::writable(RECOVERING, path)).await?;
+            recovered.map_err(|_| error)?;
+            self.attach(&database).await?;
+        }
+        // DuckDB skips a log whose checkpoint was completed, and would skip what is added to it.
+        let attached = self.attached().await?;
+        if attached.iter().any(|other| other.attachment == database && !other.has_log) {
+            checked(self.connection.clear_log(path).await)?;
+        }
+        Ok(())
+    }
+
+    /// A table can name macros that only the session which made it had. An empty default database
+    /// supplies them: those for the time as they were, and others so that they bind but never run.
+    async fn checkpoint_beside_stand_ins(&self, path: &str) -> Result<()> {
+        let clock = create_clock_macros("");
+        self.run(&format!("ATTACH ':memory:' AS {MAIN}; USE {MAIN}; {clock}")).await?;
+        let mut stand_ins = 0;
+        while let Err(error) = self.attach(&Attachment::writable(RECOVERING, path)).await {
+            match missing_function(&error) {
+                Some(name) if stand_ins < MOST_STAND_INS => self.run(&stand_in(name)).await?,
+                _ => return Err(error),
+            }
+            stand_ins += 1;
+        }
+        match checked(self.connection.checkpoint(&format!("CHECKPOINT {RECOVERING}")).await)? {
+            Checkpoint::Done => Ok(()),
+            Checkpoint::Busy | Checkpoint::Full => Err(Error::StorageFull),
+        }
+    }
+}
+
+fn cannot_open(error: Error) -> Error {
+    about_storage(
+        format!("Local’s stored tables cannot be opened: {error}"),
+        "Nothing was deleted. Reload the page to try again, or download the database’s files \
+         under Local’s storage.",
+    )
+}
+
+fn missing_function(error: &Error) -> Option<&str> {
+    let Error::Failed(problem) = error else { return None };
+    let (_, rest) = problem.message.split_once("Scalar Function with name ")?;
+    Some(rest.split_once(" does not exist")?.0)
+}
+
+/// A macro that takes up to nine arguments, and fails if its value is needed.
+fn stand_in(name: &str) -> String {
+    let overload = |count: usize| {
+        let parameters: Vec<_> = (0..count).map(|at| format!("p{at}")).collect();
+        format!("({}) AS error('a temporary macro is gone')", parameters.join(", "))
+    };
+    let overloads: Vec<_> = (0..10).map(overload).collect();
+    format!("CREATE MACRO {}{}", quote_name(name, DuckDb), overloads.join(", "))
+}

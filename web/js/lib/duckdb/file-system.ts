@@ -1,0 +1,121 @@
+// Every file that SQL can name: databases, which are stored, and what COPY writes, which is not.
+
+import { DatabaseFiles } from "./database-files";
+import { BlobFile, MemoryFile, StoredFile, type SyncFile } from "./files";
+import { LOG, type Storage } from "./storage";
+
+export class FileSystem {
+  /** The connection whose call is being worked on. */
+  caller = 0;
+  readonly #databases = new Map<string, DatabaseFiles>();
+  readonly #plain = new Map<string, SyncFile>();
+  /** The names of the files that each connection has written and not yet taken. */
+  readonly #outputs = new Map<number, Set<string>>();
+  /** The connections whose writes must leave headroom. */
+  readonly #sparing = new Set<number>();
+  #releaseHeadroom?: () => void;
+
+  /** Without `storage`, databases are in memory too. */
+  constructor(private readonly storage?: Storage) {}
+
+  get plainNames(): string[] {
+    return [...this.#plain.keys()];
+  }
+
+  /** The database whose log is called `name`. */
+  ownerOfLog(name: string): DatabaseFiles | undefined {
+    return name.endsWith(LOG) ? this.#databases.get(name.slice(0, -LOG.length)) : undefined;
+  }
+
+  isStored(name: string): boolean {
+    return this.#databases.has(name) || this.ownerOfLog(name) !== undefined;
+  }
+
+  find(name: string): SyncFile | undefined {
+    return this.ownerOfLog(name)?.logView ?? this.#databases.get(name)?.dataView ?? this.#plain.get(name);
+  }
+
+  add(name: string, content: Blob): void {
+    this.#plain.set(name, new BlobFile(content));
+  }
+
+  createOutput(name: string): SyncFile {
+    if (this.isStored(name)) throw new Error(`${name} belongs to a database, and cannot be overwritten`);
+    const file = new MemoryFile();
+    this.#plain.set(name, file);
+    this.#outputs.set(this.caller, (this.#outputs.get(this.caller) ?? new Set<string>()).add(name));
+    return file;
+  }
+
+  /** The files that the caller has written since it last asked. They can still be read. */
+  takeOutputs(): File[] {
+    const names = this.#outputs.get(this.caller) ?? [];
+    this.#outputs.delete(this.caller);
+    return [...names].flatMap((name) => {
+      const file = this.#plain.get(name);
+      if (!(file instanceof MemoryFile)) return [];
+      const output = new File([file.toBlob()], name);
+      this.add(name, output);
+      return output;
+    });
+  }
+
+  async openDatabase(path: string): Promise<void> {
+    const { storage } = this;
+    if (this.#databases.has(path)) return;
+    if (this.isStored(path) || this.isStored(path + LOG)) throw new Error(`${path} would share a file with another database`);
+    const [data, log] = (await storage?.openFiles(path)) ?? [new MemoryFile(), new MemoryFile()];
+    const mayGrow = () => !storage || !this.#sparing.has(this.caller) || this.#releaseHeadroom !== undefined;
+    this.#databases.set(path, new DatabaseFiles(data, log, mayGrow));
+  }
+
+  /** Opens a database in memory, whatever storage there is. */
+  openScratch(path: string): void {
+    this.#databases.set(path, new DatabaseFiles(new MemoryFile(), new MemoryFile(), () => true));
+  }
+
+  /** A database that was never made leaves no file. */
+  async closeDatabase(path: string): Promise<void> {
+    const database = this.#databases.get(path);
+    if (!(database?.data instanceof StoredFile && database.log instanceof StoredFile)) return;
+    const isEmpty = database.data.size + database.log.size === 0;
+    this.#databases.delete(path);
+    database.data.close();
+    database.log.close();
+    if (isEmpty) await this.storage?.remove(path);
+  }
+
+  /** Runs a checkpoint, and tells whether it had the room. */
+  checkpoint(run: () => void): boolean {
+    const databases = [...this.#databases.values()];
+    for (const database of databases) database.beginCheckpoint();
+    try {
+      run();
+    } finally {
+      for (const database of databases) database.endCheckpoint();
+    }
+    return !databases.some((database) => database.isDiscarding);
+  }
+
+  async keepHeadroom(): Promise<void> {
+    this.#sparing.add(this.caller);
+    this.#releaseHeadroom ??= await this.storage?.takeHeadroom();
+  }
+
+  releaseHeadroom(): void {
+    this.#sparing.delete(this.caller);
+    if (this.#sparing.size > 0) return;
+    this.#releaseHeadroom?.();
+    this.#releaseHeadroom = undefined;
+  }
+
+  /** Makes all that was written durable, and gives back the room of what was truncated. */
+  async settle(): Promise<void> {
+    for (const database of this.#databases.values()) {
+      database.flush();
+      for (const file of [database.data, database.log]) {
+        if (file instanceof StoredFile) await file.releaseUnusedRoom();
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import type { Reply, Request, Setup } from "./calls";
+import { Link } from "./link";
+
+const bundled = (file: string) => new URL(file, import.meta.url).href;
+
+/** One DuckDB in a worker of its own. */
+export class Instance extends Link {
+  readonly ready = this.welcome();
+  readonly #worker = new Worker(bundled("duckdb-worker.js"), { type: "module" });
+
+  constructor(extensions?: string) {
+    super();
+    this.#worker.addEventListener("message", ({ data }: MessageEvent<Reply>) => this.receive(data));
+    this.#worker.addEventListener("error", (event) => {
+      // Left alone, the error would go on to stop the worker that this code runs in.
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      this.stop(event.message ?? "its script could not be loaded");
+    });
+    this.ended.addEventListener("abort", () => this.#worker.terminate());
+    const setup: Setup = { binary: bundled("duckdb-eh.wasm"), sample: bundled("birdstrikes.csv"), extensions };
+    this.#worker.postMessage(setup);
+  }
+
+  protected post(request: Request): void {
+    const bytes = request.call[3];
+    this.#worker.postMessage(request, bytes ? [bytes.buffer] : []);
+  }
+}
