@@ -80,7 +80,7 @@ test("Dremio shows a job's SQL before it runs, and takes a context", async ({ pa
 
   await catalog.confirm("Save");
   await catalog.app.expectStatus("Completed");
-  expect((await lake.jobs()).map((job) => job.configuration)).toEqual([{ sql, context: ["Sales"] }]);
+  expect((await lake.jobs()).map((job) => [job.sql, job.configuration.context])).toEqual([[sql, ["Sales"]]]);
 });
 
 test("Local's tree follows DDL, whatever the names hold", async ({ page, site }) => {
