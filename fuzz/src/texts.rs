@@ -37,7 +37,11 @@ pub fn sql(text: &str) {
         let statements = sql::statements(text, dialect);
         let joined: String = statements.iter().map(|it| &text[it.piece.clone()]).collect();
         assert!(statements.is_empty() || joined == *text);
-        assert_eq!(sql::checked_format(text, text, dialect).as_ref(), Some(text));
+        let unchanged = async |statement: &str| Ok(Some(statement.into()));
+        let formatting = sql::format(text, 0..text.len(), dialect, unchanged);
+        let formatted = futures::executor::block_on(formatting).unwrap().text;
+        let selection = sql::selection_after_format(text, &formatted, at..text.len(), dialect);
+        assert!(formatted.get(selection).is_some());
 
         let name = sql::quote_path(&[text], dialect);
         assert_eq!(sql::statements(&format!("{name}; x"), dialect).len(), 2);

@@ -21,6 +21,7 @@ import {
 } from "@codemirror/view";
 import type { Advisor } from "./lib/assistance";
 import type { Dialect } from "./lib/dialects";
+import { difference } from "./lib/difference";
 import type * as Extras from "./lib/editor-extras";
 import { mark } from "./lib/mark";
 
@@ -99,23 +100,21 @@ export class Editor {
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }
     this.#language = [dialect, keywords, types];
-    const doc = view.state.toText(text);
-    const replacement = {
-      changes: { from: 0, to: view.state.doc.length, insert: doc },
-      selection: { anchor: Math.min(view.state.selection.main.head, doc.length) },
-    };
     view.dispatch({
-      ...(doc.eq(view.state.doc) ? {} : replacement),
+      changes: difference(view.state.doc, view.state.toText(text)),
       effects: this.#configuration(),
-      annotations: Transaction.remote.of(true),
+      // The change was made elsewhere, so it is not for this editor to undo.
+      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
     });
     this.#report(false);
   }
 
-  replace(text: string, cursor: number) {
+  /** The selection keeps its direction. */
+  replace(text: string, from: number, to: number) {
+    const { anchor, head } = this.#view.state.selection.main;
     this.#view.dispatch({
       changes: { from: 0, to: this.#view.state.doc.length, insert: text },
-      selection: { anchor: cursor },
+      selection: head < anchor ? { anchor: to, head: from } : { anchor: from, head: to },
       annotations: isolateHistory.of("full"),
       scrollIntoView: true,
     });

@@ -33,6 +33,9 @@ pub struct Completions {
     pub range: Range<usize>,
     /// Never none, and no more than a list can show.
     pub items: Vec<Completion>,
+    /// Whether the first is chosen from the start, so that Enter takes it. It is not where the word
+    /// may be a name that only the user knows.
+    pub preselect: bool,
 }
 
 /// One thing that could be written.

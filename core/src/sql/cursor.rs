@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    lexer::{Token, TokenKind, tokens},
+    lexer::{Token, TokenKind, code, tokens},
+    new_names::may_be_new_name,
     scope::Scope,
     tree::name_parts,
 };
@@ -19,6 +20,8 @@ pub(crate) struct Cursor {
     /// The parts that share the word's backticks, and so are replaced with it.
     pub inside_quotes: Path,
     pub scope: Scope,
+    /// The word may be finished as it is: a name is being made up, or the text has it elsewhere.
+    pub may_be_own_name: bool,
 }
 
 impl Cursor {
@@ -48,7 +51,11 @@ impl Cursor {
         let mut scope = Scope::at(&statement, bytes.start - start, dialect);
         scope.qualifier.extend(inside_quotes.iter().cloned());
         let (typed, word) = (typed.unwrap_or_default(), word.unwrap_or_default());
-        Some(Self { bytes, typed, word, inside_quotes, scope })
+        let before: Vec<_> = code(&sql[start..bytes.start], dialect).collect();
+        let is_namesake = |token: Token| token.start != bytes.start && token.is_any(&[&word]);
+        let may_be_own_name =
+            may_be_new_name(&before, scope.wanted) || code(sql, dialect).any(is_namesake);
+        Some(Self { bytes, typed, word, inside_quotes, scope, may_be_own_name })
     }
 }
 

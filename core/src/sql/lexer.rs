@@ -35,6 +35,10 @@ impl Token<'_> {
         !matches!(self.kind, TokenKind::Space | TokenKind::Comment)
     }
 
+    pub(crate) fn is_number(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+
     pub(crate) fn end(&self) -> usize {
         self.start + self.text.len()
     }

@@ -5,6 +5,7 @@ mod cursor;
 mod effect;
 mod format;
 mod lexer;
+mod new_names;
 mod parameter;
 mod position;
 mod quote;
@@ -27,11 +28,11 @@ pub(crate) use self::{
     tree::used_context,
 };
 pub use self::{
-    format::checked_format,
+    format::{Formatted, format, selection_after_format},
     parameter::{parameter_names, used_parameters},
     position::{byte_offset, editor_offset, follow},
     quote::{quote_name, quote_path},
     rewrite::locate,
-    split::{Statement, statement_at, statements},
+    split::{Statement, statement_at, statement_from, statements},
     words::{Words, words},
 };

@@ -66,11 +66,27 @@ pub fn statements(sql: &str, dialect: Dialect) -> Vec<Statement> {
     all
 }
 
-/// The statement that a cursor at the byte `at` is in.
+/// The statement that a cursor at the byte `at` is in, or on a blank line, the one above it.
 pub fn statement_at(sql: &str, at: usize, dialect: Dialect) -> Option<Statement> {
     let mut all = statements(sql, dialect);
+    index_at(&all, sql, at).map(|index| all.swap_remove(index))
+}
+
+/// The statement that a cursor at the byte `at` is in, or on a blank line, the one below it.
+pub fn statement_from(sql: &str, at: usize, dialect: Dialect) -> Option<Statement> {
+    let mut all = statements(sql, dialect);
+    index_from(&all, at).map(|index| all.swap_remove(index))
+}
+
+pub(super) fn index_at(all: &[Statement], sql: &str, at: usize) -> Option<usize> {
+    let index = index_from(all, at)?;
+    let is_above_it = sql.get(at..all[index].text.start).is_some_and(|gap| gap.contains('\n'));
+    Some(if is_above_it { index.saturating_sub(1) } else { index })
+}
+
+pub(super) fn index_from(all: &[Statement], at: usize) -> Option<usize> {
     let last = all.len().checked_sub(1)?;
-    Some(all.swap_remove(all.partition_point(|statement| statement.piece.end <= at).min(last)))
+    Some(all.partition_point(|statement| statement.piece.end <= at).min(last))
 }
 
 /// The bytes of each statement, without its semicolon and the spaces and comments around it.

@@ -46,8 +46,7 @@ impl<'a> Node<'a> {
 pub(super) fn name_parts(token: Token, dialect: Dialect) -> Option<Path> {
     let quote = if dialect == Dialect::GoogleSql { '`' } else { '"' };
     if token.kind == TokenKind::Word {
-        return (!token.text.starts_with(|c: char| c.is_ascii_digit()))
-            .then(|| vec![token.text.into()]);
+        return (!token.is_number()).then(|| vec![token.text.into()]);
     }
     let inside = token.text.strip_prefix(quote)?;
     let inside = inside.strip_suffix(quote).unwrap_or(inside);

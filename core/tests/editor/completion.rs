@@ -12,7 +12,7 @@ fn place(server: Server, context: &[&str], sql: &str) -> Place {
 /// The text once the best completion is taken, if any is offered while typing.
 fn completed(page: &Page, place: Place) -> Option<String> {
     let mut sql = place.sql.clone();
-    let Completions { range, items } = page.call(Complete { place, asked: false }).unwrap()?;
+    let Completions { range, items, .. } = page.call(Complete { place, asked: false }).unwrap()?;
     let bytes = sql::byte_offset(&sql, range.start)..sql::byte_offset(&sql, range.end);
     sql.replace_range(bytes, &items[0].insert);
     Some(sql)
@@ -76,6 +76,45 @@ fn no_list_intrudes() {
         "SELECT items.¦ FROM analytics.events",
     ] {
         assert_eq!(completed(&page, place(BigQuery, &[], sql)), None, "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn enter_takes_no_completion_where_the_name_may_be_the_users_own() {
+    let page = World::new().page();
+    let preselects = |sql, asked| {
+        let place = place(BigQuery, &["p1", "sales"], sql);
+        page.call(Complete { place, asked }).unwrap().expect(sql).preselect
+    };
+    for sql in [
+        "SELECT n AS num¦ FROM orders",
+        "SELECT n num¦ FROM orders",
+        "SELECT * FROM orders ord¦",
+        "SELECT CAST(n AS INT64) AS num¦ FROM orders",
+        "CREATE OR REPLACE TABLE large¦",
+        "CREATE VIEW IF NOT EXISTS cou¦",
+        "CREATE TABLE t (a INT64, dat¦",
+        "ALTER TABLE orders RENAME TO val¦",
+        "ALTER TABLE orders ADD COLUMN val¦",
+        "WITH a AS (SELECT 1), lab¦ SELECT * FROM orders",
+        "SELECT * FROM orders WINDOW lab¦",
+        "SELECT * FROM orders, (SELECT 1) AS t(lab¦",
+        "DECLARE a, cou¦",
+        "CREATE TABLE large (a INT64); INSERT INTO large¦",
+        "SELECT cou¦",
+    ] {
+        assert!(!preselects(sql, false) && preselects(sql, true), "{sql}");
+    }
+    for sql in [
+        "sel¦",
+        "SELECT * FROM large¦",
+        "SELECT lab¦ FROM orders",
+        "SELECT cou¦ FROM orders",
+        "SELECT CAST(n AS num¦) FROM orders",
+        "CREATE TABLE t AS SELECT * FROM large¦",
+        "WITH a AS (SELECT lab¦ FROM orders) SELECT 1",
+    ] {
+        assert!(preselects(sql, false), "{sql}");
     }
 }
 

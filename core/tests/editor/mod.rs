@@ -1,6 +1,7 @@
-//! SQL text, scripts, parameters and completion.
+//! SQL text, scripts, parameters, completion and closed tabs.
 
 mod completion;
+mod format;
 mod parameters;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;

@@ -60,8 +60,18 @@ proptest! {
     }
 
     #[test]
-    fn unchanged_text_is_a_good_format(sql in text(), dialect in dialect()) {
-        prop_assert_eq!(sql::checked_format(&sql, &sql, dialect), Some(sql));
+    fn any_text_keeps_its_statements_through_a_format(sql in text(), dialect in dialect()) {
+        let new = format::format_with(&sql, dialect, format::spread).text;
+        let solid = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '\u{feff}', "");
+        let statements = |text: &str| -> Vec<_> {
+            sql::statements(text, dialect).into_iter().map(|it| solid(&text[it.text])).collect()
+        };
+        prop_assert_eq!(statements(&new), statements(&sql));
+        for (at, _) in sql.char_indices().step_by(5) {
+            let moved = sql::selection_after_format(&sql, &new, at..at, dialect);
+            prop_assert!(new.get(moved.clone()).is_some());
+            prop_assert_eq!(solid(&new[..moved.start]), solid(&sql[..at]));
+        }
     }
 }
 

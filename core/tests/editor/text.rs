@@ -1,4 +1,4 @@
-//! Splitting, positions and formatting.
+//! Splitting and positions.
 
 use Dialect::*;
 
@@ -42,9 +42,24 @@ fn a_block_is_one_statement() {
 fn the_cursor_after_a_semicolon_is_still_in_its_statement() {
     let sql = "SELECT 1; -- one\n\n-- two\nSELECT 2 /* b */ ;\n";
     let text_at = |at| &sql[sql::statement_at(sql, at, Standard).unwrap().text];
-    assert_eq!([0, 9, 16].map(text_at), ["SELECT 1"; 3]);
-    assert_eq!([17, sql.len()].map(text_at), ["-- two\nSELECT 2 /* b */"; 2]);
+    assert_eq!([0, 9, 16, 17].map(text_at), ["SELECT 1"; 4]);
+    assert_eq!([18, sql.len()].map(text_at), ["-- two\nSELECT 2 /* b */"; 2]);
     assert_eq!(sql::statement_at("-- only", 0, Standard), None);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_blank_line_means_the_statement_above_and_is_the_start_of_those_below() {
+    for (script, at_cursor, from_cursor) in [
+        ("a;\n¦\nb", "a", "b"),
+        ("a;\r\n\r\n \t¦ \r\n  b", "a", "b"),
+        ("a;\n\n¦  b", "b", "b"),
+        ("a;\n\n-- b\n¦\nb", "b", "b"),
+        ("¦\n\na; b", "a", "a"),
+    ] {
+        let (sql, at) = (script.replace('¦', ""), script.find('¦').unwrap());
+        let found = [sql::statement_at(&sql, at, Trino), sql::statement_from(&sql, at, Trino)];
+        assert_eq!(found.map(|it| &sql[it.unwrap().code]), [at_cursor, from_cursor], "{script}");
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -67,32 +82,4 @@ fn an_error_stays_with_its_statement_until_that_is_edited() {
     assert_eq!(follow("-- new\nSELECT no;", 0), Some(14..16));
     assert_eq!(follow("SELECT now();", 0), None);
     assert_eq!(follow("SELECT no FROM t;", 0), None);
-}
-
-#[wasm_bindgen_test(unsupported = test)]
-fn a_formatter_may_change_only_whitespace_and_keyword_case() {
-    let check = |old, new| sql::checked_format(old, new, GoogleSql);
-    assert_eq!(
-        check(
-            "select a<=-1 as left, Key from d.order /* x\n y */",
-            "SELECT\n  a <= -1 AS LEFT,\n KEY FROM d.ORDER /* x\ny */"
-        )
-        .unwrap(),
-        "SELECT\n  a <= -1 AS left,\n Key FROM d.order /* x\ny */"
-    );
-    for (old, new) in [
-        ("a<=b", "a < = b"),
-        ("'a b'", "'a  b'"),
-        ("'a'", "'A'"),
-        ("r'\\d'", "r '\\d'"),
-        ("1.5", "1 . 5"),
-        ("1e-5", "1e - 5"),
-        ("- -1", "--1"),
-        ("a -- x\nb", "a -- x b"),
-        ("@a", "@ a"),
-        ("a", "a;"),
-    ] {
-        assert_eq!(check(old, new), None, "{old}");
-    }
-    assert_eq!(sql::checked_format("'a'\n'b'", "'a' 'b'", Standard), None);
 }

@@ -36,9 +36,15 @@ impl Answer for Complete {
             return Ok(None);
         }
         let mut offers = Offers::new(typed);
+        let mut knows_columns = true;
         match scope.wanted {
             Wanted::Table => _ = completer.patiently(completer.tables(&mut offers)).await,
-            Wanted::Value => completer.values(&mut offers).await,
+            Wanted::Value => {
+                let levels = completer.sources().await;
+                let mut sources = levels.iter().flatten().peekable();
+                knows_columns = sources.peek().is_some() && sources.all(|it| !it.fields.is_empty());
+                completer.values(&levels, &mut offers);
+            }
             Wanted::Keyword => {}
         }
         if scope.qualifier.is_empty() && scope.wanted != Wanted::Table {
@@ -54,7 +60,12 @@ impl Answer for Complete {
         let written = &self.place.sql[bytes.clone()];
         let is_whole = items.iter().any(|item| item.insert.eq_ignore_ascii_case(written));
         let is_alias = scope.wanted == Wanted::Keyword && typed.len() < 3;
-        Ok(completer.reply(&self.place, items).filter(|_| self.asked || !(is_whole || is_alias)))
+        // Until the columns are known, `date` is as likely to be one as the start of `date_diff`.
+        let may_be_column = !knows_columns
+            && items.first().is_some_and(|it| matches!(it.kind, Kind::Keyword | Kind::Function));
+        let preselect = self.asked || !(completer.cursor.may_be_own_name || may_be_column);
+        let reply = completer.reply(&self.place, items, preselect);
+        Ok(reply.filter(|_| self.asked || !(is_whole || is_alias)))
     }
 }
 
@@ -70,7 +81,7 @@ impl Answer for DescribeName {
         let field = levels.iter().find_map(|sources| resolve(sources, &path));
         let field = field.filter(|field| !field.type_name.is_empty());
         let items = field.map(|field| completer.column(&[], &[&field.name], field));
-        Ok(completer.reply(&self.place, items.into_iter().collect()))
+        Ok(completer.reply(&self.place, items.into_iter().collect(), true))
     }
 }
 
@@ -89,11 +100,11 @@ impl Completer {
         Ok(cursor.map(|cursor| Self { cursor, dialect, lookup }))
     }
 
-    fn reply(&self, place: &Place, items: Vec<Completion>) -> Option<Completions> {
+    fn reply(&self, place: &Place, items: Vec<Completion>, preselect: bool) -> Option<Completions> {
         let bytes = &self.cursor.bytes;
         let start = sql::editor_offset(&place.sql, bytes.start);
         let len = sql::editor_offset(&place.sql[bytes.clone()], bytes.len());
-        (!items.is_empty()).then_some(Completions { range: start..start + len, items })
+        (!items.is_empty()).then_some(Completions { range: start..start + len, items, preselect })
     }
 
     async fn patiently<T>(&self, work: impl Future<Output = T>) -> Option<T> {
@@ -120,8 +131,8 @@ impl Completer {
         levels
     }
 
-    async fn values(&self, offers: &mut Offers) {
-        let (levels, scope) = (self.sources().await, &self.cursor.scope);
+    fn values(&self, levels: &[Sources], offers: &mut Offers) {
+        let scope = &self.cursor.scope;
         if !scope.qualifier.is_empty() {
             // A list has no fields until it is unnested.
             let record = levels.iter().find_map(|sources| resolve(sources, &scope.qualifier));

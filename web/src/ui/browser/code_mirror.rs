@@ -21,7 +21,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn show(this: &Editor, id: &str, text: &str, dialect: &str, keywords: &str, types: &str);
     #[wasm_bindgen(method)]
-    fn replace(this: &Editor, text: &str, cursor: usize);
+    fn replace(this: &Editor, text: &str, from: usize, to: usize);
     #[wasm_bindgen(method, js_name = moveTo)]
     fn move_to(this: &Editor, at: usize);
     #[wasm_bindgen(method)]
@@ -82,8 +82,8 @@ impl CodeMirror {
     }
 
     /// Changes the text as the user might, so that it can be undone.
-    pub fn replace(&self, text: &str, cursor: usize) {
-        self.editor.replace(text, cursor);
+    pub fn replace(&self, text: &str, selection: Range<usize>) {
+        self.editor.replace(text, selection.start, selection.end);
     }
 
     pub fn move_to(&self, at: usize) {

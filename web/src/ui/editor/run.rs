@@ -23,11 +23,18 @@ pub enum Extent {
     All,
 }
 
+/// The editor's selection, in bytes of `text`. Empty at the cursor.
+pub fn selection_bytes(app: App, text: &str) -> Range<usize> {
+    let Range { start, end } = app.desk.selection.get();
+    sql::byte_offset(text, start)..sql::byte_offset(text, end)
+}
+
 /// The bytes of `text` that are selected, unless they are blank.
 pub fn selected(app: App, text: &str) -> Option<Range<usize>> {
-    let Range { start, end } = Some(app.desk.selection.get()).filter(|range| !range.is_empty())?;
-    let bytes = sql::byte_offset(text, start)..sql::byte_offset(text, end);
-    (!text[bytes.clone()].trim().is_empty()).then_some(bytes)
+    if app.desk.selection.read().is_empty() {
+        return None;
+    }
+    Some(selection_bytes(app, text)).filter(|bytes| !text[bytes.clone()].trim().is_empty())
 }
 
 pub fn can_run(app: App) -> bool {
@@ -39,13 +46,15 @@ pub fn can_run(app: App) -> bool {
 pub fn submission(app: App, extent: Extent) -> Option<Submission> {
     let tab = can_run(app).then(|| app.tabs.active(|tab| tab.content.clone()))?;
     let (text, dialect) = (&tab.sql, app.tabs.dialect(app.connections));
-    let at_cursor = || {
-        sql::statement_at(text, sql::byte_offset(text, app.desk.selection.read().start), dialect)
+    // A selection that begins with the end of a line is not about that line's statement.
+    let cursor = || match selected(app, text) {
+        Some(bytes) => bytes.end - text[bytes].trim_start().len(),
+        None => selection_bytes(app, text).start,
     };
     let bytes = match extent {
         Extent::SelectionOrAll => selected(app, text).unwrap_or(0..text.len()),
-        Extent::Statement => at_cursor()?.text,
-        Extent::FromHere => at_cursor()?.text.start..text.len(),
+        Extent::Statement => sql::statement_at(text, cursor(), dialect)?.text,
+        Extent::FromHere => sql::statement_from(text, cursor(), dialect)?.text.start..text.len(),
         Extent::All => 0..text.len(),
     };
     let spec = JobSpec {

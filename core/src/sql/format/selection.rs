@@ -1,0 +1,72 @@
+//! Keeping the cursor and the selection on the same SQL through a format.
+
+use std::ops::Range;
+
+use super::solid_tokens;
+use crate::{
+    engine::Dialect,
+    sql::{
+        Statement,
+        lexer::Token,
+        split::{index_at, index_from},
+        statements,
+    },
+};
+
+/// The bytes of `new`, which is `old` formatted, that mean what `selection` meant: the same text is
+/// selected, and the cursor is at the same statement.
+pub fn selection_after_format(
+    old: &str,
+    new: &str,
+    selection: Range<usize>,
+    dialect: Dialect,
+) -> Range<usize> {
+    let (old, new) = (Text::new(old, dialect), Text::new(new, dialect));
+    let start = cursor_after_format(&old, &new, selection.start);
+    if old.sql.get(selection.clone()).is_none_or(|selected| selected.trim().is_empty()) {
+        return start..start;
+    }
+    let last = old.tokens.partition_point(|token| token.start < selection.end).checked_sub(1);
+    let end = last.and_then(|last| {
+        let (was, is) = (old.tokens.get(last)?, new.tokens.get(last)?);
+        Some(is.start + (selection.end - was.start).min(is.text.len()))
+    });
+    start..end.unwrap_or(start).max(start)
+}
+
+struct Text<'a> {
+    sql: &'a str,
+    tokens: Vec<Token<'a>>,
+    statements: Vec<Statement>,
+}
+
+impl<'a> Text<'a> {
+    fn new(sql: &'a str, dialect: Dialect) -> Self {
+        Self { sql, tokens: solid_tokens(sql, dialect), statements: statements(sql, dialect) }
+    }
+
+    /// The whitespace before the token at `index`, or after the last.
+    fn gap(&self, index: usize) -> Range<usize> {
+        let before = index.checked_sub(1).and_then(|before| self.tokens.get(before));
+        let end = self.tokens.get(index).map_or(self.sql.len(), |token| token.start);
+        before.map_or(0, Token::end)..end
+    }
+
+    /// The statements that the commands to run take for a cursor at `at`.
+    fn meaning(&self, at: usize) -> [Option<usize>; 2] {
+        [index_at(&self.statements, self.sql, at), index_from(&self.statements, at)]
+    }
+}
+
+fn cursor_after_format(old: &Text, new: &Text, at: usize) -> usize {
+    let next = old.tokens.partition_point(|token| token.end() <= at);
+    let (was, is) = (old.gap(next), new.gap(next));
+    if at > was.end {
+        return is.end + (at - was.end);
+    }
+    let is_at_next = at == was.end && !was.is_empty();
+    let nearest = if is_at_next { is.end } else { is.end.min(is.start + (at - was.start)) };
+    let (mut places, meaning) = ([nearest, is.end].into_iter().chain(is.clone()), old.meaning(at));
+    let fits = |place: &usize| new.sql.is_char_boundary(*place) && new.meaning(*place) == meaning;
+    places.find(fits).unwrap_or(is.end)
+}
