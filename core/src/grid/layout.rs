@@ -144,9 +144,30 @@ impl Layout {
         &self.shown
     }
 
-    /// How many columns are hidden.
+    /// How many columns are hidden, and how many fields of the collapsed STRUCTs that are shown.
     pub fn hidden(&self) -> usize {
-        self.order.len() - self.shown.len()
+        let inside: usize = self.shown.iter().map(|&id| self.hidden_inside(id)).sum();
+        self.order.len() - self.shown.len() + inside
+    }
+
+    /// How many fields a collapsed STRUCT leaves out.
+    pub fn hidden_inside(&self, id: ColumnId) -> usize {
+        let count = |&field| if self.is_left_out(field) { 1 } else { self.hidden_inside(field) };
+        self.column(id).fields.iter().map(count).sum()
+    }
+
+    /// The fields that every STRUCT around them leaves out.
+    pub fn hidden_fields(&self) -> Vec<ColumnPath> {
+        let is_hidden_field =
+            |&id: &ColumnId| self.column(id).parent.is_some() && self.is_left_out(id);
+        let ids = (0..self.columns.len()).map(ColumnId).filter(is_hidden_field);
+        ids.map(|id| self.column(id).path.clone()).collect()
+    }
+
+    /// Whether a column is hidden, or has only fields that are.
+    fn is_left_out(&self, id: ColumnId) -> bool {
+        let GridColumn { hidden, fields, .. } = self.column(id);
+        *hidden || !fields.is_empty() && fields.iter().all(|&field| self.is_left_out(field))
     }
 
     /// Whether columns were hidden or taken out of the result's order.
@@ -261,8 +282,20 @@ impl Layout {
 
     /// Hides or shows a column. The last one shown cannot be hidden.
     pub fn set_hidden(&mut self, id: ColumnId, hidden: bool) {
-        self.columns[id.0].hidden = hidden && self.shown != [id];
+        if hidden {
+            self.columns[id.0].hidden = self.shown != [id];
+        } else {
+            self.unhide(id);
+        }
         self.arrange();
+    }
+
+    /// A STRUCT that has no field left to show gets them all back.
+    fn unhide(&mut self, id: ColumnId) {
+        self.columns[id.0].hidden = false;
+        if self.is_left_out(id) {
+            self.column(id).fields.clone().into_iter().for_each(|field| self.unhide(field));
+        }
     }
 
     /// Shows every hidden column.
@@ -279,7 +312,7 @@ impl Layout {
         }
     }
 
-    /// Shows a STRUCT as one column, in the place of its fields.
+    /// Shows a STRUCT as one column, in the place of its fields. Those that are hidden stay so.
     pub fn collapse(&mut self, id: ColumnId) {
         self.replace(id, &[id]);
     }
@@ -292,8 +325,9 @@ impl Layout {
         let pinned = self.column(self.order[first]).pinned;
         self.order.retain(|id| !within(id));
         self.order.splice(first..first, parts.iter().copied());
-        for part in parts {
-            (self.columns[part.0].pinned, self.columns[part.0].hidden) = (pinned, false);
+        for &part in parts {
+            self.columns[part.0].pinned = pinned;
+            self.columns[part.0].hidden = self.is_left_out(part);
         }
         self.arrange();
     }

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     Error, Result,
+    catalog::Path,
     job::{JobKey, JobRecord},
 };
 
@@ -63,6 +64,9 @@ pub enum Event {
     Result(JobKey, ResultState),
     /// More is known of the catalog of the connection with this name, or some of it has expired.
     CatalogChanged(String),
+    /// The rows and settings at and below this path of the connection with this name may have
+    /// changed, or the user has asked to see them anew.
+    CatalogExpired(String, Path),
     /// A long call got further.
     Progress(TaskProgress),
 }

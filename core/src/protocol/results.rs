@@ -7,6 +7,8 @@
 //! `Event::Progress` under it, and may send [`CancelTask`], upon which the call fails with
 //! `Error::Canceled`. Such a call loads the rows that it needs, so it can also fail with
 //! `Error::MemoryLimit`. It never answers for fewer rows than it was asked about without saying so.
+//!
+//! A call about all rows of the view, sent while a [`SetView`] is at work, is about that new view.
 
 use std::ops::Range;
 
@@ -51,6 +53,10 @@ calls! {
     /// until this succeeds, and a newer `SetView` cancels it. A filter that does not fit its
     /// column is `Error::Invalid`. A change of zone alone loads nothing.
     SetView { job: JobKey, task: u32, view: View } -> ResultState;
+
+    /// Leaves these fields out of every STRUCT around them, in windows, nodes, copies and exports
+    /// of the view. It replaces the last such call, and holds for every call that is sent after it.
+    HideFields { job: JobKey, fields: Vec<ColumnPath> } -> ();
 
     /// The names that `View::zone` takes, in order.
     ListTimeZones {} -> Vec<String>;

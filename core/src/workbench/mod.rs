@@ -91,7 +91,7 @@ impl Workbench {
             PinProject, SetBillingProject, ListActions, GetForm, PlanForm, ApplyForm,
             GetAccess, SetAccess,
             OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,
-            SetView, ListTimeZones, ProfileColumn, ListValues,
+            SetView, HideFields, ListTimeZones, ProfileColumn, ListValues,
             PreviewFile, PreviewKeep, ListLocalTables,
             PairColumns, Compare, DrawChart,
             Summarize, CopyCells, Export, CancelTask,

@@ -153,6 +153,30 @@ fn structs_expand_and_collapse_in_place() {
 }
 
 #[test]
+fn hidden_fields_stay_hidden_as_their_struct_collapses_and_expands() {
+    let mut layout = nested();
+    let paths = [&[1][..], &[1, 1], &[1, 1, 0], &[1, 1, 1]].map(|path| ColumnPath(path.into()));
+    let [home, geo, lat, lon] = paths.each_ref().map(|path| layout.id_of(path).unwrap());
+    layout.set_hidden(lat, true);
+    layout.collapse(home);
+    layout.set_hidden(home, true);
+    layout.set_hidden(home, false);
+    assert_eq!((names(&layout), layout.hidden()), ("id home note".into(), 1));
+    assert!(layout.is_rearranged() && layout.hidden_fields() == paths[2..3]);
+    layout.expand(home);
+    layout.expand(geo);
+    assert_eq!(names(&layout), "id home.city home.geo.lon note");
+
+    layout.set_hidden(lon, true);
+    layout.collapse(home);
+    assert_eq!(layout.hidden_fields(), paths[1..]);
+    layout.expand(home);
+    assert_eq!(names(&layout), "id home.city note");
+    layout.set_hidden(geo, false);
+    assert_eq!((names(&layout), layout.hidden()), ("id home.city home.geo note".into(), 0));
+}
+
+#[test]
 fn an_unpinned_column_returns_to_its_place() {
     let mut layout = Layout::new(&["a", "b", "c"].map(text), 7.0);
     let b = layout.shown()[1];

@@ -1,5 +1,6 @@
-//! What the result grid works out without a DOM.
+//! What the result grid works out without a DOM, and what its worker answers it.
 
 mod geometry;
 mod keys;
 mod sheet;
+mod wanted_view;

@@ -87,12 +87,12 @@ impl Catalog {
     pub(crate) fn expire(&self, path: &[String]) {
         self.known.borrow_mut().expire(path);
         self.descriptions.borrow_mut().retain(|other, _| !other.starts_with(path));
-        self.publish();
+        self.publish_expiry(path);
     }
 
     pub(super) fn expire_descriptions(&self) {
         self.descriptions.borrow_mut().clear();
-        self.publish();
+        self.publish_expiry(&[]);
     }
 
     /// Starts to list the container at `path`, unless that is under way or done.
@@ -150,6 +150,11 @@ impl Catalog {
         let changed = listing.filter(|it| it.state == Freshness::Loading(fetch)).map(change);
         drop(known);
         changed.map(|()| self.publish()).is_some()
+    }
+
+    fn publish_expiry(&self, path: &[String]) {
+        self.bench.emit(Event::CatalogExpired(self.connection.clone(), path.into()));
+        self.publish();
     }
 
     fn publish(&self) {

@@ -4,12 +4,7 @@ use super::Shown;
 use crate::{
     Result,
     protocol::*,
-    result::{
-        ColumnPath, Node,
-        arrays::{array_at, column_at},
-        inspect::Branch,
-        value::Reader,
-    },
+    result::{ColumnPath, Node, arrays::array_at, inspect::Branch, value::Reader},
     workbench::{Answer, Workbench},
 };
 
@@ -38,7 +33,8 @@ async fn with_branch<T>(
     if row < shown.state().rows {
         shown.results.load(row..row + 1).await?;
     }
-    let (column, (batch, row)) = (column_at(shown.results.columns(), path)?, shown.row(row)?);
-    let reader = Reader::new(&column, &array_at(&batch, path, row..row + 1)?)?;
+    let (hidden, (batch, row)) = (shown.hidden(), shown.row(row)?);
+    let column = hidden.column(shown.results.columns(), path)?;
+    let reader = Reader::new(&column, &hidden.array(array_at(&batch, path, row..row + 1)?, path)?)?;
     Branch::find(&column, reader.get(0), node, &shown.arranged().zone).map(read)
 }

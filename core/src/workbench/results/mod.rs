@@ -3,12 +3,14 @@
 mod chart;
 mod compare;
 mod explore;
+mod hidden;
 mod inspect;
 mod open;
 mod output;
 mod rows;
 mod shown;
 mod tasks;
+mod view;
 mod window;
 
 pub(super) use self::{open::OpenResults, shown::Shown, tasks::Tasks};

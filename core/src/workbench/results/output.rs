@@ -1,6 +1,6 @@
 //! Summing, copying and exporting, which read rows in order and need not hold them all.
 
-use std::{cell::Cell, ops::Range};
+use std::{cell::Cell, ops::Range, rc::Rc};
 
 use arrow_array::RecordBatch;
 use futures::{
@@ -8,27 +8,46 @@ use futures::{
     stream::{self, LocalBoxStream},
 };
 
-use super::{shown::Arranged, tasks::Task};
+use super::{hidden::HiddenFields, shown::Arranged, tasks::Task};
 use crate::{
     Result,
     protocol::*,
-    result::{
-        ColumnPath, Copied, Summary,
-        arrays::{columns_at, part_of},
-        copy, export, summarize,
-    },
+    result::{Column, ColumnPath, Copied, Summary, arrays::part_of, copy, export, summarize},
     workbench::{Answer, Workbench, results::open::BACKGROUND_BYTES},
 };
 
 /// Some rows and columns of a view.
 struct Selection<'a> {
     task: &'a Task<'a>,
-    arranged: &'a Arranged,
+    arranged: Rc<Arranged>,
+    hidden: HiddenFields,
+    columns: Vec<Column>,
     rows: Range<u64>,
     paths: &'a [ColumnPath],
 }
 
 impl<'a> Selection<'a> {
+    /// Whole columns are those of the view that the page has asked for, also while that is being
+    /// made. Rows that go by number are those that the user sees.
+    async fn in_view(
+        task: &'a Task<'a>,
+        rows: Range<u64>,
+        paths: &'a [ColumnPath],
+    ) -> Result<Self> {
+        let hidden = task.shown.hidden();
+        let columns = hidden.columns(task.shown.results.columns(), paths)?;
+        let arranged =
+            if rows.end == u64::MAX { task.wanted_view().await? } else { task.shown.arranged() };
+        Ok(Self { task, arranged, hidden, columns, rows, paths })
+    }
+
+    /// Every row and field, whatever the view. `paths` must name every column.
+    fn all(task: &'a Task<'a>, paths: &'a [ColumnPath]) -> Self {
+        let (arranged, hidden) = Default::default();
+        let columns = task.shown.results.columns().to_vec();
+        Self { task, arranged, hidden, columns, rows: 0..u64::MAX, paths }
+    }
+
     /// How many rows it has, if that is known before they are read.
     fn row_count(&self) -> Option<u64> {
         let progress = self.task.shown.results.progress();
@@ -41,10 +60,13 @@ impl<'a> Selection<'a> {
     }
 
     /// Its rows, fetched as needed. What is fetched stays in memory while there is room for it.
-    fn batches(&self) -> LocalBoxStream<'a, Result<RecordBatch>> {
+    fn batches(&self) -> LocalBoxStream<'_, Result<RecordBatch>> {
         let Self { task, paths, .. } = *self;
         if let Some(table) = &self.arranged.table {
-            return stream::iter(table.batches(self.rows.clone(), paths)).boxed_local();
+            let batches = table.batches(self.rows.clone(), paths);
+            return stream::iter(batches)
+                .map(|it| self.hidden.batch(it?, self.paths))
+                .boxed_local();
         }
         let results = &task.shown.results;
         // Rows that can be fetched again are not worth releasing another result for.
@@ -52,33 +74,36 @@ impl<'a> Selection<'a> {
             (results.comes_once() || results.progress().bytes < BACKGROUND_BYTES)
                 && task.bench.make_room(&task.shown).is_ok()
         };
-        let part =
-            move |batch: RecordBatch| future::ready(part_of(&batch, paths, 0..batch.num_rows()));
+        let part = |batch: RecordBatch| future::ready(self.part(&batch, 0..batch.num_rows()));
         results.stream_rows(self.rows.clone(), keep).and_then(part).boxed_local()
     }
 
     /// Only those of its rows that are in memory.
-    fn loaded_batches(&self) -> LocalBoxStream<'a, Result<RecordBatch>> {
+    fn loaded_batches(&self) -> LocalBoxStream<'_, Result<RecordBatch>> {
         if self.arranged.table.is_some() {
             return self.batches();
         }
-        let (paths, loaded) = (self.paths, self.task.shown.results.loaded(self.rows.clone()));
-        stream::iter(loaded).map(|(batch, rows)| part_of(&batch, paths, rows)).boxed_local()
+        let loaded = self.task.shown.results.loaded(self.rows.clone());
+        stream::iter(loaded).map(|(batch, rows)| self.part(&batch, rows)).boxed_local()
+    }
+
+    /// Its columns of some rows of one of the result's batches.
+    fn part(&self, batch: &RecordBatch, rows: Range<usize>) -> Result<RecordBatch> {
+        self.hidden.batch(part_of(batch, self.paths, rows)?, self.paths)
     }
 }
 
 impl Answer for Summarize {
     async fn answer(self, bench: &Workbench) -> Result<Summary> {
         let sum = async |task: &Task| {
-            let columns = columns_at(task.shown.results.columns(), &self.columns)?;
-            let (arranged, paths) = (&*task.shown.arranged(), &self.columns);
-            let selection = Selection { task, arranged, rows: self.rows, paths };
+            let selection = Selection::in_view(task, self.rows, &self.columns).await?;
+            let Selection { columns, arranged, .. } = &selection;
             let batches = if self.load { selection.batches() } else { selection.loaded_batches() };
             let read = Cell::new(0);
             let batches =
                 batches.inspect_ok(|batch| read.update(|rows| rows + batch.num_rows() as u64));
             let (total, work) = (selection.row_count(), &mut task.work());
-            let summary = summarize(&columns, batches, total, &arranged.zone, work).await?;
+            let summary = summarize(columns, batches, total, &arranged.zone, work).await?;
             Ok(Summary { complete: selection.row_count() == Some(read.get()), ..summary })
         };
         bench.task_on(&self.job, self.task, sum).await
@@ -88,13 +113,12 @@ impl Answer for Summarize {
 impl Answer for CopyCells {
     async fn answer(self, bench: &Workbench) -> Result<Copied> {
         let write = async |task: &Task| {
-            let (results, arranged) = (&task.shown.results, &*task.shown.arranged());
-            let columns = columns_at(results.columns(), &self.columns)?;
-            let selection = Selection { task, arranged, rows: self.rows, paths: &self.columns };
+            let selection = Selection::in_view(task, self.rows, &self.columns).await?;
+            let Selection { columns, arranged, .. } = &selection;
             let (batches, total, work) =
                 (selection.batches(), selection.row_count(), &mut task.work());
-            let dialect = results.client().capabilities().dialect;
-            copy(self.format, &columns, batches, total, &arranged.zone, dialect, work).await
+            let dialect = task.shown.results.client().capabilities().dialect;
+            copy(self.format, columns, batches, total, &arranged.zone, dialect, work).await
         };
         bench.task_on(&self.job, self.task, write).await
     }
@@ -111,22 +135,18 @@ impl Answer for Export {
         };
         let write = async |task: &Task| {
             let results = &task.shown.results;
-            let (arranged, paths) = match &self.scope {
-                ExportScope::View(paths) => (task.shown.arranged(), paths.clone()),
-                ExportScope::All => (
-                    Default::default(),
-                    (0..results.columns().len()).map(ColumnPath::top).collect(),
-                ),
+            let all: Vec<_> = (0..results.columns().len()).map(ColumnPath::top).collect();
+            let selection = match &self.scope {
+                ExportScope::View(paths) => Selection::in_view(task, 0..u64::MAX, paths).await?,
+                ExportScope::All => Selection::all(task, &all),
             };
-            let columns = columns_at(results.columns(), &paths)?;
-            let selection =
-                Selection { task, arranged: &arranged, rows: 0..u64::MAX, paths: &paths };
             // Even a file without rows needs the columns' Arrow types.
-            let types = part_of(&RecordBatch::new_empty(results.schema().clone()), &paths, 0..0);
+            let types = selection.part(&RecordBatch::new_empty(results.schema().clone()), 0..0);
             let batches = stream::iter([types]).chain(selection.batches());
             let (total, files, work) =
                 (selection.row_count(), &*bench.host.files, &mut task.work());
-            let mut exported = export(self.format, &columns, batches, total, files, work).await?;
+            let mut exported =
+                export(self.format, &selection.columns, batches, total, files, work).await?;
             exported.notes.extend(results.progress().cap);
             Ok(exported)
         };

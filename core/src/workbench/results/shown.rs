@@ -10,10 +10,12 @@ use std::{
 use arrow_array::RecordBatch;
 use futures::{FutureExt, future::RemoteHandle};
 
+use super::hidden::HiddenFields;
 use crate::{
     Error, Result,
     job::JobKey,
     protocol::{Event, ResultState},
+    race::Signal,
     result::{Lookup, Results, Table, View, Zone, compare::Tinter},
     workbench::{Workbench, results::open::BACKGROUND_BYTES},
 };
@@ -27,8 +29,11 @@ pub(in crate::workbench) struct Shown {
     pub arranged: RefCell<Rc<Arranged>>,
     /// When it was last asked for, as a count of all such requests.
     pub used: Cell<u64>,
-    /// The task that is making its next view.
-    pub arranging: Cell<Option<u32>>,
+    /// The view that the page has asked for and not yet got, and the task that is making it.
+    pub pending_view: RefCell<Option<(u32, View)>>,
+    /// Raised when such a task has ended, well or not.
+    pub view_settled: Signal,
+    pub(super) hidden: RefCell<HiddenFields>,
     /// Why the rows of the viewport were not fetched.
     pub refusal: RefCell<Option<Error>>,
     /// Present if its rows are the differences of two results.
@@ -42,7 +47,7 @@ pub(in crate::workbench) struct Shown {
 }
 
 /// A view, applied.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::workbench) struct Arranged {
     pub number: u32,
     pub view: View,
@@ -58,7 +63,9 @@ impl Shown {
             results,
             arranged: RefCell::default(),
             used: Cell::default(),
-            arranging: Cell::default(),
+            pending_view: RefCell::default(),
+            view_settled: Signal::default(),
+            hidden: RefCell::default(),
             refusal: RefCell::default(),
             tinter: OnceCell::new(),
             viewport: RefCell::default(),
@@ -71,6 +78,15 @@ impl Shown {
 
     pub(crate) fn arranged(&self) -> Rc<Arranged> {
         self.arranged.borrow().clone()
+    }
+
+    pub(super) fn hidden(&self) -> HiddenFields {
+        self.hidden.borrow().clone()
+    }
+
+    /// Whether the task `id` is making its next view.
+    pub(super) fn is_arranging(&self, id: u32) -> bool {
+        self.pending_view.borrow().as_ref().is_some_and(|(task, _)| *task == id)
     }
 
     pub(crate) fn bytes(&self) -> u64 {

@@ -9,7 +9,7 @@ use std::{
 
 use futures::future::{AbortHandle, Abortable};
 
-use super::{Shown, shown::Arranged};
+use super::Shown;
 use crate::{
     Error, Millis, Result,
     job::JobKey,
@@ -146,18 +146,6 @@ impl Task<'_> {
         };
         results.load_while(rows.clone(), admit).await?;
         refusal.take().map_or(Ok(()), Err)
-    }
-
-    /// The rows that pass the view's filters, and the view.
-    pub(super) async fn in_view(
-        &self,
-        check: impl Fn(u64) -> Result<()>,
-    ) -> Result<(Table, Rc<Arranged>)> {
-        let arranged = self.shown.arranged();
-        match &arranged.table {
-            Some(table) => Ok((table.clone(), arranged)),
-            None => Ok((self.whole(check).await?, arranged)),
-        }
     }
 
     /// The whole result, in its own order.

@@ -10,7 +10,7 @@ use crate::{
     protocol::*,
     result::{
         Cell, Lookup, Window,
-        arrays::{array_at, column_at},
+        arrays::array_at,
         text::Printer,
         value::{Reader, Value},
     },
@@ -41,8 +41,9 @@ impl Answer for GetWindow {
         let mut window = Window::new(arranged.number, rows.clone());
         let mut printer = Printer::new(&arranged.zone);
         let stretches = stretches(&shown, rows, &mut window.failure)?;
+        let hidden = shown.hidden();
         for path in &self.columns {
-            let column = column_at(shown.results.columns(), path)?;
+            let column = hidden.column(shown.results.columns(), path)?;
             for stretch in &stretches {
                 let (batch, rows) = match stretch {
                     Stretch::Loaded(batch, rows) => (batch, rows),
@@ -54,7 +55,8 @@ impl Answer for GetWindow {
                 if let Some(tinter) = shown.tinter.get() {
                     rows.clone().for_each(|row| window.push_tint(tinter.tint(batch, row, path)));
                 }
-                let reader = Reader::new(&column, &array_at(batch, path, rows.clone())?)?;
+                let array = hidden.array(array_at(batch, path, rows.clone())?, path)?;
+                let reader = Reader::new(&column, &array)?;
                 for value in (0..rows.len()).map(|row| reader.get(row)) {
                     let (text, cut) = printer.preview(&value, max_chars);
                     window.push(match value {

@@ -109,7 +109,7 @@ pub fn FindColumn(session: Session) -> impl IntoView {
     });
     let on_choose = Callback::new(move |position: usize| {
         let id = found.read()[position];
-        session.sheet.write().go_to_column(id);
+        session.go_to_column(id);
         session.leave_popup();
     });
     let show_all = move || {

@@ -12,7 +12,7 @@ use crate::ui::{
     kit::{
         Icon, IconButton, MenuItem, Notice, Tone, aria,
         format::{bytes, counted},
-        icons,
+        icons, when,
     },
 };
 
@@ -35,9 +35,9 @@ impl Session {
         });
     }
 
-    /// The current view as a scope, if it differs from the result.
+    /// The view that the user has asked for as a scope, if it differs from the result.
     fn view_scope(self) -> Option<ExportScope> {
-        let (sheet, view) = (self.sheet.read_untracked(), self.view.read_untracked());
+        let (sheet, view) = (self.sheet.read_untracked(), self.wanted.read());
         let mut paths = sheet.layout().paths(0..sheet.extent().columns);
         if !sheet.layout().is_rearranged() {
             if !view.narrows() && view.sort.is_empty() {
@@ -53,16 +53,16 @@ impl Session {
 
 #[component]
 pub fn ExportItems(session: Session) -> impl IntoView {
-    let view = StoredValue::new(session.view_scope());
+    let view = Memo::new(move |_| session.view_scope());
     let only_view = RwSignal::new(true);
     let item = move |format: ExportFormat| {
         let export = move || {
-            let scope = view.get_value().filter(|_| only_view.get());
+            let scope = view.get().filter(|_| only_view.get());
             session.export(format, scope.unwrap_or(ExportScope::All));
         };
         view! { <MenuItem label=format.title() hint=hint(format) on_select=export /> }
     };
-    let choice = move |label, is_view, rows: Option<u64>| {
+    let choice = move |label, is_view, rows: Signal<Option<u64>>| {
         view! {
             <button
                 type="button"
@@ -75,19 +75,25 @@ pub fn ExportItems(session: Session) -> impl IntoView {
             >
                 <Icon icon=icons::LuCheck />
                 {label}
-                <small>{rows.map(|rows| counted(rows, "row"))}</small>
+                <small>{move || rows.get().map(|rows| counted(rows, "row"))}</small>
             </button>
         }
     };
-    let scopes = view.read_value().is_some().then(|| {
-        let state = session.state.get_untracked();
-        let in_view = state.total_rows.and(Some(state.rows));
-        (
-            choice("Current view", true, in_view),
-            choice("All rows", false, state.total_rows),
-            view! { <hr /> },
-        )
+    let all = Signal::derive(move || session.state.read().total_rows);
+    let in_view = Signal::derive(move || {
+        let is_loaded = *session.wanted.read() == *session.view.read();
+        all.get().and(is_loaded.then(|| session.state.read().rows))
     });
+    let scopes = when(
+        move || view.read().is_some(),
+        move || {
+            (
+                choice("Current view", true, in_view),
+                choice("All rows", false, all),
+                view! { <hr /> },
+            )
+        },
+    );
     (scopes, ExportFormat::ALL.map(item).collect_view())
 }
 

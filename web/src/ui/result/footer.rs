@@ -1,22 +1,22 @@
-//! What is said under the grid: how much it covers, what went wrong, and the selection's figures.
+//! What is said under the grid: how much it covers, and what went wrong.
 
 use gloo_timers::callback::Timeout;
 use jobdeck_core::{
     Error,
-    protocol::{ResultState, RetryRows, Summarize},
-    result::{Summary, View},
+    protocol::{ResultState, RetryRows},
+    result::View,
 };
 use leptos::prelude::*;
 
-use super::{Session, export::ReceiptNotice, menus::Popup, remedy, work::WorkBar};
+use super::{
+    Session, export::ReceiptNotice, figures::SelectionFigures, menus::Popup, remedy, work::WorkBar,
+};
 use crate::ui::kit::{
-    Alert, Anchor, Button, IconButton, Look, Notice, Tone, depend_on,
+    Alert, Anchor, Button, IconButton, Look, Notice, Tone,
     format::{count, counted},
     icons, watch, when,
 };
 
-/// A selection is summed once it has held still for this long.
-const SETTLE_MS: u32 = 80;
 const NEWS_MS: u32 = 4000;
 
 #[component]
@@ -119,63 +119,4 @@ pub fn coverage(state: &ResultState, view: &View) -> String {
         }
         (false, true) => rows,
     }
-}
-
-#[component]
-fn SelectionFigures(session: Session) -> impl IntoView {
-    let area = Memo::new(move |_| session.sheet.read().area());
-    let columns = Memo::new(move |_| area.with(|_| session.sheet.read().selected_paths()));
-    let is_range = Memo::new(move |_| area.read().cells() > 1);
-    let view = Memo::new(move |_| session.state.read().view);
-    let summary = RwSignal::new(None);
-    let (settled, timer) = (RwSignal::new(None::<bool>), StoredValue::new_local(None));
-    watch(move || {
-        depend_on(area);
-        depend_on(columns);
-        depend_on(view);
-        summary.set(None);
-        settled.set(None);
-        let settle = move || settled.set(Some(false));
-        timer.set_value(is_range.get().then(|| Timeout::new(SETTLE_MS, settle)));
-    });
-    watch(move || {
-        let Some(load) = settled.get() else { return };
-        let (rows, columns) =
-            (session.sheet.read_untracked().selected_rows(), columns.get_untracked());
-        let call = |task| Summarize { job: session.job(), task, rows, columns, load };
-        session.ask("Summing", call, summary);
-    });
-    let figures = move || {
-        let summary: Summary = match summary.get()? {
-            Ok(summary) => summary,
-            Err(Error::Canceled) => return None,
-            Err(error) => {
-                return Some(
-                    view! { <span class="truncate">{error.to_string()}</span> }.into_any(),
-                );
-            }
-        };
-        let nulls = (summary.nulls > 0).then(|| count(summary.nulls));
-        let figures =
-            [("Nulls", nulls), ("Sum", summary.sum), ("Min", summary.min), ("Max", summary.max)];
-        let figures = figures.into_iter().filter_map(|(name, text)| Some(figure(name, text?)));
-        let load = move || settled.set(Some(true));
-        let rest = (!summary.complete).then(|| {
-            view! {
-                <span class="badge warning">"loaded rows only"</span>
-                <Button label="Include the rest" look=Look::Quiet on_click=load />
-            }
-        });
-        Some((figures.collect_view(), rest).into_any())
-    };
-    view! {
-        <div class="result-figures" role="group" aria-label="Selection" aria-live="polite">
-            {move || Some(area.read().cells()).filter(|cells| *cells > 1).map(|cells| figure("Count", count(cells)))}
-            {figures}
-        </div>
-    }
-}
-
-fn figure(name: &'static str, text: String) -> impl IntoView {
-    view! { <span class="truncate" title=text.clone()>{name} " " <b>{text.clone()}</b> " "</span> }
 }

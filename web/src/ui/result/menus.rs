@@ -21,7 +21,7 @@ pub enum Popup {
     ColumnMenu(ColumnId),
     /// Holds the cell's text, or `None` for NULL, unless that is not known whole.
     CellMenu(Option<Option<String>>),
-    /// A new filter on the column, or a change to the one with this number.
+    /// A new filter on the column, or a change to the one with this number in the wanted view.
     Filter(ColumnId, Option<usize>),
     Profile(ColumnId),
     Columns,

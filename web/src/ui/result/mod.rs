@@ -6,6 +6,7 @@ mod compare;
 mod copy;
 mod explore;
 mod export;
+mod figures;
 mod footer;
 mod grid;
 mod kinds;

@@ -5,7 +5,7 @@ use jobdeck_core::{
     Error, Result,
     grid::{ColumnId, GridColumn, Layout, Sheet},
     job::JobKey,
-    protocol::{Event, OpenResult, OpenedResult, ResultState, SetView},
+    protocol::{Event, HideFields, OpenResult, OpenedResult, ResultState, SetView},
     result::{ChartWish, Column, ColumnPath, Filter, View, leaves},
 };
 use leptos::prelude::*;
@@ -59,6 +59,8 @@ pub struct Session {
     pub columns: StoredValue<Vec<Column>>,
     pub comparison: RwSignal<Option<Comparison>>,
     pub has_instants: StoredValue<bool>,
+    /// The hidden fields, as the worker was last told of them.
+    hidden_fields: StoredValue<Vec<ColumnPath>>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
 
     job: StoredValue<JobKey>,
@@ -85,6 +87,7 @@ impl Session {
             columns: StoredValue::default(),
             comparison: RwSignal::default(),
             has_instants: StoredValue::default(),
+            hidden_fields: StoredValue::default(),
             grid: StoredValue::new_local(None),
 
             job: StoredValue::new(job.clone()),
@@ -127,6 +130,9 @@ impl Session {
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
             self.columns.set_value(leaves(&columns).0);
         }
+        // A result that was released, or whose worker died, has forgotten them.
+        self.hidden_fields.write_value().clear();
+        self.send_hidden_fields();
         self.phase.set(Phase::Open);
         self.take_state(state);
         let lost = view != *self.wanted.read_untracked();
@@ -175,6 +181,11 @@ impl Session {
         });
     }
 
+    /// Changes as soon as the user asks for another view, and again once the rows are in it.
+    pub fn view_changes(self) -> Memo<(u32, View)> {
+        Memo::new(move |_| (self.state.read().view, self.wanted.get()))
+    }
+
     pub fn add_filter(self, filter: Filter) {
         self.edit_view(|view| {
             view.filters.retain(|other| *other != filter);
@@ -205,6 +216,21 @@ impl Session {
 
     pub fn edit_columns(self, edit: impl FnOnce(&mut Layout)) {
         self.sheet.update(|sheet| sheet.edit(edit));
+        self.send_hidden_fields();
+    }
+
+    /// Makes a column active and shows it, also if it was hidden.
+    pub fn go_to_column(self, id: ColumnId) {
+        self.sheet.write().go_to_column(id);
+        self.send_hidden_fields();
+    }
+
+    fn send_hidden_fields(self) {
+        let fields = self.sheet.read_untracked().layout().hidden_fields();
+        if *self.hidden_fields.read_value() != fields {
+            self.hidden_fields.set_value(fields.clone());
+            self.backend.send(HideFields { job: self.job(), fields });
+        }
     }
 
     /// Opens a popup, or closes it if it is the one that is open.

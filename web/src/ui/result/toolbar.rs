@@ -106,6 +106,12 @@ fn Search(session: Session) -> impl IntoView {
                 let text = event_target_value(&event);
                 pause.set_value(Some(Timeout::new(TYPING_MS, move || search(text))));
             }
+            // Whatever the user turns to next, such as Export, must know of the search.
+            on:focusout=move |event| {
+                if pause.try_with_value(Option::is_some) == Some(true) {
+                    search(event_target_value(&event));
+                }
+            }
             on:keydown=move |event: web_sys::KeyboardEvent| match event.key().as_str() {
                 "Enter" => search(event_target_value(&event)),
                 "ArrowDown" => session.focus(),

@@ -36,6 +36,26 @@ impl Catalogs {
         Self { backend, page: RwSignal::default(), opened: RwSignal::default(), changed }
     }
 
+    /// Notified whenever what is at `place` may have changed or is to be read anew, for as long as
+    /// the current component lives.
+    pub fn expiry_of(self, place: Place) -> Trigger {
+        let expired = Trigger::new();
+        self.backend.subscribe(move |event| {
+            let is_affected = match event {
+                Event::CatalogExpired(connection, path) => {
+                    *connection == place.connection && place.path.starts_with(path)
+                }
+                // Other settings or another sign-in may see other rows.
+                Event::Connections(_) => true,
+                _ => false,
+            };
+            if is_affected {
+                expired.notify();
+            }
+        });
+        expired
+    }
+
     /// The reply to `call`, asked for again whenever the call or a catalog changes.
     pub fn follow<C>(
         self,

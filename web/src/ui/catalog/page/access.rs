@@ -1,47 +1,79 @@
 //! Viewing and editing an access list. Nothing is sent until the user saves.
 
-use futures::future::LocalBoxFuture;
 use jobdeck_core::{
-    Error, Result,
+    Error,
     catalog::{AccessList, Grant},
     protocol::{GetAccess, SetAccess},
 };
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, when},
+    kit::{Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, restarting, when},
     state::{Place, app},
 };
+
+const CHANGED_MEANWHILE: &str =
+    "This list has changed since you began to edit it. Reload it, then make your changes again.";
 
 #[component]
 pub(super) fn Access(place: Place) -> impl IntoView {
     let (app, tasks, place) = (app(), Tasks::here(), StoredValue::new(place));
     let (saved, grants) = (RwSignal::new(None::<AccessList>), RwSignal::new(Vec::new()));
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
-    let take = move |reply: LocalBoxFuture<'static, Result<AccessList>>,
-                     news: Option<&'static str>| {
-        busy.set(true);
-        tasks.spawn(async move {
-            let reply = reply.await.map(|list| {
-                grants.set(list.grants.clone());
-                saved.set(Some(list));
-                news.into_iter().for_each(|news| app.overlays.tell(news));
-            });
-            error.set(reply.err());
-            busy.set(false);
-        });
+    let take = move |list: AccessList| {
+        grants.set(list.grants.clone());
+        saved.set(Some(list));
+        error.set(None);
     };
-    let load = move || {
+    let expired = app.catalogs.expiry_of(place.get_value());
+    // Edits that are not saved yet stay, along with the version that they started from.
+    let take_unless_edited = move |list: AccessList| {
+        let edited = saved.get_untracked().filter(|old| old.grants != *grants.read_untracked());
+        match edited {
+            None => take(list),
+            Some(old) if old.version == list.version => {}
+            Some(_) => {
+                error.write().get_or_insert(Error::Invalid(CHANGED_MEANWHILE.into()));
+            }
+        }
+    };
+    restarting(move || {
+        expired.track();
+        // A list that is read during a save could be older than the one that the save gives.
+        if busy.get() {
+            return None;
+        }
         let Place { connection, path } = place.get_value();
-        take(app.backend.call(GetAccess { connection, path }), None);
+        let reply = app.backend.call(GetAccess { connection, path });
+        Some(async move {
+            match reply.await {
+                Ok(list) => take_unless_edited(list),
+                Err(failure) => error.set(Some(failure)),
+            }
+        })
+    });
+    let load = move || {
+        saved.set(None);
+        error.set(None);
+        expired.notify();
     };
     let save = move || {
         let Place { connection, path } = place.get_value();
         let version = saved.get_untracked().unwrap_or_default().version;
         let call = SetAccess { connection, path, version, grants: grants.get_untracked() };
-        take(app.backend.call(call), Some("The access list is saved."));
+        let reply = app.backend.call(call);
+        busy.set(true);
+        tasks.spawn(async move {
+            match reply.await {
+                Ok(list) => {
+                    take(list);
+                    app.overlays.tell("The access list is saved.");
+                }
+                Err(failure) => error.set(Some(failure)),
+            }
+            busy.set(false);
+        });
     };
-    load();
 
     let list = Memo::new(move |_| saved.get().unwrap_or_default());
     let is_as_saved = Signal::derive(move || busy.get() || list.read().grants == *grants.read());
@@ -82,7 +114,7 @@ pub(super) fn Access(place: Place) -> impl IntoView {
             </div>
         }
     };
-    let is_loading = move || saved.read().is_none() && busy.get();
+    let is_loading = move || saved.read().is_none() && error.read().is_none();
     view! {
         {move || error.get().map(alert)}
         {when(is_loading, || view! { <Loading text="Reading the access list…" /> })}

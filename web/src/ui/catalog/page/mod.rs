@@ -15,8 +15,8 @@ use self::{access::Access, facts::facts, schema::Schema};
 use super::{commands::Commands, row::kind_icon};
 use crate::ui::{
     kit::{
-        Alert, Button, Empty, Icon, IconButton, Loading, MenuButton, TabList, depend_on, icons,
-        keyed, restarting, watch,
+        Alert, Button, Empty, Icon, IconButton, Loading, MenuButton, TabList, icons, keyed,
+        restarting, watch,
     },
     result::ResultView,
     state::{Place, app},
@@ -97,7 +97,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
     let content = move |section| match section {
         Some(Section::Schema) => view! { <Schema entry /> }.into_any(),
         Some(Section::Preview) => {
-            view! { <Preview place=commands.place(&path.read_value()) entry /> }.into_any()
+            view! { <Preview place=commands.place(&path.read_value()) /> }.into_any()
         }
         Some(Section::Access) => {
             view! { <Access place=commands.place(&path.read_value()) /> }.into_any()
@@ -152,13 +152,12 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
     }
 }
 
-/// The table's first rows, read again when what is known of the table changes.
+/// The table's first rows, read again after a write and on Refresh.
 #[component]
-fn Preview(place: Place, entry: Memo<Description>) -> impl IntoView {
+fn Preview(place: Place) -> impl IntoView {
     let backend = app().backend;
-    let (key, again) = (RwSignal::new(None::<JobKey>), Trigger::new());
+    let (key, again) = (RwSignal::new(None::<JobKey>), app().catalogs.expiry_of(place.clone()));
     restarting(move || {
-        depend_on(entry);
         again.track();
         backend.restarts();
         let Place { connection, path } = place.clone();

@@ -38,7 +38,7 @@ pub fn ChartButton(session: Session) -> impl IntoView {
 #[component]
 pub fn ChartView(session: Session) -> impl IntoView {
     let answer = RwSignal::new(None::<Result<DrawnChart>>);
-    let (view, attempt) = (Memo::new(move |_| session.state.read().view), Trigger::new());
+    let (view, attempt) = (session.view_changes(), Trigger::new());
     watch(move || {
         depend_on(view);
         attempt.track();

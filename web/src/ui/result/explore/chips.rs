@@ -13,10 +13,15 @@ use crate::ui::{
 
 #[component]
 pub fn Chips(session: Session) -> impl IntoView {
-    let filter_chip = move |(number, filter): (usize, Filter)| {
+    let filter_chip = move |filter: Filter| {
         let id = session.id_of(&filter.column)?;
         let text = format!("{} {}", session.column(id).name(), describe(&filter));
-        let edit = move |anchor| session.toggle(Popup::Filter(id, Some(number)), anchor);
+        let edited = filter.clone();
+        let edit = move |anchor| {
+            let number =
+                session.wanted.read_untracked().filters.iter().position(|it| *it == edited);
+            session.toggle(Popup::Filter(id, number), anchor);
+        };
         let remove =
             move || session.edit_view(|view| view.filters.retain(|other| *other != filter));
         Some(chip(session, text, Box::new(edit), Box::new(remove)))
@@ -31,7 +36,7 @@ pub fn Chips(session: Session) -> impl IntoView {
     };
     let chips = move || {
         let view = session.view.get();
-        let filters = view.filters.into_iter().enumerate().filter_map(filter_chip);
+        let filters = view.filters.into_iter().filter_map(filter_chip);
         filters.chain(view.sort.into_iter().filter_map(sort_chip)).collect_view()
     };
     view! { <div class="result-chips" role="group" aria-label="Filters and order">{chips}</div> }

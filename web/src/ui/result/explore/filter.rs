@@ -89,7 +89,8 @@ impl Draft {
 pub fn FilterForm(session: Session, id: ColumnId, number: Option<usize>) -> impl IntoView {
     let column = session.column(id);
     let kind = &column.column.kind;
-    let old = number.and_then(|number| session.view.read_untracked().filters.get(number).cloned());
+    let old =
+        number.and_then(|number| session.wanted.read_untracked().filters.get(number).cloned());
     let draft = Draft::default();
     let condition = RwSignal::new(match old.clone() {
         Some(filter) => (draft.fill(filter.test), filter.negated),

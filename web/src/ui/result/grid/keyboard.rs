@@ -66,7 +66,8 @@ pub fn carry_out(session: Session, feed: Feed, command: Command) {
 /// The menu of the active cell, which offers to filter by its value if that is known whole.
 pub fn cell_menu(session: Session, feed: Feed) -> Popup {
     let (sheet, cache) = (session.sheet.read_untracked(), feed.cache.read_untracked());
-    let cell = sheet.active_column().map(|id| cache.cell(sheet.selection.active().row, id));
+    let whole = sheet.active_column().filter(|&id| sheet.layout().hidden_inside(id) == 0);
+    let cell = whole.map(|id| cache.cell(sheet.selection.active().row, id));
     Popup::CellMenu(match cell {
         Some(Cell::Text(text)) => Some(Some(text.into())),
         Some(Cell::Null) => Some(None),

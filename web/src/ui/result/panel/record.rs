@@ -61,7 +61,7 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
             })
         };
         let inspect = move |_| {
-            session.sheet.write().go_to_column(id);
+            session.go_to_column(id);
             session.panel.set(Some(Tab::Value));
             session.focus();
         };
