@@ -39,8 +39,11 @@ calls! {
     /// The entries `offset..offset + limit` of those that match, newest first.
     SearchHistory { filter: HistoryFilter, offset: u32, limit: u32 } -> HistoryPage;
 
-    /// Forgets a job that has ended.
-    DeleteJob { job: JobKey } -> ();
+    /// Forgets a job that has ended, and gives its record and those of its statements.
+    DeleteJob { job: JobKey } -> Vec<JobRecord>;
+
+    /// Puts back the records that `DeleteJob` gave. It runs nothing.
+    RestoreJobs { records: Vec<JobRecord> } -> ();
 
     /// Forgets every job that matches and has ended, and tells how many there were.
     DeleteHistory { filter: HistoryFilter } -> u32;

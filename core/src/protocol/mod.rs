@@ -56,6 +56,8 @@ pub enum Event {
     TabSaved(EditorTab),
     /// Another browser tab closed the editor tab with this id.
     TabClosed(String),
+    /// The tabs that can be reopened are now these, the latest first.
+    ClosedTabs(Vec<ClosedTab>),
     /// The connections, or who is signed in to them, changed.
     Connections(Vec<ConnectionInfo>),
     /// Saving began to fail, or with `None`, works again. Work goes on from memory meanwhile.

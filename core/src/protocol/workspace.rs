@@ -23,6 +23,16 @@ calls! {
     /// Removes an editor tab, unless another browser tab has changed it since `revision`.
     CloseTab { id: String, revision: u32 } -> ();
 
+    /// Keeps tabs that were closed, the latest first, and tells whether they are durable. One whose
+    /// id is already kept is passed over. Send it before `CloseTab`.
+    KeepClosedTabs { tabs: Vec<EditorTab> } -> bool;
+
+    /// The tabs that can be reopened, the latest first.
+    ListClosedTabs {} -> Vec<ClosedTab>;
+
+    /// Stores a closed tab as an open one again, under a new id. `None` if it is no longer kept.
+    ReopenTab { id: String, position: i64 } -> Option<EditorTab>;
+
     /// Adds one of the user's own connections, or changes the one named `replaces`.
     SaveConnection { replaces: Option<String>, connection: Connection } -> ();
 
@@ -122,6 +132,14 @@ pub struct EditorTab {
     /// Where in the text that job's SQL stood, if it was only a part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Excerpt>,
+}
+
+/// An editor tab that can be reopened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct ClosedTab {
+    pub id: String,
+    pub title: String,
 }
 
 /// The place of a job's SQL in a tab's text, as that was when the job was submitted.

@@ -83,10 +83,11 @@ impl Workbench {
         let Ok(request) = serde_json::from_str::<Request<&RawValue>>(request) else { return };
         route!(self, request;
             Open, SaveTab, CloseTab, ExportWorkspace, ImportWorkspace,
+            KeepClosedTabs, ListClosedTabs, ReopenTab,
             SaveConnection, RemoveConnection, TestConnection, WarmUp, SignIn, SignOut,
             Run, Cancel, GetJob, Recheck, Describe, PrepareRerun, Writes, Estimate, Wake,
             GetStatements, Complete, DescribeName,
-            SearchHistory, DeleteJob, DeleteHistory, ListServerJobs, OpenJob,
+            SearchHistory, DeleteJob, RestoreJobs, DeleteHistory, ListServerJobs, OpenJob,
             GetTree, FindTables, ListChildren, DescribeEntry, RefreshCatalog, PreviewTable,
             PinProject, SetBillingProject, ListActions, GetForm, PlanForm, ApplyForm,
             GetAccess, SetAccess,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Workbench;
 use crate::{
     job::{JobKey, JobRecord},
-    protocol::{EditorTab, Event, to_json},
+    protocol::{ClosedTab, EditorTab, Event, to_json},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +17,7 @@ pub(super) enum News {
     JobsImported,
     TabSaved(Box<EditorTab>),
     TabClosed(String),
+    ClosedTabs(Vec<ClosedTab>),
     ConnectionsChanged,
 }
 
@@ -33,6 +34,7 @@ impl Workbench {
                 News::JobsImported => bench.reindex(),
                 News::TabSaved(tab) => bench.emit(Event::TabSaved(*tab)),
                 News::TabClosed(id) => bench.emit(Event::TabClosed(id)),
+                News::ClosedTabs(tabs) => bench.emit(Event::ClosedTabs(tabs)),
                 News::ConnectionsChanged => _ = bench.load_own_connections().await,
             }
         });

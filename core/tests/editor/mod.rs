@@ -1,5 +1,6 @@
 //! SQL text, scripts, parameters, completion and closed tabs.
 
+mod closed_tabs;
 mod completion;
 mod format;
 mod parameters;

@@ -170,3 +170,25 @@ fn the_history_has_one_entry_for_a_script_and_deletes_it_whole() {
     page.call(DeleteJob { job }).unwrap();
     assert!(world.site.shelves.borrow()[&jobdeck_core::port::Shelf::Jobs].is_empty());
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_deleted_script_comes_back_with_its_statements_and_runs_nothing() {
+    let world = World::new();
+    let (page, other) = (world.page(), world.page());
+    let script = page.ended(&page.run(Dremio, "SELECT 1; SELECT 2"));
+    let statements = |page: &Page| page.call(GetStatements { job: script.key.clone() }).unwrap();
+    let listed = |page: &Page| {
+        let search = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: 9 };
+        page.call(search).unwrap().total
+    };
+    let before = statements(&page);
+    let records = page.call(DeleteJob { job: script.key.clone() }).unwrap();
+    assert_eq!((records.len(), listed(&page), listed(&other)), (3, 0, 0));
+    page.call(RestoreJobs { records }).unwrap();
+    world.advance(60_000);
+    for page in [page, other, world.page()] {
+        assert_eq!((listed(&page), page.job(&script.key)), (1, script.clone()));
+        assert_eq!(statements(&page), before);
+    }
+    assert_eq!(world.jobs(Dremio).len(), 2);
+}

@@ -9,7 +9,7 @@ use jobdeck_core::{
 use leptos::prelude::*;
 
 use super::{
-    browser::{address, attention, dom},
+    browser::{address, attention, dom, stray_input::drop_stray_input},
     connections::{ask_when_jobs_wait_for_sign_in, unrequested_sign_in},
     kit::{Alert, Loading, watch},
     layout::Frame,
@@ -26,6 +26,7 @@ pub fn Workbench() -> impl IntoView {
     app.backend.open_with(move || open(app, opened).boxed_local());
     let stage = Memo::new(move |_| opened.get().or_else(|| app.backend.failure().map(Err)));
 
+    drop_stray_input();
     dom::on_window_event("online", move || app.backend.send(Wake {}));
     dom::on_window_event("visibilitychange", move || {
         if attention::is_visible() {
@@ -74,6 +75,7 @@ async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
     app.connections.all.set(workspace.connections);
     app.connections.engines.set(workspace.engines);
     app.tabs.opened(workspace.tabs);
+    app.closed_tabs.keep_unsaved();
     app.jobs.opened();
     if !is_first {
         return app

@@ -200,7 +200,7 @@ impl Answer for SearchHistory {
 }
 
 impl Answer for DeleteJob {
-    async fn answer(self, bench: &Workbench) -> Result<()> {
+    async fn answer(self, bench: &Workbench) -> Result<Vec<JobRecord>> {
         let record = bench.record(&self.job).await?;
         if record.part_of.is_some() {
             return Err(Error::Invalid("A statement is deleted with its script.".into()));
@@ -213,7 +213,23 @@ impl Answer for DeleteJob {
         if record.script.is_some() {
             bench.read_all_history().await;
         }
+        let mut records = Vec::new();
+        for key in bench.history.with_statements(&self.job) {
+            records.extend(bench.record(&key).await.ok());
+        }
         bench.delete_jobs(vec![self.job]).await;
+        Ok(records)
+    }
+}
+
+impl Answer for RestoreJobs {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        self.records.iter().for_each(|record| bench.put_job(record));
+        bench.save().await;
+        for record in self.records {
+            bench.show(&record);
+            bench.announce(&News::Job(record.into()));
+        }
         Ok(())
     }
 }

@@ -16,8 +16,7 @@ use super::Shown;
 use crate::{
     Error, Result,
     job::{JobKey, Outcome, Phase},
-    port::Shelf,
-    protocol::{EditorTab, Event, ResultState},
+    protocol::{Event, ResultState},
     result::{Progress, Results},
     workbench::{Workbench, jobs::Job},
 };
@@ -105,7 +104,7 @@ impl Workbench {
 
     /// Keeps a page that runs many small queries from growing all the way to the memory limit.
     async fn release_old_results(&self) {
-        let tabs = self.all::<EditorTab>(Shelf::Tabs).await;
+        let tabs = self.open_tabs().await;
         let in_tabs = tabs.iter().flat_map(|tab| tab.job.iter().chain(&tab.earlier_jobs));
         let mut all: Vec<_> = self.open_results.shown.borrow().values().cloned().collect();
         all.sort_by_key(|shown| Reverse(shown.used.get()));

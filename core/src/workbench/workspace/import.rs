@@ -83,7 +83,7 @@ fn put_to_rest(job: &mut JobRecord) {
 
 /// Stores the tabs that are not there yet, behind the others, and gives them.
 async fn add_tabs(bench: &Workbench, mut tabs: Vec<EditorTab>) -> Vec<EditorTab> {
-    let stored = bench.all::<EditorTab>(Shelf::Tabs).await;
+    let stored = bench.open_tabs().await;
     tabs.retain(|tab| !stored.iter().any(|it| (&it.title, &it.sql) == (&tab.title, &tab.sql)));
     let last = stored.iter().map(|tab| tab.position).max().unwrap_or_default();
     let place =

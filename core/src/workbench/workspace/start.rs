@@ -4,16 +4,14 @@ use crate::{
     Error, Result,
     connection::Credential,
     engine::engines,
-    port::Shelf,
-    protocol::{EditorTab, Open, Wake, Workspace},
+    protocol::{Open, Wake, Workspace},
     workbench::{Answer, Workbench, connections::EMBEDDED},
 };
 
 impl Answer for Open {
     async fn answer(self, bench: &Workbench) -> Result<Workspace> {
         bench.connections.site.replace(self.site);
-        let (config, mut tabs) =
-            futures::join!(bench.fetch_config(), bench.all::<EditorTab>(Shelf::Tabs));
+        let (config, mut tabs) = futures::join!(bench.fetch_config(), bench.open_tabs());
         let mut problems = bench.load_site_connections(config);
         problems.extend(bench.load_own_connections().await);
         for (name, session) in self.sessions {

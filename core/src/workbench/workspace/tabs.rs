@@ -1,5 +1,6 @@
 //! Editor tabs, which several browser tabs may edit without overwriting each other.
 
+use super::vault::Keys;
 use crate::{
     Result,
     port::Shelf,
@@ -7,9 +8,16 @@ use crate::{
     workbench::{Answer, Workbench, news::News},
 };
 
-const CLAIM: &str = "tabs";
+pub(super) const CLAIM: &str = "tabs";
+
+/// The ids of open tabs sort behind the keys of closed ones, which share their shelf.
+const OPEN_TABS: Keys = Keys { after: Some("$"), before: None };
 
 impl Workbench {
+    pub(in crate::workbench) async fn open_tabs(&self) -> Vec<EditorTab> {
+        self.all_of(Shelf::Tabs, OPEN_TABS).await
+    }
+
     /// Stores `tab` under a new id.
     pub(super) fn put_copy(&self, tab: EditorTab) -> EditorTab {
         let copy = EditorTab { id: format!("{:016x}", self.random()), revision: 1, ..tab };

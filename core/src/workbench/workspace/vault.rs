@@ -34,6 +34,19 @@ pub(in crate::workbench) struct Vault {
     pub unreadable: Cell<u32>,
 }
 
+/// The keys between two others. The default is all.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Keys {
+    pub after: Option<&'static str>,
+    pub before: Option<&'static str>,
+}
+
+impl Keys {
+    fn contains(self, key: &str) -> bool {
+        self.after.is_none_or(|after| key > after) && self.before.is_none_or(|before| key < before)
+    }
+}
+
 impl Workbench {
     /// Sets or, with `None`, deletes a record. It is durable after the next [`save`](Self::save).
     pub(in crate::workbench) fn put<T: Serialize>(
@@ -106,26 +119,36 @@ impl Workbench {
     pub(in crate::workbench) async fn scan<T: DeserializeOwned>(
         &self,
         shelf: Shelf,
+        each: impl AsyncFnMut(Vec<T>) -> Result<()>,
+    ) -> Result<()> {
+        self.scan_keys(shelf, Keys::default(), each).await
+    }
+
+    async fn scan_keys<T: DeserializeOwned>(
+        &self,
+        shelf: Shelf,
+        keys: Keys,
         mut each: impl AsyncFnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
         let unsaved: BTreeMap<_, _> = {
             let all = self.vault.unsaved.borrow();
             all.iter()
-                .filter(|((on, _), _)| *on == shelf)
+                .filter(|((on, key), _)| *on == shelf && keys.contains(key))
                 .map(|((_, key), value)| (key.clone(), value.clone()))
                 .collect()
         };
         // The first batch is small, so that the newest entries show at once.
-        let (mut after, mut limit) = (None, 200);
+        let (mut after, mut limit) = (keys.after.map(String::from), 200);
         loop {
             let mut entries = match self.host.store.scan(shelf, after.as_deref(), limit).await {
                 Ok(entries) => entries,
-                Err(error) if after.is_some() => return Err(error),
+                Err(error) if after.as_deref() != keys.after => return Err(error),
                 Err(error) => {
                     self.report(Some(error));
                     Vec::new()
                 }
             };
+            entries.retain(|(key, _)| keys.contains(key));
             let is_last = entries.len() < limit as usize;
             (after, limit) = (entries.last().map(|(key, _)| key.clone()), 4000);
             entries.retain(|(key, _)| !unsaved.contains_key(key));
@@ -142,12 +165,17 @@ impl Workbench {
 
     /// Every record of a small shelf.
     pub(in crate::workbench) async fn all<T: DeserializeOwned>(&self, shelf: Shelf) -> Vec<T> {
+        self.all_of(shelf, Keys::default()).await
+    }
+
+    /// The records of a small part of a shelf.
+    pub(super) async fn all_of<T: DeserializeOwned>(&self, shelf: Shelf, keys: Keys) -> Vec<T> {
         let mut all = Vec::new();
         let collect = async |batch| {
             all.extend(batch);
             Ok(())
         };
-        if let Err(error) = self.scan(shelf, collect).await {
+        if let Err(error) = self.scan_keys(shelf, keys, collect).await {
             self.report(Some(error));
         }
         all

@@ -10,6 +10,7 @@ pub mod plotter;
 pub mod pooled;
 pub mod sign_in_window;
 pub mod storage;
+pub mod stray_input;
 pub mod worker;
 
 use jobdeck_core::Millis;

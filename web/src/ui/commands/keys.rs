@@ -27,7 +27,10 @@ impl Keys {
         let is_key = key.eq_ignore_ascii_case(self.key())
             || (!key.is_ascii() || key == "Dead")
                 && event.code().strip_prefix("Key") == Some(self.key());
+        // On a Mac, Control with a letter edits text: ⌃K deletes the rest of the line.
+        let is_editing = dom::is_apple() && event.ctrl_key() && !event.alt_key() && key.len() == 1;
         is_key
+            && !is_editing
             && (event.ctrl_key() || event.meta_key()) == (self.has("Mod") || self.adds_control())
             && event.alt_key() == self.has("Alt")
             && event.shift_key() == self.has("Shift")

@@ -17,7 +17,7 @@ use crate::ui::{
 };
 
 /// The buttons of every pane are commands too, so no pane has to list its own.
-const CONTROLS: &str = ".frame button:enabled:not([role=grid] *, [role=tree] *, .parameter *, .cm-editor *, .palette-button)";
+const CONTROLS: &str = ":is(.frame, .toasts) button:enabled:not([role=grid] *, [role=tree] *, .parameter *, .cm-editor *, .palette-button)";
 
 #[derive(Clone)]
 struct Entry {

@@ -9,7 +9,7 @@ use jobdeck_core::{
 use leptos::{html, prelude::*};
 
 use super::{
-    Subject, ask_to_sign_in,
+    Editing, Subject, ask_to_sign_in,
     credentials::{Credentials, USER},
     draft::{Draft, SettingFields, auth_title},
 };
@@ -29,9 +29,9 @@ enum Feedback {
 }
 
 #[component]
-pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
+pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
     let app = app();
-    let (existing, name) = match subject.get_untracked() {
+    let (existing, name) = match editing.subject.get_untracked() {
         Subject::Existing(name) => (untrack(|| app.connections.find(&name)), name),
         Subject::New(name) => (None, name),
     };
@@ -45,7 +45,6 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
         }
         .into_any();
     }
-    let saved_name = StoredValue::new(existing.as_ref().map(|_| name.clone()));
     let is_new = existing.is_none();
     let draft = Draft::new(
         app,
@@ -97,22 +96,22 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
         let (done, saved) = oneshot::channel();
         // Tabs must follow a new name even if this form is closed or edited meanwhile.
         app.tasks.spawn(
-            store(app, saved_name, connection, credential).map(|outcome| _ = done.send(outcome)),
+            store(app, editing, connection, credential).map(|outcome| _ = done.send(outcome)),
         );
         task.replace(async move {
             if saved.await.is_ok_and(fail) {
                 credentials.clear();
                 app.overlays.tell(format!("Saved “{name}”."));
-                subject.set(Subject::Existing(name));
+                editing.open(Subject::Existing(name));
             }
         });
     };
     let remove = move || {
-        let name = saved_name.get_value().unwrap_or_default();
+        let name = untrack(|| editing.saved_name()).unwrap_or_default();
         task.replace(async move {
             if fail(app.backend.call(RemoveConnection { name: name.clone() }).await) {
                 app.connections.sign_out(&name);
-                subject.set(Subject::New(String::new()));
+                editing.open(Subject::New(String::new()));
             }
         });
     };
@@ -131,7 +130,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
     };
     let query = move || {
         app.tabs.add(EditorTab {
-            connection: saved_name.get_value().unwrap_or_default(),
+            connection: untrack(|| editing.saved_name()).unwrap_or_default(),
             ..EditorTab::default()
         });
         close.run(());
@@ -175,7 +174,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
             </fieldset> <div aria-live="polite">{move || feedback.get().map(feedback_view)}</div>
             <div class="actions">
                 <span class="first">
-                    {(is_own && !is_new)
+                    {move || (is_own && editing.saved_name().is_some())
                         .then(|| {
                             view! {
                                 <Button
@@ -186,7 +185,7 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
                             }
                         })}
                 </span>
-                {(!is_new).then(|| (view! { <Button label="New query" on_click=query /> }, session_button(app, name)))}
+                {keyed(move || editing.saved_name(), move |name| (view! { <Button label="New query" on_click=query /> }, session_button(app, name)))}
                 <Button label="Test" on_click=test />
                 {is_own.then(|| view! { <Button label="Save" look=Look::Primary on_click=save /> })}
             </div>
@@ -195,23 +194,29 @@ pub fn ConnectionForm(subject: RwSignal<Subject>, close: Callback<()>) -> impl I
     .into_any()
 }
 
-/// Saves a connection in place of the one that `saved_name` names, and signs in to it.
-async fn store(
+/// Saves a connection in place of the one that the present form is about, and signs in to it.
+fn store(
     app: App,
-    saved_name: StoredValue<Option<String>>,
+    editing: Editing,
     connection: Connection,
     credential: Option<Credential>,
-) -> Result<()> {
-    let (old_name, name) = (saved_name.try_get_value().flatten(), connection.name.clone());
-    app.backend.call(SaveConnection { replaces: old_name.clone(), connection }).await?;
-    saved_name.try_set_value(Some(name.clone()));
-    if let Some(old) = old_name.filter(|old| *old != name) {
-        app.tabs.rename_connection(&old, &name);
-        app.connections.sign_out(&old);
-    }
-    match credential {
-        Some(credential) => app.connections.sign_in(name, credential).await,
-        None => Ok(()),
+) -> impl Future<Output = Result<()>> {
+    let (form, old_name) = untrack(|| (editing.form.get(), editing.saved_name()));
+    let name = connection.name.clone();
+    async move {
+        app.backend.call(SaveConnection { replaces: old_name.clone(), connection }).await?;
+        // It is saved even if the sign-in fails, and the form is about it from now on.
+        if editing.form.try_get_untracked() == Some(form) {
+            editing.subject.set(Subject::Existing(name.clone()));
+        }
+        if let Some(old) = old_name.filter(|old| *old != name) {
+            app.tabs.rename_connection(&old, &name);
+            app.connections.sign_out(&old);
+        }
+        match credential {
+            Some(credential) => app.connections.sign_in(name, credential).await,
+            None => Ok(()),
+        }
     }
 }
 

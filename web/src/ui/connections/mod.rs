@@ -20,11 +20,42 @@ use super::{
 };
 
 /// What the dialog's form is about.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 enum Subject {
     Existing(String),
     /// With the name to start from.
     New(String),
+}
+
+/// What the dialog is at. A save changes the subject under the form that made it.
+#[derive(Clone, Copy)]
+struct Editing {
+    subject: RwSignal<Subject>,
+    /// Each number is a form of its own, which starts from the subject.
+    form: RwSignal<u32>,
+}
+
+impl Editing {
+    /// Starts a new form, with nothing of the one before.
+    fn open(self, subject: Subject) {
+        self.subject.set(subject);
+        *self.form.write() += 1;
+    }
+
+    /// Like [`Self::open`], but what is typed stays if the form is already about `subject`.
+    fn choose(self, subject: Subject) {
+        if *self.subject.read_untracked() != subject {
+            self.open(subject);
+        }
+    }
+
+    /// The name under which the form's connection is stored, if it is.
+    fn saved_name(self) -> Option<String> {
+        match self.subject.get() {
+            Subject::Existing(name) => Some(name),
+            Subject::New(_) => None,
+        }
+    }
 }
 
 /// Opens the dialog, at a new connection of this name if one is given.
@@ -38,23 +69,24 @@ pub fn manage_connections(app: App, new_name: Option<String>) {
         };
         view! {
             <Dialog title="Connections" wide=true on_close=close>
-                <Manager subject=RwSignal::new(subject) close />
+                <Manager subject close />
             </Dialog>
         }
     });
 }
 
 #[component]
-fn Manager(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
+fn Manager(subject: Subject, close: Callback<()>) -> impl IntoView {
+    let editing = Editing { subject: RwSignal::new(subject), form: RwSignal::new(0) };
     let connections = app().connections;
     let item = move |info: ConnectionInfo| {
         let this = Subject::Existing(info.connection.name.clone());
-        let is_current = *subject.read() == this;
+        let is_current = *editing.subject.read() == this;
         view! {
             <button
                 type="button"
                 aria-current=aria(is_current)
-                on:click=move |_| subject.set(this.clone())
+                on:click=move |_| editing.choose(this.clone())
             >
                 <Icon icon=icons::LuDatabase />
                 <span class="truncate">{info.connection.name}</span>
@@ -62,8 +94,8 @@ fn Manager(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
             </button>
         }
     };
-    let is_new = move || matches!(*subject.read(), Subject::New(_));
-    let add = move |_| subject.set(Subject::New(String::new()));
+    let is_new = move || editing.saved_name().is_none();
+    let add = move |_| editing.choose(Subject::New(String::new()));
     view! {
         <div class="connections">
             <nav aria-label="Saved">
@@ -73,7 +105,7 @@ fn Manager(subject: RwSignal<Subject>, close: Callback<()>) -> impl IntoView {
                     "New connection"
                 </button>
             </nav>
-            {keyed(move || Some(subject.get()), move |_| view! { <ConnectionForm subject close /> })}
+            {keyed(move || Some(editing.form.get()), move |_| view! { <ConnectionForm editing close /> })}
         </div>
     }
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     kit::{Button, Dialog, Look, TextField},
-    state::{App, Toast},
+    state::App,
 };
 
 /// An empty tab that works where the active one does.
@@ -20,29 +20,28 @@ pub fn add(app: App) {
 }
 
 pub fn close(app: App, id: &str) {
-    if app.tabs.contents().len() == 1 {
+    let Some(tab) = untrack(|| app.tabs.with(|set| Some(set.get(id)?.content.clone()))) else {
+        return;
+    };
+    if untrack(|| app.tabs.ids()).len() == 1 {
         app.tabs.add(blank(app));
     }
-    let Some(closed) = app.tabs.close(id).filter(|tab| !tab.sql.trim().is_empty()) else { return };
-    let (text, id) = (format!("Closed “{}”.", closed.title), closed.id.clone());
-    app.closed_tabs.push(closed);
-    app.overlays.toast(text.clone(), move |close| {
-        let id = id.clone();
-        let undo = move || {
-            reopen(app, &id);
-            close.run(());
-        };
-        view! {
-            <Toast text=text.clone() close>
-                <Button label="Undo" on_click=undo />
-            </Toast>
-        }
-    });
+    if !tab.sql.trim().is_empty() {
+        let text = format!("Closed “{}”.", tab.title);
+        let kept = app.closed_tabs.push(tab);
+        app.offer_undo(kept.clone(), text, move || reopen(app, &kept));
+    }
+    app.tabs.close(id);
 }
 
 pub fn reopen(app: App, id: &str) {
-    app.closed_tabs.take(id).map(|tab| app.tabs.add(tab));
-    app.desk.focus.notify();
+    let reopened = app.closed_tabs.reopen(id.into(), app.tabs);
+    app.tasks.spawn(async move {
+        match reopened.await {
+            Ok(()) => app.desk.focus.notify(),
+            Err(error) => app.overlays.report(error),
+        }
+    });
 }
 
 /// Every tab's id, and the place of the active one.

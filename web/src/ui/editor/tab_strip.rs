@@ -10,7 +10,7 @@ use super::{
 use crate::ui::{
     browser::dom,
     commands::*,
-    kit::{Icon, IconButton, MenuButton, aria, files, icons, watch},
+    kit::{Icon, IconButton, MenuButton, aria, files, icons, sleep, watch},
     output::PhaseIcon,
     state::{Tab, app},
 };
@@ -21,9 +21,18 @@ pub fn TabStrip() -> impl IntoView {
     let list = NodeRef::<html::Div>::new();
     let ids = Memo::new(move |_| app.tabs.ids());
     let dragged = StoredValue::new(None);
-    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
-        "Delete" => CLOSE_TAB.run(app),
-        _ => list.get_untracked().iter().for_each(|list| dom::switch_tab(&event, list)),
+    let on_key = move |event: KeyboardEvent| {
+        let Some(list) = list.get_untracked() else { return };
+        if event.key() != "Delete" {
+            return dom::switch_tab(&event, &list);
+        }
+        event.prevent_default();
+        close(app, &app.tabs.active_id.get_untracked());
+        // The focus stays among the tabs, where another Delete cannot reach the text.
+        app.tasks.spawn(async move {
+            sleep(0).await;
+            dom::all(&list, "[aria-selected=true]").iter().for_each(dom::focus);
+        });
     };
     let on_files = move |event| open_files(app, files::take(&event));
     view! {

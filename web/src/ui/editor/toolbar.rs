@@ -48,12 +48,7 @@ pub fn Toolbar() -> impl IntoView {
                     title=format!("The selection, else the whole tab ({})", RUN.shortcut())
                     aria-keyshortcuts="Control+Enter Meta+Enter"
                     disabled=cannot_run
-                    // The second half of a double click would start a second job.
-                    on:click=move |event| {
-                        if event.detail() < 2 {
-                            RUN.run(app);
-                        }
-                    }
+                    on:click=move |_| RUN.run(app)
                 >
                     <Icon icon=icons::LuPlay />
                     "Run"

@@ -95,8 +95,12 @@ pub fn JobList(
             "PageDown" => at + page,
             "Home" => 0,
             "End" => last,
-            "Enter" if !event.ctrl_key() && !event.meta_key() => return on_open.run(at),
+            "Enter" if !event.ctrl_key() && !event.meta_key() => {
+                event.prevent_default();
+                return on_open.run(at);
+            }
             "Delete" if !event.repeat() => {
+                event.prevent_default();
                 return on_delete.iter().for_each(|delete| delete.run(at));
             }
             _ => return,

@@ -5,7 +5,8 @@ use jobdeck_core::{
     Result,
     job::JobKey,
     protocol::{
-        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, SearchHistory,
+        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, RestoreJobs,
+        SearchHistory,
     },
 };
 use leptos::prelude::*;
@@ -164,10 +165,13 @@ fn open(app: App, job: JobKey) {
 
 fn delete(app: App, job: JobKey) {
     app.tasks.spawn(async move {
-        match app.backend.call(DeleteJob { job: job.clone() }).await {
-            Ok(()) => app.jobs.load(job),
-            Err(error) => app.overlays.report(error),
-        }
+        let records = match app.backend.call(DeleteJob { job: job.clone() }).await {
+            Ok(records) => records,
+            Err(error) => return app.overlays.report(error),
+        };
+        app.jobs.load(job.clone());
+        let restore = move || app.perform(RestoreJobs { records: records.clone() });
+        app.offer_undo(format!("{job:?}"), "Deleted the job from the history.".into(), restore);
     });
 }
 

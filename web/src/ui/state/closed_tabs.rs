@@ -1,48 +1,120 @@
 //! The editor tabs that were closed last, so that they can be opened again.
 
-use jobdeck_core::protocol::EditorTab;
+use jobdeck_core::{
+    Result,
+    protocol::{ClosedTab, EditorTab, Event, KeepClosedTabs, ListClosedTabs, ReopenTab},
+};
 use leptos::prelude::*;
 
-use crate::ui::browser::storage::Shelf;
+use super::Tabs;
+use crate::ui::{
+    Backend,
+    browser::{dom, random_id, storage::Shelf},
+    kit::{Tasks, restarting},
+};
 
-const KEY: &str = "jobdeck.closed-tabs";
-const MOST: usize = 20;
-/// A longer one lasts only until the page closes. Unsaved drafts need the storage's room more.
-const LONGEST_STORED: usize = 100_000;
+/// The tabs that an earlier page could not have stored, and all that 0.1.0 kept.
+const LEFT_BEHIND: &str = "jobdeck.closed-tabs";
 
 /// The latest first.
 #[derive(Clone, Copy)]
-pub struct ClosedTabs(RwSignal<Vec<EditorTab>>);
+pub struct ClosedTabs {
+    backend: Backend,
+    tasks: Tasks,
+    listed: RwSignal<Vec<ClosedTab>>,
+    /// Those that the worker has not stored yet, and would lose if it died.
+    unsaved: RwSignal<Vec<EditorTab>>,
+}
 
 impl ClosedTabs {
-    pub(super) fn remembered() -> Self {
-        Self(RwSignal::new(Shelf::Lasting.get(KEY).unwrap_or_default()))
+    pub(super) fn new(backend: Backend) -> Self {
+        let listed = RwSignal::new(Vec::new());
+        backend.subscribe(move |event| {
+            if let Event::ClosedTabs(tabs) = event {
+                listed.set(tabs.clone());
+            }
+        });
+        restarting(move || {
+            backend.restarts();
+            let reply = backend.call(ListClosedTabs {});
+            Some(async move { listed.set(reply.await.unwrap_or_default()) })
+        });
+        let unsaved = RwSignal::new(left_behind());
+        dom::on_window_event("pagehide", move || leave_behind(unsaved.get_untracked()));
+        Self { backend, tasks: Tasks::here(), listed, unsaved }
     }
 
     /// Each one's id and title.
     pub fn titles(self) -> Vec<(String, String)> {
-        self.0.read().iter().map(|tab| (tab.id.clone(), tab.title.clone())).collect()
+        let (listed, unsaved) = (self.listed.read(), self.unsaved.read());
+        let unlisted = unsaved.iter().filter(|tab| listed.iter().all(|other| other.id != tab.id));
+        let unlisted = unlisted.map(|tab| (tab.id.clone(), tab.title.clone()));
+        unlisted.chain(listed.iter().map(|tab| (tab.id.clone(), tab.title.clone()))).collect()
     }
 
-    pub fn push(self, tab: EditorTab) {
-        self.change(|all| {
-            all.insert(0, tab.clone());
-            all.truncate(MOST);
+    /// Keeps a tab that is about to be closed, and gives the id by which it can be reopened.
+    pub fn push(self, tab: EditorTab) -> String {
+        // Two browser tabs may each close their own text of one tab.
+        let id = random_id();
+        self.unsaved.write().insert(0, EditorTab { id: id.clone(), ..tab });
+        self.keep_unsaved();
+        id
+    }
+
+    /// Hands the worker the tabs that it may lack.
+    pub fn keep_unsaved(self) {
+        let tabs = self.unsaved.get_untracked();
+        if tabs.is_empty() {
+            return;
+        }
+        let sent: Vec<_> = tabs.iter().map(|tab| tab.id.clone()).collect();
+        let kept = self.backend.call(KeepClosedTabs { tabs });
+        self.tasks.spawn(async move {
+            if kept.await == Ok(true) {
+                self.unsaved.write().retain(|tab| !sent.contains(&tab.id));
+                forget_left_behind(&sent);
+            }
         });
     }
 
-    pub fn take(self, id: &str) -> Option<EditorTab> {
-        let taken = self.0.read_untracked().iter().find(|tab| tab.id == id).cloned();
-        self.change(|all| all.retain(|tab| tab.id != id));
-        taken
+    /// Opens a tab again and shows it, unless that has been done already.
+    pub async fn reopen(self, id: String, tabs: Tabs) -> Result<()> {
+        let reply = self.backend.call(ReopenTab { id: id.clone(), position: tabs.next_position() });
+        let unsaved = self.unsaved.write().extract_if(.., |tab| tab.id == id).next();
+        self.listed.write().retain(|tab| tab.id != id);
+        forget_left_behind(&[id]);
+        match (reply.await, unsaved) {
+            (Ok(Some(tab)), _) => tabs.show_stored(tab),
+            (_, Some(tab)) => _ = tabs.add(tab),
+            (reply, None) => _ = reply?,
+        }
+        Ok(())
     }
+}
 
-    /// The stored list is changed apart from ours, as other browser tabs add to it too.
-    fn change(self, change: impl Fn(&mut Vec<EditorTab>)) {
-        self.0.update(&change);
-        let mut stored = Shelf::Lasting.get(KEY).unwrap_or_default();
-        change(&mut stored);
-        stored.retain(|tab| tab.sql.len() <= LONGEST_STORED);
-        Shelf::Lasting.set(KEY, &stored);
+fn left_behind() -> Vec<EditorTab> {
+    Shelf::Lasting.get(LEFT_BEHIND).unwrap_or_default()
+}
+
+/// Adds as many of `tabs` as fit to those that other pages have left.
+fn leave_behind(tabs: Vec<EditorTab>) {
+    let mut all = left_behind();
+    for tab in tabs.into_iter().rev() {
+        if all.iter().all(|other| other.id != tab.id) {
+            all.insert(0, tab);
+            if !Shelf::Lasting.set(LEFT_BEHIND, &all) {
+                all.remove(0);
+            }
+        }
+    }
+}
+
+fn forget_left_behind(ids: &[String]) {
+    let mut rest = left_behind();
+    rest.retain(|tab| !ids.contains(&tab.id));
+    if rest.is_empty() {
+        Shelf::Lasting.remove(LEFT_BEHIND);
+    } else {
+        Shelf::Lasting.set(LEFT_BEHIND, &rest);
     }
 }

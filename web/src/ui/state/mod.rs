@@ -11,6 +11,8 @@ mod results;
 mod tab_set;
 mod tabs;
 
+use std::sync::Arc;
+
 use jobdeck_core::{
     Error, Millis,
     job::{CostGuard, JobRecord},
@@ -33,7 +35,7 @@ pub use self::{
 use super::{
     Backend,
     browser::{clipboard, now},
-    kit::Tasks,
+    kit::{Button, Tasks},
 };
 
 const TYPING_PAUSE: Millis = 3000;
@@ -71,7 +73,7 @@ impl State {
             catalogs: Catalogs::new(backend),
             jobs,
             tabs,
-            closed_tabs: ClosedTabs::remembered(),
+            closed_tabs: ClosedTabs::new(backend),
             desk: Desk::new(),
             results: Results::new(backend, tabs, jobs),
             layout: Layout::remembered(),
@@ -87,6 +89,23 @@ impl State {
         let reply = self.backend.call(call);
         self.tasks.spawn(async move {
             reply.await.err().into_iter().for_each(|error| self.overlays.report(error));
+        });
+    }
+
+    /// Says what was done to the thing with this `id`, beside a button that calls `undo`.
+    pub fn offer_undo(&self, id: String, text: String, undo: impl Fn() + Send + Sync + 'static) {
+        let undo = Arc::new(undo);
+        self.overlays.toast(id, move |close| {
+            let undo = undo.clone();
+            let on_click = move || {
+                undo();
+                close.run(());
+            };
+            view! {
+                <Toast text=text.clone() close>
+                    <Button label="Undo" on_click />
+                </Toast>
+            }
         });
     }
 

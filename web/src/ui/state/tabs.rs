@@ -128,14 +128,26 @@ impl Tabs {
 
     /// Adds a tab at the end and shows it. Without a title it gets a numbered one.
     pub fn add(self, content: EditorTab) -> String {
-        let id = random_id();
+        let (id, position) = (random_id(), self.next_position());
         let mut set = self.set.write();
-        let position = set.all().last().map_or(0, |tab| tab.content.position.saturating_add(1));
         let title = if content.title.is_empty() { set.free_title() } else { content.title };
         set.add(EditorTab { id: id.clone(), revision: 0, position, title, ..content });
         drop(set);
         self.save();
         id
+    }
+
+    /// The position behind the last tab.
+    pub(super) fn next_position(self) -> i64 {
+        let set = self.set.read_untracked();
+        set.all().last().map_or(0, |tab| tab.content.position.saturating_add(1))
+    }
+
+    /// Shows a tab that the worker has stored.
+    pub(super) fn show_stored(self, content: EditorTab) {
+        let mut set = self.set.write();
+        set.activate(&content.id);
+        set.saved_elsewhere(content);
     }
 
     /// Changes what is stored of a tab.
@@ -174,13 +186,12 @@ impl Tabs {
         tabs.flat_map(|tab| tab.job.iter().chain(&tab.earlier_jobs)).cloned().collect()
     }
 
-    pub fn close(self, id: &str) -> Option<EditorTab> {
-        let tab = self.set.write().remove(id)?;
+    pub fn close(self, id: &str) {
+        let Some(tab) = self.set.write().remove(id) else { return };
         // Otherwise that save's reply brings the revision to close.
         if !tab.is_saving() {
             self.backend.send(CloseTab { id: id.into(), revision: tab.content.revision });
         }
-        Some(tab.content)
     }
 
     /// Goes to the tab that shows a job, or opens one with the job's SQL.
@@ -192,7 +203,9 @@ impl Tabs {
         if let Some(id) = find(&|tab| tab.content.job.as_ref() == Some(&job.key)) {
             return self.activate(&id);
         }
-        find(&|tab| tab.preview).map(|id| self.close(&id));
+        if let Some(id) = find(&|tab| tab.preview) {
+            self.close(&id);
+        }
         let id = self.add(EditorTab {
             connection: job.connection.clone(),
             context: job.spec.context.clone(),

@@ -1,0 +1,166 @@
+// A key that is held, a double click or a stale form never destroys text or does a thing twice.
+
+import { command, completions, text } from "../support/editor.js";
+import { link, Workbench } from "../support/workbench.js";
+import { expect, test } from "./fixtures.js";
+
+async function openTabs(app, texts) {
+  const files = texts.map((sql, at) => ({ name: `${at}.sql`, mimeType: "text/plain", buffer: Buffer.from(sql) }));
+  await app.page.getByLabel("SQL file").setInputFiles(files);
+  await expect(app.tabs.last()).toHaveText(files.at(-1).name);
+}
+
+/** Presses a key until it repeats, and does `meanwhile` after its first stroke. */
+async function hold(page, key, meanwhile) {
+  await page.keyboard.down(key);
+  await meanwhile();
+  await page.keyboard.down(key);
+  await page.keyboard.down(key);
+  await page.keyboard.up(key);
+}
+
+test("a key that a control takes never reaches the text", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1000" });
+  await app.editor.press("ControlOrMeta+a");
+  await openTabs(app, ["SELECT 0", "SELECT 1"]);
+  await app.tabs.last().click();
+  await hold(page, "Delete", () => expect(app.tabs.nth(1)).toHaveAttribute("aria-selected", "true"));
+  await expect(app.tabs).toHaveText(["Query 1", "0.sql"]);
+  await expect(app.tabs.last()).toBeFocused();
+  await page.keyboard.press("Delete");
+  await expect(app.tabs).toHaveText(["Query 1"]);
+  expect(await text(app)).toBe("SELECT 1000");
+
+  await app.editor.press("F2");
+  await expect(app.dialog("Rename tab").getByLabel("Name")).toBeFocused();
+  await hold(page, "Enter", () => expect(app.editor).toBeFocused());
+  expect(await text(app)).toBe("SELECT 1000");
+
+  await test.step("a key that is pressed in the editor repeats", async () => {
+    await page.keyboard.press("End");
+    await hold(page, "Backspace", () => {});
+    expect(await text(app)).toBe("SELECT 1");
+  });
+});
+
+test("a double click removes one thing, and a deleted job can be brought back", async ({ page, site }) => {
+  site.dremio("Lake");
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: "" });
+  for (const n of [1, 2, 3]) {
+    await app.submit(`SELECT ${n}`);
+    await expect(app.history.first()).toHaveText(new RegExp(`^Completed.*SELECT ${n}`));
+  }
+  await app.history.first().hover();
+  await app.history.first().getByTitle("Delete from history").hover();
+  await page.mouse.down();
+  await page.mouse.up();
+  await expect(app.history).toHaveCount(2);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await command(page, "Undo");
+  await expect(app.history).toHaveText([/SELECT 3/, /SELECT 2/, /SELECT 1/]);
+  await expect(app.grid).toBeVisible();
+
+  await openTabs(app, ["SELECT 'a'", "SELECT 'b'", "SELECT 'c'"]);
+  await app.tabs.nth(1).hover();
+  await app.tabs.nth(1).getByTitle("Close tab").dblclick({ delay: 50 });
+  await expect(app.tabs).toHaveText(["Query 1", "1.sql", "2.sql"]);
+  await app.tabs.nth(1).dblclick();
+  await expect(app.dialog("Rename tab").getByLabel("Name")).toHaveValue("1.sql");
+  await app.reload();
+  await expect(app.history).toHaveCount(3);
+});
+
+test("Enter keeps a name that is being made up, and Tab still completes", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "CREATE TABLE sales_2025 AS SELECT 1 AS amount");
+  await app.expectStatus("Completed");
+  const finish = async (typed, offered, ...keys) => {
+    await app.write(typed.slice(0, -1));
+    await page.keyboard.type(typed.at(-1));
+    await expect(completions(page).first()).toContainText(offered);
+    // A list ignores keys for its first moment, as if they were meant for the text.
+    await page.clock.setSystemTime((await page.evaluate(() => Date.now())) + 1000);
+    for (const key of keys) await page.keyboard.press(key);
+    return text(app);
+  };
+  expect(await finish("SELECT 1 AS num", "NUMERIC", "Enter")).toBe("SELECT 1 AS num\n");
+  expect(await finish("CREATE OR REPLACE TABLE sales", "sales_2025", "Enter")).toBe("CREATE OR REPLACE TABLE sales\n");
+  expect(await finish("FROM sales_2025 whe", "WHERE", "Tab")).toBe("FROM sales_2025 WHERE");
+  expect(await finish("FROM sales_2025 qua", "QUALIFY", "ArrowDown", "Enter")).toBe("FROM sales_2025 QUALIFY");
+  expect(await finish("FROM sales", "sales_2025", "Enter")).toBe("FROM sales_2025");
+});
+
+test("Undo takes back only what was typed in this window", async ({ page, context, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1\nFROM t" });
+  await app.editor.press("End");
+  await page.keyboard.insertText(", 2");
+  await expect.poll(() => app.stored()).toContain(", 2");
+  const other = await Workbench.open(await context.newPage(), site);
+  await other.editor.press("ControlOrMeta+End");
+  await other.page.keyboard.insertText(" WHERE 😀");
+  await expect.poll(() => text(app)).toBe("SELECT 1, 2\nFROM t WHERE 😀");
+  for (const _ of [1, 2, 3]) await app.editor.press("ControlOrMeta+z");
+  for (const window of [app, other]) await expect.poll(() => text(window)).toBe("SELECT 1\nFROM t WHERE 😀");
+});
+
+test("closed tabs come back whole: long ones, old ones and those of 0.1.0", async ({ page, site }) => {
+  const old = (id) => ({ id, revision: 3, position: 0, title: id, connection: "Local", sql: `SELECT '${id}'`, job: null });
+  await page.goto(`${site.url}config.json`);
+  await page.evaluate((tabs) => localStorage.setItem("jobdeck.closed-tabs", JSON.stringify(tabs)), [old("newer"), old("older")]);
+  await page.goto(site.url + link("Local", "SELECT 1"));
+  const app = new Workbench(page);
+  await app.editor.waitFor();
+  const long = "SELECT 'é';\n".repeat(500_000);
+  await openTabs(app, [...Array.from({ length: 22 }, (_, n) => `SELECT ${n}`), long]);
+  for (let open = 24; open > 1; open--) {
+    await page.keyboard.press("Alt+w");
+    await expect(app.tabs).toHaveCount(open - 1);
+  }
+  await app.button("Undo").last().click();
+  await expect(app.tabs).toHaveText(["Query 1", "0.sql"]);
+  expect(await page.evaluate(() => localStorage.getItem("jobdeck.closed-tabs"))).toBeNull();
+
+  await app.reload();
+  await command(page, "22.sql");
+  await expect(app.tabs.last()).toHaveText("22.sql");
+  expect(JSON.parse(await app.exportWorkspace()).tabs.at(-1).sql === long).toBe(true);
+  await command(page, "older");
+  await expect.poll(() => text(app)).toBe("SELECT 'older'");
+  await page.keyboard.press("Shift+Alt+t");
+  await expect.poll(() => text(app)).toBe("SELECT 1");
+});
+
+test("a tab that is closed while storage is full outlasts a reload", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await app.fillStorage();
+  await openTabs(app, ["SELECT 'never stored'"]);
+  await expect(app.alert).toBeVisible();
+  await page.keyboard.press("Alt+w");
+  await expect(app.tabs).toHaveCount(1);
+  await app.reload();
+  await page.keyboard.press("Shift+Alt+t");
+  await expect.poll(() => text(app)).toBe("SELECT 'never stored'");
+});
+
+test("a connection that was saved with a wrong password is not overwritten by the next", async ({ page, site, fakes }) => {
+  const app = await Workbench.open(page, site);
+  const dialog = app.dialog("Connections");
+  const [name, listed] = [dialog.getByLabel("Name", { exact: true }), dialog.getByRole("navigation").getByRole("button")];
+  await app.button("Connections").click();
+  for (const wanted of ["First", "Second"]) {
+    await app.button("New connection").click();
+    await expect(name).toHaveValue("");
+    await name.fill(wanted);
+    await dialog.getByLabel("Engine").selectOption("Dremio");
+    await dialog.getByLabel("URL").fill(site.proxy(fakes.create("dremio").url));
+    await dialog.getByLabel("User name", { exact: true }).fill("analyst");
+    await dialog.getByLabel("Password").fill("wrong");
+    await app.button("Save").click();
+    await expect(dialog.getByRole("alert")).toContainText(/password/i);
+    await expect(listed.filter({ hasText: wanted })).toHaveAttribute("aria-current", "true");
+  }
+  await dialog.getByLabel("Password").fill("secret");
+  await app.button("Save").click();
+  await expect(app.button("Sign out")).toBeVisible();
+  await expect(listed).toHaveText([/^Local/, /^First/, /^Second/, "New connection"]);
+});
