@@ -176,7 +176,7 @@ impl Page {
 pub(crate) struct Statements {
     /// In the order in which they ran, each with its place in the script.
     pub jobs: Vec<(JobDetails, Option<Position>)>,
-    /// Says which are left out.
+    /// What to say of the script as a whole, such as which jobs are left out.
     pub note: Option<String>,
 }
 

@@ -101,7 +101,7 @@ pub struct Script {
     pub statements: u32,
     /// We submit them one by one, and the engine knows no job for the whole.
     pub stepwise: bool,
-    /// Says which are missing, and why.
+    /// What to say whichever of them is shown, such as which are missing and why.
     pub note: Option<String>,
 }
 

@@ -76,7 +76,7 @@ fn a_loop_that_was_too_quick_to_stop_says_what_it_billed() {
     let sql = format!("LOOP {} END LOOP -- fake: loops=6", reading(30));
     let done = page.ended(&page.run(BigQuery, &sql));
     assert_eq!(done.status.stats.bytes_billed, Some(180 * GIB));
-    assert!(done.status.warnings[0].message.contains("more than the cost cap"));
+    assert!(done.script.unwrap().note.unwrap().contains("more than the cost cap"));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -165,3 +165,16 @@ fn the_mark_shows_in_no_error_list_or_rerun() {
         }
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_tells_which_of_its_statements_ran_twice() {
+    let world = World::new();
+    let page = world.page();
+    world.fake(Dremio).add_fault(Fault::new(Effect::Resend).on("POST /sql").skip(1));
+    let note = page.ended(&page.run(Dremio, "INSERT t; INSERT t; SELECT 1")).script.unwrap().note;
+    assert!(
+        note.as_ref().is_some_and(|it| it.starts_with("Statement 2:") && it.contains("ran twice")),
+        "{note:?}"
+    );
+    assert_eq!(outcomes(&world, Dremio), [Truth::Succeeded; 3]);
+}

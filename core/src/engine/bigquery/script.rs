@@ -12,8 +12,9 @@ const MOST: u64 = 1000;
 
 impl Api {
     pub(super) async fn statements(&self, script: &JobHandle) -> Result<Statements> {
-        let statistics = self.job(script).await?.statistics.unwrap_or_default();
-        let count = statistics.num_child_jobs.map_or(0, |count| count.count());
+        let job = self.job(script).await?;
+        let count = job.statistics.as_ref().and_then(|statistics| statistics.num_child_jobs);
+        let count = count.map_or(0, |count| count.count());
         let query =
             format!("projection=full&maxResults={MOST}&parentJobId={}", escaped(&script.id));
         let (mut children, mut page) = (Vec::new(), None);
@@ -41,10 +42,15 @@ impl Api {
             });
             Some(job.details().map(|details| (details, position)))
         };
+        let left_out = (count > MOST)
+            .then(|| format!("The script ran {count} jobs. Only the last {MOST} are shown."));
+        let over_cap = job.cap_warning().map(|warning| warning.message);
         Ok(Statements {
             jobs: children.iter().filter_map(statement).collect::<Result<_>>()?,
-            note: (count > MOST)
-                .then(|| format!("The script ran {count} jobs. Only the last {MOST} are shown.")),
+            note: over_cap
+                .into_iter()
+                .chain(left_out)
+                .reduce(|first, next| format!("{first} {next}")),
         })
     }
 }

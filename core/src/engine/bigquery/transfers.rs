@@ -21,8 +21,7 @@ const DISPOSITIONS: &[(&str, &str)] = &[
 ];
 /// A copy cannot replace only the rows.
 const COPY_DISPOSITIONS: &[(&str, &str)] = &[DISPOSITIONS[0], DISPOSITIONS[1], DISPOSITIONS[3]];
-const MATCHES: &[(&str, &str)] =
-    &[("NAME", "By the names in its header"), ("POSITION", "By position")];
+const MATCHES: &[(&str, &str)] = &[("NAME", "By header name"), ("POSITION", "By position")];
 const SOURCES: &[(&str, &str)] = &[("file", "A file on this computer"), ("uris", "Cloud Storage")];
 const LOADED: &[(&str, &str)] = &[
     ("auto", "As the file's name says"),
@@ -65,10 +64,10 @@ pub(super) fn load_form(path: &[String]) -> Form {
         for_text(Input::line("bad_rows", "Bad rows to allow", "0").short()),
         for_csv(Input::line("header_rows", "Header rows of a CSV", "1")),
         for_csv(Input::choice("separator", "Separator of a CSV", SEPARATORS)),
-        for_csv(Input::choice("match_by", "Match a CSV’s columns", MATCHES)),
+        for_csv(Input::choice("match_by", "Match a CSV’s fields", MATCHES)),
         for_text(Input::line("columns", "Columns", "").hint(
-            "Such as zip:STRING, amount:NUMERIC. If blank, BigQuery guesses, which can drop \
-             leading zeros and round decimals.",
+            "Such as zip:STRING, amount:NUMERIC. If blank, BigQuery guesses those of a new table, \
+             which can drop leading zeros and round decimals.",
         )),
     ]);
     Form { title: "Load data".into(), verb: "Load".into(), inputs }

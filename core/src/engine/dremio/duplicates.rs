@@ -129,15 +129,15 @@ fn warning(duplicate: &Run) -> Problem {
         Phase::Canceled => format!("The duplicate job {id} was canceled before it completed."),
         Phase::Failed => format!("The duplicate job {id} failed."),
         Phase::Completed => format!(
-            "The statement ran twice: the duplicate job {id} completed too, before it could be \
+            "It ran twice: the duplicate job {id} completed too, before it could be \
              canceled. Check what it has changed."
         ),
         Phase::Unknown => format!(
-            "Dremio does not say what became of the duplicate job {id}, so the statement may have \
+            "Dremio does not say what became of the duplicate job {id}, so it may have \
              run twice. Check what it has changed."
         ),
     };
     Problem::new(format!(
-        "This statement reached Dremio more than once, as can happen when a connection breaks. {fate}"
+        "Dremio received the statement more than once, as can happen when a connection breaks. {fate}"
     ))
 }

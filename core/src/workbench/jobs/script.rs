@@ -75,6 +75,7 @@ impl Job {
         let session = script.spec.session.clone().or(Some(script.key.to_string()));
         let mut shared = JobSpec { sql: String::new(), session, ..script.spec.clone() };
         let (mut outcome, mut active_at) = (Outcome::Succeeded, script.submitted_at);
+        let mut notes = Vec::new();
 
         for (index, statement) in (0..).zip(&statements) {
             let (key, text) =
@@ -93,6 +94,17 @@ impl Job {
             }
             let ended = until(self.pass_on_cancel(&key), self.bench.ended(&key)).await.flatten();
             let Some(ended) = ended else { return self.conclude(Outcome::Canceled(None)) };
+            // That a write may have run twice must not wait for a look at its own result.
+            if ended.handle.as_ref().is_some_and(|handle| !handle.duplicates.is_empty()) {
+                let placed =
+                    |warning: &Problem| format!("Statement {}: {}", index + 1, warning.message);
+                notes.extend(ended.status.warnings.iter().map(placed));
+                self.update(|record| {
+                    if let Some(script) = &mut record.script {
+                        script.note = Some(notes.join(" "));
+                    }
+                });
+            }
             // It may have ended long before we heard of it, and the engine's clock may be behind.
             active_at = ended.submitted_at.saturating_add(ended.elapsed(self.bench.now()));
             active_at = active_at.max(ended.status.stats.ended_at.unwrap_or_default());
