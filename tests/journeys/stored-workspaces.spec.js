@@ -76,3 +76,13 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
     await expectScript(app);
   });
 }
+
+// 0.1.0 wrote this after `ALTER TABLE` beside an open scan, and could not open it again.
+test("a database with a log that 0.1.0 could not replay opens whole", async ({ page, site }) => {
+  await restoreStorage(page, site, path.join(WORKSPACES, "unreplayed-0.1.0"));
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await expectValue(app, "SELECT concat_ws(' ', sum(id), count(c), (SELECT concat_ws(' ', n, g, added) FROM u)) FROM t", "6 3 4 8 2027-01-02");
+  await app.run("INSERT INTO t(id) VALUES (4)");
+  await app.reload();
+  await expectValue(app, "SELECT sum(id) FROM t", "10");
+});

@@ -5,7 +5,7 @@ use std::{rc::Rc, time::Duration};
 use arrow_array::RecordBatch;
 use async_trait::async_trait;
 
-use super::{Capabilities, Steward};
+use super::{Capabilities, Steward, StorageAdmin};
 use crate::{
     Error, Millis, Result,
     catalog::{Description, EntryPage},
@@ -71,6 +71,11 @@ pub(crate) trait Engine {
 
     /// What changes the catalog, where there is more to that than SQL.
     fn steward(&self) -> Option<&dyn Steward> {
+        None
+    }
+
+    /// What manages the tables that it keeps in the browser, if it keeps any.
+    fn storage(&self) -> Option<&dyn StorageAdmin> {
         None
     }
 

@@ -12,6 +12,7 @@ mod info;
 mod local;
 mod registry;
 mod steward;
+mod storage;
 mod transport;
 mod trino;
 
@@ -20,6 +21,7 @@ pub(crate) use self::{
     local::to_known_types,
     registry::{Setup, open},
     steward::Steward,
+    storage::StorageAdmin,
 };
 pub use self::{
     info::{Capabilities, Dialect, EngineInfo, Setting},

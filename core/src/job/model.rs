@@ -258,4 +258,7 @@ pub struct JobStats {
     pub query_type: Option<String>,
     /// From 0 to 1. It can fall when the engine finds more work.
     pub progress: Option<f32>,
+    /// The paths of the files that it has written for the user to download.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files_written: Vec<String>,
 }

@@ -24,7 +24,7 @@ pub trait Database {
 /// [`poll`](Self::poll) until there is a schema, then [`fetch`](Self::fetch) until the end. A new
 /// statement ends the one before. Calls take effect in the order in which they are made.
 #[async_trait(?Send)]
-pub trait DatabaseConnection: DatabaseFiles {
+pub trait DatabaseConnection: DatabaseStorage {
     /// Runs `sql` to its end in one step, and gives its last result as an Arrow IPC file.
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError>;
     /// Runs a statement that gives no rows, with `value` bound to its one `?`.
@@ -39,6 +39,15 @@ pub trait DatabaseConnection: DatabaseFiles {
     fn abandon(&self);
     /// Appends the rows of an Arrow IPC stream to `table`, cast by position to its columns' types.
     async fn insert(&self, table: &str, stream: Vec<u8>) -> Result<(), DatabaseError>;
+    /// Whether the database has stopped, so that only a new connection can work.
+    fn is_lost(&self) -> bool;
+}
+
+/// The files behind the database. What a call has written is durable once the call has ended.
+#[async_trait(?Send)]
+pub trait DatabaseStorage {
+    /// Why the tables are only in memory, if they are.
+    fn unsaved(&self) -> Option<String>;
     /// Runs `sql`, a `CHECKPOINT`, unless a statement or transaction is open anywhere.
     async fn checkpoint(&self, sql: &str) -> Result<Checkpoint, DatabaseError>;
     /// Makes the calls of all other connections wait, unless a statement or transaction is open
@@ -46,15 +55,6 @@ pub trait DatabaseConnection: DatabaseFiles {
     async fn try_lock(&self) -> Result<bool, DatabaseError>;
     /// Lets the others go on.
     fn unlock(&self);
-    /// Whether the database has stopped, so that only a new connection can work.
-    fn is_lost(&self) -> bool;
-    /// Why the tables are only in memory, if they are.
-    fn unsaved(&self) -> Option<String>;
-}
-
-/// The files behind the database. What a call has written is durable once the call has ended.
-#[async_trait(?Send)]
-pub trait DatabaseFiles {
     /// The paths of the stored databases, attached or not.
     async fn list_databases(&self) -> Result<Vec<String>, DatabaseError>;
     /// Lets SQL attach the stored database at `path`, or make it.

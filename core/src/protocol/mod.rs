@@ -33,9 +33,12 @@ mod editor;
 mod import;
 mod jobs;
 mod results;
+mod storage;
 mod workspace;
 
-pub use self::{analysis::*, catalog::*, editor::*, import::*, jobs::*, results::*, workspace::*};
+pub use self::{
+    analysis::*, catalog::*, editor::*, import::*, jobs::*, results::*, storage::*, workspace::*,
+};
 
 /// Something that the page asks of the worker.
 pub trait Call: Serialize + DeserializeOwned + 'static {

@@ -8,6 +8,7 @@ mod import;
 mod jobs;
 mod news;
 mod results;
+mod storage;
 mod workspace;
 
 use std::{cell::Cell, ops::Deref, rc::Rc};
@@ -94,6 +95,7 @@ impl Workbench {
             OpenResult, ReleaseResult, GetWindow, FetchRows, RetryRows, LoadRows, Inspect, CopyNode,
             SetView, HideFields, ListTimeZones, ProfileColumn, ListValues,
             PreviewFile, PreviewKeep, ListLocalTables,
+            GetLocalStorage, DownloadDatabase, DeleteDatabase, DownloadJobFiles,
             PairColumns, Compare, DrawChart,
             Summarize, CopyCells, Export, CancelTask,
         );

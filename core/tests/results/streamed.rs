@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use jobdeck_core::{job::JobSpec, port::*};
 
 use super::*;
+use crate::support::database::{storage_reply, without_files};
 
 const BATCH_ROWS: i64 = 2048;
 
@@ -37,30 +38,24 @@ impl Database for Counter {
     }
 }
 
+without_files!(Counter);
+
 #[async_trait(?Send)]
 impl DatabaseConnection for Counter {
     async fn insert(&self, _table: &str, _stream: Vec<u8>) -> Result<(), DatabaseError> {
         Err(DatabaseError::Sql("it only counts".into()))
     }
 
-    async fn checkpoint(&self) -> Result<(), DatabaseError> {
-        Ok(())
-    }
-
     fn is_lost(&self) -> bool {
         false
-    }
-
-    fn unsaved(&self) -> Option<String> {
-        None
     }
 
     async fn run_with(&self, _sql: &str, _value: Option<&str>) -> Result<(), DatabaseError> {
         unreachable!("these queries have no parameters")
     }
 
-    async fn run(&self, _: &str) -> Result<Vec<u8>, DatabaseError> {
-        Ok(Vec::new())
+    async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError> {
+        Ok(storage_reply(sql))
     }
 
     async fn start(&self, sql: &str) -> Result<Option<Vec<u8>>, DatabaseError> {

@@ -14,7 +14,10 @@ use jobdeck_core::{
     result::{Column, Kind, cell_text},
 };
 
-use super::{HOUR, World};
+use super::{
+    HOUR, World,
+    database::{storage_reply, without_files},
+};
 
 /// The table that an import made.
 #[derive(Debug, Default)]
@@ -79,6 +82,8 @@ fn no_queries<T>() -> Result<T, DatabaseError> {
     Err(DatabaseError::Sql("this database answers no query".into()))
 }
 
+without_files!(Recorder);
+
 #[async_trait(?Send)]
 impl DatabaseConnection for Recorder {
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError> {
@@ -86,16 +91,12 @@ impl DatabaseConnection for Recorder {
             let columns = columns.strip_suffix(')').unwrap().into();
             self.0.replace(Loaded { columns, ..Loaded::default() });
         }
-        Ok(Vec::new())
+        Ok(storage_reply(sql))
     }
 
     async fn insert(&self, _: &str, stream: Vec<u8>) -> Result<(), DatabaseError> {
         let batches = StreamReader::try_new(&*stream, None).unwrap().map(Result::unwrap);
         self.0.borrow_mut().batches.extend(batches);
-        Ok(())
-    }
-
-    async fn checkpoint(&self) -> Result<(), DatabaseError> {
         Ok(())
     }
 
@@ -119,9 +120,5 @@ impl DatabaseConnection for Recorder {
 
     fn is_lost(&self) -> bool {
         false
-    }
-
-    fn unsaved(&self) -> Option<String> {
-        None
     }
 }

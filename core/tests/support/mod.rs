@@ -1,6 +1,7 @@
 //! A world on a virtual clock: fake servers, one store, and any number of pages.
 
 mod clock;
+pub mod database;
 mod folder;
 mod loads;
 mod network;

@@ -13,6 +13,7 @@ use super::{
     connections::{ask_when_jobs_wait_for_sign_in, unrequested_sign_in},
     kit::{Alert, Loading, watch},
     layout::Frame,
+    local::download_job_files,
     output::{EXAMPLE, announce_long_jobs},
     state::{App, State},
 };
@@ -34,6 +35,7 @@ pub fn Workbench() -> impl IntoView {
         }
     });
     announce_long_jobs(app);
+    download_job_files(app);
     ask_when_jobs_wait_for_sign_in(app);
 
     let page = move || match stage.get() {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use jobdeck_core::port::{
-    Checkpoint, Database, DatabaseConnection, DatabaseError, DatabaseFile, DatabaseFiles, Fetched,
+    Checkpoint, Database, DatabaseConnection, DatabaseError, DatabaseFile, DatabaseStorage, Fetched,
 };
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -90,6 +90,17 @@ impl DatabaseConnection for Open {
         bytes(self.0.send("insert", Some(table), Some(copy)).await).map(drop)
     }
 
+    fn is_lost(&self) -> bool {
+        self.0.lost()
+    }
+}
+
+#[async_trait(?Send)]
+impl DatabaseStorage for Open {
+    fn unsaved(&self) -> Option<String> {
+        self.0.unsaved()
+    }
+
     async fn checkpoint(&self, sql: &str) -> Reply<Checkpoint> {
         Ok(match self.call("checkpoint", sql).await?.as_string().as_deref() {
             Some("done") => Checkpoint::Done,
@@ -106,17 +117,6 @@ impl DatabaseConnection for Open {
         self.0.tell("unlock");
     }
 
-    fn is_lost(&self) -> bool {
-        self.0.lost()
-    }
-
-    fn unsaved(&self) -> Option<String> {
-        self.0.unsaved()
-    }
-}
-
-#[async_trait(?Send)]
-impl DatabaseFiles for Open {
     async fn list_databases(&self) -> Reply<Vec<String>> {
         let paths = Array::from(&self.call("list-databases", "").await?);
         Ok(paths.iter().filter_map(|path| path.as_string()).collect())

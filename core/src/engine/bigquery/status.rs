@@ -185,6 +185,7 @@ impl Job {
         let loaded = all.load.as_ref().and_then(|load| load.output_rows);
         let latest = query.timeline.as_ref().and_then(|samples| samples.last());
         JobStats {
+            files_written: Vec::new(),
             started_at: all.start_time.map(|at| at.0),
             ended_at: all.end_time.map(|at| at.0),
             rows_returned: None,

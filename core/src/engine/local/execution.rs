@@ -91,8 +91,16 @@ impl Execution {
         self.plan.replace(plan);
     }
 
+    pub(super) fn outputs(&self) -> Vec<DatabaseFile> {
+        self.outputs.borrow().clone()
+    }
+
     pub(super) fn add_outputs(&self, files: Vec<DatabaseFile>) {
-        self.outputs.borrow_mut().extend(files);
+        let mut outputs = self.outputs.borrow_mut();
+        outputs.retain(|earlier| files.iter().all(|file| file.path != earlier.path));
+        outputs.extend(files);
+        let paths = outputs.iter().map(|file| file.path.clone()).collect();
+        self.report(|status| status.stats.files_written = paths);
     }
 
     pub(super) fn is_canceled(&self) -> bool {

@@ -139,6 +139,11 @@ impl Instance {
         Ok(Storage::new(self.connect().await?, self.clock.clone()))
     }
 
+    /// Makes the next job open the stored databases anew.
+    pub(super) fn forget(&self) {
+        self.running.take();
+    }
+
     /// What went wrong at the start and has not been told yet.
     pub(super) fn take_warnings(&self) -> Vec<Problem> {
         self.running.borrow().as_ref().map(|running| running.warnings.take()).unwrap_or_default()

@@ -4,6 +4,7 @@
 //! produces the next rows. Those come once, so nothing here can be resumed.
 
 mod action;
+mod admin;
 mod backfill;
 mod catalog;
 mod clock;
@@ -176,6 +177,10 @@ impl Engine for Local {
 
     async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
         self.first_rows(path, limit).await
+    }
+
+    fn storage(&self) -> Option<&dyn StorageAdmin> {
+        Some(self)
     }
 
     fn keep_results_from(&self, source: Rc<dyn crate::import::ResultSource>) {

@@ -3,7 +3,7 @@
 /** Tabs of two releases share one DuckDB only if they agree on this. */
 export const PROTOCOL = 2;
 
-/** `DatabaseConnection` and `DatabaseFiles` in the core say what each does. */
+/** `DatabaseConnection` and `DatabaseStorage` in the core say what each does. */
 export type Method =
   | "connect"
   | "run"

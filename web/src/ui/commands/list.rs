@@ -8,6 +8,7 @@ use crate::ui::{
     editor::{self, Extent, can_run, tab_actions},
     kit::{files::pick, icons::*},
     layout::export_workspace,
+    local::show_storage,
     state::{App, Layout, Theme},
     submit,
 };
@@ -54,6 +55,7 @@ pub const SAVE_FILE: Command =
 pub const COPY_LINK: Command =
     Command::new("Copy link", LuLink, editor::copy_link).on("Shift+Alt+C");
 pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
+pub const LOCAL_STORAGE: Command = Command::new("Local’s storage…", LuHardDrive, show_storage);
 pub const EXPORT_WORKSPACE: Command =
     Command::new("Export workspace", LuDownload, export_workspace);
 pub const IMPORT_WORKSPACE: Command =
@@ -109,6 +111,7 @@ pub(super) static ALL: &[Command] = &[
     IMPORT_FILE,
     EXPORT_WORKSPACE,
     IMPORT_WORKSPACE,
+    LOCAL_STORAGE,
     PALETTE,
 ];
 

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{splitter::Edge, transfer};
 use crate::ui::{
-    commands::{Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, PaletteButton},
+    commands::{Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE, PaletteButton},
     connections::manage_connections,
     kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, files, icons},
     local::ImportButton,
@@ -57,7 +57,7 @@ pub fn TopBar() -> impl IntoView {
                 {theme(Theme::Dark, "Dark", icons::LuMoon)}
             </MenuButton>
             <MenuButton label="Workspace" icon=icons::LuEllipsis icon_only=true>
-                {[EXPORT_WORKSPACE, IMPORT_WORKSPACE].map(Command::menu_item)}
+                {[EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE].map(Command::menu_item)}
             </MenuButton>
             <input type="file" accept=".json" aria-label="Workspace file" hidden on:change=import />
         </header>

@@ -1,10 +1,12 @@
-//! Making Local tables: from a file, or from a result.
+//! Local's tables, made from a file or a result, and its storage and files.
 
 mod columns;
+mod files;
 mod import;
 mod keep;
 mod picker;
 mod settings;
+mod storage;
 mod target;
 
 use jobdeck_core::{
@@ -17,8 +19,10 @@ use jobdeck_core::{
 };
 
 pub use self::{
+    files::{JobFiles, download_job_files, has_files},
     keep::{KeepButton, KeptOrigin},
     picker::ImportButton,
+    storage::show_storage,
 };
 use super::{
     state::App,

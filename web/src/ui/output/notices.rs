@@ -2,6 +2,7 @@
 
 use jobdeck_core::{
     Error,
+    catalog::STORAGE_REASON,
     job::{JobState, Outcome, Phase, Problem},
     protocol::{Recheck, Wake},
 };
@@ -9,8 +10,9 @@ use leptos::prelude::*;
 
 use super::Shown;
 use crate::ui::{
-    commands::GO_TO_ERROR,
+    commands::{GO_TO_ERROR, LOCAL_STORAGE},
     kit::{Alert, Button, Notice, Tone, format},
+    local::{JobFiles, has_files},
     state::{App, Attempt, Job, app},
     submit::{rerun, review_cost},
 };
@@ -25,6 +27,7 @@ enum Remedy {
     Recheck,
     ReviewCost,
     Rerun,
+    ShowStorage,
 }
 
 #[component]
@@ -41,6 +44,10 @@ pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
     let warnings = Memo::new(move |_| {
         let note = whole.read().job().and_then(|job| job.script.clone()?.note);
         note.into_iter().chain(warnings_of(&part.read())).collect::<Vec<_>>()
+    });
+    let files = Memo::new(move |_| {
+        let job = part.read().job().filter(|job| has_files(job))?;
+        Some((job.key.clone(), job.status.stats.files_written.clone()))
     });
     let place = move || {
         app.desk.error_place.get().map(|(line, column)| {
@@ -63,6 +70,7 @@ pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
         <div class="job-notices">
             {move || error.get().map(alert)}
             {move || warnings.get().into_iter().map(warning).collect_view()}
+            {move || files.get().map(|(job, paths)| view! { <JobFiles job paths /> })}
         </div>
     }
 }
@@ -75,6 +83,11 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
     Some(match job.state().clone() {
         JobState::Ended(Outcome::Failed(problem)) if problem.over_byte_cap => {
             (problem, &[Remedy::ReviewCost])
+        }
+        JobState::Ended(Outcome::Failed(problem))
+            if problem.reason.as_deref() == Some(STORAGE_REASON) =>
+        {
+            (problem, &[Remedy::ShowStorage])
         }
         JobState::Ended(Outcome::Failed(problem)) if problem.passing || job.spec.sql.is_empty() => {
             (problem, &[Remedy::Rerun])
@@ -116,6 +129,7 @@ fn button(app: App, shown: Memo<Shown>, remedy: Remedy) -> impl IntoView {
         Remedy::Recheck => "Recheck",
         Remedy::ReviewCost => "Review cost…",
         Remedy::Rerun => "Submit again…",
+        Remedy::ShowStorage => LOCAL_STORAGE.label,
     };
     let apply = move || {
         let Some(job) = shown.read_untracked().job() else { return };
@@ -124,6 +138,7 @@ fn button(app: App, shown: Memo<Shown>, remedy: Remedy) -> impl IntoView {
             Remedy::Recheck => app.perform(Recheck { job: job.key.clone() }),
             Remedy::ReviewCost => review_cost(app, &job),
             Remedy::Rerun => rerun(app),
+            Remedy::ShowStorage => LOCAL_STORAGE.run(app),
         }
     };
     view! { <Button label on_click=apply /> }

@@ -8,6 +8,7 @@ mod checkpoint;
 mod compaction;
 mod copy;
 mod recovery;
+mod usage;
 
 use std::rc::Rc;
 

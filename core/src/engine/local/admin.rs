@@ -1,0 +1,43 @@
+//! Local's storage, for the user to see and manage.
+
+use async_trait::async_trait;
+
+use super::Local;
+use crate::{
+    Result, catalog::StorageUsage, engine::StorageAdmin, job::JobHandle, port::DatabaseFile,
+};
+
+#[async_trait(?Send)]
+impl StorageAdmin for Local {
+    async fn usage(&self) -> Result<StorageUsage> {
+        let problem = match self.instance.session(None).await {
+            Ok(session) => session.storage_warning(),
+            Err(error) => Some(error.into()),
+        };
+        let storage = self.instance.storage().await?;
+        if problem.is_none() {
+            // Only then are the blocks of what was dropped counted as free.
+            storage.checkpoint().await?;
+        }
+        Ok(StorageUsage { databases: storage.databases().await?, problem })
+    }
+
+    async fn database_files(&self, path: &str) -> Result<Vec<DatabaseFile>> {
+        self.instance.storage().await?.files(path).await
+    }
+
+    async fn delete_database(&self, path: &str) -> Result<()> {
+        let storage = self.instance.storage().await?;
+        storage.delete(path).await?;
+        if !storage.is_open().await? {
+            self.instance.forget();
+            // If another database was deleted while the main one cannot be opened, that stays so.
+            _ = self.instance.started().await;
+        }
+        Ok(())
+    }
+
+    fn job_files(&self, handle: &JobHandle) -> Vec<DatabaseFile> {
+        self.job(handle).map(|job| job.execution.outputs()).unwrap_or_default()
+    }
+}
