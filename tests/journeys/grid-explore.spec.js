@@ -62,7 +62,7 @@ test("the keyboard alone selects, sums, copies, sorts and arranges", async ({ pa
   await expect(results.footer).toContainText("Copied 4 cells");
   expect((await results.copy("Copy as Markdown")).text).toContain("| id | city |\n| --: | --- |\n| 1 | Oslo |");
   await results.press("Escape ControlOrMeta+Space");
-  expect((await results.copy("Copy as SQL IN list")).text).toBe("('Oslo', 'Lima', NULL)");
+  expect((await results.copy("Copy as SQL IN list")).text).toBe("('Oslo', 'Lima')");
 
   await results.press("ControlOrMeta+Home ArrowUp Enter Enter");
   await expectIds(results, "54321");

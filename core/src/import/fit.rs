@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use arrow_array::{
-    Array, ArrayRef, ListArray, MapArray, RecordBatch, StringArray, StructArray, cast::AsArray,
-};
+use arrow_array::{Array, ArrayRef, RecordBatch, StringArray, StructArray, cast::AsArray};
 use arrow_schema::{DataType, Field};
 
 use crate::{
-    Result,
+    Error, Result,
     engine::Dialect::DuckDb,
     result::{
-        Column, Kind, Zone,
+        Column, Kind, Subtype,
         arrays::{arrow_error, batch_of},
-        text::Printer,
+        nested::map_leaves,
+        text::text_array,
         unique_names,
-        value::{Reader, Value, interval_parts},
+        value::interval_parts,
     },
-    sql::quote_name,
+    sql::{quote_name, quote_text},
 };
 
 /// The types that keep their name, where a column of their kind has it.
@@ -74,24 +73,58 @@ fn listed(names: &[String], types: impl Iterator<Item = String>) -> String {
     names.iter().zip(types).map(entry).collect::<Vec<_>>().join(", ")
 }
 
-/// Whether DuckDB has no type with as many digits.
-fn is_too_wide(kind: &Kind) -> bool {
-    matches!(
-        kind,
-        Kind::Decimal { precision: 39.., .. }
-            | Kind::DateTime { digits: 10.. }
-            | Kind::Instant { digits: 10.. }
-    )
+fn listed_fields(fields: &[Column], path: &str, notes: &mut Vec<String>) -> String {
+    let names = unique_names(fields);
+    let field_type = |(field, name)| sql_type(field, &format!("{path}.{name}"), notes);
+    listed(&names, fields.iter().zip(&names).map(field_type))
+}
+
+/// A union's members, if DuckDB can cast to it from a struct. That cast converts a member only from
+/// text, so a nested member must have its final type already.
+fn union_members(column: &Column) -> Option<&[Column]> {
+    let Some(Subtype::Union(members)) = &column.subtype else { return None };
+    let is_castable = |member: &Column| match (&member.kind, &member.subtype) {
+        (Kind::List(_) | Kind::Struct(_) | Kind::Map(..), _) | (_, Some(Subtype::Union(_))) => {
+            needs_no_cast(member)
+        }
+        _ => true,
+    };
+    members.iter().all(is_castable).then_some(members)
+}
+
+/// The length of each of a column's lists, if its type fixes one that DuckDB allows.
+fn array_size(column: &Column) -> Option<u32> {
+    let (_, size) = column.type_name.strip_suffix(']')?.rsplit_once('[')?;
+    size.parse().ok().filter(|size| (1..100_000).contains(size))
+}
+
+fn needs_no_cast(column: &Column) -> bool {
+    match &column.kind {
+        Kind::List(item) => array_size(column).is_none() && needs_no_cast(item),
+        Kind::Struct(fields) => fields.iter().all(needs_no_cast),
+        Kind::Map(key, value) => needs_no_cast(key) && needs_no_cast(value),
+        Kind::Interval => false,
+        _ => column.subtype.is_none() && !column.type_name.ends_with("HUGEINT"),
+    }
 }
 
 fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
+    if let Some(members) = union_members(column) {
+        return format!("UNION({})", listed_fields(members, path, notes));
+    }
+    if let Some(Subtype::Enum(positions)) = &column.subtype {
+        let mut labels: Vec<_> = positions.iter().collect();
+        labels.sort_by_key(|(_, position)| **position);
+        let labels: Vec<_> = labels.iter().map(|(label, _)| quote_text(label, DuckDb)).collect();
+        return format!("ENUM({})", labels.join(", "));
+    }
     let own = column.type_name.to_uppercase();
     let mut as_text = |why: &str| {
         notes.push(format!("{path} enters as exact text, because {} {why}.", column.type_name));
         "VARCHAR".into()
     };
     match &column.kind {
-        kind if is_too_wide(kind) => as_text("is too wide for DuckDB"),
+        kind if kind.is_very_wide() => as_text("is too wide for DuckDB"),
         Kind::Integer | Kind::DateTime { .. } | Kind::Other if SAME_NAME.contains(&&*own) => own,
         Kind::Boolean => "BOOLEAN".into(),
         Kind::Integer => "BIGINT".into(),
@@ -112,18 +145,14 @@ fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
         Kind::Interval => "INTERVAL".into(),
         Kind::Json | Kind::Geography | Kind::Other => as_text("is no type that Local can store"),
         Kind::Struct(fields) if fields.is_empty() => as_text("has no fields"),
-        Kind::Struct(fields) => {
-            let names = unique_names(fields);
-            let types = fields
-                .iter()
-                .zip(&names)
-                .map(|(f, name)| sql_type(f, &format!("{path}.{name}"), notes));
-            format!("STRUCT({})", listed(&names, types))
-        }
+        Kind::Struct(fields) => format!("STRUCT({})", listed_fields(fields, path, notes)),
         Kind::Range(bound) => {
             format!("STRUCT(start {0}, \"end\" {0})", sql_type(bound, path, notes))
         }
-        Kind::List(item) => format!("{}[]", sql_type(item, path, notes)),
+        Kind::List(item) => {
+            let size = array_size(column).map_or(String::new(), |size| size.to_string());
+            format!("{}[{size}]", sql_type(item, path, notes))
+        }
         Kind::Map(key, value) => {
             format!("MAP({}, {})", sql_type(key, path, notes), sql_type(value, path, notes))
         }
@@ -132,101 +161,57 @@ fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
 
 /// The same rows, in Arrow types that DuckDB casts exactly to those of their [`Target`].
 pub(crate) fn fit_rows(columns: &[Column], rows: &RecordBatch) -> Result<RecordBatch> {
-    batch_of(columns.iter().zip(rows.columns()).map(|(column, array)| fit(column, array)))
+    let arrays = columns.iter().zip(rows.columns());
+    batch_of(arrays.map(|(column, array)| fit(&column.name, column, array)))
 }
 
-fn fit(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
-    let nulls = array.nulls().cloned();
-    let field = |name: &str, array: &dyn Array, nullable| {
-        Arc::new(Field::new(name, array.data_type().clone(), nullable))
-    };
-    let parts = |names: &[&str], columns: &[&Column], array: &StructArray, is_entry: bool| {
-        let arrays = columns.iter().zip(array.columns()).map(|(column, array)| fit(column, array));
-        let arrays = arrays.collect::<Result<Vec<_>>>()?;
-        let fields = names
-            .iter()
-            .zip(&arrays)
-            .enumerate()
-            .map(|(at, (name, a))| field(name, a, at > 0 || !is_entry));
-        StructArray::try_new(fields.collect(), arrays, array.nulls().cloned()).map_err(arrow_error)
-    };
-    Ok(match (&column.kind, array.data_type()) {
-        (kind, data_type) if is_too_wide(kind) || matches!(data_type, DataType::Decimal256(..)) => {
-            texts(column, array)?
+fn fit(name: &str, column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
+    map_leaves(column, array, &mut |column, array| match (&column.kind, array.data_type()) {
+        (_, DataType::Struct(_)) => match union_members(column) {
+            Some(members) => fit_union(name, members, array.as_struct()),
+            None => text_array(column, array),
+        },
+        (kind, data_type)
+            if kind.is_very_wide() || matches!(data_type, DataType::Decimal256(..)) =>
+        {
+            text_array(column, array)
         }
         (Kind::DateTime { .. } | Kind::Instant { .. }, DataType::Decimal128(..)) => {
-            texts(column, array)?
+            text_array(column, array)
         }
         (Kind::DateTime { .. } | Kind::Instant { .. }, DataType::Timestamp(unit, _)) => {
             let zone = matches!(column.kind, Kind::Instant { digits: ..=6 }).then(|| "UTC".into());
             let data = array.to_data().into_builder().data_type(DataType::Timestamp(*unit, zone));
-            arrow_array::make_array(data.build().map_err(arrow_error)?)
+            Ok(arrow_array::make_array(data.build().map_err(arrow_error)?))
         }
-        (Kind::Interval, DataType::Utf8) => {
-            let is_too_fine =
-                |text: &&str| interval_parts(text).is_some_and(|(.., nanos)| nanos % 1000 != 0);
-            if let Some(text) = array.as_string::<i32>().iter().flatten().find(is_too_fine) {
-                return Err(crate::Error::Invalid(format!(
-                    "Column \"{}\" holds the interval {text}, and DuckDB keeps only microseconds.",
-                    column.name
-                )));
-            }
-            // What is not understood goes as it is, for DuckDB to read or to refuse.
-            let respell = |text: &str| match interval_parts(text) {
-                Some((months, days, nanos)) => {
-                    format!("{months} months {days} days {} us", nanos / 1000)
-                }
-                None => text.into(),
-            };
-            Arc::new(
-                array
-                    .as_string::<i32>()
-                    .iter()
-                    .map(|text| text.map(respell))
-                    .collect::<StringArray>(),
-            )
-        }
-        (Kind::Struct(fields), DataType::Struct(_)) if fields.is_empty() => texts(column, array)?,
-        (Kind::Struct(fields), DataType::Struct(_)) => {
-            let names = unique_names(fields);
-            let names: Vec<_> = names.iter().map(String::as_str).collect();
-            Arc::new(parts(&names, &fields.iter().collect::<Vec<_>>(), array.as_struct(), false)?)
-        }
-        (Kind::Range(bound), DataType::Struct(_)) => {
-            Arc::new(parts(&["start", "end"], &[bound, bound], array.as_struct(), false)?)
-        }
-        (Kind::List(item), DataType::List(_)) => {
-            let list = array.as_list::<i32>();
-            let items = fit(item, list.values())?;
-            let list = ListArray::try_new(
-                field("item", &items, true),
-                list.offsets().clone(),
-                items,
-                nulls,
-            );
-            Arc::new(list.map_err(arrow_error)?)
-        }
-        (Kind::Map(key, value), DataType::Map(..)) => {
-            let (map, names) = (array.as_map(), ["key", "value"]);
-            let entries = parts(&names, &[key, value], map.entries(), true)?;
-            let map = MapArray::try_new(
-                field("entries", &entries, false),
-                map.offsets().clone(),
-                entries,
-                nulls,
-                false,
-            );
-            Arc::new(map.map_err(arrow_error)?)
-        }
-        _ => array.clone(),
+        (Kind::Interval, DataType::Utf8) => fit_intervals(name, array.as_string()),
+        _ => Ok(array.clone()),
     })
 }
 
-fn texts(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
-    let (reader, mut printer) = (Reader::new(column, array)?, Printer::new(&Zone::UTC));
-    let text = |row| match reader.get(row) {
-        Value::Null => None,
-        value => Some(printer.string(&value)),
+fn fit_union(name: &str, members: &[Column], union: &StructArray) -> Result<ArrayRef> {
+    let mut arrays = vec![union.column(0).clone()];
+    for (member, array) in members.iter().zip(&union.columns()[1..]) {
+        arrays.push(fit(name, member, array)?);
+    }
+    let names = [String::new()].into_iter().chain(unique_names(members));
+    let field =
+        |(name, array): (String, &ArrayRef)| Field::new(name, array.data_type().clone(), true);
+    let fields = names.zip(&arrays).map(field).collect();
+    Ok(Arc::new(StructArray::try_new(fields, arrays, union.nulls().cloned()).map_err(arrow_error)?))
+}
+
+fn fit_intervals(name: &str, texts: &StringArray) -> Result<ArrayRef> {
+    let respell = |text: &str| match interval_parts(text) {
+        Some((.., nanos)) if nanos % 1000 != 0 => Err(Error::Invalid(format!(
+            "Column \"{name}\" holds the interval {text}, and DuckDB keeps only microseconds."
+        ))),
+        Some((months, days, nanos)) => {
+            Ok(format!("{months} months {days} days {} us", nanos / 1000))
+        }
+        // What is not understood goes as it is, for DuckDB to read or to refuse.
+        None => Ok(text.into()),
     };
-    Ok(Arc::new((0..array.len()).map(text).collect::<StringArray>()))
+    let texts = texts.iter().map(|text| text.map(respell).transpose());
+    Ok(Arc::new(texts.collect::<Result<StringArray>>()?))
 }

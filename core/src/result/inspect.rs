@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Column, Entry, Kind, Node, Zone,
+    Column, Entry, Kind, Node, Subtype, Zone,
     text::Printer,
     value::{Value, json_members},
 };
@@ -92,6 +92,11 @@ impl<'a> Branch<'a> {
             let branch = |(label, column, value)| Self { label, column: Some(column), value, zone };
             (children.map(branch).collect(), count)
         };
+        if let Value::Union(tag, member, row) = self.value
+            && let Some(Subtype::Union(members)) = self.column.and_then(|c| c.subtype.as_ref())
+        {
+            return some(1, &|_| (members[tag].name.clone(), &members[tag], member.get(row)));
+        }
         match (self.value.clone(), self.column.map(|column| &column.kind)) {
             (Value::List(items, rows), Some(Kind::List(item))) => {
                 some(rows.len(), &|at| (at.to_string(), item, items.get(rows.start + at)))

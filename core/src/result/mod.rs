@@ -8,6 +8,7 @@ pub(crate) mod explore;
 pub(crate) mod inspect;
 mod model;
 mod names;
+pub(crate) mod nested;
 mod output;
 mod pages;
 mod schema;
@@ -25,7 +26,7 @@ pub use self::{
     model::*,
     output::{copy, export},
     pages::{Lookup, Progress, Results},
-    schema::{Column, Kind},
+    schema::{Column, Kind, Subtype},
     summary::summarize,
     table::Table,
     text::{Zone, cell_text},

@@ -1,5 +1,7 @@
 //! The engine-neutral schema. It holds no Arrow, so the page can use it.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use serde::{Deserialize, Serialize};
 
 /// A column of a result, or a part of a nested one. Names need not be unique: go by position.
@@ -11,6 +13,9 @@ pub struct Column {
     pub type_name: String,
     /// What its values mean.
     pub kind: Kind,
+    /// What more is known of a column of [`Kind::Text`] or [`Kind::Other`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subtype: Option<Subtype>,
 }
 
 /// What a column's values mean. Each variant lists the only Arrow types that hold it, so engines
@@ -66,14 +71,58 @@ pub enum Kind {
     Struct(Vec<Column>),
     /// `Map`, with its key and value.
     Map(Box<Column>, Box<Column>),
-    /// Any other type, as `Utf8` in the engine's spelling.
+    /// Any other type, as `Utf8` in the engine's spelling, unless its [`Subtype`] says otherwise.
     Other,
+}
+
+/// A type that is shown as text, but is not ordered, compared or stored as text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subtype {
+    /// Labels, each with its position in their order.
+    Enum(Arc<BTreeMap<String, u32>>),
+    /// An integer of any size.
+    BigInteger,
+    /// Zeros and ones.
+    Bits,
+    /// 32 hexadecimal digits in five groups.
+    Uuid,
+    /// An IPv4 or IPv6 address.
+    IpAddress,
+    /// A time of day that is finer than microseconds.
+    Time,
+    /// A time of day with an offset, ordered by its time in UTC.
+    ZonedTime {
+        /// Whether that wraps around at midnight and is all that counts, as in Trino. In DuckDB it
+        /// does not, and the offset breaks ties.
+        wraps: bool,
+    },
+    /// An instant with its own zone or offset.
+    ZonedTimestamp,
+    /// One of these members: a `Struct` of the member's position as `UInt8`, then of each member.
+    Union(Vec<Column>),
+    /// The text of this column's values, which are held as its kind says.
+    TextOf(Box<Column>),
 }
 
 impl Column {
     /// A column.
     pub fn new(name: impl Into<String>, type_name: impl Into<String>, kind: Kind) -> Self {
-        Self { name: name.into(), type_name: type_name.into(), kind }
+        Self { name: name.into(), type_name: type_name.into(), kind, subtype: None }
+    }
+
+    /// The same column, with a subtype.
+    pub fn with_subtype(self, subtype: Subtype) -> Self {
+        Self { subtype: Some(subtype), ..self }
+    }
+
+    /// Whether [`Test::Range`](super::Test::Range) fits.
+    pub fn has_range(&self) -> bool {
+        use Subtype::*;
+        self.kind.has_range()
+            || matches!(
+                self.subtype,
+                Some(BigInteger | IpAddress | Time | ZonedTime { .. } | ZonedTimestamp)
+            )
     }
 
     /// Whether its name says that it tells rows apart, and so measures nothing.
@@ -94,7 +143,17 @@ impl Kind {
         matches!(self, Self::Date | Self::DateTime { .. } | Self::Instant { .. })
     }
 
-    /// Whether [`Test::Range`](super::Test::Range) fits.
+    /// Whether it has more digits than most engines hold: over 38, or over nine of a second.
+    pub(crate) fn is_very_wide(&self) -> bool {
+        matches!(
+            self,
+            Self::Decimal { precision: 39.., .. }
+                | Self::DateTime { digits: 10.. }
+                | Self::Instant { digits: 10.. }
+        )
+    }
+
+    /// Whether [`Test::Range`](super::Test::Range) fits every column of this kind.
     pub fn has_range(&self) -> bool {
         self.is_number()
             || self.is_moment()

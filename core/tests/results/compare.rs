@@ -58,6 +58,57 @@ fn times_compare_whatever_their_unit() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_instant_is_the_same_in_every_zone() {
+    let zoned = |texts: &[&str]| spelled(Subtype::ZonedTimestamp, texts.iter().copied());
+    let berlin = zoned(&[
+        "1970-01-01 01:00:00.000 Europe/Berlin",
+        "1969-12-31 18:30:00.000001 -05:30",
+        "1970-01-01 00:00:00.000 Europe/Berlin",
+        "-0001-12-31 00:00:00 UTC",
+    ]);
+    let utc = instants([0, 1, 0, -62167305600000000]);
+    assert_eq!(sameness(berlin.clone(), utc.clone()), [true, true, false, true]);
+    let lengths = [Some(2), Some(1), Some(1)];
+    assert_eq!(sameness(lists(berlin, &lengths), lists(utc, &lengths)), [true, false, true]);
+
+    // Berlin's clocks showed this time at 00:30 UTC and again at 01:30.
+    let twice = zoned(&["2020-10-25 02:30:00 Europe/Berlin"; 3]);
+    let others =
+        ["2020-10-25 00:30:00 UTC", "2020-10-25 01:30:00 UTC", "2020-10-25 02:30:00 Europe/Berlin"];
+    assert_eq!(sameness(twice, zoned(&others)), [false, false, true]);
+
+    let times = |wraps, texts: [&str; 2]| spelled(Subtype::ZonedTime { wraps }, texts);
+    let left = times(true, ["00:30:00.000+01:00", "12:00:00.000+01:00"]);
+    assert_eq!(sameness(left, times(false, ["23:30:00+00", "12:00:00+00"])), [true, false]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn what_is_kept_as_text_equals_that_text_and_no_other() {
+    for data in [
+        of_kind(Kind::DateTime { digits: 12 }, decimals(12, [1, 2])),
+        of_kind(Kind::Instant { digits: 12 }, decimals(12, [1, 2])),
+        of_kind(Kind::Json, strings([r#"{"a": 1}"#, "2"])),
+        big_numerics(["1", "2"]),
+        spelled(Subtype::ZonedTimestamp, ["2020-01-01 00:00:00 UTC", "2021-01-01 00:00:00 UTC"]),
+    ] {
+        let first = data.texts().remove(0);
+        let kept = strings([first.as_deref(); 2]);
+        let containers: [fn(Data) -> Data; 3] = [
+            |data| data,
+            |data| lists(data, &[Some(1); 2]),
+            |data| lists(structs(vec![data], &[true; 2]), &[Some(1); 2]),
+        ];
+        for within in containers {
+            assert_eq!(sameness(within(data.clone()), within(kept.clone())), [true, false]);
+            assert_eq!(sameness(within(kept.clone()), within(data.clone())), [true, false]);
+        }
+    }
+    let bounds = structs(vec![dates([0]).named("start"), dates([1]).named("end")], &[true]);
+    let range = of_kind(Kind::Range(dates([]).0.into()), bounds.clone());
+    assert_eq!(sameness(range, bounds), [true]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn nested_values_compare_part_by_part() {
     let json = |texts: [&str; 4]| of_kind(Kind::Json, strings(texts));
     let left = json([r#"{"a": 1.50, "b": ["\u0041"]}"#, "9007199254740993", "[1, 2]", "null"]);

@@ -168,3 +168,50 @@ fn a_search_reads_the_values_of_a_struct_and_not_its_names() {
     };
     assert_eq!(["city", r#""b" \c"#, "null", "hidden"].map(found), [1, 1, 0, 0]);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_search_reads_the_values_within_lists_and_maps() {
+    let found = |data: &Data, search: &str| {
+        let view = View { search: search.into(), ..View::default() };
+        arranged(&table(std::slice::from_ref(data)), &view).unwrap().row_count()
+    };
+    let texts = strings([r"C:\temp", r#"say "hi""#]).named("city");
+    let records = lists(structs(vec![texts.clone()], &[true; 2]), &[Some(2)]);
+    for data in [lists(texts.clone(), &[Some(2)]), map(texts, integers([1, 2])), records.clone()] {
+        assert_eq!([r"c:\TEMP", r#"say "hi""#, "city"].map(|it| found(&data, it)), [1, 1, 0]);
+    }
+    assert_eq!(found(&records, r#""city": "say"#), 1);
+    assert_eq!(found(&lists(integers([1, 2]), &[Some(2)]), "[1, 2]"), 1);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn values_that_are_held_as_text_sort_by_what_they_mean() {
+    let zoned = [
+        "2025-01-01 09:00:00 Asia/Tokyo",
+        "2024-12-31 20:00:00 -05:00",
+        "+10000-01-01 00:00:00 UTC",
+    ];
+    for (subtype, texts) in [
+        (Subtype::ZonedTimestamp, zoned),
+        (
+            Subtype::ZonedTime { wraps: true },
+            ["23:00:00-02:00", "02:00:00+00:00", "00:30:00+01:00"],
+        ),
+        (Subtype::IpAddress, ["10.0.0.9", "10.0.0.10", "2001:db8::1"]),
+    ] {
+        let data = spelled(subtype, texts.into_iter().rev());
+        let sorted = arranged(&table(std::slice::from_ref(&data)), &by(first())).unwrap();
+        assert_eq!(column_texts(&sorted, &first()), texts);
+        let from_second = Test::Range { min: Some(texts[1].into()), max: None };
+        assert_eq!(passing(data, from_second, None).unwrap(), [texts[2], texts[1]]);
+    }
+    let day = Test::Equals("2025-01-01".into());
+    let data = spelled(Subtype::ZonedTimestamp, zoned);
+    assert_eq!(passing(data, day, None).unwrap(), zoned[..2]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_nested_value_equals_those_that_are_spelt_otherwise() {
+    let zeros = lists(floats([0.0, -0.0, 1.0]), &[Some(1); 3]);
+    assert_eq!(passing(zeros, Test::Equals("[0.0]".into()), None).unwrap(), ["[0.0]", "[-0.0]"]);
+}

@@ -11,7 +11,10 @@ mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;
 #[cfg(not(target_arch = "wasm32"))]
+mod parquet;
+#[cfg(not(target_arch = "wasm32"))]
 mod properties;
+mod sql_list;
 mod streamed;
 mod tasks;
 mod text;
@@ -112,4 +115,13 @@ pub(crate) fn first() -> ColumnPath {
 
 pub(crate) fn descending() -> View {
     View { sort: vec![SortKey { column: first(), descending: true }], ..View::default() }
+}
+
+/// Runs a script of this folder, which must succeed.
+#[cfg(not(target_arch = "wasm32"))]
+fn run_python(script: &str, argument: impl AsRef<std::ffi::OsStr>) {
+    let python = std::env::var("JOBDECK_PYTHON").unwrap_or("python3".into());
+    let script = format!("{}/tests/results/{script}", env!("CARGO_MANIFEST_DIR"));
+    let status = std::process::Command::new(python).arg(script).arg(argument).status();
+    assert!(status.unwrap().success());
 }

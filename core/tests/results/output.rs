@@ -1,24 +1,19 @@
 //! What reaches the clipboard and each kind of file.
 
-use std::{io::Cursor, path::Path, process::Command};
+use std::{io::Cursor, path::Path};
 
-use arrow_array::{Date32Array, RecordBatch, TimestampSecondArray};
+use arrow_array::Date32Array;
 use calamine::{Data as Stored, Reader, Xlsx};
 use futures::{StreamExt, executor::block_on, stream};
-use jobdeck_core::{Error, engine::Dialect, result::*};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use jobdeck_core::{Error, result::*};
 
+use super::{parquet::read_back as parquet, run_python};
 use crate::support::{Site, tables::*};
 
 fn sheet(table: &Table) -> Vec<Vec<Stored>> {
     let (file, _) = exported(table, ExportFormat::Excel).unwrap();
     let cells = Xlsx::new(Cursor::new(file)).unwrap().worksheet_range("Result").unwrap();
     cells.rows().map(<[Stored]>::to_vec).collect()
-}
-
-fn parquet(table: &Table) -> RecordBatch {
-    let file = bytes::Bytes::from(exported(table, ExportFormat::Parquet).unwrap().0);
-    ParquetRecordBatchReader::try_new(file, 1 << 20).unwrap().next().unwrap().unwrap()
 }
 
 #[test]
@@ -103,6 +98,27 @@ fn excel_has_dates_however_their_column_begins() {
 }
 
 #[test]
+fn a_float_that_a_spreadsheet_would_round_stays_text() {
+    let table = table(&[floats([0.1 + 0.2, 0.3, 1.23456789012345e100, 1e15, f64::MAX])]);
+    let cells = sheet(&table).concat();
+    let text = |text: &str| Stored::String(text.into());
+    assert_eq!(
+        cells[1..],
+        [
+            text("0.30000000000000004"),
+            Stored::Float(0.3),
+            Stored::Float(1.23456789012345e100),
+            Stored::Float(1e15),
+            text("1.7976931348623157e+308")
+        ]
+    );
+    let (_, notes) = exported(&table, ExportFormat::Excel).unwrap();
+    assert_eq!(notes, ["Text cells keep 2 numbers that Excel would round to 15 digits."]);
+    let html = copied(&table, CopyFormat::Cells).html.unwrap();
+    assert!(html.contains("'>0.30000000000000004<") && html.contains("<td>0.3<"), "{html}");
+}
+
+#[test]
 fn a_range_pastes_cell_for_cell() {
     let row = ["a\tb", "c\nd", "say \"hi\"", "=1+1", "<b>'"].map(|text| strings([text]));
     let range = copied(
@@ -143,31 +159,6 @@ fn markdown_shows_text_as_typed() {
 }
 
 #[test]
-fn a_sql_list_is_quoted_for_the_engine() {
-    let texts = table(&[strings([Some("o'\\"), Some("o'\\"), None])]);
-    let list = |dialect| copied_for(dialect, &texts, CopyFormat::SqlList).unwrap().text;
-    assert_eq!(list(Dialect::DuckDb), r"('o''\', NULL)");
-    assert_eq!(list(Dialect::GoogleSql), r"('o\'\\', NULL)");
-    let pairs = copied(&table(&[integers([1, 2]), dates([0, 1])]), CopyFormat::SqlList);
-    assert_eq!(pairs.text, "((1, '1970-01-01'), (2, '1970-01-02'))");
-}
-
-#[test]
-fn a_sql_list_matches_numbers_that_no_bare_literal_does() {
-    let list = |dialect, type_name: &str, mut data: Data| {
-        data.0.type_name = type_name.into();
-        copied_for(dialect, &table(&[data]), CopyFormat::SqlList).unwrap().text
-    };
-    let (odd, wide) = (floats([1e-7, f64::NAN]), decimals(0, [7, 10_i128.pow(20)]));
-    assert_eq!(list(Dialect::GoogleSql, "FLOAT64", odd), "(1e-7, CAST('NaN' AS FLOAT64))");
-    assert_eq!(list(Dialect::Trino, "real", floats([1e-7])), "(CAST('1e-7' AS real))");
-    assert_eq!(
-        list(Dialect::GoogleSql, "NUMERIC", wide),
-        "(7, BIGNUMERIC '100000000000000000000')"
-    );
-}
-
-#[test]
 fn an_export_that_loses_rows_leaves_no_file() {
     let (table, folder) = (table(&[integers(0..10)]), Site::default());
     for format in ExportFormat::ALL {
@@ -182,19 +173,6 @@ fn an_export_that_loses_rows_leaves_no_file() {
         assert_eq!(run(failing.boxed_local()), Err(Error::SignInNeeded));
     }
     assert!(folder.files.borrow().is_empty());
-}
-
-#[test]
-fn parquet_keeps_types_that_it_has_no_name_for() {
-    let seconds = Data::new(Kind::Instant { digits: 0 }, TimestampSecondArray::from(vec![61]));
-    let picos = of_kind(Kind::DateTime { digits: 12 }, decimals(12, [1]));
-    let nested = map(strings(["k"]), structs(vec![seconds.clone(), seconds], &[true]));
-    let batch = parquet(&table(&[picos, nested.clone()]));
-    assert_eq!(
-        cell_text(&strings([""]).0, batch.column(0), 0).unwrap(),
-        "1970-01-01 00:00:00.000000000001"
-    );
-    assert_eq!(cell_text(&nested.0, batch.column(1), 0), nested.texts()[0]);
 }
 
 #[test]
@@ -222,7 +200,5 @@ fn independent_readers_agree() {
         let file = folder.join(format!("{format:?}.{}", format.extension()));
         std::fs::write(file, exported(&table(&columns), format).unwrap().0).unwrap();
     }
-    let python = std::env::var("JOBDECK_PYTHON").unwrap_or("python3".into());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/results/read_exports.py");
-    assert!(Command::new(python).arg(script).arg(folder).status().unwrap().success());
+    run_python("read_exports.py", folder);
 }

@@ -37,7 +37,7 @@ fn local() -> Server {
         ("to_microseconds(9223372036854775807)", "2562047788:00:54.775807"),
         ("'12:00:00.123456789'::TIME_NS", "12:00:00.123456789"),
         ("1.5::VARIANT", "1.5"),
-        ("row(1, 'a'::ENUM('a'))", "(1, a)"),
+        ("row(1, 'a'::ENUM('a'))", r#"{"column_1": 1, "column_2": "a"}"#),
     ];
     Server {
         platform: jobdeck_web::worker::platform(),

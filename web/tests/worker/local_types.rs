@@ -124,3 +124,46 @@ async fn booleans_are_right_in_every_row() {
         assert_eq!([&row[0], &row[2]], [&row[1], &row[3].to_lowercase()]);
     }
 }
+
+#[wasm_bindgen_test]
+async fn a_map_has_its_types_however_its_rows_come() {
+    let tab = Tab::new();
+    let maps = "MAP {'a': true, 'b': false} AS m, MAP {-1::HUGEINT: -3::TINYINT} AS n";
+    tab.run(&format!("CREATE TEMP TABLE t AS SELECT {maps}; PREPARE \"P 1\" AS FROM t")).await;
+    for sql in ["FROM t", "EXECUTE \"p 1\"", "DELETE FROM t RETURNING *"] {
+        assert_eq!(tab.value(sql).await, r#"{"a": true, "b": false}|{"-1": -3}"#, "{sql}");
+    }
+    let histogram = tab.value("SELECT histogram(i % 2 = 0) FROM range(5) t(i)").await;
+    assert_eq!(histogram, r#"{"false": 2, "true": 3}"#);
+
+    let unknown = tab.problem("CALL query('SELECT MAP {1: true}')").await;
+    assert!(unknown.message.contains("cannot hand over its MAP values"), "{unknown:?}");
+}
+
+#[wasm_bindgen_test]
+async fn a_write_that_cannot_be_bound_says_why() {
+    let tab = Tab::new();
+    tab.run("CREATE TEMP TABLE t (a INT); BEGIN").await;
+    let problem = tab.problem("INSERT INTO t VALUES (1) RETURNING nope").await;
+    assert!(problem.message.contains("nope"), "{problem:?}");
+    assert_eq!(tab.value("INSERT INTO t VALUES (2) RETURNING a").await, "2");
+    assert_eq!(tab.value("SELECT count(*) FROM duckdb_prepared_statements()").await, "0");
+}
+
+#[wasm_bindgen_test]
+async fn a_row_without_names_keeps_its_fields() {
+    let sql = "SELECT (MAP {true: 1}, 'a'::ENUM('a'), [INTERVAL 1 DAY]), (1, false)";
+    assert_eq!(
+        Tab::new().value(sql).await,
+        r#"{"column_1": {"true": 1}, "column_2": "a", "column_3": ["1 day"]}|{"column_1": 1, "column_2": false}"#
+    );
+}
+
+#[wasm_bindgen_test]
+async fn a_union_whose_member_is_null_counts_as_null() {
+    let (tab, union) = (Tab::new(), "union_value(a := NULL::INT)");
+    assert_eq!(tab.value(&format!("SELECT {union}, [{union}]")).await, "∅|[null]");
+    // Arrow allows no such key.
+    let problem = tab.problem(&format!("SELECT MAP {{{union}: 1}}")).await;
+    assert!(problem.message.contains("cannot be read"), "{problem:?}");
+}

@@ -4,40 +4,76 @@ use std::sync::Arc;
 
 use arrow_array::{cast::AsArray, types::*, *};
 use arrow_buffer::{BooleanBuffer, OffsetBuffer, i256};
-use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, TimeUnit, UnionFields};
 use serde::Deserialize;
 
 use super::{
+    declared::DeclaredType,
     foreign::{check_foreign, convert_foreign},
     spelling,
 };
-use crate::result::{Column, Kind, cell_text};
+use crate::result::{Column, Kind, Subtype};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
+pub(super) const BOOLEAN: &str = "arrow.bool8";
+
 /// Who wrote an array. DuckDB-WASM departs from Arrow's rules for booleans and intervals.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Writer {
-    DuckDb,
+#[derive(Clone, Copy)]
+pub(super) enum Writer<'a> {
+    /// With the type that it declared for the array, if it was asked.
+    DuckDb(Option<&'a DeclaredType>),
     Unknown,
+}
+
+impl<'a> Writer<'a> {
+    fn declared(self) -> Option<&'a DeclaredType> {
+        if let Self::DuckDb(declared) = self { declared } else { None }
+    }
+
+    /// The writer of a nested array's part.
+    fn of_part(self, position: usize) -> Self {
+        match self {
+            Self::DuckDb(declared) => Self::DuckDb(declared.and_then(|d| d.parts.get(position))),
+            Self::Unknown => Self::Unknown,
+        }
+    }
 }
 
 /// The column that `field` stands for, and its values.
 pub(super) fn convert(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column, ArrayRef)> {
-    if by == Writer::Unknown {
+    let (mut column, array) = convert_values(field, array, by)?;
+    if let Some(declared) = by.declared() {
+        column.type_name.clone_from(&declared.text);
+    }
+    Ok((column, array))
+}
+
+fn convert_values(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column, ArrayRef)> {
+    if matches!(by, Writer::Unknown) {
         check_foreign(array)?;
     }
-    if let Some(converted) = convert_foreign(field, array, by)? {
+    // The key and the value of a map come without their extension types.
+    let extension = extension(field).or_else(|| by.declared()?.extension().map(Into::into));
+    let extension = extension.as_deref();
+    if let Some(converted) = convert_foreign(field, extension, array, by)? {
         return Ok(converted);
     }
     let column = |type_name: &str, kind| Column::new(field.name(), type_name, kind);
-    if let Some((type_name, kind)) = plain(array.data_type()).filter(|_| !is_boolean(field)) {
+    if let Some((type_name, kind)) = plain(array.data_type()).filter(|_| extension != Some(BOOLEAN))
+    {
         return Ok((column(&type_name, kind), array.clone()));
     }
-    let spelled = |type_name, spell: fn(&[u8]) -> Option<String>| {
-        Ok((column(type_name, Kind::Other), spell_each(array, spell)?))
+    let spelled = |type_name, subtype, spell: fn(&[u8]) -> Option<String>| {
+        Ok((column(type_name, Kind::Other).with_subtype(subtype), spell_each(array, spell)?))
     };
-    match (extension(field).as_deref(), array.data_type()) {
+    // The types that are sent as text tell their meaning only in their declaration.
+    let text_column = |type_name| {
+        let (kind, subtype) =
+            by.declared().and_then(DeclaredType::as_text).unwrap_or((Kind::Text, None));
+        Column { subtype, ..column(type_name, kind) }
+    };
+    match (extension, array.data_type()) {
         (_, DataType::Int8) => {
             // DuckDB-WASM 1.32 declares a byte for each value, but packs them as bits.
             let bits = array.as_primitive::<Int8Type>().values().inner().clone();
@@ -52,13 +88,17 @@ pub(super) fn convert(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Co
         (Some("uhugeint"), DataType::FixedSizeBinary(16)) => {
             Ok((column("UHUGEINT", Kind::Integer), wide(array, |bits| i256::from_parts(bits, 0))?))
         }
-        (Some("arrow.uuid"), _) => spelled("UUID", spelling::uuid),
-        (Some("time_tz"), _) => spelled("TIME WITH TIME ZONE", spelling::time_with_zone),
-        (Some("bit"), _) => spelled("BIT", spelling::bits),
-        (Some("bignum"), _) => spelled("BIGNUM", spelling::big_number),
+        (Some("arrow.uuid"), _) => spelled("UUID", Subtype::Uuid, spelling::uuid),
+        (Some("time_tz"), _) => spelled(
+            "TIME WITH TIME ZONE",
+            Subtype::ZonedTime { wraps: false },
+            spelling::time_with_zone,
+        ),
+        (Some("bit"), _) => spelled("BIT", Subtype::Bits, spelling::bits),
+        (Some("bignum"), _) => spelled("BIGNUM", Subtype::BigInteger, spelling::big_number),
         (_, DataType::Binary) => Ok((column("BLOB", Kind::Bytes), array.clone())),
         (Some("arrow.json"), DataType::Utf8) => Ok((column("JSON", Kind::Json), array.clone())),
-        (_, DataType::Utf8) => Ok((column("VARCHAR", Kind::Text), array.clone())),
+        (_, DataType::Utf8) => Ok((text_column("VARCHAR"), array.clone())),
         (_, DataType::Interval(_)) => {
             let values = array.as_primitive_opt::<IntervalMonthDayNanoType>();
             let texts =
@@ -68,7 +108,12 @@ pub(super) fn convert(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Co
         (_, DataType::Dictionary(_, values)) if **values == DataType::Utf8 => {
             let dictionary = array.as_any_dictionary();
             let texts = arrow_select::take::take(dictionary.values(), dictionary.keys(), None)?;
-            Ok((column("ENUM", Kind::Text), texts))
+            Ok((text_column("ENUM"), texts))
+        }
+        (_, DataType::Union(fields, _)) => {
+            let (members, values) = union(fields, array.as_union(), by)?;
+            let type_name = format!("UNION({})", listed(&members));
+            Ok((column(&type_name, Kind::Other).with_subtype(Subtype::Union(members)), values))
         }
         _ => nested(array, by).map(|(type_name, kind, values)| (column(&type_name, kind), values)),
     }
@@ -111,7 +156,7 @@ fn plain(data_type: &DataType) -> Option<(String, Kind)> {
 fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
     let nulls = array.nulls().cloned();
     let list = |item: &Field, items: &ArrayRef, offsets, size: &str| {
-        let (item, items) = unnamed(item, items, by)?;
+        let (item, items) = unnamed(item, items, by.of_part(0))?;
         let values = ListArray::try_new(field("item", &items), offsets, items, nulls.clone())?;
         Ok((format!("{}[{size}]", item.type_name), Kind::List(item), Arc::new(values) as ArrayRef))
     };
@@ -126,16 +171,15 @@ fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
         }
         DataType::Struct(fields) => {
             let parts = fields.iter().zip(array.as_struct().columns());
-            let (columns, arrays): (Vec<_>, Vec<_>) =
-                parts.map(|(field, array)| convert(field, array, by)).collect::<Result<_>>()?;
+            let (columns, arrays) = convert_parts(parts, by)?;
             let fields = columns.iter().zip(&arrays).map(|(c, array)| field(&c.name, array));
             let values = StructArray::try_new(fields.collect(), arrays, nulls)?;
             Ok((format!("STRUCT({})", listed(&columns)), Kind::Struct(columns), Arc::new(values)))
         }
         DataType::Map(..) => {
             let map = array.as_map();
-            let (key, keys) = unnamed(map.entries_fields().0, map.keys(), by)?;
-            let (value, values) = unnamed(map.entries_fields().1, map.values(), by)?;
+            let (key, keys) = unnamed(map.entries_fields().0, map.keys(), by.of_part(0))?;
+            let (value, values) = unnamed(map.entries_fields().1, map.values(), by.of_part(1))?;
             let key_field = Arc::new(Field::new("key", keys.data_type().clone(), false));
             let fields = [key_field, field("value", &values)].into();
             let entries = StructArray::try_new(fields, vec![keys, values], None)?;
@@ -144,19 +188,37 @@ fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
             let type_name = format!("MAP({}, {})", key.type_name, value.type_name);
             Ok((type_name, Kind::Map(key, value), Arc::new(map)))
         }
-        DataType::Union(fields, _) => {
-            let union = array.as_union();
-            let members = fields.iter().map(|(id, field)| convert(field, union.child(id), by));
-            let (columns, arrays): (Vec<_>, Vec<_>) = members.collect::<Result<_>>()?;
-            let text = |row| {
-                let member = fields.iter().position(|(id, _)| id == union.type_id(row))?;
-                cell_text(&columns[member], &arrays[member], union.value_offset(row))
-            };
-            let texts: StringArray = (0..union.len()).map(text).collect();
-            Ok((format!("UNION({})", listed(&columns)), Kind::Other, Arc::new(texts)))
-        }
         _ => Err(unknown(array)),
     }
+}
+
+/// The members, and the values as [`Subtype::Union`] holds them. Arrow's unions have no NULL of
+/// their own: a NULL member stands for it.
+fn union(fields: &UnionFields, union: &UnionArray, by: Writer) -> Result<(Vec<Column>, ArrayRef)> {
+    let parts = fields.iter().map(|(id, field)| (field, union.child(id)));
+    let (members, children) = convert_parts(parts, by)?;
+    let position = |row| fields.iter().position(|(id, _)| id == union.type_id(row)).unwrap_or(0);
+    let tags = UInt8Array::from_iter_values((0..union.len()).map(|row| position(row) as u8));
+    let mut arrays: Vec<ArrayRef> = Vec::new();
+    let mut present = BooleanBuffer::new_unset(union.len());
+    for (tag, child) in children.iter().enumerate() {
+        let place =
+            |row| (usize::from(tags.value(row)) == tag).then(|| union.value_offset(row) as u64);
+        let places: UInt64Array = (0..union.len()).map(place).collect();
+        let values = arrow_select::take::take(child, &places, None)?;
+        present = &present | &BooleanBuffer::collect_bool(values.len(), |row| values.is_valid(row));
+        arrays.push(values);
+    }
+    arrays.insert(0, Arc::new(tags));
+    let fields = arrays.iter().map(|array| field("", array)).collect();
+    Ok((members, Arc::new(StructArray::try_new(fields, arrays, Some(present.into()))?)))
+}
+
+fn convert_parts<'a>(
+    parts: impl Iterator<Item = (&'a FieldRef, &'a ArrayRef)>,
+    by: Writer,
+) -> Result<(Vec<Column>, Vec<ArrayRef>)> {
+    parts.enumerate().map(|(at, (field, array))| convert(field, array, by.of_part(at))).collect()
 }
 
 fn unnamed(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Box<Column>, ArrayRef)> {
@@ -171,10 +233,6 @@ fn field(name: &str, array: &ArrayRef) -> FieldRef {
 fn listed(columns: &[Column]) -> String {
     let entry = |column: &Column| format!("{} {}", column.name, column.type_name).trim().to_owned();
     columns.iter().map(entry).collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn is_boolean(field: &Field) -> bool {
-    field.extension_type_name() == Some("arrow.bool8")
 }
 
 /// The name of an Arrow extension type, or DuckDB's own name for one that is opaque.

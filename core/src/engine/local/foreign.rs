@@ -6,10 +6,10 @@ use arrow_array::{cast::AsArray, types::*, *};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 
-use super::convert::{Writer, convert, is_boolean};
+use super::convert::{BOOLEAN, Writer, convert};
 use crate::{
     calendar::DAY,
-    result::{Column, Kind, arrays::batch_of, cell_text, text::clock_text},
+    result::{Column, Kind, Subtype, arrays::batch_of, cell_text, text::clock_text},
 };
 
 type Result<T> = std::result::Result<T, ArrowError>;
@@ -49,6 +49,7 @@ pub(super) fn check_foreign(array: &ArrayRef) -> Result<()> {
 /// `None` if DuckDB uses the array's type too.
 pub(super) fn convert_foreign(
     field: &Field,
+    extension: Option<&str>,
     array: &ArrayRef,
     by: Writer,
 ) -> Result<Option<(Column, ArrayRef)>> {
@@ -57,7 +58,7 @@ pub(super) fn convert_foreign(
     };
     let familiar: ArrayRef = match *array.data_type() {
         DataType::Null => Arc::new(StringArray::new_null(array.len())),
-        DataType::Int8 if by == Writer::Unknown && is_boolean(field) => {
+        DataType::Int8 if matches!(by, Writer::Unknown) && extension == Some(BOOLEAN) => {
             let values = BooleanArray::from_unary(array.as_primitive::<Int8Type>(), |n| n != 0);
             return known("BOOLEAN", Kind::Boolean, Arc::new(values));
         }
@@ -65,7 +66,7 @@ pub(super) fn convert_foreign(
         DataType::Utf8View => Arc::new(StringArray::from_iter(array.as_string_view())),
         DataType::LargeBinary => Arc::new(BinaryArray::from_iter(array.as_binary::<i64>())),
         DataType::BinaryView => Arc::new(BinaryArray::from_iter(array.as_binary_view())),
-        DataType::FixedSizeBinary(_) if field.extension_type_name().is_none() => {
+        DataType::FixedSizeBinary(_) if extension.is_none() => {
             Arc::new(BinaryArray::from_iter(array.as_fixed_size_binary()))
         }
         DataType::Float16 => {
@@ -81,7 +82,8 @@ pub(super) fn convert_foreign(
             let time = Column::new("", "", Kind::Time);
             let texts: StringArray =
                 (0..array.len()).map(|row| cell_text(&time, array, row)).collect();
-            return known("TIME_NS", Kind::Other, Arc::new(texts));
+            let column = Column::new(field.name(), "TIME_NS", Kind::Other);
+            return Ok(Some((column.with_subtype(Subtype::Time), Arc::new(texts))));
         }
         DataType::Timestamp(unit, Some(_)) if unit != TimeUnit::Microsecond => {
             return known(

@@ -9,6 +9,7 @@ mod backfill;
 mod catalog;
 mod clock;
 mod convert;
+mod declared;
 mod execution;
 mod foreign;
 mod instance;

@@ -13,9 +13,9 @@ use arrow_select::concat::concat_batches;
 
 use super::{
     convert::{Writer::DuckDb, convert},
+    declared::{DeclaredType, Described},
     execution::Execution,
     instance::Session,
-    statement::Described,
 };
 use crate::{Error, Millis, Result, engine::Page, port::Fetched, result::Column};
 
@@ -27,6 +27,8 @@ const PAGE_MILLIS: Millis = 100;
 
 pub(super) struct Stream {
     columns: Rc<[Column]>,
+    /// The columns' types as DuckDB declared them. Empty if it did not.
+    declared: Vec<DeclaredType>,
     /// No rows, in the types that pages have.
     empty: RecordBatch,
     source: Source,
@@ -41,15 +43,11 @@ enum Source {
 
 impl Stream {
     /// The rows that the connection is about to give.
-    pub(super) fn new(schema_message: Vec<u8>, described: Vec<Described>) -> Result<Self> {
+    pub(super) fn new(schema_message: Vec<u8>, described: Described) -> Result<Self> {
         let schema = try_schema_from_ipc_buffer(&schema_message).map_err(unreadable)?;
         let is_enum = |field: &&Field| matches!(field.data_type(), DataType::Dictionary(..));
         if schema.flattened_fields().iter().any(is_enum) {
-            return Err(Error::Invalid(
-                "The statement has run, but DuckDB cannot hand over its ENUM values. Cast them to \
-                 VARCHAR."
-                    .into(),
-            ));
+            return Err(withheld("ENUM"));
         }
         let mut decoder = Box::new(StreamDecoder::new());
         decoder.decode(&mut Buffer::from(schema_message)).map_err(unreadable)?;
@@ -57,26 +55,31 @@ impl Stream {
     }
 
     /// The rows of an Arrow IPC file.
-    pub(super) fn of_file(file: Vec<u8>) -> Result<Self> {
+    pub(super) fn of_file(file: Vec<u8>, described: Described) -> Result<Self> {
         let reader = FileReader::try_new(Cursor::new(file), None).map_err(unreadable)?;
         let schema = reader.schema();
         let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
-        Self::of(&schema, Vec::new(), Source::File(batches))
+        Self::of(&schema, described, Source::File(batches))
     }
 
-    fn of(schema: &Schema, described: Vec<Described>, source: Source) -> Result<Self> {
-        let converted = schema
-            .fields()
-            .iter()
-            .map(|field| convert(field, &new_empty_array(field.data_type()), DuckDb));
+    fn of(schema: &Schema, described: Described, source: Source) -> Result<Self> {
+        let fits = described.types.len() == schema.fields().len();
+        let Described { names, types: declared } =
+            if fits { described } else { Described::default() };
+        if !fits && schema.flattened_fields().into_iter().any(is_ambiguous_map) {
+            return Err(withheld("MAP"));
+        }
+        let converted = schema.fields().iter().enumerate().map(|(at, field)| {
+            convert(field, &new_empty_array(field.data_type()), DuckDb(declared.get(at)))
+        });
         let (mut columns, arrays): (Vec<_>, Vec<_>) =
             converted.collect::<Result<_, _>>().map_err(unreadable)?;
-        if described.len() == columns.len() {
-            described.into_iter().zip(&mut columns).for_each(|(from, to)| from.apply(to));
+        for (column, name) in columns.iter_mut().zip(names) {
+            column.name = name;
         }
         let named = columns.iter().zip(arrays).map(|(column, array)| (&column.name, array, true));
         let empty = RecordBatch::try_from_iter_with_nullable(named).map_err(unreadable)?;
-        Ok(Self { columns: columns.into(), empty, source, rows_read: 0 })
+        Ok(Self { columns: columns.into(), declared, empty, source, rows_read: 0 })
     }
 
     /// Whether these are the rows of a `RETURNING` clause, which have all come already.
@@ -151,10 +154,28 @@ impl Stream {
     }
 
     fn converted(&self, batch: &RecordBatch) -> Result<RecordBatch, ArrowError> {
-        let fields = batch.schema_ref().fields().iter().zip(batch.columns());
-        let arrays = fields.map(|(field, array)| Ok(convert(field, array, DuckDb)?.1));
+        let fields = batch.schema_ref().fields().iter().zip(batch.columns()).enumerate();
+        let arrays = fields.map(|(at, (field, array))| {
+            Ok(convert(field, array, DuckDb(self.declared.get(at)))?.1)
+        });
         RecordBatch::try_new(self.empty.schema(), arrays.collect::<Result<_, ArrowError>>()?)
     }
+}
+
+/// Whether it is a map whose keys or values are of a type that Arrow's schema leaves in doubt, such
+/// as `BOOLEAN` or `TINYINT`.
+fn is_ambiguous_map(field: &Field) -> bool {
+    use DataType::*;
+    let Map(entry, _) = field.data_type() else { return false };
+    let Struct(parts) = entry.data_type() else { return false };
+    parts.iter().any(|part| matches!(part.data_type(), Int8 | Binary | FixedSizeBinary(_)))
+}
+
+fn withheld(type_name: &str) -> Error {
+    Error::Invalid(format!(
+        "The statement has run, but DuckDB cannot hand over its {type_name} values. Cast them to \
+         VARCHAR."
+    ))
 }
 
 fn unreadable(error: ArrowError) -> Error {

@@ -4,7 +4,7 @@ use arrow_array::{RecordBatch, cast::AsArray};
 use serde::Deserialize;
 
 use super::wire::{NamedType, Signature, WireColumn};
-use crate::result::{Column, Kind};
+use crate::result::{Column, Kind, Subtype};
 
 const ZONED: &str = "timestamp with time zone";
 
@@ -26,6 +26,7 @@ pub(super) fn find_instants(wire: &[WireColumn], columns: &mut [Column], first: 
             values.as_string_opt::<i32>().is_some_and(|texts| texts.iter().flatten().all(is_utc));
         if signature.raw_type.as_deref() == Some(ZONED) && all_utc {
             column.kind = Kind::Instant { digits: number(&signature, 0).unwrap_or(3) };
+            column.subtype = None;
         }
     }
 }
@@ -99,7 +100,19 @@ fn column(name: String, signature: &Signature) -> Column {
         Some((base, zone)) => format!("{base}({list}) with {zone}"),
         None => format!("{raw}({list})"),
     };
-    Column { name, type_name, kind }
+    let subtype = if kind == Kind::Other { subtype(raw) } else { None };
+    Column { name, type_name, kind, subtype }
+}
+
+fn subtype(raw: &str) -> Option<Subtype> {
+    Some(match raw {
+        "time" => Subtype::Time,
+        "time with time zone" => Subtype::ZonedTime { wraps: true },
+        ZONED => Subtype::ZonedTimestamp,
+        "uuid" => Subtype::Uuid,
+        "ipaddress" => Subtype::IpAddress,
+        _ => return None,
+    })
 }
 
 fn number(signature: &Signature, index: usize) -> Option<u8> {

@@ -113,7 +113,7 @@ impl<'a, 'w> Rows<'a, 'w> {
         let (text, cut) = self.printer.preview(&cell.get(0), LABEL_CHARS);
         Ok(match cell.get(0) {
             Value::Null => "NULL".into(),
-            Value::Text("" | "NULL") => format!("\"{text}\""),
+            Value::Text("" | "NULL") | Value::Typed("" | "NULL", _) => format!("\"{text}\""),
             _ if cut => text + "…",
             _ => text,
         })

@@ -8,10 +8,12 @@ use serde_json::value::RawValue;
 use crate::{
     calendar::DAY,
     result::{
+        Subtype,
         text::Printer,
         value::{
-            Ticks, Value, interval_length, json_members,
+            Ticks, Value, clock_length, interval_length, json_members,
             key::{push_bytes, push_integer},
+            zoned_time, zoned_timestamp,
         },
     },
 };
@@ -32,11 +34,11 @@ enum Tag {
     /// That of a date or a timestamp.
     Infinity,
     Time,
+    ZonedTime,
     Interval,
     Text,
     Bytes,
     Json,
-    Range,
     List,
     Entries,
     End,
@@ -71,6 +73,13 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
             None => write_bytes(Tag::Text, text.as_bytes(), out),
         },
         Value::Text(text) => write_bytes(Tag::Text, text.as_bytes(), out),
+        Value::Typed(text, Subtype::BigInteger) => write_number(text.as_bytes(), out),
+        Value::Typed(text, subtype) => match picoseconds(text, subtype) {
+            Some((tag, picos)) => write_integer(tag, picos.to_be_bytes(), out),
+            None => write_bytes(Tag::Text, text.as_bytes(), out),
+        },
+        Value::TextOf(..) => write_bytes(Tag::Text, printer.text(value), out),
+        Value::Union(_, member, row) => write(&member.get(row), printer, out),
         Value::Bytes(bytes) => write_bytes(Tag::Bytes, bytes, out),
         Value::Json(text) => {
             out.push(Tag::Json as u8);
@@ -79,9 +88,12 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
                 Err(_) => write_bytes(Tag::Bytes, text.as_bytes(), out),
             }
         }
+        // An engine without ranges holds them as such structs.
         Value::Range(bounds, row) => {
-            out.push(Tag::Range as u8);
-            bounds.iter().for_each(|bound| write(&bound.get(row), printer, out));
+            write_entries(["start", "end"].iter().zip(bounds), out, |(name, bound), out| {
+                write_bytes(Tag::Text, name.as_bytes(), out);
+                write(&bound.get(row), printer, out);
+            });
         }
         Value::List(items, ref rows) => {
             out.push(Tag::List as u8);
@@ -95,6 +107,19 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
         Value::Map(parts, ref rows) => write_entries(rows.clone(), out, |row, out| {
             parts.iter().for_each(|part| write(&part.get(row), printer, out));
         }),
+    }
+}
+
+/// The time that a text stands for. In the hour that a zone repeats, the text does not tell.
+fn picoseconds(text: &str, subtype: &Subtype) -> Option<(Tag, i128)> {
+    match subtype {
+        Subtype::Time => Some((Tag::Time, clock_length(text)?)),
+        Subtype::ZonedTime { .. } => Some((Tag::ZonedTime, zoned_time(text)?.within_day())),
+        Subtype::ZonedTimestamp => {
+            let instant = zoned_timestamp(text).filter(|instant| !instant.is_ambiguous)?;
+            Some((Tag::Moment, instant.picos))
+        }
+        _ => None,
     }
 }
 

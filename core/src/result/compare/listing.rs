@@ -12,9 +12,10 @@ use foldhash::HashMap;
 
 use super::{
     SIDE_NAMES, Tinter,
+    alignment::read_as,
     matching::Entry,
     meaning::Meaning,
-    sides::{Place, Sides, read_as},
+    sides::{Place, Sides},
     tints::Role,
 };
 use crate::{

@@ -1,5 +1,6 @@
 //! Compares two results, which may come from different engines.
 
+mod alignment;
 mod identity;
 mod listing;
 mod matching;
@@ -153,6 +154,7 @@ pub(crate) const SIDE_NAMES: [&str; 2] = ["left", "right"];
 fn is_same_type(left: &Column, right: &Column) -> bool {
     use Kind::{Decimal, List, Map, Other, Range, Struct};
     match (&left.kind, &right.kind) {
+        _ if left.subtype != right.subtype => false,
         (Decimal { precision: a, scale: b, .. }, Decimal { precision, scale, .. }) => {
             (a, b) == (precision, scale)
         }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use arrow_array::{ArrayRef, RecordBatch};
 
-use super::meaning::Meaning;
+use super::{alignment::read_as, meaning::Meaning};
 use crate::{
     Result,
     protocol::Stage,
     result::{
-        Column, ColumnPath, Kind, Pairing, Table, Tolerance, Work,
+        Column, ColumnPath, Pairing, Table, Tolerance, Work,
         arrays::{column_at, effort_of},
         value::{Reader, Value},
     },
@@ -123,13 +123,4 @@ impl Paired {
         let is_quick = self.held_alike && self.arrays[batch].data_type().is_primitive();
         effort_of(&self.arrays[batch]) * if is_quick { 1 } else { 4 }
     }
-}
-
-/// An engine that has no JSON or intervals gives them as text, and then text is all they share.
-pub(super) fn read_as(columns: &[Column; 2]) -> [Column; 2] {
-    let has_text = columns.iter().any(|column| column.kind == Kind::Text);
-    columns.clone().map(|column| match column.kind {
-        Kind::Json | Kind::Interval if has_text => Column { kind: Kind::Text, ..column },
-        _ => column,
-    })
 }

@@ -3,13 +3,14 @@
 use arrow_array::RecordBatch;
 use arrow_buffer::i256;
 use foldhash::HashSet;
+use num_bigint::BigInt;
 
-use super::{PICK_CHARS, digest, search::Needle};
+use super::{PICK_CHARS, digest, keys::encode, search::Needle};
 use crate::{
     Error, Result,
     protocol::Stage,
     result::{
-        Column, Filter, Kind, Pick, Table, Test, View, Work, Zone,
+        Column, Filter, Kind, Pick, Subtype, Table, Test, View, Work, Zone,
         arrays::{array_at, column_at, effort_of},
         leaves,
         text::{Notation, Printer, Span},
@@ -36,6 +37,9 @@ impl Table {
             .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
             .collect();
         let (mut printer, mut matching) = (Printer::new(&zone), Vec::new());
+        for condition in &mut conditions {
+            condition.include_equal_values(&whole, &mut printer, work).await?;
+        }
         for (start, batch) in self.whole_batches() {
             let rows = batch.num_rows();
             let mut keep = vec![view.search.is_empty(); rows];
@@ -83,6 +87,8 @@ enum Check<'a> {
     Contains(Box<Needle>),
     Within(Span),
     TextWithin(Option<&'a str>, Option<&'a str>),
+    BigIntegerWithin(Option<BigInt>, Option<BigInt>),
+    SortKeys { null: bool, keys: HashSet<Vec<u8>> },
     Ordinals { null: bool, ordinals: HashSet<i256> },
     Texts { null: bool, texts: HashSet<&'a [u8]>, digests: HashSet<u64> },
 }
@@ -93,11 +99,34 @@ impl<'a> Condition<'a> {
         let condition = |filter: &'a Filter| {
             let column = column_at(columns, &filter.column)?;
             let reader = Reader::new(&column, &array_at(sample, &filter.column, 0..0)?)?;
-            let check =
-                Check::new(&filter.test, &column, Notation::of(&column.kind, &reader, &zone))?;
+            let check = Check::new(&filter.test, &column, Notation::of(&column, &reader, &zone))?;
             Ok(Self { filter, column, check })
         };
         view.filters.iter().map(condition).collect()
+    }
+
+    /// Widens a choice of texts to every value that equals one of them, as a profile counts them.
+    async fn include_equal_values(
+        &mut self,
+        table: &Table,
+        printer: &mut Printer,
+        work: &mut Work<'_>,
+    ) -> Result<()> {
+        let Check::Texts { null, texts, digests } = &self.check else { return Ok(()) };
+        if !has_several_spellings(&self.column) {
+            return Ok(());
+        }
+        let mut keys = HashSet::default();
+        for part in table.parts(&self.filter.column)? {
+            for value in part.rows().map(|row| part.reader.get(row)) {
+                if is_among(printer.text(&value), texts, digests) {
+                    keys.insert(sort_key(&value));
+                }
+            }
+            work.step(4 * part.effort, Stage::Filtering, 0, table.row_count()).await;
+        }
+        self.check = Check::SortKeys { null: *null, keys };
+        Ok(())
     }
 
     /// Clears `keep` for each row that does not pass.
@@ -123,6 +152,17 @@ impl<'a> Condition<'a> {
                 matches!(reader.get(row), Value::Text(text)
                     if min.is_none_or(|min| text >= min) && max.is_none_or(|max| text <= max))
             }),
+            Check::BigIntegerWithin(min, max) => retain(keep, negated, |row| {
+                let Value::Typed(text, _) = reader.get(row) else { return false };
+                text.parse::<BigInt>().is_ok_and(|number| {
+                    min.as_ref().is_none_or(|min| number >= *min)
+                        && max.as_ref().is_none_or(|max| number <= *max)
+                })
+            }),
+            Check::SortKeys { null, keys } => retain(keep, negated, |row| match reader.get(row) {
+                Value::Null => *null,
+                value => keys.contains(&sort_key(&value)),
+            }),
             Check::Ordinals { null, ordinals } => retain(keep, negated, |row| {
                 reader.get(row).ordinal().map_or(*null, |ordinal| ordinals.contains(&ordinal))
             }),
@@ -131,32 +171,67 @@ impl<'a> Condition<'a> {
                 if let Value::Null = value {
                     return *null;
                 }
-                let text = printer.text(&value);
-                texts.contains(text) || text.len() > PICK_CHARS && digests.contains(&digest(text))
+                is_among(printer.text(&value), texts, digests)
             }),
         }
     }
 }
 
+#[inline]
+fn is_among(text: &[u8], texts: &HashSet<&[u8]>, digests: &HashSet<u64>) -> bool {
+    texts.contains(text) || text.len() > PICK_CHARS && digests.contains(&digest(text))
+}
+
+fn sort_key(value: &Value) -> Vec<u8> {
+    let mut key = Vec::new();
+    encode(value, &mut key);
+    key
+}
+
+/// Whether equal values may differ in their text, as `[0.0]` and `[-0.0]` do.
+fn has_several_spellings(column: &Column) -> bool {
+    match (&column.kind, &column.subtype) {
+        (Kind::Float | Kind::Interval, _) => true,
+        (_, Some(Subtype::ZonedTimestamp | Subtype::ZonedTime { wraps: true })) => true,
+        (Kind::Struct(parts), _) | (_, Some(Subtype::Union(parts))) => {
+            parts.iter().any(has_several_spellings)
+        }
+        (Kind::List(item), _) => has_several_spellings(item),
+        (Kind::Map(key, value), _) => has_several_spellings(key) || has_several_spellings(value),
+        _ => false,
+    }
+}
+
 impl<'a> Check<'a> {
     fn new(test: &'a Test, column: &Column, notation: Option<Notation>) -> Result<Self> {
-        let Column { name, type_name, kind } = column;
+        let Column { name, type_name, kind, subtype } = column;
+        let misfit = |text: &str, hint: &str| {
+            Error::Invalid(format!("\"{text}\" does not fit the column {name}. Write {hint}."))
+        };
         let read = |notation: &Notation, text: &str| {
-            notation.parse(text).ok_or_else(|| {
-                let hint = notation.hint;
-                Error::Invalid(format!("\"{text}\" does not fit the column {name}. Write {hint}."))
-            })
+            notation.parse(text).ok_or_else(|| misfit(text, notation.hint))
+        };
+        let is_big_integer = *subtype == Some(Subtype::BigInteger);
+        let big_integer = |text: Option<&String>| {
+            let parse = |text: &String| text.trim().parse().map_err(|_| misfit(text, "an integer"));
+            text.map(parse).transpose()
         };
         let has_null = |picks: &[Pick]| picks.iter().any(|pick| pick.text.is_none());
         Ok(match (test, &notation) {
             (Test::IsNull, _) => Self::IsNull,
             (Test::Contains(text), _) => Self::Contains(Box::new(Needle::new(text))),
+            (Test::Equals(text), _) if is_big_integer => {
+                Self::BigIntegerWithin(big_integer(Some(text))?, big_integer(Some(text))?)
+            }
+            (Test::Range { min, max }, _) if is_big_integer => {
+                Self::BigIntegerWithin(big_integer(min.as_ref())?, big_integer(max.as_ref())?)
+            }
             (Test::Equals(text), Some(notation)) => Self::Within(read(notation, text)?),
             (Test::Equals(text), None) => {
                 let texts = HashSet::from_iter([text.as_bytes()]);
                 Self::Texts { null: false, texts, digests: HashSet::default() }
             }
-            (Test::Range { .. }, _) if !kind.has_range() => {
+            (Test::Range { .. }, _) if !column.has_range() => {
                 let message = format!("The {type_name} column {name} cannot be filtered by range.");
                 return Err(Error::Invalid(message));
             }
@@ -168,13 +243,13 @@ impl<'a> Check<'a> {
                 Self::Within(min..=max.transpose()?.or(top).map_or(i256::MAX, |span| *span.end()))
             }
             (Test::Range { min, max }, None) => Self::TextWithin(min.as_deref(), max.as_deref()),
-            (Test::OneOf(picks), Some(notation)) => {
+            (Test::OneOf(picks), Some(notation)) if *kind != Kind::Text => {
                 let spans = picks.iter().flat_map(|pick| &pick.text).map(|t| read(notation, t));
                 let spans = spans.collect::<Result<Vec<Span>>>()?;
                 let ordinals = spans.iter().filter(|span| !span.is_empty()).map(|s| *s.start());
                 Self::Ordinals { null: has_null(picks), ordinals: ordinals.collect() }
             }
-            (Test::OneOf(picks), None) => {
+            (Test::OneOf(picks), _) => {
                 let whole = picks.iter().filter(|pick| pick.digest.is_none());
                 Self::Texts {
                     null: has_null(picks),

@@ -107,12 +107,17 @@ const PRESENT: u8 = 1;
 const NULL: u8 = 2;
 
 /// Appends bytes that order as the value does, and that start no other value's bytes. Lists go
-/// item by item and structs field by field, with NULL after everything else.
-fn encode(value: &Value, out: &mut Vec<u8>) {
+/// item by item, structs field by field and unions member by member, with NULL after all else.
+pub(super) fn encode(value: &Value, out: &mut Vec<u8>) {
     out.push(if matches!(value, Value::Null) { NULL } else { PRESENT });
     match value {
         Value::Text(text) | Value::Json(text) => push_bytes(text.as_bytes(), out),
         Value::Bytes(bytes) => push_bytes(bytes, out),
+        Value::Typed(text, subtype) => subtype.push_key(text, out),
+        Value::Union(tag, member, row) => {
+            out.push(*tag as u8);
+            encode(&member.get(*row), out);
+        }
         Value::Range([start, end], row) => {
             match start.get(*row) {
                 Value::Null => out.push(END),

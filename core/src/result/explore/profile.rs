@@ -29,8 +29,8 @@ impl Table {
     ) -> Result<Profile> {
         let sorted = Sorted::new(self, column, zone, work).await?;
         let values = sorted.count_while(0..self.row_count(), |v| !matches!(v, Value::Null))?;
-        let kind = column_at(self.columns(), column)?.kind;
-        let has_bins = kind.has_range() && kind != Kind::Text;
+        let column = column_at(self.columns(), column)?;
+        let has_bins = column.has_range() && column.kind != Kind::Text;
         let ValueList { values: top, matching: distinct } = sorted.commonest(values, TOP_VALUES)?;
         Ok(Profile {
             rows: self.row_count() as u64,
@@ -129,10 +129,11 @@ impl<'a> Sorted<'a> {
         if start == end {
             return Ok(Vec::new());
         }
-        let place = |value: Value| (value.ordinal().unwrap_or_default(), value.float());
+        let place = |value: Value| (value.ordinal(), value.float());
         let edges = match (self.read(start, place)?, self.read(end - 1, place)?) {
             ((_, Some(min)), (_, Some(max))) => float_edges(min, max),
-            ((min, _), (max, _)) => whole_edges(min, max),
+            ((Some(min), _), (Some(max), _)) => whole_edges(min, max),
+            _ => return Ok(Vec::new()),
         };
         let mut bins = Vec::new();
         for edge in edges.into_iter().map(Some).chain([None]) {

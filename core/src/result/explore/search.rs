@@ -16,6 +16,8 @@ pub(super) struct Needle {
     finder: Finder<'static>,
     /// Whether it has letters beyond ASCII, so that those of the cells must be folded too.
     foreign_case: bool,
+    /// Whether it has the punctuation with which nested values are shown, as in `[1, 2]`.
+    has_punctuation: bool,
     folded: Vec<u8>,
 }
 
@@ -25,7 +27,8 @@ impl Needle {
             text.chars().any(|c| !c.is_ascii() && (c.is_lowercase() || c.is_uppercase()));
         let mut folded = Vec::new();
         fold(text.as_bytes(), foreign_case, &mut folded);
-        Self { finder: Finder::new(&folded).into_owned(), foreign_case, folded }
+        let has_punctuation = ["[", "]", "{", "}", ", ", "\":"].iter().any(|it| text.contains(it));
+        Self { finder: Finder::new(&folded).into_owned(), foreign_case, has_punctuation, folded }
     }
 
     /// False if no value of this kind is written with the needle's characters.
@@ -54,12 +57,40 @@ impl Needle {
             return self.mark_texts(texts, found);
         }
         for (row, found) in found.iter_mut().enumerate().filter(|(_, found)| !**found) {
-            let value = reader.get(row);
-            if !matches!(value, Value::Null) {
-                fold(printer.text(&value), self.foreign_case, &mut self.folded);
-                *found = self.finder.find(&self.folded).is_some();
-            }
+            *found = match reader.get(row) {
+                Value::Null => false,
+                value @ (Value::List(..)
+                | Value::Struct(..)
+                | Value::Map(..)
+                | Value::Union(..)) => {
+                    self.finder.needle().is_empty()
+                        || self.is_within(&value, printer)
+                        || self.has_punctuation && self.is_in_text(&value, printer)
+                }
+                value => self.is_in_text(&value, printer),
+            };
         }
+    }
+
+    /// Looks at each value in a nested one as it is: without JSON's escapes, or the fields' names.
+    fn is_within(&mut self, value: &Value, printer: &mut Printer) -> bool {
+        let mut has = |reader: &Reader, row| self.is_within(&reader.get(row), printer);
+        match value {
+            Value::Null => self.is_in("null"),
+            Value::List(items, rows) => rows.clone().any(|row| has(items, row)),
+            Value::Struct(fields, row) => fields.iter().any(|(_, field)| has(field, *row)),
+            Value::Map([keys, values], rows) => {
+                rows.clone().any(|row| has(keys, row) || has(values, row))
+            }
+            Value::Union(_, member, row) => has(member, *row),
+            _ => self.is_in_text(value, printer),
+        }
+    }
+
+    #[inline]
+    fn is_in_text(&mut self, value: &Value, printer: &mut Printer) -> bool {
+        fold(printer.text(value), self.foreign_case, &mut self.folded);
+        self.finder.find(&self.folded).is_some()
     }
 
     /// Searches the cells as the one run of bytes that they are, and only then asks whose a hit is.

@@ -14,6 +14,7 @@ pub enum CopyFormat {
     /// A JSON array with an object for each row.
     Json,
     /// The distinct values as `(1, 2)`, or tuples for several columns, to follow SQL's `IN`.
+    /// NULL is left out.
     SqlList,
 }
 

@@ -48,12 +48,12 @@ pub struct Filter {
 pub enum Test {
     /// NULL.
     IsNull,
-    /// Its text contains this, in any case. Fits every column.
+    /// Its text, or that of a value within it, contains this, in any case. Fits every column.
     Contains(String),
     /// This value. A bare date on a timestamp column means that whole day. Fits every column.
     Equals(String),
     /// Between the two, both included. `None` is open. Fits where
-    /// [`Kind::has_range`](crate::result::Kind::has_range).
+    /// [`Column::has_range`](crate::result::Column::has_range).
     #[allow(missing_docs)]
     Range { min: Option<String>, max: Option<String> },
     /// One of these values from a [`ValueList`](super::ValueList). Fits every column.

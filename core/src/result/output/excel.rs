@@ -5,11 +5,12 @@ use std::{
     sync::mpsc::{Receiver, Sender, channel},
 };
 
+use foldhash::HashMap;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::{
     Encoder, Slice, counted,
-    spreadsheet::{DIGITS, holds_exactly},
+    spreadsheet::{DIGITS, exact_number, is_number},
 };
 use crate::{
     Error, Result,
@@ -30,14 +31,19 @@ const ZIP64_CELLS: u64 = 20_000_000;
 const EPOCH_SERIAL: i64 = 25_569;
 const SERIALS: std::ops::RangeInclusive<i64> = 61..=2_958_465;
 const WIDTH_SAMPLE_ROWS: usize = 100;
+/// The general format rounds a number to this many characters.
+const GENERAL_CHARS: usize = 11;
+/// A number format has at most this many decimals.
+const MAX_DECIMALS: usize = 30;
 
 pub(super) struct Excel {
     book: Workbook,
     written: Receiver<Vec<u8>>,
     output: Vec<u8>,
     sheet: Sheet,
-    /// That of each column, settled by the first rows in which it has values.
-    styles: Vec<Option<Style>>,
+    /// Whether each column's times stay text, settled by the first rows in which it has any.
+    /// A column of microseconds is text throughout, not just in 999 rows of 1,000.
+    times_as_text: Vec<Option<bool>>,
 }
 
 struct Sheet {
@@ -45,12 +51,20 @@ struct Sheet {
     rows: u32,
     printer: Printer,
     text_format: Format,
+    formats: HashMap<Style, Format>,
     long_numbers: u64,
     odd_times: u64,
 }
 
-/// How a column's numbers or dates are shown. `None` keeps its dates and times as text.
-type Style = Option<Format>;
+/// How a number cell is shown. Each cell has the style that shows all of its own value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Style {
+    General,
+    Fixed { decimals: usize },
+    Scientific { decimals: usize },
+    Date,
+    Clock { date: &'static str, has_millis: bool, zone: &'static str },
+}
 
 /// The workbook insists on owning a writer that could go to another thread.
 struct Pipe(Sender<Vec<u8>>);
@@ -99,10 +113,17 @@ impl Excel {
             rows: 0,
             printer: Printer::new(&Zone::UTC),
             text_format: Format::new().set_num_format("@"),
+            formats: HashMap::default(),
             long_numbers: 0,
             odd_times: 0,
         };
-        Ok(Self { book, written, output: Vec::new(), sheet, styles: vec![None; names.len()] })
+        Ok(Self {
+            book,
+            written,
+            output: Vec::new(),
+            sheet,
+            times_as_text: vec![None; names.len()],
+        })
     }
 }
 
@@ -116,19 +137,16 @@ impl Encoder for Excel {
         if sheet.rows == 0 {
             sheet.begin(cells, Some(slice)).map_err(failed)?;
         }
-        for (column, style) in self.styles.iter_mut().enumerate().filter(|(_, s)| s.is_none()) {
-            let values: Vec<_> = values_in(slice, column).filter(Value::is_finite).collect();
-            *style = (!values.is_empty()).then(|| style_of(&values));
+        let unsettled = self.times_as_text.iter_mut().enumerate().filter(|(_, it)| it.is_none());
+        for (column, as_text) in unsettled {
+            let values = values_in(slice, column).filter(Value::is_finite);
+            *as_text = values.map(|v| ticks_of(&v).is_some_and(|t| millis(t).is_none())).max();
         }
         for row in slice.rows() {
             sheet.rows += 1;
-            for (column, (reader, style)) in slice.readers.iter().zip(&self.styles).enumerate() {
-                match sheet.write(
-                    cells,
-                    column as u16,
-                    &reader.get(row),
-                    style.as_ref().and_then(Option::as_ref),
-                ) {
+            for (column, reader) in slice.readers.iter().enumerate() {
+                let time_as_text = self.times_as_text[column] == Some(true);
+                match sheet.write(cells, column as u16, &reader.get(row), time_as_text) {
                     Err(XlsxError::MaxStringLengthExceeded) => {
                         return Err(refusal(&format!(
                             "An Excel cell holds at most 32,767 characters, and {} has more in row {}.",
@@ -169,7 +187,11 @@ impl Sheet {
     fn begin(&mut self, cells: &mut Worksheet, first: Option<&Slice>) -> Result<(), XlsxError> {
         for (column, name) in self.names.iter().enumerate() {
             let values = first.into_iter().flat_map(|slice| values_in(slice, column));
-            let widths = values.take(WIDTH_SAMPLE_ROWS).map(|v| self.printer.text(&v).len());
+            // A time without a fraction leaves room for those further down that have one.
+            let widths = values.take(WIDTH_SAMPLE_ROWS).map(|value| {
+                let is_whole = ticks_of(&value).is_some_and(|ticks| ticks.split().1 == 0);
+                self.printer.text(&value).len() + if is_whole { ".000".len() } else { 0 }
+            });
             let width = widths.chain([name.len()]).max().unwrap_or(0).clamp(8, 60);
             cells.set_column_width(column as u16, width as f64 + 2.0)?;
         }
@@ -182,37 +204,33 @@ impl Sheet {
         cells: &mut Worksheet,
         column: u16,
         value: &Value,
-        style: Option<&Format>,
+        time_as_text: bool,
     ) -> Result<(), XlsxError> {
         let row = self.rows;
         let number = match *value {
             Value::Null => return Ok(()),
             Value::Boolean(value) => return cells.write_boolean(row, column, value).map(drop),
-            // Excel has no infinities, and reads the least floats as zero.
-            Value::Float(float) => Some(float).filter(|float| float.is_normal() || *float == 0.0),
-            // Through its text, so that 0.1 does not become 0.10000000149.
-            Value::Single(_) => {
-                self.printer.string(value).parse().ok().filter(|_| value.is_finite())
-            }
-            Value::Integer(_) | Value::Exact(_) => {
+            // Through its text, so that a 32-bit 0.1 does not become 0.10000000149.
+            _ if is_number(value) => {
                 let text = self.printer.string(value);
-                let number = text.parse().ok().filter(|_| holds_exactly(text.as_bytes()));
-                self.long_numbers += u64::from(number.is_none());
-                number
+                let number = exact_number(&text);
+                self.long_numbers += u64::from(number.is_none() && value.is_finite());
+                number.map(|number| (number, Style::of_number(value, &text)))
             }
             _ if is_time(value) => {
-                let serial = serial(value).filter(|_| style.is_some());
+                let serial = serial(value).filter(|_| !time_as_text);
                 self.odd_times += u64::from(serial.is_none());
-                serial
+                serial.map(|serial| (serial, Style::of_time(value)))
             }
             _ => None,
         };
-        match (number, style) {
-            (Some(number), Some(format)) => {
+        match number {
+            Some((number, Style::General)) => cells.write_number(row, column, number),
+            Some((number, style)) => {
+                let format = self.formats.entry(style).or_insert_with(|| style.format());
                 cells.write_number_with_format(row, column, number, format)
             }
-            (Some(number), None) => cells.write_number(row, column, number),
-            (None, _) => match self.printer.string(value) {
+            None => match self.printer.string(value) {
                 // Excel shows a long cell in the text format as a row of hashes.
                 text if text.len() > 255 => cells.write_string(row, column, text),
                 text => cells.write_string_with_format(row, column, text, &self.text_format),
@@ -231,33 +249,53 @@ fn is_time(value: &Value) -> bool {
     matches!(value, Value::Date(_) | Value::Time(_) | Value::DateTime(_) | Value::Instant(_))
 }
 
-/// The style for a column that starts with these values, none of them NULL.
-fn style_of(values: &[Value]) -> Style {
-    let fractions = || {
-        values.iter().filter_map(|value| match value {
-            Value::Time(ticks) | Value::DateTime(ticks) | Value::Instant(ticks) => Some(*ticks),
-            _ => None,
-        })
-    };
-    // A column of microseconds stays text throughout, not just in 999 rows of 1,000.
-    if fractions().any(|ticks| millis(ticks).is_none()) {
-        return None;
+fn ticks_of(value: &Value) -> Option<Ticks> {
+    match *value {
+        Value::Time(ticks) | Value::DateTime(ticks) | Value::Instant(ticks) => Some(ticks),
+        _ => None,
     }
-    let clock =
-        if fractions().any(|ticks| ticks.split().1 > 0) { "hh:mm:ss.000" } else { "hh:mm:ss" };
-    let pattern = match values.first()? {
-        Value::Exact(exact) if exact.padded && exact.scale > 0 => {
-            format!("0.{}", "0".repeat(exact.scale.min(30).into()))
+}
+
+impl Style {
+    fn of_number(value: &Value, text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, ""));
+        let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        if !exponent.is_empty() || decimals > MAX_DECIMALS {
+            let digits = mantissa.trim_matches(['-', '0', '.']).replace('.', "").len();
+            Self::Scientific { decimals: digits.saturating_sub(1) }
+        } else if value.float().is_some() && text.len() <= GENERAL_CHARS {
+            Self::General
+        } else {
+            Self::Fixed { decimals }
         }
-        // The general format would show 123456789012 with an exponent.
-        value if value.exact().is_some_and(|exact| exact.scale == 0) => "0".into(),
-        Value::Date(_) => "yyyy-mm-dd".into(),
-        Value::Time(_) => clock.into(),
-        Value::DateTime(_) => format!("yyyy-mm-dd {clock}"),
-        Value::Instant(_) => format!("yyyy-mm-dd {clock}\"+00\""),
-        _ => return None,
-    };
-    Some(Format::new().set_num_format(pattern))
+    }
+
+    fn of_time(value: &Value) -> Self {
+        let Some(ticks) = ticks_of(value) else { return Self::Date };
+        Self::Clock {
+            date: if matches!(value, Value::Time(_)) { "" } else { "yyyy-mm-dd " },
+            has_millis: ticks.split().1 > 0,
+            zone: if matches!(value, Value::Instant(_)) { "\"+00\"" } else { "" },
+        }
+    }
+
+    fn format(self) -> Format {
+        let fixed = |decimals| match decimals {
+            0 => "0".into(),
+            _ => format!("0.{}", "0".repeat(decimals)),
+        };
+        let pattern = match self {
+            Self::General => "General".into(),
+            Self::Fixed { decimals } => fixed(decimals),
+            Self::Scientific { decimals } => fixed(decimals) + "E+00",
+            Self::Date => "yyyy-mm-dd".into(),
+            Self::Clock { date, has_millis, zone } => {
+                format!("{date}hh:mm:ss{}{zone}", if has_millis { ".000" } else { "" })
+            }
+        };
+        // A number that is wider than those that its column was sized for would show as hashes.
+        Format::new().set_num_format(pattern).set_shrink()
+    }
 }
 
 /// The milliseconds past the second, if there is nothing finer.

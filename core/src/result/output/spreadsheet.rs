@@ -12,8 +12,12 @@ pub(super) fn is_free_text(value: &Value) -> bool {
     match value {
         Null | Boolean(_) | Integer(_) | Exact(_) | Time(_) => false,
         Float(_) | Single(_) | Date(_) | DateTime(_) | Instant(_) => !value.is_finite(),
-        _ => true,
+        _ => !value.is_exact(),
     }
+}
+
+pub(super) fn is_number(value: &Value) -> bool {
+    value.is_exact() || value.float().is_some()
 }
 
 /// Whether a spreadsheet might evaluate this text. Some trim it first, and some take the signs of
@@ -31,12 +35,13 @@ pub(super) fn looks_like_formula(text: &[u8]) -> bool {
     }
 }
 
-/// Whether a spreadsheet holds an integer or decimal with this text without losing a digit.
-pub(super) fn holds_exactly(text: &[u8]) -> bool {
-    let end = match text.contains(&b'.') {
-        true => text.iter().rposition(|byte| *byte != b'0').map_or(0, |last| last + 1),
-        false => text.len(),
-    };
-    let digits = text[..end].iter().filter(|byte| byte.is_ascii_digit());
-    digits.skip_while(|digit| **digit == b'0').count() <= DIGITS
+/// The number with this text, if a spreadsheet holds it without losing a digit.
+pub(super) fn exact_number(text: &str) -> Option<f64> {
+    let mantissa = text.split_once('e').map_or(text, |(mantissa, _)| mantissa);
+    let mantissa =
+        if mantissa.contains('.') { mantissa.trim_end_matches(['0', '.']) } else { mantissa };
+    let digits = mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|digit| *digit == b'0');
+    // It has no infinities, and reads the least floats as zero.
+    let is_held = |number: &f64| number.is_normal() || *number == 0.0;
+    if digits.count() > DIGITS { None } else { text.parse().ok().filter(is_held) }
 }

@@ -5,7 +5,9 @@
 mod calendar;
 mod parse;
 
-use arrow_array::Array;
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, StringArray};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::de::IgnoredAny;
 
@@ -18,6 +20,7 @@ use super::{
     Column,
     value::{Exact, Reader, Value},
 };
+use crate::Result;
 
 /// The text of one cell, with instants in UTC. `None` is NULL, or a row past the array's end.
 ///
@@ -32,6 +35,19 @@ pub fn cell_text(column: &Column, array: &dyn Array, row: usize) -> Option<Strin
         Value::Null => None,
         value => Some(Printer::new(&Zone::UTC).string(&value)),
     }
+}
+
+/// The text of each cell, with instants in UTC.
+pub(crate) fn text_array(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
+    let (reader, mut printer) = (Reader::new(column, array)?, Printer::new(&Zone::UTC));
+    if reader.texts().is_some() {
+        return Ok(array.clone());
+    }
+    let text = |row| match reader.get(row) {
+        Value::Null => None,
+        value => Some(printer.string(&value)),
+    };
+    Ok(Arc::new((0..array.len()).map(text).collect::<StringArray>()))
 }
 
 /// Writes values as UTF-8 at the end of `out`.
@@ -49,7 +65,11 @@ impl Printer {
 
     /// A value's whole text. It replaces what `out` held.
     pub(crate) fn text<'a>(&'a mut self, value: &Value<'a>) -> &'a [u8] {
-        if let Value::Text(text) | Value::Interval(text) | Value::Json(text) = value {
+        if let Value::Text(text)
+        | Value::Typed(text, _)
+        | Value::Interval(text)
+        | Value::Json(text) = value
+        {
             return text.as_bytes();
         }
         self.out.clear();
@@ -97,7 +117,10 @@ impl Printer {
             Value::Time(ticks) => calendar::write_time(&mut self.out, ticks),
             Value::DateTime(ticks) => calendar::write_moment(&mut self.out, ticks, None),
             Value::Instant(ticks) => calendar::write_moment(&mut self.out, ticks, Some(&self.zone)),
-            Value::Text(text) | Value::Interval(text) | Value::Json(text) => {
+            Value::Text(text)
+            | Value::Typed(text, _)
+            | Value::Interval(text)
+            | Value::Json(text) => {
                 self.push(self.within_limit(text));
             }
             Value::Bytes(bytes) => {
@@ -106,6 +129,7 @@ impl Printer {
             }
             Value::Range(bounds, row) => self.range(bounds, row),
             Value::List(..) | Value::Struct(..) | Value::Map(..) => self.write_json(value),
+            Value::Union(_, held, row) | Value::TextOf(held, row) => self.write(&held.get(row)),
         }
     }
 
@@ -113,7 +137,11 @@ impl Printer {
     pub(crate) fn write_json(&mut self, value: &Value) {
         match value {
             Value::Null => self.push("null"),
-            Value::Boolean(_) | Value::Integer(_) | Value::Exact(_) => self.write(value),
+            Value::Boolean(_) => self.write(value),
+            _ if value.is_exact() => self.write(value),
+            Value::Union(_, held, row) | Value::TextOf(held, row) => {
+                self.write_json(&held.get(*row));
+            }
             Value::Float(_) | Value::Single(_) if value.is_finite() => self.write(value),
             // What is cut short need not be valid, so a preview does not read all of it.
             Value::Json(text) if text.len() > self.room() || is_json(text) => {
@@ -121,7 +149,10 @@ impl Printer {
                 let unbroken = |byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte };
                 self.out.extend(self.within_limit(text).bytes().map(unbroken));
             }
-            Value::Text(text) | Value::Interval(text) | Value::Json(text) => self.json_string(text),
+            Value::Text(text)
+            | Value::Typed(text, _)
+            | Value::Interval(text)
+            | Value::Json(text) => self.json_string(text),
             Value::List(items, rows) => {
                 self.joined(["[", "]"], rows.clone(), |this, row| this.write_json(&items.get(row)));
             }

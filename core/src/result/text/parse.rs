@@ -1,15 +1,15 @@
 //! Reads back what a user types into a filter, exactly.
 
-use std::{ops::RangeInclusive, str::FromStr};
+use std::ops::RangeInclusive;
 
 use arrow_buffer::i256;
 
 use super::Zone;
 use crate::{
-    calendar::{DAY, PICOS, days_of},
+    calendar::{DAY, PICOS},
     result::{
-        Kind,
-        value::{Reader, Ticks, clock_length, float_ordinal, interval_length},
+        Column, Kind, Subtype,
+        value::{Reader, Ticks, clock_length, float_ordinal, interval_length, leading_date},
     },
 };
 
@@ -20,6 +20,7 @@ pub(crate) type Span = RangeInclusive<i256>;
 /// How the values of a column that has ordinals are written.
 pub(crate) struct Notation<'a> {
     kind: &'a Kind,
+    subtype: Option<&'a Subtype>,
     scale: u8,
     single: bool,
     zone: &'a Zone,
@@ -29,7 +30,8 @@ pub(crate) struct Notation<'a> {
 
 impl<'a> Notation<'a> {
     /// `None` if the column's values have no ordinals.
-    pub(crate) fn of(kind: &'a Kind, reader: &Reader, zone: &'a Zone) -> Option<Self> {
+    pub(crate) fn of(column: &'a Column, reader: &Reader, zone: &'a Zone) -> Option<Self> {
+        let (kind, subtype) = (&column.kind, column.subtype.as_ref());
         let hint = match kind {
             Kind::Boolean => "true or false",
             _ if kind.is_number() => "a number such as -1234.5",
@@ -37,12 +39,25 @@ impl<'a> Notation<'a> {
             Kind::Time => "a time such as 23:59:30",
             Kind::DateTime { .. } | Kind::Instant { .. } => "a time such as 2025-12-31 23:59:30",
             Kind::Interval => "an interval such as 2 days 03:00:00",
-            _ => return None,
+            _ => match subtype? {
+                Subtype::Enum(_) => "one of its labels",
+                Subtype::IpAddress => "an address such as 10.0.0.1",
+                Subtype::Time => "a time such as 23:59:30",
+                Subtype::ZonedTime { .. } => "a time such as 23:59:30+01",
+                Subtype::ZonedTimestamp => "a time such as 2025-12-31 23:59:30",
+                _ => return None,
+            },
         };
-        Some(Self { kind, scale: reader.scale(), single: reader.is_single(), zone, hint })
+        let scale = if subtype.is_some() { Ticks::MAX_DIGITS } else { reader.scale() };
+        Some(Self { kind, subtype, scale, single: reader.is_single(), zone, hint })
     }
 
     pub(crate) fn parse(&self, text: &str) -> Option<Span> {
+        match (self.subtype.and_then(|subtype| subtype.ordinal(text)), self.subtype) {
+            (Some(ordinal), _) => return Some(ordinal..=ordinal),
+            (None, None | Some(Subtype::ZonedTimestamp)) => {}
+            (None, Some(_)) => return None,
+        }
         let text = text.trim().to_ascii_lowercase();
         let only = |ordinal: i128| Some(i256::from_i128(ordinal)..=i256::from_i128(ordinal));
         let infinity = ["-infinity", "infinity"].iter().position(|word| *word == text);
@@ -56,7 +71,9 @@ impl<'a> Notation<'a> {
             (Kind::Interval, _) => only(interval_length(&text)?),
             (Kind::Time, _) => clock(&text).map(|picos| self.ticks(picos, picos)),
             (Kind::Date, Some(sign)) => only(sign * i128::from(i32::MAX)),
-            (Kind::Date, None) => only(date(&text).filter(|(_, rest)| rest.is_empty())?.0.into()),
+            (Kind::Date, None) => {
+                only(leading_date(&text).filter(|(_, rest)| rest.is_empty())?.0.into())
+            }
             // Picoseconds have no infinities, and go far beyond those of other units.
             (_, Some(sign)) if self.scale == Ticks::MAX_DIGITS => only(sign * i128::MAX),
             (_, Some(sign)) => only(sign * i128::from(i64::MAX)),
@@ -65,10 +82,10 @@ impl<'a> Notation<'a> {
     }
 
     fn moment(&self, text: &str) -> Option<Span> {
-        let zoned = matches!(self.kind, Kind::Instant { .. });
+        let zoned = !matches!(self.kind, Kind::DateTime { .. });
         let place =
             |wall| i128::from(if zoned { self.zone.instant_of(wall) } else { wall }) * PICOS;
-        let (days, time) = date(text)?;
+        let (days, time) = leading_date(text)?;
         let midnight = days * DAY;
         if time.is_empty() {
             return Some(self.ticks(place(midnight), place(midnight + DAY) - 1));
@@ -98,10 +115,6 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn unsigned<T: FromStr>(text: &str) -> Option<T> {
-    text.parse().ok().filter(|_| is_digits(text))
-}
-
 fn number(text: &str, scale: u8) -> Option<Span> {
     /// No `i256` has more digits.
     const TOO_WIDE: i64 = 78;
@@ -121,17 +134,6 @@ fn number(text: &str, scale: u8) -> Option<Span> {
     let step = if dropped.bytes().all(|digit| digit == b'0') { 0 } else { away };
     let outer = inner.checked_add(i256::from_i128(step)).unwrap_or(inner);
     Some(inner.max(outer)..=inner.min(outer))
-}
-
-/// The days since 1970 of the date that starts `text`, and the rest of the text.
-fn date(text: &str) -> Option<(i64, &str)> {
-    let (date, rest) = text.split_once([' ', 't']).unwrap_or((text, ""));
-    let (year, month_and_day) = date.split_once('-')?;
-    let (month, day) = month_and_day.split_once('-')?;
-    // Nobody who writes `31-12-25` means the year 31.
-    let year = i64::from(unsigned::<u32>(year).filter(|_| year.len() >= 4)?);
-    let (year, rest) = rest.strip_prefix("(bc)").map_or((year, rest), |rest| (1 - year, rest));
-    Some((days_of(year, unsigned(month)?, unsigned(day)?)?, rest.trim()))
 }
 
 /// The picoseconds in a time of day.

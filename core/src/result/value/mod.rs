@@ -4,6 +4,8 @@ mod interval;
 mod json;
 pub(super) mod key;
 mod reader;
+mod subtype;
+mod zoned;
 
 use std::ops::Range;
 
@@ -13,7 +15,9 @@ pub(crate) use self::{
     interval::{clock_length, interval_length, interval_parts},
     json::json_members,
     reader::Reader,
+    zoned::{leading_date, zoned_time, zoned_timestamp},
 };
+use super::Subtype;
 
 /// One value, borrowed from a [`Reader`].
 #[derive(Clone)]
@@ -32,6 +36,8 @@ pub(crate) enum Value<'a> {
     DateTime(Ticks),
     Instant(Ticks),
     Text(&'a str),
+    /// Text that stands for a value with an order of its own.
+    Typed(&'a str, &'a Subtype),
     Interval(&'a str),
     Json(&'a str),
     Bytes(&'a [u8]),
@@ -43,6 +49,10 @@ pub(crate) enum Value<'a> {
     Struct(&'a [(String, Reader)], usize),
     /// The keys and the values, and which of them.
     Map(&'a [Reader; 2], Range<usize>),
+    /// The member's position, its values, and the row in them.
+    Union(usize, &'a Reader, usize),
+    /// The text of the value in this row, whatever its type.
+    TextOf(&'a Reader, usize),
 }
 
 /// The number `units` ÷ 10^`scale`.
@@ -97,8 +107,14 @@ impl Value<'_> {
             Self::Date(days) => days.into(),
             Self::Time(ticks) | Self::DateTime(ticks) | Self::Instant(ticks) => ticks.count,
             Self::Interval(text) => interval_length(text).unwrap_or(i128::MAX),
+            Self::Typed(text, subtype) => return subtype.ordinal(text),
             _ => return None,
         }))
+    }
+
+    /// Whether it is an integer or a decimal, of any size.
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Exact(_) | Self::Typed(_, Subtype::BigInteger))
     }
 
     /// Its value, if it is a float of either width.

@@ -7,7 +7,7 @@ use arrow_schema::{DataType, TimeUnit};
 use super::{Exact, Ticks, Value};
 use crate::{
     Error, Result,
-    result::{Column, Kind, unique_names},
+    result::{Column, Kind, Subtype, unique_names},
 };
 
 /// The values of one array.
@@ -28,6 +28,7 @@ enum Data {
     DateTime(Numbers, u8),
     Instant(Numbers, u8),
     Text(StringArray),
+    Typed(StringArray, Subtype),
     Interval(StringArray),
     Json(StringArray),
     Bytes(BinaryArray),
@@ -35,6 +36,8 @@ enum Data {
     List(Box<Reader>, OffsetBuffer<i32>),
     Struct(Vec<(String, Reader)>),
     Map(Box<[Reader; 2]>, OffsetBuffer<i32>),
+    Union(ScalarBuffer<u8>, Vec<Reader>),
+    TextOf(Box<Reader>),
 }
 
 enum Numbers {
@@ -81,7 +84,12 @@ impl Reader {
             (Kind::Time, _) => ticks().map(|(ticks, digits)| Data::Time(ticks, digits))?,
             (Kind::DateTime { .. }, _) => ticks().map(|(t, digits)| Data::DateTime(t, digits))?,
             (Kind::Instant { .. }, _) => ticks().map(|(t, digits)| Data::Instant(t, digits))?,
-            (Kind::Text | Kind::Geography | Kind::Other, _) => Data::Text(text()?),
+            (Kind::Text | Kind::Geography | Kind::Other, _) => match &column.subtype {
+                None | Some(Subtype::Uuid) => Data::Text(text()?),
+                Some(Subtype::Union(members)) => Self::union(members, array)?,
+                Some(Subtype::TextOf(held)) => Data::TextOf(Box::new(Self::fitting(held, array)?)),
+                Some(subtype) => Data::Typed(text()?, subtype.clone()),
+            },
             (Kind::Interval, _) => Data::Interval(text()?),
             (Kind::Json, _) => Data::Json(text()?),
             (Kind::Bytes, _) => Data::Bytes(array.as_binary_opt()?.clone()),
@@ -110,6 +118,13 @@ impl Reader {
         Some(Self { nulls: array.nulls().filter(|nulls| nulls.null_count() > 0).cloned(), data })
     }
 
+    fn union(members: &[Column], array: &dyn Array) -> Option<Data> {
+        let (tags, arrays) = array.as_struct_opt()?.columns().split_first()?;
+        let readers =
+            members.iter().zip(arrays).map(|(member, array)| Self::fitting(member, array));
+        Some(Data::Union(values::<UInt8Type>(tags)?, readers.collect::<Option<_>>()?))
+    }
+
     /// The value in `row`, which must be within the array.
     #[inline(always)]
     pub(crate) fn get(&self, row: usize) -> Value<'_> {
@@ -132,6 +147,7 @@ impl Reader {
             Data::DateTime(counts, digits) => Value::DateTime(ticks(counts, *digits)),
             Data::Instant(counts, digits) => Value::Instant(ticks(counts, *digits)),
             Data::Text(texts) => Value::Text(texts.value(row)),
+            Data::Typed(texts, subtype) => Value::Typed(texts.value(row), subtype),
             Data::Interval(texts) => Value::Interval(texts.value(row)),
             Data::Json(texts) => Value::Json(texts.value(row)),
             Data::Bytes(values) => Value::Bytes(values.value(row)),
@@ -139,13 +155,21 @@ impl Reader {
             Data::List(items, offsets) => Value::List(items, span(offsets)),
             Data::Struct(fields) => Value::Struct(fields, row),
             Data::Map(entries, offsets) => Value::Map(entries, span(offsets)),
+            Data::Union(tags, members) => {
+                let tag = usize::from(tags[row]);
+                members.get(tag).map_or(Value::Null, |member| Value::Union(tag, member, row))
+            }
+            Data::TextOf(held) => Value::TextOf(held, row),
         }
     }
 
     /// The array, if its values are their own text.
     pub(crate) fn texts(&self) -> Option<&StringArray> {
         match &self.data {
-            Data::Text(texts) | Data::Interval(texts) | Data::Json(texts) => Some(texts),
+            Data::Text(texts)
+            | Data::Typed(texts, _)
+            | Data::Interval(texts)
+            | Data::Json(texts) => Some(texts),
             _ => None,
         }
     }

@@ -26,6 +26,11 @@ impl Data {
         self
     }
 
+    pub fn typed(mut self, type_name: &str) -> Self {
+        self.0.type_name = type_name.into();
+        self
+    }
+
     pub fn texts(&self) -> Vec<Option<String>> {
         (0..self.1.len()).map(|row| cell_text(&self.0, &self.1, row)).collect()
     }
@@ -63,6 +68,19 @@ pub fn strings<'a>(values: impl IntoIterator<Item = impl Into<Option<&'a str>>>)
 
 pub fn of_kind(kind: Kind, Data(column, array): Data) -> Data {
     Data(Column { kind, ..column }, array)
+}
+
+/// Values in an engine's own spelling.
+pub fn spelled<'a>(subtype: Subtype, values: impl IntoIterator<Item = &'a str>) -> Data {
+    let Data(column, array) = of_kind(Kind::Other, strings(values));
+    Data(column.with_subtype(subtype), array)
+}
+
+/// BigQuery's BIGNUMERIC, from the digits of its units.
+pub fn big_numerics<'a>(units: impl IntoIterator<Item = &'a str>) -> Data {
+    let units = Decimal256Array::from_iter(units.into_iter().map(i256::from_string));
+    let kind = Kind::Decimal { precision: 76, scale: 38, padded: false };
+    Data::new(kind, units.with_precision_and_scale(76, 38).unwrap())
 }
 
 pub fn dates(days: impl IntoIterator<Item = i32>) -> Data {

@@ -6,7 +6,7 @@ use crate::{
         Zone,
         output::{
             Encoder, Slice,
-            spreadsheet::{holds_exactly, is_free_text},
+            spreadsheet::{exact_number, is_free_text, is_number},
         },
         text::Printer,
         value::Value,
@@ -34,7 +34,7 @@ impl Html {
         for value in values {
             let text = self.printer.string(&value);
             let stays_text = match value {
-                Value::Integer(_) | Value::Exact(_) => !holds_exactly(text.as_bytes()),
+                _ if is_number(&value) => exact_number(&text).is_none(),
                 Value::Time(ticks) | Value::DateTime(ticks) if ticks.split().1 > 0 => true,
                 Value::Instant(_) => true,
                 _ => is_free_text(&value),

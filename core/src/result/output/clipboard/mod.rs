@@ -1,6 +1,7 @@
 //! A selection as clipboard text.
 
 mod html;
+mod literal;
 mod markdown;
 mod sql_list;
 
@@ -46,7 +47,7 @@ pub async fn copy(
         CopyFormat::CellsWithHeaders => range(&names),
         CopyFormat::Markdown => vec![Box::new(Markdown::new(columns, zone))],
         CopyFormat::Json => vec![Box::new(JsonRows::array(&unique_names(columns), zone))],
-        CopyFormat::SqlList => vec![Box::new(SqlList::new(columns, dialect, zone))],
+        CopyFormat::SqlList => vec![Box::new(SqlList::new(columns, dialect))],
     };
     let mut cells = 0;
     let write = async |slice: &Slice| {

@@ -2,61 +2,35 @@
 
 use foldhash::HashSet;
 
+use super::literal::Literals;
 use crate::{
-    Result,
+    Error, Result,
     engine::Dialect,
     result::{
-        Column, Zone,
-        output::{Encoder, Slice, spreadsheet::holds_exactly},
-        text::Printer,
+        Column,
+        output::{Encoder, Slice},
         value::Value,
     },
-    sql::quote_text,
 };
 
-/// Dates and times are plain strings, which every engine but Trino reads as the type that it
-/// compares with.
+/// NULL is left out: `IN` never finds it, and with it `NOT IN` finds nothing.
 pub(super) struct SqlList<'a> {
     columns: &'a [Column],
     out: Vec<u8>,
-    printer: Printer,
-    dialect: Dialect,
+    literals: Literals,
+    /// Within a row, DuckDB takes NULL for a value like any other.
+    matches_nulls: bool,
     seen: HashSet<String>,
 }
 
 impl<'a> SqlList<'a> {
-    pub(super) fn new(columns: &'a [Column], dialect: Dialect, zone: &Zone) -> Self {
+    pub(super) fn new(columns: &'a [Column], dialect: Dialect) -> Self {
         Self {
             columns,
             out: b"(".into(),
-            printer: Printer::new(zone),
-            dialect,
+            literals: Literals::new(dialect),
+            matches_nulls: dialect == Dialect::DuckDb && columns.len() > 1,
             seen: HashSet::default(),
-        }
-    }
-
-    fn literal(&mut self, value: &Value, type_name: &str) -> String {
-        let is_narrow =
-            || ["REAL", "FLOAT"].iter().any(|name| type_name.eq_ignore_ascii_case(name));
-        let text = self.printer.string(value);
-        match (value, self.dialect) {
-            (Value::Null, _) => "NULL".into(),
-            (Value::Boolean(_), _) => text.to_uppercase(),
-            // There a bare number is an INT64 or a FLOAT64, and might fit neither.
-            (Value::Exact(_), Dialect::GoogleSql) if !holds_exactly(text.as_bytes()) => {
-                format!("BIGNUMERIC '{text}'")
-            }
-            (Value::Integer(_) | Value::Exact(_), _) => text,
-            (Value::Float(_), _) if value.is_finite() && !is_narrow() => text,
-            // A bare `1e-7` is a double, which no 32-bit float equals.
-            (Value::Float(_) | Value::Single(_), _) => format!("CAST('{text}' AS {type_name})"),
-            (Value::Bytes(_), _) => format!("FROM_BASE64('{text}')"),
-            (Value::Date(_), Dialect::Trino) => format!("DATE '{text}'"),
-            (Value::Time(_), Dialect::Trino) => format!("TIME '{text}'"),
-            (Value::DateTime(_) | Value::Instant(_), Dialect::Trino) => {
-                format!("TIMESTAMP '{text}'")
-            }
-            _ => quote_text(&text, self.dialect),
         }
     }
 }
@@ -64,18 +38,18 @@ impl<'a> SqlList<'a> {
 impl Encoder for SqlList<'_> {
     fn write(&mut self, slice: &Slice) -> Result<()> {
         for row in slice.rows() {
-            let values: Vec<_> = (slice.readers.iter().zip(self.columns))
-                .map(|(reader, column)| self.literal(&reader.get(row), &column.type_name))
-                .collect();
-            let item = if let [one] = &values[..] {
-                one.clone()
-            } else {
-                format!("({})", values.join(", "))
-            };
+            let values = slice.readers.iter().map(|reader| reader.get(row));
+            if !self.matches_nulls && values.clone().any(|value| matches!(value, Value::Null)) {
+                continue;
+            }
+            let literals = values.zip(self.columns).map(|(v, column)| self.literals.of(&v, column));
+            let item = literals.collect::<Vec<_>>().join(", ");
+            let item = if self.columns.len() == 1 { item } else { format!("({item})") };
             if !self.seen.contains(&item) {
-                self.out.extend(
-                    if self.seen.is_empty() { "" } else { ", " }.bytes().chain(item.bytes()),
-                );
+                if !self.seen.is_empty() {
+                    self.out.extend(b", ");
+                }
+                self.out.extend(item.bytes());
                 self.seen.insert(item);
             }
         }
@@ -83,6 +57,10 @@ impl Encoder for SqlList<'_> {
     }
 
     fn finish(&mut self) -> Result<Vec<String>> {
+        if self.seen.is_empty() {
+            let message = "There is nothing to list, since IN never matches NULL. Use IS NULL.";
+            return Err(Error::Invalid(message.into()));
+        }
         self.out.push(b')');
         Ok(Vec::new())
     }

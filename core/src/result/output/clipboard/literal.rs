@@ -1,0 +1,162 @@
+//! A value as the SQL that an engine reads back as that very value.
+
+use std::fmt::Write;
+
+use crate::{
+    calendar::{DAY, date_of},
+    engine::Dialect::{self, *},
+    result::{
+        Column, Kind, Subtype, Zone,
+        text::{Printer, clock_text},
+        value::{Exact, Value, interval_parts},
+    },
+    sql::{quote_name, quote_text},
+};
+
+pub(super) struct Literals {
+    dialect: Dialect,
+    /// In UTC, since not every engine reads the offsets that some zones have had.
+    printer: Printer,
+}
+
+impl Literals {
+    pub(super) fn new(dialect: Dialect) -> Self {
+        Self { dialect, printer: Printer::new(&Zone::UTC) }
+    }
+
+    pub(super) fn of(&mut self, value: &Value, column: &Column) -> String {
+        match (value, &column.kind, &column.subtype) {
+            (Value::List(items, rows), Kind::List(item), _) => {
+                let items = self.list(rows.clone().map(|row| items.get(row)), item);
+                match self.dialect {
+                    DuckDb | GoogleSql => format!("[{items}]"),
+                    Trino | Standard => format!("ARRAY[{items}]"),
+                }
+            }
+            (Value::Struct(fields, row), Kind::Struct(columns), _) => {
+                let values = fields.iter().map(|(_, field)| field.get(*row));
+                self.row(values.zip(columns))
+            }
+            (Value::Map([keys, values], rows), Kind::Map(key, value), _) => {
+                let keys = self.list(rows.clone().map(|row| keys.get(row)), key);
+                let values = self.list(rows.clone().map(|row| values.get(row)), value);
+                let array = if self.dialect == DuckDb { "" } else { "ARRAY" };
+                format!("MAP({array}[{keys}], {array}[{values}])")
+            }
+            (&Value::Union(tag, reader, row), _, Some(Subtype::Union(members))) => {
+                let name = quote_name(&members[tag].name, self.dialect);
+                let member = self.of(&reader.get(row), &members[tag]);
+                format!("CAST(union_value({name} := {member}) AS {})", column.type_name)
+            }
+            _ => self.scalar(value, column),
+        }
+    }
+
+    fn list<'a>(&mut self, values: impl Iterator<Item = Value<'a>>, column: &Column) -> String {
+        values.map(|value| self.of(&value, column)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn row<'a>(&mut self, fields: impl Iterator<Item = (Value<'a>, &'a Column)>) -> String {
+        let fields: Vec<_> = fields.map(|(value, column)| self.of(&value, column)).collect();
+        let word = if self.dialect == GoogleSql { "STRUCT" } else { "ROW" };
+        format!("{word}({})", fields.join(", "))
+    }
+
+    fn scalar(&mut self, value: &Value, column: &Column) -> String {
+        let (text, type_name) = (self.printer.string(value), &*column.type_name);
+        let cast = || format!("CAST({} AS {type_name})", self.string(&text));
+        let typed = |type_name: &str| format!("{type_name} {}", self.string(&text));
+        let is_narrow = ["REAL", "FLOAT"].iter().any(|name| type_name.eq_ignore_ascii_case(name));
+        match (value, self.dialect) {
+            (Value::Null, _) => "NULL".into(),
+            (Value::Boolean(_), _) => text.to_uppercase(),
+            // There any other bare number is a FLOAT64.
+            (Value::Exact(exact), GoogleSql) if text.parse::<i64>().is_err() => {
+                typed(if exact.scale > 9 { "BIGNUMERIC" } else { "NUMERIC" })
+            }
+            (Value::Exact(_), GoogleSql) | (Value::Integer(_), _) => text,
+            // DuckDB compares its widest unsigned type with a signed one as doubles.
+            (Value::Exact(exact), _) if is_long(exact) || type_name == "UHUGEINT" => cast(),
+            (Value::Exact(_), _) => text,
+            // Without an exponent it is a decimal, which need not convert to the nearest double.
+            (Value::Float(_), _) if value.is_finite() && !is_narrow => {
+                if self.dialect == GoogleSql || text.contains('e') { text } else { text + "e0" }
+            }
+            (Value::Float(_) | Value::Single(_), _) => cast(),
+            (Value::Bytes(bytes), Standard) => {
+                let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+                format!("X'{hex}'")
+            }
+            (Value::Bytes(_), _) => format!("FROM_BASE64('{text}')"),
+            (Value::Date(_), _) => self.moment("DATE", value, &text),
+            (Value::Time(_), _) => typed("TIME"),
+            (Value::DateTime(_), GoogleSql) => typed("DATETIME"),
+            (Value::DateTime(_), DuckDb) if type_name.starts_with("TIMESTAMP_") => typed(type_name),
+            (Value::Instant(_), DuckDb) => typed("TIMESTAMPTZ"),
+            (Value::DateTime(_) | Value::Instant(_), _) => self.moment("TIMESTAMP", value, &text),
+            (Value::Interval(text), _) => self.interval(text, type_name),
+            (Value::Json(_), GoogleSql | Trino) => typed("JSON"),
+            (Value::Range(..), _) => typed(type_name),
+            (_, DuckDb | Trino) if column.kind == Kind::Other && column.subtype.is_some() => cast(),
+            _ => self.string(&text),
+        }
+    }
+
+    /// Control characters are spelt out: an editor changes line breaks, and NUL ends a statement.
+    fn string(&self, text: &str) -> String {
+        let is_unsafe = |c: char| c.is_ascii_control() && c != '\t';
+        if self.dialect == GoogleSql || !text.contains(is_unsafe) {
+            return quote_text(text, self.dialect);
+        }
+        let mut joined = String::new();
+        for piece in text.split_inclusive(is_unsafe) {
+            joined += if joined.is_empty() { "" } else { " || " };
+            joined += &quote_text(piece.trim_end_matches(is_unsafe), self.dialect);
+            if let Some(control) = piece.chars().next_back().filter(|c| is_unsafe(*c)) {
+                _ = write!(joined, " || chr({})", u32::from(control));
+            }
+        }
+        joined
+    }
+
+    /// Trino counts years before 1 as ISO 8601 does.
+    fn moment(&self, type_name: &str, value: &Value, text: &str) -> String {
+        let days = match *value {
+            Value::Date(days) => days.into(),
+            Value::DateTime(ticks) | Value::Instant(ticks) => ticks.split().0.div_euclid(DAY),
+            _ => 0,
+        };
+        match text.split_once(" (BC)").filter(|_| self.dialect == Trino) {
+            Some((_, time)) => {
+                let (year, month, day) = date_of(days);
+                let sign = if year < 0 { "-" } else { "" };
+                format!("{type_name} '{sign}{:04}-{month:02}-{day:02}{time}'", year.abs())
+            }
+            None => format!("{type_name} '{text}'"),
+        }
+    }
+
+    fn interval(&self, text: &str, type_name: &str) -> String {
+        let Some((months, days, nanos)) = interval_parts(text) else { return self.string(text) };
+        let sign = if months < 0 || days < 0 || nanos < 0 { "-" } else { "" };
+        // Dremio allows two digits for the first field unless it is told of more.
+        let width = if self.dialect == Standard { "(9)" } else { "" };
+        match self.dialect {
+            DuckDb => format!("INTERVAL '{text}'"),
+            GoogleSql => format!("INTERVAL '{text}' YEAR TO SECOND"),
+            _ if type_name.to_uppercase().contains("YEAR") => {
+                let (years, months) = (months.abs() / 12, months.abs() % 12);
+                format!("INTERVAL {sign}'{years}-{months}' YEAR{width} TO MONTH")
+            }
+            _ => {
+                let clock = clock_text(nanos.unsigned_abs() as u64, 9);
+                format!("INTERVAL {sign}'{} {clock}' DAY{width} TO SECOND", days.abs())
+            }
+        }
+    }
+}
+
+/// Whether some engine would refuse it as a bare number, or read it as a double.
+fn is_long(exact: &Exact) -> bool {
+    exact.scale > 18 || exact.units.to_i128().is_none_or(|units| i64::try_from(units).is_err())
+}
