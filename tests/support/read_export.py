@@ -36,8 +36,13 @@ def excel_value(cell):
 
 
 def read_excel(file, first):
-    names, *rows = ([excel_value(cell) for cell in row] for row in openpyxl.load_workbook(file).active)
-    return {"names": names, "count": len(rows), "rows": rows[first:]}
+    header, *rows = openpyxl.load_workbook(file).active
+    return {
+        "names": [excel_value(cell) for cell in header],
+        "count": len(rows),
+        "rows": [[excel_value(cell) for cell in row] for row in rows[first:]],
+        "formats": [[cell.number_format for cell in row] for row in rows[first:]],
+    }
 
 
 def main(kind, path, first):

@@ -6,6 +6,7 @@
 mod cases;
 mod local_conformance;
 mod local_jobs;
+mod local_oracle;
 mod local_types;
 mod ports;
 mod tab;
