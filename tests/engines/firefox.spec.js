@@ -47,6 +47,16 @@ test("Firefox runs jobs, reaches row 3,000,000, imports, reloads and exports", a
     await expect.poll(app.cells).toContain("00501");
   });
 
+  await test.step("a dropped table gives its space back", async () => {
+    const size = () => app.page.evaluate(async () => (await (await (await navigator.storage.getDirectory()).getFileHandle("jobdeck.duckdb")).getFile()).size);
+    await app.submit("Local", "CREATE TABLE big AS SELECT hash(range) FROM range(3000000); CREATE TABLE after AS FROM zipcodes; SELECT 'made'");
+    await expect.poll(app.cells).toEqual(["made"]);
+    expect(await size()).toBeGreaterThan(24_000_000);
+    await app.submit("Local", "DROP TABLE big; SELECT 'dropped'");
+    await expect.poll(app.cells).toEqual(["dropped"]);
+    expect(await size()).toBeLessThan(8_000_000);
+  });
+
   await test.step("a job, its text and the table outlast a reload", async () => {
     const sql = "SELECT 1 -- fake: run_ms=4000 rows=2";
     await app.submit("Warehouse", sql);

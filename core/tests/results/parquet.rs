@@ -86,7 +86,13 @@ fn uuids_and_json_keep_their_types_at_any_depth() {
     let json = of_kind(Kind::Json, strings(["[1]"]));
     let nested =
         map(uuid.clone(), lists(structs(vec![integers([1]), json.clone()], &[true]), &[Some(1)]));
-    let file = open(exported(&table(&[json, nested, uuid]), ExportFormat::Parquet).unwrap().0);
+    let bytes = exported(&table(&[json, nested, uuid]), ExportFormat::Parquet).unwrap().0;
+    let imported = crate::import::load("a.parquet", bytes.clone()).unwrap();
+    assert!(
+        imported.columns.contains("MAP(UUID, ") && imported.columns.ends_with(" UUID"),
+        "{imported:?}"
+    );
+    let file = open(bytes);
     let types = file.parquet_schema().columns().iter().map(|leaf| leaf.logical_type_ref().cloned());
     let (json, uuid) = (Some(LogicalType::Json), Some(LogicalType::Uuid));
     assert_eq!(Vec::from_iter(types), [json.clone(), uuid.clone(), None, json, uuid]);

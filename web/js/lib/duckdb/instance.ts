@@ -1,7 +1,7 @@
 import type { Reply, Request, Setup } from "./calls";
 import { Link } from "./link";
 
-const bundled = (file: string) => new URL(file, import.meta.url).href;
+const bundled = (file: string) => new URL(file, import.meta.url);
 
 /** One DuckDB in a worker of its own. */
 export class Instance extends Link {
@@ -18,7 +18,7 @@ export class Instance extends Link {
       this.stop(event.message ?? "its script could not be loaded");
     });
     this.ended.addEventListener("abort", () => this.#worker.terminate());
-    const setup: Setup = { binary: bundled("duckdb-eh.wasm"), sample: bundled("birdstrikes.csv"), extensions };
+    const setup: Setup = { binary: bundled("duckdb-eh.wasm").href, sample: bundled("birdstrikes.csv").href, extensions };
     this.#worker.postMessage(setup);
   }
 

@@ -5,7 +5,7 @@ mod cursor;
 mod footer;
 mod pages;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
@@ -41,9 +41,10 @@ pub(super) async fn read(input: &Input, sink: &mut dyn Sink) -> Result<Vec<Strin
     let empty = RecordBatch::new_empty(Arc::new(arrow_schema(stored).map_err(damaged)?));
     sink.start(&input.known_types(&empty)?.0).await?;
 
-    let has_int96 = stored.columns().iter().any(is_int96);
+    let has_int96 = stored.columns().iter().any(|leaf| leaf.physical_type() == Stored::INT96);
     let notes = has_int96.then(|| "Timestamps stored as INT96 are read to the microsecond.".into());
-    let (notes, hint) = (Vec::from_iter(notes), has_int96.then(|| empty.schema_ref().fields()));
+    let notes = Vec::from_iter(notes);
+    let hint = Some(empty.schema_ref().fields());
     let levels =
         parquet_to_arrow_field_levels(stored, ProjectionMask::all(), hint).map_err(damaged)?;
     let mut rows_read = 0;
@@ -92,37 +93,34 @@ fn batch_rows(stored: &SchemaDescriptor) -> Option<usize> {
 fn arrow_schema(stored: &SchemaDescriptor) -> Parsed<Schema> {
     let mut leaves = stored.columns().iter();
     let schema = parquet_to_arrow_schema(stored, None)?;
-    let fields =
-        schema.fields.iter().zip(stored.root_schema().get_fields()).map(|(field, stored)| {
-            let is_uuid = stored.get_basic_info().logical_type_ref() == Some(&LogicalType::Uuid);
-            let name =
-                is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
-            Arc::unwrap_or_clone(int96_as_micros(field, &mut leaves))
-                .with_metadata(std::collections::HashMap::from_iter(name))
-        });
+    let fields = schema.fields.iter().map(|field| with_leaf_types(field, &mut leaves));
     Ok(Schema::new(fields.collect::<Vec<_>>()))
 }
 
-/// Spark and Hive store timestamps as INT96. Read as nanoseconds, 9999-12-31 would wrap around.
-fn int96_as_micros(field: &FieldRef, leaves: &mut std::slice::Iter<ColumnDescPtr>) -> FieldRef {
+/// `field` with the types that its stored columns call for, at any depth.
+fn with_leaf_types(field: &FieldRef, leaves: &mut std::slice::Iter<ColumnDescPtr>) -> FieldRef {
+    let field = (**field).clone().with_metadata(HashMap::new());
     let data_type = match field.data_type() {
         DataType::Struct(fields) => {
-            DataType::Struct(fields.iter().map(|field| int96_as_micros(field, leaves)).collect())
+            DataType::Struct(fields.iter().map(|field| with_leaf_types(field, leaves)).collect())
         }
-        DataType::List(item) => DataType::List(int96_as_micros(item, leaves)),
+        DataType::List(item) => DataType::List(with_leaf_types(item, leaves)),
         DataType::Map(entry, is_sorted) => {
-            DataType::Map(int96_as_micros(entry, leaves), *is_sorted)
+            DataType::Map(with_leaf_types(entry, leaves), *is_sorted)
         }
-        _ if leaves.next().is_some_and(is_int96) => {
-            DataType::Timestamp(TimeUnit::Microsecond, None)
-        }
-        other => other.clone(),
+        other => match leaves.next() {
+            // Spark and Hive store timestamps so. Read as nanoseconds, 9999-12-31 would wrap around.
+            Some(leaf) if leaf.physical_type() == Stored::INT96 => {
+                DataType::Timestamp(TimeUnit::Microsecond, None)
+            }
+            Some(leaf) if leaf.logical_type_ref() == Some(&LogicalType::Uuid) => {
+                let name = ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned());
+                return Arc::new(field.with_metadata(HashMap::from([name])));
+            }
+            _ => other.clone(),
+        },
     };
-    Arc::new((**field).clone().with_data_type(data_type))
-}
-
-fn is_int96(leaf: &ColumnDescPtr) -> bool {
-    leaf.physical_type() == Stored::INT96
+    Arc::new(field.with_data_type(data_type))
 }
 
 async fn footer(input: &Input) -> Result<ParquetMetaData> {

@@ -88,18 +88,17 @@ impl Draft {
 #[component]
 pub fn FilterForm(session: Session, id: ColumnId, number: Option<usize>) -> impl IntoView {
     let column = session.column(id);
-    let kind = &column.column.kind;
+    let (kind, has_range) = (&column.column.kind, column.column.has_range());
     let old =
         number.and_then(|number| session.wanted.read_untracked().filters.get(number).cloned());
     let draft = Draft::default();
     let condition = RwSignal::new(match old.clone() {
         Some(filter) => (draft.fill(filter.test), filter.negated),
         None if *kind == Kind::Boolean => (Shape::OneOf, false),
-        None if kind.has_range() && *kind != Kind::Text => (Shape::Range, false),
+        None if has_range && *kind != Kind::Text => (Shape::Range, false),
         None => (Shape::Contains, false),
     });
-    let offered =
-        CONDITIONS.iter().filter(|(_, shape, _)| *shape != Shape::Range || kind.has_range());
+    let offered = CONDITIONS.iter().filter(|(_, shape, _)| *shape != Shape::Range || has_range);
     let options: Vec<_> =
         offered.map(|(words, ..)| (words.to_string(), words.to_string())).collect();
     let words = Signal::derive(move || {
