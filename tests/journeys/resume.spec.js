@@ -49,9 +49,8 @@ test("tabs keep every keystroke, their names and their order", async ({ page, si
   await app.button("Undo").click();
   await expect(app.editor).toHaveText("SELECT one, two");
   await app.tabs.first().click({ button: "middle" });
-  // The first entry is localStorage, where closed tabs wait to be reopened.
-  const inDatabase = async () => JSON.stringify(JSON.parse(await app.stored()).slice(1));
-  await expect.poll(inDatabase).not.toContain("birdstrikes");
+  // Only a tab's line in the list of closed ones has a number.
+  await expect.poll(() => app.stored()).toMatch(/Example\W+number/);
   await app.reload();
   await expect(app.tabs).toHaveText(["Revenue"]);
 });

@@ -181,6 +181,10 @@ fn a_search_reads_the_values_within_lists_and_maps() {
         assert_eq!([r"c:\TEMP", r#"say "hi""#, "city"].map(|it| found(&data, it)), [1, 1, 0]);
     }
     assert_eq!(found(&records, r#""city": "say"#), 1);
+    assert_eq!(
+        [r#""C:\\temp""#, r#""temp""#, r#""city""#].map(|it| found(&records, it)),
+        [1, 0, 0]
+    );
     assert_eq!(found(&lists(integers([1, 2]), &[Some(2)]), "[1, 2]"), 1);
 }
 

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use super::Local;
+use super::{Local, storage::MAIN_PATH};
 use crate::{
     Result, catalog::StorageUsage, engine::StorageAdmin, job::JobHandle, port::DatabaseFile,
 };
@@ -27,12 +27,9 @@ impl StorageAdmin for Local {
     }
 
     async fn delete_database(&self, path: &str) -> Result<()> {
-        let storage = self.instance.storage().await?;
-        storage.delete(path).await?;
-        if !storage.is_open().await? {
+        self.instance.storage().await?.delete(path).await?;
+        if path == MAIN_PATH {
             self.instance.forget();
-            // If another database was deleted while the main one cannot be opened, that stays so.
-            _ = self.instance.started().await;
         }
         Ok(())
     }

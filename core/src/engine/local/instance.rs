@@ -139,7 +139,7 @@ impl Instance {
         Ok(Storage::new(self.connect().await?, self.clock.clone()))
     }
 
-    /// Makes the next job open the stored databases anew.
+    /// Makes the next job check and furnish the main database anew.
     pub(super) fn forget(&self) {
         self.running.take();
     }

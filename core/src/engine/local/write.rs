@@ -7,7 +7,7 @@ use super::{
     rows::text_rows,
     storage::{MAIN, is_stored},
 };
-use crate::{Error, Result, engine::Page, job::Problem};
+use crate::{Error, Result, engine::Page, job::Problem, port::COPY_PATH};
 
 /// While this lives, the session's writes leave room for the workspace and for a `DROP`.
 pub(super) struct Headroom<'a>(&'a Session);
@@ -39,6 +39,11 @@ impl Execution {
             Action::Vacuums => {
                 self.instance.storage().await?.vacuum(&|| self.is_canceled()).await?;
                 return Ok(Page::no_table());
+            }
+            Action::Attaches { path, .. } if path == COPY_PATH => {
+                return Err(Error::Invalid(format!(
+                    "Local uses {path} itself. Choose another name."
+                )));
             }
             Action::Attaches { path, name, read_only } if is_stored(path) => {
                 // It stays attached over a reload, after which the user's script attaches it again.

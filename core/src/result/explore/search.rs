@@ -18,6 +18,8 @@ pub(super) struct Needle {
     foreign_case: bool,
     /// Whether it has the punctuation with which nested values are shown, as in `[1, 2]`.
     has_punctuation: bool,
+    /// Whether it may mean a text in a nested value as that is shown, between quotes.
+    has_quote: bool,
     folded: Vec<u8>,
 }
 
@@ -28,7 +30,8 @@ impl Needle {
         let mut folded = Vec::new();
         fold(text.as_bytes(), foreign_case, &mut folded);
         let has_punctuation = ["[", "]", "{", "}", ", ", "\":"].iter().any(|it| text.contains(it));
-        Self { finder: Finder::new(&folded).into_owned(), foreign_case, has_punctuation, folded }
+        let finder = Finder::new(&folded).into_owned();
+        Self { finder, foreign_case, has_punctuation, has_quote: text.contains('"'), folded }
     }
 
     /// False if no value of this kind is written with the needle's characters.
@@ -83,8 +86,17 @@ impl Needle {
                 rows.clone().any(|row| has(keys, row) || has(values, row))
             }
             Value::Union(_, member, row) => has(member, *row),
-            _ => self.is_in_text(value, printer),
+            _ => {
+                self.is_in_text(value, printer) || self.has_quote && self.is_in_json(value, printer)
+            }
         }
+    }
+
+    fn is_in_json(&mut self, value: &Value, printer: &mut Printer) -> bool {
+        printer.out.clear();
+        printer.write_json(value);
+        fold(&printer.out, self.foreign_case, &mut self.folded);
+        self.finder.find(&self.folded).is_some()
     }
 
     #[inline]

@@ -6,12 +6,15 @@ use crate::{Result, engine::Dialect::DuckDb, port::Checkpoint, sql::quote_name};
 impl Storage {
     /// Checkpoints every database that has a log, and tells whether all of them could be.
     pub(crate) async fn checkpoint(&self) -> Result<bool> {
+        let mut databases = self.writable().await?;
+        databases.retain(|database| database.has_log);
+        if databases.is_empty() {
+            return Ok(true);
+        }
         checked(self.connection.keep_headroom().await)?;
         let mut is_done = true;
-        for database in self.attached().await? {
-            if database.has_log && !database.attachment.read_only {
-                is_done &= self.checkpoint_one(&database.attachment).await? == Checkpoint::Done;
-            }
+        for database in databases {
+            is_done &= self.checkpoint_one(&database.attachment).await? == Checkpoint::Done;
         }
         self.connection.release_headroom();
         Ok(is_done)

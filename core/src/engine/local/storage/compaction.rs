@@ -56,12 +56,6 @@ impl Storage {
         Ok(())
     }
 
-    async fn writable(&self) -> Result<Vec<Attached>> {
-        let mut databases = self.attached().await?;
-        databases.retain(|database| !database.attachment.read_only);
-        Ok(databases)
-    }
-
     async fn measured(&self, attachment: &Attachment) -> Result<Option<Attached>> {
         Ok(self.attached().await?.into_iter().find(|other| other.attachment == *attachment))
     }

@@ -22,7 +22,7 @@ use crate::{
 
 /// The name in SQL of the database that holds Local's tables, and the path of its file.
 pub(super) const MAIN: &str = "jobdeck";
-const MAIN_PATH: &str = "jobdeck.duckdb";
+pub(super) const MAIN_PATH: &str = "jobdeck.duckdb";
 /// An empty database to be in while the one that a connection uses is detached.
 const PARKING: &str = "jobdeck_parking";
 
@@ -82,6 +82,12 @@ impl Storage {
         };
         let all = self.rows(query).await?.into_iter().map(described);
         Ok(all.filter(|database| is_stored(&database.attachment.path)).collect())
+    }
+
+    async fn writable(&self) -> Result<Vec<Attached>> {
+        let mut databases = self.attached().await?;
+        databases.retain(|database| !database.attachment.read_only);
+        Ok(databases)
     }
 
     async fn attach(&self, Attachment { name, path, read_only }: &Attachment) -> Result<()> {

@@ -33,9 +33,8 @@ impl Storage {
             }
         }
         if let Err(error) = self.open_main().await {
-            // Nothing is attached in its place, so no job can take it for empty.
-            _ = self.detach(&Attachment::writable(MAIN, MAIN_PATH)).await;
-            self.connection.unlock();
+            // If this fails too, DuckDB stops, and the first error is the one to tell.
+            _ = self.leave_closed().await;
             return Err(cannot_open(error));
         }
         self.run(&format!("USE {MAIN}")).await?;
@@ -43,12 +42,19 @@ impl Storage {
         self.unlock().await.map(|()| warnings)
     }
 
-    pub(crate) async fn is_open(&self) -> Result<bool> {
+    /// DuckDB needs a default database to answer at all, so it gets an empty one. No job runs on that.
+    async fn leave_closed(&self) -> Result<()> {
+        self.detach(&Attachment::writable(MAIN, MAIN_PATH)).await?;
+        self.run(&format!("ATTACH ':memory:' AS {MAIN}")).await?;
+        self.unlock().await
+    }
+
+    async fn is_open(&self) -> Result<bool> {
         let query = format!("SELECT path FROM duckdb_databases() WHERE database_name = '{MAIN}'");
         Ok(self.rows(&query).await? == [[MAIN_PATH]])
     }
 
-    async fn open_main(&self) -> Result<()> {
+    pub(super) async fn open_main(&self) -> Result<()> {
         // Another browser tab may have had the lock first.
         if self.is_open().await? {
             return Ok(());

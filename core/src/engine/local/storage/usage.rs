@@ -42,7 +42,7 @@ impl Storage {
         Ok(files)
     }
 
-    /// Deletes a database for good. The main one comes back empty when it is next opened.
+    /// Deletes a database for good. The main one comes back empty.
     pub(crate) async fn delete(&self, path: &str) -> Result<()> {
         if !self.lock().await? {
             return Err(in_use());
@@ -53,9 +53,8 @@ impl Storage {
             None => checked(self.connection.close_database(path).await)?,
         }
         checked(self.connection.remove_database(path).await)?;
-        if !self.is_open().await? {
-            self.connection.unlock();
-            return Ok(());
+        if path == MAIN_PATH {
+            self.open_main().await?;
         }
         self.unlock().await?;
         self.remember_attachments().await
