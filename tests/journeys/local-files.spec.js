@@ -33,10 +33,14 @@ test("COPY TO downloads its file, which SQL can read too", async ({ page, site }
   await expect(page.getByText("out.csv was sent to your downloads")).toBeVisible();
   expect(await downloaded(page, () => app.button("Download again").click())).toEqual(expected);
   expect(await valueOf(app, "FROM 'o*.csv'")).toBe("9007199254740993");
+  await downloaded(page, () => copy(2));
+  expect(await valueOf(app, "SELECT count(*) FROM 'out.csv'")).toBe("2");
 
   const parts = "COPY (SELECT range AS n, n % 2 AS odd FROM range(3)) TO '../parts' (FORMAT csv, PARTITION_BY odd); SELECT 1";
   const [name, archive] = await downloaded(page, () => complete(app, parts));
   expect([name, unzip(archive)]).toEqual(["parts.zip", { "parts/odd=0/data_0.csv": "n\n0\n2\n", "parts/odd=1/data_0.csv": "n\n1\n" }]);
+  await complete(app, "COPY (SELECT 5 AS n, 0 AS odd) TO '../parts' (FORMAT csv, PARTITION_BY odd, OVERWRITE)");
+  expect(await valueOf(app, "SELECT sum(n) FROM '../parts/*/*.csv'")).toBe("5");
 });
 
 test("the storage view shows each database, and deletes one", async ({ page, site }) => {

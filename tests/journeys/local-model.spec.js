@@ -95,7 +95,7 @@ class Episode {
   async write(at, name) {
     const [sql, after] = this.makeStatement(name, this.model[name]);
     if ((await this.run(at, sql)) === "Completed") this.model[name] = after;
-    else await expect(this.apps[at].alert).toContainText("is full");
+    else await expect(this.apps[at].alert).toContainText(/is full|is in use/);
   }
 
   async hold(at, name) {
@@ -113,6 +113,8 @@ class Episode {
     const [sql, after] = this.random.next() < 0.6 ? this.makeStatement(transaction.name, transaction.table) : [this.random.pick(["COMMIT", "COMMIT", "ROLLBACK"])];
     const hasCompleted = (await this.run(at, sql)) === "Completed";
     if (sql === "COMMIT" && hasCompleted) this.model[transaction.name] = transaction.table;
+    // A COMMIT that must wait for the other tab leaves its transaction open.
+    if (sql === "COMMIT" && !hasCompleted && (await this.apps[at].alert.textContent()).includes("is in use")) return;
     if (sql === "COMMIT" || sql === "ROLLBACK") this.holds[at] = undefined;
     else if (hasCompleted) transaction.table = after;
   }

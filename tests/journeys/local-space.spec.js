@@ -23,6 +23,9 @@ async function fillAndFree(page, site) {
   await app.reload();
   expect(await valueOf(app, count)).toBe(`${rows}`);
   expect(await attempt(app, `CREATE TABLE u AS ${noise(1_000_000)}`)).toBe("Failed");
+  expect(await attempt(app, "ALTER TABLE t ADD u UUID DEFAULT uuid()")).toBe("Failed");
+  await expect(app.alert).toContainText("storage for this site is full");
+  expect(await valueOf(app, "SELECT count(*) FROM (DESCRIBE t)")).toBe("2");
   await complete(app, "DROP TABLE t");
   expect(await storedBytes(page, site)).toBeLessThan(5 * MB);
   await complete(app, `CREATE TABLE u AS ${noise(200_000)}`);

@@ -84,13 +84,13 @@ test("where nothing is stored and nothing can be, Local works from memory and sa
 const ALTERED = {
   "the time": ["CREATE TABLE t AS FROM range(3)", "ALTER TABLE t ADD COLUMN c TIMESTAMP DEFAULT now()"],
   "random values": ["CREATE TABLE t AS FROM range(3)", "ALTER TABLE t ADD u UUID DEFAULT uuid(); ALTER TABLE t ADD l DOUBLE[] DEFAULT [random()]"],
-  "a sequence": ["CREATE SEQUENCE s; CREATE TABLE t AS FROM range(3)", "BEGIN; ALTER TABLE t ADD n INT DEFAULT nextval('s'); ALTER TABLE t ADD m INT; COMMIT"],
-  "a variable": ["CREATE TABLE t AS FROM range(3)", "SET VARIABLE v = 7; ALTER TABLE t ALTER range TYPE TEXT USING range || getvariable('v')"],
+  "a sequence": ["CREATE SEQUENCE s; CREATE TABLE t AS FROM range(3)", "ALTER TABLE t ADD n INT DEFAULT nextval('s'); ALTER TABLE t ADD IF NOT EXISTS n INT DEFAULT nextval('s')"],
+  "a variable": ["CREATE TABLE t AS FROM range(3)", "SET VARIABLE v = 7; ALTER TABLE t ADD c INT DEFAULT getvariable('v')"],
   "macros, a type and today": [
     "CREATE MACRO f(x) AS x + 1; CREATE TABLE t(a INT CHECK (f(a) > 0), g AS (f(a)), m TEXT, d DATE DEFAULT current_date - 1)",
     "CREATE TYPE mood AS ENUM ('ok'); INSERT INTO t(a, m) VALUES (1, 'ok'); ALTER TABLE t ALTER m TYPE mood; ALTER TABLE t RENAME m TO n",
   ],
-  "a temporary macro": ["CREATE TEMP MACRO g(x) AS x; CREATE TABLE t(a INT DEFAULT g(1) CHECK (g(a) > 0))", "INSERT INTO t DEFAULT VALUES; ALTER TABLE t ADD b INT"],
+  "a temporary macro": ["CREATE TEMP MACRO g(x) AS x; CREATE TABLE t(a INT DEFAULT g(1) CHECK (g(a) > 0))", "INSERT INTO t DEFAULT VALUES; ALTER TABLE t ADD b INT DEFAULT g(2)"],
   "an attached database": [
     "ATTACH 'x.duckdb'; USE x; CREATE MACRO f(x) AS x; CREATE TABLE t(a INT CHECK (f(a) > 0)); INSERT INTO t VALUES (1)",
     "ALTER TABLE t ADD r DOUBLE DEFAULT random()",
@@ -111,6 +111,25 @@ for (const [name, [create, alter, table = "t"]] of Object.entries(ALTERED)) {
     expect(await valueOf(app, rows)).toBe(before);
   });
 }
+
+test("a change that no log can hold waits for a checkpoint, and is refused without one", async ({ page, context, site }) => {
+  const rows = "SELECT string_agg(concat_ws(' ', *COLUMNS(*)), ', ') FROM s.u";
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await complete(app, "CREATE SCHEMA s; USE s; CREATE TYPE mood AS ENUM ('a'); CREATE TABLE t(e TEXT, n TEXT NOT NULL); INSERT INTO t VALUES ('a', '')");
+  const other = await Workbench.open(await context.newPage(), site, { sql: "SELECT 2" });
+  await complete(other, "BEGIN");
+  const alter = "ALTER TABLE t ALTER e TYPE mood";
+  for (const sql of [alter, "BEGIN; ALTER TABLE t ALTER n TYPE TEXT USING uuid(); ALTER TABLE t RENAME TO u; COMMIT"]) {
+    expect(await attempt(app, sql)).toBe("Failed");
+    await expect(app.alert).toContainText("Local is in use");
+  }
+  await complete(other, "ROLLBACK");
+  await complete(app, `COMMIT; ${alter.replace(" t ", " u ")}`);
+  const before = await valueOf(app, rows);
+  expect(before).toMatch(/^a [\da-f-]{36}$/);
+  await app.reload();
+  expect(await valueOf(app, rows)).toBe(before);
+});
 
 test("a write is unknown, not failed, if the tab that runs DuckDB goes while it commits", async ({ page, context, site }) => {
   const owner = await Workbench.open(page, site, { sql: "SELECT 1" });
@@ -157,8 +176,9 @@ test("an attached database is kept, and stays attached until it is detached", as
 test("no statement takes the stored database away", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "SELECT 1" });
   await complete(app, "ATTACH ':memory:'; USE memory");
-  expect(await attempt(app, "DETACH jobdeck")).toBe("Failed");
-  expect(await attempt(app, "ATTACH OR REPLACE ':memory:' AS jobdeck")).toBe("Failed");
+  for (const sql of ["DETACH jobdeck", "ATTACH OR REPLACE ':memory:' AS jobdeck", "ATTACH 'jobdeck.copy' AS c", "SET wal_autocheckpoint = '1KB'"]) {
+    expect(await attempt(app, sql), sql).toBe("Failed");
+  }
   await complete(app, "RESET search_path; CREATE TABLE t AS SELECT 1 AS n");
   for (const file of ["jobdeck.duckdb", "jobdeck.duckdb.wal"]) {
     expect(await attempt(app, `COPY t TO '${file}' (FORMAT csv)`)).toBe("Failed");

@@ -65,8 +65,8 @@ export async function storedBytes(page, site) {
 export const duckdbOf = (page) => page.workers().findLast((worker) => worker.url().includes("duckdb-worker"));
 
 /**
- * Lets DuckDB change its files `count` more times. At the next change it hangs for good, halfway
- * through it if that appends, and says "hanging" in the console.
+ * Lets DuckDB change its files `count` more times. At the next change it is as good as dead: it
+ * gets halfway if that appends, says "hanging" in the console, and changes and answers nothing more.
  */
 export function hangAfter(worker, count) {
   return worker.evaluate((left) => {
@@ -80,9 +80,11 @@ export function hangAfter(worker, count) {
         const change = prototype[name];
         prototype[name] = function (bytes, place) {
           if (left-- > 0) return change.apply(this, arguments);
+          if (left < -1) return bytes.length;
           if (name === "write" && place.at === this.getSize()) change.call(this, bytes.subarray(0, bytes.length / 2), place);
           console.info("hanging");
-          for (;;);
+          globalThis.postMessage = () => {};
+          return bytes.length;
         };
       }
     }

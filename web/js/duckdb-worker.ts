@@ -3,9 +3,10 @@
 import { createDuckDB, DuckDBAccessMode, VoidLogger } from "duckdb-blocking";
 import { PROTOCOL, type Reply, type Request, type Setup, type Welcome } from "./lib/duckdb/calls";
 import { limitExtensionsTo } from "./lib/duckdb/extensions";
+import { isFatal } from "./lib/duckdb/fatal";
 import { FileSystem } from "./lib/duckdb/file-system";
 import { runtimeOn } from "./lib/duckdb/runtime";
-import { isFatal, Server } from "./lib/duckdb/server";
+import { Server } from "./lib/duckdb/server";
 import { Storage } from "./lib/duckdb/storage";
 
 /**

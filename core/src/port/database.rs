@@ -1,6 +1,6 @@
 //! The embedded database: SQL goes in, and Arrow IPC bytes come out.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use async_trait::async_trait;
 
@@ -50,6 +50,14 @@ pub trait DatabaseStorage {
     fn unsaved(&self) -> Option<String>;
     /// Runs `sql`, a `CHECKPOINT`, unless a statement or transaction is open anywhere.
     async fn checkpoint(&self, sql: &str) -> Result<Checkpoint, DatabaseError>;
+    /// Runs `sql`, which commits, so that only a checkpoint makes it last, and tells whether it did:
+    /// no other statement or transaction may be open. `checkpoints` has the SQL for each database's
+    /// path. If there is no room, the database stops, with its files as they were.
+    async fn commit_by_checkpoint(
+        &self,
+        sql: &str,
+        checkpoints: &BTreeMap<String, String>,
+    ) -> Result<bool, DatabaseError>;
     /// Makes the calls of all other connections wait, unless a statement or transaction is open
     /// anywhere, and tells whether it did. Closing the connection before `unlock` stops the database.
     async fn try_lock(&self) -> Result<bool, DatabaseError>;

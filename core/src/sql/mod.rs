@@ -19,7 +19,7 @@ mod words;
 pub(crate) use self::{
     cursor::Cursor,
     effect::{Effect, effect, is_script, may_define, without_leading_comments},
-    lexer::{TokenKind, tokens},
+    lexer::{Token, TokenKind, tokens},
     parameter::{named, standard_type},
     quote::{quote_text, unquote_path},
     rewrite::{Rewritten, for_engine},

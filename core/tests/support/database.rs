@@ -27,6 +27,13 @@ macro_rules! without_files {
                 async fn checkpoint(&self, _: &str) -> Reply<Checkpoint> {
                     Ok(Checkpoint::Done)
                 }
+                async fn commit_by_checkpoint(
+                    &self,
+                    _: &str,
+                    _: &std::collections::BTreeMap<String, String>,
+                ) -> Reply<bool> {
+                    Ok(true)
+                }
                 async fn try_lock(&self) -> Reply<bool> {
                     Ok(true)
                 }

@@ -1,6 +1,6 @@
 //! The embedded database: DuckDB-WASM, in a worker of this browser tab or of another.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use async_trait::async_trait;
 use jobdeck_core::port::{
@@ -107,6 +107,16 @@ impl DatabaseStorage for Open {
             Some("full") => Checkpoint::Full,
             _ => Checkpoint::Busy,
         })
+    }
+
+    async fn commit_by_checkpoint(
+        &self,
+        sql: &str,
+        checkpoints: &BTreeMap<String, String>,
+    ) -> Reply<bool> {
+        let checkpoints = Uint8Array::from(serde_json::json!(checkpoints).to_string().as_bytes());
+        let reply = self.0.send("commit-by-checkpoint", Some(sql), Some(checkpoints)).await;
+        Ok(reply.map_err(error)?.is_truthy())
     }
 
     async fn try_lock(&self) -> Reply<bool> {

@@ -3,8 +3,11 @@
 use super::storage::MAIN;
 use crate::{
     engine::Dialect::DuckDb,
+    port::COPY_PATH,
     sql::{self, Effect, TokenKind, tokens},
 };
+
+const STAYS_ATTACHED: &str = "jobdeck holds Local’s tables, and stays attached.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -20,23 +23,25 @@ pub(super) enum Action {
         read_only: bool,
     },
     Detaches,
-    /// It would detach or replace the database that holds Local's tables.
-    UnseatsMain,
+    /// It would put the stored tables at risk, for this reason.
+    Refused(&'static str),
     Commits,
     RollsBack,
     /// A bare `VACUUM`.
     Vacuums,
-    ComputesColumn(ComputedColumn),
+    ChangesColumn(ColumnChange),
     Writes,
 }
 
-/// A column that an `ALTER TABLE` fills from an expression.
+/// An `ALTER TABLE` that adds a column or changes one's type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct ComputedColumn {
-    /// As the statement spells it, as is `column`.
+pub(super) struct ColumnChange {
+    /// As the statement spells it, as are `column` and `default`.
     pub table: String,
     pub column: String,
-    /// The names in the expression, in lower case.
+    /// The type and the expression of a column that is added with a default.
+    pub default: Option<(String, String)>,
+    /// The names after the column's, in lower case.
     pub names: Vec<String>,
 }
 
@@ -47,6 +52,9 @@ impl Action {
         }
         let mut words = Words { statement, at: 0 };
         match words.next().unwrap_or_default().to_lowercase().as_str() {
+            "set" | "reset" | "pragma" | "call" if controls_checkpoints(words) => Self::Refused(
+                "Local makes its own checkpoints. One at another moment could hang DuckDB.",
+            ),
             "set" | "reset" | "use" | "begin" | "start" | "prepare" | "deallocate" => Self::Reads,
             "drop" => Self::Drops,
             "delete" | "truncate" => Self::Deletes,
@@ -57,9 +65,13 @@ impl Action {
             "detach" => {
                 words.skip_any(&["database", "if", "exists"]);
                 let name = unquoted(words.next().unwrap_or_default());
-                if name.eq_ignore_ascii_case(MAIN) { Self::UnseatsMain } else { Self::Detaches }
+                if name.eq_ignore_ascii_case(MAIN) {
+                    Self::Refused(STAYS_ATTACHED)
+                } else {
+                    Self::Detaches
+                }
             }
-            "alter" => computed_column(words).map_or(Self::Writes, Self::ComputesColumn),
+            "alter" => column_change(words).map_or(Self::Writes, Self::ChangesColumn),
             _ => Self::Writes,
         }
     }
@@ -72,30 +84,43 @@ fn attachment(mut words: Words) -> Option<Action> {
     let name = words.skip_any(&["as"]).then(|| words.next().map(unquoted)).flatten();
     let stem = path.rsplit('/').next().and_then(|file| file.split('.').next());
     if replaces && name.as_deref().or(stem).is_some_and(|name| name.eq_ignore_ascii_case(MAIN)) {
-        return Some(Action::UnseatsMain);
+        return Some(Action::Refused(STAYS_ATTACHED));
+    }
+    if path == COPY_PATH {
+        return Some(Action::Refused("Local uses that file itself. Choose another name."));
     }
     let read_only = words.any(|word| word.eq_ignore_ascii_case("read_only"));
     Some(Action::Attaches { path, name, read_only })
 }
 
-fn computed_column(mut words: Words) -> Option<ComputedColumn> {
+fn controls_checkpoints(mut words: Words) -> bool {
+    words.skip_any(&["global", "session", "local"]);
+    unquoted(words.next().unwrap_or_default()).to_lowercase().contains("checkpoint")
+}
+
+fn column_change(mut words: Words) -> Option<ColumnChange> {
     words.skip_any(&["table"]).then_some(())?;
     words.skip_any(&["if", "exists", "only"]);
     let mut table = words.next()?.to_owned();
     while words.skip_any(&["."]) {
         table = format!("{table}.{}", words.next()?);
     }
-    let before_expression = match words.next()?.to_lowercase().as_str() {
-        "add" => "default",
-        "alter" => "using",
-        _ => return None,
-    };
+    let adds = words.skip_any(&["add"]);
+    (adds || words.skip_any(&["alter"])).then_some(())?;
     words.skip_any(&["column", "if", "not", "exists"]);
     let column = words.next()?.to_owned();
-    words.find(|word| word.eq_ignore_ascii_case(before_expression))?;
+    if !adds {
+        words.skip_any(&["set", "data"]);
+        words.skip_any(&["type"]).then_some(())?;
+    }
     let is_name = |word: &&str| word.starts_with(|c: char| c.is_alphabetic() || "_\"".contains(c));
     let names = words.filter(is_name).map(|name| unquoted(name).to_lowercase()).collect();
-    Some(ComputedColumn { table, column, names })
+    let (sql, type_start) = (words.statement, words.at);
+    let keyword = words.find(|word| adds && word.eq_ignore_ascii_case("default"));
+    let default = keyword.map(|keyword| {
+        (sql[type_start..words.at - keyword.len()].to_owned(), sql[words.at..].to_owned())
+    });
+    Some(ColumnChange { table, column, default, names })
 }
 
 /// The tokens of a statement that are neither space nor comment.
@@ -151,13 +176,18 @@ mod tests {
             name: name.map(String::from),
             read_only,
         };
-        let computes = |table: &str, column: &str, names: &[&str]| {
-            let names = names.iter().map(|name| name.to_string()).collect();
-            ComputesColumn(ComputedColumn { table: table.into(), column: column.into(), names })
+        let changes = |table: &str, default: Option<(&str, &str)>, names: &[&str]| {
+            ChangesColumn(ColumnChange {
+                table: table.into(),
+                column: "c".into(),
+                default: default.map(|(type_name, default)| (type_name.into(), default.into())),
+                names: names.iter().map(|name| name.to_string()).collect(),
+            })
         };
         for (sql, expected) in [
             ("/* drop */ FROM t", Reads),
             ("USE x", Reads),
+            ("SET VARIABLE checkpoint = 1", Reads),
             ("-- all\ntruncate t", Deletes),
             ("VACUUM;", Vacuums),
             ("VACUUM ANALYZE", Writes),
@@ -167,18 +197,22 @@ mod tests {
                 attaches("a", Some("B"), true),
             ),
             ("DETACH DATABASE IF EXISTS \"x y\"", Detaches),
-            ("detach \"Jobdeck\"", UnseatsMain),
-            ("ATTACH OR REPLACE 'old/jobdeck.db'", UnseatsMain),
+            ("detach \"Jobdeck\"", Refused(STAYS_ATTACHED)),
+            ("ATTACH OR REPLACE 'old/jobdeck.db'", Refused(STAYS_ATTACHED)),
             (
                 "ALTER TABLE s . \"t t\" ADD c INT DEFAULT NextVal('s')",
-                computes("s.\"t t\"", "c", &["nextval"]),
+                changes(
+                    "s.\"t t\"",
+                    Some((" INT ", " NextVal('s')")),
+                    &["int", "default", "nextval"],
+                ),
             ),
             (
                 "ALTER TABLE t ALTER COLUMN c TYPE TEXT USING c || uuid()",
-                computes("t", "c", &["c", "uuid"]),
+                changes("t", None, &["text", "using", "c", "uuid"]),
             ),
             ("ALTER TABLE t ALTER c SET DEFAULT now()", Writes),
-            ("ALTER TABLE t ADD COLUMN c INT", Writes),
+            ("ALTER TABLE t ADD COLUMN c INT", changes("t", None, &["int"])),
             ("ALTER", Writes),
         ] {
             assert_eq!(Action::of(sql), expected, "{sql}");

@@ -9,7 +9,6 @@ use std::{
 use arrow_array::{cast::AsArray, types::Int64Type};
 
 use super::{
-    action::Action,
     instance::{Instance, Session},
     load::Supplies,
     problem::relocated,
@@ -177,7 +176,7 @@ impl Execution {
                     false => self.run_unread(&session, &sent.text).await,
                 }
             };
-            let done = self.perform(&session, Action::of(&sent.text), run).await;
+            let done = self.perform(&session, &sent.text, run).await;
             page = done.map_err(|error| after(index, placed(error, statement, &sent)))?;
         }
         Ok(page)
@@ -190,7 +189,7 @@ impl Execution {
         status.warnings.extend(session.storage_warning());
     }
 
-    async fn run_unread(&self, session: &Session, sql: &str) -> Result<Page> {
+    pub(super) async fn run_unread(&self, session: &Session, sql: &str) -> Result<Page> {
         self.start(session, sql).await?;
         while session.connection.fetch().await.map_err(|e| session.failure(e))? != Fetched::End {
             self.stop_if_canceled(session)?;

@@ -9,7 +9,6 @@ use std::{
 use async_lock::{Mutex, MutexGuard};
 
 use super::{
-    action::ComputedColumn,
     clock::{create_clock_macros, drop_clock_macros},
     problem::{explain, position},
     storage::Storage,
@@ -59,8 +58,9 @@ pub(super) struct Session {
     next_in_line: Mutex<()>,
     /// Counts the jobs that have taken the session. Only the last can read its rows.
     pub takeovers: Cell<u64>,
-    /// The columns that its open transaction has computed.
-    pub computed_columns: RefCell<Vec<ComputedColumn>>,
+    /// Its open transaction holds a statement that must not enter the log.
+    pub commits_by_checkpoint: Cell<bool>,
+    pub has_icu: bool,
     /// The context of its last job.
     context: RefCell<Vec<String>>,
     has_repository: bool,
@@ -94,11 +94,10 @@ impl Instance {
         let storage = self.storage().await?;
         let warnings = RefCell::new(storage.open().await?);
         furnish(&*connection).await?;
-        // A session's own macros are gone when its log is replayed, so the database has them too.
-        // With a full storage this fails, and the tables can still be read.
-        _ = connection
-            .run(&if has_icu { drop_clock_macros() } else { create_clock_macros("") })
-            .await;
+        if has_icu {
+            // With a full storage this fails, and the tables can still be read.
+            _ = connection.run(&drop_clock_macros()).await;
+        }
         storage.checkpoint().await?;
         let running =
             Running { has_icu, warnings, witness: connection, sessions: Mutex::default() };
@@ -117,7 +116,8 @@ impl Instance {
             turn: Mutex::new(()),
             next_in_line: Mutex::new(()),
             takeovers: Cell::new(0),
-            computed_columns: RefCell::default(),
+            commits_by_checkpoint: Cell::new(false),
+            has_icu: running.has_icu,
             context: RefCell::default(),
             has_repository: self.repository.is_some(),
         });

@@ -66,7 +66,7 @@ impl Execution {
             _ = session.run("ROLLBACK").await;
         }
         let action = if load.replace { Action::Deletes } else { Action::Writes };
-        self.after_write(&session, action, filled.is_ok()).await;
+        self.after_write(&session, &action, filled.is_ok()).await;
         let notes = filled?;
 
         let rows = writer.rows;

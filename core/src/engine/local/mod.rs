@@ -5,7 +5,7 @@
 
 mod action;
 mod admin;
-mod backfill;
+mod alter;
 mod catalog;
 mod clock;
 mod convert;

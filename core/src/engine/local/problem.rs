@@ -9,6 +9,10 @@ use crate::{
     port::DatabaseError,
 };
 
+/// What the port's files fail with.
+const FULL: &str = "The browser's storage is full";
+const NO_ROOM: &str = "The browser’s storage for this site is full, so nothing of this was saved.";
+
 pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
     let advised = |message: String, advice: &str| Problem {
         advice: Some(advice.into()),
@@ -16,6 +20,12 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
     };
     let message = match error {
         DatabaseError::Sql(text) => in_words(text),
+        DatabaseError::Stopped(cause) if cause.contains(FULL) => {
+            return storage_problem(
+                NO_ROOM.into(),
+                "DuckDB starts anew, without its temporary tables. Drop tables that you no longer need, or free disk space.",
+            );
+        }
         DatabaseError::Stopped(cause) => {
             return advised(
                 format!("DuckDB has stopped: {cause}"),
@@ -23,9 +33,9 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
             );
         }
     };
-    if message.contains("The browser's storage is full") {
+    if message.contains(FULL) {
         return storage_problem(
-            "The browser’s storage for this site is full, so nothing of this was saved.".into(),
+            NO_ROOM.into(),
             "Drop tables that you no longer need, or free disk space. Reading and exporting still work.",
         );
     }

@@ -1,13 +1,10 @@
 //! What goes before and after a statement that writes. Nothing after its commit can fail the job.
 
 use super::{
-    action::Action,
-    execution::Execution,
-    instance::Session,
-    rows::text_rows,
-    storage::{MAIN, is_stored},
+    action::Action, clock::macros_for_definition, execution::Execution, instance::Session,
+    rows::text_rows, storage::is_stored,
 };
-use crate::{Error, Result, engine::Page, job::Problem, port::COPY_PATH};
+use crate::{Error, Result, engine::Page, job::Problem};
 
 /// While this lives, the session's writes leave room for the workspace and for a `DROP`.
 pub(super) struct Headroom<'a>(&'a Session);
@@ -27,41 +24,36 @@ impl Drop for Headroom<'_> {
 }
 
 impl Execution {
-    /// Does what `action` needs around `statement`, which runs it.
+    /// Does what `sql` needs around `statement`, which runs it.
     pub(super) async fn perform(
         &self,
         session: &Session,
-        action: Action,
+        sql: &str,
         statement: impl Future<Output = Result<Page>>,
     ) -> Result<Page> {
+        let action = Action::of(sql);
         match &action {
             Action::Reads => return statement.await,
             Action::Vacuums => {
                 self.instance.storage().await?.vacuum(&|| self.is_canceled()).await?;
                 return Ok(Page::no_table());
             }
-            Action::Attaches { path, .. } if path == COPY_PATH => {
-                return Err(Error::Invalid(format!(
-                    "Local uses {path} itself. Choose another name."
-                )));
-            }
             Action::Attaches { path, name, read_only } if is_stored(path) => {
                 // It stays attached over a reload, after which the user's script attaches it again.
-                let attachments = self.instance.storage().await?.attachments().await?;
-                if attachments.iter().any(|other| {
+                let storage = self.instance.storage().await?;
+                if storage.attachments().await?.iter().any(|other| {
                     (&other.path, other.read_only) == (path, *read_only)
                         && name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&other.name))
                 }) {
                     return Ok(Page::no_table());
                 }
-                let opened = session.connection.open_database(path).await;
-                opened.map_err(|error| session.failure(error))?;
+                // Opening makes the file, which a database that is only read must not.
+                if !read_only || storage.has_database(path).await? {
+                    let opened = session.connection.open_database(path).await;
+                    opened.map_err(|error| session.failure(error))?;
+                }
             }
-            Action::UnseatsMain => {
-                return Err(Error::Invalid(format!(
-                    "{MAIN} holds Local’s tables, and stays attached."
-                )));
-            }
+            Action::Refused(reason) => return Err(Error::Invalid((*reason).into())),
             Action::Commits => session.refuse_aborted_commit().await?,
             _ => {}
         }
@@ -70,14 +62,33 @@ impl Execution {
             Action::Drops | Action::Deletes | Action::RollsBack => None,
             _ => Some(Headroom::keep(session).await?),
         };
-        let page = self.unless_in_doubt(session, statement).await;
+        if let Some(macros) = macros_for_definition(sql).filter(|_| !session.has_icu) {
+            // If there is no room for them, there is none for the statement.
+            _ = self.instance.storage().await?.run(&macros).await;
+        }
+        let ends_transaction = matches!(action, Action::Commits | Action::RollsBack);
+        let write = async {
+            match &action {
+                Action::ChangesColumn(change) => {
+                    self.change_column(session, sql, change, statement).await
+                }
+                Action::Commits if session.commits_by_checkpoint.get() => {
+                    self.commit_by_checkpoint(session, sql).await
+                }
+                _ => statement.await,
+            }
+        };
+        let page = self.unless_in_doubt(session, write).await;
+        if ends_transaction && session.commits_by_checkpoint.get() {
+            session.commits_by_checkpoint.set(session.is_in_transaction().await);
+        }
         drop(headroom);
         if let Ok(outputs) = session.connection.take_outputs().await
             && page.is_ok()
         {
             self.add_outputs(outputs);
         }
-        self.after_write(session, action, page.is_ok()).await;
+        self.after_write(session, &action, page.is_ok()).await;
         page
     }
 
@@ -88,50 +99,33 @@ impl Execution {
         commit: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let outcome = commit.await;
-        if outcome.is_err() && session.connection.is_lost() {
+        let is_refusal =
+            |error: &Error| matches!(error, Error::Failed(problem) if problem.reason.is_some());
+        if outcome.as_ref().is_err_and(|error| !is_refusal(error)) && session.connection.is_lost() {
             self.is_in_doubt.set(true);
         }
         outcome
     }
 
     /// Tidies the storage. A write that failed may have left blocks behind too.
-    pub(super) async fn after_write(&self, session: &Session, action: Action, has_succeeded: bool) {
-        let is_checkpointed = match self.tidy(session, &action).await {
-            Ok(is_checkpointed) => is_checkpointed,
-            Err(error) if has_succeeded => {
-                self.warn(format!("The change is saved, but this followed it: {error}"));
-                false
-            }
-            Err(_) => false,
-        };
-        let has_committed = match action {
-            Action::ComputesColumn(column) if has_succeeded => {
-                session.computed_columns.borrow_mut().push(column);
-                if session.is_in_transaction().await {
-                    return;
-                }
-                true
-            }
-            Action::Commits => has_succeeded,
-            Action::RollsBack => false,
-            _ => return,
-        };
-        let columns = session.computed_columns.take();
-        for column in columns.iter().filter(|_| has_committed && !is_checkpointed) {
-            if let Err(error) = session.backfill(column).await {
-                self.warn(format!(
-                    "If the page closes while other queries or transactions are open, the values of \
-                     {} are computed anew. Run VACUUM once they have ended. The cause: {error}",
-                    column.column
-                ));
-            }
+    pub(super) async fn after_write(
+        &self,
+        session: &Session,
+        action: &Action,
+        has_succeeded: bool,
+    ) {
+        if let Err(error) = self.tidy(session, action).await
+            && has_succeeded
+        {
+            let warning =
+                Problem::new(format!("The change is saved, but this followed it: {error}"));
+            self.report(|status| status.warnings.push(warning));
         }
     }
 
-    /// Tells whether the logs are empty now.
-    async fn tidy(&self, session: &Session, action: &Action) -> Result<bool> {
+    async fn tidy(&self, session: &Session, action: &Action) -> Result<()> {
         if session.connection.is_lost() {
-            return Ok(false);
+            return Ok(());
         }
         let storage = self.instance.storage().await?;
         if let Action::Attaches { .. } | Action::Detaches | Action::Commits = action {
@@ -146,15 +140,11 @@ impl Execution {
             _ => storage.checkpoint().await,
         }
     }
-
-    fn warn(&self, text: String) {
-        self.report(|status| status.warnings.push(Problem::new(text)));
-    }
 }
 
 impl Session {
     /// Outside a transaction each query has a new id. In one that has failed, no query runs.
-    async fn is_in_transaction(&self) -> bool {
+    pub(super) async fn is_in_transaction(&self) -> bool {
         let id =
             async || text_rows::<1>(&*self.connection, "SELECT current_transaction_id()").await;
         id().await == id().await
@@ -165,7 +155,7 @@ impl Session {
         if self.run("SELECT 1").await.is_ok() {
             return Ok(());
         }
-        self.computed_columns.take();
+        self.commits_by_checkpoint.set(false);
         self.run("ROLLBACK").await?;
         Err(Error::Invalid(
             "Nothing was saved: an earlier statement of this transaction failed or was canceled, so \

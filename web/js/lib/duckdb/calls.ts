@@ -15,6 +15,7 @@ export type Method =
   | "insert"
   | "close"
   | "checkpoint"
+  | "commit-by-checkpoint"
   | "lock"
   | "unlock"
   | "keep-headroom"

@@ -11,6 +11,9 @@ const LONGEST_LOG = 2 ** 31;
 export class DatabaseFiles {
   /** A checkpoint ran out of room, so DuckDB's state is no longer that of the files. */
   isDiscarding = false;
+  /** What DuckDB logs is dropped, so a commit lasts only if a checkpoint follows. */
+  isUnlogged = false;
+  hasUnloggedCommit = false;
   #sizesBeforeCheckpoint?: [data: number, log: number];
 
   constructor(
@@ -39,6 +42,11 @@ export class DatabaseFiles {
   readonly logView = this.#view(
     () => this.log,
     (bytes, at) => {
+      // A checkpoint's own entry tells a replay to skip those before it. An empty log needs none.
+      if (this.isUnlogged && (!this.#sizesBeforeCheckpoint || this.log.size === 0)) {
+        this.hasUnloggedCommit = true;
+        return;
+      }
       if (at + bytes.length > LONGEST_LOG) throw new Error("the log is longer than the limit of 2 GiB");
       // A large commit puts its rows in the database's file, and only their place in the log.
       this.data.flush();

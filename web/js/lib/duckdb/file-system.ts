@@ -1,12 +1,15 @@
 // Every file that SQL can name: databases, which are stored, and what COPY writes, which is not.
 
 import { DatabaseFiles } from "./database-files";
-import { BlobFile, MemoryFile, StoredFile, type SyncFile } from "./files";
+import { Fatal } from "./fatal";
+import { BlobFile, MemoryFile, noRoom, StoredFile, type SyncFile } from "./files";
 import { LOG, type Storage } from "./storage";
 
 export class FileSystem {
   /** The connection whose call is being worked on. */
   caller = 0;
+  /** The files other than databases that DuckDB has opened to read, and keeps open. */
+  readonly beingRead = new Set<string>();
   readonly #databases = new Map<string, DatabaseFiles>();
   readonly #plain = new Map<string, SyncFile>();
   /** The names of the files that each connection has written and not yet taken. */
@@ -95,6 +98,27 @@ export class FileSystem {
       for (const database of databases) database.endCheckpoint();
     }
     return !databases.some((database) => database.isDiscarding);
+  }
+
+  /** Runs `commit` without logs, and then `checkpoint` with the path of each database that it changed. */
+  commitUnlogged(commit: () => void, checkpoint: (path: string) => void): void {
+    const changed = () => [...this.#databases].filter(([, database]) => database.hasUnloggedCommit).map(([path]) => path);
+    for (const database of this.#databases.values()) database.isUnlogged = true;
+    try {
+      commit();
+      if (!this.checkpoint(() => changed().forEach(checkpoint))) throw noRoom();
+    } catch (error) {
+      throw changed().length > 0 ? new Fatal((error as Error).message) : error;
+    } finally {
+      for (const database of this.#databases.values()) database.isUnlogged = database.hasUnloggedCommit = false;
+    }
+  }
+
+  /** SQL sees in a folder only what the last statement wrote to it. */
+  emptyFolder(path: string): void {
+    for (const [name, file] of this.#plain) {
+      if (name.startsWith(`${path}/`) && file instanceof BlobFile) this.#plain.delete(name);
+    }
   }
 
   async keepHeadroom(): Promise<void> {

@@ -85,7 +85,7 @@ export function runtimeOn(files: FileSystem): DuckDBRuntime {
 
     // Folders exist only in the names of files.
     checkDirectory: () => false,
-    createDirectory() {},
+    createDirectory: (module, path, length) => files.emptyFolder(readString(module, path, length)),
     removeDirectory() {},
     listDirectoryEntries: () => false,
     progressUpdate() {},
@@ -94,8 +94,10 @@ export function runtimeOn(files: FileSystem): DuckDBRuntime {
 
 function open(files: FileSystem, name: string, flags: FileFlags): SyncFile | undefined {
   if (flags & FileFlags.FILE_FLAGS_FILE_CREATE_NEW) return files.createOutput(name);
+  if (files.isStored(name)) return files.find(name);
   // Only a database is opened in this way, and one that is not stored would be lost in silence.
-  if (flags & FileFlags.FILE_FLAGS_WRITE && !files.isStored(name)) throw new Error("it is not a stored file");
+  if (flags & FileFlags.FILE_FLAGS_WRITE) throw new Error("Local stores a database only under a plain path in single quotes, such as 'x.duckdb'");
+  files.beingRead.add(name);
   return files.find(name);
 }
 

@@ -1,15 +1,12 @@
 // Answers the calls of every connection, one at a time.
 
-import type { DuckDBBindings } from "duckdb-blocking";
-import { DuckDBDataProtocol } from "duckdb-blocking";
+import { type DuckDBBindings, DuckDBDataProtocol } from "duckdb-blocking";
 import type { Call } from "./calls";
+import { Fatal, isFatal } from "./fatal";
 import type { FileSystem } from "./file-system";
 import { LOG, type Storage } from "./storage";
 
-/** After this, DuckDB's state is unknown. */
-export class Fatal extends Error {
-  override name = "Fatal";
-}
+const fromJson = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
 
 export class Server {
   /** The connection that has DuckDB to itself. */
@@ -40,6 +37,7 @@ export class Server {
       case "connect":
         return db.connect().useUnsafe((_, added) => (this.#connections.add(added), added));
       case "start":
+        this.#closeFilesThatWereRead();
         this.#busy.add(id);
         return this.#step(id, () => db.startPendingQuery(id, text, true));
       case "poll":
@@ -61,6 +59,8 @@ export class Server {
         return this.#close(id);
       case "checkpoint":
         return this.#checkpoint(id, text);
+      case "commit-by-checkpoint":
+        return this.#commitByCheckpoint(id, text, fromJson(bytes));
       case "lock":
         if (this.#isIdle()) this.lockHolder = id;
         return this.lockHolder === id;
@@ -76,7 +76,7 @@ export class Server {
       case "list-databases":
         return storage?.paths() ?? [];
       case "open-database":
-        return this.openDatabase(text);
+        return this.#openDatabase(text);
       case "close-database":
         return this.#closeDatabase(text);
       case "replace-database":
@@ -90,7 +90,7 @@ export class Server {
     }
   }
 
-  async openDatabase(path: string): Promise<void> {
+  async #openDatabase(path: string): Promise<void> {
     await this.files.openDatabase(path);
     // Otherwise DuckDB-WASM caches the log, and cannot append to it after it has read it.
     this.db.registerFileURL(path + LOG, path + LOG, DuckDBDataProtocol.BROWSER_FSACCESS, true);
@@ -113,7 +113,7 @@ export class Server {
   #runBound(id: number, sql: string, values: Uint8Array): Uint8Array {
     const statement = this.db.createPrepared(id, sql);
     try {
-      return this.db.runPrepared(id, statement, JSON.parse(new TextDecoder().decode(values)));
+      return this.db.runPrepared(id, statement, fromJson(values));
     } finally {
       this.db.closePrepared(id, statement);
     }
@@ -141,8 +141,31 @@ export class Server {
     return "full";
   }
 
-  #isIdle(): boolean {
-    return this.#busy.size === 0 && ![...this.#connections].some((id) => this.#isInTransaction(id));
+  #commitByCheckpoint(id: number, sql: string, checkpoints: Record<string, string>): boolean {
+    this.#busy.delete(id);
+    if (!this.#isIdle(id)) return false;
+    this.files.commitUnlogged(
+      () => this.db.runQuery(id, sql),
+      (path) => this.db.runQuery(id, checkpoints[path]!),
+    );
+    return true;
+  }
+
+  /** DuckDB-WASM cannot write a file that it still has open for reading. */
+  #closeFilesThatWereRead(): void {
+    for (const name of this.files.beingRead) {
+      try {
+        this.db.dropFile(name);
+        this.files.beingRead.delete(name);
+      } catch {
+        // A scan is still reading it.
+      }
+    }
+  }
+
+  /** Whether no statement is open, and no transaction but that of the connection `except`. */
+  #isIdle(except?: number): boolean {
+    return this.#busy.size === 0 && ![...this.#connections].some((id) => id !== except && this.#isInTransaction(id));
   }
 
   /** Outside a transaction each query has a new id. In one that has failed, no query runs. */
@@ -159,7 +182,3 @@ export class Server {
     }
   }
 }
-
-/** A trap or a stack overflow leaves DuckDB's state unknown, unlike an error in SQL or from a file. */
-export const isFatal = (error: Error) =>
-  (error.name !== "Error" && !(error instanceof DOMException)) || /^(\{"exception_type":")?FATAL/.test(error.message);

@@ -27,6 +27,8 @@ export async function openLink(extensions?: string): Promise<Link> {
     // An owner that goes before it has answered leaves the lock to be tried for again.
     await guest.ready.catch((error: Error) => error.message === OTHER_RELEASE && Promise.reject(error));
     if (!guest.stopped) return guest;
+    // Guests learn of that by taking the lock for a moment, so they must not try again in step.
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * KNOCK_MS));
   }
 }
 

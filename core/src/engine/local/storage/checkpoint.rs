@@ -1,28 +1,34 @@
 //! Moving committed changes from the logs into the databases' files.
 
+use std::collections::BTreeMap;
+
 use super::{Attachment, MAIN, Storage, checked};
 use crate::{Result, engine::Dialect::DuckDb, port::Checkpoint, sql::quote_name};
 
 impl Storage {
-    /// Checkpoints every database that has a log, and tells whether all of them could be.
-    pub(crate) async fn checkpoint(&self) -> Result<bool> {
+    /// Checkpoints every database that has a log, where that can be done.
+    pub(crate) async fn checkpoint(&self) -> Result<()> {
         let mut databases = self.writable().await?;
         databases.retain(|database| database.has_log);
         if databases.is_empty() {
-            return Ok(true);
+            return Ok(());
         }
         checked(self.connection.keep_headroom().await)?;
-        let mut is_done = true;
         for database in databases {
-            is_done &= self.checkpoint_one(&database.attachment).await? == Checkpoint::Done;
+            self.checkpoint_one(&database.attachment).await?;
         }
         self.connection.release_headroom();
-        Ok(is_done)
+        Ok(())
+    }
+
+    /// The SQL that checkpoints each database, by its path.
+    pub(crate) async fn checkpoint_statements(&self) -> Result<BTreeMap<String, String>> {
+        let databases = self.attachments().await?.into_iter();
+        Ok(databases.map(|database| (database.path.clone(), statement(&database))).collect())
     }
 
     pub(super) async fn checkpoint_one(&self, database: &Attachment) -> Result<Checkpoint> {
-        let sql = format!("CHECKPOINT {}", quote_name(&database.name, DuckDb));
-        let outcome = checked(self.connection.checkpoint(&sql).await)?;
+        let outcome = checked(self.connection.checkpoint(&statement(database)).await)?;
         if outcome == Checkpoint::Full {
             self.detach(database).await?;
             match database.name == MAIN {
@@ -33,4 +39,8 @@ impl Storage {
         }
         Ok(outcome)
     }
+}
+
+fn statement(database: &Attachment) -> String {
+    format!("CHECKPOINT {}", quote_name(&database.name, DuckDb))
 }

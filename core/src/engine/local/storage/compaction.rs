@@ -3,7 +3,9 @@
 //! DuckDB reuses a file's free blocks, but shortens the file only by those at its end. The rest goes
 //! by copying the database, and the copy takes its place only once it is shown to be the same.
 
-use super::{Attached, Attachment, Storage, checked, copy::COPY};
+use std::time::Duration;
+
+use super::{Attached, Attachment, Storage, checked, copy::COPY, in_use};
 use crate::{
     Error, Result,
     engine::local::problem::about_storage,
@@ -15,19 +17,22 @@ pub(super) const LEAST_WORTH_FREEING: u64 = 1 << 20;
 /// A copy of this much takes some seconds. More is copied only when the user asks.
 const MOST_COPIED_UNASKED: u64 = 256 << 20;
 
+/// About how long the catalog takes to list what an earlier statement has changed.
+const CATALOG_QUERY: Duration = Duration::from_millis(300);
+
 impl Storage {
     /// After a statement that may have freed space: gives it back where that is quick, and at least
-    /// halves a file. Tells whether all logs are empty now.
-    pub(crate) async fn free_space(&self, waits: bool, cancel: &dyn Fn() -> bool) -> Result<bool> {
-        let mut is_done = true;
+    /// halves a file.
+    pub(crate) async fn free_space(&self, waits: bool, cancel: &dyn Fn() -> bool) -> Result<()> {
         for database in self.writable().await? {
             if !database.has_log {
                 continue;
             }
-            let outcome = match waits {
-                true => self.checkpoint_patiently(&database).await?,
-                false => self.checkpoint_one(&database.attachment).await?,
-            };
+            let mut outcome = self.checkpoint_one(&database.attachment).await?;
+            if waits && outcome == Checkpoint::Busy {
+                self.clock.sleep(CATALOG_QUERY).await;
+                outcome = self.checkpoint_one(&database.attachment).await?;
+            }
             let Some(database) = self.measured(&database.attachment).await? else { continue };
             let is_worth_it = match outcome {
                 Checkpoint::Done => {
@@ -38,10 +43,12 @@ impl Storage {
                 // What is left may fit where the checkpoint did not.
                 Checkpoint::Full => true,
             };
-            let is_compacted = is_worth_it && self.compact(&database, cancel).await?.is_ok();
-            is_done &= outcome == Checkpoint::Done || is_compacted;
+            if is_worth_it {
+                // The statement is done either way, and `VACUUM` tells why this was not.
+                _ = self.compact(&database, cancel).await?;
+            }
         }
-        Ok(is_done)
+        Ok(())
     }
 
     /// Gives back all the space that it can, or says why it cannot.
@@ -74,7 +81,7 @@ impl Storage {
             return Ok(Ok(()));
         }
         if !self.lock().await? {
-            return Ok(Err(in_use()));
+            return Ok(Err(in_use("No space can be freed now.")));
         }
         let copied = self.copy(database, cancel).await;
         self.detach(&Attachment::writable(COPY, COPY_PATH)).await?;
@@ -87,13 +94,6 @@ impl Storage {
         self.unlock().await?;
         Ok(copied.map_err(not_copied))
     }
-}
-
-pub(super) fn in_use() -> Error {
-    about_storage(
-        "Local is in use by a query, a transaction or a result that is not fully loaded.".into(),
-        "Let it end, or run another query in its editor tab. Then try again.",
-    )
 }
 
 fn not_copied(error: Error) -> Error {

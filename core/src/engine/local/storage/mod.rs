@@ -14,8 +14,9 @@ use std::rc::Rc;
 
 use super::{problem::failure, rows::text_rows};
 use crate::{
-    Result,
+    Error, Result,
     engine::Dialect::DuckDb,
+    job::Problem,
     port::{Clock, DatabaseConnection, DatabaseError},
     sql::{quote_name, quote_text},
 };
@@ -25,6 +26,9 @@ pub(super) const MAIN: &str = "jobdeck";
 pub(super) const MAIN_PATH: &str = "jobdeck.duckdb";
 /// An empty database to be in while the one that a connection uses is detached.
 const PARKING: &str = "jobdeck_parking";
+
+/// Each follows a pause of 50 ms. The catalog's own queries are over by then.
+const BUSY_RETRIES: u32 = 60;
 
 /// One piece of work on the stored databases, on a connection of its own. Dropped while it holds the
 /// lock, it stops DuckDB, which then starts from the files.
@@ -55,7 +59,7 @@ impl Storage {
         Self { connection, clock }
     }
 
-    async fn run(&self, sql: &str) -> Result<()> {
+    pub(super) async fn run(&self, sql: &str) -> Result<()> {
         checked(self.connection.run(sql).await).map(drop)
     }
 
@@ -111,7 +115,7 @@ impl Storage {
         .await
     }
 
-    /// Takes the lock. The catalog's own queries are brief, so those are waited for.
+    /// Takes the lock, unless other queries stay open for some seconds.
     async fn lock(&self) -> Result<bool> {
         let try_lock = async || checked(self.connection.try_lock().await);
         self.retry_while_busy(try_lock, |is_locked| !is_locked).await
@@ -123,12 +127,12 @@ impl Storage {
         Ok(())
     }
 
-    async fn retry_while_busy<T: Copy>(
+    pub(super) async fn retry_while_busy<T: Copy>(
         &self,
         attempt: impl AsyncFn() -> Result<T>,
         is_busy: impl Fn(T) -> bool,
     ) -> Result<T> {
-        for _ in 0..10 {
+        for _ in 0..BUSY_RETRIES {
             let outcome = attempt().await?;
             if !is_busy(outcome) {
                 return Ok(outcome);
@@ -149,6 +153,18 @@ impl Attachment {
 pub(super) fn is_stored(path: &str) -> bool {
     let others = [":memory:", "http://", "https://", "s3://"];
     !path.is_empty() && !others.iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// The error of work that needs DuckDB to itself. `consequence` is a sentence.
+pub(super) fn in_use(consequence: &str) -> Error {
+    Error::Failed(Box::new(Problem {
+        advice: Some(
+            "In each editor tab, cancel or load the query, and commit or roll back. Then try again.".into(),
+        ),
+        ..Problem::new(format!(
+            "Local is in use by a query, a transaction or a result that is not fully loaded. {consequence}"
+        ))
+    }))
 }
 
 fn checked<T>(reply: Result<T, DatabaseError>) -> Result<T> {

@@ -1,9 +1,6 @@
 //! What the stored databases take, and their files for the user to download or delete.
 
-use super::{
-    Attached, MAIN_PATH, Storage, checked,
-    compaction::{LEAST_WORTH_FREEING, in_use},
-};
+use super::{Attached, MAIN_PATH, Storage, checked, compaction::LEAST_WORTH_FREEING, in_use};
 use crate::{
     Result,
     catalog::{StoredDatabase, StoredTable},
@@ -35,6 +32,10 @@ impl Storage {
         Ok(databases)
     }
 
+    pub(crate) async fn has_database(&self, path: &str) -> Result<bool> {
+        Ok(checked(self.connection.list_databases().await)?.iter().any(|other| other == path))
+    }
+
     /// A database's file, and its log unless that is empty.
     pub(crate) async fn files(&self, path: &str) -> Result<Vec<DatabaseFile>> {
         let mut files = checked(self.connection.database_files(path).await)?;
@@ -45,7 +46,7 @@ impl Storage {
     /// Deletes a database for good. The main one comes back empty.
     pub(crate) async fn delete(&self, path: &str) -> Result<()> {
         if !self.lock().await? {
-            return Err(in_use());
+            return Err(in_use("Nothing was deleted."));
         }
         let attachments = self.attachments().await?;
         match attachments.iter().find(|database| database.path == path) {
