@@ -276,6 +276,8 @@ const legs = {
     await tour.visit("import", page.getByLabel("Date order"));
     await pick(app, { name: "broken.parquet", content: "PAR1" });
     await tour.visit("import failed", app.alert);
+    await app.choose("Workspace", "Local’s storage…");
+    await tour.visit("local storage", app.button("Download jobdeck.duckdb"));
     await tour.press("Keep as local table");
     await tour.stop("keep", page.getByRole("region", { name: "Columns of the table" }));
     await confirm(app.dialog("Keep"), "Keep", "kept");
