@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     lexer::{TokenKind, code},
-    statement_from,
+    statement_at, statement_from,
 };
 use crate::{
     engine::Dialect,
@@ -101,7 +101,8 @@ pub fn follow(
     origin: usize,
     dialect: Dialect,
 ) -> Option<Range<usize>> {
-    let old = statement_from(ran, bytes.start, dialect)?.code;
+    let below = statement_from(ran, bytes.start, dialect);
+    let old = below.or_else(|| statement_at(ran, bytes.start, dialect))?.code;
     let wanted = &ran[old.clone()];
     // A statement that has grown at its end was edited.
     let is_as_before = |at: &usize| {

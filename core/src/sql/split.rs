@@ -73,18 +73,32 @@ pub fn statement_at(sql: &str, at: usize, dialect: Dialect) -> Option<Statement>
 }
 
 /// The statement that a cursor at the byte `at` is in, or on a blank line, the one below it.
+/// There is none on the lines under the last statement.
 pub fn statement_from(sql: &str, at: usize, dialect: Dialect) -> Option<Statement> {
     let mut all = statements(sql, dialect);
-    index_from(&all, at).map(|index| all.swap_remove(index))
+    index_from(&all, sql, at, dialect).map(|index| all.swap_remove(index))
 }
 
 pub(super) fn index_at(all: &[Statement], sql: &str, at: usize) -> Option<usize> {
-    let index = index_from(all, at)?;
+    let index = index_of_piece(all, at)?;
     let is_above_it = sql.get(at..all[index].text.start).is_some_and(|gap| gap.contains('\n'));
     Some(if is_above_it { index.saturating_sub(1) } else { index })
 }
 
-pub(super) fn index_from(all: &[Statement], at: usize) -> Option<usize> {
+pub(super) fn index_from(
+    all: &[Statement],
+    sql: &str,
+    at: usize,
+    dialect: Dialect,
+) -> Option<usize> {
+    let text_end = all.last()?.text.end;
+    let semicolon = tokens(&sql[text_end..], dialect).find(|token| token.is_code());
+    let end = text_end + semicolon.map_or(0, |token| token.end());
+    let is_under_the_last = sql.get(end..at).is_some_and(|gap| gap.contains('\n'));
+    if is_under_the_last { None } else { index_of_piece(all, at) }
+}
+
+fn index_of_piece(all: &[Statement], at: usize) -> Option<usize> {
     let last = all.len().checked_sub(1)?;
     Some(all.partition_point(|statement| statement.piece.end <= at).min(last))
 }

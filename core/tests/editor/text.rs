@@ -63,6 +63,22 @@ fn a_blank_line_means_the_statement_above_and_is_the_start_of_those_below() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn no_statement_starts_under_the_last() {
+    for (script, from_cursor) in [
+        ("a;\nb;\n¦", None),
+        ("a;\nb\r\n ¦\n", None),
+        ("a; b;\n-- do¦ne", None),
+        ("a;\nb; -- do¦ne\n", Some("b")),
+        ("a;\nb\n;¦\n", Some("b")),
+        ("a;\nb\n¦\n;", Some("b")),
+    ] {
+        let (sql, at) = (script.replace('¦', ""), script.find('¦').unwrap());
+        let found = sql::statement_from(&sql, at, Trino);
+        assert_eq!(found.map(|it| &sql[it.code]), from_cursor, "{script}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn each_unit_finds_the_same_token() {
     let sql = "a\r\n😀\té x";
     for (unit, column) in

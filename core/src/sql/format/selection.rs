@@ -38,11 +38,17 @@ struct Text<'a> {
     sql: &'a str,
     tokens: Vec<Token<'a>>,
     statements: Vec<Statement>,
+    dialect: Dialect,
 }
 
 impl<'a> Text<'a> {
     fn new(sql: &'a str, dialect: Dialect) -> Self {
-        Self { sql, tokens: solid_tokens(sql, dialect), statements: statements(sql, dialect) }
+        Self {
+            sql,
+            tokens: solid_tokens(sql, dialect),
+            statements: statements(sql, dialect),
+            dialect,
+        }
     }
 
     /// The whitespace before the token at `index`, or after the last.
@@ -54,7 +60,10 @@ impl<'a> Text<'a> {
 
     /// The statements that the commands to run take for a cursor at `at`.
     fn meaning(&self, at: usize) -> [Option<usize>; 2] {
-        [index_at(&self.statements, self.sql, at), index_from(&self.statements, at)]
+        [
+            index_at(&self.statements, self.sql, at),
+            index_from(&self.statements, self.sql, at, self.dialect),
+        ]
     }
 }
 

@@ -93,7 +93,12 @@ pub fn missing_parameter(app: App, Submission { spec, .. }: &Submission) -> Opti
 }
 
 pub fn run(app: App, extent: Extent) {
-    let Some(submission) = untrack(|| submission(app, extent)) else { return };
+    let Some(submission) = untrack(|| submission(app, extent)) else {
+        if untrack(|| can_run(app)) {
+            app.overlays.tell("Nothing was run: there is no statement at the cursor or below it.");
+        }
+        return;
+    };
     if let Some(name) = untrack(|| missing_parameter(app, &submission)) {
         return ask_for_value(app, &name);
     }

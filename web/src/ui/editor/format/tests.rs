@@ -153,7 +153,8 @@ impl Script {
 fn meaning(text: &str, selection: Range<usize>, dialect: Dialect) -> [String; 3] {
     let solid = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
     let [at, from] = [sql::statement_at, sql::statement_from]
-        .map(|find| solid(&text[..find(text, selection.start, dialect).unwrap().code.start]));
+        .map(|find| find(text, selection.start, dialect))
+        .map(|found| solid(&text[..found.map_or(text.len(), |statement| statement.code.start)]));
     [solid(&text[selection]), at, from]
 }
 
