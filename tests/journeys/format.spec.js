@@ -21,18 +21,86 @@ test("the selection and the cursor mean the same SQL afterwards", async ({ page,
   expect(await text(app)).toBe("select 1;\nSELECT\n  2;\nselect 3");
   await app.runButton.click();
   await expect.poll(sent).toEqual([expect.stringContaining("SELECT 2")]);
+  await app.expectStatus("Completed");
 
   await app.write("select 4; select 5");
   for (const _ of "select 5") await page.keyboard.press("ArrowLeft");
   await format(app);
   await page.keyboard.press("ControlOrMeta+Alt+Enter");
   await expect.poll(async () => (await sent()).slice(1)).toEqual(["SELECT 5"]);
+  await app.expectStatus("Completed");
 
   await test.step("the blank line under a statement means that statement", async () => {
     await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("ControlOrMeta+Shift+Enter");
     await expect.poll(async () => (await sent()).slice(1)).toEqual(["SELECT 4", "SELECT 5"]);
   });
+});
+
+const SCRIPT = "delete from a;\nselect 2;\ndelete from c;";
+
+/** Opens the script with the cursor at its second line, and gives a reader of what was run. */
+async function openScript(page, site) {
+  const lake = site.dremio("Lake");
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: SCRIPT });
+  await app.editor.press("ArrowDown");
+  await expect.poll(() => app.stored()).toContain("select 2");
+  const sent = async () => (await lake.jobs()).map((job) => job.sql.replace(/[\s;]+/g, " ").trim());
+  return { app, sent };
+}
+
+for (const [what, select, run] of [
+  ["selection", "Shift+End", "ControlOrMeta+Enter"],
+  ["cursor", "Home", "ControlOrMeta+Shift+Enter"],
+]) {
+  test(`the ${what} stays with its statement when another window formats`, async ({ page, context, site }) => {
+    const { app, sent } = await openScript(page, site);
+    await page.keyboard.press(select);
+    const other = await Workbench.open(await context.newPage(), site);
+    await other.editor.focus();
+    await format(other);
+    await expect.poll(() => text(app)).toBe(await text(other));
+    await page.keyboard.press(run);
+    await expect.poll(sent).toEqual(["SELECT 2"]);
+  });
+
+  test(`the ${what} stays with its statement through Undo and Redo`, async ({ page, site }) => {
+    const { app, sent } = await openScript(page, site);
+    await page.keyboard.press(select);
+    await format(app);
+    const formatted = await text(app);
+    await page.keyboard.press("ControlOrMeta+z");
+    expect(await text(app)).toBe(SCRIPT);
+    await page.keyboard.press("ControlOrMeta+y");
+    expect(await text(app)).toBe(formatted);
+    await page.keyboard.press(run);
+    await expect.poll(sent).toEqual(["SELECT 2"]);
+  });
+}
+
+test("undoing a format leaves what another window typed in its place", async ({ page, context, site }) => {
+  const app = await Workbench.open(page, site, { sql: "select a from t" });
+  await app.editor.focus();
+  await format(app);
+  await expect.poll(() => app.stored()).toContain("SELECT");
+  const other = await Workbench.open(await context.newPage(), site);
+  await other.editor.press("ArrowDown");
+  await other.page.keyboard.press("End");
+  await other.page.keyboard.type(", other_col", { delay: 60 });
+  await expect.poll(() => text(app)).toContain("other_col");
+  await page.keyboard.press("ControlOrMeta+z");
+  for (const window of [app, other]) await expect.poll(() => text(window)).toBe("select a, other_col from t");
+});
+
+test("Run from here on runs nothing under the last statement, and says so", async ({ page, site }) => {
+  const { app, sent } = await openScript(page, site);
+  await app.editor.press("ControlOrMeta+End");
+  await page.keyboard.press("Enter");
+  await format(app);
+  await page.keyboard.press("ControlOrMeta+Alt+Enter");
+  await expect(page.getByText("Nothing was run")).toBeVisible();
+  await app.run("SELECT 1");
+  expect(await sent()).toEqual(["SELECT 1"]);
 });
 
 test("BigQuery's bare names stay whole", async ({ page, site }) => {

@@ -3,6 +3,7 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
 import {
   Compartment,
+  EditorSelection,
   EditorState,
   type Extension,
   type StateEffect,
@@ -21,7 +22,7 @@ import {
 } from "@codemirror/view";
 import type { Advisor } from "./lib/assistance";
 import type { Dialect } from "./lib/dialects";
-import { difference } from "./lib/difference";
+import { difference, follow } from "./lib/difference";
 import type * as Extras from "./lib/editor-extras";
 import { mark } from "./lib/mark";
 
@@ -100,8 +101,11 @@ export class Editor {
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }
     this.#language = [dialect, keywords, types];
+    const { doc, selection } = view.state;
+    const changes = this.#changesTo(text);
     view.dispatch({
-      changes: difference(view.state.doc, view.state.toText(text)),
+      changes,
+      selection: changes.empty ? undefined : follow(selection.main, doc, changes),
       effects: this.#configuration(),
       // The change was made elsewhere, so it is not for this editor to undo.
       annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
@@ -112,12 +116,15 @@ export class Editor {
   /** The selection keeps its direction. */
   replace(text: string, from: number, to: number) {
     const { anchor, head } = this.#view.state.selection.main;
+    const selection = head < anchor ? EditorSelection.single(to, from) : EditorSelection.single(from, to);
     this.#view.dispatch({
-      changes: { from: 0, to: this.#view.state.doc.length, insert: text },
-      selection: head < anchor ? { anchor: to, head: from } : { anchor: from, head: to },
+      changes: this.#changesTo(text),
+      selection,
       annotations: isolateHistory.of("full"),
       scrollIntoView: true,
     });
+    // Redo restores the first selection that is left after a change. Without one it would guess.
+    this.#view.dispatch({ selection });
   }
 
   moveTo(at: number) {
@@ -151,6 +158,11 @@ export class Editor {
 
   destroy() {
     this.#view.destroy();
+  }
+
+  #changesTo(text: string) {
+    const { state } = this.#view;
+    return state.changes(difference(state.doc, state.toText(text)));
   }
 
   #configuration(): StateEffect<unknown> {
