@@ -106,6 +106,28 @@ test("STRUCTs are sub-columns that sort and collapse", async ({ page, site }) =>
   await results.expectFirstRow(['{"city": "c1", "geo": {"lat": -1}}']);
 });
 
+test("a search reads a collapsed STRUCT as it is shown", async ({ page, site }) => {
+  const results = await Results.of(page, site, "SELECT {a: 1 - i, b: i} AS s FROM range(2) t(i)");
+  await results.search.fill('{"b": 1}');
+  await results.expectRows([]);
+  await results.columnMenu("s.a", "Hide");
+  await results.columnMenu("s.b", "Collapse s");
+  await results.expectRows([['{"b": 1}']]);
+  await results.search.fill("0");
+  await results.expectRows([['{"b": 0}']]);
+});
+
+test("a BIGNUM is summed at any size, and Parquet names an ENUM as text", async ({ page, site }) => {
+  const big = 10n ** 80n;
+  const values = [9n * big, -10n * big, 10n * big, -9n * big, 7n].map((n) => `'${n}'`);
+  const sql = `SELECT unnest([${values}])::BIGNUM AS n, 'x'::ENUM('x', 'y') AS label`;
+  const results = await Results.of(page, site, sql);
+  await results.columnMenu("n", "Select column");
+  await expect(results.selection).toHaveText(`Count 5 Sum 7 Min ${-10n * big} Max ${10n * big}`);
+  await results.export("Parquet");
+  await expect(page.getByText(/Written as exact text.*: n, label\./)).toBeVisible();
+});
+
 test("the inspector opens a 10 MB cell a part at a time", async ({ page, site }) => {
   const sql = `SELECT list({'n': i, 'pad': repeat('x', 100)}) AS big, repeat('long ', 2000000) AS words
     FROM range(100000) t(i)`;

@@ -164,6 +164,15 @@ impl Layout {
         ids.map(|id| self.column(id).path.clone()).collect()
     }
 
+    /// The STRUCTs that are shown as one column, in the result's order.
+    pub fn collapsed(&self) -> Vec<ColumnPath> {
+        let shown = self.shown.iter().map(|&id| self.column(id));
+        let structs = shown.filter(|column| !column.fields.is_empty());
+        let mut paths: Vec<_> = structs.map(|column| column.path.clone()).collect();
+        paths.sort();
+        paths
+    }
+
     /// Whether a column is hidden, or has only fields that are.
     fn is_left_out(&self, id: ColumnId) -> bool {
         let GridColumn { hidden, fields, .. } = self.column(id);

@@ -5,6 +5,7 @@ pub(crate) mod chart;
 pub(crate) mod compare;
 pub(crate) mod decode;
 pub(crate) mod explore;
+mod hidden;
 pub(crate) mod inspect;
 mod model;
 mod names;
@@ -19,7 +20,6 @@ pub(crate) mod text;
 pub(crate) mod value;
 mod work;
 
-pub(crate) use self::names::unique_names;
 pub use self::{
     chart::Chart,
     compare::{Comparison, Side, compare},
@@ -32,3 +32,4 @@ pub use self::{
     text::{Zone, cell_text},
     work::Work,
 };
+pub(crate) use self::{hidden::HiddenFields, names::unique_names};

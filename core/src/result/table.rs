@@ -3,13 +3,13 @@
 
 use std::{ops::Range, rc::Rc};
 
-use arrow_array::{Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_select::interleave::interleave;
 use foldhash::HashMap;
 
 use super::{
-    Column, ColumnPath,
-    arrays::{array_at, arrow_error, batch_of, bytes_in, column_at, effort_of, part_of},
+    Column, ColumnPath, HiddenFields,
+    arrays::{array_at, arrow_error, batch_of, bytes_in, effort_of, part_of},
     value::Reader,
 };
 use crate::{Error, Result};
@@ -28,6 +28,8 @@ pub struct Table {
     matching: Option<Rc<Vec<u32>>>,
     /// The same rows as they are sorted.
     order: Option<Rc<Vec<u32>>>,
+    /// What its filters, order and profiles do not see.
+    hidden: HiddenFields,
 }
 
 /// The matching rows of one column in one batch.
@@ -56,7 +58,38 @@ impl Table {
             starts.push(end.ok_or(Error::Invalid("There are too many rows to hold.".into()))?);
         }
         let (batches, starts) = (batches.into(), starts.into());
-        Ok(Self { columns, batches, starts, matching: None, order: None })
+        Ok(Self {
+            columns,
+            batches,
+            starts,
+            matching: None,
+            order: None,
+            hidden: HiddenFields::default(),
+        })
+    }
+
+    /// The same rows, to be filtered, sorted and profiled as the grid shows them.
+    pub(crate) fn without(self, hidden: HiddenFields) -> Self {
+        Self { hidden, ..self }
+    }
+
+    pub(crate) fn hidden(&self) -> &HiddenFields {
+        &self.hidden
+    }
+
+    /// A column without its hidden fields.
+    pub(super) fn column(&self, path: &ColumnPath) -> Result<Column> {
+        self.hidden.column(&self.columns, path)
+    }
+
+    /// That column's values in some rows of one of the batches.
+    pub(super) fn array(
+        &self,
+        batch: &RecordBatch,
+        path: &ColumnPath,
+        rows: Range<usize>,
+    ) -> Result<ArrayRef> {
+        self.hidden.array(array_at(batch, path, rows)?, path)
     }
 
     /// Its columns.
@@ -104,7 +137,7 @@ impl Table {
     /// One cell of the row shown at `position`, as row 0 of a reader.
     pub(super) fn cell(&self, position: usize, path: &ColumnPath) -> Result<Reader> {
         let (batch, row) = self.locate(position);
-        Reader::new(&column_at(&self.columns, path)?, &array_at(batch, path, row..row + 1)?)
+        Reader::new(&self.column(path)?, &self.array(batch, path, row..row + 1)?)
     }
 
     /// Every batch with the number of its first row, whatever the filters.
@@ -114,9 +147,9 @@ impl Table {
 
     /// The matching rows of a column, in the result's own order.
     pub(super) fn parts(&self, path: &ColumnPath) -> Result<Vec<Part<'_>>> {
-        let column = column_at(&self.columns, path)?;
+        let column = self.column(path)?;
         let part = |(start, batch): (u32, &RecordBatch)| {
-            let array = array_at(batch, path, 0..batch.num_rows())?;
+            let array = self.array(batch, path, 0..batch.num_rows())?;
             let rows = start..start + batch.num_rows() as u32;
             let matching = self.matching.as_ref().map(|matching| {
                 let first_from = |row| matching.partition_point(|other| *other < row);

@@ -116,7 +116,7 @@ fn a_struct_leaves_its_hidden_fields_out() {
 
     let before = window().view;
     let fields = vec![ColumnPath(vec![0, 2, 0]), ColumnPath(vec![0, 0])];
-    page.call(HideFields { job: job.clone(), fields }).unwrap();
+    page.call(HideFields { job: job.clone(), fields, collapsed: vec![first()] }).unwrap();
     assert_ne!(window().view, before, "the page must drop the text that it holds");
     let visible = r#"{"name": "Ann", "card": {"kind": "gold"}}"#;
     for view in [View::default(), descending()] {
@@ -131,4 +131,21 @@ fn a_struct_leaves_its_hidden_fields_out() {
             assert!(has_secret(format, ExportScope::All), "{format:?}");
         }
     }
+
+    let profile = page.call(ProfileColumn { job: job.clone(), task: 2, column: first() }).unwrap();
+    let pick = profile.min.unwrap();
+    assert_eq!(pick.text.as_deref(), Some(visible));
+    let rows = |view| page.call(SetView { job: job.clone(), task: 1, view }).unwrap().rows;
+    let search = |text: &str| View { search: text.into(), ..View::default() };
+    let filter = |test| View {
+        filters: vec![Filter { column: first(), test, negated: false }],
+        ..View::default()
+    };
+    assert_eq!(rows(filter(Test::OneOf(vec![pick]))), 1);
+    assert_eq!(rows(filter(Test::Equals(visible.into()))), 1);
+    assert_eq!(rows(filter(Test::Contains("secret".into()))), 0);
+    assert_eq!(rows(search(visible)), 1);
+    assert_eq!(rows(search("secret")), 0);
+    page.call(HideFields { job: job.clone(), fields: vec![], collapsed: vec![first()] }).unwrap();
+    assert_eq!(rows(search("secret")), 1, "the same view is applied again");
 }

@@ -10,9 +10,8 @@ use crate::{
     Error, Result,
     protocol::Stage,
     result::{
-        Column, Filter, Kind, Pick, Subtype, Table, Test, View, Work, Zone,
+        Column, Filter, HiddenFields, Kind, Pick, Subtype, Table, Test, View, Work, Zone,
         arrays::{array_at, column_at, effort_of},
-        leaves,
         text::{Notation, Printer, Span},
         value::{Reader, Value},
     },
@@ -29,10 +28,11 @@ impl Table {
         let Some((_, sample)) = self.whole_batches().next().filter(|_| view.narrows()) else {
             return Ok(whole);
         };
-        let mut conditions = Condition::all(view, self.columns(), sample)?;
+        let mut conditions = Condition::all(view, self.columns(), self.hidden(), sample)?;
         let mut needle = Needle::new(&view.search);
-        // The names of a STRUCT's fields are headers, not text of its cells.
-        let (columns, paths) = leaves(self.columns());
+        // The names of an expanded STRUCT's fields are headers, not text of its cells.
+        let paths = self.hidden().cell_paths(self.columns());
+        let columns = self.hidden().columns(self.columns(), &paths)?;
         let searched: Vec<_> = (paths.iter().zip(&columns))
             .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
             .collect();
@@ -44,14 +44,14 @@ impl Table {
             let rows = batch.num_rows();
             let mut keep = vec![view.search.is_empty(); rows];
             for (path, column) in &searched {
-                let array = array_at(batch, path, 0..rows)?;
+                let array = self.array(batch, path, 0..rows)?;
                 let reader = Reader::new(column, &array)?;
                 needle.mark(&reader, &mut printer, &mut keep);
                 let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };
                 work.step(effort / 2, Stage::Filtering, start as usize, whole.row_count()).await;
             }
             for condition in &mut conditions {
-                let array = array_at(batch, &condition.filter.column, 0..rows)?;
+                let array = self.array(batch, &condition.filter.column, 0..rows)?;
                 condition.apply(&Reader::new(&condition.column, &array)?, &mut printer, &mut keep);
                 let effort = effort_of(&array) / 2;
                 work.step(effort, Stage::Filtering, start as usize, whole.row_count()).await;
@@ -72,7 +72,7 @@ impl Table {
 /// Finds what is wrong with a view from any one batch, so that no more need be loaded for it.
 pub(crate) fn check_view(view: &View, columns: &[Column], sample: &RecordBatch) -> Result<()> {
     view.sort.iter().try_for_each(|key| column_at(columns, &key.column).map(drop))?;
-    Condition::all(view, columns, sample).map(drop)
+    Condition::all(view, columns, &HiddenFields::default(), sample).map(drop)
 }
 
 /// A filter with its values read.
@@ -94,11 +94,17 @@ enum Check<'a> {
 }
 
 impl<'a> Condition<'a> {
-    fn all(view: &'a View, columns: &[Column], sample: &RecordBatch) -> Result<Vec<Self>> {
+    fn all(
+        view: &'a View,
+        columns: &[Column],
+        hidden: &HiddenFields,
+        sample: &RecordBatch,
+    ) -> Result<Vec<Self>> {
         let zone = Zone::named(view.zone.as_deref())?;
         let condition = |filter: &'a Filter| {
-            let column = column_at(columns, &filter.column)?;
-            let reader = Reader::new(&column, &array_at(sample, &filter.column, 0..0)?)?;
+            let column = hidden.column(columns, &filter.column)?;
+            let array = hidden.array(array_at(sample, &filter.column, 0..0)?, &filter.column)?;
+            let reader = Reader::new(&column, &array)?;
             let check = Check::new(&filter.test, &column, Notation::of(&column, &reader, &zone))?;
             Ok(Self { filter, column, check })
         };

@@ -8,8 +8,9 @@ use futures::{Stream, TryStreamExt};
 use num_bigint::BigInt;
 
 pub(super) use self::sum::Sum;
+use self::sum::big_integer;
 use super::{
-    Column, Summary, Work, Zone,
+    Column, Subtype, Summary, Work, Zone,
     text::Printer,
     value::{Reader, Value},
 };
@@ -26,7 +27,7 @@ pub async fn summarize(
     zone: &Zone,
     work: &mut Work<'_>,
 ) -> Result<Summary> {
-    let has_numbers = columns.iter().any(|column| column.kind.is_number());
+    let has_numbers = columns.iter().any(is_summed);
     let alike = columns.iter().all(|column| column.type_name == columns[0].type_name);
     let mut tally = Tally { printer: Printer::new(zone), sum: Sum::default(), ends: Vec::new() };
     let mut summary = Summary { complete: true, ..Summary::default() };
@@ -37,9 +38,14 @@ pub async fn summarize(
             let values = (array.len() - array.logical_null_count()) as u64;
             summary.cells += array.len() as u64;
             summary.nulls += array.logical_null_count() as u64;
-            summary.numbers += if column.kind.is_number() { values } else { 0 };
-            if column.kind.is_number() || !has_numbers && alike && column.kind.has_range() {
-                tally.add(position, &Reader::new(column, array)?, array.len());
+            summary.numbers += if is_summed(column) { values } else { 0 };
+            if is_summed(column) || !has_numbers && alike && column.kind.has_range() {
+                tally.add(
+                    position,
+                    is_big_integer(column),
+                    &Reader::new(column, array)?,
+                    array.len(),
+                );
             }
             if work.spend(array.len() + 1) {
                 work.pause(Stage::Reading, rows, total).await;
@@ -52,6 +58,14 @@ pub async fn summarize(
     summary.min = ends.iter().min_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
     summary.max = ends.iter().max_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
     Ok(summary)
+}
+
+fn is_summed(column: &Column) -> bool {
+    column.kind.is_number() || is_big_integer(column)
+}
+
+fn is_big_integer(column: &Column) -> bool {
+    column.subtype == Some(Subtype::BigInteger)
 }
 
 struct Tally {
@@ -84,7 +98,34 @@ fn key_of<'a>(value: &Value<'a>) -> (Option<i256>, &'a str) {
 }
 
 impl Tally {
-    fn add(&mut self, column: usize, reader: &Reader, rows: usize) {
+    fn add(&mut self, column: usize, is_big: bool, reader: &Reader, rows: usize) {
+        let found = if is_big {
+            self.scan(reader, rows, big_integer)
+        } else {
+            self.scan(reader, rows, key_of)
+        };
+        let Some(found) = found else { return };
+        let [min, max] = found.map(|row| self.end(&reader.get(row)));
+        let precedes = |a: &End, b: &End| if is_big { a.rank() < b.rank() } else { a.key < b.key };
+        if self.ends.len() <= column {
+            self.ends.resize_with(column + 1, || None);
+        }
+        self.ends[column] = Some(match self.ends[column].take() {
+            None => [min, max],
+            Some([old_min, old_max]) => [
+                if precedes(&min, &old_min) { min } else { old_min },
+                if precedes(&old_max, &max) { max } else { old_max },
+            ],
+        });
+    }
+
+    /// Adds the values to the sum, and gives the rows of the least and the greatest.
+    fn scan<'a, K: Ord + Clone>(
+        &mut self,
+        reader: &'a Reader,
+        rows: usize,
+        key_of: impl Fn(&Value<'a>) -> K,
+    ) -> Option<[usize; 2]> {
         let mut found = None;
         for row in 0..rows {
             let value = reader.get(row);
@@ -93,32 +134,21 @@ impl Tally {
             }
             self.sum.add(&value);
             let key = key_of(&value);
-            let [min, max] = found.get_or_insert([(key, row); 2]);
+            let [min, max] = found.get_or_insert_with(|| [(key.clone(), row), (key.clone(), row)]);
             if key < min.0 {
                 *min = (key, row);
             } else if key > max.0 {
                 *max = (key, row);
             }
         }
-        let Some(found) = found else { return };
-        let [min, max] = found.map(|(_, row)| self.end(&reader.get(row)));
-        if self.ends.len() <= column {
-            self.ends.resize_with(column + 1, || None);
-        }
-        self.ends[column] = Some(match self.ends[column].take() {
-            None => [min, max],
-            Some([old_min, old_max]) => [
-                if min.key < old_min.key { min } else { old_min },
-                if max.key > old_max.key { max } else { old_max },
-            ],
-        });
+        found.map(|ends| ends.map(|(_, row)| row))
     }
 
     fn end(&mut self, value: &Value) -> End {
         let (ordinal, whole_text) = key_of(value);
         let mut sum = Sum::default();
         sum.add(value);
-        let number = (value.exact().is_some() || value.float().is_some()).then_some(sum);
+        let number = (value.is_exact() || value.float().is_some()).then_some(sum);
         let (text, cut) = self.printer.preview(value, EXTREME_CHARS);
         End { key: (ordinal, whole_text.into()), number, text: text + if cut { "…" } else { "" } }
     }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use num_bigint::BigInt;
 
 use crate::result::{
+    Subtype,
     text::Printer,
     value::{Exact, Value},
 };
@@ -22,6 +23,8 @@ static LEAST_FLOAT: LazyLock<BigInt> = LazyLock::new(|| BigInt::from(5).pow(PLAC
 pub(crate) struct Sum {
     /// The sum of the units at each scale: what has overflowed, and the rest.
     exact: Vec<(BigInt, i256)>,
+    /// The sum of the integers that have no fixed size.
+    big_integers: BigInt,
     padded: bool,
     /// The sum of the floats' significands at each exponent.
     floats: HashMap<u16, i128>,
@@ -50,6 +53,8 @@ impl Sum {
             let significand = i128::from(bits - (u64::from(shift) << 52));
             *self.floats.entry(shift).or_default() +=
                 if float < 0.0 { -significand } else { significand };
+        } else if let Some(integer) = big_integer(value) {
+            self.big_integers += integer;
         } else {
             self.unbounded += value.float().unwrap_or_default();
         }
@@ -85,8 +90,17 @@ impl Sum {
 
     fn exact_at(&self, places: u32) -> BigInt {
         let sums = (0..).zip(&self.exact).map(|(scale, (over, rest))| (scale, over + big(*rest)));
+        let sums = sums.chain([(0, self.big_integers.clone())]);
         let sums = sums.filter(|(_, sum)| *sum != BigInt::ZERO);
         sums.map(|(scale, sum)| sum * BigInt::from(10).pow(places - scale)).sum()
+    }
+}
+
+/// Its value, if it is an integer that has no fixed size.
+pub(super) fn big_integer(value: &Value) -> Option<BigInt> {
+    match value {
+        Value::Typed(text, Subtype::BigInteger) => text.parse().ok(),
+        _ => None,
     }
 }
 

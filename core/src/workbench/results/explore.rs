@@ -31,7 +31,7 @@ impl Answer for ListValues {
         const MAX_VALUES: u32 = 10_000;
         let list = async |task: &Task| {
             column_at(task.shown.results.columns(), &self.column)?;
-            let table = task.whole(check_sortable).await?;
+            let table = task.whole(check_sortable).await?.without(task.shown.hidden());
             let (arranged, limit) = (task.shown.arranged(), self.limit.min(MAX_VALUES) as usize);
             let (_turn, work) = (bench.tasks.turn.lock().await, &mut task.work());
             table

@@ -3,7 +3,6 @@
 mod chart;
 mod compare;
 mod explore;
-mod hidden;
 mod inspect;
 mod open;
 mod output;

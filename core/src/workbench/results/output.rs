@@ -8,11 +8,13 @@ use futures::{
     stream::{self, LocalBoxStream},
 };
 
-use super::{hidden::HiddenFields, shown::Arranged, tasks::Task};
+use super::{shown::Arranged, tasks::Task};
 use crate::{
     Result,
     protocol::*,
-    result::{Column, ColumnPath, Copied, Summary, arrays::part_of, copy, export, summarize},
+    result::{
+        Column, ColumnPath, Copied, HiddenFields, Summary, arrays::part_of, copy, export, summarize,
+    },
     workbench::{Answer, Workbench, results::open::BACKGROUND_BYTES},
 };
 

@@ -10,13 +10,12 @@ use std::{
 use arrow_array::RecordBatch;
 use futures::{FutureExt, future::RemoteHandle};
 
-use super::hidden::HiddenFields;
 use crate::{
     Error, Result,
     job::JobKey,
     protocol::{Event, ResultState},
     race::Signal,
-    result::{Lookup, Results, Table, View, Zone, compare::Tinter},
+    result::{HiddenFields, Lookup, Results, Table, View, Zone, compare::Tinter},
     workbench::{Workbench, results::open::BACKGROUND_BYTES},
 };
 

@@ -9,7 +9,8 @@ use crate::{
     Result,
     protocol::*,
     result::{
-        Table, View, Zone,
+        HiddenFields, Table, View, Zone,
+        arrays::columns_at,
         explore::{check_sortable, check_view},
     },
     workbench::{Answer, Workbench},
@@ -41,6 +42,24 @@ impl Answer for SetView {
     }
 }
 
+impl Answer for HideFields {
+    async fn answer(self, bench: &Workbench) -> Result<()> {
+        let shown = bench.shown(&self.job)?;
+        columns_at(shown.results.columns(), &self.fields)?;
+        columns_at(shown.results.columns(), &self.collapsed)?;
+        let hidden = HiddenFields::new(self.fields, self.collapsed);
+        if shown.hidden.replace(hidden.clone()) != hidden {
+            // A new number outdates the text that the page holds.
+            let number = bench.open_results.tick() as u32;
+            shown
+                .arranged
+                .replace(Rc::new(Arranged { number, ..Arranged::clone(&shown.arranged()) }));
+            shown.tell(bench);
+        }
+        Ok(())
+    }
+}
+
 impl Task<'_> {
     /// The view that the page had last asked for when this was called, once its rows are known.
     pub(super) async fn wanted_view(&self) -> Result<Rc<Arranged>> {
@@ -65,7 +84,7 @@ impl Task<'_> {
         let arranged = self.wanted_view().await?;
         match &arranged.table {
             Some(table) => Ok((table.clone(), arranged)),
-            None => Ok((self.whole(check).await?, arranged)),
+            None => Ok((self.whole(check).await?.without(self.shown.hidden()), arranged)),
         }
     }
 }
@@ -78,7 +97,8 @@ async fn arrange(task: &Task<'_>, view: &View) -> Result<Option<Table>> {
     let old = task.shown.arranged();
     let same_rows = (&view.filters, &view.search) == (&old.view.filters, &old.view.search)
         && (view.zone == old.view.zone || !view.narrows());
-    let kept = old.table.clone().filter(|_| same_rows);
+    let hidden = task.shown.hidden();
+    let kept = old.table.clone().filter(|table| same_rows && *table.hidden() == hidden);
     if kept.is_some() && view.sort == old.view.sort {
         return Ok(kept);
     }
@@ -86,7 +106,7 @@ async fn arrange(task: &Task<'_>, view: &View) -> Result<Option<Table>> {
     let (_turn, work) = (task.bench.tasks.turn.lock().await, &mut task.work());
     let matching = match kept {
         Some(kept) => kept,
-        None => whole.filtered(view, work).await?,
+        None => whole.without(hidden).filtered(view, work).await?,
     };
     matching.sorted(&view.sort, work).await.map(Some)
 }

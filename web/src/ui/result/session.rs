@@ -60,7 +60,7 @@ pub struct Session {
     pub comparison: RwSignal<Option<Comparison>>,
     pub has_instants: StoredValue<bool>,
     /// The hidden fields, as the worker was last told of them.
-    hidden_fields: StoredValue<Vec<ColumnPath>>,
+    hidden_fields: StoredValue<(Vec<ColumnPath>, Vec<ColumnPath>)>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
 
     job: StoredValue<JobKey>,
@@ -131,7 +131,7 @@ impl Session {
             self.columns.set_value(leaves(&columns).0);
         }
         // A result that was released, or whose worker died, has forgotten them.
-        self.hidden_fields.write_value().clear();
+        self.hidden_fields.set_value(Default::default());
         self.send_hidden_fields();
         self.phase.set(Phase::Open);
         self.take_state(state);
@@ -216,21 +216,35 @@ impl Session {
 
     pub fn edit_columns(self, edit: impl FnOnce(&mut Layout)) {
         self.sheet.update(|sheet| sheet.edit(edit));
-        self.send_hidden_fields();
+        self.follow_layout();
     }
 
     /// Makes a column active and shows it, also if it was hidden.
     pub fn go_to_column(self, id: ColumnId) {
         self.sheet.write().go_to_column(id);
-        self.send_hidden_fields();
+        self.follow_layout();
     }
 
-    fn send_hidden_fields(self) {
-        let fields = self.sheet.read_untracked().layout().hidden_fields();
-        if *self.hidden_fields.read_value() != fields {
-            self.hidden_fields.set_value(fields.clone());
-            self.backend.send(HideFields { job: self.job(), fields });
+    /// Filters and sorts go by what a STRUCT shows, so they are applied again when that changes.
+    fn follow_layout(self) {
+        let has_changed = self.send_hidden_fields();
+        if has_changed && self.wanted.with_untracked(|it| it.narrows() || !it.sort.is_empty()) {
+            self.edit_view(|_| {});
         }
+    }
+
+    /// Tells the worker the hidden fields and the collapsed STRUCTs, and gives whether they are new.
+    fn send_hidden_fields(self) -> bool {
+        let wanted = self
+            .sheet
+            .with_untracked(|sheet| (sheet.layout().hidden_fields(), sheet.layout().collapsed()));
+        let has_changed = *self.hidden_fields.read_value() != wanted;
+        if has_changed {
+            self.hidden_fields.set_value(wanted.clone());
+            let (fields, collapsed) = wanted;
+            self.backend.send(HideFields { job: self.job(), fields, collapsed });
+        }
+        has_changed
     }
 
     /// Opens a popup, or closes it if it is the one that is open.

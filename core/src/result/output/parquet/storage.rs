@@ -61,6 +61,7 @@ impl Leaf {
                 Storage::Decimal { scale: 0 }
             }
             (_, Some(Subtype::Uuid), _) => Storage::Uuid,
+            (_, Some(Subtype::Enum(_)), _) => Storage::Text,
             (Kind::Time, ..) => Storage::Time,
             (Kind::Json, ..) => Storage::Json,
             // Parquet's INTERVAL has no sign and no microseconds, and Polars panics at it.

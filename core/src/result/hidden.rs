@@ -5,53 +5,48 @@ use std::{rc::Rc, sync::Arc};
 use arrow_array::{Array, ArrayRef, RecordBatch, StructArray, cast::AsArray};
 use arrow_schema::Field;
 
-use super::shown::Arranged;
-use crate::{
-    Result,
-    protocol::HideFields,
-    result::{
-        Column, ColumnPath, Kind,
-        arrays::{arrow_error, batch_of, column_at, columns_at},
-    },
-    workbench::{Answer, Workbench},
+use super::{
+    Column, ColumnPath, Kind,
+    arrays::{arrow_error, batch_of, column_at},
+    leaves,
 };
+use crate::Result;
 
-/// In order.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct HiddenFields(Rc<[ColumnPath]>);
-
-impl Answer for HideFields {
-    async fn answer(mut self, bench: &Workbench) -> Result<()> {
-        let shown = bench.shown(&self.job)?;
-        columns_at(shown.results.columns(), &self.fields)?;
-        self.fields.sort();
-        let hidden = HiddenFields(self.fields.into());
-        if shown.hidden.replace(hidden.clone()) != hidden {
-            // A new number outdates the text that the page holds.
-            let number = bench.open_results.tick() as u32;
-            shown
-                .arranged
-                .replace(Rc::new(Arranged { number, ..Arranged::clone(&shown.arranged()) }));
-            shown.tell(bench);
-        }
-        Ok(())
-    }
+pub(crate) struct HiddenFields {
+    /// In order.
+    fields: Rc<[ColumnPath]>,
+    /// The STRUCTs that are shown as one column.
+    collapsed: Rc<[ColumnPath]>,
 }
 
 impl HiddenFields {
+    pub(crate) fn new(mut fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath>) -> Self {
+        fields.sort();
+        Self { fields: fields.into(), collapsed: collapsed.into() }
+    }
+
+    /// The columns that have cells: the collapsed STRUCTs, and every leaf outside them.
+    pub(super) fn cell_paths(&self, columns: &[Column]) -> Vec<ColumnPath> {
+        let (_, mut paths) = leaves(columns);
+        paths.retain(|leaf| !self.collapsed.iter().any(|outer| leaf.0.starts_with(&outer.0)));
+        paths.extend_from_slice(&self.collapsed);
+        paths
+    }
+
     /// The column that `path` names, without the hidden fields inside it.
-    pub(super) fn column(&self, columns: &[Column], path: &ColumnPath) -> Result<Column> {
+    pub(crate) fn column(&self, columns: &[Column], path: &ColumnPath) -> Result<Column> {
         let mut column = column_at(columns, path)?;
         self.prune(&mut column, path);
         Ok(column)
     }
 
-    pub(super) fn columns(&self, columns: &[Column], paths: &[ColumnPath]) -> Result<Vec<Column>> {
+    pub(crate) fn columns(&self, columns: &[Column], paths: &[ColumnPath]) -> Result<Vec<Column>> {
         paths.iter().map(|path| self.column(columns, path)).collect()
     }
 
     /// The values of the column that `path` names, without the hidden fields inside them.
-    pub(super) fn array(&self, array: ArrayRef, path: &ColumnPath) -> Result<ArrayRef> {
+    pub(crate) fn array(&self, array: ArrayRef, path: &ColumnPath) -> Result<ArrayRef> {
         let Some(whole) = array.as_struct_opt().filter(|_| self.any_inside(path)) else {
             return Ok(array);
         };
@@ -70,8 +65,8 @@ impl HiddenFields {
     }
 
     /// Like [`Self::array`], for a batch of the columns that `paths` name.
-    pub(super) fn batch(&self, batch: RecordBatch, paths: &[ColumnPath]) -> Result<RecordBatch> {
-        if self.0.is_empty() {
+    pub(crate) fn batch(&self, batch: RecordBatch, paths: &[ColumnPath]) -> Result<RecordBatch> {
+        if self.fields.is_empty() {
             return Ok(batch);
         }
         batch_of(batch.columns().iter().zip(paths).map(|(it, path)| self.array(it.clone(), path)))
@@ -92,11 +87,11 @@ impl HiddenFields {
     }
 
     fn contains(&self, path: &ColumnPath) -> bool {
-        self.0.binary_search(path).is_ok()
+        self.fields.binary_search(path).is_ok()
     }
 
     fn any_inside(&self, path: &ColumnPath) -> bool {
-        let next = self.0.get(self.0.partition_point(|hidden| hidden <= path));
+        let next = self.fields.get(self.fields.partition_point(|hidden| hidden <= path));
         next.is_some_and(|hidden| hidden.0.starts_with(&path.0))
     }
 }
