@@ -92,7 +92,7 @@ test("a re-run is edited first, and asks before it writes", async ({ page, site 
   await page.getByText("Job settings").click();
   await page.getByLabel("Job settings as JSON").fill('{"labels": {"team": "data"}}');
   await app.button("Submit as a new job").click();
-  await app.dialog("This job changes data").getByRole("button", { name: "Not now" }).click();
+  await app.dialog("This job may change data").getByRole("button", { name: "Not now" }).click();
   expect(await warehouse.jobs()).toHaveLength(1);
 
   await app.button("Submit as a new job").click();

@@ -25,7 +25,7 @@ pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: boo
             close.run(());
             send(app, raised.clone());
         };
-        let repeat_warning = "This job changes data. Statements that ran before the cap stopped it \
+        let repeat_warning = "This job may change data. Statements that ran before the cap stopped it \
                               will run again.";
         let (before_bytes, before_price) = match cost.accuracy {
             Accuracy::Exact => ("", "about"),

@@ -126,9 +126,9 @@ fn confirm_write(app: App, submit: impl Fn() + Clone + Send + Sync + 'static) {
             close.run(());
             submit();
         };
-        let text = "Submitting it again repeats its changes: rows may be added twice, or replaced.";
+        let text = "Submitting it again repeats any changes: rows may be added twice, or replaced.";
         view! {
-            <Dialog title="This job changes data" on_close=close>
+            <Dialog title="This job may change data" on_close=close>
                 <Notice tone=Tone::Warning text />
                 <div class="actions">
                     <Button label="Not now" on_click=close />
