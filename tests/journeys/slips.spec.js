@@ -1,6 +1,7 @@
 // A key that is held, a double click or a stale form never destroys text or does a thing twice.
 
 import { command, completions, text } from "../support/editor.js";
+import { expectValue } from "../support/local.js";
 import { link, Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -71,6 +72,54 @@ test("a double click removes one thing, and a deleted job can be brought back", 
   await expect(app.history).toHaveCount(3);
 });
 
+test("a held Enter presses Run once", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "CREATE TABLE t (n INT)");
+  await app.expectStatus("Completed");
+  await app.write("INSERT INTO t VALUES (1)");
+  await app.runButton.focus();
+  await hold(page, "Enter", () => expect(app.history.first()).toHaveText(/^Completed.*INSERT/));
+  await expectValue(app, "SELECT count(*) FROM t", "1");
+});
+
+test("every quick click on New tab counts, and only the latest closed tabs offer Undo", async ({ page, site }) => {
+  const app = await Workbench.open(page, site);
+  // The button stays in place once the tabs fill their strip.
+  await openTabs(app, Array.from({ length: 15 }, (_, n) => `SELECT ${n}`));
+  await app.button("New tab").click({ clickCount: 3, delay: 20 });
+  await expect(app.tabs).toHaveCount(19);
+  for (let open = 19; open > 10; open--) {
+    await page.keyboard.press("Alt+w");
+    await expect(app.tabs).toHaveCount(open - 1);
+  }
+  expect(await page.getByText(/^Closed “/).allTextContents()).toEqual([11, 10, 9].map((n) => `Closed “${n}.sql”.`));
+});
+
+test("what is typed while a tab is being reopened leaves the other tabs alone", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 'first'" });
+  await app.editor.press("ControlOrMeta+a");
+  await openTabs(app, ["SELECT 'closed'"]);
+  await page.keyboard.press("Alt+w");
+  await expect(app.tabs).toHaveCount(1);
+  // To the page, this is a worker that is busy.
+  await page.evaluate(() => {
+    const [post, held] = [Worker.prototype.postMessage, []];
+    Worker.prototype.postMessage = function (...message) {
+      held.push(() => post.apply(this, message));
+    };
+    window.release = () => {
+      Worker.prototype.postMessage = post;
+      for (const send of held) send();
+    };
+  });
+  await page.keyboard.press("Shift+Alt+t");
+  await page.keyboard.type("-- typed");
+  await page.evaluate(() => window.release());
+  await expect(app.tabs).toHaveText(["Query 1", "Query 2", "0.sql"]);
+  expect(await text(app)).toBe("-- typed");
+  const stored = JSON.parse(await app.exportWorkspace()).tabs.map((tab) => tab.sql);
+  expect(stored.toSorted()).toEqual(["-- typed", "SELECT 'closed'", "SELECT 'first'"]);
+});
+
 test("Enter keeps a name that is being made up, and Tab still completes", async ({ page, site }) => {
   const app = await Workbench.start(page, site, "Local", "CREATE TABLE sales_2025 AS SELECT 1 AS amount");
   await app.expectStatus("Completed");
@@ -117,12 +166,14 @@ test("closed tabs come back whole: long ones, old ones and those of 0.1.0", asyn
     await expect(app.tabs).toHaveCount(open - 1);
   }
   await app.button("Undo").last().click();
+  await expect.poll(() => text(app)).toBe("SELECT 0");
   await expect(app.tabs).toHaveText(["Query 1", "0.sql"]);
   expect(await page.evaluate(() => localStorage.getItem("jobdeck.closed-tabs"))).toBeNull();
 
   await app.reload();
   await command(page, "22.sql");
   await expect(app.tabs.last()).toHaveText("22.sql");
+  await expect(app.editor).toContainText("SELECT 'é'");
   expect(JSON.parse(await app.exportWorkspace()).tabs.at(-1).sql === long).toBe(true);
   await command(page, "older");
   await expect.poll(() => text(app)).toBe("SELECT 'older'");

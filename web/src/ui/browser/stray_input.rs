@@ -13,7 +13,9 @@ const CONTROLS: &str =
     "button, a, summary, .row-action, [role=tab], [role=option], [role=treeitem]";
 /// The controls that do something, rather than switch or choose. A list may give the same one to
 /// its next row.
-const ACTIONS: &str = ".row-action, .button:not([aria-pressed], [aria-expanded])";
+const ACTIONS: &str = ".row-action, .button:not(.repeats, [aria-pressed], [aria-expanded])";
+/// Where every repeat of a held Enter would press a button or submit a form.
+const PRESSED_BY_ENTER: &str = ".button:not(.repeats), form input";
 
 /// Guards the whole page for as long as the current component lives.
 pub fn drop_stray_input() {
@@ -29,7 +31,8 @@ fn keep_keys_with_their_target() {
         let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
         if !key.repeat() {
             pressed.replace(event.target());
-        } else if edits_or_presses(&key.key()) && has_strayed(event, &pressed) {
+        } else if presses_again(key) || edits_or_presses(&key.key()) && has_strayed(event, &pressed)
+        {
             swallow(event);
         }
     });
@@ -45,6 +48,11 @@ fn keep_keys_with_their_target() {
             origin.take();
         }
     });
+}
+
+fn presses_again(repeat: &KeyboardEvent) -> bool {
+    let target = repeat.target().and_then(|target| target.dyn_into::<Element>().ok());
+    repeat.key() == "Enter" && target.is_some_and(|it| it.matches(PRESSED_BY_ENTER) == Ok(true))
 }
 
 /// Keys that only move may go on from one control to the next.

@@ -35,11 +35,11 @@ pub fn close(app: App, id: &str) {
 }
 
 pub fn reopen(app: App, id: &str) {
-    let reopened = app.closed_tabs.reopen(id.into(), app.tabs);
+    let reopened = app.closed_tabs.reopen(id.into(), blank(app), app.tabs);
+    app.desk.focus.notify();
     app.tasks.spawn(async move {
-        match reopened.await {
-            Ok(()) => app.desk.focus.notify(),
-            Err(error) => app.overlays.report(error),
+        if let Err(error) = reopened.await {
+            app.overlays.report(error);
         }
     });
 }

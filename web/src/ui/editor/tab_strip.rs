@@ -44,7 +44,7 @@ pub fn TabStrip() -> impl IntoView {
                     children=move |id| view! { <TabButton id dragged /> }
                 />
             </div>
-            <IconButton icon=icons::LuPlus label="New tab" on_click=move || add(app) />
+            <IconButton icon=icons::LuPlus label="New tab" repeats=true on_click=move || add(app) />
             <span class="spacer" />
             <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
                 {[COPY_LINK, SAVE_FILE, OPEN_FILE].map(Command::menu_item)}

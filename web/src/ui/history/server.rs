@@ -166,6 +166,7 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
                                 view! {
                                     <Button
                                         label="Load older"
+                                        repeats=true
                                         look=Look::Quiet
                                         disabled=loading
                                         on_click=load

@@ -53,6 +53,9 @@ pub fn Button(
     #[prop(optional)] look: Look,
     #[prop(optional, into)] title: Option<String>,
     #[prop(optional, into)] disabled: Signal<bool>,
+    /// Every click of a quick series counts. Only for what is harmless to do again.
+    #[prop(optional)]
+    repeats: bool,
     #[prop(optional, into)] on_click: Option<Callback<()>>,
 ) -> impl IntoView {
     let button = NodeRef::new();
@@ -61,6 +64,7 @@ pub fn Button(
             node_ref=button
             type=if on_click.is_some() { "button" } else { "submit" }
             class=look.class()
+            class:repeats=repeats
             title=title
             disabled=move || is_out_of_reach(button, disabled)
             aria-disabled=move || disabled.get().then_some("true")
@@ -81,6 +85,9 @@ pub fn IconButton(
     /// Makes it a toggle.
     #[prop(optional, into)]
     pressed: Option<Signal<bool>>,
+    /// Every click of a quick series counts. Only for what is harmless to do again.
+    #[prop(optional)]
+    repeats: bool,
     #[prop(into)] on_click: Callback<()>,
 ) -> impl IntoView {
     let button = NodeRef::new();
@@ -89,6 +96,7 @@ pub fn IconButton(
             node_ref=button
             type="button"
             class="button quiet square"
+            class:repeats=repeats
             title=label.clone()
             aria-label=label
             aria-pressed=move || pressed.map(|pressed| aria(pressed.get()))

@@ -78,17 +78,34 @@ impl ClosedTabs {
     }
 
     /// Opens a tab again and shows it, unless that has been done already.
-    pub async fn reopen(self, id: String, tabs: Tabs) -> Result<()> {
+    ///
+    /// The worker may be busy, so an empty tab takes the input from this call until its reply.
+    pub fn reopen(
+        self,
+        id: String,
+        blank: EditorTab,
+        tabs: Tabs,
+    ) -> impl Future<Output = Result<()>> {
+        let listed = untrack(|| self.titles()).into_iter().find(|(other, _)| *other == id);
+        let title = listed.map(|(_, title)| title).unwrap_or_default();
         let reply = self.backend.call(ReopenTab { id: id.clone(), position: tabs.next_position() });
         let unsaved = self.unsaved.write().extract_if(.., |tab| tab.id == id).next();
         self.listed.write().retain(|tab| tab.id != id);
         forget_left_behind(&[id]);
-        match (reply.await, unsaved) {
-            (Ok(Some(tab)), _) => tabs.show_stored(tab),
-            (_, Some(tab)) => _ = tabs.add(tab),
-            (reply, None) => _ = reply?,
+        let previous = tabs.active_id.get_untracked();
+        let placeholder = tabs.add_placeholder(EditorTab { title, ..blank });
+        async move {
+            let reply = reply.await;
+            let in_use = tabs.active_id.get_untracked();
+            let (next, outcome) = match (reply, unsaved) {
+                (Ok(Some(tab)), _) => (tabs.add_stored(tab), Ok(())),
+                (_, Some(tab)) => (tabs.add(tab), Ok(())),
+                (reply, None) => (previous, reply.map(drop)),
+            };
+            let was_unused = tabs.end_placeholder(&placeholder);
+            tabs.activate(if was_unused && in_use == placeholder.id { &next } else { &in_use });
+            outcome
         }
-        Ok(())
     }
 }
 

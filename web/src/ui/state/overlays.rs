@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use crate::ui::kit::{Alert, IconButton, Notice, Tasks, icons, sleep};
 
 const TOAST_MILLIS: u32 = 8000;
+const MAX_TOASTS: usize = 3;
 
 /// Views that float above the page, each until it calls the callback that it was given.
 #[derive(Clone, Copy)]
@@ -29,6 +30,12 @@ impl Layer {
         self.views.write().push((id, text, ViewFn::from(move || view(Callback::new(close)))));
     }
 
+    fn keep_latest(self, count: usize) {
+        let mut views = self.views.write();
+        let excess = views.len().saturating_sub(count);
+        views.drain(..excess);
+    }
+
     fn view(self) -> impl IntoView {
         let views = move || self.views.get();
         view! { <For each=views key=|(id, ..)| *id children=|(.., view)| view.run() /> }
@@ -39,11 +46,13 @@ impl Layer {
 pub struct Overlays {
     dialogs: Layer,
     toasts: Layer,
+    /// Errors, which no later toast pushes out.
+    alerts: Layer,
 }
 
 impl Overlays {
     pub(super) fn new() -> Self {
-        Self { dialogs: Layer::new(), toasts: Layer::new() }
+        Self { dialogs: Layer::new(), toasts: Layer::new(), alerts: Layer::new() }
     }
 
     /// Shows a dialog. `view` gets the callback that closes it.
@@ -66,6 +75,7 @@ impl Overlays {
         view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
     ) {
         self.toasts.add(Some(text), Box::new(move |close| view(close).into_any()));
+        self.toasts.keep_latest(MAX_TOASTS);
     }
 
     /// Says something that needs no answer.
@@ -77,19 +87,22 @@ impl Overlays {
     /// Shows an error until the user dismisses it.
     pub fn report(self, error: impl Into<Problem>) {
         let error = error.into();
-        self.toast(error.message.clone(), move |close| {
+        let text = error.message.clone();
+        let alert = move |close: Callback<()>| {
             view! {
                 <Alert error=error.clone()>
                     <IconButton icon=icons::LuX label="Dismiss" on_click=close />
                 </Alert>
             }
-        });
+            .into_any()
+        };
+        self.alerts.add(Some(text), Box::new(alert));
     }
 
     pub fn view(self) -> impl IntoView {
         view! {
             <div class="toasts" aria-live="polite">
-                {self.toasts.view()}
+                {self.alerts.view()} {self.toasts.view()}
             </div>
             {self.dialogs.view()}
         }

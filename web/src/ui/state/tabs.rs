@@ -143,11 +143,33 @@ impl Tabs {
         set.all().last().map_or(0, |tab| tab.content.position.saturating_add(1))
     }
 
-    /// Shows a tab that the worker has stored.
-    pub(super) fn show_stored(self, content: EditorTab) {
-        let mut set = self.set.write();
-        set.activate(&content.id);
-        set.saved_elsewhere(content);
+    /// Adds a tab that the worker has stored, and gives its id.
+    pub(super) fn add_stored(self, content: EditorTab) -> String {
+        let id = content.id.clone();
+        self.set.write().saved_elsewhere(content);
+        id
+    }
+
+    /// Shows a tab in place of one that is on its way. It is stored only if it is edited.
+    pub(super) fn add_placeholder(self, content: EditorTab) -> EditorTab {
+        let placeholder = EditorTab { id: random_id(), position: self.next_position(), ..content };
+        self.activate(&self.add_stored(placeholder.clone()));
+        placeholder
+    }
+
+    /// Closes a placeholder and gives true, or if it was typed in, makes it a tab of its own.
+    pub(super) fn end_placeholder(self, placeholder: &EditorTab) -> bool {
+        let id = &placeholder.id;
+        let Some(tab) = self.set.read_untracked().get(id).map(|tab| tab.content.clone()) else {
+            return false;
+        };
+        if tab.sql.is_empty() {
+            self.close(id);
+        } else if tab.title == placeholder.title {
+            let title = self.set.read_untracked().free_title();
+            self.edit(id, |tab| tab.title = title.clone());
+        }
+        tab.sql.is_empty()
     }
 
     /// Changes what is stored of a tab.

@@ -89,7 +89,7 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
                 on:input=move |event| text.set(event_target_value(&event))
             />
             <dl class="inspector-record"><For each=move || listed.get() key=|&id| id children=field /></dl>
-            {when(move || rest() != 0, move || view! { <Button label=more on_click=move || *limit.write() += BATCH /> })}
+            {when(move || rest() != 0, move || view! { <Button label=more repeats=true on_click=move || *limit.write() += BATCH /> })}
         </div>
     }
 }
