@@ -34,6 +34,7 @@ test("a column that changes its nature far down loses nothing, and a failure lea
 
   const dialog = await pick(app, { name: "late.csv", content });
   await dialog.getByLabel("Type of amount").selectOption("Floating point");
+  await expect(dialog.getByLabel("Replace the existing table")).toBeVisible();
   await confirm(dialog, "Import", "late");
   await expect(dialog.getByRole("alert")).toContainText("late already exists");
   await dialog.getByLabel("Replace the existing table").check();

@@ -88,7 +88,7 @@ const ALTERED = {
   "a variable": ["CREATE TABLE t AS FROM range(3)", "SET VARIABLE v = 7; ALTER TABLE t ADD c INT DEFAULT getvariable('v')"],
   "macros, a type and today": [
     "CREATE MACRO f(x) AS x + 1; CREATE TABLE t(a INT CHECK (f(a) > 0), g AS (f(a)), m TEXT, d DATE DEFAULT current_date - 1)",
-    "CREATE TYPE mood AS ENUM ('ok'); INSERT INTO t(a, m) VALUES (1, 'ok'); ALTER TABLE t ALTER m TYPE mood; ALTER TABLE t RENAME m TO n",
+    "CREATE TYPE mood AS ENUM ('ok'); INSERT INTO t(a, m) VALUES (1, 'ok'); ALTER TABLE t ADD o mood DEFAULT 'ok'::mood; ALTER TABLE t RENAME m TO n",
   ],
   "a temporary macro": ["CREATE TEMP MACRO g(x) AS x; CREATE TABLE t(a INT DEFAULT g(1) CHECK (g(a) > 0))", "INSERT INTO t DEFAULT VALUES; ALTER TABLE t ADD b INT DEFAULT g(2)"],
   "an attached database": [

@@ -39,6 +39,7 @@ pub(super) struct ColumnChange {
     /// As the statement spells it, as are `column` and `default`.
     pub table: String,
     pub column: String,
+    pub adds: bool,
     /// The type and the expression of a column that is added with a default.
     pub default: Option<(String, String)>,
     /// The names after the column's, in lower case.
@@ -120,7 +121,7 @@ fn column_change(mut words: Words) -> Option<ColumnChange> {
     let default = keyword.map(|keyword| {
         (sql[type_start..words.at - keyword.len()].to_owned(), sql[words.at..].to_owned())
     });
-    Some(ColumnChange { table, column, default, names })
+    Some(ColumnChange { table, column, adds, default, names })
 }
 
 /// The tokens of a statement that are neither space nor comment.
@@ -180,6 +181,7 @@ mod tests {
             ChangesColumn(ColumnChange {
                 table: table.into(),
                 column: "c".into(),
+                adds: !names.contains(&"using"),
                 default: default.map(|(type_name, default)| (type_name.into(), default.into())),
                 names: names.iter().map(|name| name.to_string()).collect(),
             })

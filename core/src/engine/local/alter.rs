@@ -19,7 +19,7 @@ use crate::{
 enum Replay {
     Same,
     OtherValues,
-    /// It names a type or macro that a replay would not find.
+    /// It names a type or macro that a replay may not find.
     Fails,
 }
 
@@ -108,11 +108,11 @@ impl Session {
         let (of_session, others): (Vec<_>, Vec<_>) =
             change.names.iter().partition(|name| reads_session(name));
         let names: Vec<_> = others.iter().map(|name| quote_text(name, DuckDb)).collect();
-        // Only in the `main` of the table's own database is a type found again.
-        let is_elsewhere = change.table.contains('.');
+        // A new column is logged with its type, and a changed one with only the type's name.
+        let changes_type = !change.adds;
         let query = format!(
-            "SELECT true FROM duckdb_types() WHERE NOT internal AND lower(type_name) IN [{names}]
-                AND ({is_elsewhere} OR database_name <> current_database() OR schema_name <> 'main')
+            "SELECT true FROM duckdb_types()
+            WHERE {changes_type} AND NOT internal AND lower(type_name) IN [{names}]
             UNION SELECT NOT internal AND database_name NOT IN ('temp', current_database())
             FROM duckdb_functions() WHERE lower(function_name) IN [{names}]
                 AND (stability <> 'CONSISTENT' OR NOT internal)",

@@ -63,10 +63,6 @@ impl Storage {
         Ok(())
     }
 
-    async fn measured(&self, attachment: &Attachment) -> Result<Option<Attached>> {
-        Ok(self.attached().await?.into_iter().find(|other| other.attachment == *attachment))
-    }
-
     async fn checkpoint_patiently(&self, database: &Attached) -> Result<Checkpoint> {
         if !database.has_log {
             return Ok(Checkpoint::Done);

@@ -94,6 +94,10 @@ impl Storage {
         Ok(databases)
     }
 
+    async fn measured(&self, attachment: &Attachment) -> Result<Option<Attached>> {
+        Ok(self.attached().await?.into_iter().find(|other| other.attachment == *attachment))
+    }
+
     async fn attach(&self, Attachment { name, path, read_only }: &Attachment) -> Result<()> {
         checked(self.connection.open_database(path).await)?;
         let (name, path) = (quote_name(name, DuckDb), quote_text(path, DuckDb));

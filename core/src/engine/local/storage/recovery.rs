@@ -100,9 +100,10 @@ impl Storage {
             recovered.map_err(|_| error)?;
             self.attach(&database).await?;
         }
+        let name_is_taken = || Error::Invalid(format!("Another database is attached as {MAIN}."));
+        let attached = self.measured(&database).await?.ok_or_else(name_is_taken)?;
         // DuckDB skips a log whose checkpoint was completed, and would skip what is added to it.
-        let attached = self.attached().await?;
-        if attached.iter().any(|other| other.attachment == database && !other.has_log) {
+        if !attached.has_log {
             checked(self.connection.clear_log(path).await)?;
         }
         Ok(())
