@@ -9,7 +9,7 @@ import { bareDuckDb } from "./lib/duckdb.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 import { allLoaded, onFake, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 
-const STORED = "opfs://jobdeck.duckdb";
+const STORED = "opfs://bare.duckdb";
 const CSV = join(tmpdir(), "jobdeck-bench.csv");
 let written;
 
@@ -70,15 +70,17 @@ async function bareInsert(tools) {
     await bareDuckDb(page, tools.site, STORED);
     return page.evaluate(async () => {
       const { db, connection } = globalThis;
-      const file = await connection.useUnsafe((_, id) => db.runQuery(id, "FROM loaded"));
+      for (const name of ["jobdeck.duckdb", "jobdeck.duckdb.wal"]) await db.registerOPFSFileName(`opfs://${name}`);
+      await connection.query("ATTACH 'opfs://jobdeck.duckdb' (READ_ONLY)");
+      const file = await connection.useUnsafe((_, id) => db.runQuery(id, "FROM jobdeck.loaded"));
       // An IPC file is a stream between an 8-byte mark and an index.
       const index = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 10, true);
       const stream = file.slice(8, file.length - 10 - index);
       const start = performance.now();
-      await connection.insertArrowFromIPCStream(stream, { name: "bare" });
+      await connection.insertArrowFromIPCStream(stream, { name: "inserted" });
       await connection.query("CHECKPOINT");
       const elapsed = performance.now() - start;
-      if ((await connection.query("FROM bare OFFSET 999999")).numRows !== 1) throw new Error("Rows are missing.");
+      if ((await connection.query("FROM inserted OFFSET 999999")).numRows !== 1) throw new Error("Rows are missing.");
       return elapsed;
     });
   });
