@@ -1,7 +1,8 @@
-//! Waiting for one of two things.
+//! Waiting for one of two things, for a change, and for a turn.
 
 use std::pin::pin;
 
+use async_lock::{Semaphore, SemaphoreGuard};
 use event_listener::Event;
 use futures::future::{Either, select};
 
@@ -35,5 +36,24 @@ impl Signal {
                 None => self.next().await,
             }
         }
+    }
+}
+
+/// Lets one task through at a time. Unlike `async_lock::Mutex` it reads no system clock, so the
+/// order of turns is the same on every run.
+pub(crate) struct Lock(Semaphore);
+
+pub(crate) type LockGuard<'a> = SemaphoreGuard<'a>;
+
+impl Default for Lock {
+    fn default() -> Self {
+        Self(Semaphore::new(1))
+    }
+}
+
+impl Lock {
+    /// Waits for a turn, which lasts until the guard is dropped.
+    pub(crate) async fn lock(&self) -> LockGuard<'_> {
+        self.0.acquire().await
     }
 }

@@ -6,8 +6,6 @@ use std::{
     rc::Rc,
 };
 
-use async_lock::{Mutex, MutexGuard};
-
 use super::{
     clock::{create_clock_macros, drop_clock_macros},
     problem::{explain, position},
@@ -18,6 +16,7 @@ use crate::{
     engine::Dialect::DuckDb,
     job::Problem,
     port::{Clock, Database, DatabaseConnection, DatabaseError},
+    race::{Lock, LockGuard},
     sql::{quote_path, quote_text},
 };
 
@@ -37,7 +36,7 @@ pub(super) struct Instance {
     clock: Rc<dyn Clock>,
     repository: Option<String>,
     /// Held while the database starts.
-    starting: Mutex<()>,
+    starting: Lock,
     running: RefCell<Option<Rc<Running>>>,
 }
 
@@ -48,14 +47,16 @@ pub(super) struct Running {
     warnings: RefCell<Vec<Problem>>,
     /// A connection that is kept only to tell when the database has stopped.
     witness: Rc<dyn DatabaseConnection>,
-    sessions: Mutex<HashMap<String, Rc<Session>>>,
+    /// Held while a session is looked up or opened.
+    opening: Lock,
+    sessions: RefCell<HashMap<String, Rc<Session>>>,
 }
 
 /// One connection, and who may use it.
 pub(super) struct Session {
     pub connection: Rc<dyn DatabaseConnection>,
-    turn: Mutex<()>,
-    next_in_line: Mutex<()>,
+    turn: Lock,
+    next_in_line: Lock,
     /// Counts the jobs that have taken the session. Only the last can read its rows.
     pub takeovers: Cell<u64>,
     /// Its open transaction holds a statement that must not enter the log.
@@ -72,7 +73,7 @@ impl Instance {
         clock: Rc<dyn Clock>,
         repository: Option<String>,
     ) -> Self {
-        Self { database, clock, repository, starting: Mutex::new(()), running: RefCell::default() }
+        Self { database, clock, repository, starting: Lock::default(), running: RefCell::default() }
     }
 
     /// The database, started anew if it has stopped.
@@ -99,22 +100,27 @@ impl Instance {
             _ = connection.run(&drop_clock_macros()).await;
         }
         storage.checkpoint().await?;
-        let running =
-            Running { has_icu, warnings, witness: connection, sessions: Mutex::default() };
+        let running = Running {
+            has_icu,
+            warnings,
+            witness: connection,
+            opening: Lock::default(),
+            sessions: RefCell::default(),
+        };
         Ok(self.running.borrow_mut().insert(Rc::new(running)).clone())
     }
 
     /// The session of that name. Without a name, one that nobody else has.
     pub(super) async fn session(&self, name: Option<&str>) -> Result<Rc<Session>> {
         let running = self.started().await?;
-        let mut sessions = running.sessions.lock().await;
-        if let Some(session) = name.and_then(|name| sessions.get(name)) {
-            return Ok(session.clone());
+        let _opening = running.opening.lock().await;
+        if let Some(session) = name.and_then(|name| running.sessions.borrow().get(name).cloned()) {
+            return Ok(session);
         }
         let session = Rc::new(Session {
             connection: self.connect().await?,
-            turn: Mutex::new(()),
-            next_in_line: Mutex::new(()),
+            turn: Lock::default(),
+            next_in_line: Lock::default(),
             takeovers: Cell::new(0),
             commits_by_checkpoint: Cell::new(false),
             has_icu: running.has_icu,
@@ -130,7 +136,7 @@ impl Instance {
         if !running.has_icu {
             session.run(&create_clock_macros("TEMP")).await?;
         }
-        sessions.extend(name.map(|name| (name.into(), session.clone())));
+        running.sessions.borrow_mut().extend(name.map(|name| (name.into(), session.clone())));
         Ok(session)
     }
 
@@ -182,8 +188,8 @@ async fn furnish(connection: &dyn DatabaseConnection) -> Result<()> {
 
 impl Session {
     /// Held while a job executes or reads a page.
-    pub(super) async fn turn(&self) -> MutexGuard<'_, ()> {
-        // In wasm the mutex is not fair: a job that reads page after page would keep it.
+    pub(super) async fn turn(&self) -> LockGuard<'_> {
+        // The lock is not fair: a job that reads page after page would keep it.
         let _next = self.next_in_line.lock().await;
         self.turn.lock().await
     }

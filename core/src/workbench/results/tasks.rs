@@ -14,6 +14,7 @@ use crate::{
     Error, Millis, Result,
     job::JobKey,
     protocol::{CancelTask, Event, Stage, TaskProgress},
+    race::Lock,
     result::{Table, Work},
     workbench::{Answer, Workbench},
 };
@@ -25,7 +26,7 @@ const PROGRESS_GAP_MS: u64 = 50;
 pub(in crate::workbench) struct Tasks {
     running: RefCell<Vec<Rc<Running>>>,
     /// Held while sorting or filtering, so that only one task at a time takes the memory for it.
-    pub(super) turn: async_lock::Mutex<()>,
+    pub(super) turn: Lock,
 }
 
 struct Running {

@@ -12,6 +12,7 @@ use crate::{
     Error, Result,
     port::{Shelf, Write},
     protocol::{Event, to_json},
+    race::Lock,
     workbench::Workbench,
 };
 
@@ -27,7 +28,7 @@ struct Versioned<T> {
 #[derive(Default)]
 pub(in crate::workbench) struct Vault {
     unsaved: RefCell<BTreeMap<(Shelf, String), Option<String>>>,
-    saving: async_lock::Mutex<()>,
+    saving: Lock,
     problem: RefCell<Option<Error>>,
     pub has_committed: Cell<bool>,
     /// Records that a later release wrote, or that are damaged. They are left as they are.
