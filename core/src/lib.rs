@@ -5,8 +5,6 @@
 //! in tests. Its futures are not `Send`: drive them on one thread. Outside a browser, the
 //! `jobdeck-native` crate has a ready platform.
 //!
-//! # The library
-//!
 //! | Module | Holds |
 //! |---|---|
 //! | [`connection`] | Where jobs go, and as whom |
@@ -14,6 +12,7 @@
 //! | [`result`] | Columns, rows as Arrow, their text, and copying, exporting and comparing them |
 //! | [`catalog`] | Projects, datasets and tables |
 //! | [`engine`] | The engines, their settings and what each can do |
+//! | [`data`] | Column kinds, and reading and printing Arrow values |
 //! | [`sql`] | Splitting, quoting and parameters |
 //! | [`port`] | What a platform supplies |
 //!
@@ -52,35 +51,29 @@
 //! }
 //! ```
 //!
-//! # For the page
+//! # Adding an engine
 //!
-//! A program that only runs jobs needs none of these. They change along with Jobdeck's page.
-//!
-//! | Module | Holds |
-//! |---|---|
-//! | [`workbench`] | The program behind the page: history, resuming, tabs and open results |
-//! | [`protocol`] | The calls and events between the two |
-//! | [`grid`] | The geometry, selection and keys of the result grid |
-//! | [`import`] | The options and previews of loading a file into the embedded database |
+//! Implement [`engine::Engine`], and hand its [`Driver`](engine::Driver) to
+//! [`Client::with_driver`](job::Client::with_driver). The example `custom_engine` of
+//! `jobdeck-native` does so in one file.
 
 #![warn(missing_docs, unreachable_pub)]
 
-mod calendar;
 pub mod catalog;
 pub mod connection;
+pub mod data;
 pub mod engine;
 mod error;
-pub mod grid;
-pub mod import;
 pub mod job;
+pub mod json;
+mod model;
 pub mod port;
-pub mod protocol;
-mod race;
 pub mod result;
 pub mod sql;
-pub mod workbench;
+pub mod sync;
+pub mod time;
 
-pub use error::{Error, Refusal, Result};
-
-/// A moment, in milliseconds since 1970-01-01 00:00 UTC.
-pub type Millis = i64;
+pub use self::{
+    error::{Error, Refusal, Result},
+    time::Millis,
+};

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use jobdeck_core::import::{ColumnType, FileOptions, preview};
+use jobdeck_workbench::import::{ColumnType, FileOptions, preview};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use crate::support::World;

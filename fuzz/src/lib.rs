@@ -3,6 +3,6 @@
 pub mod files;
 pub mod replies;
 #[allow(dead_code, unused_imports)]
-#[path = "../../core/tests/support/mod.rs"]
+#[path = "../../workbench/tests/support/mod.rs"]
 mod support;
 pub mod texts;

@@ -4,11 +4,11 @@ use std::{ops::Deref, rc::Rc};
 
 use jobdeck_core::{
     connection::{Link, google},
-    engine::{Capabilities, Dialect},
+    engine::Capabilities,
     job::{JobSpec, Parameter, ParameterType, Position},
-    protocol::*,
-    sql,
+    sql::{self, Dialect},
 };
+use jobdeck_workbench::protocol::*;
 
 use crate::support::{Page, Server, World};
 
@@ -33,7 +33,7 @@ impl Drop for ShortLived {
 pub fn sql(text: &str) {
     let at = text.find('^').unwrap_or(text.len());
     let text = &text.replacen('^', "", 1);
-    for dialect in [Dialect::GoogleSql, Dialect::Standard, Dialect::Trino, Dialect::DuckDb] {
+    for dialect in [Dialect::GoogleSql, Dialect::Dremio, Dialect::Trino, Dialect::DuckDb] {
         let statements = sql::statements(text, dialect);
         let joined: String = statements.iter().map(|it| &text[it.piece.clone()]).collect();
         assert!(statements.is_empty() || joined == *text);
@@ -50,7 +50,7 @@ pub fn sql(text: &str) {
         let parameters = sql::parameter_names(text, dialect).into_iter().map(value).collect();
         let spec = JobSpec { parameters, ..JobSpec::query(text) };
         let engine = Capabilities { dialect, ..Capabilities::default() };
-        if let Some(bytes) = sql::locate(&spec, engine, Position::of(text, at)) {
+        if let Some(bytes) = jobdeck_core::job::locate(&spec, engine, Position::of(text, at)) {
             let followed = sql::follow(text, bytes, text, 0, dialect);
             assert!(followed.is_none_or(|bytes| text.get(bytes).is_some()));
         }
@@ -97,6 +97,6 @@ pub fn workspace(text: &str) {
     assert!(Server::ALL.into_iter().all(|server| world.jobs(server).is_empty()));
     for entry in entries {
         _ = page.call(GetStatements { job: entry.job.clone() });
-        _ = page.call(OpenResult { job: entry.job });
+        _ = page.call(GetResult { result: entry.job });
     }
 }

@@ -33,8 +33,8 @@ async function loadTwice({ site, script, pattern, connection, sql }) {
         const { Reply: [id, reply] = [], Event: event } = JSON.parse(data);
         if (reply?.Err) reject(new Error(JSON.stringify(reply.Err)));
         if (id === 1) call(2, "Run", { connection, spec: { sql } });
-        if (!job && event?.Job?.status.state.ended) call(3, "OpenResult", { job: (job = event.Job.key) });
-        if (id === 3) call(4, "LoadRows", { job, task: 1, rows: Number.MAX_SAFE_INTEGER });
+        if (!job && event?.Job?.status.state.ended) call(3, "GetResult", { result: (job = { job: event.Job.key }) });
+        if (id === 3) call(4, "LoadRows", { result: job, task: 1, rows: Number.MAX_SAFE_INTEGER });
         if (id === 4) {
           rows = reply.Ok.loaded_rows;
           worker.postMessage({ report: true });

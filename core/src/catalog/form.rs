@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::EntryKind;
 use crate::{
     Error, Result,
-    engine::Dialect,
-    job::JobSpec,
+    model::JobSpec,
     port::FileRef,
-    sql::{self, Effect},
+    sql::{self, Dialect, Effect},
 };
 
 /// Something that a connection offers to do.

@@ -2,13 +2,9 @@
 //! and what can be done with those.
 
 mod access;
-mod client;
 mod form;
-mod known;
 mod model;
-mod outline;
 mod storage;
-mod tree;
 
-pub use self::{access::*, form::*, model::*, storage::*, tree::*};
-pub(crate) use self::{known::*, outline::Outliner};
+pub use self::{access::*, form::*, model::*, storage::*};
+pub use crate::sql::Path;

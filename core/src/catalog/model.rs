@@ -4,11 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Millis,
-    result::{Column, Kind},
+    data::{Column, Kind},
 };
-
-/// The names from the catalog's root down to an entry, unquoted. The root itself is empty.
-pub type Path = Vec<String>;
 
 /// One child of a container.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::job::Problem;
+use crate::model::Problem;
 
 /// The [`Problem::reason`] of an error that the view of the storage can help with.
 pub const STORAGE_REASON: &str = "localStorage";

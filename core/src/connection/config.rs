@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 use super::{Auth, Connection};
 use crate::{Error, Result};
 
+/// What a `config.json` holds.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, expecting = "an object with \"connections\"")]
-pub(crate) struct SiteConfig {
+pub struct SiteConfig {
     connections: Vec<Value>,
     /// Where the embedded database may download extensions from.
     pub extension_repository: Option<String>,
@@ -17,13 +18,14 @@ pub(crate) struct SiteConfig {
 }
 
 impl SiteConfig {
-    pub(crate) fn parse(file: &[u8]) -> Result<Self> {
+    /// Reads the file. Its entries are checked only when they are asked for.
+    pub fn parse(file: &[u8]) -> Result<Self> {
         serde_json::from_slice(file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file))
             .map_err(|error| Error::Invalid(format!("config.json cannot be read: {error}.")))
     }
 
     /// A misspelled key would otherwise look like a site without connections.
-    pub(crate) fn unknown_keys(&self) -> impl Iterator<Item = Error> {
+    pub fn unknown_keys(&self) -> impl Iterator<Item = Error> {
         self.unknown.keys().map(|key| {
             Error::Invalid(format!(
                 "config.json has \"{key}\", but takes only \"connections\" and \
@@ -33,7 +35,7 @@ impl SiteConfig {
     }
 
     /// Each entry on its own, so that a broken one costs no other.
-    pub(crate) fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
+    pub fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
         self.connections.iter().map(|entry| match entry {
             Value::Object(fields) => connection(fields),
             _ => Err(Error::Invalid("It is not an object.".into())),

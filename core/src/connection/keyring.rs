@@ -2,35 +2,43 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Auth, Session};
-use crate::{Error, Result, race::Signal};
+use super::{Auth, AuthSession};
+use crate::{Error, Result, sync::Signal};
 
-pub(crate) struct Keyring {
+/// Holds a sign-in. Clients that share one are signed in and out together.
+pub struct Keyring {
+    /// How its connection signs in.
     pub auth: Auth,
-    session: RefCell<Option<Session>>,
+    session: RefCell<Option<AuthSession>>,
     changed: Rc<Signal>,
 }
 
 impl Keyring {
-    pub(crate) fn new(auth: Auth, changed: Rc<Signal>) -> Rc<Self> {
+    /// An empty keyring, which raises `changed` at each sign-in and sign-out.
+    pub fn new(auth: Auth, changed: Rc<Signal>) -> Rc<Self> {
         Rc::new(Self { auth, session: RefCell::default(), changed })
     }
 
     /// What to sign a call with: nothing, if the connection needs no sign-in.
-    pub(crate) fn session(&self) -> Result<Option<Session>> {
+    pub fn session(&self) -> Result<Option<AuthSession>> {
         match self.auth {
             Auth::None => Ok(None),
             _ => self.session.borrow().clone().map(Some).ok_or(Error::SignInNeeded),
         }
     }
 
-    pub(crate) fn set(&self, session: Option<Session>) {
+    /// Forgets the token.
+    pub fn sign_out(&self) {
+        self.set(None);
+    }
+
+    pub(crate) fn set(&self, session: Option<AuthSession>) {
         self.session.replace(session);
         self.changed.raise();
     }
 
     /// The server refused `session`. A newer sign-in, made while the call was out, stays.
-    pub(crate) fn reject(&self, session: &Session) -> Error {
+    pub(crate) fn reject(&self, session: &AuthSession) -> Error {
         if self.session.borrow().as_ref() == Some(session) {
             self.set(None);
         }

@@ -10,10 +10,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{config::SiteConfig, keyring::Keyring, secret::BASIC};
+pub(crate) use self::secret::BASIC;
 pub use self::{
+    config::SiteConfig,
+    keyring::Keyring,
     link::Link,
-    secret::{Credential, Secret, Session},
+    secret::{AuthSession, Credential, Secret},
 };
 
 /// The name of the embedded connection, which is always there.

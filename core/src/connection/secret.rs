@@ -17,7 +17,8 @@ impl Secret {
         Self(text.into())
     }
 
-    pub(crate) fn expose(&self) -> &str {
+    /// The text itself, to send to its server.
+    pub fn expose(&self) -> &str {
         &self.0
     }
 
@@ -43,12 +44,12 @@ pub enum Credential {
     #[allow(missing_docs)]
     Password { user: String, password: Secret },
     /// An earlier sign-in. It is ignored unless it was made for the same server.
-    Session(Session),
+    Session(AuthSession),
 }
 
 /// A sign-in that a page may keep for as long as its browser tab lives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Session {
+pub struct AuthSession {
     pub(crate) server: String,
     pub(crate) scheme: String,
     pub(crate) token: Secret,
@@ -57,7 +58,7 @@ pub struct Session {
 /// The scheme whose token is the password itself.
 pub(crate) const BASIC: &str = "Basic ";
 
-impl Session {
+impl AuthSession {
     /// What may be kept outside the client's memory. Such a session cannot be restored.
     pub(crate) fn without_password(self) -> Self {
         if self.scheme == BASIC { Self { token: Secret::new(""), ..self } } else { self }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::connection::Auth;
+use crate::{connection::Auth, sql::Dialect};
 
 /// An engine that users can add connections to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,19 +35,23 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub(crate) fn new(key: &str, label: &str, hint: &str) -> Self {
+    /// An optional setting.
+    pub fn new(key: &str, label: &str, hint: &str) -> Self {
         Self { key: key.into(), label: label.into(), hint: hint.into(), ..Self::default() }
     }
 
-    pub(crate) fn required(self) -> Self {
+    /// The same setting, which every connection needs.
+    pub fn required(self) -> Self {
         Self { required: true, ..self }
     }
 
-    pub(crate) fn advanced(self) -> Self {
+    /// The same setting, which few users need.
+    pub fn advanced(self) -> Self {
         Self { advanced: true, ..self }
     }
 
-    pub(crate) fn only_with(self, auth: Auth) -> Self {
+    /// The same setting, for one way of signing in.
+    pub fn only_with(self, auth: Auth) -> Self {
         Self { only_with: Some(auth), ..self }
     }
 }
@@ -55,9 +59,10 @@ impl Setting {
 /// What a connection can do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
-    /// Jobs and their results outlive the client, can be opened by id, and rows can be read again
-    /// in any order. Otherwise rows come once, in order, and the job runs until the last is read.
-    pub resumable: bool,
+    /// A job can be opened by its id, from any client.
+    pub finds_jobs: bool,
+    /// Statements share a session that lives in the client, and ends with it.
+    pub has_sessions: bool,
     /// We choose the job's id, so a submit can be repeated without running twice.
     pub own_job_ids: bool,
     /// The server lists the user's jobs.
@@ -73,18 +78,4 @@ pub struct Capabilities {
     pub binds_parameters: bool,
     /// How its SQL quotes and comments.
     pub dialect: Dialect,
-}
-
-/// A family of SQL syntax.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Dialect {
-    /// Double-quoted names and doubled quotes, as in Dremio.
-    #[default]
-    Standard,
-    /// BigQuery's: backticks, backslash escapes, triple quotes and `#` comments.
-    GoogleSql,
-    /// Standard, with dollar quotes, `E''` strings and nested comments.
-    DuckDb,
-    /// Standard, without `//` comments.
-    Trino,
 }

@@ -8,22 +8,20 @@ mod bigquery;
 mod budget;
 mod contract;
 mod dremio;
+mod driver;
 mod info;
 mod local;
+mod parts;
+mod poll_schedule;
 mod registry;
-mod steward;
-mod storage;
 mod transport;
 mod trino;
 
-pub(crate) use self::{
-    contract::*,
-    local::to_known_types,
-    registry::{Setup, open},
-    steward::Steward,
-    storage::StorageAdmin,
-};
 pub use self::{
-    info::{Capabilities, Dialect, EngineInfo, Setting},
-    registry::engines,
+    contract::*,
+    driver::{Driver, Setup},
+    info::{Capabilities, EngineInfo, Setting},
+    parts::*,
+    poll_schedule::PollSchedule,
+    registry::{driver, engines},
 };

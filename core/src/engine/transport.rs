@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::Setup;
 use crate::{
     Error, Millis, Refusal, Result,
-    connection::{Keyring, Session},
+    connection::{AuthSession, Keyring},
+    json::to_json,
     port::{NoReply, Platform},
-    protocol::to_json,
 };
 
 /// Long enough for a 20 MB page on a slow line, and far longer than any long poll we ask for.
@@ -76,7 +76,7 @@ impl Transport {
         self.wait_out_throttle().await;
         let server = || self.root.clone();
         let timeout = self.platform.clock.sleep(TIMEOUT);
-        match crate::race::until(timeout, self.platform.http.send(request)).await {
+        match crate::sync::until(timeout, self.platform.http.send(request)).await {
             Some(Ok(response)) => Ok(response),
             Some(Err(NoReply::Unreachable)) => Err(Error::Unreachable { server: server() }),
             Some(Err(NoReply::Blocked)) => Err(Error::Blocked { server: server() }),
@@ -87,7 +87,7 @@ impl Transport {
     fn read(
         &self,
         response: Response<Vec<u8>>,
-        session: Option<&Session>,
+        session: Option<&AuthSession>,
     ) -> Result<Response<Vec<u8>>> {
         let (head, body) = response.into_parts();
         let status = head.status.as_u16();
@@ -112,8 +112,8 @@ impl Transport {
             }
             _ => format!("{} answered HTTP {}.", self.root, head.status),
         };
-        let passing = matches!(status, 408 | 429 | 500 | 502..=504);
-        let mut refusal = Refusal { status, reason: None, message, passing, retry_after };
+        let transient = matches!(status, 408 | 429 | 500 | 502..=504);
+        let mut refusal = Refusal { status, reason: None, message, transient, retry_after };
         (self.explain)(&mut refusal, &body);
         if let Some(session) = session {
             refusal.message = session.token.hide_in(&refusal.message);

@@ -2,17 +2,16 @@
 
 use std::{rc::Rc, time::Duration};
 
-use super::{
-    retry::{Backoff, Patience, retry_after},
-    *,
-};
+use super::retry::{Backoff, RetryPolicy, retry_after};
 use crate::{
-    Error, Millis, Result,
-    connection::{Connection, Credential, Keyring, Secret, Session},
-    engine::{self, Capabilities, Engine, Setup, Traits},
+    Error, Result,
+    connection::{AuthSession, Connection, Credential, Keyring, Secret},
+    engine::{self, Capabilities, Driver, Engine, EngineConfig, Setup, StorageAdmin, unsupported},
+    model::*,
     port::Platform,
-    race::{Signal, until},
     sql::{self, Effect},
+    sync::{Signal, until},
+    time::Millis,
 };
 
 /// Runs jobs on one connection. Clones share its sign-in and its request budget.
@@ -21,70 +20,108 @@ use crate::{
 /// the handle from [`submit`](Self::submit) and [`wait`](Self::wait) on it later.
 #[derive(Clone)]
 pub struct Client {
-    pub(crate) engine: Rc<dyn Engine>,
-    pub(crate) traits: Rc<Traits>,
-    pub(crate) platform: Platform,
-    pub(crate) keyring: Rc<Keyring>,
+    pub(super) engine: Rc<dyn Engine>,
+    pub(super) config: Rc<EngineConfig>,
+    pub(super) platform: Platform,
+    keyring: Rc<Keyring>,
     /// Cuts waits short when there is reason to expect news.
-    pub(crate) woken: Rc<Signal>,
-    watcher: Option<Rc<dyn Watcher>>,
+    woken: Rc<Signal>,
+    observer: Option<Rc<dyn JobObserver>>,
     waits_for_sign_in: bool,
 }
 
-/// Hears what happens on the way to a call's answer.
-pub(crate) trait Watcher {
+/// Is told what happens on the way to a call's answer.
+pub trait JobObserver {
     /// The engine gave the job's handle, which may differ from the one that it was asked with.
-    fn located(&self, handle: &JobHandle);
+    fn on_handle(&self, handle: &JobHandle);
     /// The engine told of a job that has not ended.
-    fn progressed(&self, status: JobStatus);
+    fn on_status(&self, status: JobStatus);
     /// The call is held up by `Some` error, or no longer is.
-    fn held(&self, cause: Option<&Error>);
+    fn on_blocked(&self, cause: Option<&Error>);
 }
 
 impl Client {
     /// Checks the connection's settings. Nothing is sent yet.
     pub fn new(connection: &Connection, platform: &Platform) -> Result<Self> {
-        Self::on_site(connection, platform, None, Keyring::new(connection.auth, Rc::default()))
+        Self::open(Setup::new(connection, platform))
     }
 
-    pub(crate) fn on_site(
-        connection: &Connection,
-        platform: &Platform,
-        site: Option<&str>,
-        keyring: Rc<Keyring>,
-    ) -> Result<Self> {
-        let engine = engine::open(Setup { connection, platform, keyring: &keyring, site })?;
-        let (traits, platform) = (Rc::new(engine.traits()), platform.clone());
+    /// Like [`new`](Self::new), with a shared sign-in or a base for relative URLs.
+    pub fn open(setup: Setup) -> Result<Self> {
+        let Some(driver) = engine::driver(&setup.connection.engine) else {
+            let ids: Vec<_> = engine::engines().into_iter().map(|info| info.id).collect();
+            return Err(setup.invalid("engine", &format!("must be one of {}", ids.join(", "))));
+        };
+        Self::with_driver(driver, setup)
+    }
+
+    /// A client of any engine, such as one from another crate.
+    pub fn with_driver(driver: Driver, setup: Setup) -> Result<Self> {
+        let platform = setup.platform.clone();
+        let keyring = setup.keyring.clone();
+        let engine = driver.check_and_open(setup)?;
         Ok(Self {
+            config: Rc::new(engine.config()),
             engine,
-            traits,
             platform,
             keyring,
             woken: Rc::default(),
-            watcher: None,
+            observer: None,
             waits_for_sign_in: false,
         })
     }
 
+    /// The same client, with `observer` told about its calls.
+    pub fn observed_by(&self, observer: Rc<dyn JobObserver>) -> Self {
+        Self { observer: Some(observer), ..self.clone() }
+    }
+
+    /// The same client, whose calls wait for a new sign-in rather than fail.
+    pub fn waiting_for_sign_in(&self) -> Self {
+        Self { waits_for_sign_in: true, ..self.clone() }
+    }
+
+    /// The same client, which [`wake`](Self::wake)s together with `other`.
+    pub fn woken_with(self, other: &Self) -> Self {
+        Self { woken: other.woken.clone(), ..self }
+    }
+
+    /// Whether both are clones of one client.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.engine, &other.engine)
+    }
+
+    /// How its engine's jobs are treated.
+    pub fn config(&self) -> &EngineConfig {
+        &self.config
+    }
+
+    /// Its sign-in.
+    pub fn keyring(&self) -> &Rc<Keyring> {
+        &self.keyring
+    }
+
     /// What the connection can do.
     pub fn capabilities(&self) -> Capabilities {
-        self.traits.capabilities
+        self.config.capabilities
     }
 
     /// Signs in. Only a password is checked with the server at once.
-    pub async fn sign_in(&self, credential: Credential) -> Result<Session> {
-        let server = self.traits.server.clone().unwrap_or_default();
+    pub async fn sign_in(&self, credential: Credential) -> Result<AuthSession> {
+        let server = self.config.server.clone().unwrap_or_default();
         let session = match credential {
             Credential::Session(session) if session.server == server => session,
             Credential::Session(_) => return Err(Error::SignInNeeded),
             Credential::Token(pasted) => {
                 let token = pasted.expose().trim();
                 let token = Secret::new(token.strip_prefix("Bearer ").unwrap_or(token));
-                Session { server, scheme: "Bearer ".into(), token }
+                AuthSession { server, scheme: "Bearer ".into(), token }
             }
             Credential::Password { user, password } => {
-                let (scheme, token) = self.engine.log_in(&user, &password).await?;
-                Session { server, scheme: scheme.into(), token }
+                let login = self.engine.parts().password_login;
+                let login = login.ok_or_else(|| unsupported("sign in with a password"))?;
+                let (scheme, token) = login.log_in(&user, &password).await?;
+                AuthSession { server, scheme: scheme.into(), token }
             }
         };
         session.header()?;
@@ -100,99 +137,83 @@ impl Client {
     /// What a query would cost, by a free dry run.
     pub async fn estimate(&self, spec: &JobSpec) -> Result<Cost> {
         let unbilled = || Error::Invalid("This connection does not bill by the byte.".into());
-        let guard = self.traits.cost_guard.ok_or_else(unbilled)?;
+        let guard = self.config.cost_guard.ok_or_else(unbilled)?;
         spec.parameters.iter().try_for_each(Parameter::check)?;
-        let (bytes, accuracy) = self.engine.estimate(spec).await?;
+        let inspector = self.engine.parts().job_inspector.ok_or_else(unbilled)?;
+        let (bytes, accuracy) = inspector.estimate(spec).await?;
         Ok(guard.cost_with(bytes, accuracy))
     }
 
     /// Whether running `spec` could change anything.
     pub fn writes(&self, spec: &JobSpec) -> bool {
-        spec.kind != JobKind::Query
-            || self.engine.settings_write(spec)
+        self.writes_beyond_sql(spec)
             || sql::effect(&spec.sql, self.capabilities().dialect) != Effect::Reads
     }
 
-    /// Everything that the engine tells of a job.
-    pub async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
-        self.retry(Patience::Brief, async || self.engine.describe(handle).await).await
+    /// Whether running `spec` could add, drop or alter an entry of the catalog.
+    pub fn may_define(&self, spec: &JobSpec) -> bool {
+        self.writes_beyond_sql(spec) || sql::may_define(&spec.sql, self.capabilities().dialect)
     }
 
-    /// Looks for a job by the id that the engine shows for it.
-    pub async fn find(&self, id: &str) -> Result<Option<JobDetails>> {
-        self.find_since(id.trim(), None).await
+    fn writes_beyond_sql(&self, spec: &JobSpec) -> bool {
+        let inspector = self.engine.parts().job_inspector;
+        spec.kind != JobKind::Query || inspector.is_some_and(|it| it.settings_write(spec))
     }
 
-    pub(crate) async fn find_since(
-        &self,
-        id: &str,
-        since: Option<Millis>,
-    ) -> Result<Option<JobDetails>> {
-        // An empty id or `..` would address something else than a job.
-        if !id.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-') {
-            return Ok(None);
-        }
-        self.retry(Patience::Brief, async || self.engine.find(id, since).await).await
+    /// What manages the tables that the engine keeps in the platform's own storage.
+    pub fn storage(&self) -> Result<&dyn StorageAdmin> {
+        self.engine.parts().storage_admin.ok_or_else(|| unsupported("keep tables here"))
     }
 
-    /// A page of the server's own list of jobs. `page` is the `next` of the one before.
-    pub async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
-        self.retry(Patience::Brief, async || self.engine.list(all_users, page).await).await
+    /// Cuts short each wait for a poll or a retry, as when the network is back.
+    pub fn wake(&self) {
+        self.woken.raise();
     }
 
-    /// The same client, with `watcher` told about its calls.
-    pub(crate) fn watched(&self, watcher: Rc<dyn Watcher>) -> Self {
-        Self { watcher: Some(watcher), ..self.clone() }
-    }
-
-    /// The same client, whose calls wait for a new sign-in rather than fail.
-    pub(crate) fn waiting_for_sign_in(&self) -> Self {
-        Self { waits_for_sign_in: true, ..self.clone() }
-    }
-
-    pub(crate) fn tell(&self, news: impl FnOnce(&dyn Watcher)) {
-        if let Some(watcher) = &self.watcher {
-            news(&**watcher);
+    pub(super) fn notify(&self, call: impl FnOnce(&dyn JobObserver)) {
+        if let Some(observer) = &self.observer {
+            call(&**observer);
         }
     }
 
-    /// Repeats `attempt`, which must be safe to repeat, while it fails for a passing reason.
-    pub(crate) async fn retry<T>(
+    /// Repeats `attempt`, which must be safe to repeat, while it fails for a transient reason.
+    pub(super) async fn retry<T>(
         &self,
-        patience: Patience,
+        policy: RetryPolicy,
         mut attempt: impl AsyncFnMut() -> Result<T>,
     ) -> Result<T> {
-        let mut backoff = Backoff::new(patience);
+        let mut backoff = Backoff::new(policy);
         loop {
             let error = match attempt().await {
                 Ok(value) => {
-                    self.tell(|watcher| watcher.held(None));
+                    self.notify(|observer| observer.on_blocked(None));
                     return Ok(value);
                 }
                 Err(error) => error,
             };
             if error == Error::SignInNeeded && self.waits_for_sign_in {
-                self.tell(|watcher| watcher.held(Some(&error)));
+                self.notify(|observer| observer.on_blocked(Some(&error)));
                 self.keyring.signed_in().await;
                 continue;
             }
             let Some(delay) = backoff.next(&error, &*self.platform.random) else {
                 return Err(error);
             };
-            self.tell(|watcher| watcher.held(Some(&error)));
+            self.notify(|observer| observer.on_blocked(Some(&error)));
             match retry_after(&error) {
                 Some(_) => self.platform.clock.sleep(delay).await,
-                None => _ = self.rest(delay).await,
+                None => _ = self.sleep_until_woken(delay).await,
             }
         }
     }
 
-    /// Sleeps, and tells whether it was woken early.
-    pub(crate) async fn rest(&self, duration: Duration) -> bool {
+    /// Sleeps, and tells whether [`wake`](Self::wake) ended that early.
+    pub async fn sleep_until_woken(&self, duration: Duration) -> bool {
         until(self.woken.next(), self.platform.clock.sleep(duration)).await.is_none()
     }
 
-    pub(crate) fn since(&self, moment: Millis) -> Duration {
+    /// The time that has passed since `moment`.
+    pub fn since(&self, moment: Millis) -> Duration {
         Duration::from_millis(self.platform.clock.now().saturating_sub(moment).max(0) as u64)
     }
 }

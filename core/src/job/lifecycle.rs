@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use super::{
-    retry::{INVISIBLE_FOR, Patience, jitter},
-    *,
+    Client,
+    retry::{INVISIBLE_FOR, RetryPolicy, jitter},
+    rows::DeliveryPolicy,
 };
 use crate::{
     Error, Result,
-    engine::{Page, Update},
-    result::Results,
+    engine::JobUpdate,
+    model::*,
+    port::Platform,
+    result::{Page, Results},
 };
 
 /// How many polls in a row may find a job in a state that should be brief.
@@ -45,7 +48,12 @@ pub struct Success {
 impl Success {
     /// Its columns and first rows. The rest is loaded when asked for.
     pub async fn results(self) -> Result<Results> {
-        Results::open(self.client, self.handle, self.first_page).await
+        self.client.open_results(self.handle, self.first_page).await
+    }
+
+    /// Whether the first rows came with the news, so that [`results`](Self::results) sends nothing.
+    pub fn has_first_rows(&self) -> bool {
+        self.first_page.is_some()
     }
 }
 
@@ -54,11 +62,11 @@ impl Client {
     /// runs twice.
     pub async fn query(&self, sql: &str, limit: Duration) -> Result<Waited> {
         let began = self.platform.clock.now();
-        let update = self.send(&self.new_id(), &JobSpec::query(sql), &()).await;
+        let update = self.submit_as(&self.new_id(), &JobSpec::query(sql), &()).await;
         match update {
             Ok(update) => {
-                Ok(self
-                    .waited(self.wait_from(update, limit.saturating_sub(self.since(began))).await?))
+                let left = limit.saturating_sub(self.since(began));
+                Ok(self.waited(self.wait_from(update, left).await?))
             }
             Err(Error::Failed(problem)) => Ok(Waited::Failed(*problem)),
             Err(error) => Err(error),
@@ -70,7 +78,7 @@ impl Client {
     /// The job never runs twice. [`Error::Unconfirmed`] means that it may have started all the
     /// same; after any other error it has not.
     pub async fn submit(&self, spec: &JobSpec) -> Result<JobHandle> {
-        Ok(self.send(&self.new_id(), spec, &()).await?.handle)
+        Ok(self.submit_as(&self.new_id(), spec, &()).await?.handle)
     }
 
     /// Waits up to `limit` for a job to end. An error concerns the call, not the job, which can
@@ -79,7 +87,8 @@ impl Client {
         Ok(self.waited(self.resume(handle, limit).await?))
     }
 
-    fn waited(&self, Update { handle, status, first_page, .. }: Update) -> Waited {
+    /// What an update says of its job.
+    pub fn waited(&self, JobUpdate { handle, status, first_page, .. }: JobUpdate) -> Waited {
         match status.state {
             JobState::Ended(Outcome::Succeeded) => {
                 Waited::Succeeded(Success { handle, status, client: self.clone(), first_page })
@@ -93,7 +102,7 @@ impl Client {
     }
 
     /// Like [`wait_from`](Self::wait_from), for a job of which only the handle is known.
-    pub(crate) async fn resume(&self, handle: &JobHandle, limit: Duration) -> Result<Update> {
+    pub async fn resume(&self, handle: &JobHandle, limit: Duration) -> Result<JobUpdate> {
         let began = self.platform.clock.now();
         let first = self.poll(handle, Duration::ZERO, limit).await?;
         self.wait_from(first, limit.saturating_sub(self.since(began))).await
@@ -102,27 +111,27 @@ impl Client {
     /// Asks the engine to stop a job. Only [`wait`](Self::wait) tells whether that came in time.
     pub async fn cancel(&self, handle: &JobHandle) -> Result<()> {
         self.persist(self.longest_outage(), async || self.engine.cancel(handle).await).await?;
-        self.woken.raise();
+        self.wake();
         Ok(())
     }
 
-    /// The longest outage that one call sits out. Where that ends the job, users should hear soon.
-    pub(crate) fn longest_outage(&self) -> Duration {
-        Duration::from_secs(if self.capabilities().resumable { 600 } else { 30 })
+    fn longest_outage(&self) -> Duration {
+        DeliveryPolicy::of(self.config.rows).longest_outage
     }
 
     fn new_id(&self) -> String {
-        JobKey::new(self.platform.clock.now(), self.platform.random.next_u64()).job_id(0)
+        let Platform { clock, random, .. } = &self.platform;
+        format!("{JOB_ID_PREFIX}{:x}{:016x}", clock.now(), random.next_u64())
     }
 
     /// Polls on from the latest `update` until the job ends or `limit` has passed.
-    pub(crate) async fn wait_from(&self, mut update: Update, limit: Duration) -> Result<Update> {
+    pub async fn wait_from(&self, mut update: JobUpdate, limit: Duration) -> Result<JobUpdate> {
         let began = self.platform.clock.now();
         let (mut eager_since, mut last_poll, mut stuck_polls) = (began, began, 0);
         // The reply to a submit was not held, so the first long poll need not wait its turn.
         let mut interval = Duration::ZERO;
         loop {
-            self.tell(|watcher| watcher.located(&update.handle));
+            self.notify(|observer| observer.on_handle(&update.handle));
             stuck_polls = if update.stuck.is_some() { stuck_polls + 1 } else { 0 };
             if let Some(problem) = update.stuck.take().filter(|_| stuck_polls >= STUCK_POLLS) {
                 update.status.state = JobState::Ended(Outcome::Failed(problem));
@@ -131,14 +140,17 @@ impl Client {
             if update.status.state.has_ended() || left().is_zero() {
                 return Ok(update);
             }
-            let Update { handle, status, .. } = update;
-            self.tell(|watcher| watcher.progressed(status));
+            let JobUpdate { handle, status, .. } = update;
+            self.notify(|observer| observer.on_status(status));
             // A poll that the engine held has used up its interval, so none of it is left to rest.
-            if self.rest(interval.saturating_sub(self.since(last_poll)).min(left())).await {
+            if self
+                .sleep_until_woken(interval.saturating_sub(self.since(last_poll)).min(left()))
+                .await
+            {
                 eager_since = self.platform.clock.now();
             }
             interval = jitter(
-                self.traits.pace.interval(self.since(eager_since)),
+                self.config.poll_schedule.interval(self.since(eager_since)),
                 0.1,
                 &*self.platform.random,
             );
@@ -147,31 +159,35 @@ impl Client {
         }
     }
 
-    /// The job's status, after waiting up to `hold` for its end where the engine can.
-    pub(crate) async fn poll(
+    /// The job's status, after waiting up to `long_poll` for its end where the engine can.
+    async fn poll(
         &self,
         handle: &JobHandle,
-        hold: Duration,
-        patience: Duration,
-    ) -> Result<Update> {
-        self.persist(patience.min(self.longest_outage()), async || {
-            self.engine.poll(handle, hold).await
+        long_poll: Duration,
+        longest_outage: Duration,
+    ) -> Result<JobUpdate> {
+        self.persist(longest_outage.min(self.longest_outage()), async || {
+            self.engine.poll(handle, long_poll).await
         })
         .await
     }
 
     /// Retries a call about a job that the engine has confirmed.
-    async fn persist<T>(&self, patience: Duration, call: impl AsyncFn() -> Result<T>) -> Result<T> {
+    async fn persist<T>(
+        &self,
+        longest_outage: Duration,
+        call: impl AsyncFn() -> Result<T>,
+    ) -> Result<T> {
         let began = self.platform.clock.now();
         let attempt = async || {
             let mut outcome = call().await;
             if let Err(Error::Refused(refusal)) = &mut outcome {
                 let may_be_new =
                     self.capabilities().own_job_ids && self.since(began) < INVISIBLE_FOR;
-                refusal.passing |= refusal.status == 404 && may_be_new;
+                refusal.transient |= refusal.status == 404 && may_be_new;
             }
             outcome
         };
-        self.retry(Patience::Lasting(patience), attempt).await
+        self.retry(RetryPolicy::Lasting(longest_outage), attempt).await
     }
 }

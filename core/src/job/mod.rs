@@ -1,24 +1,19 @@
 //! Jobs: what is asked, how far it has come, and the one lifecycle that every engine shares.
 
+mod catalog;
 mod client;
-mod cost;
-mod details;
 mod lifecycle;
-mod model;
-mod pace;
-mod parameter;
-mod record;
+mod lookup;
 mod retry;
-mod send;
+mod rows;
+mod sent_sql;
+mod submit;
 mod upload;
 
 pub use self::{
-    client::Client,
-    cost::*,
-    details::*,
+    client::{Client, JobObserver},
     lifecycle::{Success, Waited},
-    model::*,
-    parameter::*,
-    record::*,
+    sent_sql::locate,
+    submit::SubmitObserver,
 };
-pub(crate) use self::{client::Watcher, pace::Pace, retry::Patience, send::Sender};
+pub use crate::model::*;

@@ -1,7 +1,6 @@
 //! What the platform supplies. The core does no I/O except through these traits.
 
 mod database;
-mod store;
 mod user_file;
 
 use std::{rc::Rc, time::Duration};
@@ -9,7 +8,7 @@ use std::{rc::Rc, time::Duration};
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
-pub use self::{database::*, store::*, user_file::*};
+pub use self::{database::*, user_file::*};
 use crate::{Millis, Result};
 
 /// What a client needs to run jobs.
@@ -23,18 +22,6 @@ pub struct Platform {
     pub database: Option<Rc<dyn Database>>,
     /// The files that the user has handed over, where that can be done.
     pub user_files: Option<Rc<dyn UserFiles>>,
-}
-
-/// What a workbench needs besides: somewhere to keep things, and its other instances.
-#[derive(Clone)]
-#[allow(missing_docs)]
-pub struct Host {
-    pub platform: Platform,
-    pub store: Rc<dyn Store>,
-    pub peers: Rc<dyn Peers>,
-    pub files: Rc<dyn Files>,
-    /// Runs a task in the background, on the same thread.
-    pub spawn: Rc<dyn Fn(LocalBoxFuture<'static, ()>)>,
 }
 
 /// An HTTP client that does not retry, follow redirects or keep cookies of its own.
@@ -69,18 +56,6 @@ pub trait Random {
     /// The next 64 bits.
     fn next_u64(&self) -> u64;
 }
-
-/// The other workbenches that share one [`Store`]: in a browser, the site's other tabs.
-#[async_trait(?Send)]
-pub trait Peers {
-    /// Waits until nobody else holds `name`. It is held until the claim drops or its holder dies.
-    async fn claim(&self, name: &str) -> Claim;
-    /// Hands `message` to every other workbench's `hear`.
-    fn announce(&self, message: &str);
-}
-
-/// A held name, released on drop.
-pub type Claim = Box<dyn std::any::Any>;
 
 /// Somewhere to write a file for the user.
 #[async_trait(?Send)]

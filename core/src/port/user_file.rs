@@ -37,7 +37,7 @@ pub trait UserFile {
 
 impl super::Platform {
     /// The file behind `file`, or an error that asks the user to choose it again.
-    pub(crate) fn open_file(&self, file: &FileRef) -> Result<Rc<dyn UserFile>> {
+    pub fn open_file(&self, file: &FileRef) -> Result<Rc<dyn UserFile>> {
         self.user_files.as_ref().and_then(|files| files.find(&file.id)).ok_or_else(|| {
             Error::Invalid(format!("{} is no longer open here. Choose the file again.", file.name))
         })

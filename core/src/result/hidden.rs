@@ -5,15 +5,18 @@ use std::{rc::Rc, sync::Arc};
 use arrow_array::{Array, ArrayRef, RecordBatch, StructArray, cast::AsArray};
 use arrow_schema::Field;
 
-use super::{
-    Column, ColumnPath, Kind,
-    arrays::{arrow_error, batch_of, column_at},
-    leaves,
+use crate::{
+    Result,
+    data::{
+        Column, ColumnPath, Kind,
+        arrays::{arrow_error, batch_of, column_at},
+        leaves,
+    },
 };
-use crate::Result;
 
+/// The fields that a view leaves out of the STRUCTs around them.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct HiddenFields {
+pub struct HiddenFields {
     /// In order.
     fields: Rc<[ColumnPath]>,
     /// The STRUCTs that are shown as one column.
@@ -21,7 +24,8 @@ pub(crate) struct HiddenFields {
 }
 
 impl HiddenFields {
-    pub(crate) fn new(mut fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath>) -> Self {
+    /// `collapsed` names the STRUCTs that a search reads as one cell each.
+    pub fn new(mut fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath>) -> Self {
         fields.sort();
         Self { fields: fields.into(), collapsed: collapsed.into() }
     }
@@ -35,18 +39,19 @@ impl HiddenFields {
     }
 
     /// The column that `path` names, without the hidden fields inside it.
-    pub(crate) fn column(&self, columns: &[Column], path: &ColumnPath) -> Result<Column> {
+    pub fn column(&self, columns: &[Column], path: &ColumnPath) -> Result<Column> {
         let mut column = column_at(columns, path)?;
         self.prune(&mut column, path);
         Ok(column)
     }
 
-    pub(crate) fn columns(&self, columns: &[Column], paths: &[ColumnPath]) -> Result<Vec<Column>> {
+    /// [`column`](Self::column) for each path.
+    pub fn columns(&self, columns: &[Column], paths: &[ColumnPath]) -> Result<Vec<Column>> {
         paths.iter().map(|path| self.column(columns, path)).collect()
     }
 
     /// The values of the column that `path` names, without the hidden fields inside them.
-    pub(crate) fn array(&self, array: ArrayRef, path: &ColumnPath) -> Result<ArrayRef> {
+    pub fn array(&self, array: ArrayRef, path: &ColumnPath) -> Result<ArrayRef> {
         let Some(whole) = array.as_struct_opt().filter(|_| self.any_inside(path)) else {
             return Ok(array);
         };
@@ -65,7 +70,7 @@ impl HiddenFields {
     }
 
     /// Like [`Self::array`], for a batch of the columns that `paths` name.
-    pub(crate) fn batch(&self, batch: RecordBatch, paths: &[ColumnPath]) -> Result<RecordBatch> {
+    pub fn batch(&self, batch: RecordBatch, paths: &[ColumnPath]) -> Result<RecordBatch> {
         if self.fields.is_empty() {
             return Ok(batch);
         }

@@ -2,19 +2,52 @@
 
 use std::ops::Range;
 
-use super::{
-    Column, Entry, Kind, Node, Subtype, Zone,
-    text::Printer,
-    value::{Value, json_members},
+use arrow_array::ArrayRef;
+
+use super::{Entry, Node};
+use crate::{
+    Error, Result,
+    data::{
+        Column, Kind, Subtype, Zone,
+        text::Printer,
+        value::{Reader, Value, json_members},
+    },
 };
-use crate::{Error, Result};
 
 const PAGE_CHILDREN: usize = 200;
 const PAGE_BYTES: usize = 64 << 10;
 const PREVIEW_CHARS: usize = 160;
 
+/// One cell as a tree. A node is named by the position of each child on the way down.
+pub struct CellTree {
+    column: Column,
+    reader: Reader,
+    zone: Zone,
+}
+
+impl CellTree {
+    /// The tree of the first value of `array`, with its instants in `zone`.
+    pub fn new(column: Column, array: &ArrayRef, zone: Zone) -> Result<Self> {
+        Ok(Self { reader: Reader::new(&column, array)?, column, zone })
+    }
+
+    /// A node, with its children or its text from `offset` on.
+    pub fn open(&self, node: &[u32], offset: u32) -> Result<Node> {
+        Ok(self.branch(node)?.open(offset))
+    }
+
+    /// The whole text of a node.
+    pub fn text(&self, node: &[u32]) -> Result<String> {
+        Ok(self.branch(node)?.text())
+    }
+
+    fn branch(&self, node: &[u32]) -> Result<Branch<'_>> {
+        Branch::find(&self.column, self.reader.get(0), node, &self.zone)
+    }
+}
+
 /// A node of a cell's tree.
-pub(crate) struct Branch<'a> {
+struct Branch<'a> {
     label: String,
     /// Absent within JSON, where `value` is always `Value::Json`.
     column: Option<&'a Column>,
@@ -24,12 +57,7 @@ pub(crate) struct Branch<'a> {
 
 impl<'a> Branch<'a> {
     /// The node at the end of `path` in a cell.
-    pub(crate) fn find(
-        column: &'a Column,
-        value: Value<'a>,
-        path: &[u32],
-        zone: &'a Zone,
-    ) -> Result<Self> {
+    fn find(column: &'a Column, value: Value<'a>, path: &[u32], zone: &'a Zone) -> Result<Self> {
         let root = Self { label: column.name.clone(), column: Some(column), value, zone };
         let child = |branch: Self, position: &u32| {
             let position = *position as usize;
@@ -40,7 +68,7 @@ impl<'a> Branch<'a> {
     }
 
     /// Its children or its text, from `offset`.
-    pub(crate) fn open(&self, offset: u32) -> Node {
+    fn open(&self, offset: u32) -> Node {
         let start = offset as usize;
         let (children, count) = self.children(start..start.saturating_add(PAGE_CHILDREN));
         let whole = if count == 0 { self.text() } else { String::new() };
@@ -57,7 +85,7 @@ impl<'a> Branch<'a> {
     }
 
     /// Its whole text. A string within JSON is given without its quotes and escapes.
-    pub(crate) fn text(&self) -> String {
+    fn text(&self) -> String {
         let unquoted = match (self.column, &self.value) {
             (None, Value::Json(json)) => serde_json::from_str(json).ok(),
             _ => None,

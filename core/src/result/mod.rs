@@ -1,35 +1,32 @@
 //! Results: typed columns, rows as Arrow, and what can be done with them.
 
-pub(crate) mod arrays;
-pub(crate) mod chart;
-pub(crate) mod compare;
-pub(crate) mod decode;
-pub(crate) mod explore;
+mod chart;
+mod compare;
+mod explore;
 mod hidden;
-pub(crate) mod inspect;
+mod inspect;
 mod model;
-mod names;
-pub(crate) mod nested;
 mod output;
 mod pages;
-mod schema;
 mod source;
 mod summary;
 mod table;
-pub(crate) mod text;
-pub(crate) mod value;
 mod work;
 
 pub use self::{
-    chart::Chart,
-    compare::{Comparison, Side, compare},
+    chart::{Chart, check_chartable},
+    compare::{
+        Comparison, DiffHighlighter, SIDE_NAMES, Side, check_comparable, check_pairing, compare,
+    },
+    explore::{check_sortable, check_view},
+    hidden::HiddenFields,
+    inspect::CellTree,
     model::*,
     output::{copy, export},
     pages::{Lookup, Progress, Results},
-    schema::{Column, Kind, Subtype},
+    source::{Page, PageRequest, Paging, RowSource},
     summary::summarize,
     table::Table,
-    text::{Zone, cell_text},
-    work::Work,
+    work::{Work, WorkStage},
 };
-pub(crate) use self::{hidden::HiddenFields, names::unique_names};
+pub use crate::data::{Column, ColumnPath, Kind, Subtype, Zone, cell_text, leaves};

@@ -7,12 +7,15 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_select::interleave::interleave;
 use foldhash::HashMap;
 
-use super::{
-    Column, ColumnPath, HiddenFields,
-    arrays::{array_at, arrow_error, batch_of, bytes_in, effort_of, part_of},
-    value::Reader,
+use super::HiddenFields;
+use crate::{
+    Error, Result,
+    data::{
+        Column, ColumnPath,
+        arrays::{array_at, arrow_error, batch_of, bytes_in, effort_of, part_of},
+        value::Reader,
+    },
 };
-use crate::{Error, Result};
 
 /// The most that is copied at a time to bring scattered rows together.
 const GATHER_BYTES: usize = 4 << 20;
@@ -69,11 +72,12 @@ impl Table {
     }
 
     /// The same rows, to be filtered, sorted and profiled as the grid shows them.
-    pub(crate) fn without(self, hidden: HiddenFields) -> Self {
+    pub fn without(self, hidden: HiddenFields) -> Self {
         Self { hidden, ..self }
     }
 
-    pub(crate) fn hidden(&self) -> &HiddenFields {
+    /// The fields that it leaves out.
+    pub fn hidden(&self) -> &HiddenFields {
         &self.hidden
     }
 
@@ -124,12 +128,12 @@ impl Table {
     }
 
     /// The memory that its filters and order take.
-    pub(crate) fn index_bytes(&self) -> u64 {
+    pub fn index_bytes(&self) -> u64 {
         [&self.matching, &self.order].into_iter().flatten().map(|rows| 4 * rows.len() as u64).sum()
     }
 
     /// The batch that holds the row shown at `position`, and the row's place in it.
-    pub(crate) fn locate(&self, position: usize) -> (&RecordBatch, usize) {
+    pub fn locate(&self, position: usize) -> (&RecordBatch, usize) {
         let (batch, row) = self.place(self.shown().map_or(position as u32, |rows| rows[position]));
         (&self.batches[batch], row)
     }

@@ -1,13 +1,25 @@
 //! Lets long work give way to other work on the same thread.
 
 use futures::future::LocalBoxFuture;
+use serde::{Deserialize, Serialize};
 
-use crate::protocol::Stage;
+/// A part of a long call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum WorkStage {
+    Loading,
+    Filtering,
+    Sorting,
+    Reading,
+    Matching,
+    Comparing,
+    Writing,
+}
 
 /// The effort between two pauses, counted in cells or in 16 bytes of text: some milliseconds.
 const EFFORT_PER_TURN: usize = 1 << 19;
 
-type Pause<'a> = dyn FnMut(Stage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a;
+type Pause<'a> = dyn FnMut(WorkStage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a;
 
 /// Paces one long call. To cancel the call, drop its future.
 #[derive(Default)]
@@ -20,7 +32,7 @@ impl<'a> Work<'a> {
     /// Work that now and then tells `pause` its stage and how much of it is done, of what total,
     /// and waits for it. The default never pauses.
     pub fn new(
-        pause: impl FnMut(Stage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a,
+        pause: impl FnMut(WorkStage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a,
     ) -> Self {
         Self { pause: Some(Box::new(pause)), effort: 0 }
     }
@@ -32,7 +44,7 @@ impl<'a> Work<'a> {
         self.effort >= EFFORT_PER_TURN
     }
 
-    pub(crate) async fn pause(&mut self, stage: Stage, done: u64, total: Option<u64>) {
+    pub(crate) async fn pause(&mut self, stage: WorkStage, done: u64, total: Option<u64>) {
         self.effort = 0;
         if let Some(pause) = &mut self.pause {
             pause(stage, done, total).await;
@@ -40,7 +52,13 @@ impl<'a> Work<'a> {
     }
 
     /// Counts effort, and pauses if it is time.
-    pub(crate) async fn step(&mut self, effort: usize, stage: Stage, done: usize, total: usize) {
+    pub(crate) async fn step(
+        &mut self,
+        effort: usize,
+        stage: WorkStage,
+        done: usize,
+        total: usize,
+    ) {
         if self.spend(effort) {
             self.pause(stage, done as u64, Some(total as u64)).await;
         }

@@ -1,7 +1,6 @@
 //! Procedural blocks, inside which a semicolon does not end the script's statement.
 
-use super::lexer::Token;
-use crate::engine::Dialect;
+use super::{Dialect, lexer::Token};
 
 /// Follows a script token by token.
 pub(super) struct Blocks<'a> {
@@ -29,7 +28,7 @@ impl<'a> Blocks<'a> {
 
     /// Takes the next token of code, and tells whether it is a semicolon outside every block.
     pub(super) fn ends_statement(&mut self, token: Token<'a>) -> bool {
-        if matches!(self.dialect, Dialect::Standard | Dialect::DuckDb) {
+        if matches!(self.dialect, Dialect::Dremio | Dialect::DuckDb) {
             return token.text == ";";
         }
         let previous = self.previous.replace(token);

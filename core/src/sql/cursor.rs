@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::{
+    Dialect, Path,
     lexer::{Token, TokenKind, code, tokens},
     new_names::may_be_new_name,
     scope::Scope,
     tree::name_parts,
 };
-use crate::{catalog::Path, engine::Dialect};
 
-pub(crate) struct Cursor {
+/// The word at a place in the SQL, and what could stand there.
+pub struct Cursor {
     /// What a completion replaces.
     pub bytes: Range<usize>,
     /// What of the word lies before the cursor, unquoted.
@@ -19,6 +20,7 @@ pub(crate) struct Cursor {
     pub word: String,
     /// The parts that share the word's backticks, and so are replaced with it.
     pub inside_quotes: Path,
+    /// The names that can be seen from there.
     pub scope: Scope,
     /// The word may be finished as it is: a name is being made up, or the text has it elsewhere.
     pub may_be_own_name: bool,
@@ -26,7 +28,7 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// `None` inside a string, a comment or a number.
-    pub(crate) fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
+    pub fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
         let (mut start, mut last) = (0, None);
         for token in tokens(sql, dialect).take_while(|token| token.start < at) {
             start = if token.text == ";" { token.end() } else { start };

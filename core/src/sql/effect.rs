@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::{
+    Dialect,
     lexer::{Token, TokenKind, tokens},
     split,
 };
-use crate::engine::Dialect;
 
 /// What running a text does, the mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
+pub enum Effect {
+    /// It changes nothing.
     Reads,
     /// Anything not known to only read, such as DDL or a procedure call.
     MayWrite,
@@ -34,13 +35,13 @@ const CHANGES_ROWS: &[&str] = &["insert", "update", "delete", "merge", "copy"];
 const EXPLAIN_OPTIONS: &[&str] = &["analyze", "analyse", "verbose", "format", "text", "json"];
 
 /// The strongest effect of any statement in `sql`.
-pub(crate) fn effect(sql: &str, dialect: Dialect) -> Effect {
+pub fn effect(sql: &str, dialect: Dialect) -> Effect {
     let effect = |statement: Range<usize>| statement_effect(&code(&sql[statement], dialect));
     split(sql, dialect).map(effect).max().unwrap_or(Effect::Reads)
 }
 
 /// Whether `sql` could make, rename or drop something, and not just change rows.
-pub(crate) fn may_define(sql: &str, dialect: Dialect) -> bool {
+pub fn may_define(sql: &str, dialect: Dialect) -> bool {
     let mut statements = split(sql, dialect).map(|statement| code(&sql[statement], dialect));
     statements.any(|statement| match statement_effect(&statement) {
         Effect::Reads => false,
@@ -50,14 +51,14 @@ pub(crate) fn may_define(sql: &str, dialect: Dialect) -> bool {
 }
 
 /// Whether `sql` can do several things, so that a failure may leave some of them done.
-pub(crate) fn is_script(sql: &str, dialect: Dialect) -> bool {
+pub fn is_script(sql: &str, dialect: Dialect) -> bool {
     let code = code(sql, dialect);
     code.split(|token| token.text == ";").filter(|part| !part.is_empty()).nth(1).is_some()
         || code.first().is_some_and(|t| t.is_any(&["call", "execute"]))
 }
 
 /// `sql` from its first token of code on, or all of it if it has none.
-pub(crate) fn without_leading_comments(sql: &str) -> &str {
+pub fn without_leading_comments(sql: &str) -> &str {
     let lead = tokens(sql, Dialect::GoogleSql)
         .take_while(|t| matches!(t.kind, TokenKind::Space | TokenKind::Comment));
     Some(&sql[lead.map(|token| token.text.len()).sum()..])
@@ -109,11 +110,11 @@ mod tests {
     #[test]
     fn only_what_surely_reads_is_harmless() {
         for (dialect, sql, expected) in [
-            (Standard, " -- delete\n(SELECT 'a;drop''; x' AS \"b;insert\");", Reads),
-            (Standard, "WITH t AS (SELECT max(copy) AS update FROM x) SELECT * FROM t", Reads),
-            (Standard, "SELECT 'a\\'; DROP TABLE t", MayWrite),
-            (Standard, "CREATE VIEW v AS SELECT 1", MayWrite),
-            (Standard, "create or replace table t as select 1", ChangesRows),
+            (Dremio, " -- delete\n(SELECT 'a;drop''; x' AS \"b;insert\");", Reads),
+            (Dremio, "WITH t AS (SELECT max(copy) AS update FROM x) SELECT * FROM t", Reads),
+            (Dremio, "SELECT 'a\\'; DROP TABLE t", MayWrite),
+            (Dremio, "CREATE VIEW v AS SELECT 1", MayWrite),
+            (Dremio, "create or replace table t as select 1", ChangesRows),
             (GoogleSql, "SELECT 'a\\'; DROP TABLE t', '''it's; delete''' # ; insert", Reads),
             (GoogleSql, "\u{feff}/* x */ insert t values (1)", ChangesRows),
             (GoogleSql, "CALL p()", MayWrite),

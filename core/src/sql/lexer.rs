@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engine::Dialect;
+use super::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -75,7 +75,7 @@ fn next_token(sql: &str, dialect: Dialect) -> Option<(TokenKind, usize)> {
         return Some((Quoted, len));
     }
     Some(match (sql.as_bytes(), dialect) {
-        ([b'-', b'-', ..], _) | ([b'#', ..], GoogleSql) | ([b'/', b'/', ..], Standard) => {
+        ([b'-', b'-', ..], _) | ([b'#', ..], GoogleSql) | ([b'/', b'/', ..], Dremio) => {
             (Comment, run(0, |c| c != '\n' && c != '\r'))
         }
         ([b'/', b'*', ..], _) => (Comment, block_comment(sql, dialect == DuckDb)),

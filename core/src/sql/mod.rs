@@ -2,11 +2,13 @@
 
 mod blocks;
 mod cursor;
+mod dialect;
 mod effect;
 mod format;
 mod lexer;
 mod new_names;
 mod parameter;
+mod parameter_value;
 mod position;
 mod quote;
 mod reserved;
@@ -16,23 +18,28 @@ mod split;
 mod tree;
 mod words;
 
-pub(crate) use self::{
-    cursor::Cursor,
-    effect::{Effect, effect, is_script, may_define, without_leading_comments},
-    lexer::{Token, TokenKind, tokens},
-    parameter::{named, standard_type},
-    quote::{quote_text, unquote_path},
-    rewrite::{Rewritten, for_engine},
-    scope::{Output, Query, Relation, Wanted},
-    split::split,
-    tree::used_context,
-};
 pub use self::{
+    cursor::Cursor,
+    dialect::Dialect,
+    effect::{Effect, effect, is_script, may_define, without_leading_comments},
     format::{Formatted, format, selection_after_format},
     parameter::{parameter_names, used_parameters},
+    parameter_value::{Parameter, ParameterType},
     position::{byte_offset, editor_offset, follow},
-    quote::{quote_name, quote_path},
-    rewrite::locate,
+    quote::{quote_name, quote_path, quote_text},
+    scope::{FromItem, Output, Query, Relation, Scope, Wanted},
     split::{Statement, statement_at, statement_from, statements},
+    tree::used_context,
     words::{Words, words},
 };
+pub(crate) use self::{
+    lexer::{Token, TokenKind, tokens},
+    parameter::{literal, named, standard_type},
+    position::token_at,
+    quote::unquote_path,
+    rewrite::Rewritten,
+    split::split,
+};
+
+/// The parts of a qualified name, unquoted. In a catalog, those from its root down to an entry.
+pub type Path = Vec<String>;

@@ -1,12 +1,9 @@
 //! `@name` in SQL text, and values as literals.
 
 use super::{
+    Dialect, Parameter, ParameterType,
     lexer::{Token, TokenKind, tokens},
     quote_text,
-};
-use crate::{
-    engine::Dialect,
-    job::{Parameter, ParameterType},
 };
 
 /// The names of the parameters in `sql`, each once whatever its case, in order of first use.
@@ -50,7 +47,7 @@ pub(crate) fn standard_type(parameter: &Parameter) -> String {
 }
 
 /// A value in standard SQL. Whatever the value, it is one quoted string or a count.
-pub(super) fn literal(parameter: &Parameter, previous: Option<Token>, dialect: Dialect) -> String {
+pub(crate) fn literal(parameter: &Parameter, previous: Option<Token>, dialect: Dialect) -> String {
     let type_name = standard_type(parameter);
     let Some(value) = parameter.text() else { return format!("CAST(NULL AS {type_name})") };
     let quoted = |text: &str| quote_text(text, dialect);

@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use super::{
+    Dialect,
     lexer::{TokenKind, code},
     statement_at, statement_from,
 };
-use crate::{
-    engine::Dialect,
-    job::{ColumnUnit, Position},
-};
+use crate::error::{ColumnUnit, Position};
 
 /// Each character with its first byte. `\r\n` is one `\n`, as is a lone `\r`.
 fn characters(text: &str) -> impl Iterator<Item = (usize, char)> {
@@ -75,7 +73,7 @@ impl Position {
 
 /// The token that an error at the byte `at` is about, with the rest of a dotted name. Past the
 /// end of the code it is the last token.
-pub(super) fn token_at(sql: &str, at: usize, dialect: Dialect) -> Option<Range<usize>> {
+pub(crate) fn token_at(sql: &str, at: usize, dialect: Dialect) -> Option<Range<usize>> {
     let mut rest = code(sql, dialect).peekable();
     let mut last = None;
     while let Some(before) = rest.next_if(|token| token.end() <= at) {

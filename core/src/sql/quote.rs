@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use super::reserved::is_reserved;
-use crate::engine::Dialect;
+use super::{Dialect, reserved::is_reserved};
 
 /// `name` as an identifier: bare where that is safe, and otherwise quoted.
 pub fn quote_name(name: &str, dialect: Dialect) -> String {
@@ -37,7 +36,7 @@ pub(crate) fn unquote_path(name: &str) -> Option<Vec<String>> {
 }
 
 /// `text` as a string literal.
-pub(crate) fn quote_text(text: &str, dialect: Dialect) -> String {
+pub fn quote_text(text: &str, dialect: Dialect) -> String {
     match dialect {
         Dialect::GoogleSql => backslashed(text, '\''),
         _ => format!("'{}'", text.replace('\'', "''")),
@@ -68,7 +67,7 @@ mod tests {
         for (dialect, path, expected) in [
             (GoogleSql, &["my-project", "shop", "Orders_2"][..], "`my-project`.shop.Orders_2"),
             (GoogleSql, &["date", "Group", "2024", "a`b\\c\n"], r"date.`Group`.`2024`.`a\`b\\c\n`"),
-            (Standard, &["@ann", "date", "a\"b.csv", "t"], r#""@ann"."date"."a""b.csv".t"#),
+            (Dremio, &["@ann", "date", "a\"b.csv", "t"], r#""@ann"."date"."a""b.csv".t"#),
             (DuckDb, &["main", "date", "order", "größe", ""], r#"main.date."order"."größe"."""#),
         ] {
             assert_eq!(quote_path(path, dialect), expected);
@@ -78,7 +77,7 @@ mod tests {
     #[test]
     fn a_quoted_path_reads_back() {
         let path = ["lake", "a.b", "say \"hi\"", "@ann"].map(String::from).to_vec();
-        assert_eq!(unquote_path(&quote_path(&path, Standard)), Some(path));
+        assert_eq!(unquote_path(&quote_path(&path, Dremio)), Some(path));
         assert_eq!(["a..b", "a.\"b", "a\"b\""].map(unquote_path), [None, None, None]);
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use crate::engine::Dialect;
+use super::Dialect;
 
 pub(super) fn is_reserved(name: &str, dialect: Dialect) -> bool {
     static SETS: LazyLock<[HashSet<&str>; 3]> =

@@ -3,14 +3,8 @@
 use std::ops::Range;
 
 use super::{
+    Dialect,
     lexer::{Token, code},
-    parameter::{literal, named},
-    position::token_at,
-    statements,
-};
-use crate::{
-    engine::{Capabilities, Dialect},
-    job::{JobSpec, Position},
 };
 
 /// SQL in which some tokens were replaced.
@@ -56,26 +50,4 @@ impl Rewritten {
             None => at,
         }
     }
-}
-
-/// The SQL of `spec` for an engine: with literals if it binds no parameters, and without the
-/// semicolon after a lone statement if it runs no scripts.
-pub(crate) fn for_engine(spec: &JobSpec, engine: Capabilities) -> Rewritten {
-    let lone = match &statements(&spec.sql, engine.dialect)[..] {
-        [only] if !engine.runs_scripts => Some(only.code.clone()),
-        _ => None,
-    };
-    Rewritten::new(&spec.sql, engine.dialect, |token, previous| {
-        if lone.as_ref().is_some_and(|code| !code.contains(&token.start)) {
-            return Some(String::new());
-        }
-        let parameter = named(token, &spec.parameters).filter(|_| !engine.binds_parameters)?;
-        Some(literal(parameter, previous, engine.dialect))
-    })
-}
-
-/// The bytes of `spec.sql` that an error at `position` is about.
-pub fn locate(spec: &JobSpec, engine: Capabilities, position: Position) -> Option<Range<usize>> {
-    let sent = for_engine(spec, engine);
-    token_at(&spec.sql, sent.original(position.byte_in(&sent.text)?), engine.dialect)
 }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{
+    Dialect, Path,
     tree::{Node, tree},
     words::is_structural,
 };
-use crate::{catalog::Path, engine::Dialect};
 
 pub(super) const BEFORE_A_TABLE: &[&str] =
     &["from", "join", "into", "update", "table", "view", "using", "describe", "summarize", "use"];
@@ -20,29 +20,34 @@ const MOST_CTES: usize = 500;
 
 /// One SELECT, or a statement that names tables like one.
 #[derive(Default)]
-pub(crate) struct Query {
-    pub sources: Vec<Source>,
+pub struct Query {
+    /// What its `FROM` lists.
+    pub sources: Vec<FromItem>,
+    /// What its `SELECT` lists.
     pub outputs: Vec<Output>,
 }
 
 /// One item of a FROM clause.
-pub(crate) struct Source {
+pub struct FromItem {
     /// Its alias, or else the last part of its name.
     pub name: Option<String>,
+    /// Where its rows come from.
     pub relation: Relation,
 }
 
+/// Something that has rows.
 #[derive(Clone)]
-pub(crate) enum Relation {
+pub enum Relation {
     /// A table, or a list in an earlier source.
     Named(Path),
     /// The elements of this list.
     Unnest(Path),
+    /// A subquery, or one that `WITH` has named.
     Query(Rc<Query>),
 }
 
 /// One item of a SELECT list.
-pub(crate) enum Output {
+pub enum Output {
     /// Every column of the source or record with this name, or of all sources.
     Star(Path),
     /// A column's name, and the column that it merely passes on.
@@ -51,21 +56,26 @@ pub(crate) enum Output {
 
 /// What may be written at a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Wanted {
+pub enum Wanted {
+    /// A table's name.
     Table,
+    /// An expression.
     #[default]
     Value,
     /// Only a keyword, or a name of the user's own making.
     Keyword,
 }
 
+/// What is wanted at a place, and the names that can be seen from it.
 #[derive(Default)]
-pub(crate) struct Scope {
+pub struct Scope {
+    /// What would fit.
     pub wanted: Wanted,
     /// The parts of the dotted name before the place.
     pub qualifier: Path,
     /// The queries around the place, the innermost first.
     pub queries: Vec<Rc<Query>>,
+    /// The names that `WITH` has given.
     pub ctes: Vec<String>,
 }
 
@@ -215,7 +225,7 @@ impl Parser {
                 (relation, used) = (listed(columns), used + 1);
             }
         }
-        query.sources.push(Source { name, relation });
+        query.sources.push(FromItem { name, relation });
         used
     }
 }

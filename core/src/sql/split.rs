@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{
+    Dialect,
     blocks::Blocks,
     lexer::{TokenKind, tokens},
 };
-use crate::engine::Dialect;
 
 /// One statement of a script, in bytes of the script.
 #[derive(Clone, Debug, PartialEq, Eq)]

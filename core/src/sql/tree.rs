@@ -2,8 +2,10 @@
 
 use std::{iter::Peekable, ops::Range};
 
-use super::lexer::{Token, TokenKind, code};
-use crate::{catalog::Path, engine::Dialect};
+use super::{
+    Dialect, Path,
+    lexer::{Token, TokenKind, code},
+};
 
 /// Deeper brackets are read as plain tokens, which keeps the stack small.
 const DEEPEST: usize = 48;
@@ -106,7 +108,7 @@ fn nodes<'a>(
 }
 
 /// The container that a `USE` statement names.
-pub(crate) fn used_context(statement: &str, dialect: Dialect) -> Option<Path> {
+pub fn used_context(statement: &str, dialect: Dialect) -> Option<Path> {
     match &tree(statement, dialect)[..] {
         [verb, name] if verb.is_any(&["use"]) => name.path().cloned(),
         _ => None,

@@ -1,6 +1,6 @@
 //! The words of each dialect, for highlighting, completion and formatting.
 
-use crate::engine::Dialect;
+use super::Dialect;
 
 /// Keywords that shape a statement, and that nobody takes for a name. The commonest come first.
 const STRUCTURAL: &str = "select from where group order by having limit join left inner on and or \
@@ -36,7 +36,7 @@ pub struct Words {
 /// The words of `dialect`.
 pub fn words(dialect: Dialect) -> Words {
     let (keywords, types, functions): (_, &[&str], _) = match dialect {
-        Dialect::Standard => (
+        Dialect::Dremio => (
             "at branch copy optimize refresh snapshot use vacuum",
             &[TYPES, STANDARD_TYPES, "float list struct"],
             "convert_from date_add date_diff flatten listagg median regexp_like split_part to_char \

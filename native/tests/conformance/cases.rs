@@ -103,7 +103,7 @@ pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server
     let stored = serde_json::to_string(&handle).unwrap();
 
     let (client, handle) = (client(server), serde_json::from_str::<JobHandle>(&stored).unwrap());
-    if !client.capabilities().resumable {
+    if !client.capabilities().finds_jobs {
         return assert!(matches!(
             client.wait(&handle, LONG).await,
             Err(jobdeck_core::Error::Invalid(_))

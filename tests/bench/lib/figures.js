@@ -34,7 +34,7 @@ export async function inNode(script, ...args) {
   return JSON.parse((await run(process.execPath, [...options, path, ...args])).stdout);
 }
 
-/** Runs core/benches/timings.rs, and gives the figures that it prints. */
+/** Runs workbench/benches/timings.rs, and gives the figures that it prints. */
 export async function natively(...args) {
   return JSON.parse((await run("cargo", ["bench", "--bench", "timings", "--", ...args])).stdout);
 }

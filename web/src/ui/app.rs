@@ -4,8 +4,8 @@ use futures::FutureExt;
 use jobdeck_core::{
     Error,
     connection::{LOCAL, Link, google},
-    protocol::{EditorTab, Open, Wake, WarmUp},
 };
+use jobdeck_workbench::protocol::{EditorTab, Open, Wake, WarmUp};
 use leptos::prelude::*;
 
 use super::{

@@ -3,10 +3,8 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
-use jobdeck_core::{
-    Error, Millis, Result,
-    protocol::{Call, Event, Message, Open, decode_reply, encode_request},
-};
+use jobdeck_core::{Error, Millis, Result};
+use jobdeck_workbench::protocol::{Call, Event, Message, Open, decode_reply, encode_request};
 use leptos::prelude::*;
 use serde_json::value::RawValue;
 use wasm_bindgen_futures::spawn_local;

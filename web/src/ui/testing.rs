@@ -3,10 +3,8 @@
 use std::{any::Any, cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use gloo_timers::future::TimeoutFuture;
-use jobdeck_core::{
-    Result,
-    protocol::{Call, Event, Message},
-};
+use jobdeck_core::Result;
+use jobdeck_workbench::protocol::{Call, Event, Message};
 use leptos::prelude::*;
 use serde_json::{Value, value::to_raw_value};
 use wasm_bindgen::JsCast;

@@ -1,4 +1,4 @@
-//! The worker: the core's workbench, on ports made of the browser's APIs.
+//! The worker: the workbench, on ports made of the browser's APIs.
 
 mod clock;
 mod database;
@@ -11,10 +11,8 @@ mod user_files;
 
 use std::rc::Rc;
 
-use jobdeck_core::{
-    port::{Host, Platform},
-    workbench::Workbench,
-};
+use jobdeck_core::port::Platform;
+use jobdeck_workbench::{Server, host::Host};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -31,11 +29,11 @@ pub fn start() {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let page = scope.clone();
     let (host, peers) = host(WORKSPACE);
-    let bench = Workbench::new(host, move |message| _ = page.post_message(&message.into()));
-    let hearer = bench.clone();
-    js::on_message(&peers, move |message| hearer.hear(message));
+    let server = Server::new(host, move |message| _ = page.post_message(&message.into()));
+    let workbench = server.workbench.clone();
+    js::on_message(&peers, move |message| workbench.handle_peer_message(message));
     user_files::receive_from(&scope);
-    js::on_message(&scope, move |request| bench.handle(request));
+    js::on_message(&scope, move |request| server.handle(request));
 }
 
 /// The browser's HTTP, clock, randomness and DuckDB.

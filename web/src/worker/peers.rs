@@ -1,7 +1,7 @@
 //! The site's other tabs, through Web Locks and a broadcast channel.
 
 use async_trait::async_trait;
-use jobdeck_core::port::{Claim, Peers};
+use jobdeck_workbench::host::{Claim, Peers};
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, BroadcastChannel};
 

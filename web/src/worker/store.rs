@@ -1,10 +1,8 @@
 //! Durable storage, in IndexedDB.
 
 use async_trait::async_trait;
-use jobdeck_core::{
-    Error, Result,
-    port::{Shelf, Store, Write},
-};
+use jobdeck_core::{Error, Result};
+use jobdeck_workbench::host::{Collection, Store, Write};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
@@ -14,13 +12,13 @@ use super::js::Thrown;
 extern "C" {
     type Shelves;
     #[wasm_bindgen(constructor)]
-    fn new(name: &str, shelves: Vec<String>) -> Shelves;
+    fn new(name: &str, collections: Vec<String>) -> Shelves;
     #[wasm_bindgen(method, catch)]
-    async fn get(this: &Shelves, shelf: &str, key: &str) -> Result<JsValue, JsValue>;
+    async fn get(this: &Shelves, collection: &str, key: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch)]
     async fn scan(
         this: &Shelves,
-        shelf: &str,
+        collection: &str,
         after: Option<&str>,
         limit: u32,
     ) -> Result<JsValue, JsValue>;
@@ -32,19 +30,19 @@ pub struct IndexedDb(Shelves);
 
 impl IndexedDb {
     pub fn new(name: &str) -> Self {
-        Self(Shelves::new(name, Shelf::ALL.map(|shelf| shelf.name().into()).into()))
+        Self(Shelves::new(name, Collection::ALL.map(|collection| collection.name().into()).into()))
     }
 }
 
 #[async_trait(?Send)]
 impl Store for IndexedDb {
-    async fn get(&self, shelf: Shelf, key: &str) -> Result<Option<String>> {
-        Ok(self.0.get(shelf.name(), key).await.map_err(storage_error)?.as_string())
+    async fn get(&self, collection: Collection, key: &str) -> Result<Option<String>> {
+        Ok(self.0.get(collection.name(), key).await.map_err(storage_error)?.as_string())
     }
 
     async fn scan(
         &self,
-        shelf: Shelf,
+        collection: Collection,
         after: Option<&str>,
         limit: u32,
     ) -> Result<Vec<(String, String)>> {
@@ -52,15 +50,15 @@ impl Store for IndexedDb {
         if limit == 0 {
             return Ok(Vec::new());
         }
-        let found = self.0.scan(shelf.name(), after, limit).await.map_err(storage_error)?;
+        let found = self.0.scan(collection.name(), after, limit).await.map_err(storage_error)?;
         let found: Array = found.unchecked_into();
         let mut texts = found.iter().map(|text| text.as_string().unwrap_or_default());
         Ok(std::iter::from_fn(|| texts.next().zip(texts.next())).collect())
     }
 
     async fn commit(&self, writes: Vec<Write>) -> Result<()> {
-        let writes = writes.into_iter().map(|Write { shelf, key, value }| {
-            Array::of3(&shelf.name().into(), &key.into(), &value.into())
+        let writes = writes.into_iter().map(|Write { collection, key, value }| {
+            Array::of3(&collection.name().into(), &key.into(), &value.into())
         });
         self.0.commit(writes.collect()).await.map_err(storage_error)
     }

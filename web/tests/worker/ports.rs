@@ -4,13 +4,13 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 
 use futures::{FutureExt, future::select};
 use gloo_net::http::Request;
-use jobdeck_core::port::{Host, Shelf, Write};
 use jobdeck_web::worker::host;
+use jobdeck_workbench::host::{Collection, Host, Write};
 use wasm_bindgen_futures::JsFuture;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 fn put(key: &str, value: Option<&str>) -> Write {
-    Write { shelf: Shelf::Tabs, key: key.into(), value: value.map(String::from) }
+    Write { collection: Collection::Tabs, key: key.into(), value: value.map(String::from) }
 }
 
 async fn script(code: &str) {
@@ -24,12 +24,12 @@ async fn the_store_keeps_order_and_outlives_its_user() {
     store.commit([&writes[..], &[put("d", None), put("a", Some(""))]].concat()).await.unwrap();
 
     let store = host("order").0.store;
-    assert_eq!(store.get(Shelf::Tabs, "a").await, Ok(Some(String::new())));
-    assert_eq!(store.get(Shelf::Jobs, "a").await, Ok(None));
+    assert_eq!(store.get(Collection::Tabs, "a").await, Ok(Some(String::new())));
+    assert_eq!(store.get(Collection::Jobs, "a").await, Ok(None));
     let entry = |key: &str| (key.to_owned(), format!("{key}\0🦆"));
-    assert_eq!(store.scan(Shelf::Tabs, Some("a"), 9).await, Ok(vec![entry("b"), entry("c")]));
-    assert_eq!(store.scan(Shelf::Tabs, Some("a"), 1).await, Ok(vec![entry("b")]));
-    assert_eq!(store.scan(Shelf::Tabs, None, 0).await, Ok(vec![]));
+    assert_eq!(store.scan(Collection::Tabs, Some("a"), 9).await, Ok(vec![entry("b"), entry("c")]));
+    assert_eq!(store.scan(Collection::Tabs, Some("a"), 1).await, Ok(vec![entry("b")]));
+    assert_eq!(store.scan(Collection::Tabs, None, 0).await, Ok(vec![]));
 }
 
 #[wasm_bindgen_test]
@@ -38,13 +38,13 @@ async fn the_store_reopens_after_its_database_is_deleted() {
     store.commit(vec![put("old", Some("1"))]).await.unwrap();
     script("new Promise((done) => (indexedDB.deleteDatabase('deleted').onsuccess = done))").await;
     store.commit(vec![put("new", Some("2"))]).await.unwrap();
-    assert_eq!(store.scan(Shelf::Tabs, None, 9).await, Ok(vec![("new".into(), "2".into())]));
+    assert_eq!(store.scan(Collection::Tabs, None, 9).await, Ok(vec![("new".into(), "2".into())]));
 }
 
 #[wasm_bindgen_test]
 async fn a_store_of_a_newer_release_is_unavailable() {
     script("new Promise((done) => (indexedDB.open('newer', 99).onsuccess = done))").await;
-    let read = host("newer").0.store.get(Shelf::Tabs, "a").await;
+    let read = host("newer").0.store.get(Collection::Tabs, "a").await;
     assert!(matches!(read, Err(jobdeck_core::Error::Storage(_))), "{read:?}");
 }
 

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     Error, Result,
     catalog::{AccessList, Grant, labelled},
-    protocol::to_json,
-    result::decode::parse,
+    data::decode::parse,
+    json::to_json,
 };
 
 const ROLES: &[(&str, &str)] = &[("READER", "Reader"), ("WRITER", "Writer"), ("OWNER", "Owner")];

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::{status, wire::*};
 use crate::{
     Millis, Result,
+    data::decode::parse,
     engine::{
         Setup,
         transport::{Transport, escaped, page_token, unless_missing},
     },
-    job::JobHandle,
-    result::decode::parse,
+    model::JobHandle,
 };
 
 /// How far back a job is searched for whose location is not known: pages of 1,000 jobs.
@@ -71,12 +71,12 @@ impl Api {
             .map(drop)
     }
 
-    /// getQueryResults, which waits up to `hold` for the job to end.
+    /// getQueryResults, which waits up to `long_poll` for the job to end.
     pub(super) async fn results(
         &self,
         handle: &JobHandle,
         rows: Range<u64>,
-        hold: Duration,
+        long_poll: Duration,
         iso_timestamps: bool,
     ) -> Result<Vec<u8>> {
         let format = exact_timestamps(iso_timestamps);
@@ -85,7 +85,7 @@ impl Api {
             self.job_path(handle, "queries", ""),
             rows.start,
             rows.end - rows.start,
-            hold.as_millis(),
+            long_poll.as_millis(),
         );
         self.transport.get(&path).await
     }

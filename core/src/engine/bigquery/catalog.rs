@@ -9,14 +9,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    calendar::DAY,
     catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
+    data::decode::parse,
     engine::{
-        Page,
         resource::statistic,
         transport::{escaped, page_token},
     },
-    result::decode::parse,
+    result::Page,
+    time::DAY,
 };
 
 resources! {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{parameters, wire::Object};
 use crate::{
     Error, Result,
-    job::{JobKind, JobSpec},
+    model::{JobKind, JobSpec},
 };
 
 /// The connection property that gives the project of a name such as `dataset.table`.
@@ -24,8 +24,8 @@ pub(super) fn kind(configuration: &Object) -> JobKind {
         .map_or(JobKind::Other, |(_, kind)| *kind)
 }
 
-/// What to send for `spec`. A query carries `cap`, whatever its settings say.
-pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
+/// What to send for `spec`. A query carries `byte_cap`, whatever its settings say.
+pub(super) fn from_spec(spec: &JobSpec, byte_cap: Option<u64>) -> Result<Object> {
     let mut configuration = spec.settings_object()?;
     configuration.shift_remove("dryRun");
     if spec.kind == JobKind::Query || configuration.contains_key("query") {
@@ -50,8 +50,10 @@ pub(super) fn from_spec(spec: &JobSpec, cap: Option<u64>) -> Result<Object> {
             query.insert("queryParameters".into(), all);
             query.insert("parameterMode".into(), "NAMED".into());
         }
-        match cap {
-            Some(cap) => query.insert("maximumBytesBilled".into(), cap.to_string().into()),
+        match byte_cap {
+            Some(byte_cap) => {
+                query.insert("maximumBytesBilled".into(), byte_cap.to_string().into())
+            }
             None => query.shift_remove("maximumBytesBilled"),
         };
     }

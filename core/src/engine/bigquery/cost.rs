@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    engine::{Dialect::GoogleSql, transport::escaped},
-    job::{Accuracy, JOB_ID_PREFIX, JobHandle, JobSpec, Problem},
-    sql,
+    engine::transport::escaped,
+    model::{Accuracy, JOB_ID_PREFIX, JobHandle, JobSpec, Problem},
+    sql::{self, Dialect::GoogleSql},
 };
 
 /// How the statements start that a script's dry run goes on after. It stops at DDL, a call, dynamic
@@ -35,13 +35,13 @@ impl Api {
         Ok(job.estimate(&spec.sql))
     }
 
-    /// Refuses a script whose statements are known to pass `cap` together, before any has run.
-    pub(super) async fn check_script_cost(&self, spec: &JobSpec, cap: u64) -> Result<()> {
+    /// Refuses a script whose statements are known to pass `byte_cap` together, before any has run.
+    pub(super) async fn check_script_cost(&self, spec: &JobSpec, byte_cap: u64) -> Result<()> {
         if !sql::is_script(&spec.sql, GoogleSql) {
             return Ok(());
         }
         match self.estimate(spec).await {
-            Ok((bytes, accuracy)) if bytes > cap => Err(Error::Failed(Box::new(Problem {
+            Ok((bytes, accuracy)) if bytes > byte_cap => Err(Error::Failed(Box::new(Problem {
                 advice: Some("Nothing was billed. Narrow the script, or confirm its cost.".into()),
                 over_byte_cap: true,
                 bytes_needed: Some(bytes),
@@ -108,7 +108,7 @@ impl Job {
     }
 
     pub(super) fn is_script_over_cap(&self) -> bool {
-        self.script_cap().is_some_and(|cap| self.billed() > cap)
+        self.script_cap().is_some_and(|byte_cap| self.billed() > byte_cap)
     }
 
     /// Why a script that is over its cap was stopped.
@@ -145,9 +145,9 @@ impl Job {
     /// The cap of a script that we submitted. Other clients' scripts are not ours to stop.
     fn script_cap(&self) -> Option<u64> {
         let id = self.job_reference.as_ref()?.job_id.as_ref()?;
-        let cap = self.configuration.as_ref()?.get("query")?.get("maximumBytesBilled")?;
-        let cap = Int64::try_from(cap.clone()).ok()?.count();
-        (id.starts_with(JOB_ID_PREFIX) && self.is_script()).then_some(cap)
+        let byte_cap = self.configuration.as_ref()?.get("query")?.get("maximumBytesBilled")?;
+        let byte_cap = Int64::try_from(byte_cap.clone()).ok()?.count();
+        (id.starts_with(JOB_ID_PREFIX) && self.is_script()).then_some(byte_cap)
     }
 
     fn is_script(&self) -> bool {

@@ -1,6 +1,7 @@
 //! BigQuery, through its REST API v2.
 
 mod access;
+mod admin;
 mod api;
 mod catalog;
 mod configuration;
@@ -12,7 +13,6 @@ mod schema;
 mod script;
 mod settings;
 mod status;
-mod steward;
 mod transfers;
 mod upload;
 mod wire;
@@ -22,9 +22,9 @@ use std::{pin::pin, rc::Rc, time::Duration};
 use async_trait::async_trait;
 use futures::join;
 
-pub(super) use self::settings::info;
 use self::{
     api::Api,
+    settings::info,
     status::as_job_failure,
     upload::{Load, Uploads},
     wire::{Int64, QueryReply},
@@ -33,16 +33,19 @@ use super::{transport::unless_missing, *};
 use crate::{
     Error, Millis, Refusal, Result,
     catalog::{Description, EntryPage},
-    job::*,
+    data::decode::parse,
+    model::*,
     port::Clock,
-    race::until,
-    result::decode::parse,
+    result::{Page, PageRequest, Paging},
+    sql::Dialect,
+    sync::until,
 };
 
-const PAGING: Paging =
-    Paging { first_rows: 200, max_rows: 100_000, parallel: 6, abandoned_after: None };
+pub(super) const DRIVER: Driver = Driver { info, open };
+
+const PAGING: Paging = Paging { first_rows: 200, max_rows: 100_000, parallel: 6 };
 /// Each poll is held for its whole interval, so this only sets how often progress is read.
-const PACE: Pace = Pace {
+const POLL_SCHEDULE: PollSchedule = PollSchedule {
     shortest: Duration::from_secs(1),
     at_one_second: Duration::from_secs(2),
     longest: Duration::from_secs(10),
@@ -55,7 +58,7 @@ struct BigQuery {
     uploads: Uploads,
 }
 
-pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     Ok(Rc::new(BigQuery {
         api: Api::new(&setup)?,
         clock: setup.platform.clock.clone(),
@@ -66,10 +69,11 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 
 #[async_trait(?Send)]
 impl Engine for BigQuery {
-    fn traits(&self) -> Traits {
-        Traits {
+    fn config(&self) -> EngineConfig {
+        EngineConfig {
             capabilities: Capabilities {
-                resumable: true,
+                finds_jobs: true,
+                has_sessions: false,
                 own_job_ids: true,
                 lists_jobs: true,
                 lists_all_users: true,
@@ -78,27 +82,19 @@ impl Engine for BigQuery {
                 binds_parameters: true,
                 dialect: Dialect::GoogleSql,
             },
-            pace: PACE,
-            paging: PAGING,
+            poll_schedule: POLL_SCHEDULE,
+            rows: RowDelivery::ByRange(PAGING),
             cost_guard: Some(self.cost_guard),
             project: Some(self.api.project.clone()),
             server: Some(self.api.transport.root.clone()),
         }
     }
 
-    async fn wait_for_turn(&self) {
-        self.api.transport.wait_out_throttle().await;
-    }
-
-    fn is_throttled(&self) -> bool {
-        self.api.transport.throttled_for().is_some()
-    }
-
     /// Always by jobs.insert. jobs.query would save a request, but takes no job id, so repeating it
     /// after a lost reply can bill a read twice.
-    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
-        let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
-        self.api.check_script_cost(spec, self.cap(spec)).await?;
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
+        let configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
+        self.api.check_script_cost(spec, self.byte_cap(spec)).await?;
         let inserted = match self.load(id, spec)? {
             Some(load) => self.uploads.finish(&load).await,
             None => self.api.insert(Some(id), self.api.with_columns(configuration).await).await,
@@ -111,11 +107,11 @@ impl Engine for BigQuery {
         }
     }
 
-    async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update> {
+    async fn poll(&self, handle: &JobHandle, long_poll: Duration) -> Result<JobUpdate> {
         let (mut fault, mut job) = (None, None);
-        if handle.kind == JobKind::Query && !hold.is_zero() {
-            let mut held = pin!(self.api.results(handle, 0..PAGING.first_rows, hold, false));
-            let body = match until(self.clock.sleep(hold), &mut held).await {
+        if handle.kind == JobKind::Query && !long_poll.is_zero() {
+            let mut held = pin!(self.api.results(handle, 0..PAGING.first_rows, long_poll, false));
+            let body = match until(self.clock.sleep(long_poll), &mut held).await {
                 Some(body) => body,
                 // Progress is read while the reply travels, so that the next poll can follow at once.
                 None => join!(held, async { job = Some(self.api.job_with_total(handle).await) }).0,
@@ -140,7 +136,7 @@ impl Engine for BigQuery {
             _ = self.api.cancel(handle).await;
         }
         match fault {
-            Some(fault) if fault.is_passing() && !update.status.state.has_ended() => Err(fault),
+            Some(fault) if fault.is_transient() && !update.status.state.has_ended() => Err(fault),
             _ => Ok(update),
         }
     }
@@ -155,8 +151,9 @@ impl Engine for BigQuery {
         }
         let fetch = async |iso_timestamps| {
             let rows = request.offset..request.offset + request.limit;
-            let body =
-                unless_missing(self.api.results(handle, rows, PACE.longest, iso_timestamps).await)?;
+            let body = unless_missing(
+                self.api.results(handle, rows, POLL_SCHEDULE.longest, iso_timestamps).await,
+            )?;
             body.ok_or_else(|| Error::ResultsGone("BigQuery keeps them for about 24 hours".into()))
         };
         if let Some(columns) = request.columns {
@@ -178,41 +175,34 @@ impl Engine for BigQuery {
         self.estimate(&JobSpec::query("SELECT 1")).await.map(drop)
     }
 
-    fn home(&self) -> Vec<String> {
-        vec![self.api.project.clone()]
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            throttle: Some(self),
+            job_directory: Some(self),
+            job_inspector: Some(self),
+            uploader: Some(self),
+            catalog: Some(self),
+            catalog_admin: Some(&self.api),
+            ..Parts::default()
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Throttle for BigQuery {
+    async fn wait_for_turn(&self) {
+        self.api.transport.wait_out_throttle().await;
     }
 
-    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
-        self.api.children(path, page).await
+    fn is_throttled(&self) -> bool {
+        self.api.transport.throttled_for().is_some()
     }
+}
 
-    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
-        self.api.describe_entry(path).await
-    }
-
-    async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
-        self.api.preview(path, limit).await
-    }
-
-    async fn upload_part(&self, id: &str, spec: &JobSpec) -> Result<Option<u64>> {
-        let Some(load) = self.load(id, spec)? else { return Ok(None) };
-        self.uploads.advance(&load).await
-    }
-
-    fn steward(&self) -> Option<&dyn Steward> {
-        Some(&self.api)
-    }
-
+#[async_trait(?Send)]
+impl JobDirectory for BigQuery {
     async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
         self.api.find(id, since).await?.map(|job| job.details()).transpose()
-    }
-
-    async fn statements(&self, script: &JobHandle) -> Result<Statements> {
-        self.api.statements(script).await
-    }
-
-    async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
-        self.api.estimate(spec).await
     }
 
     async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
@@ -224,20 +214,58 @@ impl Engine for BigQuery {
         Ok(ServerJobs { jobs, next: list.next_page_token })
     }
 
+    async fn statements(&self, script: &JobHandle) -> Result<ScriptJobs> {
+        self.api.statements(script).await
+    }
+}
+
+#[async_trait(?Send)]
+impl JobInspector for BigQuery {
+    async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
+        self.api.estimate(spec).await
+    }
+
     fn settings_write(&self, spec: &JobSpec) -> bool {
         configuration::writes(spec)
     }
 }
 
+#[async_trait(?Send)]
+impl Uploader for BigQuery {
+    async fn upload_part(&self, id: &str, spec: &JobSpec) -> Result<Option<u64>> {
+        let Some(load) = self.load(id, spec)? else { return Ok(None) };
+        self.uploads.advance(&load).await
+    }
+}
+
+#[async_trait(?Send)]
+impl CatalogReader for BigQuery {
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        self.api.children(path, page).await
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.api.describe_entry(path).await
+    }
+
+    fn home(&self) -> Vec<String> {
+        vec![self.api.project.clone()]
+    }
+
+    async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
+        self.api.preview(path, limit).await
+    }
+}
+
 impl BigQuery {
-    fn cap(&self, spec: &JobSpec) -> u64 {
+    fn byte_cap(&self, spec: &JobSpec) -> u64 {
         spec.max_bytes_billed.unwrap_or(self.cost_guard.max_bytes_billed).clamp(1, i64::MAX as u64)
     }
 
     /// The job and its file, if it has one.
     fn load<'a>(&'a self, id: &'a str, spec: &'a JobSpec) -> Result<Option<Load<'a>>> {
         let Some(file) = &spec.upload else { return Ok(None) };
-        let configuration = configuration::from_spec(spec, Some(self.cap(spec)))?;
+        let configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
         Ok(Some(Load { api: &self.api, id, configuration, file }))
     }
 
@@ -262,31 +290,36 @@ impl BigQuery {
         handle: &JobHandle,
         reply: QueryReply,
         body: &[u8],
-    ) -> Result<Update> {
+    ) -> Result<JobUpdate> {
         let reply = self.only_results(handle, reply).await?;
         let shape = shape(&reply).ok().filter(|(columns, _)| !schema::has_picoseconds(columns));
         let first_page = shape.and_then(|(columns, total)| page(columns, body, Some(total)).ok());
-        Ok(Update { handle: handle.clone(), status: reply.job_status(), first_page, stuck: None })
+        Ok(JobUpdate {
+            handle: handle.clone(),
+            status: reply.job_status(),
+            first_page,
+            stuck: None,
+        })
     }
 
     /// An earlier attempt got through, so the job that the server calls a duplicate is ours.
-    async fn adopt(&self, id: &str, conflict: Refusal) -> Result<Update> {
+    async fn adopt(&self, id: &str, conflict: Refusal) -> Result<JobUpdate> {
         // The message names the job as `project:location.id`, though nothing promises that.
         let named =
             conflict.message.split_whitespace().find(|word| word.ends_with(&format!(".{id}")));
         match self.api.find(named.unwrap_or(id), None).await {
             Ok(Some(job)) => job.update(),
             Err(Error::Refused(Refusal { retry_after, .. })) => {
-                Err(Error::Refused(Refusal { passing: true, retry_after, ..conflict }))
+                Err(Error::Refused(Refusal { transient: true, retry_after, ..conflict }))
             }
             // A new job can stay invisible for minutes.
-            _ => Err(Error::Refused(Refusal { passing: true, ..conflict })),
+            _ => Err(Error::Refused(Refusal { transient: true, ..conflict })),
         }
     }
 }
 
 /// The columns and row count of a result. DML answers with its table's schema, which is no result.
-fn shape(reply: &QueryReply) -> Result<(Rc<[crate::result::Column]>, u64)> {
+fn shape(reply: &QueryReply) -> Result<(Rc<[crate::data::Column]>, u64)> {
     let total_rows = reply.total_rows.map_or(0, Int64::count);
     match &reply.schema {
         _ if !reply.job_complete => {
@@ -302,11 +335,7 @@ fn shape(reply: &QueryReply) -> Result<(Rc<[crate::result::Column]>, u64)> {
     }
 }
 
-fn page(
-    columns: Rc<[crate::result::Column]>,
-    body: &[u8],
-    total_rows: Option<u64>,
-) -> Result<Page> {
+fn page(columns: Rc<[crate::data::Column]>, body: &[u8], total_rows: Option<u64>) -> Result<Page> {
     let rows = rows::from_reply(body, &columns)?;
-    Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap: None })
+    Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), truncation: None })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::job::{Parameter, ParameterType};
+use crate::model::{Parameter, ParameterType};
 
 const TYPES: [(&str, ParameterType); 9] = [
     ("STRING", ParameterType::Text),

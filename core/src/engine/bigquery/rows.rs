@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 
 use crate::{
     Result,
-    result::{
+    data::{
         Column, Kind,
         decode::{Builder, Member, finish_rows, parse_seeded, seed},
     },

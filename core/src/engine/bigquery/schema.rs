@@ -1,7 +1,7 @@
 //! BigQuery's schema in our terms.
 
 use super::wire::FieldSchema;
-use crate::result::{Column, Kind};
+use crate::data::{Column, Kind};
 
 pub(super) fn columns(fields: &Option<Vec<FieldSchema>>) -> Vec<Column> {
     fields.iter().flatten().map(column).collect()

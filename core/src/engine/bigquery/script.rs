@@ -3,15 +3,15 @@
 use super::{api::Api, wire::Job};
 use crate::{
     Error, Result,
-    engine::{Statements, transport::escaped},
-    job::{ColumnUnit, JobHandle, Position},
+    engine::{ScriptJobs, transport::escaped},
+    model::{ColumnUnit, JobHandle, Position},
 };
 
 /// A loop can make any number of children. The list gives the newest first.
 const MOST: u64 = 1000;
 
 impl Api {
-    pub(super) async fn statements(&self, script: &JobHandle) -> Result<Statements> {
+    pub(super) async fn statements(&self, script: &JobHandle) -> Result<ScriptJobs> {
         let job = self.job(script).await?;
         let count = job.statistics.as_ref().and_then(|statistics| statistics.num_child_jobs);
         let count = count.map_or(0, |count| count.count());
@@ -45,7 +45,7 @@ impl Api {
         let left_out = (count > MOST)
             .then(|| format!("The script ran {count} jobs. Only the last {MOST} are shown."));
         let over_cap = job.cap_warning().map(|warning| warning.message);
-        Ok(Statements {
+        Ok(ScriptJobs {
             jobs: children.iter().filter_map(statement).collect::<Result<_>>()?,
             note: over_cap
                 .into_iter()

@@ -4,7 +4,7 @@ use crate::{
     Result,
     connection::Auth,
     engine::{EngineInfo, Setting, Setup},
-    job::CostGuard,
+    model::CostGuard,
 };
 
 pub(in crate::engine) fn info() -> EngineInfo {

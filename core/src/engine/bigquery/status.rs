@@ -1,7 +1,7 @@
 //! BigQuery's job resource and errors in our terms.
 
 use super::{configuration, wire::*};
-use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+use crate::{Error, Refusal, Result, data::decode::parse, engine::JobUpdate, model::*};
 
 /// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
 const PASSING_CALL: &[&str] =
@@ -13,7 +13,7 @@ pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
     let Some(error) = parse::<ErrorBody>(body).ok().and_then(|body| body.error) else { return };
     refusal.reason = error.errors.into_iter().flatten().find_map(|error| error.reason);
     if let Some(reason) = &refusal.reason {
-        refusal.passing |= PASSING_CALL.contains(&reason.as_str());
+        refusal.transient |= PASSING_CALL.contains(&reason.as_str());
     }
     if let Some(message) = error.message.filter(|_| refusal.status != 401) {
         refusal.message = message;
@@ -25,7 +25,7 @@ pub(super) fn as_job_failure(error: Error) -> Error {
     match error {
         Error::Refused(Refusal {
             status: 400 | 403 | 404,
-            passing: false,
+            transient: false,
             reason,
             message,
             ..
@@ -55,7 +55,7 @@ pub(super) fn problem(error: &ErrorProto) -> Problem {
         reason: error.reason.clone(),
         advice: over_byte_cap
             .then(|| "Nothing was billed. Narrow the query, or confirm its cost.".into()),
-        passing: PASSING_CALL.contains(&reason) || PASSING_JOB.contains(&reason),
+        transient: PASSING_CALL.contains(&reason) || PASSING_JOB.contains(&reason),
         over_byte_cap,
         bytes_needed: needed,
         position: position(message),
@@ -86,8 +86,8 @@ impl Job {
         self.job_reference.clone().unwrap_or_default().handle(kind)
     }
 
-    pub(super) fn update(&self) -> Result<Update> {
-        Ok(Update { handle: self.handle()?, status: self.job_status()?, ..Update::default() })
+    pub(super) fn update(&self) -> Result<JobUpdate> {
+        Ok(JobUpdate { handle: self.handle()?, status: self.job_status()?, ..JobUpdate::default() })
     }
 
     pub(super) fn details(&self) -> Result<JobDetails> {

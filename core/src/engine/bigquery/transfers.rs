@@ -6,8 +6,8 @@ use super::{api::Api, catalog::address, configuration, datasets::checked_name, w
 use crate::{
     Error, Millis, Result,
     catalog::{Answers, Control, Form, Input, Plan},
-    engine::Dialect,
-    job::JobSpec,
+    model::JobSpec,
+    sql::Dialect,
 };
 
 const TABLE_REFERENCE: [&str; 3] = ["projectId", "datasetId", "tableId"];

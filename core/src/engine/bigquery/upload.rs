@@ -13,10 +13,10 @@ use super::{
 };
 use crate::{
     Error, Result,
+    data::decode::parse,
     engine::transport::{escaped, path_of},
+    json::to_json,
     port::{FileRef, Platform},
-    protocol::to_json,
-    result::decode::parse,
 };
 
 /// A multiple of 256 KiB, as every part but the last must be.
@@ -116,7 +116,7 @@ impl Uploads {
             && (refusal.status == 410 || refusal.status == 404 && refusal.reason.is_none())
         {
             self.update(load, |upload| (upload.address, upload.sent) = (None, 0));
-            refusal.passing = self.state(load).starts < MOST_STARTS;
+            refusal.transient = self.state(load).starts < MOST_STARTS;
         }
         reply
     }

@@ -8,12 +8,12 @@ use super::{status, wire::*};
 use crate::{
     Error, Result,
     connection::{Auth, Secret},
+    data::decode::parse,
     engine::{
         Setup,
         budget::Budget,
         transport::{Transport, escaped},
     },
-    result::decode::parse,
 };
 
 pub(super) const LIST_PAGE: u64 = 100;

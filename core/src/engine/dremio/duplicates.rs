@@ -7,18 +7,18 @@
 use super::{Dremio, search::Progress, status::show_running};
 use crate::{
     Error, Result,
-    engine::Update,
-    job::{JobHandle, JobState, JobStatus, Outcome, Phase, Problem},
+    engine::JobUpdate,
+    model::{JobHandle, JobState, JobStatus, Outcome, Phase, Problem},
 };
 
 /// One of the jobs that a submit started. In a list, the one that the handle names is first.
 struct Run {
     id: String,
-    update: Update,
+    update: JobUpdate,
 }
 
 impl Dremio {
-    pub(super) async fn poll_write(&self, handle: &JobHandle, mark: &str) -> Result<Update> {
+    pub(super) async fn poll_write(&self, handle: &JobHandle, mark: &str) -> Result<JobUpdate> {
         let mut search = self.searches.advance(&self.api, mark, false).await?;
         let handle = with_duplicates(handle, self.searches.found(mark));
         let runs = self.runs(&handle).await?;
@@ -43,7 +43,7 @@ impl Dremio {
     }
 
     /// The job's status, taking in the duplicates that are known.
-    pub(super) async fn combined_status(&self, handle: &JobHandle) -> Result<Update> {
+    pub(super) async fn combined_status(&self, handle: &JobHandle) -> Result<JobUpdate> {
         Ok(combine(handle, self.runs(handle).await?))
     }
 
@@ -53,8 +53,8 @@ impl Dremio {
         for id in &handle.duplicates {
             let duplicate = JobHandle { id: id.clone(), ..handle.clone() };
             let update = match self.status(&duplicate).await {
-                Err(error @ Error::Refused(_)) if !error.is_passing() => unknown(error.into()),
-                Ok(Update { stuck: Some(problem), .. }) => unknown(problem),
+                Err(error @ Error::Refused(_)) if !error.is_transient() => unknown(error.into()),
+                Ok(JobUpdate { stuck: Some(problem), .. }) => unknown(problem),
                 update => update?,
             };
             runs.push(Run { id: id.clone(), update });
@@ -73,9 +73,9 @@ impl Run {
     }
 }
 
-fn unknown(problem: Problem) -> Update {
+fn unknown(problem: Problem) -> JobUpdate {
     let state = JobState::Ended(Outcome::Unknown(problem));
-    Update { status: JobStatus { state, ..JobStatus::default() }, ..Update::default() }
+    JobUpdate { status: JobStatus { state, ..JobStatus::default() }, ..JobUpdate::default() }
 }
 
 fn with_duplicates(handle: &JobHandle, found: Vec<String>) -> JobHandle {
@@ -106,7 +106,7 @@ fn surplus(runs: &[Run]) -> impl Iterator<Item = &Run> {
     others.filter(|run| !run.has_ended() && run.update.status.engine_state != super::STOPPING)
 }
 
-fn combine(handle: &JobHandle, mut runs: Vec<Run>) -> Update {
+fn combine(handle: &JobHandle, mut runs: Vec<Run>) -> JobUpdate {
     let Run { id, mut update } = runs.remove(kept(&runs));
     let has_succeeded = update.status.state.phase() == Phase::Completed;
     update.handle = handle.clone();

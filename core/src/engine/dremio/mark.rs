@@ -3,7 +3,7 @@
 //! It is a line of its own above the SQL. At the end, Dremio would store it as a part of a view,
 //! and cut it off a long statement in its list of jobs.
 
-use crate::job::{JOB_ID_PREFIX, Problem};
+use crate::model::{JOB_ID_PREFIX, Problem};
 
 pub(super) const HEADER_LINES: u32 = 1;
 

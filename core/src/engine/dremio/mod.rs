@@ -1,5 +1,6 @@
 //! Dremio Software and Dremio Cloud, through their REST APIs.
 
+mod admin;
 mod api;
 mod catalog;
 mod duplicates;
@@ -8,7 +9,6 @@ mod rows;
 mod schema;
 mod search;
 mod status;
-mod steward;
 mod wire;
 
 use std::{rc::Rc, time::Duration};
@@ -28,17 +28,19 @@ use crate::{
     Error, Millis, Refusal, Result,
     catalog::{Description, EntryPage},
     connection::{Auth, Secret},
-    job::*,
+    model::*,
     port::Clock,
-    sql::{self, Effect},
+    result::{Page, PageRequest, Paging},
+    sql::{self, Dialect, Effect},
 };
+
+pub(super) const DRIVER: Driver = Driver { info, open };
 
 /// The server refuses a larger `limit`. A browser has six connections to it, and two more requests
 /// wait their turn so that none of those is ever idle.
-const PAGING: Paging =
-    Paging { first_rows: 500, max_rows: 500, parallel: 8, abandoned_after: None };
+const PAGING: Paging = Paging { first_rows: 500, max_rows: 500, parallel: 8 };
 /// About 85 polls in the first minute.
-const PACE: Pace = Pace {
+const POLL_SCHEDULE: PollSchedule = PollSchedule {
     shortest: Duration::from_millis(50),
     at_one_second: Duration::from_millis(185),
     longest: Duration::from_secs(5),
@@ -46,7 +48,7 @@ const PACE: Pace = Pace {
 
 const STOPPING: &str = "CANCELLATION_REQUESTED";
 
-pub(super) fn info() -> EngineInfo {
+fn info() -> EngineInfo {
     EngineInfo {
         id: "dremio".into(),
         title: "Dremio".into(),
@@ -64,7 +66,7 @@ pub(super) fn info() -> EngineInfo {
     }
 }
 
-pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let clock = setup.platform.clock.clone();
     Ok(Rc::new(Dremio { api: Api::new(&setup)?, searches: Searches::new(clock.clone()), clock }))
 }
@@ -77,30 +79,23 @@ struct Dremio {
 
 #[async_trait(?Send)]
 impl Engine for Dremio {
-    fn traits(&self) -> Traits {
-        Traits {
+    fn config(&self) -> EngineConfig {
+        EngineConfig {
             capabilities: Capabilities {
-                resumable: true,
+                finds_jobs: true,
                 lists_jobs: self.api.project.is_none(),
+                dialect: Dialect::Dremio,
                 ..Capabilities::default()
             },
-            pace: PACE,
-            paging: PAGING,
+            poll_schedule: POLL_SCHEDULE,
+            rows: RowDelivery::ByRange(PAGING),
             cost_guard: None,
             project: self.api.project.clone(),
             server: Some(self.api.transport.root.clone()),
         }
     }
 
-    async fn wait_for_turn(&self) {
-        self.api.wait_for_turn().await;
-    }
-
-    fn is_throttled(&self) -> bool {
-        self.api.transport.throttled_for().is_some()
-    }
-
-    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
         let mut handle = new_handle(id, spec);
         let sql = match &handle.mark {
             Some(mark) => mark::add(mark, &spec.sql),
@@ -112,10 +107,10 @@ impl Engine for Dremio {
             body.insert("context".into(), spec.context.clone().into());
         }
         handle.id = self.api.submit(&body).await?;
-        Ok(Update { handle, ..Update::default() })
+        Ok(JobUpdate { handle, ..JobUpdate::default() })
     }
 
-    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<Update> {
+    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<JobUpdate> {
         match &handle.mark {
             Some(mark) => self.poll_write(handle, mark).await,
             None => self.status(handle).await,
@@ -159,18 +154,38 @@ impl Engine for Dremio {
         self.api.get::<wire::Named>("/catalog").await.map(drop)
     }
 
-    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
-        self.api.children(path, page).await
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            throttle: Some(self),
+            password_login: Some(self),
+            job_directory: Some(self),
+            catalog: Some(self),
+            catalog_admin: Some(&self.api),
+            ..Parts::default()
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Throttle for Dremio {
+    async fn wait_for_turn(&self) {
+        self.api.wait_for_turn().await;
     }
 
-    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
-        self.api.describe_entry(path).await
+    fn is_throttled(&self) -> bool {
+        self.api.transport.throttled_for().is_some()
     }
+}
 
-    fn steward(&self) -> Option<&dyn Steward> {
-        Some(&self.api)
+#[async_trait(?Send)]
+impl PasswordLogin for Dremio {
+    async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)> {
+        Ok(("_dremio", self.api.log_in(user, password).await?))
     }
+}
 
+#[async_trait(?Send)]
+impl JobDirectory for Dremio {
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
         // The status holds no SQL. Where the listing does not give it either, the job opens without.
         let sent = self.api.sql_of(id).await;
@@ -184,14 +199,6 @@ impl Engine for Dremio {
             .map(|details| JobDetails { spec, ..details }))
     }
 
-    async fn find_unconfirmed(&self, id: &str, spec: &JobSpec) -> Result<Option<JobDetails>> {
-        let handle = new_handle(id, spec);
-        let Some(mark) = &handle.mark else { return Ok(None) };
-        let mut duplicates = self.searches.run(&self.api, mark).await?;
-        let Some(id) = duplicates.pop() else { return Ok(None) };
-        self.describe(&JobHandle { id, duplicates, ..handle }).await.map(Some)
-    }
-
     async fn list(&self, _all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
         let offset = page.and_then(|page| page.parse::<u32>().ok()).map_or(0, u64::from);
         let listing = self.api.jobs(offset).await?;
@@ -201,8 +208,23 @@ impl Engine for Dremio {
         })
     }
 
-    async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)> {
-        Ok(("_dremio", self.api.log_in(user, password).await?))
+    async fn find_unconfirmed(&self, id: &str, spec: &JobSpec) -> Result<Option<JobDetails>> {
+        let handle = new_handle(id, spec);
+        let Some(mark) = &handle.mark else { return Ok(None) };
+        let mut duplicates = self.searches.run(&self.api, mark).await?;
+        let Some(id) = duplicates.pop() else { return Ok(None) };
+        self.describe(&JobHandle { id, duplicates, ..handle }).await.map(Some)
+    }
+}
+
+#[async_trait(?Send)]
+impl CatalogReader for Dremio {
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        self.api.children(path, page).await
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.api.describe_entry(path).await
     }
 }
 
@@ -215,7 +237,7 @@ impl Dremio {
         // That is how it says that the job has ended, and also that it cannot stop it yet.
         let Some(update) = unless_missing(self.status(handle).await)? else { return Ok(()) };
         let is_stopping = update.status.state.has_ended() || update.status.engine_state == STOPPING;
-        is_stopping.then_some(()).ok_or(Error::Refused(Refusal { passing: true, ..refusal }))
+        is_stopping.then_some(()).ok_or(Error::Refused(Refusal { transient: true, ..refusal }))
     }
 
     /// A reflection by name, or by id where we may not read the name.
@@ -248,7 +270,7 @@ fn new_handle(id: &str, spec: &JobSpec) -> JobHandle {
 
 /// Only a job that surely just reads counts as a query.
 fn handle(id: String, sql: Option<&str>) -> JobHandle {
-    let effect = sql.map_or(Effect::MayWrite, |sql| sql::effect(sql, Dialect::Standard));
+    let effect = sql.map_or(Effect::MayWrite, |sql| sql::effect(sql, Dialect::Dremio));
     let kind = if effect == Effect::Reads { JobKind::Query } else { JobKind::Other };
     JobHandle { id, kind, writes: effect == Effect::ChangesRows, ..JobHandle::default() }
 }

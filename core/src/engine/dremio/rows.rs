@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::{api::Api, schema, wire::JobResults};
 use crate::{
     Error, Result,
-    engine::{Page, PageRequest},
-    job::{JobHandle, JobKind},
-    result::decode::{JsonValues, parse, plain_rows},
+    data::decode::{JsonValues, parse, plain_rows},
+    model::{JobHandle, JobKind},
+    result::{Page, PageRequest},
 };
 
-/// Dremio's documented cap is the start. The cut comes at the end of a batch, so a little later.
+/// Dremio's documented limit is the start. The cut comes at the end of a batch, so a little later.
 const CAPPED_ROWS: Range<u64> = 1_000_000..1_100_000;
 
 impl Api {
@@ -44,8 +44,8 @@ impl Api {
         } else {
             row_count.filter(is_right).or(ends_if(count == 0))
         };
-        let cap = total_rows.and_then(|rows| cap(rows, is_limited)).map(String::from);
-        Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), cap })
+        let truncation = total_rows.and_then(|rows| truncation(rows, is_limited)).map(String::from);
+        Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), truncation })
     }
 }
 
@@ -57,7 +57,7 @@ fn as_expiry(error: Error) -> Error {
 }
 
 /// What to say of a result of `rows` rows, given the server's own word where there is one.
-fn cap(rows: u64, is_limited: Option<bool>) -> Option<&'static str> {
+fn truncation(rows: u64, is_limited: Option<bool>) -> Option<&'static str> {
     let is_suspect = match is_limited {
         Some(true) => return Some("Dremio says that it cut this result short."),
         // Only the open-source server is known to report every cut.

@@ -1,7 +1,7 @@
 //! Dremio's schema in our terms.
 
 use super::wire::{FieldSchema, FieldType};
-use crate::result::{Column, Kind};
+use crate::data::{Column, Kind};
 
 pub(super) fn columns(fields: &Option<Vec<FieldSchema>>) -> Vec<Column> {
     fields.iter().flatten().map(column).collect()

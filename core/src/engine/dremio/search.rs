@@ -11,7 +11,10 @@ use serde_json::json;
 
 use super::{api::Api, mark, wire::FoundJobs};
 use crate::{
-    Error, Millis, Result, engine::Dialect, port::Clock, result::decode::parse, sql::quote_text,
+    Error, Millis, Result,
+    data::decode::parse,
+    port::Clock,
+    sql::{Dialect, quote_text},
 };
 
 /// A write is not held up for longer by a query that does not end.
@@ -73,7 +76,7 @@ impl Searches {
                 Progress::Done
             }
             Err(Error::SignInNeeded) => return Err(Error::SignInNeeded),
-            Err(error) if error.is_passing() && search.failures + 1 < ATTEMPTS => {
+            Err(error) if error.is_transient() && search.failures + 1 < ATTEMPTS => {
                 search.failures += 1;
                 Progress::UnderWay
             }
@@ -148,7 +151,7 @@ impl Searches {
     }
 
     async fn start_query(&self, api: &Api, comment: &str) -> Result<Query> {
-        let pattern = quote_text(&format!("{comment}%"), Dialect::Standard);
+        let pattern = quote_text(&format!("{comment}%"), Dialect::Dremio);
         let is_marked = format!("query_type = 'REST' AND \"query\" LIKE {pattern}");
         let mut sql = format!("SELECT job_id FROM sys.project.jobs WHERE {is_marked}");
         let only_running = self.only_running.get();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Dremio, mark, wire};
-use crate::{Error, Refusal, Result, engine::Update, job::*, result::decode::parse};
+use crate::{Error, Refusal, Result, data::decode::parse, engine::JobUpdate, model::*};
 
 /// Dremio starts the next attempt as soon as it has stored the failure of the last.
 const CONFIRM_FAILURE_AFTER: Duration = Duration::from_secs(1);
@@ -20,7 +20,7 @@ impl Dremio {
     ///
     /// Dremio stores `FAILED` also for an attempt that it is about to repeat, as after learning a
     /// schema. Software's summary tells the two apart. Without it, only a later look does.
-    pub(super) async fn status(&self, handle: &JobHandle) -> Result<Update> {
+    pub(super) async fn status(&self, handle: &JobHandle) -> Result<JobUpdate> {
         let mut update = self.api.status(&handle.id).await?.update(handle)?;
         if update.status.state.phase() != Phase::Failed {
             return Ok(update);
@@ -55,7 +55,7 @@ pub(super) fn show_running(status: &mut JobStatus) {
 }
 
 impl wire::JobStatus {
-    pub(super) fn update(&self, handle: &JobHandle) -> Result<Update> {
+    pub(super) fn update(&self, handle: &JobHandle) -> Result<JobUpdate> {
         let word =
             self.job_state.as_deref().ok_or_else(|| Error::malformed("the job has no state"))?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
@@ -74,7 +74,7 @@ impl wire::JobStatus {
             query_type: self.query_type.clone(),
             ..JobStats::default()
         };
-        Ok(Update {
+        Ok(JobUpdate {
             handle: handle.clone(),
             status: JobStatus { state, engine_state: word.into(), warnings: Vec::new(), stats },
             first_page: None,

@@ -2,9 +2,8 @@
 
 use super::storage::MAIN;
 use crate::{
-    engine::Dialect::DuckDb,
     port::COPY_PATH,
-    sql::{self, Effect, TokenKind, tokens},
+    sql::{self, Dialect::DuckDb, Effect, TokenKind, tokens},
 };
 
 const STAYS_ATTACHED: &str = "jobdeck holds Local’s tables, and stays attached.";

@@ -4,11 +4,15 @@ use async_trait::async_trait;
 
 use super::{Local, storage::MAIN_PATH};
 use crate::{
-    Result, catalog::StorageUsage, engine::StorageAdmin, job::JobHandle, port::DatabaseFile,
+    Result, catalog::StorageUsage, engine::StorageAdmin, model::JobHandle, port::DatabaseFile,
 };
 
 #[async_trait(?Send)]
 impl StorageAdmin for Local {
+    async fn warm_up(&self) {
+        _ = self.instance.started().await;
+    }
+
     async fn usage(&self) -> Result<StorageUsage> {
         let problem = match self.instance.session(None).await {
             Ok(session) => session.storage_warning(),

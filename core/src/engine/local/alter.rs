@@ -5,13 +5,13 @@
 //! never enters the log: it is committed by a checkpoint, or else spelled as an update.
 
 use super::{
-    action::ColumnChange, clock::is_clock_word, execution::Execution, instance::Session,
+    action::ColumnChange, clock::is_clock_word, execution::Execution, instance::LocalSession,
     rows::text_rows, storage::in_use,
 };
 use crate::{
     Error, Result,
-    engine::{Dialect::DuckDb, Page},
-    sql::quote_text,
+    result::Page,
+    sql::{Dialect::DuckDb, quote_text},
 };
 
 /// What would become of a statement in the log, the mildest first.
@@ -27,7 +27,7 @@ impl Execution {
     /// `statement` runs `sql` in the ordinary way.
     pub(super) async fn change_column(
         &self,
-        session: &Session,
+        session: &LocalSession,
         sql: &str,
         change: &ColumnChange,
         statement: impl Future<Output = Result<Page>>,
@@ -55,7 +55,11 @@ impl Execution {
     }
 
     /// Runs `sql`, which commits, once nothing else is open. It waits some seconds for that.
-    pub(super) async fn commit_by_checkpoint(&self, session: &Session, sql: &str) -> Result<Page> {
+    pub(super) async fn commit_by_checkpoint(
+        &self,
+        session: &LocalSession,
+        sql: &str,
+    ) -> Result<Page> {
         let storage = self.instance.storage().await?;
         let attempt = async || self.try_commit_by_checkpoint(session, sql).await;
         match storage.retry_while_busy(attempt, |is_done| !is_done).await? {
@@ -66,7 +70,7 @@ impl Execution {
         }
     }
 
-    async fn try_commit_by_checkpoint(&self, session: &Session, sql: &str) -> Result<bool> {
+    async fn try_commit_by_checkpoint(&self, session: &LocalSession, sql: &str) -> Result<bool> {
         let checkpoints = self.instance.storage().await?.checkpoint_statements().await?;
         self.stop_if_canceled(session)?;
         let done = session.connection.commit_by_checkpoint(sql, &checkpoints).await;
@@ -75,7 +79,7 @@ impl Execution {
 
     /// Adds the column empty and then fills it. DuckDB refuses that for a table that has an index or
     /// is named by a foreign key, and then this gives `false`.
-    async fn add_by_update(&self, session: &Session, change: &ColumnChange) -> Result<bool> {
+    async fn add_by_update(&self, session: &LocalSession, change: &ColumnChange) -> Result<bool> {
         let ColumnChange { table, column, default: Some((type_name, default)), .. } = change else {
             return Ok(false);
         };
@@ -102,7 +106,7 @@ impl Execution {
     }
 }
 
-impl Session {
+impl LocalSession {
     async fn replay_of(&self, change: &ColumnChange) -> Result<Replay> {
         let reads_session = |name: &str| is_clock_word(name) || name == "getvariable";
         let (of_session, others): (Vec<_>, Vec<_>) =

@@ -7,10 +7,10 @@ use super::{Local, execution::Execution};
 use crate::{
     Error, Result,
     catalog::{Description, Entry, EntryKind, EntryPage, Field},
-    engine::{Dialect::DuckDb, Page},
-    job::JobSpec,
-    result::cell_text,
-    sql::{quote_path, quote_text},
+    data::cell_text,
+    model::JobSpec,
+    result::Page,
+    sql::{Dialect::DuckDb, quote_path, quote_text},
 };
 
 /// Each entry as its parent's path, its name and its kind.

@@ -1,10 +1,7 @@
 //! Without ICU, DuckDB has no `current_date` and no arithmetic on a timestamp with a zone. Macros
 //! stand in for the functions behind SQL's keywords, and give the time in UTC without a zone.
 
-use crate::{
-    engine::Dialect::DuckDb,
-    sql::{self, Effect, Token, TokenKind, tokens},
-};
+use crate::sql::{self, Dialect::DuckDb, Effect, Token, TokenKind, tokens};
 
 /// A macro's name, the keyword that means it, and what it casts the transaction's start to.
 type Macro = (&'static str, &'static str, &'static str);

@@ -9,18 +9,17 @@ use std::{
 use arrow_array::{cast::AsArray, types::Int64Type};
 
 use super::{
-    instance::{Instance, Session},
-    load::Supplies,
+    instance::{Instance, LocalSession},
     problem::relocated,
     stream::{FIRST_ROWS, Stream},
 };
 use crate::{
     Error, Result,
-    engine::{Dialect::DuckDb, Page},
-    job::{JobKind, JobSpec, JobState, JobStatus, Outcome, Problem},
+    model::{JobSpec, JobState, JobStatus, Outcome, Problem},
     port::{Clock, DatabaseFile, Fetched},
-    race::{Signal, until},
-    sql::{self, Effect, Rewritten},
+    result::Page,
+    sql::{self, Dialect::DuckDb, Effect, Rewritten},
+    sync::{Signal, until},
 };
 
 pub(super) struct Execution {
@@ -41,7 +40,7 @@ pub(super) struct Execution {
 /// Rows that nobody has read yet. Dropping them ends their statement.
 struct Rest {
     stream: Stream,
-    session: Rc<Session>,
+    session: Rc<LocalSession>,
     takeover: u64,
 }
 
@@ -114,7 +113,7 @@ impl Execution {
     }
 
     /// Call this only during the job's turn at the session.
-    pub(super) fn stop_if_canceled(&self, session: &Session) -> Result<()> {
+    pub(super) fn stop_if_canceled(&self, session: &LocalSession) -> Result<()> {
         if self.is_canceled.get() {
             session.connection.abandon();
             return Err(Error::Canceled);
@@ -127,12 +126,8 @@ impl Execution {
         until(canceled, wait).await.ok_or(Error::Canceled)
     }
 
-    /// Does the job up to its first page, and leaves the outcome in its status.
-    pub(super) async fn run(self: Rc<Self>, spec: JobSpec, supplies: Supplies) -> Option<Page> {
-        let ended = match spec.kind {
-            JobKind::Load => self.load(&spec, &supplies).await,
-            _ => self.execute(&spec).await,
-        };
+    /// Leaves in the status how the work up to the first page has ended.
+    pub(super) fn finish(&self, ended: Result<Page>) -> Option<Page> {
         let (page, outcome) = match ended {
             Ok(page) => (Some(page), Outcome::Succeeded),
             Err(error) if self.is_in_doubt.get() => {
@@ -182,14 +177,14 @@ impl Execution {
         Ok(page)
     }
 
-    pub(super) fn begin(&self, session: &Session) {
+    pub(super) fn begin(&self, session: &LocalSession) {
         let mut status = self.status.borrow_mut();
         status.state = JobState::Running;
         status.stats.started_at = Some(self.clock.now());
         status.warnings.extend(session.storage_warning());
     }
 
-    pub(super) async fn run_unread(&self, session: &Session, sql: &str) -> Result<Page> {
+    pub(super) async fn run_unread(&self, session: &LocalSession, sql: &str) -> Result<Page> {
         self.start(session, sql).await?;
         while session.connection.fetch().await.map_err(|e| session.failure(e))? != Fetched::End {
             self.stop_if_canceled(session)?;
@@ -197,7 +192,7 @@ impl Execution {
         Ok(Page::no_table())
     }
 
-    pub(super) async fn first_page(&self, session: &Rc<Session>, sql: &str) -> Result<Page> {
+    pub(super) async fn first_page(&self, session: &Rc<LocalSession>, sql: &str) -> Result<Page> {
         let stream = self.start_last(session, sql).await?;
         let is_returning = stream.is_file();
         let rest = Rest { stream, session: session.clone(), takeover: session.takeovers.get() };

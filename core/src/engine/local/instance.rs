@@ -13,11 +13,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    engine::Dialect::DuckDb,
-    job::Problem,
+    model::Problem,
     port::{Clock, Database, DatabaseConnection, DatabaseError},
-    race::{Lock, LockGuard},
-    sql::{quote_path, quote_text},
+    sql::{Dialect::DuckDb, quote_path, quote_text},
+    sync::{Lock, LockGuard},
 };
 
 /// The version of what we keep in the database. The macro `jobdeck_format()` holds it there.
@@ -49,11 +48,11 @@ pub(super) struct Running {
     witness: Rc<dyn DatabaseConnection>,
     /// Held while a session is looked up or opened.
     opening: Lock,
-    sessions: RefCell<HashMap<String, Rc<Session>>>,
+    sessions: RefCell<HashMap<String, Rc<LocalSession>>>,
 }
 
 /// One connection, and who may use it.
-pub(super) struct Session {
+pub(super) struct LocalSession {
     pub connection: Rc<dyn DatabaseConnection>,
     turn: Lock,
     next_in_line: Lock,
@@ -111,13 +110,13 @@ impl Instance {
     }
 
     /// The session of that name. Without a name, one that nobody else has.
-    pub(super) async fn session(&self, name: Option<&str>) -> Result<Rc<Session>> {
+    pub(super) async fn session(&self, name: Option<&str>) -> Result<Rc<LocalSession>> {
         let running = self.started().await?;
         let _opening = running.opening.lock().await;
         if let Some(session) = name.and_then(|name| running.sessions.borrow().get(name).cloned()) {
             return Ok(session);
         }
-        let session = Rc::new(Session {
+        let session = Rc::new(LocalSession {
             connection: self.connect().await?,
             turn: Lock::default(),
             next_in_line: Lock::default(),
@@ -186,7 +185,7 @@ async fn furnish(connection: &dyn DatabaseConnection) -> Result<()> {
     Ok(())
 }
 
-impl Session {
+impl LocalSession {
     /// Held while a job executes or reads a page.
     pub(super) async fn turn(&self) -> LockGuard<'_> {
         // The lock is not fair: a job that reads page after page would keep it.

@@ -1,46 +1,31 @@
-//! Making a table from a file or a result, in one transaction.
+//! Making a table from rows that the caller supplies, in one transaction.
 
-use std::{ops::ControlFlow, pin::pin, rc::Rc};
+use std::{ops::ControlFlow, rc::Rc};
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::StreamWriter;
 use async_trait::async_trait;
 use futures::{
-    FutureExt, TryStreamExt,
+    FutureExt,
     future::{LocalBoxFuture, OptionFuture},
 };
 
-use super::{action::Action, execution::Execution, instance::Session, write::Headroom};
+use super::{action::Action, execution::Execution, instance::LocalSession, write::Headroom};
 use crate::{
     Error, Result,
-    engine::{Dialect::DuckDb, Page},
-    import::{
-        Load, ResultSource, Sink, Source,
-        fit::{Target, fit_rows},
-        read_file,
-    },
-    job::{JobSpec, Problem},
-    port::Platform,
-    result::{Column, arrays::arrow_error},
-    sql::{quote_name, quote_text},
+    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error, fit_rows},
+    engine::NewTable,
+    model::Problem,
+    result::Page,
+    sql::{Dialect::DuckDb, quote_name, quote_text},
 };
 
 /// How many of the new table's rows are shown as the job's result.
 const SHOWN_ROWS: u64 = 1000;
-/// Rows that are fetched for a table stay in their result too, while that is smaller than this.
-const KEPT_BYTES: usize = 1 << 30;
-
-/// Where loads get their rows.
-#[derive(Clone)]
-pub(super) struct Supplies {
-    pub platform: Platform,
-    pub results: Option<Rc<dyn ResultSource>>,
-}
 
 impl Execution {
-    pub(super) async fn load(&self, spec: &JobSpec, supplies: &Supplies) -> Result<Page> {
-        let load = Load::of(spec)?;
-        if load.table.trim().is_empty() || load.table.contains(char::is_control) {
+    pub(super) async fn load(&self, table: &NewTable) -> Result<Page> {
+        if table.name.trim().is_empty() || table.name.contains(char::is_control) {
             return Err(Error::Invalid("The table needs a name, on one line.".into()));
         }
         // A session of its own closes when this ends, which undoes what was not committed.
@@ -49,7 +34,7 @@ impl Execution {
         let mut writer = Writer {
             job: self,
             session: session.clone(),
-            load: &load,
+            table,
             comment: None,
             columns: Vec::new(),
             notes: Vec::new(),
@@ -58,14 +43,14 @@ impl Execution {
         };
         let filled = async {
             let _headroom = Headroom::keep(&session).await?;
-            let notes = self.unless_canceled(writer.fill(supplies)).await??;
+            let notes = self.unless_canceled(writer.fill()).await??;
             self.unless_in_doubt(&session, session.run("COMMIT")).await.map(|()| notes)
         };
         let filled = filled.await;
         if filled.is_err() {
             _ = session.run("ROLLBACK").await;
         }
-        let action = if load.replace { Action::Deletes } else { Action::Writes };
+        let action = if table.replace { Action::Deletes } else { Action::Writes };
         self.after_write(&session, &action, filled.is_ok()).await;
         let notes = filled?;
 
@@ -75,20 +60,20 @@ impl Execution {
             status.warnings.extend(notes.into_iter().chain(writer.notes).map(Problem::new));
         });
         // The table is there, whatever becomes of this look at it.
-        let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&load.table, DuckDb));
+        let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&table.name, DuckDb));
         let look = Execution::new(self.instance.clone(), self.clock.clone());
         let page = look.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
         let shown = page.rows.num_rows() as u64;
-        let cap = (shown < rows)
+        let truncation = (shown < rows)
             .then(|| format!("These are the table's first {shown} rows. Query it for all."));
-        Ok(Page { total_rows: Some(shown), cap, ..page })
+        Ok(Page { total_rows: Some(shown), truncation, ..page })
     }
 }
 
 struct Writer<'a> {
     job: &'a Execution,
-    session: Rc<Session>,
-    load: &'a Load,
+    session: Rc<LocalSession>,
+    table: &'a NewTable,
     comment: Option<String>,
     /// Empty until the transaction has begun.
     columns: Vec<Column>,
@@ -99,28 +84,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    async fn fill(&mut self, supplies: &Supplies) -> Result<Vec<String>> {
-        let notes = match &self.load.source {
-            Source::File(file, options) => {
-                read_file(&supplies.platform, file, options, self).await?
-            }
-            source => self.copy_result(source, supplies).await?,
-        };
-        self.settle().await.map(|()| notes)
-    }
-
-    async fn copy_result(&mut self, source: &Source, supplies: &Supplies) -> Result<Vec<String>> {
-        let no_history = || Error::Invalid("Only a workbench can keep a result.".into());
-        let (origin, results) =
-            supplies.results.as_ref().ok_or_else(no_history)?.results(source).await?;
-        self.comment = Some(origin.into_comment());
-        self.start(results.columns()).await?;
-        let mut batches = pin!(results.stream(KEPT_BYTES));
-        while let Some(rows) = batches.try_next().await? {
-            let total = results.progress().total_rows;
-            _ = self.write(rows, total.map(|total| self.rows as f32 / total.max(1) as f32)).await?;
-        }
-        Ok(results.progress().cap.into_iter().collect())
+    async fn fill(&mut self) -> Result<Vec<String>> {
+        let notes = self.table.rows.write_to(self).await?;
+        self.settle().await?;
+        Ok(notes)
     }
 
     async fn settle(&mut self) -> Result<()> {
@@ -129,15 +96,19 @@ impl Writer<'_> {
 }
 
 #[async_trait(?Send)]
-impl Sink for Writer<'_> {
+impl RowSink for Writer<'_> {
+    fn set_comment(&mut self, comment: String) {
+        self.comment = Some(comment);
+    }
+
     async fn start(&mut self, columns: &[Column]) -> Result<()> {
         if columns.is_empty() {
             return Err(Error::Invalid("There are no columns to make a table of.".into()));
         }
         self.settle().await?;
-        let (target, table) = (Target::new(columns), quote_name(&self.load.table, DuckDb));
+        let (target, table) = (DuckDbColumns::new(columns), quote_name(&self.table.name, DuckDb));
         let undo = if self.columns.is_empty() { "" } else { "ROLLBACK;" };
-        let replace = if self.load.replace { "OR REPLACE" } else { "" };
+        let replace = if self.table.replace { "OR REPLACE" } else { "" };
         let mut sql =
             format!("{undo} BEGIN; CREATE {replace} TABLE {table} ({})", target.definition());
         if let Some(comment) = &self.comment {
@@ -149,7 +120,7 @@ impl Sink for Writer<'_> {
 
     async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
         let stream = encode(&fit_rows(&self.columns, &rows)?).map_err(arrow_error)?;
-        let (session, table) = (self.session.clone(), self.load.table.clone());
+        let (session, table) = (self.session.clone(), self.table.name.clone());
         let insert = async move {
             session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))
         };

@@ -8,16 +8,12 @@ mod admin;
 mod alter;
 mod catalog;
 mod clock;
-mod convert;
-mod declared;
 mod execution;
-mod foreign;
 mod instance;
 mod load;
 mod parameters;
 mod problem;
 mod rows;
-mod spelling;
 mod statement;
 mod storage;
 mod stream;
@@ -31,21 +27,24 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-pub(crate) use self::foreign::to_known_types;
-use self::{execution::Execution, instance::Instance, load::Supplies};
+use self::{execution::Execution, instance::Instance};
 use super::*;
 use crate::{
     Error, Result,
     catalog::{Description, EntryPage},
     connection::Auth,
-    job::{JobDetails, JobHandle, JobSpec, Pace},
+    model::{JobDetails, JobHandle, JobSpec},
     port::Clock,
-    race::until,
+    result::{Page, PageRequest},
+    sql::Dialect,
+    sync::until,
 };
+
+pub(super) const DRIVER: Driver = Driver { info, open };
 
 const REPOSITORY: &str = "extension_repository";
 
-pub(super) fn info() -> EngineInfo {
+fn info() -> EngineInfo {
     EngineInfo {
         id: "local".into(),
         title: "DuckDB".into(),
@@ -60,7 +59,7 @@ pub(super) fn info() -> EngineInfo {
     }
 }
 
-pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let database = setup.platform.database.clone();
     let database = database.ok_or_else(|| setup.invalid("engine", "is not on this platform"))?;
     let repository = setup.connection.setting(REPOSITORY).map(|url| setup.root(REPOSITORY, url));
@@ -71,7 +70,6 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
             repository.transpose()?,
         )),
         clock: setup.platform.clock.clone(),
-        supplies: RefCell::new(Supplies { platform: setup.platform.clone(), results: None }),
         jobs: RefCell::default(),
     }))
 }
@@ -79,7 +77,6 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 struct Local {
     instance: Rc<Instance>,
     clock: Rc<dyn Clock>,
-    supplies: RefCell<Supplies>,
     jobs: RefCell<HashMap<String, Job>>,
 }
 
@@ -90,7 +87,28 @@ struct Job {
     work: Option<Shared<LocalBoxFuture<'static, Option<Page>>>>,
 }
 
+impl TableLoader for Local {
+    fn load(&self, id: &str, table: NewTable) -> JobUpdate {
+        self.start(id, async move |job| job.load(&table).await)
+    }
+}
+
 impl Local {
+    /// Makes a job of `work`, which begins at the first poll.
+    fn start(
+        &self,
+        id: &str,
+        work: impl AsyncFnOnce(&Execution) -> Result<Page> + 'static,
+    ) -> JobUpdate {
+        let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
+        let job = execution.clone();
+        let work = async move { job.finish(work(&job).await) }.boxed_local().shared();
+        let status = execution.status();
+        self.jobs.borrow_mut().insert(id.into(), Job { execution, work: Some(work) });
+        let handle = JobHandle { id: id.into(), ..JobHandle::default() };
+        JobUpdate { handle, status, ..JobUpdate::default() }
+    }
+
     fn job(&self, handle: &JobHandle) -> Result<Job> {
         let forgotten = "Local knows a job only in the browser tab that ran it, until a reload.";
         self.jobs.borrow().get(&handle.id).cloned().ok_or_else(|| Error::Invalid(forgotten.into()))
@@ -99,24 +117,24 @@ impl Local {
 
 #[async_trait(?Send)]
 impl Engine for Local {
-    fn traits(&self) -> Traits {
-        Traits {
+    fn config(&self) -> EngineConfig {
+        EngineConfig {
             capabilities: Capabilities {
+                has_sessions: true,
                 binds_parameters: true,
                 dialect: Dialect::DuckDb,
                 ..Capabilities::default()
             },
             // A poll ends as soon as the job does, so this only paces the news of its start.
-            pace: Pace {
+            poll_schedule: PollSchedule {
                 shortest: Duration::from_millis(50),
                 at_one_second: Duration::from_millis(200),
                 longest: Duration::from_millis(500),
             },
-            paging: Paging {
+            rows: RowDelivery::Stream {
                 first_rows: stream::FIRST_ROWS,
                 max_rows: 1 << 17,
-                parallel: 1,
-                abandoned_after: None,
+                idle_timeout: None,
             },
             cost_guard: None,
             project: None,
@@ -124,26 +142,23 @@ impl Engine for Local {
         }
     }
 
-    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<Update> {
-        let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
-        let work = execution
-            .clone()
-            .run(spec.clone(), self.supplies.borrow().clone())
-            .boxed_local()
-            .shared();
-        let status = execution.status();
-        self.jobs.borrow_mut().insert(id.into(), Job { execution, work: Some(work) });
-        let handle = JobHandle { id: id.into(), ..JobHandle::default() };
-        Ok(Update { handle, status, ..Update::default() })
+    async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
+        let spec = spec.clone();
+        Ok(self.start(id, async move |job| job.execute(&spec).await))
     }
 
-    async fn poll(&self, handle: &JobHandle, hold: Duration) -> Result<Update> {
+    async fn poll(&self, handle: &JobHandle, long_poll: Duration) -> Result<JobUpdate> {
         let Job { execution, work } = self.job(handle)?;
         let first_page = match work {
-            Some(work) => until(self.clock.sleep(hold), work).await.flatten(),
+            Some(work) => until(self.clock.sleep(long_poll), work).await.flatten(),
             None => None,
         };
-        Ok(Update { handle: handle.clone(), status: execution.status(), first_page, stuck: None })
+        Ok(JobUpdate {
+            handle: handle.clone(),
+            status: execution.status(),
+            first_page,
+            stuck: None,
+        })
     }
 
     async fn cancel(&self, handle: &JobHandle) -> Result<()> {
@@ -164,10 +179,25 @@ impl Engine for Local {
         self.instance.started().await.map(drop)
     }
 
-    fn home(&self) -> Vec<String> {
-        vec!["main".into()]
+    fn release(&self, handle: &JobHandle) {
+        if let Some(job) = self.jobs.borrow_mut().get_mut(&handle.id) {
+            job.work = None;
+            job.execution.cancel();
+        }
     }
 
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            table_loader: Some(self),
+            catalog: Some(self),
+            storage_admin: Some(self),
+            ..Parts::default()
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl CatalogReader for Local {
     async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
         self.list_children(path).await
     }
@@ -176,27 +206,11 @@ impl Engine for Local {
         self.description(path).await
     }
 
+    fn home(&self) -> Vec<String> {
+        vec!["main".into()]
+    }
+
     async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
         self.first_rows(path, limit).await
-    }
-
-    fn storage(&self) -> Option<&dyn StorageAdmin> {
-        Some(self)
-    }
-
-    fn keep_results_from(&self, source: Rc<dyn crate::import::ResultSource>) {
-        self.supplies.borrow_mut().results = Some(source);
-    }
-
-    async fn warm_up(&self) {
-        // If it fails, the first job tries again and tells why.
-        _ = self.check().await;
-    }
-
-    fn release(&self, handle: &JobHandle) {
-        if let Some(job) = self.jobs.borrow_mut().get_mut(&handle.id) {
-            job.work = None;
-            job.execution.cancel();
-        }
     }
 }

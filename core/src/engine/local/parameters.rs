@@ -3,19 +3,18 @@
 //! A prepared statement can be neither polled nor canceled, and cannot create a table. So each
 //! value is bound into a variable of the session, which the statement reads.
 
-use super::instance::Session;
+use super::instance::LocalSession;
 use crate::{
     Error, Result,
-    engine::Dialect::DuckDb,
-    job::Parameter,
-    sql::{self, Rewritten, quote_name, quote_text},
+    model::Parameter,
+    sql::{self, Dialect::DuckDb, Rewritten, quote_name, quote_text},
 };
 
 fn variable(parameter: &Parameter) -> String {
     format!("@{}", parameter.name)
 }
 
-impl Session {
+impl LocalSession {
     /// Sets the variables that `statement` needs, and gives the text that reads them.
     pub(super) async fn bind(
         &self,

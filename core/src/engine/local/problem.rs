@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::{
     Error,
     catalog::STORAGE_REASON,
-    job::{Position, Problem},
+    model::{Position, Problem},
     port::DatabaseError,
 };
 

@@ -6,7 +6,7 @@ use arrow_array::{RecordBatch, cast::AsArray};
 use arrow_ipc::reader::FileReader;
 
 use super::problem::failure;
-use crate::{Result, port::DatabaseConnection, result::arrays::arrow_error};
+use crate::{Result, data::arrays::arrow_error, port::DatabaseConnection};
 
 /// The rows of a query with `N` columns, as DuckDB's text. NULL is empty.
 pub(super) async fn text_rows<const N: usize>(

@@ -2,17 +2,11 @@
 
 use arrow_array::{RecordBatch, cast::AsArray};
 
-use super::{
-    declared::{DeclaredType, Described},
-    execution::Execution,
-    instance::Session,
-    problem::unwrapped,
-    stream::Stream,
-};
+use super::{execution::Execution, instance::LocalSession, problem::unwrapped, stream::Stream};
 use crate::{
     Error, Result,
-    engine::Dialect::DuckDb,
-    sql::{Effect, effect, quote_text, tokens, unquote_path},
+    data::convert::{DeclaredType, Described},
+    sql::{Dialect::DuckDb, Effect, effect, quote_text, tokens, unquote_path},
 };
 
 /// The name under which a write is prepared, to learn the types that it returns.
@@ -23,7 +17,7 @@ const LONGEST_EXPLAINED: usize = 100_000;
 
 impl Execution {
     /// Starts the statement whose rows are the job's result, and notes its plan on the way.
-    pub(super) async fn start_last(&self, session: &Session, sql: &str) -> Result<Stream> {
+    pub(super) async fn start_last(&self, session: &LocalSession, sql: &str) -> Result<Stream> {
         let has_word = |word| tokens(sql, DuckDb).any(|token| token.is_any(&[word]));
         let effect = effect(sql, DuckDb);
         // Probes only bind the statement. If one fails, the statement will say why.
@@ -80,7 +74,7 @@ impl Execution {
     /// Executes `sql` until its rows begin, and gives their schema's message.
     ///
     /// A cancel counts only between two steps, so a write that a step completes is reported.
-    pub(super) async fn start(&self, session: &Session, sql: &str) -> Result<Vec<u8>> {
+    pub(super) async fn start(&self, session: &LocalSession, sql: &str) -> Result<Vec<u8>> {
         self.stop_if_canceled(session)?;
         // A checkpoint at the wrong moment hangs DuckDB, and the job ends with a safe one anyway.
         let is_checkpoint = tokens(sql, DuckDb)
@@ -99,7 +93,7 @@ impl Execution {
     }
 
     /// The first two columns of a statement that gives text.
-    async fn text_pairs(&self, session: &Session, sql: &str) -> Result<Vec<(String, String)>> {
+    async fn text_pairs(&self, session: &LocalSession, sql: &str) -> Result<Vec<(String, String)>> {
         let mut stream = Stream::new(self.start(session, sql).await?, Described::default())?;
         let mut pairs = Vec::new();
         while !stream.has_ended() {

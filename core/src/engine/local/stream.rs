@@ -11,13 +11,16 @@ use arrow_ipc::{
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 use arrow_select::concat::concat_batches;
 
-use super::{
-    convert::{Writer::DuckDb, convert},
-    declared::{DeclaredType, Described},
-    execution::Execution,
-    instance::Session,
+use super::{execution::Execution, instance::LocalSession};
+use crate::{
+    Error, Millis, Result,
+    data::{
+        Column,
+        convert::{DeclaredType, Described, Writer::DuckDb, convert},
+    },
+    port::Fetched,
+    result::Page,
 };
-use crate::{Error, Millis, Result, engine::Page, port::Fetched, result::Column};
 
 /// One more than a batch of DuckDB's, so that the first page learns whether it is also the last.
 pub(super) const FIRST_ROWS: u64 = 2049;
@@ -99,7 +102,7 @@ impl Stream {
     pub(super) async fn page(
         &mut self,
         job: &Execution,
-        session: &Session,
+        session: &LocalSession,
         limit: u64,
     ) -> Result<Page> {
         let (began, first_row) = (job.clock.now(), self.rows_read);
@@ -149,7 +152,7 @@ impl Stream {
             rows: concat_batches(self.empty.schema_ref(), &batches).map_err(unreadable)?,
             total_rows: self.has_ended().then_some(self.rows_read),
             wire_bytes,
-            cap: None,
+            truncation: None,
         })
     }
 

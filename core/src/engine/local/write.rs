@@ -1,16 +1,16 @@
 //! What goes before and after a statement that writes. Nothing after its commit can fail the job.
 
 use super::{
-    action::Action, clock::macros_for_definition, execution::Execution, instance::Session,
+    action::Action, clock::macros_for_definition, execution::Execution, instance::LocalSession,
     rows::text_rows, storage::is_stored,
 };
-use crate::{Error, Result, engine::Page, job::Problem};
+use crate::{Error, Result, model::Problem, result::Page};
 
 /// While this lives, the session's writes leave room for the workspace and for a `DROP`.
-pub(super) struct Headroom<'a>(&'a Session);
+pub(super) struct Headroom<'a>(&'a LocalSession);
 
 impl<'a> Headroom<'a> {
-    pub(super) async fn keep(session: &'a Session) -> Result<Self> {
+    pub(super) async fn keep(session: &'a LocalSession) -> Result<Self> {
         let headroom = Self(session);
         session.connection.keep_headroom().await.map_err(|error| session.failure(error))?;
         Ok(headroom)
@@ -27,7 +27,7 @@ impl Execution {
     /// Does what `sql` needs around `statement`, which runs it.
     pub(super) async fn perform(
         &self,
-        session: &Session,
+        session: &LocalSession,
         sql: &str,
         statement: impl Future<Output = Result<Page>>,
     ) -> Result<Page> {
@@ -95,7 +95,7 @@ impl Execution {
     /// If DuckDB stops during `commit`, nobody can tell whether that was done.
     pub(super) async fn unless_in_doubt<T>(
         &self,
-        session: &Session,
+        session: &LocalSession,
         commit: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let outcome = commit.await;
@@ -110,7 +110,7 @@ impl Execution {
     /// Tidies the storage. A write that failed may have left blocks behind too.
     pub(super) async fn after_write(
         &self,
-        session: &Session,
+        session: &LocalSession,
         action: &Action,
         has_succeeded: bool,
     ) {
@@ -123,7 +123,7 @@ impl Execution {
         }
     }
 
-    async fn tidy(&self, session: &Session, action: &Action) -> Result<()> {
+    async fn tidy(&self, session: &LocalSession, action: &Action) -> Result<()> {
         if session.connection.is_lost() {
             return Ok(());
         }
@@ -142,7 +142,7 @@ impl Execution {
     }
 }
 
-impl Session {
+impl LocalSession {
     /// Outside a transaction each query has a new id. In one that has failed, no query runs.
     pub(super) async fn is_in_transaction(&self) -> bool {
         let id =

@@ -4,9 +4,9 @@ use super::Trino;
 use crate::{
     Error, Result,
     catalog::{Description, Entry, EntryKind, Field},
-    engine::{Dialect, Page},
-    result::cell_text,
-    sql::{quote_path, quote_text},
+    data::cell_text,
+    result::Page,
+    sql::{Dialect, quote_path, quote_text},
 };
 
 impl Trino {

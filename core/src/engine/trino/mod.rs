@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use http::Method;
 
-use self::{query::Query, session::Session};
+use self::{query::Query, session::ClientSession};
 use super::{
     transport::{Call, Transport, escaped, unless_missing},
     *,
@@ -21,10 +21,14 @@ use crate::{
     Error, Refusal, Result,
     catalog::{Description, EntryPage},
     connection::{Auth, BASIC, Secret},
-    job::*,
+    model::*,
+    result::{Page, PageRequest},
+    sql::Dialect,
 };
 
-pub(super) fn info() -> EngineInfo {
+pub(super) const DRIVER: Driver = Driver { info, open };
+
+fn info() -> EngineInfo {
     EngineInfo {
         id: "trino".into(),
         title: "Trino".into(),
@@ -41,7 +45,7 @@ pub(super) fn info() -> EngineInfo {
     }
 }
 
-pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let anonymous = (setup.connection.auth == Auth::None).then_some("jobdeck");
     // With a password the name is only what the sign-in offers: another may be typed.
     let user = setup.connection.setting("user").filter(|_| setup.connection.auth != Auth::Password);
@@ -60,7 +64,7 @@ pub(super) fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 struct Trino {
     transport: Transport,
     user: Option<String>,
-    sessions: RefCell<HashMap<String, Rc<RefCell<Session>>>>,
+    sessions: RefCell<HashMap<String, Rc<RefCell<ClientSession>>>>,
     queries: RefCell<HashMap<String, Rc<RefCell<Query>>>>,
     /// The paths of queries that nobody will read on. They are canceled with the next submit.
     unread: RefCell<Vec<String>>,
@@ -68,16 +72,19 @@ struct Trino {
 
 #[async_trait(?Send)]
 impl Engine for Trino {
-    fn traits(&self) -> Traits {
-        Traits {
-            capabilities: Capabilities { dialect: Dialect::Trino, ..Capabilities::default() },
+    fn config(&self) -> EngineConfig {
+        EngineConfig {
+            capabilities: Capabilities {
+                has_sessions: true,
+                dialect: Dialect::Trino,
+                ..Capabilities::default()
+            },
             // Trino holds each poll itself, and a query only starts when it is polled.
-            pace: Pace::NONSTOP,
-            paging: Paging {
+            poll_schedule: PollSchedule::NONSTOP,
+            rows: RowDelivery::Stream {
                 first_rows: 1,
                 max_rows: u32::MAX.into(),
-                parallel: 1,
-                abandoned_after: Some(Duration::from_secs(300)),
+                idle_timeout: Some(Duration::from_secs(300)),
             },
             cost_guard: None,
             project: None,
@@ -85,21 +92,12 @@ impl Engine for Trino {
         }
     }
 
-    async fn wait_for_turn(&self) {
-        self.cancel_unread().await;
-        self.transport.wait_out_throttle().await;
-    }
-
-    fn is_throttled(&self) -> bool {
-        self.transport.throttled_for().is_some()
-    }
-
-    async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<Update> {
+    async fn submit(&self, _id: &str, spec: &JobSpec) -> Result<JobUpdate> {
         if !spec.settings_object()?.is_empty() {
             return Err(Error::Invalid("Trino jobs take no settings. Use SET SESSION.".into()));
         }
         session::check_names(spec)?;
-        let session: Rc<RefCell<Session>> = match &spec.session {
+        let session: Rc<RefCell<ClientSession>> = match &spec.session {
             Some(name) => self.sessions.borrow_mut().entry(name.clone()).or_default().clone(),
             None => Rc::default(),
         };
@@ -115,7 +113,7 @@ impl Engine for Trino {
         self.update(&handle)
     }
 
-    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<Update> {
+    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<JobUpdate> {
         let query = self.query(handle)?;
         if !query.borrow().state().has_ended() {
             Query::advance(&query, &self.transport).await?;
@@ -156,14 +154,39 @@ impl Engine for Trino {
         self.probe(self.statement("SELECT 1")).await
     }
 
-    async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
-        Ok(EntryPage { entries: self.entries(path).await?, ..EntryPage::default() })
+    fn release(&self, handle: &JobHandle) {
+        if let Ok(query) = self.query(handle) {
+            let mut query = query.borrow_mut();
+            query.page = None;
+            query.canceled |= query.next.is_some();
+            self.unread.borrow_mut().extend(query.next.take());
+        }
     }
 
-    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
-        self.description(path).await
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            throttle: Some(self),
+            password_login: Some(self),
+            catalog: Some(self),
+            ..Parts::default()
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Throttle for Trino {
+    async fn wait_for_turn(&self) {
+        self.cancel_unread().await;
+        self.transport.wait_out_throttle().await;
     }
 
+    fn is_throttled(&self) -> bool {
+        self.transport.throttled_for().is_some()
+    }
+}
+
+#[async_trait(?Send)]
+impl PasswordLogin for Trino {
     async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)> {
         let pair = BASE64_STANDARD.encode(format!("{user}:{}", password.expose()));
         let submit = self
@@ -179,14 +202,16 @@ impl Engine for Trino {
         })?;
         Ok((BASIC, Secret::new(pair)))
     }
+}
 
-    fn release(&self, handle: &JobHandle) {
-        if let Ok(query) = self.query(handle) {
-            let mut query = query.borrow_mut();
-            query.page = None;
-            query.canceled |= query.next.is_some();
-            self.unread.borrow_mut().extend(query.next.take());
-        }
+#[async_trait(?Send)]
+impl CatalogReader for Trino {
+    async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
+        Ok(EntryPage { entries: self.entries(path).await?, ..EntryPage::default() })
+    }
+
+    async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        self.description(path).await
     }
 }
 
@@ -232,9 +257,9 @@ impl Trino {
     }
 
     /// The status. The first rows stay with the query until `page` asks for them.
-    fn update(&self, handle: &JobHandle) -> Result<Update> {
+    fn update(&self, handle: &JobHandle) -> Result<JobUpdate> {
         let status = self.query(handle)?.borrow().status();
-        Ok(Update { handle: handle.clone(), status, ..Update::default() })
+        Ok(JobUpdate { handle: handle.clone(), status, ..JobUpdate::default() })
     }
 }
 

@@ -5,25 +5,23 @@ use std::{cell::RefCell, rc::Rc};
 use http::{Method, Response};
 use serde::Deserialize;
 
-use super::{schema, session::Session, wire::*};
+use super::{schema, session::ClientSession, wire::*};
 use crate::{
     Error, Result,
-    engine::{
-        Page,
-        transport::{Transport, path_of},
-    },
-    job::*,
-    result::{
+    data::{
         Column,
         decode::{JsonValues, parse, plain_rows},
     },
+    engine::transport::{Transport, path_of},
+    model::*,
+    result::Page,
 };
 
 /// After the first rows, fewer and larger replies are quicker than Trino's default of 1 MB.
 const LATER_PAGES: &str = "targetResultSize=8MB";
 
 pub(super) struct Query {
-    session: Rc<RefCell<Session>>,
+    session: Rc<RefCell<ClientSession>>,
     /// The path to fetch next. It can be fetched again until the one after it is.
     pub next: Option<String>,
     pub latest: Reply,
@@ -36,7 +34,7 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new(
-        session: Rc<RefCell<Session>>,
+        session: Rc<RefCell<ClientSession>>,
         submitted: &Response<Vec<u8>>,
     ) -> Result<Self> {
         let (next, latest, columns, page) = Default::default();
@@ -118,8 +116,13 @@ impl Query {
         } else if rows.num_rows() > 0 || self.next.is_none() {
             self.rows_read += rows.num_rows() as u64;
             let columns = columns.unwrap_or_default();
-            self.page =
-                Some(Page { columns, rows, total_rows: None, wire_bytes: body.len(), cap: None });
+            self.page = Some(Page {
+                columns,
+                rows,
+                total_rows: None,
+                wire_bytes: body.len(),
+                truncation: None,
+            });
         }
         if let Some(page) = &mut self.page {
             page.total_rows = self.next.is_none().then_some(self.rows_read);

@@ -4,7 +4,7 @@ use arrow_array::{RecordBatch, cast::AsArray};
 use serde::Deserialize;
 
 use super::wire::{NamedType, Signature, WireColumn};
-use crate::result::{Column, Kind, Subtype};
+use crate::data::{Column, Kind, Subtype};
 
 const ZONED: &str = "timestamp with time zone";
 

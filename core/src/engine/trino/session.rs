@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 
 use http::HeaderMap;
 
-use crate::{Error, Result, engine::Dialect, job::JobSpec, sql::tokens};
+use crate::{
+    Error, Result,
+    model::JobSpec,
+    sql::{Dialect, tokens},
+};
 
 /// The request header, and the reply header that sets it. All start with `x-trino-`.
 const VALUES: [(&str, &str); 4] = [
@@ -22,14 +26,14 @@ const LISTS: [(&str, &str, &str); 3] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Session {
+pub(super) struct ClientSession {
     /// The catalog and schema that the user last picked. `USE` holds until they pick others.
     picked: Vec<String>,
     values: BTreeMap<&'static str, String>,
     lists: BTreeMap<&'static str, BTreeMap<String, String>>,
 }
 
-impl Session {
+impl ClientSession {
     pub(super) fn pick(&mut self, context: &[String]) {
         if self.picked != context {
             self.picked = context.into();

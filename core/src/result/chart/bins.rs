@@ -2,13 +2,13 @@
 
 use super::{period::moment_text, reduce::extent};
 use crate::{
-    calendar,
-    result::{Kind, text::Printer},
+    data::{Kind, text::Printer},
+    time,
 };
 
-const MINUTE: f64 = calendar::MINUTE as f64;
-const HOUR: f64 = calendar::HOUR as f64;
-const DAY: f64 = calendar::DAY as f64;
+const MINUTE: f64 = time::MINUTE as f64;
+const HOUR: f64 = time::HOUR as f64;
+const DAY: f64 = time::DAY as f64;
 /// Round lengths of time below a day.
 const SHORT_TIMES: [f64; 9] =
     [1.0, 5.0, 15.0, MINUTE, 5.0 * MINUTE, 15.0 * MINUTE, HOUR, 3.0 * HOUR, 12.0 * HOUR];

@@ -2,17 +2,21 @@
 
 mod bars;
 mod bins;
-mod bottom;
 mod groups;
 mod period;
 mod reduce;
 mod rows;
 mod suggest;
 mod tracks;
+mod x_axis;
 
-use self::{bottom::Bottom, rows::Rows, tracks::Track};
-use super::{Aggregate, ChartKind, ChartSpec, ChartWish, Plot, Series, Table, Work, Zone, leaves};
-use crate::{Error, Result, protocol::Stage};
+use self::{rows::Rows, tracks::Track, x_axis::XAxis};
+use super::{Aggregate, ChartKind, ChartRequest, ChartSpec, Plot, Series, Table, Work};
+use crate::{
+    Error, Result,
+    data::{Zone, leaves},
+    result::WorkStage,
+};
 
 /// More colours than this cannot be told apart.
 const MAX_SERIES: usize = 8;
@@ -30,7 +34,7 @@ pub struct Chart {
 }
 
 /// Refuses a chart that might not fit in memory while it is made.
-pub(crate) fn check_chartable(rows: u64) -> Result<()> {
+pub fn check_chartable(rows: u64) -> Result<()> {
     if rows <= MAX_ROWS {
         return Ok(());
     }
@@ -48,11 +52,11 @@ impl Table {
         zone: Option<&str>,
         work: &mut Work<'_>,
     ) -> Result<Chart> {
-        let spec = &ChartWish::Spec(spec.clone()).spec(self.columns())?;
+        let spec = &ChartRequest::Spec(spec.clone()).spec(self.columns())?;
         check_chartable(self.row_count() as u64)?;
         let (columns, paths) = leaves(self.columns());
         let rows = &mut Rows::new(self, paths, &Zone::named(zone)?, work);
-        let bottom = Bottom::of(rows, spec, &columns[spec.x], zone).await?;
+        let x_axis = XAxis::of(rows, spec, &columns[spec.x], zone).await?;
         let mut tracks = Track::all(rows, spec, &columns).await?;
         let how = spec.aggregate.filter(|_| !spec.y.is_empty()).unwrap_or(Aggregate::Count);
 
@@ -65,21 +69,21 @@ impl Table {
                     None => vec![1.0; rows.count()],
                 };
                 for (row, (is_drawn, height)) in is_drawn.iter_mut().zip(&heights).enumerate() {
-                    *is_drawn |= !height.is_nan() && bottom.has(row);
+                    *is_drawn |= !height.is_nan() && x_axis.has(row);
                 }
             }
-            match &bottom.groups {
+            match &x_axis.groups {
                 Some(groups) => {
-                    is_gathered |= track.take_groups(groups, &bottom.places, &heights, how)
+                    is_gathered |= track.take_groups(groups, &x_axis.places, &heights, how)
                 }
-                None => track.take_rows(&bottom.places, &heights),
+                None => track.take_rows(&x_axis.places, &heights),
             }
             track.points = match (spec.kind, std::mem::take(&mut track.points)) {
                 (ChartKind::Line, points) => reduce::line(points),
                 (ChartKind::Scatter, points) => reduce::scatter(points, series),
                 (_, points) => points,
             };
-            rows.work.step(heights.len(), Stage::Reading, at, series).await;
+            rows.work.step(heights.len(), WorkStage::Reading, at, series).await;
         }
 
         let drawn = is_drawn.iter().filter(|is_drawn| **is_drawn).count();
@@ -88,26 +92,26 @@ impl Table {
             notes.push("Rows with a NULL, NaN, infinite or far-out value are left out.".into());
         }
         if spec.kind == ChartKind::Bar {
-            notes.extend(bars::line_up(&mut tracks, &bottom, is_gathered, rows)?);
+            notes.extend(bars::line_up(&mut tracks, &x_axis, is_gathered, rows)?);
         }
         let names: Vec<_> = spec.y.iter().map(|y| &*columns[*y].name).collect();
         let title = match names.join(", ") {
             names if names.is_empty() => "Rows".into(),
-            names if is_gathered || how == Aggregate::Count && bottom.groups.is_some() => {
+            names if is_gathered || how == Aggregate::Count && x_axis.groups.is_some() => {
                 format!("{how:?} of {names}")
             }
             names => names,
         };
         let mut plot = Plot {
             kind: spec.kind,
-            axis: bottom.axis.clone(),
-            titles: [bottom.title.clone(), title],
+            axis: x_axis.axis.clone(),
+            titles: [x_axis.title.clone(), title],
             x: Vec::new(),
             labels: Vec::new(),
-            step: bottom.step(),
+            step: x_axis.step(),
             series: Vec::new(),
         };
-        fill(&mut plot, tracks, &bottom, how, rows).await?;
+        fill(&mut plot, tracks, &x_axis, how, rows).await?;
         Ok(Chart { plot, rows: drawn as u64, notes })
     }
 }
@@ -116,7 +120,7 @@ impl Table {
 async fn fill(
     plot: &mut Plot,
     tracks: Vec<Track>,
-    bottom: &Bottom,
+    x_axis: &XAxis,
     how: Aggregate,
     rows: &mut Rows<'_, '_>,
 ) -> Result<()> {
@@ -128,10 +132,10 @@ async fn fill(
     places.dedup();
     for (x, source) in &places {
         plot.x.push(*x);
-        plot.labels.push(bottom.label(*source, rows)?);
+        plot.labels.push(x_axis.label(*source, rows)?);
     }
     for track in tracks {
-        let exact = track.texts(rows, bottom.groups.as_ref().map(|groups| (groups, how))).await?;
+        let exact = track.texts(rows, x_axis.groups.as_ref().map(|groups| (groups, how))).await?;
         let (mut y, mut texts) = (vec![None; places.len()], vec![None; places.len()]);
         for (point, text) in track.points.iter().zip(exact) {
             let at = places.partition_point(|place| order(place, &(point.x, point.source)).is_lt());

@@ -1,12 +1,12 @@
 //! Gathers moments into hours, days, weeks, months and years.
 
 use crate::{
-    calendar::{DAY, HOUR, date_of, days_of},
-    result::{
-        Period,
+    data::{
         text::Printer,
         value::{Ticks, Value},
     },
+    result::Period,
+    time::{DAY, HOUR, date_of, days_of},
 };
 
 impl Period {

@@ -5,14 +5,13 @@ use arrow_buffer::i256;
 use super::groups::{Grouping, Groups};
 use crate::{
     Result,
-    calendar::DAY,
-    protocol::Stage,
-    result::{
-        ColumnPath, Table, Work, Zone,
-        table::Part,
+    data::{
+        ColumnPath, Zone,
         text::Printer,
         value::{Ticks, Value},
     },
+    result::{Table, Work, WorkStage, table::Part},
+    time::DAY,
 };
 
 const LABEL_CHARS: usize = 100;
@@ -130,7 +129,7 @@ async fn scan<'p, 't>(
     for part in parts {
         visit(part, start);
         start += part.rows().len();
-        work.step(part.effort / 2, Stage::Reading, start, count).await;
+        work.step(part.effort / 2, WorkStage::Reading, start, count).await;
     }
 }
 

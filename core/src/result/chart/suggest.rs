@@ -3,13 +3,11 @@
 use super::MAX_SERIES;
 use crate::{
     Error, Result,
-    result::{
-        Aggregate, ChartKind, ChartSpec, ChartWish, Column, Kind, Period, arrays::no_such_column,
-        leaves,
-    },
+    data::{Column, Kind, arrays::no_such_column, leaves},
+    result::{Aggregate, ChartKind, ChartRequest, ChartSpec, Period},
 };
 
-impl ChartWish {
+impl ChartRequest {
     /// The chart that it comes to for these columns.
     pub fn spec(&self, columns: &[Column]) -> Result<ChartSpec> {
         let columns = &leaves(columns).0;

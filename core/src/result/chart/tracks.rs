@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{
     Result,
-    result::{Aggregate, ChartSpec, Column, summary::Sum, value::Value},
+    data::{Column, value::Value},
+    result::{Aggregate, ChartSpec, summary::Sum},
 };
 
 /// One series.

@@ -1,6 +1,6 @@
 //! How two paired columns are read, so that their values can meet.
 
-use crate::result::{Column, Kind, Subtype, unique_names};
+use crate::data::{Column, Kind, Subtype, unique_names};
 
 /// An engine that lacks a type holds its values as text, and then text is all that the two sides
 /// share. This holds for each part of a nested value too.

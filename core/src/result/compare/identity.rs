@@ -6,8 +6,7 @@
 use serde_json::value::RawValue;
 
 use crate::{
-    calendar::DAY,
-    result::{
+    data::{
         Subtype,
         text::Printer,
         value::{
@@ -16,6 +15,7 @@ use crate::{
             zoned_time, zoned_timestamp,
         },
     },
+    time::DAY,
 };
 
 /// JSON that is nested deeper than this is compared as text from there on.

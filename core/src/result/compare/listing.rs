@@ -11,20 +11,20 @@ use arrow_select::interleave::interleave;
 use foldhash::HashMap;
 
 use super::{
-    SIDE_NAMES, Tinter,
+    DiffHighlighter, SIDE_NAMES,
     alignment::read_as,
+    highlight::Role,
     matching::Entry,
     meaning::Meaning,
     sides::{Place, Sides},
-    tints::Role,
 };
 use crate::{
     Result,
-    protocol::Stage,
-    result::{
-        Column, Kind, Report, Table, Work,
+    data::{
+        Column, Kind,
         arrays::{arrow_error, batch_of, bytes_in, memory_of},
     },
+    result::{Report, Table, Work, WorkStage},
 };
 
 /// The differences are a copy, which must find room beside both sides.
@@ -75,20 +75,20 @@ impl<'a> Listing<'a> {
             let size = memory_of(&batch);
             (bytes, listed) = (bytes + size, listed + batch.num_rows());
             batches.push(batch);
-            work.step(size / 4, Stage::Writing, listed, entries.len()).await;
+            work.step(size / 4, WorkStage::Writing, listed, entries.len()).await;
         }
         // Even a table without rows needs its Arrow types.
         if batches.is_empty() {
             batches.push(self.batch(&[])?);
         }
-        let cap = (listed < entries.len()).then(|| {
+        let truncation = (listed < entries.len()).then(|| {
             let all = entries.len();
             format!("Only the first {listed} of {all} differences fit here. The counts cover all.")
         });
-        Ok((Table::new(self.columns().into(), batches)?, cap))
+        Ok((Table::new(self.columns().into(), batches)?, truncation))
     }
 
-    pub(super) fn tinter(&self) -> Tinter {
+    pub(super) fn highlighter(&self) -> DiffHighlighter {
         let role = |(at, &(pair, side)): (usize, &(usize, Option<usize>))| {
             let Some(side) = side else { return Role::Shared };
             let pair = &self.sides.pairs[pair];
@@ -97,7 +97,7 @@ impl<'a> Listing<'a> {
         };
         let roles =
             [Role::Kind, Role::Plain].into_iter().chain(self.values.iter().enumerate().map(role));
-        Tinter::new(roles.chain([Role::RowNumber(0), Role::RowNumber(1)]).collect())
+        DiffHighlighter::new(roles.chain([Role::RowNumber(0), Role::RowNumber(1)]).collect())
     }
 
     fn columns(&self) -> Vec<Column> {

@@ -8,10 +8,7 @@ use super::{
     meaning::Meaning,
     sides::{Paired, Place, Sides},
 };
-use crate::{
-    protocol::Stage,
-    result::{Difference, Work},
-};
+use crate::result::{Difference, Work, WorkStage};
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -104,7 +101,7 @@ impl Matching {
             for (pair, count) in sides.pairs.iter().zip(&mut self.changed_cells) {
                 if !pair.key {
                     *count += mark_changes(pair, &mut couples, &mut meaning);
-                    work.step(pair.effort(batch), Stage::Comparing, rows.start, partners.len())
+                    work.step(pair.effort(batch), WorkStage::Comparing, rows.start, partners.len())
                         .await;
                 }
             }
@@ -169,7 +166,7 @@ impl Grouper<'_> {
             let rows = sides.rows_in(batch..batch + 1);
             for key in sides.pairs.iter().filter(|pair| pair.key) {
                 grouper.hash(key, batch, rows.clone());
-                work.step(4 * key.effort(batch), Stage::Matching, rows.start, total).await;
+                work.step(4 * key.effort(batch), WorkStage::Matching, rows.start, total).await;
             }
             grouper.group(rows);
         }

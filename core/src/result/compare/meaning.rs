@@ -1,10 +1,13 @@
 //! When two values are the same, whatever their types.
 
 use super::identity::write;
-use crate::result::{
-    Tolerance, Zone,
-    text::Printer,
-    value::{Value, float_ordinal},
+use crate::{
+    data::{
+        Zone,
+        text::Printer,
+        value::{Value, float_ordinal},
+    },
+    result::Tolerance,
 };
 
 /// Tells values apart. It keeps its buffers, so that it need not allocate for each.

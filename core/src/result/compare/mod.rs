@@ -1,22 +1,22 @@
 //! Compares two results, which may come from different engines.
 
 mod alignment;
+mod highlight;
 mod identity;
 mod listing;
 mod matching;
 mod meaning;
 mod sides;
-mod tints;
 
 use foldhash::HashSet;
 
-pub(crate) use self::tints::Tinter;
+pub use self::highlight::DiffHighlighter;
 use self::{listing::Listing, matching::Matching, sides::Sides};
-use super::{
-    Column, ColumnReport, Difference, Kind, Pairing, Report, Results, Table, Tolerance, Work,
-    unique_names,
+use super::{ColumnReport, Difference, Pairing, Report, Results, Table, Tolerance, Work};
+use crate::{
+    Error, Result,
+    data::{Column, Kind, unique_names},
 };
-use crate::{Error, Result};
 
 /// Matching takes about 50 bytes a row, so this keeps it under 1 GB.
 const MAX_ROWS: u64 = 10_000_000;
@@ -31,12 +31,12 @@ pub struct Side {
 }
 
 impl Side {
-    /// Loads every row of a result, and notes any cap that its engine put on them.
+    /// Loads every row of a result, and notes any truncation that its engine put on them.
     pub async fn load(results: &Results) -> Result<Self> {
         results.load(0..u64::MAX).await?;
         let passed_on = || Error::ResultsGone("some of the rows were not kept in memory".into());
         let table = results.table().ok_or_else(passed_on)?;
-        Ok(Self { table, gap: results.progress().cap })
+        Ok(Self { table, gap: results.progress().truncation })
     }
 }
 
@@ -54,8 +54,9 @@ pub struct Comparison {
     /// in their own types, and the numbers of the two rows, from 1.
     pub differences: Table,
     /// Says so if the differences were too many to list them all. The report counts them all.
-    pub cap: Option<String>,
-    pub(crate) tinter: Tinter,
+    pub truncation: Option<String>,
+    /// Tells which cells of `differences` to tint.
+    pub highlighter: DiffHighlighter,
 }
 
 /// Compares two results by meaning, and exactly: `1.50` equals `1.5` and an integer equals the
@@ -81,13 +82,13 @@ pub async fn compare(
     let matching = Matching::of(&rows, work).await;
     let report = report(sides, &rows, &matching);
     let listing = Listing::new(&rows, &report);
-    let (differences, cap) = listing.table(&matching.entries, work).await?;
-    let tinter = listing.tinter();
-    Ok(Comparison { report, differences, cap, tinter })
+    let (differences, truncation) = listing.table(&matching.entries, work).await?;
+    let highlighter = listing.highlighter();
+    Ok(Comparison { report, differences, truncation, highlighter })
 }
 
 /// Refuses a side whose comparison might not fit in memory.
-pub(crate) fn check_comparable(rows: u64) -> Result<()> {
+pub fn check_comparable(rows: u64) -> Result<()> {
     if rows <= MAX_ROWS {
         return Ok(());
     }
@@ -97,7 +98,8 @@ pub(crate) fn check_comparable(rows: u64) -> Result<()> {
     )))
 }
 
-pub(crate) fn check_pairing(pairing: &Pairing) -> Result<()> {
+/// Refuses a pairing that no comparison could use.
+pub fn check_pairing(pairing: &Pairing) -> Result<()> {
     let problem = match pairing.tolerance {
         _ if pairing.pairs.is_empty() => "No columns are paired. Choose at least one to compare.",
         Tolerance::None => return Ok(()),
@@ -148,7 +150,8 @@ fn report(sides: &[Side; 2], rows: &Sides, matching: &Matching) -> Report {
     }
 }
 
-pub(crate) const SIDE_NAMES: [&str; 2] = ["left", "right"];
+/// What the two sides are called in a sentence.
+pub const SIDE_NAMES: [&str; 2] = ["left", "right"];
 
 /// Whether two types differ only in how their engines spell them.
 fn is_same_type(left: &Column, right: &Column) -> bool {

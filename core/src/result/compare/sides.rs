@@ -7,12 +7,12 @@ use arrow_array::{ArrayRef, RecordBatch};
 use super::{alignment::read_as, meaning::Meaning};
 use crate::{
     Result,
-    protocol::Stage,
-    result::{
-        Column, ColumnPath, Pairing, Table, Tolerance, Work,
+    data::{
+        Column, ColumnPath,
         arrays::{column_at, effort_of},
         value::{Reader, Value},
     },
+    result::{Pairing, Table, Tolerance, Work, WorkStage},
 };
 
 pub(super) struct Sides {
@@ -54,7 +54,7 @@ impl Sides {
             let first = batches.len();
             for batch in table.batches(0..u64::MAX, &paths) {
                 batches.push(batch?);
-                work.step(64 * paths.len(), Stage::Reading, 0, 1).await;
+                work.step(64 * paths.len(), WorkStage::Reading, 0, 1).await;
             }
             ranges[side] = first..batches.len();
         }
@@ -85,7 +85,7 @@ impl Sides {
                 readers: arrays.iter().enumerate().map(reader).collect::<Result<_>>()?,
                 arrays,
             });
-            work.step(64 * batches.len(), Stage::Reading, 0, 1).await;
+            work.step(64 * batches.len(), WorkStage::Reading, 0, 1).await;
         }
         Ok(Self { pairs, is_keyed, batches: ranges, starts, batch_of_row })
     }

@@ -8,13 +8,13 @@ use num_bigint::BigInt;
 use super::{PICK_CHARS, digest, keys::encode, search::Needle};
 use crate::{
     Error, Result,
-    protocol::Stage,
-    result::{
-        Column, Filter, HiddenFields, Kind, Pick, Subtype, Table, Test, View, Work, Zone,
+    data::{
+        Column, Kind, Subtype, Zone,
         arrays::{array_at, column_at, effort_of},
         text::{Notation, Printer, Span},
         value::{Reader, Value},
     },
+    result::{Filter, HiddenFields, Pick, Table, Test, View, Work, WorkStage},
 };
 
 /// Keeps the list of matching rows within 512 MB.
@@ -48,13 +48,14 @@ impl Table {
                 let reader = Reader::new(column, &array)?;
                 needle.mark(&reader, &mut printer, &mut keep);
                 let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };
-                work.step(effort / 2, Stage::Filtering, start as usize, whole.row_count()).await;
+                work.step(effort / 2, WorkStage::Filtering, start as usize, whole.row_count())
+                    .await;
             }
             for condition in &mut conditions {
                 let array = self.array(batch, &condition.filter.column, 0..rows)?;
                 condition.apply(&Reader::new(&condition.column, &array)?, &mut printer, &mut keep);
                 let effort = effort_of(&array) / 2;
-                work.step(effort, Stage::Filtering, start as usize, whole.row_count()).await;
+                work.step(effort, WorkStage::Filtering, start as usize, whole.row_count()).await;
             }
             matching.extend((start..).zip(keep).filter(|(_, keep)| *keep).map(|(row, _)| row));
             if matching.len() > MAX_MATCHES {
@@ -70,7 +71,7 @@ impl Table {
 }
 
 /// Finds what is wrong with a view from any one batch, so that no more need be loaded for it.
-pub(crate) fn check_view(view: &View, columns: &[Column], sample: &RecordBatch) -> Result<()> {
+pub fn check_view(view: &View, columns: &[Column], sample: &RecordBatch) -> Result<()> {
     view.sort.iter().try_for_each(|key| column_at(columns, &key.column).map(drop))?;
     Condition::all(view, columns, &HiddenFields::default(), sample).map(drop)
 }
@@ -129,7 +130,7 @@ impl<'a> Condition<'a> {
                     keys.insert(sort_key(&value));
                 }
             }
-            work.step(4 * part.effort, Stage::Filtering, 0, table.row_count()).await;
+            work.step(4 * part.effort, WorkStage::Filtering, 0, table.row_count()).await;
         }
         self.check = Check::SortKeys { null: *null, keys };
         Ok(())

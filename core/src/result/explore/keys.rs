@@ -2,15 +2,11 @@
 
 use crate::{
     Error, Result,
-    protocol::Stage,
-    result::{
-        Work,
-        table::Part,
-        value::{
-            Value,
-            key::{push_bytes, push_integer},
-        },
+    data::value::{
+        Value,
+        key::{push_bytes, push_integer},
     },
+    result::{Work, WorkStage, table::Part},
 };
 
 /// The most that the keys of nested or very wide values may take.
@@ -60,7 +56,7 @@ impl<'a> Keys<'a> {
                 return Err(Error::Invalid(format!("The column is too large to sort. {advice}.")));
             }
             store.push((out, ends));
-            work.step(4 * part.effort, Stage::Sorting, 0, count).await;
+            work.step(4 * part.effort, WorkStage::Sorting, 0, count).await;
         }
         let mut keys = Vec::with_capacity(count);
         for (out, ends) in store {
@@ -97,7 +93,7 @@ async fn read<'a, K: Default>(
     };
     for part in parts {
         read_part(part)?;
-        work.step(part.rows().len(), Stage::Sorting, 0, count).await;
+        work.step(part.rows().len(), WorkStage::Sorting, 0, count).await;
     }
     Some((keys, nulls))
 }

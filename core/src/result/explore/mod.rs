@@ -8,8 +8,9 @@ mod sort;
 
 use std::hash::BuildHasher;
 
-pub(crate) use self::{filter::check_view, sort::check_sortable};
-use super::{Pick, text::Printer, value::Value};
+pub use self::{filter::check_view, sort::check_sortable};
+use super::Pick;
+use crate::data::{text::Printer, value::Value};
 
 /// The most characters of a value that a list shows.
 const PICK_CHARS: usize = 200;

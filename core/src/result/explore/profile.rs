@@ -7,13 +7,13 @@ use arrow_buffer::i256;
 use super::pick;
 use crate::{
     Result,
-    result::{
-        Bin, ColumnPath, Filter, Kind, Pick, Profile, SortKey, Table, Test, ValueCount, ValueList,
-        View, Work, Zone,
+    data::{
+        ColumnPath, Kind, Zone,
         arrays::column_at,
         text::Printer,
         value::{Value, float_ordinal},
     },
+    result::{Bin, Filter, Pick, Profile, SortKey, Table, Test, ValueCount, ValueList, View, Work},
 };
 
 const TOP_VALUES: usize = 10;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use arrow_array::{Array, StringArray};
 use memchr::memmem::Finder;
 
-use crate::result::{
+use crate::data::{
     Kind,
     text::Printer,
     value::{Reader, Value},

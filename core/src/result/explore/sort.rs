@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::keys::Keys;
 use crate::{
     Error, Result,
-    protocol::Stage,
-    result::{SortKey, Table, Work, arrays::column_at},
+    data::arrays::column_at,
+    result::{SortKey, Table, Work, WorkStage},
 };
 
 /// A sort takes up to 40 bytes a row while it runs, so this keeps it under 1 GB.
@@ -24,7 +24,7 @@ const DIGIT_BYTES: usize = 7;
 const MAX_PREFIX: usize = 512;
 
 /// Refuses a sort that might not fit in memory.
-pub(crate) fn check_sortable(rows: u64) -> Result<()> {
+pub fn check_sortable(rows: u64) -> Result<()> {
     if rows <= MAX_ROWS {
         return Ok(());
     }
@@ -67,7 +67,7 @@ impl Table {
             let column = SortColumn { keys, nulls, flip: if *descending { u64::MAX } else { 0 } };
             sorter.next_run = 0;
             while let Some(done) = sorter.refine(&column, work) {
-                work.pause(Stage::Sorting, done as u64, Some(count as u64)).await;
+                work.pause(WorkStage::Sorting, done as u64, Some(count as u64)).await;
             }
         }
         let order = sorter.items.iter().map(|item| item.row).collect();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::result::Kind;
+use crate::data::Kind;
 
 /// A chart of a result. Columns go by their position among its [`leaves`](super::leaves).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl ChartKind {
 
 /// Which chart is wanted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ChartWish {
+pub enum ChartRequest {
     /// Whatever suits the columns.
     #[default]
     Any,

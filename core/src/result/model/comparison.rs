@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ColumnPath, Filter, Test};
-use crate::result::Column;
+use super::{Filter, Test};
+use crate::data::{Column, ColumnPath};
 
 /// Which columns to compare, and how to tell which rows belong together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -180,7 +180,7 @@ impl ColumnReport {
     /// Keeps the differences in which this column changed.
     pub fn filter(&self) -> Filter {
         // A list's text has each name in quotes, so one name is not found within another.
-        containing(1, crate::protocol::to_json(&self.name))
+        containing(1, crate::json::to_json(&self.name))
     }
 }
 

@@ -80,3 +80,16 @@ impl ExportFormat {
         }
     }
 }
+
+/// A finished export.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exported {
+    /// Where it can be fetched, as its [`FileSink`](crate::port::FileSink) said.
+    pub address: String,
+    /// The rows written.
+    pub rows: u64,
+    /// The file's size.
+    pub bytes: u64,
+    /// Sentences to show the user: guarded formulas, renamed columns, the engine's truncation.
+    pub notes: Vec<String>,
+}

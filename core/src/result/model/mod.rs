@@ -5,8 +5,7 @@ mod chart;
 mod comparison;
 mod facts;
 mod formats;
-mod path;
 mod view;
 mod window;
 
-pub use self::{chart::*, comparison::*, facts::*, formats::*, path::*, view::*, window::*};
+pub use self::{chart::*, comparison::*, facts::*, formats::*, view::*, window::*};

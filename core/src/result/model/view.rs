@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ColumnPath;
+use crate::data::ColumnPath;
 
 /// A way to look at a result. The default is the result itself, in UTC.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ pub enum Test {
     /// This value. A bare date on a timestamp column means that whole day. Fits every column.
     Equals(String),
     /// Between the two, both included. `None` is open. Fits where
-    /// [`Column::has_range`](crate::result::Column::has_range).
+    /// [`Column::has_range`](crate::data::Column::has_range).
     #[allow(missing_docs)]
     Range { min: Option<String>, max: Option<String> },
     /// One of these values from a [`ValueList`](super::ValueList). Fits every column.

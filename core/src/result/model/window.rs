@@ -87,7 +87,7 @@ impl Window {
     }
 
     /// Adds the next cell's tint, in a window that has tints.
-    pub(crate) fn push_tint(&mut self, tint: Option<Tint>) {
+    pub fn push_tint(&mut self, tint: Option<Tint>) {
         self.tints.push(tint);
     }
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    result::{Zone, text::Printer, value::Value},
+    data::{Zone, text::Printer, value::Value},
 };
 
 /// NULL is an empty field. In CSV, empty text is `""`.

@@ -14,12 +14,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    calendar::DAY,
-    result::{
+    data::{
         Zone,
         text::Printer,
         value::{Ticks, Value},
     },
+    time::DAY,
 };
 
 /// A sheet has 1,048,576 rows, and the header takes one.

@@ -3,7 +3,7 @@
 use super::{Encoder, Slice};
 use crate::{
     Result,
-    result::{Zone, text::Printer},
+    data::{Zone, text::Printer},
 };
 
 pub(super) struct JsonRows {

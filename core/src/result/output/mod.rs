@@ -14,11 +14,12 @@ use futures::{Stream, TryStreamExt};
 
 pub use self::clipboard::copy;
 use self::{delimited::Delimited, excel::Excel, json::JsonRows, parquet::Parquet};
-use super::{Column, ExportFormat, Work, Zone, arrays::effort_of, unique_names, value::Reader};
+use super::{ExportFormat, Work};
 use crate::{
     Error, Result,
+    data::{Column, Zone, arrays::effort_of, unique_names, value::Reader},
     port::Files,
-    protocol::{Exported, Stage},
+    result::{Exported, WorkStage},
 };
 
 /// How much is encoded between two looks at whether to pause, as `Work` counts it.
@@ -64,7 +65,7 @@ async fn feed(
     let (mut batches, mut done) = (pin!(batches), 0);
     while let Some(whole) = batches.try_next().await? {
         // Batches may come slowly, so progress cannot wait for effort to add up.
-        work.pause(Stage::Writing, done, total).await;
+        work.pause(WorkStage::Writing, done, total).await;
         if whole.num_columns() != columns.len() {
             return Err(Error::Invalid("The rows do not match their columns.".into()));
         }
@@ -80,7 +81,7 @@ async fn feed(
             write(&slice).await?;
             done += slice.rows().len() as u64;
             if work.spend(2 * row_effort * slice.rows().len()) {
-                work.pause(Stage::Writing, done, total).await;
+                work.pause(WorkStage::Writing, done, total).await;
             }
         }
     }

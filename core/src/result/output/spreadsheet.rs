@@ -1,6 +1,6 @@
 //! What a spreadsheet does to a value, and so what must be kept from it.
 
-use crate::result::value::Value;
+use crate::data::value::Value;
 
 /// A spreadsheet rounds a number to this many digits.
 pub(super) const DIGITS: usize = 15;

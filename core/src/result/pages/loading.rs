@@ -26,7 +26,7 @@ impl Results {
     }
 
     /// `rows` in order. `keep` tells whether a window that has just come stays in memory.
-    pub(crate) fn stream_rows<'a>(
+    pub fn stream_rows<'a>(
         &'a self,
         rows: Range<u64>,
         keep: impl Fn() -> bool + 'a,
@@ -52,7 +52,7 @@ impl Results {
             stream::try_unfold(first, next).boxed_local()
         } else {
             let windows = stream::iter(self.windows(rows.clone()));
-            windows.map(read).buffered(self.0.source.parallel).boxed_local()
+            windows.map(read).buffered(self.parallel()).boxed_local()
         };
         windows.map_ok(move |(start, batch)| {
             let part = overlap(&rows, start, &batch);
@@ -61,11 +61,7 @@ impl Results {
     }
 
     /// Loads `rows` up to the first failure, asking `admit` before each request.
-    pub(crate) async fn load_while(
-        &self,
-        rows: Range<u64>,
-        admit: impl Fn() -> bool,
-    ) -> Result<()> {
+    pub async fn load_while(&self, rows: Range<u64>, admit: impl Fn() -> bool) -> Result<()> {
         if self.0.in_order_only {
             loop {
                 let Progress { total_rows, known_rows, .. } = self.progress();
@@ -77,11 +73,11 @@ impl Results {
         }
         let windows = self.missing(rows).take_while(|_| admit());
         let load = async |start| self.window(start, || true).await.map(drop);
-        stream::iter(windows).map(Ok).try_for_each_concurrent(self.0.source.parallel, load).await
+        stream::iter(windows).map(Ok).try_for_each_concurrent(self.parallel(), load).await
     }
 
     /// Like `load_while`, but windows that have failed are left so, and stop no others.
-    pub(crate) async fn fetch_while(&self, rows: Range<u64>, admit: impl Fn() -> bool) {
+    pub async fn fetch_while(&self, rows: Range<u64>, admit: impl Fn() -> bool) {
         if self.0.in_order_only {
             _ = self.load_while(rows, || self.progress().failure.is_none() && admit()).await;
             return;
@@ -89,12 +85,12 @@ impl Results {
         let untried = |start: &u64| !self.0.state.borrow().failed.contains_key(start);
         let windows = self.missing(rows).filter(untried).take_while(|_| admit());
         let load = async |start| _ = self.window(start, || true).await;
-        stream::iter(windows).for_each_concurrent(self.0.source.parallel, load).await;
+        stream::iter(windows).for_each_concurrent(self.parallel(), load).await;
     }
 
     /// Finishes a request that all its callers gave up. Rows that come only once cannot be
     /// abandoned, and until they have come they may hold up the engine's other work.
-    pub(crate) async fn settle(&self) {
+    pub async fn settle(&self) {
         let unfinished = self.0.state.borrow().fetching.keys().next().copied();
         if let Some(start) = unfinished.filter(|_| self.0.in_order_only && !self.is_loading()) {
             _ = self.window(start, || true).await;
@@ -119,7 +115,8 @@ impl Results {
                 return Err(error.clone());
             }
             let known_total = state.total_rows.filter(|_| !self.0.in_order_only);
-            let fetch = || self.0.source.clone().fetch(start, known_total).boxed_local().shared();
+            let pager = self.0.pager.clone().ok_or_else(passed_on)?;
+            let fetch = || pager.fetch(start, known_total).boxed_local().shared();
             state.fetching.entry(start).or_insert_with(fetch).clone()
         };
         let interest = Interest::new(&self.0, fetch);

@@ -1,6 +1,7 @@
-//! A job's rows, fetched as they are needed.
+//! A result's rows, fetched as they are needed.
 
 mod loading;
+mod pager;
 
 use std::{
     cell::{Cell, RefCell},
@@ -13,24 +14,26 @@ use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
 use futures::future::{LocalBoxFuture, Shared};
 
-use super::{Column, Table, arrays::memory_of, source::Source};
+use self::pager::Pager;
+use super::{Page, RowSource, Table};
 use crate::{
     Error, Result,
-    engine::Page,
-    job::{Client, JobHandle},
-    race::Signal,
+    data::{Column, arrays::memory_of},
+    sync::Signal,
 };
 
-/// The rows of a job that has succeeded. Clones share what is loaded.
+/// The rows of a job that has succeeded, of any other [`RowSource`], or in memory. Clones share what is loaded.
 #[derive(Clone)]
 pub struct Results(Rc<Inner>);
 
 struct Inner {
-    source: Rc<Source>,
+    /// Absent if all rows were in memory from the start.
+    pager: Option<Rc<Pager>>,
+    columns: Rc<[Column]>,
     schema: SchemaRef,
-    cap: Option<String>,
+    truncation: Option<String>,
     /// The first page's row count. Where the total was known from it, windows of
-    /// `source.window_rows` follow, which can be fetched in any order.
+    /// `Pager::window_rows` follow, which can be fetched in any order.
     first_rows: u64,
     in_order_only: bool,
     state: RefCell<State>,
@@ -71,7 +74,7 @@ pub struct Progress {
     /// Why the first window that failed did so.
     pub failure: Option<Error>,
     /// Says that the engine cut, or may have cut, the result short.
-    pub cap: Option<String>,
+    pub truncation: Option<String>,
 }
 
 /// What there is of one row.
@@ -87,37 +90,44 @@ pub enum Lookup {
 }
 
 impl Results {
-    pub(crate) async fn open(
-        client: Client,
-        handle: JobHandle,
-        first: Option<Page>,
-    ) -> Result<Self> {
-        let (source, first) = Source::open(client, handle, first).await?;
+    /// The rows of `source`, once its `first` page is there. That is fetched unless it is given.
+    pub async fn open(source: impl RowSource + 'static, first: Option<Page>) -> Result<Self> {
+        let (pager, first) = Pager::open(Box::new(source), first).await?;
         let mut state = State::default();
         state.arrived(0, &first);
         state.keep(0, &first.rows);
         Ok(Self(Rc::new(Inner {
-            source: Rc::new(source),
+            pager: Some(Rc::new(pager)),
             schema: first.rows.schema(),
-            cap: first.cap.clone(),
             first_rows: first.rows.num_rows() as u64,
             in_order_only: first.total_rows.is_none(),
+            columns: first.columns,
+            truncation: first.truncation,
             state: RefCell::new(state),
             waiting: Cell::new(0),
             changed: Signal::default(),
         })))
     }
 
-    /// Rows that were worked out from these, as a result that is whole from the start.
-    pub(crate) fn derive(&self, table: &Table, cap: Option<String>) -> Self {
-        let rows = table.row_count() as u64;
-        let mut state = State { total_rows: Some(rows), frontier: rows, ..State::default() };
-        table.whole_batches().for_each(|(start, batch)| state.keep(start.into(), batch));
-        let first = table.whole_batches().next();
+    /// Rows that are all in memory. `truncation` says what they leave out, if anything.
+    pub fn in_memory(
+        columns: Rc<[Column]>,
+        batches: impl IntoIterator<Item = RecordBatch>,
+        truncation: Option<String>,
+    ) -> Self {
+        let mut state = State::default();
+        let mut schema = None;
+        for batch in batches {
+            schema.get_or_insert_with(|| batch.schema());
+            state.keep(state.loaded_rows, &batch);
+        }
+        state.total_rows = Some(state.loaded_rows);
+        state.frontier = state.loaded_rows;
         Self(Rc::new(Inner {
-            source: Rc::new(self.0.source.derive(table.columns().into())),
-            schema: first.map_or_else(|| Schema::empty().into(), |(_, batch)| batch.schema()),
-            cap,
+            pager: None,
+            columns,
+            schema: schema.unwrap_or_else(|| Schema::empty().into()),
+            truncation,
             first_rows: 0,
             // None of them could be fetched again.
             in_order_only: true,
@@ -127,9 +137,15 @@ impl Results {
         }))
     }
 
+    /// The rows of a table, without its view.
+    pub fn from_table(table: &Table, truncation: Option<String>) -> Self {
+        let batches = table.whole_batches().map(|(_, batch)| batch.clone());
+        Self::in_memory(table.columns().into(), batches, truncation)
+    }
+
     /// The columns. There are none if the statement returns no table.
     pub fn columns(&self) -> &Rc<[Column]> {
-        &self.0.source.columns
+        &self.0.columns
     }
 
     /// The Arrow schema of every batch, also when there are no rows.
@@ -147,7 +163,7 @@ impl Results {
             bytes: state.bytes,
             answers: state.answers,
             failure: state.failed.values().next().cloned(),
-            cap: self.0.cap.clone(),
+            truncation: self.0.truncation.clone(),
         }
     }
 
@@ -158,7 +174,7 @@ impl Results {
 
     /// Ends with the row count once it is known, or with why rows that come in order stopped. It
     /// keeps no rows alive: `None` if the results are dropped first.
-    pub(crate) fn end(&self) -> impl Future<Output = Option<Result<u64>>> + use<> {
+    pub fn end(&self) -> impl Future<Output = Option<Result<u64>>> + use<> {
         let weak = Rc::downgrade(&self.0);
         async move {
             loop {
@@ -191,21 +207,13 @@ impl Results {
     }
 
     /// Whether some rows are on their way.
-    pub(crate) fn is_loading(&self) -> bool {
+    pub fn is_loading(&self) -> bool {
         self.0.waiting.get() > 0
     }
 
     /// Whether the engine gives each row only once, so that what is not kept is lost.
-    pub(crate) fn comes_once(&self) -> bool {
+    pub fn comes_once(&self) -> bool {
         self.0.in_order_only
-    }
-
-    pub(crate) fn handle(&self) -> &JobHandle {
-        &self.0.source.handle
-    }
-
-    pub(crate) fn client(&self) -> &Client {
-        &self.0.source.client
     }
 
     /// Every row, to sort, filter and profile, once all are [loaded](Self::load).
@@ -217,14 +225,14 @@ impl Results {
     }
 
     /// The batches in memory that hold some of `rows`, and where in each those are.
-    pub(crate) fn loaded(&self, rows: Range<u64>) -> Vec<(RecordBatch, Range<usize>)> {
+    pub fn loaded(&self, rows: Range<u64>) -> Vec<(RecordBatch, Range<usize>)> {
         let state = self.0.state.borrow();
         let parts = state.loaded.range(..rows.end).map(|(start, b)| (b, overlap(&rows, *start, b)));
         parts.filter(|(_, part)| !part.is_empty()).map(|(b, part)| (b.clone(), part)).collect()
     }
 
     /// Drops the window that is farthest from `rows`, if there is one that can be fetched again.
-    pub(crate) fn shed(&self, rows: &Range<u64>) -> bool {
+    pub fn shed(&self, rows: &Range<u64>) -> bool {
         let state = &mut *self.0.state.borrow_mut();
         // The first page is of another size than a window, so it stays.
         let mut windows = state.loaded.range(1..).filter(|_| !self.0.in_order_only);
@@ -240,14 +248,14 @@ impl Results {
     }
 
     /// Makes the windows that failed count as absent again.
-    pub(crate) fn forget_failures(&self) {
+    pub fn forget_failures(&self) {
         self.0.state.borrow_mut().failed.retain(|_, error| self.is_final(error));
         self.0.changed.raise();
     }
 
     /// Whether the rows have ended for good, so that asking again would only hide the reason.
     fn is_final(&self, error: &Error) -> bool {
-        self.0.in_order_only && !error.is_passing()
+        self.0.in_order_only && !error.is_transient()
     }
 
     /// The first rows of the windows that `rows` touches.
@@ -259,16 +267,20 @@ impl Results {
         })
     }
 
+    fn window_rows(&self) -> u64 {
+        self.0.pager.as_ref().map_or(1, |pager| pager.window_rows)
+    }
+
+    fn parallel(&self) -> usize {
+        self.0.pager.as_ref().map_or(1, |pager| pager.parallel)
+    }
+
     fn window_at(&self, row: u64) -> u64 {
-        row.checked_sub(self.0.first_rows).map_or(0, |past| row - past % self.0.source.window_rows)
+        row.checked_sub(self.0.first_rows).map_or(0, |past| row - past % self.window_rows())
     }
 
     fn window_end(&self, start: u64) -> u64 {
-        if start < self.0.first_rows {
-            self.0.first_rows
-        } else {
-            start + self.0.source.window_rows
-        }
+        if start < self.0.first_rows { self.0.first_rows } else { start + self.window_rows() }
     }
 }
 

@@ -9,12 +9,16 @@ use num_bigint::BigInt;
 
 pub(super) use self::sum::Sum;
 use self::sum::big_integer;
-use super::{
-    Column, Subtype, Summary, Work, Zone,
-    text::Printer,
-    value::{Reader, Value},
+use super::{Summary, Work};
+use crate::{
+    Result,
+    data::{
+        Column, Subtype, Zone,
+        text::Printer,
+        value::{Reader, Value},
+    },
+    result::WorkStage,
 };
-use crate::{Result, protocol::Stage};
 
 const EXTREME_CHARS: usize = 100;
 
@@ -33,7 +37,7 @@ pub async fn summarize(
     let mut summary = Summary { complete: true, ..Summary::default() };
     let (mut batches, mut rows) = (std::pin::pin!(batches), 0);
     while let Some(batch) = batches.try_next().await? {
-        work.pause(Stage::Reading, rows, total).await;
+        work.pause(WorkStage::Reading, rows, total).await;
         for (position, (column, array)) in columns.iter().zip(batch.columns()).enumerate() {
             let values = (array.len() - array.logical_null_count()) as u64;
             summary.cells += array.len() as u64;
@@ -48,7 +52,7 @@ pub async fn summarize(
                 );
             }
             if work.spend(array.len() + 1) {
-                work.pause(Stage::Reading, rows, total).await;
+                work.pause(WorkStage::Reading, rows, total).await;
             }
         }
         rows += batch.num_rows() as u64;

@@ -6,7 +6,7 @@ use arrow_buffer::i256;
 use foldhash::HashMap;
 use num_bigint::BigInt;
 
-use crate::result::{
+use crate::data::{
     Subtype,
     text::Printer,
     value::{Exact, Value},

@@ -1,14 +1,12 @@
 //! Which words are surely keywords. Many keywords are good names too, and a name's case shows in
 //! a result's header and tells BigQuery's tables apart.
 
-use crate::{
-    engine::Dialect,
-    sql::{
-        lexer::{Token, TokenKind},
-        reserved::is_reserved,
-        scope::BEFORE_A_TABLE,
-        words::is_structural,
-    },
+use crate::sql::Dialect;
+use crate::sql::{
+    lexer::{Token, TokenKind},
+    reserved::is_reserved,
+    scope::BEFORE_A_TABLE,
+    words::is_structural,
 };
 
 /// What can follow the name of an output column.

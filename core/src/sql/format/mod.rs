@@ -13,10 +13,11 @@ use std::ops::Range;
 pub use self::selection::selection_after_format;
 use self::table_names::bare_table_names;
 use super::{
+    Dialect,
     lexer::{Token, TokenKind, tokens},
     statements,
 };
-use crate::{Result, engine::Dialect};
+use crate::Result;
 
 /// A text after formatting.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use super::solid_tokens;
-use crate::{
-    engine::Dialect,
-    sql::{
-        Statement,
-        lexer::Token,
-        split::{index_at, index_from},
-        statements,
-    },
+use super::{Dialect, solid_tokens};
+use crate::sql::{
+    Statement,
+    lexer::Token,
+    split::{index_at, index_from},
+    statements,
 };
 
 /// The bytes of `new`, which is `old` formatted, that mean what `selection` meant: the same text is

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use crate::{
-    engine::Dialect,
-    sql::{
-        lexer::{Token, TokenKind},
-        scope::BEFORE_A_TABLE,
-        words::is_structural,
-    },
+use crate::sql::Dialect;
+use crate::sql::{
+    lexer::{Token, TokenKind},
+    scope::BEFORE_A_TABLE,
+    words::is_structural,
 };
 
 const SEPARATORS: &[&str] = &[".", "-", "*", ":"];

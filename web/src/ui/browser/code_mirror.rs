@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use futures::{FutureExt, future::LocalBoxFuture};
-use jobdeck_core::{Error, Result, engine::Dialect, protocol::Completions, sql};
+use jobdeck_core::{
+    Error, Result,
+    sql::{self, Dialect},
+};
+use jobdeck_workbench::protocol::Completions;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;

@@ -8,16 +8,16 @@ use web_sys::File;
 
 /// How long a value is kept.
 #[derive(Clone, Copy)]
-pub enum Shelf {
+pub enum Collection {
     /// Until the browser tab closes.
-    Session,
+    AuthSession,
     Lasting,
 }
 
-impl Shelf {
+impl Collection {
     fn storage(self) -> Option<web_sys::Storage> {
         match self {
-            Self::Session => window().session_storage().ok()?,
+            Self::AuthSession => window().session_storage().ok()?,
             Self::Lasting => window().local_storage().ok()?,
         }
     }

@@ -3,8 +3,10 @@
 use icondata_core::Icon as IconData;
 use jobdeck_core::{
     catalog::{Action, EntryKind, Path, Purpose},
-    protocol::{EditorTab, ListActions, PinProject, RefreshCatalog, SetBillingProject},
     sql::quote_path,
+};
+use jobdeck_workbench::protocol::{
+    EditorTab, ListActions, PinProject, RefreshCatalog, SetBillingProject,
 };
 use leptos::prelude::*;
 

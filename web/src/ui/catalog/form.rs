@@ -4,8 +4,8 @@ use jobdeck_core::{
     Error, Result,
     catalog::{Action, Answers, Control, Form, Plan, Purpose},
     job::JobSpec,
-    protocol::{ApplyForm, EditorTab, GetForm, PlanForm},
 };
+use jobdeck_workbench::protocol::{ApplyForm, EditorTab, GetForm, PlanForm};
 use leptos::prelude::*;
 
 use super::inputs::{field, shown_answers};

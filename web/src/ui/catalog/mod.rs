@@ -9,11 +9,8 @@ mod row;
 mod toolbar;
 mod tree;
 
-use jobdeck_core::{
-    catalog::{Outline, TreeWindow},
-    job::Problem,
-    protocol::RefreshCatalog,
-};
+use jobdeck_core::job::Problem;
+use jobdeck_workbench::protocol::{Outline, RefreshCatalog, TreeWindow};
 use leptos::{html::Div, prelude::*};
 
 use self::{commands::Commands, tree::Tree};
@@ -114,7 +111,7 @@ impl Browsing {
         self.window.read().as_ref().map(read).unwrap_or_default()
     }
 
-    fn row(self, index: u32) -> Option<jobdeck_core::catalog::TreeRow> {
+    fn row(self, index: u32) -> Option<jobdeck_workbench::protocol::TreeRow> {
         self.figure(|window| window.rows.get(index.checked_sub(window.first)? as usize).cloned())
     }
 }

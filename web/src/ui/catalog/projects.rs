@@ -1,10 +1,7 @@
 //! Choosing the project that pays, and pinning others.
 
-use jobdeck_core::{
-    Error,
-    catalog::Entry,
-    protocol::{Call, ListChildren, PinProject, SetBillingProject},
-};
+use jobdeck_core::{Error, catalog::Entry};
+use jobdeck_workbench::protocol::{Call, ListChildren, PinProject, SetBillingProject};
 use leptos::prelude::*;
 
 use crate::ui::{

@@ -1,7 +1,8 @@
 //! One row of the tree.
 
 use icondata_core::Icon as IconData;
-use jobdeck_core::catalog::{EntryKind, TreeRow};
+use jobdeck_core::catalog::EntryKind;
+use jobdeck_workbench::protocol::TreeRow;
 use leptos::{attr::custom::custom_attribute, prelude::*};
 use web_sys::MouseEvent;
 

@@ -1,9 +1,7 @@
 //! The tree, which draws only the rows in view and asks the worker for those.
 
-use jobdeck_core::{
-    catalog::{EntryKind, Path, TreeRow, TreeWindow},
-    protocol::GetTree,
-};
+use jobdeck_core::catalog::{EntryKind, Path};
+use jobdeck_workbench::protocol::{GetTree, TreeRow, TreeWindow};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 

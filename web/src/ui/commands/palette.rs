@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use icondata_core::Icon as IconData;
-use jobdeck_core::protocol::FindTables;
+use jobdeck_workbench::protocol::FindTables;
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 

@@ -4,7 +4,9 @@ use futures::{FutureExt, channel::oneshot};
 use jobdeck_core::{
     Error, Result,
     connection::{Auth, Connection, Credential},
-    protocol::{EditorTab, RemoveConnection, SaveConnection, Source, TestConnection},
+};
+use jobdeck_workbench::protocol::{
+    DefinedBy, EditorTab, RemoveConnection, SaveConnection, TestConnection,
 };
 use leptos::{html, prelude::*};
 
@@ -35,8 +37,8 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         Subject::Existing(name) => (untrack(|| app.connections.find(&name)), name),
         Subject::New(name) => (None, name),
     };
-    let source = existing.as_ref().map_or(Source::User, |info| info.source);
-    if source == Source::BuiltIn {
+    let source = existing.as_ref().map_or(DefinedBy::User, |info| info.defined_by);
+    if source == DefinedBy::BuiltIn {
         let text = "This database runs inside your browser, and has no settings.";
         return view! {
             <div class="stack">
@@ -154,7 +156,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         }
     });
 
-    let is_own = source == Source::User;
+    let is_own = source == DefinedBy::User;
     let from_site =
         "This connection comes from the site’s config.json, so it cannot be changed here.";
     let typed_for = move || Some((draft.engine.get(), auth_title(draft.auth.get())));

@@ -6,7 +6,7 @@ mod form;
 mod google;
 mod sign_in;
 
-use jobdeck_core::protocol::{ConnectionInfo, Source};
+use jobdeck_workbench::protocol::{ConnectionInfo, DefinedBy};
 use leptos::prelude::*;
 
 use self::form::ConnectionForm;
@@ -62,7 +62,7 @@ impl Editing {
 pub fn manage_connections(app: App, new_name: Option<String>) {
     app.overlays.dialog(move |close| {
         let current = app.tabs.connection.get_untracked();
-        let is_editable = |info: ConnectionInfo| info.source == Source::User;
+        let is_editable = |info: ConnectionInfo| info.defined_by == DefinedBy::User;
         let subject = match untrack(|| app.connections.find(&current)).is_some_and(is_editable) {
             true if new_name.is_none() => Subject::Existing(current),
             _ => Subject::New(new_name.clone().unwrap_or_default()),

@@ -6,8 +6,8 @@ use jobdeck_core::{
     Error,
     connection::{Auth, Connection},
     job::Phase,
-    protocol::ConnectionInfo,
 };
+use jobdeck_workbench::protocol::ConnectionInfo;
 use leptos::prelude::*;
 
 use super::credentials::{Credentials, USER};
@@ -113,7 +113,7 @@ fn SignInDialog(
 fn waiting_jobs(app: App) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::new();
     let jobs = app.jobs.unfinished.read();
-    for job in jobs.iter().filter(|job| job.hold == Some(Error::SignInNeeded)) {
+    for job in jobs.iter().filter(|job| job.blocked_by == Some(Error::SignInNeeded)) {
         *counts.entry(job.connection.clone()).or_default() += 1;
     }
     counts

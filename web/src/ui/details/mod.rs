@@ -3,11 +3,8 @@
 mod account;
 mod overview;
 
-use jobdeck_core::{
-    Error,
-    job::{JobDetails, JobKey},
-    protocol::Describe,
-};
+use jobdeck_core::{Error, job::JobDetails};
+use jobdeck_workbench::{id::JobKey, protocol::Describe};
 use leptos::prelude::*;
 
 use super::{
@@ -99,7 +96,7 @@ fn describe(
 ) -> (RwSignal<Option<JobDetails>>, RwSignal<Option<Error>>) {
     let (details, problem) = (RwSignal::new(None), RwSignal::new(None));
     let moment = Memo::new(move |_| {
-        let job = job.get().filter(|job| job.handle.is_some() && job.hold.is_none())?;
+        let job = job.get().filter(|job| job.handle().is_some() && job.blocked_by.is_none())?;
         let signed_out = app.connections.needs_sign_in(&job.connection);
         Some((job.state().phase(), job.state().has_ended(), signed_out))
     });

@@ -1,8 +1,7 @@
 //! A job's figures, problems and timeline.
 
-use jobdeck_core::job::{
-    CostGuard, JobDetails, JobRecord, JobState, Outcome, Phase, Problem, StateChange,
-};
+use jobdeck_core::job::{CostGuard, JobDetails, JobState, Outcome, Phase, Problem};
+use jobdeck_workbench::record::{JobRecord, StateChange};
 use leptos::prelude::*;
 
 use super::section;
@@ -63,7 +62,7 @@ fn figures(
             ours.$name.as_ref().or(theirs.and_then(|stats| stats.$name.as_ref())).cloned()
         };
     }
-    let handle = job.handle.clone().unwrap_or_default();
+    let handle = job.handle().cloned().unwrap_or_default();
     let billed = figure!(bytes_billed).map(|bytes| match guard {
         Some(guard) => {
             format!("{} · {}", format::bytes(bytes), format::price(guard.cost(bytes).usd))

@@ -34,7 +34,7 @@ impl Fault {
         origin: usize,
     ) -> Option<Self> {
         let engine = app.connections.capabilities(connection);
-        let bytes = sql::locate(spec, engine, problem.position?)?;
+        let bytes = jobdeck_core::job::locate(spec, engine, problem.position?)?;
         let bytes = app.tabs.active(|tab| {
             sql::follow(&spec.sql, bytes, &tab.content.sql, origin, engine.dialect)
         })?;

@@ -3,8 +3,8 @@
 use jobdeck_core::{
     Error, Result,
     job::{Accuracy, Cost},
-    protocol,
 };
+use jobdeck_workbench::protocol;
 use leptos::prelude::*;
 
 use super::run::{Extent, can_run, missing_parameter, submission};

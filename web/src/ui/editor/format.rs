@@ -7,8 +7,7 @@ use std::ops::Range;
 
 use jobdeck_core::{
     Result,
-    engine::Dialect,
-    sql::{self, Formatted},
+    sql::{self, Dialect, Formatted},
 };
 use leptos::prelude::*;
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use jobdeck_core::{
-    job::{JobKey, JobSpec, Phase},
-    protocol::EditorTab,
+    job::{JobSpec, Phase},
     sql,
 };
+use jobdeck_workbench::{id::JobKey, protocol::EditorTab};
 use leptos::prelude::*;
 
 use super::parameters::ask_for_value;

@@ -1,6 +1,7 @@
 //! A tab's text to and from files, and as a link.
 
-use jobdeck_core::{Error, Result, connection::Link, protocol::EditorTab};
+use jobdeck_core::{Error, Result, connection::Link};
+use jobdeck_workbench::protocol::EditorTab;
 use leptos::prelude::*;
 use web_sys::File;
 

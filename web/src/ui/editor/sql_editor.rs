@@ -1,16 +1,14 @@
 //! A CodeMirror editor as a component.
 
 use futures::FutureExt;
-use jobdeck_core::{
-    engine::Dialect,
-    protocol::{Complete, DescribeName, Place},
-};
+use jobdeck_core::sql::Dialect;
+use jobdeck_workbench::protocol::{Complete, DescribeName, Place};
 use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
     browser::code_mirror::{Advice, CodeMirror, Question},
     kit::watch,
-    state::{App, Desk, app},
+    state::{App, EditorState, app},
 };
 
 /// What an editor shows.
@@ -30,7 +28,7 @@ pub fn SqlEditor(
     on_edit: Callback<Document>,
     /// Makes it the editor of the active tab, with completion from that tab's catalog.
     #[prop(optional)]
-    desk: Option<Desk>,
+    desk: Option<EditorState>,
     /// The editor takes the focus when it appears, and whenever this is notified.
     #[prop(optional)]
     focus: Option<Trigger>,

@@ -1,6 +1,6 @@
 //! Adding, closing, reopening, renaming and reordering editor tabs.
 
-use jobdeck_core::protocol::EditorTab;
+use jobdeck_workbench::protocol::EditorTab;
 use leptos::prelude::*;
 
 use crate::ui::{

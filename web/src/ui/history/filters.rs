@@ -1,6 +1,7 @@
 //! The search box of the history, and its filters.
 
-use jobdeck_core::{job::Phase, protocol::HistoryFilter};
+use jobdeck_core::job::Phase;
+use jobdeck_workbench::protocol::HistoryFilter;
 use leptos::{html::Div, prelude::*};
 
 use crate::ui::{

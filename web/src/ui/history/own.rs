@@ -1,9 +1,9 @@
 //! The jobs that this browser has submitted or opened.
 
 use futures::{StreamExt, channel::mpsc};
-use jobdeck_core::{
-    Result,
-    job::JobKey,
+use jobdeck_core::Result;
+use jobdeck_workbench::{
+    id::JobKey,
     protocol::{
         DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, RestoreJobs,
         SearchHistory,

@@ -1,10 +1,7 @@
 //! The server's own list of jobs, and opening one by its id.
 
-use jobdeck_core::{
-    Error,
-    job::ServerJob,
-    protocol::{ListServerJobs, OpenJob},
-};
+use jobdeck_core::{Error, job::ServerJob};
+use jobdeck_workbench::protocol::{ListServerJobs, OpenJob};
 use leptos::prelude::*;
 
 use super::list::{JobList, Row};
@@ -20,7 +17,7 @@ use crate::ui::{
 #[component]
 pub fn ServerList() -> impl IntoView {
     let app = app();
-    let options = Memo::new(move |_| app.connections.options(|info| info.capabilities.resumable));
+    let options = Memo::new(move |_| app.connections.options(|info| info.capabilities.finds_jobs));
     let picked = RwSignal::new(app.tabs.connection.get_untracked());
     let connection = Memo::new(move |_| {
         let options = options.read();

@@ -1,6 +1,7 @@
 //! The jobs that have not ended, kept in sight whatever the lists above show.
 
-use jobdeck_core::{Error, Millis, job::JobKey};
+use jobdeck_core::{Error, Millis};
+use jobdeck_workbench::id::JobKey;
 use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
@@ -48,7 +49,7 @@ fn row(key: JobKey) -> impl IntoView {
     let phase = Memo::new(move |_| Some(job.get()?.state().phase()));
     let show = move || job.get_untracked().into_iter().for_each(|job| app.show_job((*job).clone()));
     let remark = move || {
-        job.get().map(|job| match job.hold {
+        job.get().map(|job| match job.blocked_by {
             Some(Error::SignInNeeded) => "needs sign-in".into(),
             Some(_) => "held up".into(),
             None => {

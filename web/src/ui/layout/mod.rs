@@ -76,10 +76,10 @@ pub fn Frame() -> impl IntoView {
                     <section
                         class="pane output"
                         aria-label="Output"
-                        style=size(Edge::Bottom)
-                        hidden=move || !is_open(Edge::Bottom)()
+                        style=size(Edge::XAxis)
+                        hidden=move || !is_open(Edge::XAxis)()
                     >
-                        <Splitter edge=Edge::Bottom />
+                        <Splitter edge=Edge::XAxis />
                         <EntryPage />
                         <Output />
                     </section>

@@ -48,7 +48,7 @@ pub fn TopBar() -> impl IntoView {
             />
             <span class="rule" />
             {toggle(Edge::Left, icons::LuPanelLeft)}
-            {toggle(Edge::Bottom, icons::LuPanelBottom)}
+            {toggle(Edge::XAxis, icons::LuPanelBottom)}
             {toggle(Edge::Right, icons::LuPanelRight)}
             <span class="rule" />
             <MenuButton label="Theme" icon=icons::LuSunMoon icon_only=true>

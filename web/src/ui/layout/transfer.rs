@@ -1,6 +1,6 @@
 //! The workspace to a file and back.
 
-use jobdeck_core::protocol::{ExportWorkspace, ImportWorkspace, Imported};
+use jobdeck_workbench::protocol::{ExportWorkspace, ImportWorkspace, Imported};
 use web_sys::File;
 
 use crate::ui::{

@@ -1,6 +1,6 @@
 //! A file's first rows, under their columns' names and types.
 
-use jobdeck_core::import::{ColumnType, FileOptions, Preview, PreviewColumn};
+use jobdeck_workbench::import::{ColumnType, FileOptions, Preview, PreviewColumn};
 use leptos::prelude::*;
 
 use crate::ui::kit::{aria, format, when};

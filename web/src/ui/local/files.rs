@@ -2,9 +2,11 @@
 
 use std::{cell::RefCell, collections::BTreeSet};
 
-use jobdeck_core::{
-    job::{JobKey, JobRecord, Phase},
+use jobdeck_core::job::Phase;
+use jobdeck_workbench::{
+    id::JobKey,
     protocol::{Download, DownloadJobFiles, Event},
+    record::JobRecord,
 };
 use leptos::prelude::*;
 

@@ -1,9 +1,8 @@
 //! The dialog that previews a file and imports it.
 
-use jobdeck_core::{
-    Error,
-    import::{FileOptions, Preview, Source, check_size, suggest_name},
-    port::FileRef,
+use jobdeck_core::{Error, port::FileRef};
+use jobdeck_workbench::{
+    import::{FileOptions, LoadSource, Preview, check_size, suggest_name},
     protocol::PreviewFile,
 };
 use leptos::prelude::*;
@@ -69,7 +68,7 @@ fn Import(
             None if is_blocked => {
                 Err(Error::Invalid("Correct the settings, or leave the bad rows out.".into()))
             }
-            None => target.load(Source::File(file.get_value(), options)),
+            None => target.load(LoadSource::File(file.get_value(), options)),
         };
         drop(shown);
         match load {

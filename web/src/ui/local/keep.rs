@@ -1,9 +1,9 @@
 //! Keeping a result as a Local table, and refreshing one that was kept.
 
-use jobdeck_core::{
-    Error, Result,
-    import::{Load, Origin, Preview, Source, suggest_name},
-    job::JobKey,
+use jobdeck_core::{Error, Result};
+use jobdeck_workbench::{
+    id::ResultId,
+    import::{Load, LoadSource, Origin, Preview, suggest_name},
     protocol::{PreviewKeep, Writes},
 };
 use leptos::prelude::*;
@@ -18,38 +18,32 @@ use crate::ui::{
     state::{App, app},
 };
 
-/// Keeps the result of `job`. Nothing is drawn outside the workbench.
+/// Keeps a result. Nothing is drawn outside the workbench.
 #[component]
-pub fn KeepButton(job: JobKey) -> impl IntoView {
+pub fn KeepButton(result: ResultId) -> impl IntoView {
     const NAME: &str = "Keep as local table";
     use_context::<App>().map(|app| {
-        let job = StoredValue::new(job);
+        let result = StoredValue::new(result);
         let keep = move |_| {
             let title = app.tabs.active(|tab| tab.content.title.replace('.', " "));
-            open(app, job.get_value(), suggest_name(&title));
+            open(app, result.get_value(), suggest_name(&title));
         };
-        // A load or a preview shows only the first rows of a table.
-        let is_query = move || {
-            app.jobs.get(&job.read_value()).flatten().is_some_and(|job| !job.spec.sql.is_empty())
-        };
-        when(is_query, move || {
-            view! {
-                <button type="button" class="button quiet" title=NAME aria-label=NAME on:click=keep>
-                    <Icon icon=icons::LuDatabaseZap />
-                    "Keep"
-                </button>
-            }
-        })
+        view! {
+            <button type="button" class="button quiet" title=NAME aria-label=NAME on:click=keep>
+                <Icon icon=icons::LuDatabaseZap />
+                "Keep"
+            </button>
+        }
     })
 }
 
-pub fn open(app: App, job: JobKey, table: String) {
+pub fn open(app: App, result: ResultId, table: String) {
     app.overlays.dialog(move |close| {
-        let (target, job) = (Target::new(app, table.clone()), job.clone());
+        let (target, result) = (Target::new(app, table.clone()), result.clone());
         let (preview, refusal) = (RwSignal::new(None::<Result<Preview>>), RwSignal::new(None::<Error>));
-        let reply = app.backend.call(PreviewKeep { job: job.clone() });
+        let reply = app.backend.call(PreviewKeep { result: result.clone() });
         Tasks::here().spawn(async move { preview.set(Some(reply.await)) });
-        let keep = move || match target.load(Source::Result(job.clone())) {
+        let keep = move || match target.load(LoadSource::Result(result.clone())) {
             Ok(load) => {
                 close.run(());
                 submit(app, &load);
@@ -129,7 +123,7 @@ pub fn confirm_refresh(app: App, table: String, origin: Origin) {
             "This submits the query below to {connection} as a new job, which may be billed. \
              The table keeps its rows until all the new ones are in."
         );
-        let load = Load { table: table.clone(), replace: true, source: Source::Refresh(origin.clone()) };
+        let load = Load { table: table.clone(), replace: true, source: LoadSource::Refresh(origin.clone()) };
         let refresh = move || {
             let (load, connection) = (load.clone(), connection.clone());
             close.run(());

@@ -11,11 +11,12 @@ mod target;
 
 use jobdeck_core::{
     connection::LOCAL,
-    engine::Dialect,
-    import::{Load, Source},
-    job::{JobKind, JobRecord},
+    sql::{Dialect, quote_name},
+};
+use jobdeck_workbench::{
+    import::{Load, LoadSource},
     protocol::EditorTab,
-    sql::quote_name,
+    record::JobRecord,
 };
 
 pub use self::{
@@ -24,30 +25,23 @@ pub use self::{
     picker::ImportButton,
     storage::show_storage,
 };
-use super::{
-    state::App,
-    submit::{Submission, run},
-};
+use super::{state::App, submit::run_load};
 
 /// Runs `load` under a new tab, which holds a query of its table.
 fn submit(app: App, load: &Load) {
     let sql = format!("SELECT * FROM {};\n", quote_name(&load.table, Dialect::DuckDb));
     let (title, connection) = (load.table.clone(), LOCAL.into());
     let tab = app.tabs.add(EditorTab { title, connection, sql, ..EditorTab::default() });
-    run(app, Submission::new(tab, LOCAL.into(), load.to_spec()), None);
+    run_load(app, tab, load.clone());
 }
 
 /// Opens the dialog that `job` came from, with its settings, and tells whether it has one.
 pub fn reopen(app: App, job: &JobRecord) -> bool {
-    let is_local_load = job.connection == LOCAL && job.spec.kind == JobKind::Load;
-    let Some(Load { table, source, .. }) = Load::of(&job.spec).ok().filter(|_| is_local_load)
-    else {
-        return false;
-    };
+    let Some(Load { table, source, .. }) = job.load.clone() else { return false };
     match source {
-        Source::File(file, options) => import::open(app, file, options, Some(table)),
-        Source::Result(job) => keep::open(app, job, table),
-        Source::Refresh(origin) => keep::confirm_refresh(app, table, origin),
+        LoadSource::File(file, options) => import::open(app, file, options, Some(table)),
+        LoadSource::Result(result) => keep::open(app, result, table),
+        LoadSource::Refresh(origin) => keep::confirm_refresh(app, table, origin),
     }
     true
 }

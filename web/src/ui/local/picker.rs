@@ -1,6 +1,6 @@
 //! Picking a file, or dropping one anywhere on the page.
 
-use jobdeck_core::import::FileOptions;
+use jobdeck_workbench::import::FileOptions;
 use leptos::{ev, prelude::*};
 use web_sys::{DragEvent, File};
 

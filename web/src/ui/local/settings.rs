@@ -1,6 +1,6 @@
 //! The guesses about a file, each of which can be corrected.
 
-use jobdeck_core::import::{Doubt, FileOptions, Preview};
+use jobdeck_workbench::import::{Doubt, FileOptions, Preview};
 use leptos::prelude::*;
 
 use crate::ui::kit::{SelectField, when};

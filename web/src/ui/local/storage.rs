@@ -4,7 +4,10 @@ use jobdeck_core::{
     Result,
     catalog::{StorageUsage, StoredDatabase, StoredTable},
     connection::LOCAL,
-    job::{JobKey, JobSpec, JobState, Outcome, Problem},
+    job::{JobSpec, JobState, Outcome, Problem},
+};
+use jobdeck_workbench::{
+    id::JobKey,
     protocol::{Cancel, DeleteDatabase, DownloadDatabase, GetLocalStorage, Run},
 };
 use leptos::prelude::*;

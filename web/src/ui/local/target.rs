@@ -1,8 +1,8 @@
 //! The table that a load makes.
 
-use jobdeck_core::{
-    Error, Result,
-    import::{Load, Source},
+use jobdeck_core::{Error, Result};
+use jobdeck_workbench::{
+    import::{Load, LoadSource},
     protocol::ListLocalTables,
 };
 use leptos::prelude::*;
@@ -44,7 +44,7 @@ impl Target {
         }
     }
 
-    pub fn load(self, source: Source) -> Result<Load> {
+    pub fn load(self, source: LoadSource) -> Result<Load> {
         let (table, replace) =
             (self.name.read_untracked().trim().to_owned(), self.replace.get_untracked());
         if self.is_taken.get_untracked() && !replace {

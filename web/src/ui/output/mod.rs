@@ -7,7 +7,8 @@ mod result_tabs;
 mod status_bar;
 mod welcome;
 
-use jobdeck_core::job::{JobKey, JobRecord, JobState, Outcome, Phase};
+use jobdeck_core::job::{JobState, Outcome, Phase};
+use jobdeck_workbench::id::{JobKey, ResultId};
 use leptos::prelude::*;
 
 pub use self::{
@@ -75,8 +76,8 @@ pub fn Output() -> impl IntoView {
         whole.read().job().is_some_and(several)
     };
     let rows = Memo::new(move |_| {
-        let job = shown.read().job().filter(|job| has_rows(app, job))?;
-        Some((job.key.clone(), app.backend.restarts()))
+        let job = shown.read().job().filter(|job| job.has_rows())?;
+        Some((ResultId::Job(job.key.clone()), app.backend.restarts()))
     });
     let is_welcome = Memo::new(move |_| {
         *whole.read() == Shown::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
@@ -89,19 +90,11 @@ pub fn Output() -> impl IntoView {
         <Notices whole part=shown />
         {when(has_tabs, move || view! { <ResultTabs shown /> })}
         <div class="output-body">
-            {keyed(move || rows.get(), move |(job, _)| view! { <ResultView job on_rerun /> })}
+            {keyed(move || rows.get(), move |(id, _)| view! { <ResultView id on_rerun /> })}
             {when(move || is_welcome.get(), Welcome)}
             {move || without_rows.read().as_ref().map(placeholder)}
         </div>
     }
-}
-
-/// An engine that keeps no results hands out rows while the job is still running.
-fn has_rows(app: App, job: &JobRecord) -> bool {
-    let streams = || !app.connections.capabilities(&job.connection).resumable;
-    let has_statements = job.script.as_ref().is_some_and(|script| script.statements > 0);
-    !has_statements && job.state().phase() == Phase::Completed
-        || (job.status.stats.rows_returned.is_some() && streams())
 }
 
 fn placeholder(shown: &Shown) -> AnyView {

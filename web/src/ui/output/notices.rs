@@ -4,8 +4,8 @@ use jobdeck_core::{
     Error,
     catalog::STORAGE_REASON,
     job::{JobState, Outcome, Phase, Problem},
-    protocol::{Recheck, Wake},
 };
+use jobdeck_workbench::protocol::{Recheck, Wake};
 use leptos::prelude::*;
 
 use super::Shown;
@@ -89,7 +89,9 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
         {
             (problem, &[Remedy::ShowStorage])
         }
-        JobState::Ended(Outcome::Failed(problem)) if problem.passing || job.spec.sql.is_empty() => {
+        JobState::Ended(Outcome::Failed(problem))
+            if problem.transient || job.spec.sql.is_empty() =>
+        {
             (problem, &[Remedy::Rerun])
         }
         JobState::Ended(Outcome::Failed(problem)) => (problem, &[]),
@@ -98,7 +100,7 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
         JobState::Ended(_) => return None,
         // The banner above the panes asks for a sign-in.
         _ => (
-            job.hold.clone().filter(|hold| *hold != Error::SignInNeeded)?.into(),
+            job.blocked_by.clone().filter(|hold| *hold != Error::SignInNeeded)?.into(),
             &[Remedy::RetryNow],
         ),
     })

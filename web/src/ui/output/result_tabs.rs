@@ -1,6 +1,6 @@
 //! A tab for each statement of a script, and a line about the chosen one.
 
-use jobdeck_core::job::JobKey;
+use jobdeck_workbench::id::JobKey;
 use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 

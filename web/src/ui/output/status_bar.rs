@@ -1,9 +1,7 @@
 //! The line that says which job is shown and how far it has come.
 
-use jobdeck_core::{
-    Error,
-    job::{JobKey, JobRecord, Phase},
-};
+use jobdeck_core::{Error, job::Phase};
+use jobdeck_workbench::{id::JobKey, record::JobRecord};
 use leptos::prelude::*;
 
 use super::{PhaseIcon, Shown, announce::LONG_JOB, phase_word};
@@ -135,7 +133,7 @@ fn status_text(shown: &Shown) -> (&'static str, String) {
 
 pub(super) fn remarks(job: &JobRecord) -> Vec<String> {
     let (stats, is_busy) = (&job.status.stats, !job.state().has_ended());
-    let hold = job.hold.as_ref().filter(|_| is_busy).map(|hold| match hold {
+    let hold = job.blocked_by.as_ref().filter(|_| is_busy).map(|hold| match hold {
         Error::SignInNeeded => "waiting for sign-in".into(),
         Error::Invalid(_) => "paused".into(),
         _ => "retrying".into(),

@@ -1,7 +1,7 @@
 //! Popovers that find one thing by typing: a column, a row or a time zone.
 
 use icondata_core::Icon as IconData;
-use jobdeck_core::{grid::Layout, protocol::ListTimeZones};
+use jobdeck_workbench::{grid::Layout, protocol::ListTimeZones};
 use leptos::prelude::*;
 
 use super::{Session, kinds};

@@ -2,9 +2,9 @@
 
 use jobdeck_core::{
     Result,
-    protocol::CopyCells,
     result::{Copied, CopyFormat},
 };
+use jobdeck_workbench::protocol::CopyCells;
 use leptos::prelude::*;
 
 use super::Session;
@@ -22,7 +22,7 @@ impl Session {
             let name = sheet.active_column().map(|id| self.column(id).name());
             return self.put(Ok(name.unwrap_or_default()), "the column's name");
         }
-        let call = |task| CopyCells { job: self.job(), task, rows, columns, format };
+        let call = |task| CopyCells { result: self.id(), task, rows, columns, format };
         self.start("Copying", call, move |reply| {
             let Some(Copied { text, html, rows }) = self.report(reply) else { return };
             self.write_clipboard(text, html, counted(rows * width, "cell"));

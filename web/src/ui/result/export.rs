@@ -1,8 +1,9 @@
 //! The export menu, and what is said once a file is written.
 
-use jobdeck_core::{
-    protocol::{Export, ExportScope, Exported},
-    result::{ColumnPath, ExportFormat},
+use jobdeck_core::result::{ColumnPath, ExportFormat, Exported};
+use jobdeck_workbench::{
+    id::ResultId,
+    protocol::{Export, ExportScope},
 };
 use leptos::prelude::*;
 
@@ -19,12 +20,16 @@ use crate::ui::{
 impl Session {
     fn export(self, format: ExportFormat, scope: ExportScope) {
         self.receipt.set(None);
-        let call = |task| Export { job: self.job(), task, format, scope };
+        let call = |task| Export { result: self.id(), task, format, scope };
         self.start("Exporting", call, move |reply| {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
-            let stem = if self.job().is_of_differences() { "differences" } else { "result" };
+            let stem = if matches!(self.id(), ResultId::Differences(_)) {
+                "differences"
+            } else {
+                "result"
+            };
             let name = file_name(stem, format.extension());
             download(&address, &name);
             let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
@@ -43,7 +48,7 @@ impl Session {
             if !view.narrows() && view.sort.is_empty() {
                 return None;
             }
-            // STRUCTs are expanded unasked, so that alone is no wish to have them flattened.
+            // STRUCTs are expanded unasked, so that alone is no request to have them flattened.
             paths.iter_mut().for_each(|ColumnPath(steps)| steps.truncate(1));
             paths.dedup();
         }

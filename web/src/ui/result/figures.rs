@@ -1,7 +1,8 @@
 //! The count, sum, least and greatest of the selected cells.
 
 use gloo_timers::callback::Timeout;
-use jobdeck_core::{Error, protocol::Summarize, result::Summary};
+use jobdeck_core::{Error, result::Summary};
+use jobdeck_workbench::protocol::Summarize;
 use leptos::prelude::*;
 
 use super::Session;
@@ -38,7 +39,7 @@ pub fn SelectionFigures(session: Session) -> impl IntoView {
     watch(move || {
         let Some(load) = coverage.get().map(|coverage| coverage == Coverage::All) else { return };
         let Some((rows, columns)) = selection.get_untracked() else { return };
-        let call = |task| Summarize { job: session.job(), task, rows, columns, load };
+        let call = |task| Summarize { result: session.id(), task, rows, columns, load };
         session.ask("Summing", call, summary);
     });
     // A partial sum catches up whenever loading has come to rest.

@@ -1,11 +1,8 @@
 //! What is said under the grid: how much it covers, and what went wrong.
 
 use gloo_timers::callback::Timeout;
-use jobdeck_core::{
-    Error,
-    protocol::{ResultState, RetryRows},
-    result::View,
-};
+use jobdeck_core::{Error, result::View};
+use jobdeck_workbench::protocol::{ResultState, RetryRows};
 use leptos::prelude::*;
 
 use super::{
@@ -21,12 +18,12 @@ const NEWS_MS: u32 = 4000;
 
 #[component]
 pub fn Notices(session: Session, on_rerun: Callback<()>) -> impl IntoView {
-    let cap = Memo::new(move |_| session.state.read().cap.clone());
+    let cap = Memo::new(move |_| session.state.read().truncation.clone());
     let failure = Memo::new(move |_| session.state.read().failure.clone());
     let alert = move |error: Error, is_action: bool| {
         let retry = move || {
             session.error.set(None);
-            session.backend.send(RetryRows { job: session.job() });
+            session.backend.send(RetryRows { result: session.id() });
             session.focus();
         };
         let offer = match error {
@@ -107,7 +104,8 @@ pub fn coverage(state: &ResultState, view: &View) -> String {
         return format!("First {} ({more})", counted(state.rows, "row"));
     };
     let rows = counted(total, "row");
-    let all = if state.cap.is_some() { "the rows that the engine returned" } else { "all rows" };
+    let all =
+        if state.truncation.is_some() { "the rows that the engine returned" } else { "all rows" };
     match (view.narrows(), view.sort.is_empty()) {
         (true, true) => format!("{} of {rows} · filtered over {all}", count(state.rows)),
         (true, false) => {

@@ -1,10 +1,8 @@
 //! How the kinds of column look.
 
 use icondata_core::Icon;
-use jobdeck_core::{
-    grid::{needs_quotes, one_line},
-    result::{Column, Kind},
-};
+use jobdeck_core::result::{Column, Kind};
+use jobdeck_workbench::grid::{needs_quotes, one_line};
 use leptos::prelude::*;
 
 use crate::ui::kit::icons;

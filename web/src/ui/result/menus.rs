@@ -1,9 +1,7 @@
 //! Everything that pops up over the grid.
 
-use jobdeck_core::{
-    grid::{ColumnId, Command, Layout, Selection},
-    result::{Filter, SortKey, Test},
-};
+use jobdeck_core::result::{Filter, SortKey, Test};
+use jobdeck_workbench::grid::{ColumnId, Command, Layout, Selection};
 use leptos::prelude::*;
 
 use super::{

@@ -1,4 +1,4 @@
-//! A job's rows: the grid and all that explores, copies and exports them.
+//! A result: the grid and all that explores, copies and exports them.
 
 mod chart;
 mod chooser;
@@ -19,22 +19,23 @@ mod tests;
 mod toolbar;
 mod work;
 
-use jobdeck_core::{Error, job::JobKey};
+use jobdeck_core::Error;
+use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
 use self::session::{Phase, Session};
 pub use self::sessions::Sessions;
 use super::kit::{Alert, Button, Empty, Loading, icons, keyed, when};
 
-/// The rows of `job`. [`Sessions`] must be in the context.
+/// The rows of the result `id`. [`Sessions`] must be in the context.
 #[component]
 pub fn ResultView(
-    job: JobKey,
+    id: ResultId,
     /// Offered when the engine no longer has the rows.
     #[prop(into)]
     on_rerun: Callback<()>,
 ) -> impl IntoView {
-    let session = expect_context::<Sessions>().of(job);
+    let session = expect_context::<Sessions>().of(id);
     session.open();
     on_cleanup(move || _ = session.popup.try_set(None));
     let phase = Memo::new(move |_| session.phase.get());
@@ -103,7 +104,7 @@ fn NoRows(session: Session) -> impl IntoView {
             </Empty>
         }
         .into_any(),
-        false if session.job().is_of_differences() => {
+        false if matches!(session.id(), ResultId::Differences(_)) => {
             view! { <Empty icon=icons::LuEqual title="No differences to list" /> }.into_any()
         }
         false => {

@@ -3,10 +3,12 @@
 
 use jobdeck_core::{
     Error, Result,
+    result::{ChartRequest, Column, ColumnPath, Filter, View, leaves},
+};
+use jobdeck_workbench::{
     grid::{ColumnId, GridColumn, Layout, Sheet},
-    job::JobKey,
-    protocol::{Event, HideFields, OpenResult, OpenedResult, ResultState, SetView},
-    result::{ChartWish, Column, ColumnPath, Filter, View, leaves},
+    id::ResultId,
+    protocol::{Event, GetResult, HideFields, OpenedResult, ResultState, SetView},
 };
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -54,7 +56,7 @@ pub struct Session {
     /// What there is to say about the last export.
     pub receipt: RwSignal<Option<String>>,
     pub is_charted: RwSignal<bool>,
-    pub chart: RwSignal<ChartWish>,
+    pub chart: RwSignal<ChartRequest>,
     /// Those that a chart can name.
     pub columns: StoredValue<Vec<Column>>,
     pub comparison: RwSignal<Option<Comparison>>,
@@ -63,11 +65,11 @@ pub struct Session {
     hidden_fields: StoredValue<(Vec<ColumnPath>, Vec<ColumnPath>)>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
 
-    job: StoredValue<JobKey>,
+    id: StoredValue<ResultId>,
 }
 
 impl Session {
-    pub(super) fn new(job: JobKey) -> Self {
+    pub(super) fn new(id: ResultId) -> Self {
         let session = Self {
             backend: expect_context(),
             tasks: Tasks::here(),
@@ -90,10 +92,10 @@ impl Session {
             hidden_fields: StoredValue::default(),
             grid: StoredValue::new_local(None),
 
-            job: StoredValue::new(job.clone()),
+            id: StoredValue::new(id.clone()),
         };
         session.backend.subscribe(move |event| match event {
-            Event::Result(key, state) if *key == job && session.phase.get() == Phase::Open => {
+            Event::Result(key, state) if *key == id && session.phase.get() == Phase::Open => {
                 session.take_state(state.clone());
             }
             Event::Progress(progress) => session.take_progress(*progress),
@@ -102,14 +104,14 @@ impl Session {
         session
     }
 
-    pub fn job(self) -> JobKey {
-        self.job.get_value()
+    pub fn id(self) -> ResultId {
+        self.id.get_value()
     }
 
     /// Opens the result. If the worker has lost its view, it gets it back.
     pub fn open(self) {
         self.phase.set(Phase::Opening);
-        let reply = self.backend.call(OpenResult { job: self.job() });
+        let reply = self.backend.call(GetResult { result: self.id() });
         self.tasks.spawn(async move {
             match reply.await {
                 Ok(opened) if opened.columns.is_empty() => self.phase.set(Phase::NoTable),
@@ -160,7 +162,7 @@ impl Session {
     pub fn try_view(self, edit: impl FnOnce(&mut View), done: impl FnOnce(Result<()>) + 'static) {
         self.wanted.update(edit);
         let view = self.wanted.get_untracked();
-        let call = |task| SetView { job: self.job(), task, view: view.clone() };
+        let call = |task| SetView { result: self.id(), task, view: view.clone() };
         let asked = view.clone();
         self.start(CHANGING_VIEW, call, move |reply| {
             match &reply {
@@ -242,7 +244,7 @@ impl Session {
         if has_changed {
             self.hidden_fields.set_value(wanted.clone());
             let (fields, collapsed) = wanted;
-            self.backend.send(HideFields { job: self.job(), fields, collapsed });
+            self.backend.send(HideFields { result: self.id(), fields, collapsed });
         }
         has_changed
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jobdeck_core::job::JobKey;
+use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
 use super::Session;
@@ -24,13 +24,13 @@ impl Sessions {
         provide_context(Self { owner, sessions: StoredValue::default() });
     }
 
-    /// The session of `job`, which lasts at least as long as the current component.
-    pub(super) fn of(self, job: JobKey) -> Session {
+    /// The session of `id`, which lasts at least as long as the current component.
+    pub(super) fn of(self, id: ResultId) -> Session {
         let mut sessions = self.sessions.write_value();
-        let known = sessions.iter().position(|(session, _)| session.job() == job);
+        let known = sessions.iter().position(|(session, _)| session.id() == id);
         let (session, owner) = known.map(|at| sessions.remove(at)).unwrap_or_else(|| {
             let owner = self.owner.read_value().child();
-            (owner.with(|| Session::new(job)), Arc::new(owner))
+            (owner.with(|| Session::new(id)), Arc::new(owner))
         });
         let idle = sessions.iter().position(|(session, owner)| {
             Arc::strong_count(owner) == 1 && session.work.with_untracked(Vec::is_empty)

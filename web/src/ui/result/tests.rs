@@ -6,10 +6,10 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use jobdeck_core::{
-    protocol::*,
-    result::{Cell, Column, ColumnPath, Filter, Kind, SortKey, Test, View, Window},
+use jobdeck_core::result::{
+    Cell, Column, ColumnPath, Filter, Kind, SortKey, Test, View, Window, WorkStage,
 };
+use jobdeck_workbench::{id::JobKey, protocol::*};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use super::*;
@@ -36,8 +36,8 @@ struct Rig {
     state: Rc<RefCell<ResultState>>,
 }
 
-fn job() -> JobKey {
-    JobKey::new(0, 1)
+fn job() -> ResultId {
+    JobKey::new(0, 1).into()
 }
 
 /// A result whose cell in row `r` and column `c` is `cell(r, c)`, or else reads `r:c`.
@@ -48,7 +48,7 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
         (0..columns).map(|c| Column::new(format!("c{c}"), "VARCHAR", Kind::Text)).collect();
     let (worker, opened, read, set) =
         (FakeWorker::default(), state.clone(), state.clone(), state.clone());
-    worker.answer(move |_: OpenResult| {
+    worker.answer(move |_: GetResult| {
         Ok(OpenedResult {
             columns: columns.clone(),
             view: View::default(),
@@ -73,8 +73,8 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
     let screen = worker
         .mount(move || {
             Sessions::provide();
-            let result = || view! { <ResultView job=job() on_rerun=|| () /> };
-            let open = |number| _ = expect_context::<Sessions>().of(JobKey::new(number, 2));
+            let result = || view! { <ResultView id=job() on_rerun=|| () /> };
+            let open = |number| _ = expect_context::<Sessions>().of(JobKey::new(number, 2).into());
             view! {
                 <style>{STYLE}</style>
                 {when(move || shown.get(), result)}
@@ -164,7 +164,7 @@ async fn long_work_shows_its_progress_and_can_be_stopped_after_a_tab_switch() {
         settle().await;
     }
     assert!(rig.worker.calls::<CancelTask>().is_empty());
-    let progress = TaskProgress { task, stage: Stage::Writing, done: 1000, total: Some(4000) };
+    let progress = TaskProgress { task, stage: WorkStage::Writing, done: 1000, total: Some(4000) };
     rig.worker.emit(Event::Progress(progress));
     settle().await;
     assert_eq!(rig.screen.texts(".result-work > span"), ["Exporting: 1,000 of 4,000 rows written"]);
@@ -227,7 +227,7 @@ async fn a_released_result_waits_to_be_asked_for() {
     let rig = rig(2, 1, |_, _| None).await;
     rig.change(|state| state.released = true).await;
     assert!(rig.screen.all("[role=grid]").is_empty());
-    rig.worker.answer(|_: OpenResult| Err(Error::ResultsGone("they expired".into())));
+    rig.worker.answer(|_: GetResult| Err(Error::ResultsGone("they expired".into())));
     rig.screen.click("Load again").await;
     assert_eq!(rig.screen.texts("[role=alert] button"), ["Submit again"]);
 }
@@ -261,7 +261,7 @@ fn the_footer_says_what_the_view_covers() {
     assert_eq!(say(&state, ""), "5,000 rows (500 loaded)");
     let endless = ResultState { total_rows: None, ..state.clone() };
     assert_eq!(say(&endless, ""), "First 5,000 rows (there may be more)");
-    let capped = ResultState { rows: 7, cap: Some("Cut.".into()), ..state };
+    let capped = ResultState { rows: 7, truncation: Some("Cut.".into()), ..state };
     assert_eq!(
         say(&capped, "x"),
         "7 of 5,000 rows · filtered over the rows that the engine returned"

@@ -46,7 +46,7 @@ pub fn Toolbar(session: Session) -> impl IntoView {
             </div>
             <ChartButton session />
             <CompareButton session />
-            {(!session.job().is_of_differences()).then(|| view! { <KeepButton job=session.job() /> })}
+            <KeepButton result=session.id() />
             <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
         </div>
     }

@@ -2,10 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use jobdeck_core::{
-    Result,
-    protocol::{Call, CancelTask, LoadRows, Stage, TaskProgress},
-};
+use jobdeck_core::{Result, result::WorkStage};
+use jobdeck_workbench::protocol::{Call, CancelTask, LoadRows, TaskProgress};
 use leptos::prelude::*;
 
 use super::Session;
@@ -27,13 +25,13 @@ impl Work {
             return format!("{}…", self.title);
         };
         let verb = match stage {
-            Stage::Loading => "loaded",
-            Stage::Writing => "written",
-            Stage::Filtering => return "Filtering…".into(),
-            Stage::Sorting => return "Sorting…".into(),
-            Stage::Matching => return "Matching rows…".into(),
-            Stage::Comparing => return "Comparing cells…".into(),
-            Stage::Reading => return format!("{}…", self.title),
+            WorkStage::Loading => "loaded",
+            WorkStage::Writing => "written",
+            WorkStage::Filtering => return "Filtering…".into(),
+            WorkStage::Sorting => return "Sorting…".into(),
+            WorkStage::Matching => return "Matching rows…".into(),
+            WorkStage::Comparing => return "Comparing cells…".into(),
+            WorkStage::Reading => return format!("{}…", self.title),
         };
         let of = total.map(|total| format!(" of {}", count(total))).unwrap_or_default();
         format!("{}: {}{of} rows {verb}", self.title, count(done))
@@ -91,7 +89,7 @@ impl Session {
 
     /// Loads the first `rows` rows, and goes on with `then` if that worked.
     pub fn load(self, rows: u64, then: impl FnOnce() + 'static) {
-        let call = |task| LoadRows { job: self.job(), task, rows };
+        let call = |task| LoadRows { result: self.id(), task, rows };
         self.start("Loading", call, move |reply| {
             if let Some(state) = self.report(reply) {
                 self.take_state(state);

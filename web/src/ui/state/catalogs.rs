@@ -1,9 +1,7 @@
 //! Where the user is in the catalogs.
 
-use jobdeck_core::{
-    catalog::Path,
-    protocol::{Call, Event},
-};
+use jobdeck_core::catalog::Path;
+use jobdeck_workbench::protocol::{Call, Event};
 use leptos::prelude::*;
 
 use crate::ui::{Backend, kit::restarting};

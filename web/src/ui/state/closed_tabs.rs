@@ -1,15 +1,15 @@
 //! The editor tabs that were closed last, so that they can be opened again.
 
-use jobdeck_core::{
-    Result,
-    protocol::{ClosedTab, EditorTab, Event, KeepClosedTabs, ListClosedTabs, ReopenTab},
+use jobdeck_core::Result;
+use jobdeck_workbench::protocol::{
+    ClosedTab, EditorTab, Event, KeepClosedTabs, ListClosedTabs, ReopenTab,
 };
 use leptos::prelude::*;
 
 use super::Tabs;
 use crate::ui::{
     Backend,
-    browser::{dom, random_id, storage::Shelf},
+    browser::{dom, random_id, storage::Collection},
     kit::{Tasks, restarting},
 };
 
@@ -110,7 +110,7 @@ impl ClosedTabs {
 }
 
 fn left_behind() -> Vec<EditorTab> {
-    Shelf::Lasting.get(LEFT_BEHIND).unwrap_or_default()
+    Collection::Lasting.get(LEFT_BEHIND).unwrap_or_default()
 }
 
 /// Adds as many of `tabs` as fit to those that other pages have left.
@@ -119,7 +119,7 @@ fn leave_behind(tabs: Vec<EditorTab>) {
     for tab in tabs.into_iter().rev() {
         if all.iter().all(|other| other.id != tab.id) {
             all.insert(0, tab);
-            if !Shelf::Lasting.set(LEFT_BEHIND, &all) {
+            if !Collection::Lasting.set(LEFT_BEHIND, &all) {
                 all.remove(0);
             }
         }
@@ -130,8 +130,8 @@ fn forget_left_behind(ids: &[String]) {
     let mut rest = left_behind();
     rest.retain(|tab| !ids.contains(&tab.id));
     if rest.is_empty() {
-        Shelf::Lasting.remove(LEFT_BEHIND);
+        Collection::Lasting.remove(LEFT_BEHIND);
     } else {
-        Shelf::Lasting.set(LEFT_BEHIND, &rest);
+        Collection::Lasting.set(LEFT_BEHIND, &rest);
     }
 }

@@ -2,13 +2,13 @@
 
 use jobdeck_core::{
     Result,
-    connection::{Credential, Session},
+    connection::{AuthSession, Credential},
     engine::{Capabilities, EngineInfo},
-    protocol::{ConnectionInfo, Event, SignIn, SignOut},
 };
+use jobdeck_workbench::protocol::{ConnectionInfo, Event, SignIn, SignOut};
 use leptos::prelude::*;
 
-use crate::ui::{Backend, browser::storage::Shelf};
+use crate::ui::{Backend, browser::storage::Collection};
 
 const SESSIONS: &str = "jobdeck.sessions";
 
@@ -17,7 +17,7 @@ pub struct Connections {
     backend: Backend,
     pub all: RwSignal<Vec<ConnectionInfo>>,
     pub engines: RwSignal<Vec<EngineInfo>>,
-    sessions: StoredValue<Vec<(String, Session)>>,
+    sessions: StoredValue<Vec<(String, AuthSession)>>,
 }
 
 impl Connections {
@@ -28,7 +28,7 @@ impl Connections {
                 all.set(connections.clone());
             }
         });
-        let sessions = StoredValue::new(Shelf::Session.get(SESSIONS).unwrap_or_default());
+        let sessions = StoredValue::new(Collection::AuthSession.get(SESSIONS).unwrap_or_default());
         Self { backend, all, engines: RwSignal::default(), sessions }
     }
 
@@ -52,7 +52,7 @@ impl Connections {
         names.map(|name| (name.clone(), name.clone())).collect()
     }
 
-    pub fn sessions(self) -> Vec<(String, Session)> {
+    pub fn sessions(self) -> Vec<(String, AuthSession)> {
         self.sessions.get_value()
     }
 
@@ -68,10 +68,10 @@ impl Connections {
         self.keep_session(connection, None);
     }
 
-    fn keep_session(self, connection: &str, session: Option<Session>) {
+    fn keep_session(self, connection: &str, session: Option<AuthSession>) {
         let mut sessions = self.sessions.write_value();
         sessions.retain(|(name, _)| name != connection);
         sessions.extend(session.map(|session| (connection.into(), session)));
-        Shelf::Session.set(SESSIONS, &*sessions);
+        Collection::AuthSession.set(SESSIONS, &*sessions);
     }
 }

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use crate::ui::{browser::code_mirror::CodeMirror, submit::Submission};
 
 #[derive(Clone, Copy)]
-pub struct Desk {
+pub struct EditorState {
     pub editor: StoredValue<Option<CodeMirror>, LocalStorage>,
     /// In the editor's offsets. Empty at the cursor.
     pub selection: RwSignal<Range<usize>>,
@@ -20,7 +20,7 @@ pub struct Desk {
     pub error_place: RwSignal<Option<(u32, u32)>>,
 }
 
-impl Desk {
+impl EditorState {
     pub fn new() -> Self {
         Self {
             editor: StoredValue::new_local(None),

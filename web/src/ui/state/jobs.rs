@@ -3,10 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::StreamExt;
-use jobdeck_core::{
-    Millis,
-    job::{JobKey, JobRecord, Phase},
+use jobdeck_core::{Millis, job::Phase};
+use jobdeck_workbench::{
+    id::JobKey,
     protocol::{Event, GetJob, HistoryFilter, SearchHistory},
+    record::JobRecord,
 };
 use leptos::prelude::*;
 

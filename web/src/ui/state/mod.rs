@@ -13,18 +13,15 @@ mod tabs;
 
 use std::sync::Arc;
 
-use jobdeck_core::{
-    Error, Millis,
-    job::{CostGuard, JobRecord},
-    protocol::Call,
-};
+use jobdeck_core::{Error, Millis, job::CostGuard};
+use jobdeck_workbench::{protocol::Call, record::JobRecord};
 use leptos::prelude::*;
 
 pub use self::{
     catalogs::{Catalogs, Place},
     closed_tabs::ClosedTabs,
     connections::Connections,
-    desk::Desk,
+    desk::EditorState,
     jobs::{Job, Jobs},
     layout::{Layout, Pane, Theme},
     overlays::{Overlays, Toast},
@@ -52,7 +49,7 @@ pub struct State {
     pub jobs: Jobs,
     pub tabs: Tabs,
     pub closed_tabs: ClosedTabs,
-    pub desk: Desk,
+    pub desk: EditorState,
     pub results: Results,
     pub layout: RwSignal<Layout>,
     pub overlays: Overlays,
@@ -74,7 +71,7 @@ impl State {
             jobs,
             tabs,
             closed_tabs: ClosedTabs::new(backend),
-            desk: Desk::new(),
+            desk: EditorState::new(),
             results: Results::new(backend, tabs, jobs),
             layout: Layout::remembered(),
             overlays,

@@ -1,6 +1,6 @@
 //! The results under the active tab: one for a query, and one for each statement of a script.
 
-use jobdeck_core::{job::JobKey, protocol::GetStatements};
+use jobdeck_workbench::{id::JobKey, protocol::GetStatements};
 use leptos::prelude::*;
 
 use super::{Jobs, Tabs};

@@ -1,9 +1,7 @@
 //! The editor tabs on screen, and how they are kept in step with the stored ones. No I/O here.
 
-use jobdeck_core::{
-    job::{JobKey, Problem},
-    protocol::EditorTab,
-};
+use jobdeck_core::job::Problem;
+use jobdeck_workbench::{id::JobKey, protocol::EditorTab};
 use serde::{Deserialize, Serialize};
 
 /// An editor tab on screen.

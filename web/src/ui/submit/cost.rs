@@ -1,9 +1,7 @@
 //! The confirmation for one job above its connection's byte cap.
 
-use jobdeck_core::{
-    job::{Accuracy, Cost, JobKey, JobRecord, JobSpec, JobState, Outcome},
-    protocol::Writes,
-};
+use jobdeck_core::job::{Accuracy, Cost, JobSpec, JobState, Outcome};
+use jobdeck_workbench::{id::JobKey, protocol::Writes, record::JobRecord};
 use leptos::prelude::*;
 
 use super::{Submission, send};

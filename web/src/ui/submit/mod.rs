@@ -3,10 +3,16 @@
 mod cost;
 mod rerun;
 
+use futures::future::LocalBoxFuture;
 use jobdeck_core::{
     Error,
-    job::{Cost, JobKey, JobSpec, Problem},
-    protocol::{Cancel, Run},
+    job::{Cost, JobSpec, Problem},
+};
+use jobdeck_workbench::{
+    id::JobKey,
+    import::Load,
+    protocol::{Cancel, Run, RunLoad},
+    record::JobRecord,
 };
 use leptos::prelude::*;
 
@@ -67,19 +73,34 @@ fn is_under_way(app: App, submission: &Submission) -> bool {
     is_sending(app) || unfinished_job(app).is_some_and(is_same)
 }
 
+/// Makes a table on Local, as a job under `tab`.
+pub fn run_load(app: App, tab: String, load: Load) {
+    clear_output(app, &tab, Vec::new());
+    show_job(app, tab, app.backend.call(RunLoad { load }));
+}
+
 fn send(app: App, Submission { tab, connection, spec, origin, earlier_jobs }: Submission) {
+    clear_output(app, &tab, earlier_jobs);
+    app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
+    show_job(app, tab, app.backend.call(Run { connection, spec }));
+}
+
+/// The old job leaves the tab first, so that its result is never taken for the new one's.
+fn clear_output(app: App, tab: &str, earlier_jobs: Vec<JobKey>) {
     storage::ask_to_persist();
     app.layout.write().output.open = true;
-    // The old job leaves the tab first, so that its result is never taken for the new one's.
-    app.tabs.annotate(&tab, |tab| {
+    app.tabs.annotate(tab, |tab| {
         tab.chosen_result = None;
         tab.attempt = Some(Attempt::Sending { canceled: false });
     });
-    app.tabs.edit(&tab, |tab| {
-        (tab.job, tab.earlier_jobs) = (None, earlier_jobs.clone());
-        tab.excerpt = tab.find_excerpt(&spec.sql, origin);
+    app.tabs.edit(tab, |tab| {
+        tab.job = None;
+        tab.earlier_jobs = earlier_jobs.clone();
     });
-    let reply = app.backend.call(Run { connection, spec });
+}
+
+/// Puts the job under `tab` once the worker has taken it.
+fn show_job(app: App, tab: String, reply: LocalBoxFuture<'static, Result<JobRecord, Error>>) {
     app.tasks.spawn(async move {
         let mut attempt = None;
         let reply = reply.await;

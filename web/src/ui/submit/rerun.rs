@@ -3,9 +3,9 @@
 use jobdeck_core::{
     Error,
     job::{JobKind, JobSpec},
-    protocol::{PrepareRerun, Writes},
     sql,
 };
+use jobdeck_workbench::protocol::{PrepareRerun, Writes};
 use leptos::prelude::*;
 
 use super::{Submission, run};

@@ -1,10 +1,8 @@
 use std::{cell::Cell, rc::Rc};
 
 use futures::FutureExt;
-use jobdeck_core::{
-    Error,
-    protocol::{Open, Wake},
-};
+use jobdeck_core::Error;
+use jobdeck_workbench::protocol::{Open, Wake};
 use leptos::prelude::*;
 use wasm_bindgen_test::wasm_bindgen_test;
 

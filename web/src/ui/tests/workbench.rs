@@ -1,9 +1,9 @@
 use jobdeck_core::{
     Error,
     connection::Connection,
-    job::{JobKey, JobRecord, JobState, Outcome, Problem},
-    protocol::*,
+    job::{JobState, Outcome, Problem},
 };
+use jobdeck_workbench::{id::JobKey, protocol::*, record::JobRecord};
 use leptos::prelude::*;
 use serde_json::json;
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -31,7 +31,7 @@ fn failed() -> JobState {
 async fn open(worker: &FakeWorker, job: Option<JobRecord>) -> Screen {
     let lake = ConnectionInfo {
         connection: Connection::new("Lake", "any"),
-        source: Source::Site,
+        defined_by: DefinedBy::Site,
         engine_title: "Any".into(),
         server: None,
         capabilities: Default::default(),
@@ -113,7 +113,7 @@ async fn the_ticking_time_is_kept_from_screen_readers() {
 #[wasm_bindgen_test]
 async fn a_hold_and_a_refused_cancel_are_shown() {
     let mut job = record(1, JobState::Running);
-    job.hold = Some(Error::TimedOut { server: "lake".into() });
+    job.blocked_by = Some(Error::TimedOut { server: "lake".into() });
     job.cancel_refused = Some("Access denied.".into());
     let worker = FakeWorker::default();
     let screen = open(&worker, Some(job)).await;

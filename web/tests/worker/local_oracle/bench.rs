@@ -1,50 +1,51 @@
 //! A workbench, for what only it can do: keeping a result.
 
+use std::rc::Rc;
+
 use futures::{StreamExt, channel::mpsc};
-use jobdeck_core::{
-    import::{Load, Source},
-    job::{JobKey, JobSpec, Phase},
-    protocol::*,
-    workbench::Workbench,
-};
+use jobdeck_core::job::{JobSpec, Phase};
 use jobdeck_web::worker::host;
+use jobdeck_workbench::{
+    Answer, Workbench,
+    id::JobKey,
+    import::{Load, LoadSource},
+    protocol::*,
+    record::JobRecord,
+};
 
 pub struct Bench {
-    workbench: Workbench,
-    messages: mpsc::UnboundedReceiver<Message>,
+    workbench: Rc<Workbench>,
+    events: mpsc::UnboundedReceiver<Event>,
 }
 
 impl Bench {
     pub async fn open() -> Self {
-        let (sender, messages) = mpsc::unbounded();
-        let post = move |text: String| _ = sender.unbounded_send(Message::decode(&text).unwrap());
-        let mut bench = Self { workbench: Workbench::new(host("oracle").0, post), messages };
-        bench.call(Open { site: "http://127.0.0.1:1/".into(), sessions: Vec::new() }).await;
-        bench
+        let (sender, events) = mpsc::unbounded();
+        let workbench =
+            Workbench::new(host("oracle").0, move |event| _ = sender.unbounded_send(event));
+        workbench
+            .call(Open { site: "http://127.0.0.1:1/".into(), sessions: Vec::new() })
+            .await
+            .unwrap();
+        Self { workbench, events }
     }
 
     pub async fn keep(&mut self, sql: &str, table: &str) {
-        let source = Source::Result(self.run(JobSpec::query(sql)).await);
-        self.run(Load { table: table.into(), replace: true, source }.to_spec()).await;
+        let query =
+            self.complete(Run { connection: "Local".into(), spec: JobSpec::query(sql) }).await;
+        let source = LoadSource::Result(query.into());
+        self.complete(RunLoad { load: Load { table: table.into(), replace: true, source } }).await;
     }
 
-    async fn run(&mut self, spec: JobSpec) -> JobKey {
-        let job = self.call(Run { connection: "Local".into(), spec }).await.key;
+    async fn complete(&mut self, start: impl Answer<Reply = JobRecord>) -> JobKey {
+        let job = self.workbench.call(start).await.unwrap().key;
         loop {
-            let record = self.call(GetJob { job: job.clone() }).await.unwrap();
-            if record.state().has_ended() {
+            if let Some(Event::Job(record)) = self.events.next().await
+                && record.key == job
+                && record.state().has_ended()
+            {
                 assert_eq!(record.state().phase(), Phase::Completed, "{:?}", record.state());
                 return job;
-            }
-            self.messages.next().await;
-        }
-    }
-
-    async fn call<C: Call>(&mut self, call: C) -> C::Reply {
-        self.workbench.handle(&encode_request(0, &call));
-        loop {
-            if let Some(Message::Reply(_, reply)) = self.messages.next().await {
-                return decode_reply::<C>(&reply.unwrap()).unwrap();
             }
         }
     }

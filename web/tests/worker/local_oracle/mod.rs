@@ -8,7 +8,7 @@ use std::fmt::Debug;
 
 use fastrand::Rng;
 use futures::stream;
-use jobdeck_core::{engine::Dialect, result::*};
+use jobdeck_core::{result::*, sql::Dialect};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use self::{bench::Bench, samples::*};

@@ -1,7 +1,12 @@
 //! The databases that the user has attached, which stay so from one start to the next.
 
 use super::{Attachment, MAIN, Storage, checked};
-use crate::{Result, engine::Dialect::DuckDb, job::Problem, protocol::to_json, sql::quote_text};
+use crate::{
+    Result,
+    json::to_json,
+    model::Problem,
+    sql::{Dialect::DuckDb, quote_text},
+};
 
 /// A macro in the main database, whose value is the list as JSON.
 const LIST: &str = "jobdeck_attachments";

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Attachment, MAIN, Storage, checked};
-use crate::{Result, engine::Dialect::DuckDb, port::Checkpoint, sql::quote_name};
+use crate::{
+    Result,
+    port::Checkpoint,
+    sql::{Dialect::DuckDb, quote_name},
+};
 
 impl Storage {
     /// Checkpoints every database that has a log, where that can be done.

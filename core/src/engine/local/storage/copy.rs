@@ -3,9 +3,8 @@
 use super::{Attached, Storage, checked};
 use crate::{
     Error, Result,
-    engine::Dialect::DuckDb,
     port::{COPY_PATH, Checkpoint, Fetched},
-    sql::{quote_name, quote_path, quote_text},
+    sql::{Dialect::DuckDb, quote_name, quote_path, quote_text},
 };
 
 /// The copy's name in SQL.

@@ -15,10 +15,9 @@ use std::rc::Rc;
 use super::{problem::failure, rows::text_rows};
 use crate::{
     Error, Result,
-    engine::Dialect::DuckDb,
-    job::Problem,
+    model::Problem,
     port::{Clock, DatabaseConnection, DatabaseError},
-    sql::{quote_name, quote_text},
+    sql::{Dialect::DuckDb, quote_name, quote_text},
 };
 
 /// The name in SQL of the database that holds Local's tables, and the path of its file.

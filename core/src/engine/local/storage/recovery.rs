@@ -1,4 +1,4 @@
-//! Opening the stored databases, whatever their logs hold.
+//! Opening the stored databases, whatever their logs long_poll.
 //!
 //! A log's statements are bound again when it is replayed, and names are then looked up in the
 //! default database. That fails for a file that DuckDB is started on, and for one that is attached
@@ -7,13 +7,10 @@
 use super::{Attachment, MAIN, MAIN_PATH, Storage, checked};
 use crate::{
     Error, Result,
-    engine::{
-        Dialect::DuckDb,
-        local::{clock::create_clock_macros, problem::about_storage},
-    },
-    job::Problem,
+    engine::local::{clock::create_clock_macros, problem::about_storage},
+    model::Problem,
     port::Checkpoint,
-    sql::quote_name,
+    sql::{Dialect::DuckDb, quote_name},
 };
 
 const RECOVERING: &str = "jobdeck_recovering";

@@ -4,9 +4,8 @@ use super::{Attached, MAIN_PATH, Storage, checked, compaction::LEAST_WORTH_FREEI
 use crate::{
     Result,
     catalog::{StoredDatabase, StoredTable},
-    engine::Dialect::DuckDb,
     port::DatabaseFile,
-    sql::{quote_path, quote_text},
+    sql::{Dialect::DuckDb, quote_path, quote_text},
 };
 
 const LARGEST_TABLES: usize = 8;

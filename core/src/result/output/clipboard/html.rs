@@ -2,14 +2,10 @@
 
 use crate::{
     Result,
-    result::{
-        Zone,
-        output::{
-            Encoder, Slice,
-            spreadsheet::{exact_number, is_free_text, is_number},
-        },
-        text::Printer,
-        value::Value,
+    data::{Zone, text::Printer, value::Value},
+    result::output::{
+        Encoder, Slice,
+        spreadsheet::{exact_number, is_free_text, is_number},
     },
 };
 

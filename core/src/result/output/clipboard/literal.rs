@@ -3,14 +3,16 @@
 use std::fmt::Write;
 
 use crate::{
-    calendar::{DAY, date_of},
-    engine::Dialect::{self, *},
-    result::{
+    data::{
         Column, Kind, Subtype, Zone,
         text::{Printer, clock_text},
         value::{Exact, Value, interval_parts},
     },
-    sql::{quote_name, quote_text},
+    sql::{
+        Dialect::{self, *},
+        quote_name, quote_text,
+    },
+    time::{DAY, date_of},
 };
 
 pub(super) struct Literals {
@@ -30,7 +32,7 @@ impl Literals {
                 let items = self.list(rows.clone().map(|row| items.get(row)), item);
                 match self.dialect {
                     DuckDb | GoogleSql => format!("[{items}]"),
-                    Trino | Standard => format!("ARRAY[{items}]"),
+                    Trino | Dremio => format!("ARRAY[{items}]"),
                 }
             }
             (Value::Struct(fields, row), Kind::Struct(columns), _) => {
@@ -83,7 +85,7 @@ impl Literals {
                 if self.dialect == GoogleSql || text.contains('e') { text } else { text + "e0" }
             }
             (Value::Float(_) | Value::Single(_), _) => cast(),
-            (Value::Bytes(bytes), Standard) => {
+            (Value::Bytes(bytes), Dremio) => {
                 let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
                 format!("X'{hex}'")
             }
@@ -140,7 +142,7 @@ impl Literals {
         let Some((months, days, nanos)) = interval_parts(text) else { return self.string(text) };
         let sign = if months < 0 || days < 0 || nanos < 0 { "-" } else { "" };
         // Dremio allows two digits for the first field unless it is told of more.
-        let width = if self.dialect == Standard { "(9)" } else { "" };
+        let width = if self.dialect == Dremio { "(9)" } else { "" };
         match self.dialect {
             DuckDb => format!("INTERVAL '{text}'"),
             GoogleSql => format!("INTERVAL '{text}' YEAR TO SECOND"),

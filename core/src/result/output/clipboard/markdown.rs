@@ -2,12 +2,8 @@
 
 use crate::{
     Result,
-    result::{
-        Column, Zone,
-        output::{Encoder, Slice},
-        text::Printer,
-        value::Value,
-    },
+    data::{Column, Zone, text::Printer, value::Value},
+    result::output::{Encoder, Slice},
 };
 
 /// NULL is in italics, which no text can be, since its markup is escaped.

@@ -12,8 +12,9 @@ use self::{html::Html, markdown::Markdown, sql_list::SqlList};
 use super::{Encoder, Slice, delimited::Delimited, feed, json::JsonRows};
 use crate::{
     Error, Result,
-    engine::Dialect,
-    result::{Column, Copied, CopyFormat, Work, Zone, text::Printer, unique_names},
+    data::{Column, Zone, text::Printer, unique_names},
+    result::{Copied, CopyFormat, Work},
+    sql::Dialect,
 };
 
 const MAX_CELLS: u64 = 2_000_000;

@@ -5,12 +5,9 @@ use foldhash::HashSet;
 use super::literal::Literals;
 use crate::{
     Error, Result,
-    engine::Dialect,
-    result::{
-        Column,
-        output::{Encoder, Slice},
-        value::Value,
-    },
+    data::{Column, value::Value},
+    result::output::{Encoder, Slice},
+    sql::Dialect,
 };
 
 /// NULL is left out: `IN` never finds it, and with it `NOT IN` finds nothing.

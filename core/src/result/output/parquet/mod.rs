@@ -18,7 +18,7 @@ use self::storage::Leaf;
 use super::{Encoder, Slice};
 use crate::{
     Error, Result,
-    result::{Column, arrays::bytes_in, nested::map_leaves},
+    data::{Column, arrays::bytes_in, nested::map_leaves},
 };
 
 /// A row group is held in memory until it is this large.

@@ -13,12 +13,12 @@ use parquet::basic::LogicalType;
 use super::failed;
 use crate::{
     Error, Result,
-    calendar::DAY,
-    result::{
+    data::{
         Column, Kind, Subtype,
         text::text_array,
         value::{Exact, Reader, Value},
     },
+    time::DAY,
 };
 
 /// DuckDB reads a wider decimal as a double, and Polars refuses it.

@@ -3,8 +3,8 @@
 use jobdeck_core::{
     Error,
     catalog::{AccessList, Grant},
-    protocol::{GetAccess, SetAccess},
 };
+use jobdeck_workbench::protocol::{GetAccess, SetAccess};
 use leptos::prelude::*;
 
 use crate::ui::{

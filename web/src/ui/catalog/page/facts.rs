@@ -3,8 +3,8 @@
 use jobdeck_core::{
     catalog::{Description, Fact},
     connection::LOCAL,
-    import::Origin,
 };
+use jobdeck_workbench::import::Origin;
 use leptos::prelude::*;
 
 use crate::ui::{

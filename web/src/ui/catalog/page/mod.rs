@@ -4,9 +4,9 @@ mod access;
 mod facts;
 mod schema;
 
-use jobdeck_core::{
-    catalog::Description,
-    job::JobKey,
+use jobdeck_core::catalog::Description;
+use jobdeck_workbench::{
+    id::ResultId,
     protocol::{DescribeEntry, PreviewTable, ReleaseResult},
 };
 use leptos::prelude::*;
@@ -156,7 +156,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
 #[component]
 fn Preview(place: Place) -> impl IntoView {
     let backend = app().backend;
-    let (key, again) = (RwSignal::new(None::<JobKey>), app().catalogs.expiry_of(place.clone()));
+    let (key, again) = (RwSignal::new(None::<ResultId>), app().catalogs.expiry_of(place.clone()));
     restarting(move || {
         again.track();
         backend.restarts();
@@ -164,10 +164,10 @@ fn Preview(place: Place) -> impl IntoView {
         let reply = backend.call(PreviewTable { connection, path });
         Some(async move { key.set(reply.await.ok()) })
     });
-    let rows = move |job: JobKey| {
-        let shown = job.clone();
-        on_cleanup(move || backend.send(ReleaseResult { job: shown }));
-        view! { <ResultView job on_rerun=move || again.notify() /> }
+    let rows = move |id: ResultId| {
+        let shown = id.clone();
+        on_cleanup(move || backend.send(ReleaseResult { result: shown }));
+        view! { <ResultView id on_rerun=move || again.notify() /> }
     };
     keyed(move || key.get(), rows)
 }

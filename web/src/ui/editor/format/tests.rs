@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use jobdeck_core::{engine::Dialect, sql};
+use jobdeck_core::sql::{self, Dialect};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use super::formatted;
@@ -46,7 +46,7 @@ fn vocabulary(dialect: Dialect) -> Vocabulary {
             tables: r#"c."s 1".t"#,
             comments: "--\n",
         },
-        Dialect::Standard => Vocabulary {
+        Dialect::Dremio => Vocabulary {
             values: r#"_UTF8'é'¦"a  b""#,
             operators: "%",
             tables: r#""@ann"."x.csv""#,
@@ -160,7 +160,7 @@ fn meaning(text: &str, selection: Range<usize>, dialect: Dialect) -> [String; 3]
 
 #[wasm_bindgen_test]
 async fn format_changes_neither_the_sql_nor_what_the_selection_means() {
-    for dialect in [Dialect::GoogleSql, Dialect::DuckDb, Dialect::Trino, Dialect::Standard] {
+    for dialect in [Dialect::GoogleSql, Dialect::DuckDb, Dialect::Trino, Dialect::Dremio] {
         for seed in 0..SCRIPTS_PER_DIALECT {
             let mut script = Script::random(seed, dialect);
             let old = script.text.clone();

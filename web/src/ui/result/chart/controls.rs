@@ -1,6 +1,6 @@
 //! What is charted, and how.
 
-use jobdeck_core::result::{Aggregate, ChartKind, ChartSpec, ChartWish, Column, Period};
+use jobdeck_core::result::{Aggregate, ChartKind, ChartRequest, ChartSpec, Column, Period};
 use leptos::prelude::*;
 
 use crate::ui::{
@@ -43,12 +43,12 @@ pub fn view(session: Session, spec: Memo<Option<ChartSpec>>) -> AnyView {
     let kind = controls.select(
         "Chart type",
         |spec, _| named(&KINDS, None, Some(spec.kind)),
-        |spec, at| ChartWish::Kind(at.map_or(spec.kind, |at| KINDS[at].0)),
+        |spec, at| ChartRequest::Kind(at.map_or(spec.kind, |at| KINDS[at].0)),
     );
     let x = controls.select(
         "X axis",
         |spec, columns| (columns_where(columns, &|c| spec.kind.takes_x(&c.kind)), Some(spec.x)),
-        |spec, at| ChartWish::Spec(ChartSpec { x: at.unwrap_or(spec.x), ..spec }),
+        |spec, at| ChartRequest::Spec(ChartSpec { x: at.unwrap_or(spec.x), ..spec }),
     );
     let period = controls.select(
         "Group by",
@@ -56,7 +56,7 @@ pub fn view(session: Session, spec: Memo<Option<ChartSpec>>) -> AnyView {
             true => named(&PERIODS, Some("Exact value"), spec.period),
             false => Choice::default(),
         },
-        |spec, at| ChartWish::Spec(ChartSpec { period: at.map(|at| PERIODS[at].0), ..spec }),
+        |spec, at| ChartRequest::Spec(ChartSpec { period: at.map(|at| PERIODS[at].0), ..spec }),
     );
     let aggregate = controls.select(
         "Aggregation",
@@ -67,7 +67,9 @@ pub fn view(session: Session, spec: Memo<Option<ChartSpec>>) -> AnyView {
                 false => Choice::default(),
             }
         },
-        |spec, at| ChartWish::Spec(ChartSpec { aggregate: at.map(|at| AGGREGATES[at].0), ..spec }),
+        |spec, at| {
+            ChartRequest::Spec(ChartSpec { aggregate: at.map(|at| AGGREGATES[at].0), ..spec })
+        },
     );
     let split = controls.select(
         "Series by",
@@ -78,7 +80,7 @@ pub fn view(session: Session, spec: Memo<Option<ChartSpec>>) -> AnyView {
             ),
             _ => Choice::default(),
         },
-        |spec, split| ChartWish::Spec(ChartSpec { split, ..spec }),
+        |spec, split| ChartRequest::Spec(ChartSpec { split, ..spec }),
     );
     let has_y = move || spec.read().as_ref().is_some_and(|spec| spec.kind != ChartKind::Histogram);
     view! {
@@ -94,7 +96,7 @@ impl Controls {
         self,
         label: &'static str,
         choice: fn(&ChartSpec, &[Column]) -> Choice,
-        choose: fn(ChartSpec, Option<usize>) -> ChartWish,
+        choose: fn(ChartSpec, Option<usize>) -> ChartRequest,
     ) -> AnyView {
         let choice = Memo::new(move |_| {
             let columns = self.session.columns.read_value();
@@ -107,8 +109,8 @@ impl Controls {
         let (options, value) =
             (Signal::derive(options), Signal::derive(move || key(choice.read().1)));
         let on_change = move |key: String| {
-            let wish = self.spec.get().map(|spec| choose(spec, key.parse().ok()));
-            self.session.chart.set(wish.unwrap_or_default());
+            let request = self.spec.get().map(|spec| choose(spec, key.parse().ok()));
+            self.session.chart.set(request.unwrap_or_default());
         };
         when(
             move || !choice.read().0.is_empty(),
@@ -124,7 +126,7 @@ impl Controls {
                 let Some(mut spec) = self.spec.get() else { return };
                 spec.y.retain(|y| *y != at);
                 spec.y.extend(event_target_checked(&event).then_some(at));
-                self.session.chart.set(ChartWish::Spec(spec));
+                self.session.chart.set(ChartRequest::Spec(spec));
             };
             let is_drawn =
                 move || self.spec.read().as_ref().is_some_and(|spec| spec.y.contains(&at));

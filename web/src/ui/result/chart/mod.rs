@@ -2,11 +2,8 @@
 
 mod controls;
 
-use jobdeck_core::{
-    Error, Result,
-    protocol::{DrawChart, DrawnChart},
-    result::ChartWish,
-};
+use jobdeck_core::{Error, Result, result::ChartRequest};
+use jobdeck_workbench::protocol::{DrawChart, DrawnChart};
 use leptos::{html, prelude::*};
 
 use super::{Session, export::file_name};
@@ -42,13 +39,13 @@ pub fn ChartView(session: Session) -> impl IntoView {
     watch(move || {
         depend_on(view);
         attempt.track();
-        let wish = session.chart.get();
-        session.ask("Charting", |task| DrawChart { job: session.job(), task, wish }, answer);
+        let request = session.chart.get();
+        session.ask("Charting", |task| DrawChart { result: session.id(), task, request }, answer);
     });
     let drawn = move || answer.get()?.ok();
     // The controls keep the last chart that could be drawn, so that a bad choice can be undone.
     let spec = Memo::new(move |last: Option<&Option<_>>| match session.chart.get() {
-        ChartWish::Spec(spec) if drawn().is_none() => Some(spec),
+        ChartRequest::Spec(spec) if drawn().is_none() => Some(spec),
         _ => drawn().map(|drawn| drawn.spec).or(last.cloned().flatten()),
     });
 

@@ -5,10 +5,10 @@ mod findings;
 mod pairs;
 mod setup;
 
-use jobdeck_core::{
-    job::JobKey,
+use jobdeck_core::{job::JobSummary, result::Pairing};
+use jobdeck_workbench::{
+    id::{JobKey, ResultId},
     protocol::{Compared, ReleaseResult},
-    result::Pairing,
 };
 use leptos::prelude::*;
 
@@ -30,19 +30,34 @@ pub struct Comparison {
     restarts: u32,
 }
 
-/// A job whose result can be compared.
+/// A result that can be compared.
 #[derive(Clone, PartialEq)]
 struct Candidate {
-    job: JobKey,
+    id: ResultId,
     connection: String,
     /// When it ran, and the start of its SQL.
     about: String,
 }
 
 impl Candidate {
-    fn new(job: JobKey, connection: String, summary: &jobdeck_core::job::JobSummary) -> Self {
+    fn of_job(job: JobKey, connection: String, summary: &JobSummary) -> Self {
         let at = summary.submitted_at.map(format::short_moment).unwrap_or_default();
-        Self { job, connection, about: format!("{at} · {}", summary.title) }
+        Self { id: job.into(), connection, about: format!("{at} · {}", summary.title) }
+    }
+
+    /// The result on screen, unless it is itself the outcome of a comparison.
+    fn of(app: App, id: &ResultId) -> Option<Self> {
+        match id {
+            ResultId::Job(key) => {
+                let job = untrack(|| app.jobs.get(key)).flatten()?;
+                Some(Self::of_job(key.clone(), job.connection.clone(), &job.summary()))
+            }
+            ResultId::Preview { connection, path, .. } => {
+                let about = format!("Preview of {}", path.join("."));
+                Some(Self { id: id.clone(), connection: connection.clone(), about })
+            }
+            ResultId::Differences(_) => None,
+        }
     }
 
     fn text(&self) -> String {
@@ -51,8 +66,8 @@ impl Candidate {
 }
 
 impl Session {
-    /// The key of the differences that are shown in place of its rows.
-    pub(super) fn differences(self) -> Option<JobKey> {
+    /// The differences that are shown in place of its rows.
+    pub(super) fn differences(self) -> Option<ResultId> {
         let comparison = self.comparison.read();
         let alive = comparison.as_ref().filter(|made| made.restarts == self.backend.restarts());
         Some(alive?.found.differences.clone())
@@ -60,8 +75,9 @@ impl Session {
 
     pub(super) fn show_comparison(self, comparison: Option<Comparison>) {
         let old = std::mem::replace(&mut *self.comparison.write(), comparison);
-        old.into_iter()
-            .for_each(|old| self.backend.send(ReleaseResult { job: old.found.differences }));
+        if let Some(old) = old {
+            self.backend.send(ReleaseResult { result: old.found.differences });
+        }
     }
 }
 
@@ -69,11 +85,10 @@ fn open_setup(app: App, session: Session) {
     app.overlays.dialog(move |close| view! { <setup::Setup session close /> });
 }
 
-/// The button that starts a comparison, on the result of a job.
+/// The button that starts a comparison.
 #[component]
 pub fn CompareButton(session: Session) -> impl IntoView {
-    let is_job = |app: &App| untrack(|| app.jobs.get(&session.job())).flatten().is_some();
-    let app = use_context::<App>().filter(is_job);
+    let app = use_context::<App>().filter(|&app| Candidate::of(app, &session.id()).is_some());
     app.map(|app| {
         view! {
             <Button
@@ -88,7 +103,7 @@ pub fn CompareButton(session: Session) -> impl IntoView {
 }
 
 /// What was found, beside the differences.
-pub fn view(session: Session, differences: JobKey) -> Option<AnyView> {
+pub fn view(session: Session, differences: ResultId) -> Option<AnyView> {
     let (app, comparison) = (app(), session.comparison.get_untracked()?);
     let rows = expect_context::<Sessions>().of(differences.clone());
     let edit = move || open_setup(app, session);
@@ -106,7 +121,7 @@ pub fn view(session: Session, differences: JobKey) -> Option<AnyView> {
                 </header>
                 {findings::view(rows, comparison)}
             </section>
-            <ResultView job=differences on_rerun=edit />
+            <ResultView id=differences on_rerun=edit />
         </div>
     };
     Some(view.into_any())

@@ -3,8 +3,10 @@
 use jobdeck_core::{
     Error, Result,
     job::Phase,
-    protocol::{Compare, HistoryFilter, PairColumns, PairedColumns, SearchHistory},
     result::{Column, Pair, Pairing, Tolerance},
+};
+use jobdeck_workbench::protocol::{
+    Compare, HistoryFilter, PairColumns, PairedColumns, SearchHistory,
 };
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
@@ -25,7 +27,7 @@ const OFFERED: u32 = 100;
 #[derive(Clone, Copy)]
 struct Form {
     session: Session,
-    /// The job of the session.
+    /// The result on screen.
     own: StoredValue<Option<Candidate>>,
     /// The jobs that the search has found, newest first.
     others: RwSignal<Option<Vec<Candidate>>>,
@@ -111,9 +113,7 @@ impl Form {
             Some(Tolerance::Relative(amount)) => ("relative", amount.to_string()),
             _ => ("", "1e-9".into()),
         };
-        let own = untrack(|| app().jobs.get(&session.job())).flatten();
-        let own =
-            own.map(|job| Candidate::new(job.key.clone(), job.connection.clone(), &job.summary()));
+        let own = Candidate::of(app(), &session.id());
         Self {
             session,
             own: StoredValue::new(own),
@@ -147,15 +147,18 @@ impl Form {
                 .backend
                 .call(SearchHistory { filter, offset: 0, limit: OFFERED })
                 .await?;
-            for entry in page.entries.into_iter().filter(|entry| entry.job != self.session.job()) {
-                let place = others.partition_point(|other: &Candidate| other.job < entry.job);
-                others.insert(place, Candidate::new(entry.job, entry.connection, &entry.summary));
+            for entry in page.entries {
+                let found = Candidate::of_job(entry.job, entry.connection, &entry.summary);
+                if found.id != self.session.id() {
+                    let place = others.partition_point(|other: &Candidate| other.id < found.id);
+                    others.insert(place, found);
+                }
             }
         }
         if let (Some(own), Some(other)) = (&own, others.first())
             && self.sides.read_untracked().is_none()
         {
-            let sides = if own.job < other.job { [other, own] } else { [own, other] };
+            let sides = if own.id < other.id { [other, own] } else { [own, other] };
             self.sides.set(Some(sides.map(Candidate::clone)));
         }
         self.others.set(Some(others));
@@ -165,7 +168,7 @@ impl Form {
     async fn pair_columns(self, sides: [Candidate; 2]) -> Result<()> {
         self.columns.set(None);
         self.error.set(None);
-        let call = PairColumns { jobs: sides.clone().map(|side| side.job) };
+        let call = PairColumns { results: sides.clone().map(|side| side.id) };
         let PairedColumns { columns, pairing } = self.session.backend.call(call).await?;
         let before = self.session.comparison.get_untracked().filter(|made| made.sides == sides);
         self.pairs.set(before.map_or(pairing, |before| before.pairing).pairs);
@@ -189,9 +192,9 @@ impl Form {
             }
         };
         let pairing = Pairing { pairs: self.pairs.get(), tolerance };
-        let (jobs, asked) = (sides.clone().map(|side| side.job), pairing.clone());
+        let (jobs, asked) = (sides.clone().map(|side| side.id), pairing.clone());
         self.error.set(None);
-        let call = |task| Compare { jobs, task, pairing: asked };
+        let call = |task| Compare { results: jobs, task, pairing: asked };
         let task = session.start("Comparing", call, move |reply| match reply {
             Ok(found) => {
                 let restarts = untrack(|| session.backend.restarts());
@@ -210,19 +213,19 @@ impl Form {
         let candidates = move || {
             let mut all = self.others.get().unwrap_or_default();
             for fixed in self.sides.get().into_iter().flatten().chain(self.own.get_value()) {
-                if all.iter().all(|other| other.job != fixed.job) {
+                if all.iter().all(|other| other.id != fixed.id) {
                     all.insert(0, fixed);
                 }
             }
             all.into_iter()
         };
         let options =
-            move || candidates().map(|c| (c.job.to_string(), c.text())).collect::<Vec<_>>();
-        let value = move || self.sides.get().map(|s| s[at].job.to_string()).unwrap_or_default();
+            move || candidates().map(|c| (c.id.to_string(), c.text())).collect::<Vec<_>>();
+        let value = move || self.sides.get().map(|s| s[at].id.to_string()).unwrap_or_default();
         let choose = move |job: String| {
-            let chosen = candidates().find(|candidate| candidate.job.to_string() == job);
+            let chosen = candidates().find(|candidate| candidate.id.to_string() == job);
             if let Some((sides, chosen)) = self.sides.write().as_mut().zip(chosen) {
-                match sides[1 - at].job == chosen.job {
+                match sides[1 - at].id == chosen.id {
                     true => sides.swap(0, 1),
                     false => sides[at] = chosen,
                 }

@@ -1,9 +1,7 @@
 //! The filters and sort keys in force, each of which can be changed or removed.
 
-use jobdeck_core::{
-    grid::one_line,
-    result::{Filter, Pick, SortKey, Test},
-};
+use jobdeck_core::result::{Filter, Pick, SortKey, Test};
+use jobdeck_workbench::grid::one_line;
 use leptos::prelude::*;
 
 use crate::ui::{

@@ -2,9 +2,9 @@
 
 use jobdeck_core::{
     Error,
-    grid::ColumnId,
     result::{Filter, Kind, Pick, Test},
 };
+use jobdeck_workbench::grid::ColumnId;
 use leptos::prelude::*;
 
 use super::values::ValuePicker;

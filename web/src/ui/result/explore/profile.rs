@@ -1,10 +1,7 @@
 //! A column at a glance. Each figure that stands for some rows filters to them.
 
-use jobdeck_core::{
-    grid::ColumnId,
-    protocol::ProfileColumn,
-    result::{Bin, Filter, Pick, Profile, Test, ValueCount},
-};
+use jobdeck_core::result::{Bin, Filter, Pick, Profile, Test, ValueCount};
+use jobdeck_workbench::{grid::ColumnId, protocol::ProfileColumn};
 use leptos::prelude::*;
 
 use super::awaited;
@@ -20,7 +17,7 @@ use crate::ui::{
 pub fn ProfileCard(session: Session, id: ColumnId) -> impl IntoView {
     let column = session.column(id);
     let answer = RwSignal::new(None);
-    let call = |task| ProfileColumn { job: session.job(), task, column: column.path.clone() };
+    let call = |task| ProfileColumn { result: session.id(), task, column: column.path.clone() };
     let task = session.ask("Profiling", call, answer);
     let keep = Callback::new(move |test| {
         session.add_filter(Filter { column: session.column(id).path, test, negated: false });
@@ -40,8 +37,10 @@ pub fn ProfileCard(session: Session, id: ColumnId) -> impl IntoView {
 
 fn facts(session: Session, profile: Profile, keep: Callback<Test>) -> AnyView {
     let Profile { rows, nulls, distinct, min, max, top, histogram: bins } = profile;
-    let scope = match (session.view.read().narrows(), session.state.read_untracked().cap.is_some())
-    {
+    let scope = match (
+        session.view.read().narrows(),
+        session.state.read_untracked().truncation.is_some(),
+    ) {
         (true, _) => " that pass the filters",
         (false, true) => " that the engine returned",
         (false, false) => "",

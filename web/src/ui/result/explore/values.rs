@@ -1,10 +1,7 @@
 //! A list of a column's values to tick.
 
-use jobdeck_core::{
-    grid::ColumnId,
-    protocol::ListValues,
-    result::{Pick, ValueCount, ValueList},
-};
+use jobdeck_core::result::{Pick, ValueCount, ValueList};
+use jobdeck_workbench::{grid::ColumnId, protocol::ListValues};
 use leptos::prelude::*;
 
 use super::awaited;
@@ -21,7 +18,7 @@ pub fn ValuePicker(session: Session, id: ColumnId, picks: RwSignal<Vec<Pick>>) -
         (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(0));
     watch(move || {
         let (column, search) = (session.column(id).path, search.get());
-        let call = |task| ListValues { job: session.job(), task, column, search, limit: LISTED };
+        let call = |task| ListValues { result: session.id(), task, column, search, limit: LISTED };
         task.set(session.ask("Listing values", call, answer));
     });
     let line = move |ValueCount { value, count: rows }| {

@@ -1,11 +1,9 @@
 //! The pool of rows and cells. Each remembers what it shows and touches the DOM only to change it.
 
-use jobdeck_core::{
-    grid::{
-        Area, End, Layout, Position, ROW_HEIGHT, Sheet, Span, Strip, WindowCache, needs_quotes,
-        one_line,
-    },
-    result::{Cell, Tint},
+use jobdeck_core::result::{Cell, Tint};
+use jobdeck_workbench::grid::{
+    Area, End, Layout, Position, ROW_HEIGHT, Sheet, SlotPool, Span, WindowCache, needs_quotes,
+    one_line,
 };
 use web_sys::Node;
 
@@ -72,7 +70,7 @@ pub fn cell_id(at: Position) -> String {
 
 #[derive(Default)]
 pub struct Pool {
-    rows: Strip<RowSlot>,
+    rows: SlotPool<RowSlot>,
     origin: u64,
 }
 
@@ -136,8 +134,8 @@ struct RowSlot {
     number: Pooled,
     /// Marks the end of the frozen cells.
     seam: Node,
-    frozen: Strip<CellSlot>,
-    scrolling: Strip<CellSlot>,
+    frozen: SlotPool<CellSlot>,
+    scrolling: SlotPool<CellSlot>,
     row: Option<u64>,
     top: Option<f64>,
     selected: Option<bool>,

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use gloo_timers::callback::Timeout;
-use jobdeck_core::{
-    Error,
+use jobdeck_core::{Error, result::Window};
+use jobdeck_workbench::{
     grid::{ColumnId, Sheet, WindowCache},
     protocol::{FetchRows, GetWindow},
-    result::Window,
 };
 use leptos::prelude::*;
 
@@ -75,7 +74,7 @@ impl Feed {
 
     fn ask(self, sheet: &Sheet) {
         let reply = self.session.backend.call(GetWindow {
-            job: self.session.job(),
+            result: self.session.id(),
             rows: sheet.scroll.rows(SPARE_ROWS),
             columns: sheet.layout().paths(sheet.span(SPARE_PIXELS).places()),
             max_chars: MAX_CHARS,
@@ -113,9 +112,9 @@ impl Feed {
         let (before, timer) = &mut *self.fetching.write_value();
         if rows != *before {
             let jumped = rows.start >= before.end || rows.end <= before.start;
-            let (backend, job) = (self.session.backend, self.session.job());
+            let (backend, id) = (self.session.backend, self.session.id());
             *before = rows.clone();
-            let send = move || backend.send(FetchRows { job, rows });
+            let send = move || backend.send(FetchRows { result: id, rows });
             *timer = Some(Timeout::new(if jumped { FETCH_DELAY_MS } else { 0 }, send));
         }
     }

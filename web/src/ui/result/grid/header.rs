@@ -1,9 +1,7 @@
 //! The row of column headers.
 
-use jobdeck_core::{
-    grid::{ColumnId, Command, Sheet, Span, one_line},
-    result::View,
-};
+use jobdeck_core::result::View;
+use jobdeck_workbench::grid::{ColumnId, Command, Sheet, Span, one_line};
 use leptos::prelude::*;
 use web_sys::MouseEvent;
 

@@ -1,9 +1,7 @@
 //! Carries out the grid's keys.
 
-use jobdeck_core::{
-    grid::{Command, Key, Step, cycle_sort},
-    result::{Cell, CopyFormat},
-};
+use jobdeck_core::result::{Cell, CopyFormat};
+use jobdeck_workbench::grid::{Command, Key, Step, cycle_sort};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 

@@ -10,7 +10,7 @@ mod keyboard;
 mod pointer;
 
 use gloo_timers::callback::Timeout;
-use jobdeck_core::grid::{ROW_HEIGHT, Sheet};
+use jobdeck_workbench::grid::{ROW_HEIGHT, Sheet};
 use leptos::{html::Div, prelude::*};
 use web_sys::{HtmlElement, WheelEvent};
 

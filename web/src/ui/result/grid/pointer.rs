@@ -1,7 +1,7 @@
 //! Clicks and drags: selecting cells, and sorting, moving and resizing columns.
 
 use gloo_timers::callback::Interval;
-use jobdeck_core::grid::{ColumnId, Command, Position, Selection};
+use jobdeck_workbench::grid::{ColumnId, Command, Position, Selection};
 use leptos::{ev, prelude::*};
 use web_sys::{Element, MouseEvent, PointerEvent};
 

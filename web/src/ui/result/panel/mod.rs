@@ -3,7 +3,7 @@
 mod record;
 mod tree;
 
-use jobdeck_core::grid::ColumnId;
+use jobdeck_workbench::grid::ColumnId;
 use leptos::prelude::*;
 
 use super::Session;

@@ -1,10 +1,7 @@
 //! One row, a field on each line.
 
-use jobdeck_core::{
-    grid::ColumnId,
-    protocol::GetWindow,
-    result::{Cell, Window},
-};
+use jobdeck_core::result::{Cell, Window};
+use jobdeck_workbench::{grid::ColumnId, protocol::GetWindow};
 use leptos::prelude::*;
 
 use super::{Tab, Target};
@@ -37,7 +34,7 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
         let ((_, row), ids) = (row.get()?, listed.get());
         let columns = ids.iter().map(|&id| session.column(id).path).collect();
         let call =
-            GetWindow { job: session.job(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
+            GetWindow { result: session.id(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
         let reply = session.backend.call(call);
         Some(async move {
             match reply.await {

@@ -3,9 +3,9 @@
 
 use jobdeck_core::{
     Error,
-    protocol::{CopyNode, Inspect},
     result::{Entry, Node},
 };
+use jobdeck_workbench::protocol::{CopyNode, Inspect};
 use leptos::{attr::custom::custom_attribute, html, prelude::*};
 use web_sys::KeyboardEvent;
 
@@ -49,7 +49,8 @@ impl Branch {
         let Some(offset) = self.next.write().take() else { return };
         let (session, Target { row, column, .. }) = (self.session, self.target);
         let (column, node) = (session.column(column).path, self.path.get_value());
-        let reply = session.backend.call(Inspect { job: session.job(), row, column, node, offset });
+        let reply =
+            session.backend.call(Inspect { result: session.id(), row, column, node, offset });
         self.tasks.spawn(async move {
             let reply = reply.await;
             self.error.set(reply.as_ref().err().cloned());
@@ -64,7 +65,7 @@ impl Branch {
     fn copy(self) {
         let (session, Target { row, column, .. }) = (self.session, self.target);
         let (column, node) = (session.column(column).path, self.path.get_value());
-        let reply = session.backend.call(CopyNode { job: session.job(), row, column, node });
+        let reply = session.backend.call(CopyNode { result: session.id(), row, column, node });
         session.tasks.spawn(async move { session.put(reply.await, "the value") });
     }
 

@@ -1,0 +1,249 @@
+//! Exact values from the text that engines send. `None` means that the text is not such a value.
+
+use arrow_array::ArrowNativeTypeOp;
+use jiff::{SignedDuration, civil::date, tz::AmbiguousOffset};
+
+use crate::time::{DAY, days_of};
+
+const MILLION: i64 = 1_000_000;
+/// The most digits that always fit an `i64`. Wider arithmetic is many times slower in wasm.
+const WORD_DIGITS: u32 = 18;
+
+/// The integer behind a decimal.
+pub(super) trait Units: ArrowNativeTypeOp + From<i64> {}
+impl<T: ArrowNativeTypeOp + From<i64>> Units for T {}
+
+#[inline]
+pub(super) fn integer(text: &[u8]) -> Option<i64> {
+    atoi_simd::parse::<_, true, true>(text).ok()
+}
+
+/// A decimal number, perhaps with an exponent, times ten to the `scale`. Digits that do not fit
+/// are refused, never rounded away.
+pub(super) fn decimal<T: Units>(text: &[u8], scale: u8) -> Option<T> {
+    scaled(text, scale).and_then(|(value, exact)| exact.then_some(value))
+}
+
+/// The value cut to `scale` places, and whether nothing but zeros was cut.
+fn scaled<T: Units>(text: &[u8], scale: u8) -> Option<(T, bool)> {
+    let (negative, unsigned) = match text {
+        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    };
+    let (whole, rest) = leading_digits(unsigned);
+    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
+    let exponent = match rest {
+        _ if whole.is_empty() && fraction.is_empty() => return None,
+        [] => 0,
+        [b'e' | b'E', exponent @ ..] => i16::try_from(integer(exponent)?).ok()?,
+        _ => return None,
+    };
+
+    let push = |value: T, word: i64, digits: u32| {
+        // Adding a negative word reaches the most negative value, which has no positive twin.
+        let word = T::from(if negative { -word } else { word });
+        match value.is_zero() {
+            true => Some(word),
+            false => value.mul_checked(10i64.pow(digits).into()).ok()?.add_checked(word).ok(),
+        }
+    };
+    let wanted = whole.len() as i64 + i64::from(exponent) + i64::from(scale);
+    let mut digits = whole.iter().chain(fraction).map(|digit| digit - b'0');
+    let (mut value, mut word, mut in_word) = (T::ZERO, 0, 0);
+    for _ in 0..wanted {
+        if in_word == WORD_DIGITS {
+            (value, word, in_word) = (push(value, word, in_word)?, 0, 0);
+        }
+        (word, in_word) = (word * 10 + i64::from(digits.next().unwrap_or(0)), in_word + 1);
+    }
+    Some((push(value, word, in_word)?, digits.all(|digit| digit == 0)))
+}
+
+#[inline]
+fn leading_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
+}
+
+#[inline]
+fn two_digits(tens: u8, ones: u8) -> Option<i8> {
+    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
+}
+
+pub(super) fn boolean(text: &[u8]) -> Option<bool> {
+    let is = |word: &[u8]| text.eq_ignore_ascii_case(word);
+    if is(b"true") { Some(true) } else { is(b"false").then_some(false) }
+}
+
+/// Days since 1970, for any year.
+pub(super) fn days(text: &[u8]) -> Option<i32> {
+    leading_date(text).and_then(|(days, rest)| rest.is_empty().then_some(days))
+}
+
+/// The days since 1970 that `text` starts with, and the rest of it.
+#[inline]
+fn leading_date(text: &[u8]) -> Option<(i32, &[u8])> {
+    // The year may have a sign.
+    let (year, rest) = text.split_at(1 + leading_digits(text.get(1..)?).0.len());
+    let year = i32::try_from(integer(year)?).ok()?;
+    let &[b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = rest else { return None };
+    let days = days_of(year.into(), two_digits(m1, m2)?, two_digits(d1, d2)?)?;
+    Some((days.try_into().ok()?, rest))
+}
+
+/// Whole seconds, and the picoseconds after them.
+struct Seconds(i64, i64);
+
+impl Seconds {
+    fn micros(self) -> Option<i64> {
+        const LIMIT: i64 = i64::MAX / MILLION;
+        let Self(whole, picos) = self;
+        (whole.abs() <= LIMIT && picos % MILLION == 0).then_some(())?;
+        (whole * MILLION).checked_add(picos / MILLION)
+    }
+}
+
+/// The time since midnight that `text` starts with, and the rest of it.
+#[inline]
+fn leading_time(text: &[u8]) -> Option<(Seconds, &[u8])> {
+    let &[h1, h2, b':', m1, m2, ref rest @ ..] = text else { return None };
+    let part = |tens, ones, limit| two_digits(tens, ones).filter(|n| *n < limit).map(i64::from);
+    let minute = part(h1, h2, 24)? * 3600 + part(m1, m2, 60)? * 60;
+    // Java leaves out seconds that are zero, and Dremio's map keys are Java's text.
+    let &[b':', s1, s2, ref rest @ ..] = rest else { return Some((Seconds(minute, 0), rest)) };
+    let whole = minute + part(s1, s2, 60)?;
+    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
+    let missing = 12usize.checked_sub(fraction.len())?;
+    let digits = fraction.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+    Some((Seconds(whole, digits * 10i64.pow(missing as u32)), rest))
+}
+
+/// Microseconds since midnight.
+pub(super) fn time_of_day(text: &[u8]) -> Option<i64> {
+    leading_time(text).filter(|(_, rest)| rest.is_empty())?.0.micros()
+}
+
+/// Microseconds since 1970, from an integer count of them or any form that [`picos`] reads.
+pub(super) fn micros(text: &[u8]) -> Option<i64> {
+    integer(text).or_else(|| moment(text)?.micros())
+}
+
+/// Picoseconds since 1970, from floating-point seconds or from a date and time, which is in UTC
+/// unless a zone follows it.
+pub(super) fn picos(text: &[u8]) -> Option<i128> {
+    let Seconds(whole, picos) = moment(text)?;
+    Some(i128::from(whole) * i128::from(MILLION * MILLION) + i128::from(picos))
+}
+
+fn moment(text: &[u8]) -> Option<Seconds> {
+    let Some((days, [b'T' | b' ', rest @ ..])) = leading_date(text) else {
+        return float_seconds(text);
+    };
+    let (Seconds(clock, picos), zone) = leading_time(rest)?;
+    let wall = i64::from(days) * DAY + clock;
+    match zone {
+        b"" | b"Z" | b" UTC" => Some(Seconds(wall, picos)),
+        [b' ', zone @ ..] => Some(Seconds(wall - offset(zone, wall)?, picos)),
+        _ => None,
+    }
+}
+
+/// Seconds that passed through a double, and so are only near the microsecond that was meant.
+fn float_seconds(text: &[u8]) -> Option<Seconds> {
+    text.iter().find(|byte| matches!(byte, b'.' | b'e' | b'E'))?;
+    let (tenths, _) = scaled::<i64>(text, 7)?;
+    let micros = tenths.checked_add(5 * tenths.signum())? / 10;
+    Some(Seconds(micros.div_euclid(MILLION), micros.rem_euclid(MILLION) * MILLION))
+}
+
+/// The seconds by which `zone` was ahead of UTC when its clocks showed `wall`, if that was once.
+fn offset(zone: &[u8], wall: i64) -> Option<i64> {
+    let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(zone).ok()?;
+    let wall = date(1970, 1, 1).at(0, 0, 0, 0).checked_add(SignedDuration::from_secs(wall)).ok()?;
+    match zone.to_ambiguous_timestamp(wall).offset() {
+        AmbiguousOffset::Unambiguous { offset } => Some(offset.seconds().into()),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_buffer::i256;
+
+    use super::*;
+
+    #[test]
+    fn integers_are_read_as_the_standard_library_reads_them() {
+        let texts = "0 -0 +7 007 - + --1 +-1 -+1 1- 1.0 1e3 9223372036854775807 9223372036854775808 \
+            -9223372036854775808 -9223372036854775809 18446744073709551617 0000000000000000000000012";
+        for text in texts.split(' ').chain(["", " 1", "1 "]) {
+            assert_eq!(integer(text.as_bytes()), text.parse().ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn decimals_keep_every_digit_or_are_refused() {
+        for (text, scale, expected) in [
+            ("1", 9, Some(1_000_000_000)),
+            ("-123.45", 2, Some(-12345)),
+            ("0E-10", 10, Some(0)),
+            ("1.5E+3", 0, Some(1500)),
+            ("1e-9", 9, Some(1)),
+            ("1.500", 1, Some(15)),
+            (
+                "123456789012345678901234567890123456.70",
+                2,
+                Some(12345678901234567890123456789012345670),
+            ),
+            ("1.55", 1, None),
+            ("1e-30", 2, None),
+            ("1e40", 0, None),
+            ("1e99999", 0, None),
+            ("1.2.3", 5, None),
+            ("-", 0, None),
+            ("é", 0, None),
+        ] {
+            assert_eq!(decimal::<i128>(text.as_bytes(), scale), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn bignumeric_reaches_both_ends_of_256_bits() {
+        let whole = "578960446186580977117854925043439539266";
+        let fraction = "3499233282028201972879200395656481996";
+        assert_eq!(decimal(format!("{whole}.{fraction}7").as_bytes(), 38), Some(i256::MAX));
+        assert_eq!(decimal(format!("-{whole}.{fraction}8").as_bytes(), 38), Some(i256::MIN));
+    }
+
+    #[test]
+    fn moments_are_exact_in_every_spelling() {
+        for (text, expected) in [
+            ("1703357814940265", Some(1703357814940265)),
+            ("1.703357814940265E9", Some(1703357814940265)),
+            ("1090855528.1733329", Some(1090855528173333)),
+            ("-1.9954383398377106E10", Some(-19954383398377106)),
+            ("9999-12-31T23:59:59.999999", Some(253402300799999999)),
+            ("0001-01-01T00:00:00Z", Some(-62135596800000000)),
+            ("1969-12-31 23:59:59.500", Some(-500000)),
+            ("2020-01-01T00:00:00.1234567", None),
+            ("+10000-01-01 00:00:00", Some(253402300800000000)),
+            ("-0001-12-31 00:00:00 UTC", Some(-62167305600000000)),
+            ("1970-01-01 00:00:00.5 -08:00", Some(28800500000)),
+            ("1970-01-01 01:00:00 Europe/Berlin", Some(0)),
+            ("2020-10-25 02:30:00 Europe/Berlin", None),
+            ("2020-01-01T00:00:00+02:00", None),
+            ("99999999999999999999", None),
+            ("2.53402300799999999E11", Some(253402300799999999)),
+            ("-0.0000016", Some(-2)),
+            ("1970-01-01T00:01", Some(60000000)),
+            ("1970-01-01T00:01.5", None),
+            ("1970-01-01T00:01:", None),
+            ("2020-01-01 24:00:00", None),
+            ("2020-02-30 00:00:00", None),
+            ("+5000000-01-01 00:00:00", None),
+        ] {
+            assert_eq!(micros(text.as_bytes()), expected, "{text}");
+        }
+        assert_eq!(picos(b"1970-01-01T00:00:01.123456789123Z"), Some(1_123456789123));
+    }
+}

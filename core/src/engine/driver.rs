@@ -1,0 +1,97 @@
+//! Making an engine from a connection's settings.
+
+use std::rc::Rc;
+
+use url::Url;
+
+use super::{Engine, EngineInfo};
+use crate::{
+    Error, Result,
+    connection::{Connection, Keyring},
+    port::Platform,
+};
+
+/// One kind of engine.
+#[derive(Clone, Copy)]
+pub struct Driver {
+    /// What it is called, and which settings its connections take.
+    pub info: fn() -> EngineInfo,
+    /// Makes the engine for a connection that agrees with `info`. It sends nothing.
+    pub open: fn(Setup) -> Result<Rc<dyn Engine>>,
+}
+
+/// What an engine is made from.
+pub struct Setup<'a> {
+    /// Its settings.
+    pub connection: &'a Connection,
+    /// Its way to the outside.
+    pub platform: &'a Platform,
+    /// Its sign-in.
+    pub keyring: Rc<Keyring>,
+    /// What a relative `url` is relative to.
+    pub site: Option<&'a str>,
+}
+
+impl<'a> Setup<'a> {
+    /// With a sign-in of its own, and for absolute URLs only.
+    pub fn new(connection: &'a Connection, platform: &'a Platform) -> Self {
+        Self {
+            connection,
+            platform,
+            keyring: Keyring::new(connection.auth, Rc::default()),
+            site: None,
+        }
+    }
+
+    /// The `url` that `field` gives, made absolute and without a slash at its end.
+    pub fn root(&self, field: &str, url: &str) -> Result<String> {
+        let site = self.site.and_then(|site| Url::parse(site).ok());
+        let looks_like_a_host =
+            url.split('/').next().is_some_and(|s| s.trim_start_matches('.').contains('.'));
+        let root = Url::options()
+            .base_url(site.as_ref().filter(|_| !looks_like_a_host))
+            .parse(url)
+            .ok()
+            .filter(|root| matches!(root.scheme(), "http" | "https"))
+            .ok_or_else(|| self.invalid(field, "must start with https://, http:// or /"))?;
+        if !root.username().is_empty()
+            || root.password().is_some()
+            || root.query().or(root.fragment()).is_some()
+        {
+            return Err(self.invalid(field, "must hold no user name, password, ? or #"));
+        }
+        Ok(root.as_str().trim_end_matches('/').into())
+    }
+
+    /// The error for a setting that cannot be used. `why` ends a sentence about `field`.
+    pub fn invalid(&self, field: &str, why: &str) -> Error {
+        Error::Invalid(format!("Connection \"{}\": \"{field}\" {why}.", self.connection.name))
+    }
+}
+
+impl Driver {
+    pub(crate) fn check_and_open(&self, setup: Setup) -> Result<Rc<dyn Engine>> {
+        let connection = setup.connection;
+        if connection.name.trim().is_empty() {
+            return Err(Error::Invalid("A connection needs a \"name\".".into()));
+        }
+        let info = (self.info)();
+        if !info.auth.contains(&connection.auth) {
+            let auth = format!("{:?}", connection.auth).to_lowercase();
+            return Err(setup.invalid("auth", &format!("cannot be {auth} on {}", info.title)));
+        }
+        // A misspelt cap must not pass for no cap, nor a token be stored as a setting.
+        if let Some(key) =
+            connection.settings.keys().find(|key| info.settings.iter().all(|s| s.key != **key))
+        {
+            return Err(setup.invalid(key, &format!("is not a setting of {}", info.title)));
+        }
+        for setting in &info.settings {
+            let applies = setting.only_with.is_none_or(|auth| auth == connection.auth);
+            if applies && setting.required && connection.setting(&setting.key).is_none() {
+                return Err(setup.invalid(&setting.key, "is missing"));
+            }
+        }
+        (self.open)(setup)
+    }
+}

@@ -1,0 +1,197 @@
+//! What an engine may do besides running jobs. As in [`Engine`](super::Engine), each method makes
+//! one attempt.
+
+use async_trait::async_trait;
+
+use super::JobUpdate;
+use crate::{
+    Error, Result,
+    catalog::{
+        AccessList, Action, Answers, Description, EntryPage, Form, Grant, Plan, StorageUsage,
+    },
+    connection::Secret,
+    data::RowSink,
+    model::{Accuracy, JobDetails, JobHandle, JobSpec, Position, ServerJobs},
+    port::DatabaseFile,
+    result::Page,
+    time::Millis,
+};
+
+/// The optional parts of an engine. The default is none.
+#[derive(Clone, Copy, Default)]
+#[allow(missing_docs, reason = "each field's trait explains it")]
+pub struct Parts<'a> {
+    pub throttle: Option<&'a dyn Throttle>,
+    pub password_login: Option<&'a dyn PasswordLogin>,
+    pub job_directory: Option<&'a dyn JobDirectory>,
+    pub job_inspector: Option<&'a dyn JobInspector>,
+    pub uploader: Option<&'a dyn Uploader>,
+    pub table_loader: Option<&'a dyn TableLoader>,
+    pub catalog: Option<&'a dyn CatalogReader>,
+    pub catalog_admin: Option<&'a dyn CatalogAdmin>,
+    pub storage_admin: Option<&'a dyn StorageAdmin>,
+}
+
+pub(crate) fn unsupported(what: &str) -> Error {
+    Error::Invalid(format!("This connection cannot {what}."))
+}
+
+/// Holds submits back, so that a job does not count as sent while it only waits.
+#[async_trait(?Send)]
+pub trait Throttle {
+    /// Waits out whatever would hold up a submit, such as a `Retry-After` or a request budget.
+    async fn wait_for_turn(&self);
+
+    /// Whether the server has told us to wait, so that a call made now would not leave at once.
+    fn is_throttled(&self) -> bool;
+}
+
+/// Signs in with a password.
+#[async_trait(?Send)]
+pub trait PasswordLogin {
+    /// Exchanges a password for an `Authorization` header's scheme and token.
+    async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)>;
+}
+
+/// Finds jobs on the server, whoever submitted them.
+#[async_trait(?Send)]
+pub trait JobDirectory {
+    /// Looks for a job by an id as users or `submit` give it. `since` bounds the search.
+    async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>>;
+
+    /// A page of the server's own list of jobs.
+    async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs>;
+
+    /// Looks for the job of a `submit` that got no reply, on an engine without `own_job_ids`.
+    /// `None` does not mean that it never ran.
+    async fn find_unconfirmed(&self, _id: &str, _spec: &JobSpec) -> Result<Option<JobDetails>> {
+        Ok(None)
+    }
+
+    /// The jobs that it ran for a script that has ended, on an engine that `runs_scripts`.
+    async fn statements(&self, _script: &JobHandle) -> Result<ScriptJobs> {
+        Err(unsupported("run a script as one job"))
+    }
+}
+
+/// The jobs that an engine ran for a script.
+pub struct ScriptJobs {
+    /// In the order in which they ran, each with its place in the script.
+    pub jobs: Vec<(JobDetails, Option<Position>)>,
+    /// What to say of the script as a whole, such as which jobs are left out.
+    pub note: Option<String>,
+}
+
+/// Tells what a job would do, without running it.
+#[async_trait(?Send)]
+pub trait JobInspector {
+    /// The bytes that a query would process, and how sure that is.
+    async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)>;
+
+    /// Whether the spec's settings make it write, whatever its SQL does.
+    fn settings_write(&self, spec: &JobSpec) -> bool;
+}
+
+/// Sends a job's file to the server.
+#[async_trait(?Send)]
+pub trait Uploader {
+    /// Sends the next part of `spec.upload` and tells how many bytes have arrived, or gives `None`
+    /// once only the part is left that `submit` sends.
+    async fn upload_part(&self, id: &str, spec: &JobSpec) -> Result<Option<u64>>;
+}
+
+/// Makes tables from rows that the caller supplies.
+pub trait TableLoader {
+    /// Starts the job `id`, which is polled and canceled like any other. It is one transaction.
+    fn load(&self, id: &str, table: NewTable) -> JobUpdate;
+}
+
+/// A table to make.
+pub struct NewTable {
+    /// Its name, in the default schema.
+    pub name: String,
+    /// Whether a table of that name may be replaced. It stays unless the load succeeds.
+    pub replace: bool,
+    /// Its rows.
+    pub rows: Box<dyn RowProducer>,
+}
+
+/// Supplies the rows of a [`NewTable`].
+#[async_trait(?Send)]
+pub trait RowProducer {
+    /// Writes every row, and gives what the user should be told of them. A cancel drops the future.
+    async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>>;
+}
+
+/// Reads a catalog, without a job or a bill.
+#[async_trait(?Send)]
+pub trait CatalogReader {
+    /// A page of the children of the container at `path`, which is empty for the root.
+    async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage>;
+
+    /// What there is to tell of the table, view or container at `path`.
+    async fn describe_entry(&self, path: &[String]) -> Result<Description>;
+
+    /// The container in which names are looked up when a job has no context.
+    fn home(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Up to `limit` rows of a table, with the count of all its rows if it is known.
+    async fn preview(&self, _path: &[String], _limit: u64) -> Result<Page> {
+        Err(unsupported("preview a table without a query"))
+    }
+}
+
+/// Changes a catalog, where there is more to that than SQL. Each method takes the path of
+/// the entry that the user started from.
+#[async_trait(?Send)]
+pub trait CatalogAdmin {
+    /// What it offers to do.
+    fn actions(&self) -> Vec<Action>;
+
+    /// An action's form, filled in as far as the entry allows.
+    async fn form(&self, action: &str, path: &[String], now: Millis) -> Result<Form>;
+
+    /// Checks the answers, and works out what they would do.
+    fn plan(&self, action: &str, path: &[String], answers: &Answers) -> Result<Plan>;
+
+    /// Carries out an action whose plan has no job.
+    async fn apply(&self, action: &str, _path: &[String], _answers: &Answers) -> Result<()> {
+        Err(Action::unknown(action))
+    }
+
+    /// A container's access list.
+    async fn access(&self, _path: &[String]) -> Result<AccessList> {
+        Err(unsupported("show access lists"))
+    }
+
+    /// Replaces an access list, unless it has changed since `version`.
+    async fn set_access(
+        &self,
+        _path: &[String],
+        _version: &str,
+        _grants: &[Grant],
+    ) -> Result<AccessList> {
+        Err(unsupported("change access lists"))
+    }
+}
+
+/// Manages the tables that an engine keeps in the platform's own storage.
+#[async_trait(?Send)]
+pub trait StorageAdmin {
+    /// Opens the stored tables ahead of the first job. If that fails, the job tries again.
+    async fn warm_up(&self);
+
+    /// What is stored. It answers also when the tables cannot be opened.
+    async fn usage(&self) -> Result<StorageUsage>;
+
+    /// The files of the stored database at `path`.
+    async fn database_files(&self, path: &str) -> Result<Vec<DatabaseFile>>;
+
+    /// Deletes the stored database at `path` for good.
+    async fn delete_database(&self, path: &str) -> Result<()>;
+
+    /// The files that a job has written, while this program still has them.
+    fn job_files(&self, handle: &JobHandle) -> Vec<DatabaseFile>;
+}

@@ -1,0 +1,90 @@
+//! Reading and changing a connection's catalog. These are plain calls: no job runs, and nothing is
+//! billed.
+
+use super::{Client, retry::RetryPolicy};
+use crate::{
+    Error, Result,
+    catalog::{AccessList, Action, Answers, Description, EntryPage, Form, Grant, Path, Plan},
+    engine::{CatalogAdmin, CatalogReader, unsupported},
+    result::Results,
+};
+
+const PREVIEW_ROWS: u64 = 500;
+
+impl Client {
+    /// The container in which names are looked up when a job has no context.
+    pub fn home(&self) -> Path {
+        self.catalog().map(CatalogReader::home).unwrap_or_default()
+    }
+
+    /// A page of the children of the container at `path`. `page` is the `next` of the one before.
+    pub async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        let catalog = self.catalog()?;
+        self.retry(RetryPolicy::Brief, async || catalog.children(path, page).await).await
+    }
+
+    /// What the engine tells of the table, view or container at `path`.
+    pub async fn describe_entry(&self, path: &[String]) -> Result<Description> {
+        let catalog = self.catalog()?;
+        self.retry(RetryPolicy::Brief, async || catalog.describe_entry(path).await).await
+    }
+
+    /// A table's first rows, as a result that says what it leaves out.
+    pub async fn preview(&self, path: &[String]) -> Result<Results> {
+        let catalog = self.catalog()?;
+        let fetch = async || catalog.preview(path, PREVIEW_ROWS).await;
+        let page = self.retry(RetryPolicy::Brief, fetch).await?;
+        let rows = page.rows.num_rows() as u64;
+        let is_cut = page.total_rows.is_none_or(|total| total > rows);
+        let truncation = format!("This preview holds only the first {rows} rows of the table.");
+        Ok(Results::in_memory(page.columns, [page.rows], is_cut.then_some(truncation)))
+    }
+
+    /// What the connection offers to do with its entries, besides SQL.
+    pub fn actions(&self) -> Vec<Action> {
+        self.catalog_admin().map(CatalogAdmin::actions).unwrap_or_default()
+    }
+
+    /// The questions that an action asks when it starts from the entry at `path`.
+    pub async fn form(&self, action: &str, path: &[String]) -> Result<Form> {
+        let admin = self.catalog_admin()?;
+        let form = async || admin.form(action, path, self.platform.clock.now()).await;
+        self.retry(RetryPolicy::Brief, form).await
+    }
+
+    /// What a form would do, or why it is not yet filled in well. It sends nothing.
+    pub fn plan(&self, action: &str, path: &[String], answers: &Answers) -> Result<Plan> {
+        self.catalog_admin()?.plan(action, path, answers)
+    }
+
+    /// Carries out a form whose [`plan`](Self::plan) has no job. It is never repeated.
+    pub async fn apply(&self, action: &str, path: &[String], answers: &Answers) -> Result<()> {
+        self.plan(action, path, answers)?;
+        self.catalog_admin()?.apply(action, path, answers).await
+    }
+
+    /// A container's access list.
+    pub async fn access(&self, path: &[String]) -> Result<AccessList> {
+        let admin = self.catalog_admin()?;
+        self.retry(RetryPolicy::Brief, async || admin.access(path).await).await
+    }
+
+    /// Replaces an access list, unless it has changed since `version`, and gives the new one.
+    pub async fn set_access(
+        &self,
+        path: &[String],
+        version: &str,
+        grants: &[Grant],
+    ) -> Result<AccessList> {
+        self.catalog_admin()?.set_access(path, version, grants).await
+    }
+
+    fn catalog(&self) -> Result<&dyn CatalogReader> {
+        self.engine.parts().catalog.ok_or_else(|| unsupported("list its tables"))
+    }
+
+    fn catalog_admin(&self) -> Result<&dyn CatalogAdmin> {
+        let none = || Error::Invalid("This connection's catalog is changed with SQL only.".into());
+        self.engine.parts().catalog_admin.ok_or_else(none)
+    }
+}

@@ -1,0 +1,116 @@
+//! Getting one submit to the engine, and knowing at each moment whether it may have arrived.
+
+use std::pin::pin;
+
+use async_trait::async_trait;
+use futures::{FutureExt, future::OptionFuture};
+
+use super::{Client, retry::RetryPolicy, sent_sql::for_engine};
+use crate::{
+    Error, Result,
+    engine::{JobUpdate, NewTable, Throttle, unsupported},
+    model::JobSpec,
+    sync::until,
+};
+
+/// Is told whether a submit may have left, so that it can keep a record of that.
+#[async_trait(?Send)]
+pub trait SubmitObserver {
+    /// Whether the job should still be sent.
+    fn is_wanted(&self) -> bool {
+        true
+    }
+
+    /// Ends if the job is canceled.
+    async fn canceled(&self) {
+        std::future::pending().await
+    }
+
+    /// Nothing that was sent so far can have started the job.
+    fn on_unsent(&self) {}
+
+    /// A request that can start the job leaves as soon as this returns, unless it fails.
+    async fn before_send(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A caller that keeps no record.
+impl SubmitObserver for () {}
+
+impl Client {
+    /// Submits as `id`, repeating only where that cannot start a second job.
+    pub async fn submit_as(
+        &self,
+        id: &str,
+        spec: &JobSpec,
+        observer: &dyn SubmitObserver,
+    ) -> Result<JobUpdate> {
+        spec.check()?;
+        if spec.upload.is_some() {
+            observer.on_unsent();
+            self.upload(id, spec, || !observer.is_wanted()).await?;
+        }
+        let spec = &JobSpec { sql: for_engine(spec, self.capabilities()).text, ..spec.clone() };
+        let mut doubt: Option<Error> = None;
+        let mut attempt = async || {
+            self.wait_to_send(observer, doubt.is_none()).await?;
+            let sent = self.engine.submit(id, spec).await;
+            match &sent {
+                Err(error) if !surely_not_started(error) => doubt = Some(error.clone()),
+                Err(_) if doubt.is_none() => observer.on_unsent(),
+                _ => {}
+            }
+            sent
+        };
+        let sent = match self.capabilities().own_job_ids {
+            true => self.retry(RetryPolicy::Brief, attempt).await,
+            false => attempt().await,
+        };
+        // A later refusal does not undo an earlier attempt that may have got through.
+        sent.map_err(|error| match (doubt, error) {
+            (Some(_), error @ Error::SignInNeeded) => Error::Unconfirmed(Box::new(error)),
+            (Some(cause), _) => Error::Unconfirmed(Box::new(cause)),
+            (None, error) => error,
+        })
+    }
+
+    /// Starts the job `id`, which makes a table from rows that the caller supplies.
+    pub fn load_table(&self, id: &str, table: NewTable) -> Result<JobUpdate> {
+        let loader = self.engine.parts().table_loader.ok_or_else(|| unsupported("load rows"))?;
+        Ok(loader.load(id, table))
+    }
+
+    /// Does all the waiting that comes before a request, so that none falls in the time when the
+    /// job counts as sent.
+    async fn wait_to_send(&self, observer: &dyn SubmitObserver, is_unsent: bool) -> Result<()> {
+        let throttle = self.engine.parts().throttle;
+        loop {
+            let mut turn = pin!(OptionFuture::from(throttle.map(Throttle::wait_for_turn)));
+            if turn.as_mut().now_or_never().is_none() {
+                if is_unsent {
+                    observer.on_unsent();
+                }
+                until(observer.canceled(), turn).await;
+            }
+            if !observer.is_wanted() {
+                return Err(Error::Canceled);
+            }
+            observer.before_send().await?;
+            // Another call may have been told to wait meanwhile.
+            if !throttle.is_some_and(Throttle::is_throttled) {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// Whether an attempt that failed in this way cannot have reached the engine's queue.
+fn surely_not_started(error: &Error) -> bool {
+    match error {
+        Error::Refused(refusal) => refusal.status < 500 && !matches!(refusal.status, 408 | 409),
+        Error::HtmlReply { status, .. } => matches!(status, 400..=407 | 409..=499 | 501),
+        Error::Invalid(_) | Error::SignInNeeded | Error::Failed(_) | Error::Stopped(_) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,166 @@
+//! Which part of a workbench answers which call.
+
+use jobdeck_core::Result;
+
+use crate::{import, protocol::*, workbench::Workbench};
+
+/// A call that a workbench answers. Every call of the protocol is one, or the crate does not compile.
+pub trait Answer: Call {
+    /// Works out the reply. [`Workbench::call`] is the way to ask for it.
+    fn answer(self, workbench: &Workbench) -> impl Future<Output = Result<Self::Reply>>;
+}
+
+impl Workbench {
+    /// Answers a call, once the workbench has been [`Open`]ed.
+    pub async fn call<C: Answer>(&self, call: C) -> Result<C::Reply> {
+        if C::NAME != Open::NAME {
+            self.until_open().await;
+        }
+        call.answer(self).await
+    }
+}
+
+/// Hands each call to a method of one part.
+macro_rules! answered_by {
+    ($($part:ident { $($call:ident => $method:ident,)* })*) => {$($(
+        impl Answer for $call {
+            async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+                workbench.$part.$method(self).await
+            }
+        }
+    )*)*};
+}
+
+answered_by! {
+    connections {
+        SaveConnection => save_connection,
+        RemoveConnection => remove_connection,
+        TestConnection => test_connection,
+        WarmUp => warm_up,
+        SignOut => sign_out,
+        PinProject => pin_project,
+        SetBillingProject => set_billing_project,
+    }
+    tabs {
+        KeepClosedTabs => keep_closed_tabs,
+        ListClosedTabs => list_closed_tabs,
+        ReopenTab => reopen_tab,
+        SaveTab => save_tab,
+        CloseTab => close_tab,
+    }
+    catalogs {
+        GetTree => get_tree,
+        FindTables => find_tables,
+        ListChildren => list_children,
+        DescribeEntry => describe_entry,
+        RefreshCatalog => refresh_catalog,
+        PreviewTable => preview_table,
+        ListActions => list_actions,
+        GetForm => get_form,
+        PlanForm => plan_form,
+        ApplyForm => apply_form,
+        GetAccess => get_access,
+        SetAccess => set_access,
+    }
+    completer {
+        Complete => complete,
+        DescribeName => describe_name,
+    }
+    results {
+        Summarize => summarize,
+        CopyCells => copy_cells,
+        SetView => set_view,
+        HideFields => hide_fields,
+        ListTimeZones => list_time_zones,
+        ProfileColumn => profile_column,
+        ListValues => list_values,
+        CancelTask => cancel_task,
+        Inspect => inspect,
+        CopyNode => copy_node,
+        GetWindow => get_window,
+        ReleaseResult => release_result,
+        FetchRows => fetch_rows,
+        RetryRows => retry_rows,
+        LoadRows => load_rows,
+        DrawChart => draw_chart,
+    }
+    jobs {
+        Run => run,
+        OpenJob => open_job,
+        Cancel => cancel,
+        GetJob => get_job,
+        Recheck => recheck,
+        Describe => describe,
+        PrepareRerun => prepare_rerun,
+        Writes => writes,
+        Estimate => estimate,
+        ListServerJobs => list_server_jobs,
+        DeleteJob => delete_job,
+        RestoreJobs => restore_jobs,
+        DeleteHistory => delete_history,
+        GetStatements => get_statements,
+        RunLoad => run_load,
+        PreviewKeep => preview_keep,
+    }
+    comparer {
+        PairColumns => pair_columns,
+        Compare => compare,
+    }
+    local_storage {
+        GetLocalStorage => get_local_storage,
+        DownloadDatabase => download_database,
+        DeleteDatabase => delete_database,
+        DownloadJobFiles => download_job_files,
+        ListLocalTables => list_local_tables,
+    }
+    transfer {
+        ExportWorkspace => export_workspace,
+        ImportWorkspace => import_workspace,
+    }
+}
+
+impl Answer for Open {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.open(self).await
+    }
+}
+
+impl Answer for Wake {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.wake().await;
+        Ok(())
+    }
+}
+
+impl Answer for SignIn {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        let session = workbench.connections.sign_in(self).await?;
+        workbench.jobs.resume().await;
+        Ok(session)
+    }
+}
+
+impl Answer for SearchHistory {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.jobs.history.search_page(self).await
+    }
+}
+
+impl Answer for GetResult {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        Ok(workbench.jobs.open_result(&self.result).await?.summary())
+    }
+}
+
+impl Answer for Export {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        let id = self.result.clone();
+        workbench.results.export(self, workbench.jobs.open_result(&id)).await
+    }
+}
+
+impl Answer for PreviewFile {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        import::preview(&workbench.context.host.platform, &self.file, &self.options).await
+    }
+}

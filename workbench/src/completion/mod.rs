@@ -1,0 +1,255 @@
+//! Completion and hover, from the query around the cursor and the connection's catalog.
+
+mod lookup;
+mod offers;
+
+use std::{rc::Rc, time::Duration};
+
+use futures::future::join_all;
+use jobdeck_core::{
+    Result,
+    catalog::{Entry, Field, Path},
+    sql::{self, Cursor, Dialect, Output, Wanted, quote_name, quote_path},
+    sync::until,
+};
+
+use self::{
+    lookup::{Lookup, Sources, resolve},
+    offers::{Offers, item},
+};
+use crate::{
+    catalogs::{Catalogs, Freshness},
+    context::Context,
+    protocol::{CompletionKind as Kind, *},
+};
+
+/// A catalog that takes longer goes on loading, for the next keystroke.
+const TIMEOUT: Duration = Duration::from_secs(3);
+/// How many containers are listed on the chance that a table's bare name is in one, and how long
+/// that may hold up the answer.
+const LISTED_UNASKED: (usize, Duration) = (25, Duration::from_millis(400));
+
+pub(crate) struct Completer {
+    pub context: Rc<Context>,
+    pub catalogs: Rc<Catalogs>,
+}
+
+impl Completer {
+    pub(crate) async fn complete(&self, call: Complete) -> Result<Option<Completions>> {
+        let Some(at_cursor) = AtCursor::new(self, &call.place)? else { return Ok(None) };
+        let Cursor { typed, scope, bytes, .. } = &at_cursor.cursor;
+        let is_idle = typed.is_empty() && scope.qualifier.is_empty() && bytes.is_empty();
+        if is_idle && !call.asked {
+            return Ok(None);
+        }
+        let mut offers = Offers::new(typed);
+        let mut knows_columns = true;
+        match scope.wanted {
+            Wanted::Table => _ = at_cursor.within_timeout(at_cursor.tables(&mut offers)).await,
+            Wanted::Value => {
+                let levels = at_cursor.sources().await;
+                let mut sources = levels.iter().flatten().peekable();
+                knows_columns = sources.peek().is_some() && sources.all(|it| !it.fields.is_empty());
+                at_cursor.values(&levels, &mut offers);
+            }
+            Wanted::Keyword => {}
+        }
+        if scope.qualifier.is_empty() && scope.wanted != Wanted::Table {
+            let words = sql::words(at_cursor.dialect);
+            offers.add_words(&words.keywords, Kind::Keyword);
+            match scope.wanted {
+                Wanted::Value => offers.add_words(&words.functions, Kind::Function),
+                _ => offers.add_words(&words.types, Kind::Keyword),
+            }
+        }
+        let items = offers.best();
+        // After a whole word, Enter must start a new line. One letter is most likely an alias.
+        let written = &call.place.sql[bytes.clone()];
+        let is_whole = items.iter().any(|item| item.insert.eq_ignore_ascii_case(written));
+        let is_alias = scope.wanted == Wanted::Keyword && typed.len() < 3;
+        // Until the columns are known, `date` is as likely to be one as the start of `date_diff`.
+        let may_be_column = !knows_columns
+            && items.first().is_some_and(|it| matches!(it.kind, Kind::Keyword | Kind::Function));
+        let preselect = call.asked || !(at_cursor.cursor.may_be_own_name || may_be_column);
+        let reply = at_cursor.reply(&call.place, items, preselect);
+        Ok(reply.filter(|_| call.asked || !(is_whole || is_alias)))
+    }
+
+    pub(crate) async fn describe_name(&self, call: DescribeName) -> Result<Option<Completions>> {
+        let at_cursor = AtCursor::new(self, &call.place)?;
+        let Some(at_cursor) = at_cursor.filter(|it| it.cursor.scope.wanted == Wanted::Value) else {
+            return Ok(None);
+        };
+        let Cursor { scope, word, .. } = &at_cursor.cursor;
+        let path = [&scope.qualifier[..], std::slice::from_ref(word)].concat();
+        let levels = at_cursor.sources().await;
+        let field = levels.iter().find_map(|sources| resolve(sources, &path));
+        let field = field.filter(|field| !field.type_name.is_empty());
+        let items = field.map(|field| at_cursor.column(&[], &[&field.name], field));
+        Ok(at_cursor.reply(&call.place, items.into_iter().collect(), true))
+    }
+}
+
+/// One request's place in the SQL, and the names that can be looked up from there.
+struct AtCursor {
+    context: Rc<Context>,
+    cursor: Cursor,
+    dialect: Dialect,
+    lookup: Lookup,
+}
+
+impl AtCursor {
+    fn new(completer: &Completer, place: &Place) -> Result<Option<Self>> {
+        let catalog = completer.catalogs.catalog(&place.connection)?;
+        let dialect = catalog.client.capabilities().dialect;
+        let cursor = Cursor::at(&place.sql, sql::byte_offset(&place.sql, place.at), dialect);
+        let lookup = Lookup::new(catalog, place.context.clone(), dialect);
+        Ok(cursor.map(|cursor| Self {
+            context: completer.context.clone(),
+            cursor,
+            dialect,
+            lookup,
+        }))
+    }
+
+    fn reply(&self, place: &Place, items: Vec<Completion>, preselect: bool) -> Option<Completions> {
+        let bytes = &self.cursor.bytes;
+        let start = sql::editor_offset(&place.sql, bytes.start);
+        let len = sql::editor_offset(&place.sql[bytes.clone()], bytes.len());
+        (!items.is_empty()).then_some(Completions { range: start..start + len, items, preselect })
+    }
+
+    async fn within_timeout<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        until(self.context.sleep(TIMEOUT), work).await
+    }
+
+    /// `name` as it replaces the word, after `lead`.
+    fn spelled(&self, lead: &[String], name: &[&String]) -> String {
+        let path: Vec<_> =
+            self.cursor.inside_quotes.iter().chain(lead).chain(name.iter().copied()).collect();
+        quote_path(&path, self.dialect)
+    }
+
+    /// The sources of each query around the cursor, the innermost first.
+    async fn sources(&self) -> Vec<Sources> {
+        let mut levels: Vec<Sources> = Vec::new();
+        let read = async {
+            for query in self.cursor.scope.queries.iter().rev() {
+                let sources = self.lookup.sources(query, &levels.concat()).await;
+                levels.insert(0, sources);
+            }
+        };
+        self.within_timeout(read).await;
+        levels
+    }
+
+    fn values(&self, levels: &[Sources], offers: &mut Offers) {
+        let scope = &self.cursor.scope;
+        if !scope.qualifier.is_empty() {
+            // A list has no fields until it is unnested.
+            let record = levels.iter().find_map(|sources| resolve(sources, &scope.qualifier));
+            for field in record.filter(|it| !it.repeated).into_iter().flat_map(|it| &it.fields) {
+                self.add_column(offers, &[], &[], field);
+            }
+            return;
+        }
+        let all: Vec<_> = levels.iter().flatten().collect();
+        let mut owners = std::collections::HashMap::<_, u32>::new();
+        for source in levels.iter().find(|sources| !sources.is_empty()).into_iter().flatten() {
+            source
+                .fields
+                .iter()
+                .for_each(|it| *owners.entry(it.name.to_lowercase()).or_default() += 1);
+        }
+        for source in &all {
+            for field in &source.fields {
+                let is_ambiguous = owners.get(&field.name.to_lowercase()) > Some(&1);
+                let lead =
+                    Some(source.name.clone()).filter(|name| is_ambiguous && !name.is_empty());
+                self.add_column(offers, lead.as_slice(), &[], field);
+            }
+        }
+        let outputs = scope.queries.iter().flat_map(|query| &query.outputs);
+        let aliases = outputs.filter_map(|output| match output {
+            Output::Column(name, from) if from.as_ref().and_then(|p| p.last()) != Some(name) => {
+                Some(name)
+            }
+            _ => None,
+        });
+        for name in all.iter().map(|source| &source.name).chain(aliases).filter(|it| !it.is_empty())
+        {
+            let insert = quote_name(name, self.dialect);
+            offers.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "alias"));
+        }
+    }
+
+    /// Offers a column and, once something is typed, the fields inside it.
+    fn add_column(&self, offers: &mut Offers, lead: &[String], parents: &[&String], field: &Field) {
+        let name = [parents, &[&field.name]].concat();
+        offers.add(&field.name.to_lowercase(), || self.column(lead, &name, field));
+        if !field.repeated && !offers.typed.is_empty() {
+            field.fields.iter().for_each(|inner| self.add_column(offers, lead, &name, inner));
+        }
+    }
+
+    fn column(&self, lead: &[String], name: &[&String], field: &Field) -> Completion {
+        let parts: Vec<_> = lead.iter().chain(name.iter().copied()).map(String::as_str).collect();
+        let item = item(&parts.join("."), self.spelled(lead, name), Kind::Column, &field.type_name);
+        Completion { comment: field.comment.clone(), ..item }
+    }
+
+    async fn tables(&self, offers: &mut Offers) {
+        let (Lookup { catalog, bases, .. }, scope) = (&self.lookup, &self.cursor.scope);
+        let places = match &scope.qualifier[..] {
+            [] => bases.clone(),
+            qualifier => {
+                let levels = self.sources().await;
+                if let Some(record) = levels.iter().find_map(|sources| resolve(sources, qualifier))
+                {
+                    let lists = record.fields.iter().filter(|field| field.repeated);
+                    lists.for_each(|list| self.add_column(offers, &[], &[], list));
+                }
+                self.lookup.entry(qualifier, true).await.into_iter().collect()
+            }
+        };
+        for name in scope.ctes.iter().filter(|_| scope.qualifier.is_empty()) {
+            let insert = quote_name(name, self.dialect);
+            offers.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "WITH"));
+        }
+        let listed = join_all(places.iter().map(|path| catalog.children(path))).await;
+        let searches = scope.qualifier.is_empty() && offers.typed.len() > 1;
+        if let (true, Some(Ok(children))) = (searches, listed.first()) {
+            self.list_unasked(&places[0], children).await;
+        }
+
+        let known = catalog.known.borrow();
+        let mut add = |path: &Path, lead: &[String], containers: bool| {
+            let Some(listing) = known.listings.get(path) else { return };
+            for (entry, folded) in listing.entries.iter().zip(&listing.folded) {
+                let kind = if entry.kind.is_container() { Kind::Container } else { Kind::Table };
+                if containers || kind == Kind::Table {
+                    offers.add(folded, || {
+                        let detail =
+                            if lead.is_empty() { entry.kind.noun().into() } else { lead.join(".") };
+                        item(&entry.name, self.spelled(lead, &[&entry.name]), kind, &detail)
+                    });
+                }
+            }
+        };
+        places.iter().for_each(|path| add(path, &[], true));
+        for path in known.listings.keys().filter(|path| searches && !places.contains(path)) {
+            let lead = bases.iter().find_map(|base| path.strip_prefix(&base[..]));
+            add(path, lead.unwrap_or(path), false);
+        }
+    }
+
+    async fn list_unasked(&self, parent: &[String], children: &[Entry]) {
+        let (catalog, (most, timeout)) = (&self.lookup.catalog, LISTED_UNASKED);
+        let containers = children.iter().take_while(|entry| entry.kind.is_container()).take(most);
+        let mut paths: Vec<_> =
+            containers.map(|it| [parent, std::slice::from_ref(&it.name)].concat()).collect();
+        paths.retain(|path| *catalog.known.borrow().state(path) == Freshness::Stale);
+        let listed = join_all(paths.iter().map(|path| catalog.children(path)));
+        until(self.context.sleep(timeout), listed).await;
+    }
+}

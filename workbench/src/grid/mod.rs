@@ -1,0 +1,25 @@
+//! What a result grid must work out, free of any DOM: where rows and columns are, what is selected,
+//! what a key means, and which text is at hand.
+
+mod cache;
+mod control_glyphs;
+mod fit;
+mod keys;
+mod layout;
+mod scroll;
+mod selection;
+mod sheet;
+mod slot_pool;
+mod sort;
+
+pub use self::{
+    cache::WindowCache,
+    control_glyphs::{needs_quotes, one_line},
+    keys::{Command, Key},
+    layout::{ColumnId, GridColumn, Layout, Span},
+    scroll::{ROW_HEIGHT, Scroll},
+    selection::{Area, Extent, Position, Selection, Step},
+    sheet::Sheet,
+    slot_pool::{End, SlotPool},
+    sort::cycle_sort,
+};

@@ -1,0 +1,169 @@
+//! Dates and times as people write them.
+
+use jiff::civil::{Date, date};
+
+pub(super) const DAY: i64 = jobdeck_core::time::DAY * 1_000_000;
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Moment {
+    /// Since 1970, and in UTC if it has a zone.
+    pub micros: i64,
+    pub has_time: bool,
+    pub has_zone: bool,
+    /// Whether `day_first` had a say in it.
+    is_ordered: bool,
+}
+
+impl Moment {
+    /// Reads `2024-12-31`, `31.12.2024`, `12/31/24`, `31-Dec-2024` or `December 31, 2024`, and a
+    /// time and zone after any of them.
+    pub(super) fn parse(text: &str, day_first: bool) -> Option<Self> {
+        let mut text = Cursor(text.as_bytes());
+        let (date, is_ordered) = text.date(day_first)?;
+        let midnight = date.duration_since(self::date(1970, 1, 1)).as_secs() * 1_000_000;
+        if text.0.is_empty() {
+            return Some(Self { micros: midnight, has_time: false, has_zone: false, is_ordered });
+        }
+        (text.eat(b"T") || text.eat(b", ") || text.eat(b" ")).then_some(())?;
+        let wall = midnight + text.time()?;
+        let has_zone = !text.0.is_empty();
+        let offset = if has_zone { text.offset()? } else { 0 };
+        Some(Self { micros: wall - offset, has_time: true, has_zone, is_ordered })
+    }
+
+    /// Whether `text`, which it was read from, is something else in the other date order.
+    pub(super) fn has_twin(self, text: &str) -> bool {
+        self.is_ordered && Self::parse(text, true) != Self::parse(text, false)
+    }
+}
+
+/// The microseconds since midnight of `23:59`, `9:30:00.25` or `9:30 PM`.
+pub(super) fn time_of_day(text: &str) -> Option<i64> {
+    let mut text = Cursor(text.as_bytes());
+    text.time().filter(|_| text.0.is_empty())
+}
+
+enum Part {
+    /// A value and how many digits it was written with.
+    Digits(i64, usize),
+    Month(i64),
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl<'a> Cursor<'a> {
+    fn eat(&mut self, word: &[u8]) -> bool {
+        let found = self.0.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+        self.0 = &self.0[if found { word.len() } else { 0 }..];
+        found
+    }
+
+    fn run(&mut self, belongs: impl Fn(&u8) -> bool) -> &'a [u8] {
+        let run;
+        (run, self.0) = self.0.split_at(self.0.iter().take_while(|byte| belongs(byte)).count());
+        run
+    }
+
+    fn digits(&mut self) -> Option<(i64, usize)> {
+        let digits =
+            Some(self.run(u8::is_ascii_digit)).filter(|run| (1..=12).contains(&run.len()))?;
+        Some((digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')), digits.len()))
+    }
+
+    fn sixtieths(&mut self) -> Option<i64> {
+        self.digits().filter(|(value, length)| *value < 60 && *length == 2).map(|(value, _)| value)
+    }
+
+    fn part(&mut self) -> Option<Part> {
+        if self.0.first()?.is_ascii_digit() {
+            return self.digits().map(|(value, length)| Part::Digits(value, length));
+        }
+        let word = Some(self.run(u8::is_ascii_alphabetic)).filter(|word| word.len() >= 3)?;
+        let month = MONTHS.iter().position(|month| Cursor(month.as_bytes()).eat(word))?;
+        Some(Part::Month(month as i64 + 1))
+    }
+
+    fn date(&mut self, day_first: bool) -> Option<(Date, bool)> {
+        use Part::*;
+        let is_gap = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b' ' | b',');
+        let (first, gap) = (self.part()?, self.run(is_gap));
+        let (second, second_gap, third) = (self.part()?, self.run(is_gap), self.part()?);
+        let gap = Some(gap).filter(|gap| *gap == second_gap);
+        let mut is_ordered = false;
+        let (year, month, day) = match (first, second, third, gap) {
+            (year @ Digits(_, 4), Digits(month, ..=2), Digits(day, ..=2), Some(b"-" | b"/" | b"."))
+            | (year @ Digits(_, 4), Month(month), Digits(day, ..=2), _)
+            | (Digits(day, ..=2), Month(month), year, _)
+            | (Month(month), Digits(day, ..=2), year, _)
+            // With points the day is first everywhere, but `1.2.20` is more likely a version.
+            | (Digits(day, ..=2), Digits(month, ..=2), year @ Digits(_, 4), Some(b"." | b". "))
+            | (Digits(day, 2), Digits(month, 2), year, Some(b".")) => (year, month, day),
+            (Digits(a, ..=2), Digits(b, ..=2), year @ Digits(_, 4), Some(b"-"))
+            | (Digits(a, ..=2), Digits(b, ..=2), year, Some(b"/")) => {
+                is_ordered = true;
+                if day_first { (year, b, a) } else { (year, a, b) }
+            }
+            _ => return None,
+        };
+        let year = match year {
+            Digits(year, 4) => year,
+            // As POSIX has it.
+            Digits(year, 2) => year + if year < 69 { 2000 } else { 1900 },
+            _ => return None,
+        };
+        Some((Date::new(year as i16, month as i8, day as i8).ok()?, is_ordered))
+    }
+
+    fn time(&mut self) -> Option<i64> {
+        let (hour, _) = self.digits().filter(|(hour, length)| *hour < 24 && *length <= 2)?;
+        let minute = self.eat(b":").then(|| self.sixtieths())??;
+        let mut micros = 0;
+        if self.eat(b":") {
+            micros = self.sixtieths()? * 1_000_000;
+            if self.eat(b".") || self.eat(b",") {
+                let (fraction, length) = self.digits()?;
+                let picos = fraction * 10_i64.pow(12 - length as u32);
+                // A finer time stays text, and so exact.
+                micros += (picos % 1_000_000 == 0).then_some(picos / 1_000_000)?;
+            }
+        }
+        while !self.0.is_empty() && (self.eat(b" ") || self.eat("\u{202f}".as_bytes())) {}
+        let hour = match (self.eat(b"am"), self.eat(b"pm")) {
+            (false, false) => hour,
+            (am, pm) if am != pm && (1..=12).contains(&hour) => hour % 12 + 12 * i64::from(pm),
+            _ => return None,
+        };
+        Some((hour * 60 + minute) * 60_000_000 + micros)
+    }
+
+    /// A zone that ends the text, as microseconds ahead of UTC.
+    fn offset(&mut self) -> Option<i64> {
+        self.eat(b" ");
+        if self.eat(b"Z") || self.eat(b"UTC") || self.eat(b"GMT") {
+            return self.0.is_empty().then_some(0);
+        }
+        let sign = if self.eat(b"+") { 1 } else { self.eat(b"-").then_some(-1)? };
+        let (hours, minutes) = match self.digits()? {
+            (both, 4) => (both / 100, both % 100),
+            (hours, 2) if self.eat(b":") => (hours, self.sixtieths()?),
+            (hours, 2) => (hours, 0),
+            _ => return None,
+        };
+        (self.0.is_empty() && hours < 24 && minutes < 60)
+            .then_some(sign * (hours * 60 + minutes) * 60_000_000)
+    }
+}

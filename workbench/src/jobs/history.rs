@@ -1,0 +1,183 @@
+//! The history: every job's record in the store, searched through an index in memory.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
+
+use jobdeck_core::{Result, job::Phase, sync::Signal};
+use memchr::memmem::Finder;
+
+use crate::{context::Context, id::JobKey, protocol::*, record::JobRecord, store::RecordStore};
+
+pub(crate) struct History {
+    context: Rc<Context>,
+    store: Rc<RecordStore>,
+    index: RefCell<BTreeMap<JobKey, Indexed>>,
+    reading: Cell<Reading>,
+    read_more: Signal,
+}
+
+/// How much of the store is in the index. It is not read until someone searches.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Reading {
+    #[default]
+    NotBegun,
+    Begun,
+    Newest,
+    All,
+}
+
+struct Indexed {
+    entry: HistoryEntry,
+    revision: u32,
+    engine_id: Option<String>,
+    /// A script stands for its statements, which are found only by their own ids.
+    is_statement: bool,
+    /// The SQL and the job's id, in lower case.
+    searchable: String,
+}
+
+impl History {
+    pub(super) fn new(context: Rc<Context>, store: Rc<RecordStore>) -> Self {
+        Self {
+            context,
+            store,
+            index: RefCell::default(),
+            reading: Cell::default(),
+            read_more: Signal::default(),
+        }
+    }
+
+    pub(crate) async fn search_page(self: &Rc<Self>, call: SearchHistory) -> Result<HistoryPage> {
+        self.read(Reading::Newest).await;
+        let wanted = call.offset..call.offset.saturating_add(call.limit);
+        let complete = self.reading.get() == Reading::All;
+        let mut page = HistoryPage { complete, ..HistoryPage::default() };
+        self.search(&call.filter, |job| {
+            if wanted.contains(&page.total) {
+                page.entries.push(job.entry.clone());
+            }
+            page.total += 1;
+        });
+        Ok(page)
+    }
+
+    /// The jobs that match and have ended, without the statements of scripts.
+    pub(super) fn ended_jobs(&self, filter: &HistoryFilter) -> Vec<JobKey> {
+        let mut keys = Vec::new();
+        self.search(filter, |job| {
+            let is_active = matches!(job.entry.summary.phase, Phase::Queued | Phase::Running);
+            if !is_active && !job.is_statement {
+                keys.push(job.entry.job.clone());
+            }
+        });
+        keys
+    }
+
+    pub(crate) async fn read_all(self: &Rc<Self>) {
+        self.read(Reading::All).await;
+    }
+
+    async fn read(self: &Rc<Self>, wanted: Reading) {
+        if self.reading.get() == Reading::NotBegun {
+            self.reindex();
+        }
+        self.read_more.when(|| (self.reading.get() >= wanted).then_some(())).await;
+    }
+
+    /// Reads the store into the index, in the background.
+    pub(crate) fn reindex(self: &Rc<Self>) {
+        self.reading.set(Reading::Begun);
+        let history = self.clone();
+        self.context.spawn(async move {
+            let add = async |records: Vec<JobRecord>| {
+                for record in &records {
+                    history.insert(record);
+                }
+                history.reach(Reading::Newest);
+                Ok(())
+            };
+            if let Err(error) = history.store.scan(add).await {
+                history.store.report(Some(error));
+            }
+            history.reach(Reading::All);
+        });
+    }
+
+    fn reach(&self, reading: Reading) {
+        self.reading.set(reading);
+        self.read_more.raise();
+        self.context.emit(Event::HistoryChanged);
+    }
+
+    pub(super) fn remove(&self, key: &JobKey) {
+        self.index.borrow_mut().remove(key);
+    }
+
+    /// Whether the job's line is new or has changed.
+    pub(super) fn insert(&self, record: &JobRecord) -> bool {
+        let mut index = self.index.borrow_mut();
+        if index.get(&record.key).is_some_and(|known| known.revision > record.revision) {
+            return false;
+        }
+        let entry = HistoryEntry {
+            job: record.key.clone(),
+            connection: record.connection.clone(),
+            summary: record.summary(),
+        };
+        let is_statement = record.part_of.is_some();
+        let changed =
+            !is_statement && index.get(&record.key).is_none_or(|known| known.entry != entry);
+        let engine_id = record.handle().map(|handle| handle.id.clone());
+        let searchable = format!(
+            "{}{}\n{}",
+            record.spec.sql,
+            record.spec.title,
+            engine_id.as_deref().unwrap_or_default()
+        )
+        .to_lowercase();
+        index.insert(
+            record.key.clone(),
+            Indexed { entry, revision: record.revision, engine_id, is_statement, searchable },
+        );
+        changed
+    }
+
+    fn search(&self, filter: &HistoryFilter, mut found: impl FnMut(&Indexed)) {
+        let text = filter.text.to_lowercase();
+        let words: Vec<_> = text.split_whitespace().map(Finder::new).collect();
+        for job in self.index.borrow().values() {
+            let Indexed { entry, searchable, engine_id, is_statement, .. } = job;
+            let at = entry.summary.submitted_at.unwrap_or_default();
+            if (!is_statement || engine_id.as_deref() == Some(filter.text.trim()))
+                && filter.phase.is_none_or(|phase| phase == entry.summary.phase)
+                && filter.connection.as_ref().is_none_or(|name| *name == entry.connection)
+                && filter.from.is_none_or(|from| at >= from)
+                && filter.until.is_none_or(|until| at < until)
+                && words.iter().all(|word| word.find(searchable.as_bytes()).is_some())
+            {
+                found(job);
+            }
+        }
+    }
+
+    pub(super) fn with_statements(&self, job: &JobKey) -> Vec<JobKey> {
+        let statements =
+            (0..).map(|index| job.statement(index)).take_while(|key| self.contains(key));
+        statements.chain([job.clone()]).collect()
+    }
+
+    pub(crate) fn contains(&self, key: &JobKey) -> bool {
+        self.index.borrow().contains_key(key)
+    }
+
+    /// The job that an engine knows by `id`.
+    pub(crate) fn by_engine_id(&self, connection: &str, id: &str) -> Option<JobKey> {
+        let is_it = |job: &&Indexed| {
+            job.engine_id.as_deref() == Some(id) && job.entry.connection == connection
+        };
+        self.index.borrow().values().find(is_it).map(|job| job.entry.job.clone())
+    }
+}

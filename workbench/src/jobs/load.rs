@@ -1,0 +1,130 @@
+//! Jobs that make a table on Local, from a file or a result.
+
+use std::{pin::pin, rc::Rc};
+
+use async_trait::async_trait;
+use futures::TryStreamExt;
+use jobdeck_core::{
+    Error, Result,
+    connection::LOCAL,
+    data::RowSink,
+    engine::{NewTable, RowProducer},
+    job::{JobKind, JobSpec, JobState, Outcome, Problem},
+};
+
+use super::Jobs;
+use crate::{
+    id::{JobKey, ResultId},
+    import::{FileRows, Load, LoadSource, Origin, Preview},
+    protocol::{PreviewKeep, Run, RunLoad},
+    record::JobRecord,
+};
+
+/// Rows that are fetched for a table stay in their result too, while that is smaller than this.
+const KEPT_BYTES: usize = 1 << 30;
+
+impl Jobs {
+    pub(crate) async fn run_load(self: &Rc<Self>, call: RunLoad) -> Result<JobRecord> {
+        let spec = JobSpec { kind: JobKind::Load, title: call.load.title(), ..JobSpec::default() };
+        let record = JobRecord { load: Some(call.load), ..self.new_record(LOCAL, spec)? };
+        Ok(self.begin(record).await)
+    }
+
+    pub(crate) async fn preview_keep(self: &Rc<Self>, call: PreviewKeep) -> Result<Preview> {
+        let rows = &self.open_result(&call.result).await?.rows;
+        let mut preview = Preview::default();
+        preview.describe(rows.columns());
+        preview.notes.extend(rows.progress().truncation);
+        Ok(preview)
+    }
+
+    pub(super) fn new_table(self: &Rc<Self>, load: Load) -> NewTable {
+        let jobs = self.clone();
+        let rows: Box<dyn RowProducer> = match load.source {
+            LoadSource::File(file, options) => {
+                Box::new(FileRows { platform: self.context.host.platform.clone(), file, options })
+            }
+            LoadSource::Result(id) => Box::new(ResultRows { jobs, id }),
+            LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin }),
+        };
+        NewTable { name: load.table, replace: load.replace, rows }
+    }
+
+    /// The query that would give a result again, if it came from one.
+    async fn origin(&self, id: &ResultId) -> Result<Option<Origin>> {
+        let Some(job) = id.job() else { return Ok(None) };
+        let record = self.record(job).await?;
+        // The session was an editor tab's, and a raised cap was agreed for one job only.
+        let spec = JobSpec { session: None, max_bytes_billed: None, ..record.spec };
+        let is_query = !spec.sql.is_empty();
+        Ok(is_query.then_some(Origin {
+            connection: record.connection,
+            spec,
+            at: record.submitted_at,
+        }))
+    }
+
+    /// Runs a kept table's query as a job of its own, with its place in the history.
+    async fn run_again(self: &Rc<Self>, origin: &Origin) -> Result<JobKey> {
+        let run = Run { connection: origin.connection.clone(), spec: origin.spec.clone() };
+        let key = self.run(run).await?.key;
+        let cancel = CancelOnDrop(self, &key);
+        let ended = self.ended(&key).await;
+        std::mem::forget(cancel);
+        let problem = match ended.map(|record| record.status.state) {
+            Some(JobState::Ended(Outcome::Succeeded)) => return Ok(key),
+            Some(JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem))) => problem,
+            _ => Problem::new("The table's query was canceled."),
+        };
+        let advice = Some("The table keeps its old rows.".into());
+        Err(Error::Failed(Box::new(Problem { advice, ..Problem::new(problem.message) })))
+    }
+}
+
+/// A refresh that is canceled takes its query with it.
+struct CancelOnDrop<'a>(&'a Jobs, &'a JobKey);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.press_cancel(self.1);
+    }
+}
+
+struct ResultRows {
+    jobs: Rc<Jobs>,
+    id: ResultId,
+}
+
+#[async_trait(?Send)]
+impl RowProducer for ResultRows {
+    async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
+        if let Some(origin) = self.jobs.origin(&self.id).await? {
+            sink.set_comment(origin.into_comment());
+        }
+        let rows = self.jobs.open_result(&self.id).await?.rows.clone();
+        sink.start(rows.columns()).await?;
+        let mut batches = pin!(rows.stream(KEPT_BYTES));
+        let mut written = 0;
+        while let Some(batch) = batches.try_next().await? {
+            let done = rows.progress().total_rows.map(|total| written as f32 / total.max(1) as f32);
+            written += batch.num_rows();
+            if sink.write(batch, done).await?.is_break() {
+                break;
+            }
+        }
+        Ok(rows.progress().truncation.into_iter().collect())
+    }
+}
+
+struct RefreshedRows {
+    jobs: Rc<Jobs>,
+    origin: Origin,
+}
+
+#[async_trait(?Send)]
+impl RowProducer for RefreshedRows {
+    async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
+        let id = self.jobs.run_again(&self.origin).await?.into();
+        ResultRows { jobs: self.jobs.clone(), id }.write_to(sink).await
+    }
+}

@@ -1,0 +1,106 @@
+//! Jobs in a workbench: stored before they are sent, followed to their end, and kept as history.
+
+mod calls;
+mod cancel;
+mod delete;
+mod drive;
+mod follow;
+mod history;
+mod job;
+mod load;
+mod results;
+mod resumable;
+mod script;
+mod streaming;
+mod submit;
+
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+
+use jobdeck_core::{Error, Result};
+
+use self::{history::History, job::Job};
+use crate::{
+    catalogs::Catalogs,
+    connections::Connections,
+    context::Context,
+    host::Collection,
+    id::JobKey,
+    protocol::Event,
+    record::{self, JobRecord},
+    results::OpenResults,
+    store::{Migration, Record, RecordStore},
+};
+
+impl Record for JobRecord {
+    const COLLECTION: Collection = Collection::Jobs;
+    const MIGRATIONS: &[Migration] = record::MIGRATIONS;
+}
+
+/// A job that still has to be followed is listed by its key.
+impl Record for JobKey {
+    const COLLECTION: Collection = Collection::Active;
+}
+
+pub(crate) struct Jobs {
+    context: Rc<Context>,
+    store: Rc<RecordStore>,
+    connections: Rc<Connections>,
+    catalogs: Rc<Catalogs>,
+    results: Rc<OpenResults>,
+    /// The jobs that are active, whichever workbench holds their claim.
+    followed: RefCell<BTreeMap<JobKey, Rc<Job>>>,
+    pub history: Rc<History>,
+}
+
+impl Jobs {
+    pub(crate) fn new(
+        context: Rc<Context>,
+        store: Rc<RecordStore>,
+        connections: Rc<Connections>,
+        catalogs: Rc<Catalogs>,
+        results: Rc<OpenResults>,
+    ) -> Self {
+        let history = Rc::new(History::new(context.clone(), store.clone()));
+        Self {
+            context,
+            store,
+            connections,
+            catalogs,
+            results,
+            followed: RefCell::default(),
+            history,
+        }
+    }
+
+    /// The latest record of a job.
+    pub(crate) async fn record(&self, key: &JobKey) -> Result<JobRecord> {
+        let record = match self.followed_job(key).filter(|job| !job.deleted.get()) {
+            Some(job) => Some(job.record()),
+            None => self.store.get(&key.0).await,
+        };
+        record.ok_or_else(|| Error::Invalid("That job is no longer in the history.".into()))
+    }
+
+    /// Puts a record in the store, and lists it for resuming for as long as it needs that.
+    pub(crate) fn put(&self, record: &JobRecord) {
+        self.store.put(&record.key.0, record);
+        if record.is_active() {
+            self.store.put(&record.key.0, &record.key);
+        } else {
+            self.store.delete::<JobKey>(&record.key.0);
+        }
+    }
+
+    /// Shows a new or changed record to the page.
+    fn show(&self, record: &JobRecord) {
+        self.context.emit(Event::Job(Box::new(record.clone())));
+        self.catalogs.note_writes(record);
+        if self.history.insert(record) {
+            self.context.emit(Event::HistoryChanged);
+        }
+    }
+
+    fn followed_job(&self, key: &JobKey) -> Option<Rc<Job>> {
+        self.followed.borrow().get(key).cloned()
+    }
+}

@@ -1,0 +1,215 @@
+//! Scripts. A script is a job, and so is each of its statements.
+//!
+//! An engine that runs scripts gets the whole text, and is asked for the statements' jobs at the
+//! end. For any other we submit one statement after the other. A statement's key follows from its
+//! script's, so whoever takes over after a restart finds those that have begun, and repeats none.
+
+use std::rc::Rc;
+
+use jobdeck_core::{Error, Millis, Result, engine::Capabilities, job::*, sql, sync::until};
+
+use super::{Job, Jobs, submit::SEND_WITHIN};
+use crate::{
+    id::JobKey,
+    protocol::GetStatements,
+    record::{JobRecord, Script, Submission},
+};
+
+/// Each is a stored job with a result tab.
+const MAX_STATEMENTS: usize = 2000;
+
+/// The script that `spec` is, if we have to run its statements one by one.
+pub(super) fn stepwise(spec: &JobSpec, engine: Capabilities) -> Result<Option<Script>> {
+    match sql::statements(&spec.sql, engine.dialect).len() {
+        _ if engine.runs_scripts || spec.kind != JobKind::Query => Ok(None),
+        0 | 1 => Ok(None),
+        count @ ..=MAX_STATEMENTS => {
+            Ok(Some(Script { statements: count as u32, stepwise: true, note: None }))
+        }
+        count => Err(Error::Invalid(format!(
+            "The script has {count} statements, and one run takes up to {MAX_STATEMENTS}. Select \
+             a part of it."
+        ))),
+    }
+}
+
+impl Jobs {
+    pub(crate) async fn get_statements(
+        self: &Rc<Self>,
+        call: GetStatements,
+    ) -> Result<Vec<JobRecord>> {
+        let mut begun = Vec::new();
+        while let Ok(record) = self.record(&call.job.statement(begun.len() as u32)).await {
+            begun.push(record);
+        }
+        Ok(begun)
+    }
+
+    /// Why a statement that has just been saved must not be sent: if the store has its script but
+    /// not the statement, the next start would run it again.
+    pub(super) async fn unsafe_to_send(&self, record: &JobRecord) -> Option<Error> {
+        let script = &record.part_of.as_ref()?.script;
+        let problem = self.store.problem()?;
+        let would_resume = !self.connections.client_for(record).ok()?.capabilities().has_sessions
+            && self.store.may_be_stored::<JobRecord>(&script.0).await;
+        would_resume.then_some(problem)
+    }
+}
+
+impl Job {
+    /// Runs the statements that have not run yet, until one does not succeed.
+    pub(crate) async fn run_statements(self: &Rc<Self>, client: &Client) {
+        let (script, dialect) = (self.record(), client.capabilities().dialect);
+        let stats = JobStats { started_at: Some(script.submitted_at), ..JobStats::default() };
+        self.on_status(JobStatus { state: JobState::Running, stats, ..JobStatus::default() });
+        let statements = sql::statements(&script.spec.sql, dialect);
+        let session = script.spec.session.clone().or(Some(script.key.to_string()));
+        let mut shared = JobSpec { sql: String::new(), session, ..script.spec.clone() };
+        let (mut outcome, mut active_at) = (Outcome::Succeeded, script.submitted_at);
+        let mut notes = Vec::new();
+
+        for (index, statement) in (0..).zip(&statements) {
+            let (key, text) =
+                (script.key.statement(index), &script.spec.sql[statement.text.clone()]);
+            if self.owner.record(&key).await.is_err() {
+                if let Some(why) = self.reason_to_stop(client, &key, active_at).await {
+                    outcome = stopped_before(index, statements.len(), why);
+                    break;
+                }
+                let parameters = sql::used_parameters(text, &shared.parameters, dialect);
+                let spec = JobSpec { sql: text.into(), parameters, ..shared.clone() };
+                let mut record =
+                    script.statement(index, statement.text.start, spec, self.owner.context.now());
+                record.set_status(JobStatus::default(), self.owner.context.now());
+                self.owner.begin(record).await;
+            }
+            let ended = until(self.pass_on_cancel(&key), self.owner.ended(&key)).await.flatten();
+            let Some(ended) = ended else { return self.conclude(Outcome::Canceled(None)) };
+            // That a write may have run twice must not wait for a look at its own result.
+            if ended.handle().is_some_and(|handle| !handle.duplicates.is_empty()) {
+                let placed =
+                    |warning: &Problem| format!("Statement {}: {}", index + 1, warning.message);
+                notes.extend(ended.status.warnings.iter().map(placed));
+                self.update(|record| {
+                    if let Some(script) = &mut record.script {
+                        script.note = Some(notes.join(" "));
+                    }
+                });
+            }
+            // It may have ended long before we heard of it, and the engine's clock may be behind.
+            active_at = ended.submitted_at.saturating_add(ended.elapsed(self.owner.context.now()));
+            active_at = active_at.max(ended.status.stats.ended_at.unwrap_or_default());
+            if let JobState::Ended(end) = ended.status.state
+                && end != Outcome::Succeeded
+            {
+                outcome = stopped_at(index, statements.len(), end);
+                break;
+            }
+            // Without a session, nothing else would remember this.
+            if !client.capabilities().has_sessions
+                && let Some(context) = sql::used_context(text, dialect)
+            {
+                shared.context = context;
+            }
+        }
+        self.note_cancel();
+        self.update(|record| {
+            record.status.stats.ended_at = Some(active_at.min(self.owner.context.now()));
+            record.conclude(outcome, self.owner.context.now());
+        });
+    }
+
+    async fn reason_to_stop(
+        &self,
+        client: &Client,
+        next: &JobKey,
+        active_at: Millis,
+    ) -> Option<Stop> {
+        // Only the workbench that made the script knows all that it has sent.
+        let is_ours = self.is_prepared();
+        let is_unclear =
+            !is_ours && self.owner.store.is_stored::<JobRecord>(&next.0).await != Ok(false);
+        self.note_cancel();
+        Some(if self.read(|record| record.cancel_requested) {
+            Stop::Canceled
+        } else if !is_ours && client.capabilities().has_sessions {
+            Stop::Because(
+                "The page closed in the middle of the script, and its session ended with it.",
+            )
+        } else if client.since(active_at) >= SEND_WITHIN {
+            Stop::Because(
+                "The script was interrupted for more than 15 minutes, so it did not go on unasked.",
+            )
+        } else if is_unclear {
+            Stop::Because("The browser's storage does not tell how far the script had come.")
+        } else {
+            return None;
+        })
+    }
+
+    /// Records the jobs that the engine ran for the statements of a script that has ended.
+    pub(crate) async fn adopt_statements(&self, client: &Client, handle: &JobHandle) -> Result<()> {
+        let (script, engine) = (self.record(), client.capabilities());
+        if !engine.runs_scripts || !sql::is_script(&script.spec.sql, engine.dialect) {
+            return Ok(());
+        }
+        let (jobs, note) = match client.statements(handle).await {
+            Ok(listed) => (listed.jobs, listed.note),
+            Err(Error::SignInNeeded) => return Err(Error::SignInNeeded),
+            Err(error) => {
+                let note = format!(
+                    "Only the last result is shown, as the statements could not be listed. {error}"
+                );
+                (Vec::new(), Some(note))
+            }
+        };
+        let statements = jobs.len() as u32;
+        for (index, (details, position)) in (0..).zip(jobs) {
+            let start = position.and_then(|position| position.byte_in(&script.spec.sql));
+            let began = details.status.stats.started_at.unwrap_or(script.submitted_at);
+            let spec = details.spec.unwrap_or_default();
+            let mut record = script.statement(index, start.unwrap_or_default(), spec, began);
+            record.submission = Submission::Accepted(details.handle);
+            record.set_status(details.status, self.owner.context.now());
+            self.owner.adopt(record);
+        }
+        if statements > 0 || note.is_some() {
+            self.update(|record| {
+                record.script = Some(Script { statements, stepwise: false, note })
+            });
+        }
+        Ok(())
+    }
+}
+
+enum Stop {
+    Canceled,
+    Because(&'static str),
+}
+
+fn stopped_before(index: u32, count: usize, why: Stop) -> Outcome {
+    let so_far = format!("The script stopped before statement {} of {count}.", index + 1);
+    match why {
+        Stop::Canceled => Outcome::Canceled(Some(so_far)),
+        Stop::Because(message) => Outcome::Failed(Problem {
+            advice: Some(so_far + " Put the cursor there and run from here on."),
+            ..Problem::new(message)
+        }),
+    }
+}
+
+/// The outcome of a script whose statement `index` ended in this way.
+fn stopped_at(index: u32, count: usize, end: Outcome) -> Outcome {
+    let place = format!("The script stopped at statement {} of {count}.", index + 1);
+    let placed = |problem: Problem| Problem {
+        advice: Some(problem.advice.map_or(place.clone(), |advice| format!("{place} {advice}"))),
+        // That is a place in the statement, whose own record has it.
+        position: None,
+        ..problem
+    };
+    match end {
+        Outcome::Failed(problem) => Outcome::Failed(placed(problem)),
+        Outcome::Unknown(problem) => Outcome::Unknown(placed(problem)),
+        Outcome::Canceled(_) | Outcome::Succeeded => Outcome::Canceled(Some(place)),
+    }
+}

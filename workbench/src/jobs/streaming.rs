@@ -1,0 +1,170 @@
+//! The life of a job whose rows are produced as they are read. It runs until its rows end, and only
+//! the workbench that submitted it can follow it.
+
+use std::time::Duration;
+
+use jobdeck_core::{Error, Result, job::*, result::Results, sync::until};
+
+use super::{Job, drive::FOLLOW_FOR, results::content};
+
+/// How often the figures of a job are renewed while its rows come.
+const REFRESH: Duration = Duration::from_millis(500);
+
+impl Job {
+    /// Submits, and follows the job to the end of its rows.
+    pub(super) async fn follow_stream(
+        &self,
+        client: &Client,
+        idle_timeout: Option<Duration>,
+    ) -> Result<()> {
+        let record = self.record();
+        let writes = client.writes(&record.spec);
+        if !record.submission.is_unsent() {
+            self.conclude(lost(interrupted(), writes));
+            // Nobody can read its rows any more, so it need not go on using the cluster.
+            if !writes && let Some(handle) = record.handle() {
+                _ = client.cancel(handle).await;
+            }
+            return Ok(());
+        }
+        let Some(submitted) = self.submit(client).await? else { return Ok(()) };
+        // Only this call can follow the job, so it must outlast an expired token.
+        let client = &client.waiting_for_sign_in();
+        let last = match client.wait_from(submitted, FOLLOW_FOR).await {
+            Ok(last) => last,
+            Err(error) => {
+                self.conclude(lost(error.into(), writes));
+                return Ok(());
+            }
+        };
+        let status = last.status.clone();
+        match client.waited(last) {
+            Waited::Succeeded(begun) => self.stream(client, begun, idle_timeout).await,
+            Waited::Failed(_) | Waited::Canceled(_) => self.fail(client, status).await,
+            Waited::Pending(_) => self.give_up(&status),
+        }
+        Ok(())
+    }
+
+    /// Shows the rows from the first on, and ends the job by how they end.
+    async fn stream(&self, client: &Client, begun: Success, idle_timeout: Option<Duration>) {
+        let outcome = match self.read_rows(client, begun, idle_timeout).await {
+            Ok(mut status) => {
+                let now = self.owner.context.now();
+                let rows = status.stats.rows_returned;
+                status.state = JobState::Ended(Outcome::Succeeded);
+                status.stats.ended_at = Some(now);
+                return self.update(|record| {
+                    record.set_status(status, now);
+                    // The count so far must not pass for the total.
+                    record.status.stats.rows_returned = rows;
+                });
+            }
+            Err(_) if self.read(|record| record.cancel_requested) => Outcome::Canceled(None),
+            Err(Error::Canceled) => Outcome::Canceled(None),
+            Err(gone @ Error::ResultsGone(_)) => Outcome::Canceled(Some(gone.to_string())),
+            Err(error) => Outcome::Failed(error.into()),
+        };
+        self.conclude(outcome);
+    }
+
+    /// Reads as many rows as are loaded unasked, and gives the job's status after that.
+    async fn read_rows(
+        &self,
+        client: &Client,
+        begun: Success,
+        idle_timeout: Option<Duration>,
+    ) -> Result<JobStatus> {
+        let handle = begun.handle.clone();
+        let mut status = begun.status.clone();
+        let rows = begun.results().await?;
+        let results = &self.owner.results;
+        let result = results.insert(self.key().into(), content(rows.clone(), client, &handle));
+        if rows.progress().total_rows.is_none() {
+            let load = async {
+                result.load_ahead(results).await?;
+                self.wait_for_reader(client, &handle, &rows, idle_timeout).await
+            };
+            until(self.show_progress(client, &handle, &rows), load).await.transpose()?;
+            status = client.describe_once(&handle).await?.status;
+        }
+        let has_rows = !rows.columns().is_empty() && status.stats.rows_affected.is_none();
+        status.stats.rows_returned = rows.progress().total_rows.filter(|_| has_rows);
+        Ok(status)
+    }
+
+    /// Keeps the record's figures current. It never ends.
+    async fn show_progress(&self, client: &Client, handle: &JobHandle, rows: &Results) {
+        loop {
+            if let Ok(JobDetails { status, .. }) = client.describe_once(handle).await {
+                let rows_returned = Some(rows.progress().known_rows);
+                self.update(|record| {
+                    record.streams_rows = true;
+                    record.status.stats =
+                        JobStats { rows_returned, ended_at: None, ..status.stats };
+                });
+                if self.read(|record| record.state().phase() != Phase::Running) {
+                    self.on_status(JobStatus { state: JobState::Running, ..self.record().status });
+                }
+            }
+            self.owner.context.sleep(REFRESH).await;
+        }
+    }
+
+    /// The rest of the rows come on demand. An engine that keeps them ready for ever has completed.
+    /// On one with an `idle_timeout`, the job runs on until they end or nobody reads them.
+    async fn wait_for_reader(
+        &self,
+        client: &Client,
+        handle: &JobHandle,
+        rows: &Results,
+        idle_timeout: Option<Duration>,
+    ) -> Result<()> {
+        if rows.progress().total_rows.is_some() {
+            return Ok(());
+        }
+        let Some(idle_timeout) = idle_timeout else {
+            self.owner.record_end_of(&self.key(), rows);
+            return Ok(());
+        };
+        let minutes = idle_timeout.as_secs() / 60;
+        let paused = Problem::new(format!(
+            "The query waits for you to read on. Scroll to the end, load all rows or export within {minutes} minutes, or the server stops it."
+        ));
+        self.update(|record| record.status.warnings.push(paused.clone()));
+        let canceled_or_idle =
+            until(self.until_idle(rows, idle_timeout), self.until_cancel_requested());
+        let end = until(canceled_or_idle, rows.end()).await;
+        self.update(|record| record.status.warnings.retain(|warning| *warning != paused));
+        if let Some(Some(end)) = end {
+            return end.map(drop);
+        }
+        client.cancel(handle).await?;
+        Err(Error::ResultsGone(format!("the rest was not read within {minutes} minutes")))
+    }
+
+    /// Ends once no row has come for `timeout`.
+    async fn until_idle(&self, rows: &Results, timeout: Duration) {
+        loop {
+            let before = rows.progress().known_rows;
+            self.owner.context.sleep(timeout).await;
+            if rows.progress().known_rows == before {
+                return;
+            }
+        }
+    }
+}
+
+fn interrupted() -> Problem {
+    Problem {
+        advice: Some("Re-run it to start again.".into()),
+        ..Problem::new(
+            "The page closed while the job was running, and this connection cannot resume a job.",
+        )
+    }
+}
+
+/// The end of a job that we can no longer follow. Its rows are lost, but a write may be done.
+fn lost(problem: Problem, writes: bool) -> Outcome {
+    if writes { Outcome::Unknown(problem) } else { Outcome::Failed(problem) }
+}

@@ -1,0 +1,22 @@
+//! What workbenches that share a store tell each other. It never includes a secret.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    id::JobKey,
+    protocol::{ClosedTab, EditorTab},
+    record::JobRecord,
+};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum PeerMessage {
+    Job(Box<JobRecord>),
+    /// Whoever follows this job is to cancel it.
+    Cancel(JobKey),
+    JobsDeleted(Vec<JobKey>),
+    JobsImported,
+    TabSaved(Box<EditorTab>),
+    TabClosed(String),
+    ClosedTabs(Vec<ClosedTab>),
+    ConnectionsChanged,
+}

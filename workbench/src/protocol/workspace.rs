@@ -1,0 +1,187 @@
+//! Calls about editor tabs, connections and sign-in.
+
+use jobdeck_core::{
+    Error,
+    connection::{AuthSession, Connection, Credential},
+    engine::{Capabilities, EngineInfo},
+    job::{CostGuard, Parameter},
+    port::FileRef,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::id::JobKey;
+
+calls! {
+    /// The first call, made again after the worker restarts. Reads `config.json` beside the page
+    /// and the stored workspace, takes back the page's sessions by connection name, and resumes
+    /// unfinished jobs. `site` is the absolute URL of the page's folder.
+    Open { site: String, sessions: Vec<(String, AuthSession)> } -> Workspace;
+
+    /// Stores an editor tab. `tab.revision` is the one that the edit started from. Send one save
+    /// of a tab at a time.
+    SaveTab { tab: EditorTab } -> SavedTab;
+
+    /// Removes an editor tab, unless another browser tab has changed it since `revision`.
+    CloseTab { id: String, revision: u32 } -> ();
+
+    /// Keeps tabs that were closed, the latest first, and tells whether they are durable. One whose
+    /// id is already kept is passed over. Send it before `CloseTab`.
+    KeepClosedTabs { tabs: Vec<EditorTab> } -> bool;
+
+    /// The tabs that can be reopened, the latest first.
+    ListClosedTabs {} -> Vec<ClosedTab>;
+
+    /// Stores a closed tab as an open one again, under a new id. `None` if it is no longer kept.
+    ReopenTab { id: String, position: i64 } -> Option<EditorTab>;
+
+    /// Adds one of the user's own connections, or changes the one named `replaces`.
+    SaveConnection { replaces: Option<String>, connection: Connection } -> ();
+
+    /// Removes one of the user's own connections. Its history stays.
+    RemoveConnection { name: String } -> ();
+
+    /// Makes a free call with settings that need not be saved yet. Without a credential it uses
+    /// the sign-in of the connection of that name, if that is for the same server.
+    TestConnection { connection: Connection, credential: Option<Credential> } -> ();
+
+    /// Lets a connection get ready for its first job. `Local` loads its database.
+    WarmUp { connection: String } -> ();
+
+    /// Signs in, which resumes the jobs that waited for it.
+    SignIn { connection: String, credential: Credential } -> AuthSession;
+
+    /// Forgets a connection's token.
+    SignOut { connection: String } -> ();
+
+    /// Writes all that is stored to a file without secrets, and gives its address.
+    /// `tabs` are those on screen, which may be newer than what could be stored.
+    ExportWorkspace { tabs: Vec<EditorTab> } -> String;
+
+    /// Adds what an exported file holds. It replaces nothing and runs nothing.
+    ImportWorkspace { file: FileRef } -> Imported;
+}
+
+/// What the page starts from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workspace {
+    /// `Local`, then the site's, then the user's own.
+    pub connections: Vec<ConnectionInfo>,
+    /// The engines that the user can add connections to.
+    pub engines: Vec<EngineInfo>,
+    /// The stored editor tabs in order. None on a first visit.
+    pub tabs: Vec<EditorTab>,
+    /// What could not be read, such as an entry of `config.json`. The rest works.
+    pub problems: Vec<Error>,
+}
+
+/// A connection as the page sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConnectionInfo {
+    /// Its settings.
+    pub connection: Connection,
+    /// Who defined it.
+    pub defined_by: DefinedBy,
+    /// Its engine's name on screen.
+    pub engine_title: String,
+    /// The address that its calls and its token go to.
+    pub server: Option<String>,
+    /// What it can do.
+    pub capabilities: Capabilities,
+    /// Present where queries are billed by the byte.
+    pub cost_guard: Option<CostGuard>,
+    /// Who pays.
+    pub billing_project: Option<String>,
+    /// It has no token, or the server has rejected the last one.
+    pub needs_sign_in: bool,
+}
+
+/// Who defined a connection. Only the user's own can be changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum DefinedBy {
+    BuiltIn,
+    Site,
+    User,
+}
+
+/// An editor tab.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EditorTab {
+    /// Chosen at random by the page.
+    pub id: String,
+    /// Rises with each save; 0 for a tab that was never saved.
+    pub revision: u32,
+    /// Tabs are shown in rising order of this.
+    pub position: i64,
+    /// Its label.
+    pub title: String,
+    /// The name of its connection.
+    pub connection: String,
+    /// The container in which its bare table names are looked up.
+    #[serde(default)]
+    pub context: Vec<String>,
+    /// Its text.
+    pub sql: String,
+    /// The values that the user has given for its `@name`s.
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
+    /// The job shown under it.
+    pub job: Option<JobKey>,
+    /// The jobs of earlier statements, if that one ran only the rest of the text.
+    #[serde(default)]
+    pub earlier_jobs: Vec<JobKey>,
+    /// Where in the text that job's SQL stood, if it was only a part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Excerpt>,
+}
+
+/// An editor tab that can be reopened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct ClosedTab {
+    pub id: String,
+    pub title: String,
+}
+
+/// The place of a job's SQL in a tab's text, as that was when the job was submitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    /// The bytes before it.
+    pub before: usize,
+    /// The bytes after it.
+    pub after: usize,
+}
+
+impl EditorTab {
+    /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
+    pub fn find_excerpt(&self, sql: &str, start: usize) -> Option<Excerpt> {
+        let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));
+        let before = if is_there { start } else { self.sql.find(sql)? };
+        let after = self.sql.len() - before - sql.len();
+        (before + after > 0).then_some(Excerpt { before, after })
+    }
+
+    /// Whether the text still holds `sql`, which its job was given, as it did then.
+    pub fn still_holds(&self, sql: &str) -> bool {
+        let Excerpt { before, after } = self.excerpt.unwrap_or(Excerpt { before: 0, after: 0 });
+        self.sql.get(before..self.sql.len().saturating_sub(after)) == Some(sql)
+    }
+}
+
+/// What became of a save.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SavedTab {
+    /// The revision to start the next edit from.
+    pub revision: u32,
+    /// If another browser tab had changed the text meanwhile, its text is kept as this new tab.
+    pub rescued: Option<EditorTab>,
+}
+
+/// How many things an import added.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Imported {
+    pub tabs: u32,
+    pub connections: u32,
+    pub jobs: u32,
+}

@@ -1,0 +1,43 @@
+//! Profiling a column and listing its values, which always cover the whole result.
+
+use std::rc::Rc;
+
+use jobdeck_core::{
+    Result,
+    data::arrays::column_at,
+    result::{Profile, ValueList, Zone, check_sortable},
+};
+
+use super::{OpenResults, tasks::Task};
+use crate::protocol::*;
+
+impl OpenResults {
+    pub(crate) async fn list_time_zones(self: &Rc<Self>, _: ListTimeZones) -> Result<Vec<String>> {
+        Ok(Zone::names())
+    }
+
+    pub(crate) async fn profile_column(self: &Rc<Self>, call: ProfileColumn) -> Result<Profile> {
+        let profile = async |task: &Task| {
+            column_at(task.result.rows.columns(), &call.column)?;
+            let (table, applied) = task.in_view(check_sortable).await?;
+            let _turn = task.turn().await;
+            table.profile(&call.column, &applied.zone, &mut task.work()).await
+        };
+        self.task_on(&call.result, call.task, profile).await
+    }
+
+    pub(crate) async fn list_values(self: &Rc<Self>, call: ListValues) -> Result<ValueList> {
+        const MAX_VALUES: u32 = 10_000;
+        let list = async |task: &Task| {
+            column_at(task.result.rows.columns(), &call.column)?;
+            let table = task.whole(check_sortable).await?.without(task.result.hidden());
+            let (applied, limit) = (task.result.applied(), call.limit.min(MAX_VALUES) as usize);
+            let _turn = task.turn().await;
+            let work = &mut task.work();
+            table
+                .values(&call.column, &call.search, limit, applied.view.zone.as_deref(), work)
+                .await
+        };
+        self.task_on(&call.result, call.task, list).await
+    }
+}

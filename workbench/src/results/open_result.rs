@@ -1,0 +1,237 @@
+//! One open result: its rows, the view of them that the page shows, and what loads them.
+
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    ops::Range,
+    rc::Rc,
+    time::Duration,
+};
+
+use arrow_array::RecordBatch;
+use futures::{FutureExt, future::RemoteHandle};
+use jobdeck_core::{
+    Error, Result,
+    result::{DiffHighlighter, HiddenFields, Lookup, Results, Table, View, Zone},
+    sql::Dialect,
+    sync::Signal,
+};
+
+use super::{Content, OpenResults, memory::BACKGROUND_BYTES};
+use crate::{
+    id::ResultId,
+    protocol::{Event, OpenedResult, ResultState},
+};
+
+/// The least time between two events about one result, unless the viewport waits for them.
+const EVENT_GAP: Duration = Duration::from_millis(150);
+
+pub(crate) struct OpenResult {
+    pub id: ResultId,
+    pub rows: Results,
+    pub dialect: Dialect,
+    loads_ahead: bool,
+    pub applied: RefCell<Rc<AppliedView>>,
+    /// When it was last asked for, as a count of all such requests.
+    pub used: Cell<u64>,
+    /// The view that the page has asked for and not yet got, and the task that is making it.
+    pub pending_view: RefCell<Option<(u32, View)>>,
+    /// Raised when such a task has ended, well or not.
+    pub view_settled: Signal,
+    pub(super) hidden: RefCell<HiddenFields>,
+    /// Why the rows of the viewport were not fetched.
+    pub refusal: RefCell<Option<Error>>,
+    /// Present if its rows are the differences of two results.
+    pub highlighter: OnceCell<DiffHighlighter>,
+    viewport: RefCell<Range<u64>>,
+    published: RefCell<ResultState>,
+    /// Its work in the background. Each stops when its handle is dropped.
+    background: Cell<Option<RemoteHandle<()>>>,
+    fetching: Cell<Option<RemoteHandle<()>>>,
+    watching: RefCell<Option<RemoteHandle<()>>>,
+}
+
+/// A view, applied.
+#[derive(Clone, Default)]
+pub(crate) struct AppliedView {
+    pub number: u32,
+    pub view: View,
+    pub zone: Zone,
+    /// Present if the view filters or sorts, which takes every row to be in memory.
+    pub table: Option<Table>,
+}
+
+impl OpenResult {
+    pub(crate) fn new(id: ResultId, content: Content) -> Self {
+        let Content { rows, dialect, loads_ahead } = content;
+        Self {
+            id,
+            rows,
+            dialect,
+            loads_ahead,
+            applied: RefCell::default(),
+            used: Cell::default(),
+            pending_view: RefCell::default(),
+            view_settled: Signal::default(),
+            hidden: RefCell::default(),
+            refusal: RefCell::default(),
+            highlighter: OnceCell::new(),
+            viewport: RefCell::default(),
+            published: RefCell::default(),
+            background: Cell::default(),
+            fetching: Cell::default(),
+            watching: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn applied(&self) -> Rc<AppliedView> {
+        self.applied.borrow().clone()
+    }
+
+    pub(super) fn hidden(&self) -> HiddenFields {
+        self.hidden.borrow().clone()
+    }
+
+    /// Whether the task `id` is making its next view.
+    pub(super) fn is_applying(&self, id: u32) -> bool {
+        self.pending_view.borrow().as_ref().is_some_and(|(task, _)| *task == id)
+    }
+
+    /// What the page needs to show it.
+    pub(crate) fn summary(&self) -> OpenedResult {
+        OpenedResult {
+            columns: self.rows.columns().to_vec(),
+            view: self.applied().view.clone(),
+            state: self.state(),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        let index = self.applied.borrow().table.as_ref().map_or(0, Table::index_bytes);
+        self.rows.progress().bytes as u64 + index
+    }
+
+    pub(crate) fn state(&self) -> ResultState {
+        let (progress, applied) = (self.rows.progress(), self.applied());
+        ResultState {
+            view: applied.number,
+            rows: applied.table.as_ref().map_or(progress.known_rows, |t| t.row_count() as u64),
+            total_rows: progress.total_rows,
+            loaded_rows: progress.loaded_rows,
+            bytes: self.bytes(),
+            answers: progress.answers,
+            loading: self.rows.is_loading(),
+            truncation: progress.truncation,
+            failure: progress.failure.or_else(|| self.refusal.borrow().clone()),
+            released: false,
+        }
+    }
+
+    /// The batch that holds a row of the view, and the row's place in it.
+    pub(crate) fn row(&self, row: u64) -> Result<(RecordBatch, usize)> {
+        let absent = || Error::Invalid("That row is not loaded.".into());
+        match (&self.applied().table, self.rows.lookup(row)) {
+            (Some(table), _) if row < table.row_count() as u64 => {
+                let (batch, row) = table.locate(row as usize);
+                Ok((batch.clone(), row))
+            }
+            (None, Lookup::Loaded { first_row, batch }) => Ok((batch, (row - first_row) as usize)),
+            (None, Lookup::Failed(error)) => Err(error),
+            _ => Err(absent()),
+        }
+    }
+
+    /// Starts to load it and to tell the page of changes, unless that has begun.
+    pub(crate) fn start(self: &Rc<Self>, owner: &Rc<OpenResults>) {
+        if self.watching.borrow().is_some() {
+            return;
+        }
+        self.load_in_background(owner);
+        let watching = self.spawn(owner, async |result, owner| {
+            loop {
+                let changed = result.rows.changed();
+                result.publish(&owner);
+                result.rows.settle().await;
+                changed.await;
+                owner.context.sleep(EVENT_GAP).await;
+            }
+        });
+        self.watching.replace(Some(watching));
+    }
+
+    /// Ends its work in the background, which is all that keeps it alive.
+    pub(crate) fn stop(&self) {
+        self.background.take();
+        self.fetching.take();
+        self.watching.take();
+    }
+
+    /// Tells the page its state, if that has changed.
+    pub(crate) fn publish(&self, owner: &Rc<OpenResults>) {
+        let state = self.state();
+        if self.published.replace(state.clone()) != state {
+            owner.context.emit(Event::Result(self.id.clone(), state));
+        }
+    }
+
+    /// Fetches the viewport's rows in place of those of the viewport before.
+    pub(crate) fn fetch(self: &Rc<Self>, owner: &Rc<OpenResults>, rows: Range<u64>) {
+        self.viewport.replace(rows.clone());
+        let fetching = self.spawn(owner, async move |result, owner| {
+            let admit = || {
+                // Where rows can be fetched again, those far from the viewport make room for it.
+                let mut room = owner.make_room(&result);
+                while room.is_err() && result.rows.shed(&rows) {
+                    room = owner.make_room(&result);
+                }
+                result.refusal.replace(room.clone().err());
+                room.is_ok()
+            };
+            result.rows.fetch_while(rows.clone(), admit).await;
+            result.publish(&owner);
+        });
+        self.fetching.set(Some(fetching));
+    }
+
+    pub(crate) fn retry(self: &Rc<Self>, owner: &Rc<OpenResults>) {
+        self.rows.forget_failures();
+        self.refusal.take();
+        let viewport = self.viewport.borrow().clone();
+        self.fetch(owner, viewport);
+        self.load_in_background(owner);
+    }
+
+    /// Loads as much as is loaded unasked.
+    pub(crate) async fn load_ahead(&self, owner: &OpenResults) -> Result<()> {
+        let admit =
+            || self.rows.progress().bytes < BACKGROUND_BYTES && owner.make_room(self).is_ok();
+        self.rows.load_while(0..u64::MAX, admit).await
+    }
+
+    fn load_in_background(self: &Rc<Self>, owner: &Rc<OpenResults>) {
+        if self.loads_ahead {
+            // A window that fails is kept as failed, to be shown and retried.
+            let load = self.spawn(owner, async |result, owner| {
+                _ = result.load_ahead(&owner).await;
+                result.publish(&owner);
+            });
+            self.background.set(Some(load));
+        }
+    }
+
+    /// Runs `task` up to its first wait now, and the rest in the background. So it has joined the
+    /// requests of a task that it replaces before that one lets go of them.
+    fn spawn(
+        self: &Rc<Self>,
+        owner: &Rc<OpenResults>,
+        task: impl AsyncFnOnce(Rc<Self>, Rc<OpenResults>) + 'static,
+    ) -> RemoteHandle<()> {
+        let result = self.clone();
+        let task_owner = owner.clone();
+        let (task, handle) = async move { task(result, task_owner).await }.remote_handle();
+        let mut task = task.boxed_local();
+        if (&mut task).now_or_never().is_none() {
+            owner.context.spawn(task);
+        }
+        handle
+    }
+}

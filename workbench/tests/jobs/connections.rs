@@ -1,0 +1,166 @@
+//! Connections, sign-in, and where tokens may go.
+
+use jobdeck_core::connection::{Auth, Connection, Credential, Secret};
+
+use super::*;
+
+fn own(auth: Auth) -> Connection {
+    Connection { name: "Mine".into(), auth, ..Dremio.connection() }
+}
+
+fn password(password: &str) -> Credential {
+    Credential::Password { user: "analyst".into(), password: Secret::new(password) }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_broken_config_entry_is_named_and_costs_no_other() {
+    for (entry, expected) in [
+        (
+            r#"{"name": "A", "engine": "oracle"}"#,
+            r#"entry 1: Connection "A": "engine" must be one of"#,
+        ),
+        (r#"{"name": "A", "engine": "bigquery"}"#, r#""project" is missing"#),
+        (
+            r#"{"name": "A", "engine": "bigquery", "project": "p", "auth": "google"}"#,
+            r#""client_id" is missing"#,
+        ),
+        (
+            r#"{"name": "A", "engine": "bigquery", "project": "p", "max_gib_billed": 0}"#,
+            "must be a number above 0",
+        ),
+        (
+            r#"{"name": "A", "engine": "bigquery", "project": "p", "max_gb": 1}"#,
+            r#""max_gb" is not a setting"#,
+        ),
+        (r#"{"name": "A", "engine": "dremio", "url": "/d", "auth": "basic"}"#, r#""auth" must be"#),
+        (
+            r#"{"name": "A", "engine": "dremio", "url": "lake.example.com"}"#,
+            "must start with https://",
+        ),
+        (
+            r#"{"name": "A", "engine": "dremio", "url": "https://me:pw@lake.test"}"#,
+            "no user name, password",
+        ),
+        (
+            r#"{"name": "A", "engine": "dremio", "url": "https://app.dremio.cloud"}"#,
+            "https://api.dremio.cloud",
+        ),
+        (r#"{"engine": "dremio", "url": "/d"}"#, r#"needs a "name""#),
+        ("7", "not an object"),
+    ] {
+        let world = World::new();
+        let good = r#"{"name": "B", "engine": "Dremio", "url": "lake/"}"#;
+        world.network.config.replace(format!("\u{feff}{{\"connections\": [{entry}, {good}]}}"));
+        let Workspace { problems, connections, .. } =
+            Page::new(&world, |host| host).open(Vec::new());
+        assert!(
+            problems.len() == 1 && problems[0].to_string().contains(expected),
+            "{entry}: {problems:?}"
+        );
+        assert_eq!(
+            connections.iter().map(|info| info.server.as_deref()).collect::<Vec<_>>(),
+            [Some("https://site.test/app/lake")]
+        );
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_config_of_another_shape_is_not_taken_for_an_empty_one() {
+    for (config, expected) in
+        [(r#"{"Connections": []}"#, r#"has "Connections""#), ("[]", "expected an object with")]
+    {
+        let world = World::new();
+        world.network.config.replace(config.into());
+        let problems = Page::new(&world, |host| host).open(Vec::new()).problems;
+        assert!(problems[0].to_string().contains(expected), "{problems:?}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_connection_is_tested_saved_renamed_under_a_running_job_and_removed() {
+    let world = World::new();
+    world.network.config.replace("{}".into());
+    let page = world.page();
+    let test =
+        |credential| page.call(TestConnection { connection: own(Auth::Password), credential });
+    assert!(test(Some(password("wrong"))).unwrap_err().to_string().contains("Login failed"));
+    assert_eq!((test(None), test(Some(password("secret")))), (Err(Error::SignInNeeded), Ok(())));
+
+    page.call(SaveConnection { replaces: None, connection: own(Auth::None) }).unwrap();
+    assert!(page.call(SaveConnection { replaces: None, connection: own(Auth::None) }).is_err());
+    let spec = JobSpec::query("SELECT -- fake: run_ms=90000");
+    let job = page.call(Run { connection: "Mine".into(), spec }).unwrap().key;
+    let renamed = Connection { name: "Lake".into(), ..own(Auth::None) };
+    page.call(SaveConnection { replaces: Some("Mine".into()), connection: renamed }).unwrap();
+    drop(page);
+
+    let page = world.page();
+    assert_eq!(page.ended(&job).state().phase(), Phase::Completed);
+    page.call(RemoveConnection { name: "Lake".into() }).unwrap();
+    assert_eq!(Page::new(&world, |host| host).open(Vec::new()).connections, []);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_token_never_follows_its_connection_to_another_server() {
+    let world = World::new();
+    let page = world.page();
+    page.call(SaveConnection { replaces: None, connection: own(Auth::Token) }).unwrap();
+    let credential = Credential::Token(Secret::new("tok-private"));
+    let session = page.call(SignIn { connection: "Mine".into(), credential }).unwrap();
+    let moved = own(Auth::Token).with("url", &BigQuery.url());
+    assert_eq!(
+        page.call(TestConnection { connection: moved.clone(), credential: None }),
+        Err(Error::SignInNeeded)
+    );
+    page.call(SaveConnection { replaces: Some("Mine".into()), connection: moved }).unwrap();
+
+    let reloaded = Page::new(&world, |host| host);
+    reloaded.open(vec![("Mine".into(), session)]);
+    for page in [page, reloaded] {
+        let job = page
+            .call(Run { connection: "Mine".into(), spec: JobSpec::query("SELECT 1") })
+            .unwrap()
+            .key;
+        page.until(&job, |record| record.blocked_by == Some(Error::SignInNeeded));
+    }
+    assert_eq!(world.fake(BigQuery).log().len(), 0);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn secrets_are_in_no_record_event_error_address_or_export() {
+    let world = World::new();
+    world.fake(Dremio).settings.password = "pw-private".into();
+    world.network.config.replace(config("token"));
+    let page = world.page();
+    page.call(SaveConnection { replaces: None, connection: own(Auth::Password) }).unwrap();
+    let sign_in = SignIn { connection: "Mine".into(), credential: password("pw-private") };
+    let session = page.call(sign_in.clone()).unwrap();
+    page.ended(
+        &page
+            .call(Run { connection: "Mine".into(), spec: JobSpec::query("SELECT 1") })
+            .unwrap()
+            .key,
+    );
+    page.sign_in(BigQuery, "tok-private");
+    page.ended(&page.run(BigQuery, "SELECT 1"));
+    let invalid = page.call(SignIn {
+        connection: BigQuery.name(),
+        credential: Credential::Token(Secret::new("tok-private\r\nX: y")),
+    });
+
+    let export = page.export_workspace(Vec::new());
+    let addresses: Vec<_> = Server::ALL
+        .iter()
+        .flat_map(|server| world.calls(*server, "GET"))
+        .map(|call| call.path + &call.query)
+        .collect();
+    let (stored, events) = (world.site.collections.borrow(), &page.inbox.borrow().events);
+    let all = format!(
+        "{stored:?}{events:?}{sign_in:?}{session:?}{:?}{addresses:?}{export}",
+        invalid.unwrap_err(),
+    );
+    let header = world.calls(Dremio, "POST /sql")[0].authorization.clone().unwrap();
+    for secret in ["pw-private", "tok-private", header.strip_prefix("_dremio").unwrap()] {
+        assert!(!all.contains(secret), "{secret} leaked");
+    }
+}

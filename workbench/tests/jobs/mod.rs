@@ -1,0 +1,46 @@
+//! Jobs on the fake servers, through the library and through the workbench.
+
+mod bigquery;
+mod cancel;
+mod connections;
+mod cost;
+mod crashes;
+mod dremio;
+mod duplicates;
+mod exactly_once;
+mod history;
+mod migrations;
+mod paging;
+mod polling;
+mod resume;
+mod statistics;
+mod trino;
+mod types;
+mod workspace;
+
+use jobdeck_core::{Error, job::*};
+use jobdeck_fakes::{Data, Effect, Fault, Scenario};
+use jobdeck_workbench::{id::JobKey, protocol::*, record::JobRecord};
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::support::{Server::*, *};
+
+/// The problem that a job ended with.
+#[track_caller]
+fn problem(record: &JobRecord) -> &Problem {
+    match record.state() {
+        JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem)) => problem,
+        other => panic!("expected a problem, but the job is {other:?}"),
+    }
+}
+
+/// The cells of a result that is given in the engine's own wire format.
+fn decoded(server: Server, schema: &str, rows: &str) -> jobdeck_core::Result<Vec<Vec<String>>> {
+    let world = World::new();
+    world
+        .fake(server)
+        .script("q", Scenario { data: Some(Data::literal(schema, rows)), ..Scenario::default() });
+    let results = world
+        .run(async { succeeded(world.client(server).query("q", HOUR).await?).results().await })?;
+    Ok(world.cells(&results))
+}

@@ -1,0 +1,137 @@
+//! The limits on files. Where the real size would be slow, a small file claims it.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, NullArray, RecordBatch};
+use jobdeck_core::port::FileRef;
+use jobdeck_workbench::import::{FileOptions, Preview, preview};
+use rust_xlsxwriter::Workbook;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::{
+    import::{arrow_stream, load, preview_of, read, table},
+    support::World,
+};
+
+fn read_claiming(name: &str, bytes: &[u8], size: u64) -> String {
+    let world = World::new();
+    let file = FileRef { size, ..world.files.add(name, bytes) };
+    let preview = world.run(preview(&world.platform, &file, &FileOptions::default()));
+    preview.map_or_else(|error| error.to_string(), |preview| table(&preview))
+}
+
+/// A sheet with a name in its first column and another in this one.
+fn workbook(last_column: u16) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "a").unwrap().write(0, last_column, "z").unwrap();
+    workbook.save_to_buffer().unwrap()
+}
+
+fn shown(name: &str, bytes: impl Into<Vec<u8>>) -> Preview {
+    preview_of(name, bytes, &FileOptions::default())
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_file_has_1_gib_and_a_workbook_100_mib() {
+    for (name, bytes, mebibytes, columns) in [
+        ("a.csv", &b"a\n1"[..], 1024, "a BIGINT / 1"),
+        ("a.xlsx", &workbook(1), 100, "a VARCHAR|z VARCHAR"),
+    ] {
+        assert_eq!(read_claiming(name, bytes, mebibytes << 20), columns);
+        let refusal = read_claiming(name, bytes, (mebibytes << 20) + 1);
+        assert!(refusal.ends_with(&format!("is {mebibytes} MiB.")), "{refusal}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_table_has_10_000_columns() {
+    let files = |count: usize| {
+        let row = vec!["1"; count].join(",");
+        let (csv, json) = (format!("{row}\n{row}"), format!("[[{row}]]"));
+        [("a.csv", csv.into()), ("a.json", json.into()), ("a.xlsx", workbook(count as u16 - 1))]
+    };
+    for (name, bytes) in files(10_000) {
+        assert_eq!(shown(name, bytes).columns.len(), 10_000, "{name}");
+    }
+    for (name, bytes) in files(10_001) {
+        assert!(shown(name, bytes).error.unwrap().to_string().contains("10000"), "{name}");
+    }
+}
+
+/// `row` makes a row of a given length.
+fn check_longest_row(name: &str, mebibytes: usize, row: impl Fn(usize) -> String) {
+    assert_eq!(load(name, row(mebibytes << 20)).unwrap().row_count(), 1);
+    let refusal = load(name, row((mebibytes << 20) + 1)).unwrap_err();
+    assert!(refusal.contains("at line 2") && refusal.contains(&format!("{mebibytes} MiB")));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_csv_row_has_64_mib() {
+    check_longest_row("a.csv", 64, |length| format!("a\n\"{}\"\n", "x".repeat(length - 2)));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_json_row_has_256_mib() {
+    check_longest_row("a.json", 256, |length| format!("\n\"{}\"\n", "x".repeat(length - 2)));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_arrow_batch_has_100_million_values_in_a_column() {
+    let nulls = Arc::new(NullArray::new(100_000_001)) as ArrayRef;
+    let file = arrow_stream(&RecordBatch::try_from_iter([("v", nulls)]).unwrap());
+    assert!(read("a.arrow", file).contains("in the column v, one batch has more than the limit"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_name_from_nested_json_has_3_parts() {
+    let file = r#"{"a": {"b": {"c": 1, "d": {"e": 2}}}}"#;
+    assert_eq!(read("a.json", file), r#"a.b.c BIGINT|a.b.d VARCHAR / 1|{"e": 2}"#);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_number_has_38_digits() {
+    for (digits, sql_type) in [(38, "DECIMAL(38,0)"), (39, "VARCHAR")] {
+        let number = "9".repeat(digits);
+        assert_eq!(read("a.csv", format!("v\n{number}")), format!("v {sql_type} / {number}"));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_failure_lists_100_bad_rows() {
+    let failure =
+        |bad| load("a.csv", format!("a,b\n{}{}", "1,2\n".repeat(600), "1,2,3\n".repeat(bad)));
+    let last = "\nLine 701 has 3 values for 2 columns";
+    assert!(failure(100).unwrap_err().ends_with(last));
+    assert!(failure(101).unwrap_err().ends_with(&format!("{last}\nand 1 more")));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_note_lists_10_short_rows() {
+    let note = |short| {
+        let file = format!("a,b\n{}{}", "1,2\n".repeat(98), "1\n".repeat(short));
+        load("a.csv", file).unwrap().notes.remove(0)
+    };
+    assert!(note(10).ends_with("108, 109.") && note(11).ends_with("108, 109, and 1 more."));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_title_has_29_rows() {
+    let skipped = |rows| {
+        let file = format!("{}a,b\n{}", "title\n".repeat(rows), "1,2\n".repeat(100));
+        shown("a.csv", file).options.skip_lines
+    };
+    assert_eq!([29, 30].map(skipped), [Some(29), Some(0)]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_preview_has_30_rows_of_80_characters_and_the_import_all() {
+    let (fits, long) = ("é".repeat(80), "é".repeat(81));
+    let file = format!("v\n{fits}\n{}", format!("{long}\n").repeat(30));
+    let rows = shown("a.csv", &*file).rows;
+    assert_eq!(rows.len(), 30);
+    assert_eq!(rows[..2], [[Some(fits.clone())], [Some(fits + "…")]]);
+    let loaded = load("a.csv", file).unwrap();
+    assert_eq!((loaded.row_count(), loaded.last_row()), (31, long));
+}

@@ -1,0 +1,15 @@
+//! The behaviour of the core and the workbench against the fake servers, on a virtual clock, natively and in wasm.
+
+mod catalog;
+mod editor;
+mod grid;
+mod import;
+mod jobs;
+mod limits;
+mod results;
+#[cfg(not(target_arch = "wasm32"))]
+mod simulation;
+mod support;
+
+// That is where the core runs, and there a long test does not make the page look hung.
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
