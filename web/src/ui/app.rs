@@ -15,14 +15,15 @@ use super::{
     layout::Frame,
     local::download_job_files,
     output::{EXAMPLE, announce_long_jobs},
+    result::ResultModels,
     state::{App, State},
 };
 
-/// The whole page. It needs a [`Backend`](super::Backend) in its context.
+/// The whole page. It needs a [`Backend`](super::backend::Backend) in its context.
 #[component]
 pub fn Workbench() -> impl IntoView {
     let app = State::provide();
-    super::result::Sessions::provide();
+    ResultModels::provide();
     let opened = RwSignal::new(None::<Result<(), Error>>);
     app.backend.open_with(move || open(app, opened).boxed_local());
     let stage = Memo::new(move |_| opened.get().or_else(|| app.backend.failure().map(Err)));

@@ -1,5 +1,17 @@
 //! The page. It only draws: everything else is asked of the worker through [`Backend`].
+//!
+//! Each module imports only from the lines below it, or from its own without a cycle:
+//!
+//! ```text
+//! app, layout                                            the whole page
+//! catalog, details, editor, history, output, result      the panes
+//! commands, actions                                      what the user can ask for
+//! connections, local, sql_inputs, submit                 dialogs, and starting a job
+//! state                                                  what the panes share
+//! backend, kit, browser                                  the worker, controls, the JS boundary
+//! ```
 
+mod actions;
 mod app;
 mod backend;
 pub mod browser;
@@ -14,6 +26,7 @@ mod layout;
 mod local;
 mod output;
 mod result;
+mod sql_inputs;
 mod state;
 mod submit;
 #[cfg(test)]
@@ -35,7 +48,7 @@ pub fn start() {
             address::clear_fragment();
             view! { <SignInLanding fragment /> }.into_any()
         } else {
-            provide_context(Backend::new(browser::worker::spawn));
+            provide_context(Backend::new(backend::spawn));
             view! { <Workbench /> }.into_any()
         }
     });

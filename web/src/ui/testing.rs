@@ -10,7 +10,10 @@ use serde_json::{Value, value::to_raw_value};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent, KeyboardEventInit};
 
-use super::{Backend, Inbox, browser::dom};
+use super::{
+    backend::{Backend, Inbox},
+    browser::dom,
+};
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 

@@ -11,7 +11,6 @@ pub mod pooled;
 pub mod sign_in_window;
 pub mod storage;
 pub mod stray_input;
-pub mod worker;
 
 use jobdeck_core::Millis;
 use leptos::prelude::{document, window};

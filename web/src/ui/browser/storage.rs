@@ -6,19 +6,19 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
-/// How long a value is kept.
+/// The browser's `sessionStorage` or `localStorage`.
 #[derive(Clone, Copy)]
-pub enum Collection {
+pub enum WebStorage {
     /// Until the browser tab closes.
-    AuthSession,
-    Lasting,
+    Session,
+    Local,
 }
 
-impl Collection {
+impl WebStorage {
     fn storage(self) -> Option<web_sys::Storage> {
         match self {
-            Self::AuthSession => window().session_storage().ok()?,
-            Self::Lasting => window().local_storage().ok()?,
+            Self::Session => window().session_storage().ok()?,
+            Self::Local => window().local_storage().ok()?,
         }
     }
 

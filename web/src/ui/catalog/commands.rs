@@ -12,18 +12,10 @@ use leptos::prelude::*;
 
 use super::form::open_form;
 use crate::ui::{
+    actions::navigation::open_page,
     kit::{MenuItem, icons, restarting},
     state::{App, Place},
 };
-
-/// Shows an entry's page in place of the output.
-pub fn open_page(app: App, connection: String, path: Path) {
-    app.catalogs.page.set(Some(Place { connection, path }));
-    app.layout.update(|layout| {
-        layout.uncover_editor();
-        layout.output.open = true;
-    });
-}
 
 /// The commands of one connection.
 #[derive(Clone, Copy)]

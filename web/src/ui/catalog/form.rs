@@ -11,8 +11,8 @@ use leptos::prelude::*;
 use super::inputs::{field, shown_answers};
 use crate::ui::{
     kit::{Button, Dialog, Look, Notice, Tasks, Tone, alert_for, restarting},
-    state::{App, Place, app},
-    submit::{self, Submission},
+    state::{App, Place, RunRequest, app},
+    submit,
 };
 
 pub(super) fn open_form(app: App, place: Place, action: Action) {
@@ -125,5 +125,5 @@ fn run_in_new_tab(app: App, connection: String, title: String, spec: JobSpec) {
     let (sql, context) = (spec.sql.clone(), spec.context.clone());
     let content =
         EditorTab { title, connection: connection.clone(), context, sql, ..EditorTab::default() };
-    submit::run(app, Submission::new(app.tabs.add(content), connection, spec), None);
+    submit::run(app, RunRequest::new(app.tabs.add(content), connection, spec), None);
 }

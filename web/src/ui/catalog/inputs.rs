@@ -4,7 +4,7 @@ use jobdeck_core::catalog::{Answers, Control, Input};
 use leptos::prelude::*;
 use web_sys::{Event, HtmlInputElement};
 
-use crate::ui::browser::{random_id, worker::hand_over};
+use crate::ui::{backend::hand_over, browser::random_id};
 
 fn is_shown(only_if: &Option<(String, Vec<String>)>, answers: &Answers) -> bool {
     only_if

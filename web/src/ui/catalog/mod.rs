@@ -15,7 +15,6 @@ use leptos::{html::Div, prelude::*};
 
 use self::{commands::Commands, tree::Tree};
 pub use self::{
-    commands::open_page,
     page::EntryPage,
     projects::BillingProject,
     toolbar::{ContextChip, SaveAsTable},

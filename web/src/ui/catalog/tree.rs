@@ -5,8 +5,9 @@ use jobdeck_workbench::protocol::{GetTree, TreeRow, TreeWindow};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::{Browsing, commands::open_page, row::Row};
+use super::{Browsing, row::Row};
 use crate::ui::{
+    actions::navigation::open_page,
     browser::{dom, random_id},
     kit::{Anchor, Empty, Loading, Menu, icons, keyed, watch},
 };

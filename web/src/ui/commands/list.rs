@@ -2,62 +2,61 @@
 
 use leptos::prelude::*;
 
-use super::{Command, palette};
+use super::{command::Command, palette};
 use crate::ui::{
+    actions::{
+        format::format,
+        navigation::{go, go_to_editor, search_history, show_plan, step_result},
+        run::{Extent, can_run, run},
+        sharing, tabs, workspace,
+    },
     browser::dom,
-    editor::{self, Extent, can_run, tab_actions},
     kit::{files::pick, icons::*},
-    layout::export_workspace,
     local::show_storage,
-    state::{App, Layout, Theme},
+    state::{App, Theme},
     submit,
 };
 
-pub const RUN: Command =
-    Command::new("Run", LuPlay, |app| editor::run(app, Extent::SelectionOrAll))
-        .on("Mod+Enter")
-        .when(can_run);
+pub const RUN: Command = Command::new("Run", LuPlay, |app| run(app, Extent::SelectionOrAll))
+    .on("Mod+Enter")
+    .when(can_run);
 pub const RUN_STATEMENT: Command =
     Command::new("Run the statement at the cursor", LuTextCursor, |app| {
-        editor::run(app, Extent::Statement)
+        run(app, Extent::Statement)
     })
     .on("Mod+Shift+Enter")
     .when(can_run);
 pub const RUN_FROM_HERE: Command =
-    Command::new("Run from here on", LuArrowDownFromLine, |app| editor::run(app, Extent::FromHere))
+    Command::new("Run from here on", LuArrowDownFromLine, |app| run(app, Extent::FromHere))
         .on("Mod+Alt+Enter")
         .when(can_run);
 pub const RUN_ALL: Command =
-    Command::new("Run the whole tab", LuListOrdered, |app| editor::run(app, Extent::All))
-        .when(can_run);
+    Command::new("Run the whole tab", LuListOrdered, |app| run(app, Extent::All)).when(can_run);
 pub const GO_TO_ERROR: Command =
-    Command::new("Go to the error", LuCircleAlert, editor::go_to_error).on("F8");
-pub const FORMAT: Command =
-    Command::new("Format", LuWandSparkles, editor::format).on("Shift+Alt+F");
-pub const RENAME_TAB: Command = Command::new("Rename tab…", LuPencil, |app| {
-    tab_actions::rename(app, app.tabs.active_id.get())
-})
-.on("F2");
+    Command::new("Go to the error", LuCircleAlert, submit::go_to_error).on("F8");
+pub const FORMAT: Command = Command::new("Format", LuWandSparkles, format).on("Shift+Alt+F");
+pub const RENAME_TAB: Command =
+    Command::new("Rename tab…", LuPencil, |app| tabs::rename(app, app.tabs.active_id.get()))
+        .on("F2");
 pub const CLOSE_TAB: Command = Command::new("Close tab", LuX, close_tab).on("Alt+W");
 pub const REOPEN_TAB: Command = Command::new("Reopen closed tab", LuUndo2, reopen_tab)
     .on("Shift+Alt+T")
     .when(|app| !app.closed_tabs.titles().is_empty());
 pub const MOVE_TAB_LEFT: Command =
-    Command::new("Move tab left", LuArrowLeft, |app| tab_actions::shift(app, -1))
-        .on("Shift+Alt+PageUp");
+    Command::new("Move tab left", LuArrowLeft, |app| tabs::shift(app, -1)).on("Shift+Alt+PageUp");
 pub const MOVE_TAB_RIGHT: Command =
-    Command::new("Move tab right", LuArrowRight, |app| tab_actions::shift(app, 1))
+    Command::new("Move tab right", LuArrowRight, |app| tabs::shift(app, 1))
         .on("Shift+Alt+PageDown");
 pub const OPEN_FILE: Command =
     Command::new("Open SQL file…", LuFolderOpen, |_| pick("SQL file")).on("Mod+O");
 pub const SAVE_FILE: Command =
-    Command::new("Save as SQL file", LuSave, editor::save_file).on("Mod+S");
+    Command::new("Save as SQL file", LuSave, sharing::save_file).on("Mod+S");
 pub const COPY_LINK: Command =
-    Command::new("Copy link", LuLink, editor::copy_link).on("Shift+Alt+C");
+    Command::new("Copy link", LuLink, sharing::copy_link).on("Shift+Alt+C");
 pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
 pub const LOCAL_STORAGE: Command = Command::new("Local’s storage…", LuHardDrive, show_storage);
 pub const EXPORT_WORKSPACE: Command =
-    Command::new("Export workspace", LuDownload, export_workspace);
+    Command::new("Export workspace", LuDownload, workspace::export);
 pub const IMPORT_WORKSPACE: Command =
     Command::new("Import workspace…", LuUpload, |_| pick("Workspace file"));
 pub const PALETTE: Command = Command::new("Commands", LuSearch, palette::open).on("Mod+K");
@@ -87,9 +86,9 @@ pub(super) static ALL: &[Command] = &[
         .when(has_several_results),
     Command::new("Show the job’s details and plan", LuInfo, show_plan).on("Alt+I"),
     Command::new("Search the history", LuHistory, search_history).on("Alt+H"),
-    Command::new("New tab", LuPlus, tab_actions::add).on("Alt+T"),
-    Command::new("Next tab", LuChevronRight, |app| tab_actions::step(app, 1)).on("Alt+PageDown"),
-    Command::new("Previous tab", LuChevronLeft, |app| tab_actions::step(app, -1)).on("Alt+PageUp"),
+    Command::new("New tab", LuPlus, tabs::add).on("Alt+T"),
+    Command::new("Next tab", LuChevronRight, |app| tabs::step(app, 1)).on("Alt+PageDown"),
+    Command::new("Previous tab", LuChevronLeft, |app| tabs::step(app, -1)).on("Alt+PageUp"),
     RENAME_TAB,
     MOVE_TAB_LEFT,
     MOVE_TAB_RIGHT,
@@ -116,64 +115,21 @@ pub(super) static ALL: &[Command] = &[
 ];
 
 fn close_tab(app: App) {
-    tab_actions::close(app, &app.tabs.active_id.get());
-    app.desk.focus.notify();
+    tabs::close(app, &app.tabs.active_id.get());
+    app.editor.focus.notify();
 }
 
 fn reopen_tab(app: App) {
-    app.closed_tabs.titles().iter().take(1).for_each(|(id, _)| tab_actions::reopen(app, id));
+    app.closed_tabs.titles().iter().take(1).for_each(|(id, _)| tabs::reopen(app, id));
 }
 
 fn edit(app: App, command: &str) {
-    app.desk.act(|editor| {
+    app.editor.act(|editor| {
         editor.focus();
         editor.command(command);
     });
 }
 
-fn go_to_editor(app: App) {
-    app.layout.write().uncover_editor();
-    app.desk.focus.notify();
-}
-
-/// Opens a pane and gives the focus to something in it.
-fn go(app: App, open: fn(&mut Layout), selector: &'static str) {
-    app.layout.update(open);
-    app.tasks.spawn(async move { dom::appearing(selector, "").await.iter().for_each(dom::focus) });
-}
-
 fn has_several_results(app: App) -> bool {
     app.results.all.read().len() > 1
-}
-
-fn step_result(app: App, by: isize) {
-    // The grid that has the focus is about to go.
-    if dom::find(".output-body:focus-within", "").is_some() {
-        dom::find(".result-tabs [aria-selected=true]", "").iter().for_each(dom::focus);
-    }
-    app.results.step(by);
-}
-
-fn search_history(app: App) {
-    go(app, |layout| layout.sidebar.open = true, "[aria-label='Search history']");
-    app.tasks.spawn(async {
-        dom::appearing(".side.left [role=tab]", "History").await.inspect(|tab| tab.click());
-    });
-}
-
-pub fn show_details(app: App) {
-    go(app, |layout| layout.details.open = true, ".details");
-}
-
-fn show_plan(app: App) {
-    show_details(app);
-    app.tasks.spawn(async {
-        let Some(heading) = dom::appearing(".details summary", "Plan").await else { return };
-        dom::find(".details :not([open]) > summary", "Plan").inspect(|closed| closed.click());
-        // Unless the user has gone elsewhere while the engine was being asked.
-        if dom::find(".details:focus-within", "").is_some() {
-            dom::focus(&heading);
-            heading.scroll_into_view();
-        }
-    });
 }

@@ -9,9 +9,11 @@ use web_sys::KeyboardEvent;
 
 use super::list::{ALL, PALETTE};
 use crate::ui::{
+    actions::{
+        navigation::open_page,
+        tabs::{self, choose_connection},
+    },
     browser::dom,
-    catalog::open_page,
-    editor::{choose_connection, tab_actions},
     kit::{Dialog, Icon, aria, icons, restarting, sleep},
     state::{App, app},
 };
@@ -86,11 +88,11 @@ fn entries(app: App) -> Vec<Entry> {
     all.extend(titles.map(|(id, title)| {
         Entry::new(&title, icons::LuFileCode, "Tab", move || {
             app.tabs.activate(&id);
-            app.desk.focus.notify();
+            app.editor.focus.notify();
         })
     }));
     all.extend(app.closed_tabs.titles().into_iter().map(|(id, title)| {
-        Entry::new(&title, icons::LuUndo2, "Closed tab", move || tab_actions::reopen(app, &id))
+        Entry::new(&title, icons::LuUndo2, "Closed tab", move || tabs::reopen(app, &id))
     }));
     all.extend(app.connections.options(|_| true).into_iter().map(|(name, label)| {
         Entry::new(&label, icons::LuDatabase, "Use this connection", move || {

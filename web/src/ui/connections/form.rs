@@ -138,7 +138,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         close.run(());
         app.tasks.spawn(async move {
             sleep(0).await;
-            app.desk.focus.notify();
+            app.editor.focus.notify();
         });
     };
     let on_key = move |event: web_sys::KeyboardEvent| {

@@ -10,7 +10,6 @@ use leptos::prelude::*;
 use super::{
     browser::attention,
     kit::{Empty, IconButton, Notice, Tone, icons, keyed, restarting, sleep, when},
-    output::Shown,
     state::{App, Job, app},
 };
 
@@ -20,11 +19,11 @@ const SLOWEST_REFRESH_MILLIS: u32 = 30_000;
 #[component]
 pub fn Details() -> impl IntoView {
     let app = app();
-    let shown = Shown::follow(app);
+    let shown = app.result_output();
     let job = Memo::new(move |_| shown.read().job());
     let hide = move || {
         app.layout.write().details.open = false;
-        app.desk.focus.notify();
+        app.editor.focus.notify();
     };
     let hint = "Submit a query, or pick one from the history.";
     view! {

@@ -7,8 +7,7 @@ use leptos::prelude::*;
 use super::section;
 use crate::ui::{
     browser::now,
-    kit::{fact, format},
-    output::{PhaseIcon, phase_word},
+    kit::{PhaseIcon, fact, format, phase_word},
 };
 
 pub fn view(

@@ -7,8 +7,8 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol;
 use leptos::prelude::*;
 
-use super::run::{Extent, can_run, missing_parameter, submission};
 use crate::ui::{
+    actions::run::{Extent, can_run, missing_parameter, run_request},
     kit::{Icon, format, icons, restarting, sleep},
     state::{App, app},
 };
@@ -16,44 +16,44 @@ use crate::ui::{
 const DEBOUNCE_MILLIS: u32 = 500;
 
 #[derive(Clone)]
-enum Stage {
+enum Estimate {
     NotApplicable,
     Waiting,
     Answered(Result<Cost>),
 }
 
 /// Follows what Run would cost.
-fn follow(app: App) -> RwSignal<Stage> {
-    let stage = RwSignal::new(Stage::NotApplicable);
+fn follow(app: App) -> RwSignal<Estimate> {
+    let estimate = RwSignal::new(Estimate::NotApplicable);
     let subject = Memo::new(move |_| {
         // With the settings in it, a new cap or project brings a new estimate.
         let info = app.connections.find(&app.tabs.connection.read())?;
         (info.cost_guard.is_some() && !info.needs_sign_in && can_run(app)).then(|| {
-            let selection = Some(app.desk.selection.get()).filter(|range| !range.is_empty());
+            let selection = Some(app.editor.selection.get()).filter(|range| !range.is_empty());
             let tab = app.tabs.active(|tab| tab.content.clone());
             (info, selection, tab.id, tab.sql, tab.context, tab.parameters)
         })
     });
     restarting(move || {
         if subject.read().is_none() {
-            stage.set(Stage::NotApplicable);
-            app.desk.dry_run.set(None);
+            estimate.set(Estimate::NotApplicable);
+            app.editor.dry_run.set(None);
             return None;
         }
-        stage.set(Stage::Waiting);
+        estimate.set(Estimate::Waiting);
         Some(async move {
             sleep(DEBOUNCE_MILLIS).await;
-            let Some(asked) = untrack(|| submission(app, Extent::SelectionOrAll)) else { return };
+            let Some(asked) = untrack(|| run_request(app, Extent::SelectionOrAll)) else { return };
             let (connection, spec) = (asked.connection.clone(), asked.spec.clone());
             let answer = match untrack(|| missing_parameter(app, &asked)) {
                 Some(name) => Err(Error::Invalid(format!("Give @{name} a value."))),
                 None => app.backend.call(protocol::Estimate { connection, spec }).await,
             };
-            stage.set(Stage::Answered(answer.clone()));
-            app.desk.dry_run.set(Some((asked, answer)));
+            estimate.set(Estimate::Answered(answer.clone()));
+            app.editor.dry_run.set(Some((asked, answer)));
         })
     });
-    stage
+    estimate
 }
 
 fn figures(cost: Cost) -> String {
@@ -69,25 +69,25 @@ fn figures(cost: Cost) -> String {
 
 #[component]
 pub fn EstimateLabel() -> impl IntoView {
-    let stage = follow(app());
+    let estimate = follow(app());
     move || {
-        let (class, icon, text) = match stage.get() {
-            Stage::NotApplicable => return None,
-            Stage::Waiting => ("estimate", icons::LuGauge, "Estimating…".into()),
+        let (class, icon, text) = match estimate.get() {
+            Estimate::NotApplicable => return None,
+            Estimate::Waiting => ("estimate", icons::LuGauge, "Estimating…".into()),
             // Half-typed SQL is no error yet, so this is no alert.
-            Stage::Answered(Err(error)) => {
+            Estimate::Answered(Err(error)) => {
                 ("estimate invalid", icons::LuCircleAlert, error.to_string())
             }
-            Stage::Answered(Ok(cost)) if cost.raised_cap.is_some() => {
+            Estimate::Answered(Ok(cost)) if cost.raised_cap.is_some() => {
                 ("estimate over", icons::LuTriangleAlert, figures(cost) + " · over the cap")
             }
-            Stage::Answered(Ok(cost)) if cost.accuracy.is_bounded() => {
+            Estimate::Answered(Ok(cost)) if cost.accuracy.is_bounded() => {
                 ("estimate within", icons::LuCircleCheck, figures(cost))
             }
             // It may be over the cap, so it gets no green tick.
-            Stage::Answered(Ok(cost)) => ("estimate", icons::LuGauge, figures(cost)),
+            Estimate::Answered(Ok(cost)) => ("estimate", icons::LuGauge, figures(cost)),
         };
-        let has_figures = matches!(*stage.read(), Stage::Answered(Ok(_)));
+        let has_figures = matches!(*estimate.read(), Estimate::Answered(Ok(_)));
         Some(view! {
             <span class=class title=text.clone() role="note" aria-label="Estimate">
                 <Icon icon />

@@ -1,39 +1,26 @@
 //! The editor pane: tabs, the toolbar and the text.
 
-mod errors;
 mod estimate;
-mod format;
 mod parameters;
-mod run;
-mod sharing;
-mod sql_editor;
-pub mod tab_actions;
 mod tab_strip;
 mod toolbar;
 
 use jobdeck_core::job::Problem;
 use leptos::prelude::*;
 
-pub use self::{
-    errors::{go_to_error, land_on_error},
-    format::format,
-    parameters::{ParameterFields, set_parameter},
-    run::{Extent, can_run, run},
-    sharing::{copy_link, save_file},
-    sql_editor::{Document, SqlEditor},
-    toolbar::choose_connection,
-};
 use self::{parameters::ParameterBar, tab_strip::TabStrip, toolbar::Toolbar};
 use super::{
     connections::manage_connections,
     kit::{Alert, Button},
+    sql_inputs::{Document, SqlEditor},
     state::app,
+    submit::underline_errors,
 };
 
 #[component]
 pub fn EditorPane() -> impl IntoView {
     let app = app();
-    errors::underline_errors(app);
+    underline_errors(app);
     let document = Signal::derive(move || {
         app.tabs.active(|tab| Document {
             id: tab.content.id.clone(),
@@ -66,7 +53,7 @@ pub fn EditorPane() -> impl IntoView {
             <Toolbar />
             {move || missing.get().map(missing_alert)}
             <ParameterBar />
-            <SqlEditor label="SQL editor" document on_edit desk=app.desk focus=app.desk.focus />
+            <SqlEditor label="SQL editor" document on_edit main=app.editor focus=app.editor.focus />
         </section>
     }
 }

@@ -3,15 +3,14 @@
 use leptos::{html, prelude::*};
 use web_sys::{DragEvent, KeyboardEvent};
 
-use super::{
-    sharing::open_files,
-    tab_actions::{add, close, rename},
-};
 use crate::ui::{
+    actions::{
+        sharing::open_files,
+        tabs::{add, close, rename},
+    },
     browser::dom,
     commands::*,
-    kit::{Icon, IconButton, MenuButton, aria, files, icons, sleep, watch},
-    output::PhaseIcon,
+    kit::{Icon, IconButton, MenuButton, PhaseIcon, aria, files, icons, sleep, watch},
     state::{Tab, app},
 };
 

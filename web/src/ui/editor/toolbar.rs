@@ -2,27 +2,19 @@
 
 use leptos::prelude::*;
 
-use super::{
-    estimate::EstimateLabel,
-    run::{can_run, selected},
-};
+use super::estimate::EstimateLabel;
 use crate::ui::{
+    actions::{
+        run::{can_run, selected},
+        tabs::choose_connection,
+    },
     catalog::{BillingProject, ContextChip, SaveAsTable},
     commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT},
     connections::ask_to_sign_in,
     kit::{Button, Icon, IconButton, Look, MenuButton, Select, icons, when},
-    state::{App, app},
+    state::app,
     submit,
 };
-
-/// Moves the active tab to a connection, where its context means nothing.
-pub fn choose_connection(app: App, name: &str) {
-    app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
-        if tab.connection != name {
-            (tab.connection, tab.context) = (name.into(), Vec::new());
-        }
-    });
-}
 
 #[component]
 pub fn Toolbar() -> impl IntoView {

@@ -6,8 +6,10 @@ use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
     browser::{calendar::start_of_day, dom},
-    kit::{Anchor, Button, IconButton, Popover, SearchBox, SelectField, icons, keyed, watch},
-    output::phase_word,
+    kit::{
+        Anchor, Button, IconButton, Popover, SearchBox, SelectField, icons, keyed, phase_word,
+        watch,
+    },
     state::app,
 };
 

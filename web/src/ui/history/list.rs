@@ -8,8 +8,7 @@ use web_sys::KeyboardEvent;
 
 use crate::ui::{
     browser::random_id,
-    kit::{Icon, aria, format, icons, watch},
-    output::{PhaseIcon, phase_word},
+    kit::{Icon, PhaseIcon, aria, format, icons, phase_word, watch},
 };
 
 /// `jobs.css` has the same figure.

@@ -6,8 +6,7 @@ use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
     browser::dom,
-    kit::{aria, format, when},
-    output::PhaseIcon,
+    kit::{PhaseIcon, aria, format, when},
     state::app,
 };
 

@@ -7,6 +7,7 @@ mod field;
 pub mod files;
 pub mod format;
 mod menu;
+mod phase;
 mod popover;
 mod tab_list;
 mod tasks;
@@ -14,5 +15,6 @@ mod tasks;
 pub use icondata_lu as icons;
 
 pub use self::{
-    button::*, dialog::*, feedback::*, field::*, menu::*, popover::*, tab_list::*, tasks::*,
+    button::*, dialog::*, feedback::*, field::*, menu::*, phase::*, popover::*, tab_list::*,
+    tasks::*,
 };

@@ -2,16 +2,15 @@
 
 mod splitter;
 mod top_bar;
-mod transfer;
 
 use leptos::prelude::*;
 
-pub use self::transfer::export as export_workspace;
 use self::{
     splitter::{Edge, Splitter},
     top_bar::TopBar,
 };
 use super::{
+    actions::workspace,
     catalog::{CatalogPane, EntryPage},
     commands::listen_for_shortcuts,
     connections::SignInBanners,
@@ -40,7 +39,7 @@ pub fn Frame() -> impl IntoView {
     let storage_alert = move |error| {
         view! {
             <Alert error>
-                <Button label="Download workspace" on_click=move || transfer::export(app) />
+                <Button label="Download workspace" on_click=move || workspace::export(app) />
             </Alert>
         }
     };
@@ -76,10 +75,10 @@ pub fn Frame() -> impl IntoView {
                     <section
                         class="pane output"
                         aria-label="Output"
-                        style=size(Edge::XAxis)
-                        hidden=move || !is_open(Edge::XAxis)()
+                        style=size(Edge::Bottom)
+                        hidden=move || !is_open(Edge::Bottom)()
                     >
-                        <Splitter edge=Edge::XAxis />
+                        <Splitter edge=Edge::Bottom />
                         <EntryPage />
                         <Output />
                     </section>

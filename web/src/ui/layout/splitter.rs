@@ -18,7 +18,7 @@ pub enum Edge {
     Left,
     /// Of the sidebar.
     Top,
-    XAxis,
+    Bottom,
     Right,
 }
 
@@ -27,7 +27,7 @@ impl Edge {
         match self {
             Self::Left => "Jobs pane",
             Self::Top => "Catalog",
-            Self::XAxis => "Output pane",
+            Self::Bottom => "Output pane",
             Self::Right => "Details pane",
         }
     }
@@ -36,7 +36,7 @@ impl Edge {
         match self {
             Self::Left => &mut layout.sidebar,
             Self::Top => &mut layout.catalog,
-            Self::XAxis => &mut layout.output,
+            Self::Bottom => &mut layout.output,
             Self::Right => &mut layout.details,
         }
     }
@@ -48,7 +48,7 @@ impl Edge {
     fn sizes(self) -> RangeInclusive<i32> {
         let (width, height) = viewport();
         match self {
-            Self::Top | Self::XAxis => 120..=(height as i32 - 160).max(120),
+            Self::Top | Self::Bottom => 120..=(height as i32 - 160).max(120),
             _ => 220..=(width as i32 * 2 / 5).max(220),
         }
     }
@@ -58,7 +58,7 @@ impl Edge {
         match self {
             Self::Left => x,
             Self::Top => y,
-            Self::XAxis => -y,
+            Self::Bottom => -y,
             Self::Right => -x,
         }
     }
@@ -97,7 +97,7 @@ pub fn Splitter(edge: Edge) -> impl IntoView {
             role="separator"
             tabindex="0"
             aria-label=format!("{} size", edge.name())
-            aria-orientation=if matches!(edge, Edge::Top | Edge::XAxis) { "horizontal" } else { "vertical" }
+            aria-orientation=if matches!(edge, Edge::Top | Edge::Bottom) { "horizontal" } else { "vertical" }
             aria-valuenow=size
             aria-valuemin=*edge.sizes().start()
             aria-valuemax=*edge.sizes().end()

@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::{splitter::Edge, transfer};
+use super::splitter::Edge;
 use crate::ui::{
+    actions::workspace,
     commands::{Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE, PaletteButton},
     connections::manage_connections,
     kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, files, icons},
@@ -30,7 +31,7 @@ pub fn TopBar() -> impl IntoView {
         view! { <MenuItem label icon checked on_select=move || app.layout.write().theme = theme /> }
     };
     let import =
-        move |event| files::take(&event).into_iter().for_each(|file| transfer::import(app, file));
+        move |event| files::take(&event).into_iter().for_each(|file| workspace::import(app, file));
     view! {
         <header class="top-bar">
             <h1>
@@ -48,7 +49,7 @@ pub fn TopBar() -> impl IntoView {
             />
             <span class="rule" />
             {toggle(Edge::Left, icons::LuPanelLeft)}
-            {toggle(Edge::XAxis, icons::LuPanelBottom)}
+            {toggle(Edge::Bottom, icons::LuPanelBottom)}
             {toggle(Edge::Right, icons::LuPanelRight)}
             <span class="rule" />
             <MenuButton label="Theme" icon=icons::LuSunMoon icon_only=true>

@@ -6,7 +6,7 @@ use web_sys::{DragEvent, File};
 
 use super::import;
 use crate::ui::{
-    browser::worker::hand_over,
+    backend::hand_over,
     kit::{Icon, files, icons, when},
     state::{App, app},
 };

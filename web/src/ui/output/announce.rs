@@ -3,10 +3,9 @@
 use jobdeck_core::Millis;
 use leptos::prelude::*;
 
-use super::phase_word;
 use crate::ui::{
     browser::{attention, dom, now},
-    kit::{format, watch},
+    kit::{format, phase_word, watch},
     state::{App, app},
 };
 

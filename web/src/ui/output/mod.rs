@@ -2,75 +2,31 @@
 
 mod announce;
 mod notices;
-mod phase;
 mod result_tabs;
 mod status_bar;
 mod welcome;
 
-use jobdeck_core::job::{JobState, Outcome, Phase};
-use jobdeck_workbench::id::{JobKey, ResultId};
+use jobdeck_core::job::{JobState, Outcome};
+use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
 pub use self::{
     announce::{EndedOutOfSight, announce_long_jobs},
-    phase::{PhaseIcon, phase_word},
     welcome::EXAMPLE,
 };
 use self::{notices::Notices, result_tabs::ResultTabs, status_bar::StatusBar, welcome::Welcome};
 use super::{
+    actions::rerun,
     browser::dom,
     kit::{Empty, Loading, icons, keyed, when},
     result::ResultView,
-    state::{App, Attempt, Job, app},
-    submit::rerun,
+    state::{Job, TabOutput, app},
 };
-
-/// What the active tab has to show.
-#[derive(Clone, PartialEq)]
-pub enum Shown {
-    Nothing,
-    Attempt(Attempt),
-    Loading,
-    Deleted,
-    Job(Job),
-}
-
-impl Shown {
-    /// The job whose result is on screen, which may be one statement of a script.
-    pub fn follow(app: App) -> Memo<Self> {
-        Self::of(app, app.results.shown)
-    }
-
-    fn of(app: App, job: Memo<Option<JobKey>>) -> Memo<Self> {
-        Memo::new(move |_| match (app.tabs.active(|tab| tab.attempt.clone()), job.get()) {
-            (Some(attempt), _) => Self::Attempt(attempt),
-            (None, None) => Self::Nothing,
-            (None, Some(key)) => {
-                app.jobs.get(&key).map_or(Self::Loading, |job| job.map_or(Self::Deleted, Self::Job))
-            }
-        })
-    }
-
-    pub fn job(&self) -> Option<Job> {
-        match self {
-            Self::Job(job) => Some(job.clone()),
-            _ => None,
-        }
-    }
-
-    fn phase(&self) -> Option<Phase> {
-        match self {
-            Self::Attempt(Attempt::Sending { .. }) => Some(Phase::Queued),
-            Self::Attempt(Attempt::Refused(_)) => Some(Phase::Failed),
-            _ => Some(self.job()?.state().phase()),
-        }
-    }
-}
 
 #[component]
 pub fn Output() -> impl IntoView {
     let app = app();
-    let (whole, shown) = (Shown::of(app, app.tabs.job), Shown::follow(app));
+    let (whole, shown) = (app.job_output(), app.result_output());
     let has_tabs = move || {
         let several = |job: Job| job.is_stepwise() || app.results.all.read().len() > 1;
         whole.read().job().is_some_and(several)
@@ -80,7 +36,7 @@ pub fn Output() -> impl IntoView {
         Some((ResultId::Job(job.key.clone()), app.backend.restarts()))
     });
     let is_welcome = Memo::new(move |_| {
-        *whole.read() == Shown::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
+        *whole.read() == TabOutput::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
     });
     let without_rows =
         Memo::new(move |_| (rows.read().is_none() && !is_welcome.get()).then(|| shown.get()));
@@ -97,20 +53,20 @@ pub fn Output() -> impl IntoView {
     }
 }
 
-fn placeholder(shown: &Shown) -> AnyView {
+fn placeholder(shown: &TabOutput) -> AnyView {
     let empty = |icon, title: &str, hint: &str| view! { <Empty icon title hint /> }.into_any();
     match shown {
-        Shown::Nothing => {
+        TabOutput::Nothing => {
             let key = dom::command_key();
             let hint = format!("Press {key}+Enter to submit the selection, or the whole tab.");
             empty(icons::LuTable2, "Rows appear here", &hint)
         }
-        Shown::Deleted => {
+        TabOutput::Deleted => {
             empty(icons::LuTrash2, "This job is not in the history", "It was deleted.")
         }
-        Shown::Loading => view! { <Loading text="Finding the job…" /> }.into_any(),
-        Shown::Attempt(_) => ().into_any(),
-        Shown::Job(job) => match job.state() {
+        TabOutput::Loading => view! { <Loading text="Finding the job…" /> }.into_any(),
+        TabOutput::Attempt(_) => ().into_any(),
+        TabOutput::Job(job) => match job.state() {
             JobState::Ended(Outcome::Canceled(reason)) => {
                 let reason = reason.as_deref().unwrap_or("It left no rows.");
                 empty(icons::LuBan, "The job was stopped", reason)

@@ -8,13 +8,13 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol::{Recheck, Wake};
 use leptos::prelude::*;
 
-use super::Shown;
 use crate::ui::{
+    actions::rerun,
     commands::{GO_TO_ERROR, LOCAL_STORAGE},
     kit::{Alert, Button, Notice, Tone, format},
     local::{JobFiles, has_files},
-    state::{App, Attempt, Job, app},
-    submit::{rerun, review_cost},
+    state::{App, Attempt, Job, TabOutput, app},
+    submit::review_cost,
 };
 
 /// A load can bring thousands. The details pane has the raw job with all of them.
@@ -31,7 +31,7 @@ enum Remedy {
 }
 
 #[component]
-pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
+pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
     let app = app();
     // A script's error stays in sight, unless the chosen statement has one to act on.
     let shown = Memo::new(move |_| {
@@ -50,7 +50,7 @@ pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
         Some((job.key.clone(), job.status.stats.files_written.clone()))
     });
     let place = move || {
-        app.desk.error_place.get().map(|(line, column)| {
+        app.editor.error_place.get().map(|(line, column)| {
             view! {
                 <Button
                     label=format!("Line {line}, column {column}")
@@ -75,8 +75,8 @@ pub fn Notices(whole: Memo<Shown>, part: Memo<Shown>) -> impl IntoView {
     }
 }
 
-fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
-    if let Shown::Attempt(Attempt::Refused(problem)) = shown {
+fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
+    if let TabOutput::Attempt(Attempt::Refused(problem)) = shown {
         return Some((problem.clone(), &[]));
     }
     let job = shown.job()?;
@@ -106,7 +106,7 @@ fn error_of(shown: &Shown) -> Option<(Problem, &'static [Remedy])> {
     })
 }
 
-fn warnings_of(shown: &Shown) -> Vec<String> {
+fn warnings_of(shown: &TabOutput) -> Vec<String> {
     let Some(job) = shown.job() else { return Vec::new() };
     let warnings = &job.status.warnings;
     let lost_race = job.cancel_requested && *job.state() == JobState::Ended(Outcome::Succeeded);
@@ -125,7 +125,7 @@ fn warnings_of(shown: &Shown) -> Vec<String> {
         .collect()
 }
 
-fn button(app: App, shown: Memo<Shown>, remedy: Remedy) -> impl IntoView {
+fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
     let label = match remedy {
         Remedy::RetryNow => "Retry now",
         Remedy::Recheck => "Recheck",

@@ -4,18 +4,18 @@ use jobdeck_workbench::id::JobKey;
 use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 
-use super::{PhaseIcon, Shown, phase_word, status_bar::remarks};
+use super::status_bar::remarks;
 use crate::ui::{
     browser::{dom, now},
-    kit::{aria, format, watch},
-    state::app,
+    kit::{PhaseIcon, aria, format, phase_word, watch},
+    state::{TabOutput, app},
 };
 
 /// How many tabs are drawn on either side of the chosen one.
 const NEIGHBOURS: usize = 40;
 
 #[component]
-pub fn ResultTabs(shown: Memo<Shown>) -> impl IntoView {
+pub fn ResultTabs(shown: Memo<TabOutput>) -> impl IntoView {
     let results = app().results;
     let list = NodeRef::<Div>::new();
     let drawn = move || {

@@ -4,17 +4,16 @@ use jobdeck_core::{Error, job::Phase};
 use jobdeck_workbench::{id::JobKey, record::JobRecord};
 use leptos::prelude::*;
 
-use super::{PhaseIcon, Shown, announce::LONG_JOB, phase_word};
+use super::announce::LONG_JOB;
 use crate::ui::{
+    actions::{navigation::show_details, rerun},
     browser::attention,
-    commands::show_details,
-    kit::{Button, IconButton, Look, Progress, format, icons, when},
-    state::{Attempt, app},
-    submit::rerun,
+    kit::{Button, IconButton, Look, PhaseIcon, Progress, format, icons, phase_word, when},
+    state::{Attempt, TabOutput, app},
 };
 
 #[component]
-pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
+pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
     let app = app();
     let job = move || shown.read().job();
     let phase = Memo::new(move |_| shown.read().phase());
@@ -118,14 +117,14 @@ pub fn StatusBar(shown: Memo<Shown>) -> impl IntoView {
 }
 
 /// The word that the status starts with, and what follows the elapsed time.
-fn status_text(shown: &Shown) -> (&'static str, String) {
+fn status_text(shown: &TabOutput) -> (&'static str, String) {
     let word = match shown.phase() {
         Some(Phase::Unknown) => "Failed to confirm: outcome unknown",
         phase => phase.map_or("", phase_word),
     };
     let remarks = match shown {
-        Shown::Attempt(Attempt::Sending { canceled: true }) => vec!["stopping…".into()],
-        Shown::Job(job) => remarks(job),
+        TabOutput::Attempt(Attempt::Sending { canceled: true }) => vec!["stopping…".into()],
+        TabOutput::Job(job) => remarks(job),
         _ => Vec::new(),
     };
     (word, remarks.iter().flat_map(|remark| [" · ", remark]).collect())

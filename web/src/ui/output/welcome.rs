@@ -33,7 +33,7 @@ pub fn Welcome() -> impl IntoView {
             format!("The query above reads a sample table. {} submits it.", RUN.shortcut()),
             (move || {
                 RUN.run(app);
-                app.desk.focus.notify();
+                app.editor.focus.notify();
             })
             .into(),
         ),

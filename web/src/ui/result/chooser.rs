@@ -4,7 +4,7 @@ use icondata_core::Icon as IconData;
 use jobdeck_workbench::{grid::Layout, protocol::ListTimeZones};
 use leptos::prelude::*;
 
-use super::{Session, kinds};
+use super::{kinds, model::ResultModel};
 use crate::ui::{
     browser::{calendar, dom},
     kit::{Button, Icon, Look, Tasks, aria, depend_on, format::count, icons, when},
@@ -94,13 +94,13 @@ fn Chooser(
 }
 
 #[component]
-pub fn FindColumn(session: Session) -> impl IntoView {
+pub fn FindColumn(model: ResultModel) -> impl IntoView {
     let text = RwSignal::new(String::new());
-    let hidden = Memo::new(move |_| session.sheet.read().layout().hidden());
-    let found = Memo::new(move |_| session.sheet.read_untracked().layout().find(&text.read()));
+    let hidden = Memo::new(move |_| model.sheet.read().layout().hidden());
+    let found = Memo::new(move |_| model.sheet.read_untracked().layout().find(&text.read()));
     let describe = Callback::new(move |position: usize| {
         depend_on(hidden);
-        let column = session.column(found.read()[position]);
+        let column = model.column(found.read()[position]);
         let (icon, remark) = match column.hidden {
             true => (icons::LuEyeOff, "hidden".into()),
             false => (kinds::icon(&column.column.kind), column.column.type_name.clone()),
@@ -109,12 +109,12 @@ pub fn FindColumn(session: Session) -> impl IntoView {
     });
     let on_choose = Callback::new(move |position: usize| {
         let id = found.read()[position];
-        session.go_to_column(id);
-        session.leave_popup();
+        model.go_to_column(id);
+        model.leave_popup();
     });
     let show_all = move || {
-        session.edit_columns(Layout::show_all);
-        session.leave_popup();
+        model.edit_columns(Layout::show_all);
+        model.leave_popup();
     };
     view! {
         <Chooser label="Find column" text matches=Signal::derive(move || found.read().len()) describe on_choose />
@@ -123,12 +123,11 @@ pub fn FindColumn(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub fn Zones(session: Session) -> impl IntoView {
+pub fn Zones(model: ResultModel) -> impl IntoView {
     let (text, zones) = (RwSignal::new(String::new()), RwSignal::new(Vec::<String>::new()));
     let own = StoredValue::new(calendar::zone());
     Tasks::here().spawn(async move {
-        let mut all =
-            session.report(session.backend.call(ListTimeZones {}).await).unwrap_or_default();
+        let mut all = model.report(model.backend.call(ListTimeZones {}).await).unwrap_or_default();
         all.sort_by_key(|zone| (zone != "UTC", *zone != *own.read_value()));
         zones.set(all);
     });
@@ -139,14 +138,14 @@ pub fn Zones(session: Session) -> impl IntoView {
     });
     let describe = Callback::new(move |position: usize| {
         let name = found.read()[position].clone();
-        let is_chosen = session.view.read().zone.as_deref().unwrap_or("UTC") == name;
+        let is_chosen = model.view.read().zone.as_deref().unwrap_or("UTC") == name;
         let remark = if name == *own.read_value() { "this computer" } else { "" }.into();
         Choice { icon: if is_chosen { icons::LuCheck } else { icons::LuGlobe }, name, remark }
     });
     let on_choose = Callback::new(move |position: usize| {
         let zone = Some(found.read()[position].clone()).filter(|zone| zone != "UTC");
-        session.edit_view(|view| view.zone = zone);
-        session.close_popup();
+        model.edit_view(|view| view.zone = zone);
+        model.close_popup();
     });
     view! {
         <Chooser label="Find time zone" text matches=Signal::derive(move || found.read().len()) describe on_choose />
@@ -154,9 +153,9 @@ pub fn Zones(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub fn GoToRow(session: Session) -> impl IntoView {
+pub fn GoToRow(model: ResultModel) -> impl IntoView {
     let (text, problem) = (RwSignal::new(String::new()), RwSignal::new(None::<String>));
-    let last = move || session.state.with(|state| state.total_rows.and(Some(state.rows)));
+    let last = move || model.state.with(|state| state.total_rows.and(Some(state.rows)));
     let range = move || last().map_or("1 or more".into(), |last| format!("1 to {}", count(last)));
     let submit = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
@@ -166,13 +165,13 @@ pub fn GoToRow(session: Session) -> impl IntoView {
         else {
             return problem.set(Some(format!("Enter a row number: {}.", range())));
         };
-        let go = move || session.sheet.write().go_to_row(number - 1);
-        if number > session.state.read().rows {
-            session.load(number, go)
+        let go = move || model.sheet.write().go_to_row(number - 1);
+        if number > model.state.read().rows {
+            model.load(number, go)
         } else {
             go()
         }
-        session.leave_popup();
+        model.leave_popup();
     };
     view! {
         <form class="result-goto" on:submit=submit>

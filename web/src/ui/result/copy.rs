@@ -7,13 +7,13 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol::CopyCells;
 use leptos::prelude::*;
 
-use super::Session;
+use super::model::ResultModel;
 use crate::ui::{
     browser::clipboard,
     kit::{MenuItem, format::counted, icons},
 };
 
-impl Session {
+impl ResultModel {
     pub fn copy(self, format: CopyFormat) {
         let sheet = self.sheet.read_untracked();
         let (rows, columns) = (sheet.selected_rows(), sheet.selected_paths());
@@ -39,16 +39,16 @@ impl Session {
     fn write_clipboard(self, text: String, html: Option<String>, what: String) {
         self.tasks.spawn(async move {
             if self.report(clipboard::write(text, html).await).is_some() {
-                self.news.set(format!("Copied {what}"));
+                self.announcement.set(format!("Copied {what}"));
             }
         });
     }
 }
 
 #[component]
-pub fn CopyItems(session: Session) -> impl IntoView {
+pub fn CopyItems(model: ResultModel) -> impl IntoView {
     let item = |(label, icon, format)| {
-        view! { <MenuItem label icon on_select=move || session.copy(format) /> }
+        view! { <MenuItem label icon on_select=move || model.copy(format) /> }
     };
     [
         ("Copy", icons::LuCopy, CopyFormat::Cells),

@@ -7,7 +7,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use super::Session;
+use super::model::ResultModel;
 use crate::ui::{
     browser::{calendar, dom, download, now},
     kit::{
@@ -17,9 +17,9 @@ use crate::ui::{
     },
 };
 
-impl Session {
+impl ResultModel {
     fn export(self, format: ExportFormat, scope: ExportScope) {
-        self.receipt.set(None);
+        self.export_notice.set(None);
         let call = |task| Export { result: self.id(), task, format, scope };
         self.start("Exporting", call, move |reply| {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
@@ -34,8 +34,8 @@ impl Session {
             download(&address, &name);
             let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
             match notes.is_empty() {
-                true => self.news.set(saved),
-                false => self.receipt.set(Some(format!("{saved}. {}", notes.join(" ")))),
+                true => self.announcement.set(saved),
+                false => self.export_notice.set(Some(format!("{saved}. {}", notes.join(" ")))),
             }
         });
     }
@@ -57,13 +57,13 @@ impl Session {
 }
 
 #[component]
-pub fn ExportItems(session: Session) -> impl IntoView {
-    let view = Memo::new(move |_| session.view_scope());
+pub fn ExportItems(model: ResultModel) -> impl IntoView {
+    let view = Memo::new(move |_| model.view_scope());
     let only_view = RwSignal::new(true);
     let item = move |format: ExportFormat| {
         let export = move || {
             let scope = view.get().filter(|_| only_view.get());
-            session.export(format, scope.unwrap_or(ExportScope::All));
+            model.export(format, scope.unwrap_or(ExportScope::All));
         };
         view! { <MenuItem label=format.title() hint=hint(format) on_select=export /> }
     };
@@ -84,10 +84,10 @@ pub fn ExportItems(session: Session) -> impl IntoView {
             </button>
         }
     };
-    let all = Signal::derive(move || session.state.read().total_rows);
+    let all = Signal::derive(move || model.state.read().total_rows);
     let in_view = Signal::derive(move || {
-        let is_loaded = *session.wanted.read() == *session.view.read();
-        all.get().and(is_loaded.then(|| session.state.read().rows))
+        let is_loaded = *model.wanted.read() == *model.view.read();
+        all.get().and(is_loaded.then(|| model.state.read().rows))
     });
     let scopes = when(
         move || view.read().is_some(),
@@ -120,13 +120,13 @@ fn hint(format: ExportFormat) -> &'static str {
 
 /// What the user should know about the last export, such as that formulas were guarded.
 #[component]
-pub fn ReceiptNotice(session: Session) -> impl IntoView {
+pub fn ExportNotice(model: ResultModel) -> impl IntoView {
     let notice = move |text: String| {
         view! {
             <Notice text tone=Tone::Success>
-                <IconButton icon=icons::LuX label="Dismiss" on_click=move || session.receipt.set(None) />
+                <IconButton icon=icons::LuX label="Dismiss" on_click=move || model.export_notice.set(None) />
             </Notice>
         }
     };
-    view! { <div class="result-receipt" aria-live="polite">{move || session.receipt.get().map(notice)}</div> }
+    view! { <div class="result-export_notice" aria-live="polite">{move || model.export_notice.get().map(notice)}</div> }
 }

@@ -5,7 +5,7 @@ use jobdeck_core::{Error, result::Summary};
 use jobdeck_workbench::protocol::Summarize;
 use leptos::prelude::*;
 
-use super::Session;
+use super::model::ResultModel;
 use crate::ui::kit::{Button, Look, depend_on, format::count, watch};
 
 /// A selection is summed once it has held still for this long.
@@ -19,14 +19,14 @@ enum Coverage {
 }
 
 #[component]
-pub fn SelectionFigures(session: Session) -> impl IntoView {
-    let area = Memo::new(move |_| session.sheet.read().area());
+pub fn SelectionFigures(model: ResultModel) -> impl IntoView {
+    let area = Memo::new(move |_| model.sheet.read().area());
     // Unlike its area, a selection of whole columns stays the same while rows come.
     let selection = Memo::new(move |_| {
-        let sheet = session.sheet.read();
+        let sheet = model.sheet.read();
         (sheet.area().cells() > 1).then(|| (sheet.selected_rows(), sheet.selected_paths()))
     });
-    let view = session.view_changes();
+    let view = model.view_changes();
     let summary = RwSignal::new(None::<Result<Summary, Error>>);
     let (coverage, timer) = (RwSignal::new(None::<Coverage>), StoredValue::new_local(None));
     watch(move || {
@@ -39,14 +39,12 @@ pub fn SelectionFigures(session: Session) -> impl IntoView {
     watch(move || {
         let Some(load) = coverage.get().map(|coverage| coverage == Coverage::All) else { return };
         let Some((rows, columns)) = selection.get_untracked() else { return };
-        let call = |task| Summarize { result: session.id(), task, rows, columns, load };
-        session.ask("Summing", call, summary);
+        let call = |task| Summarize { result: model.id(), task, rows, columns, load };
+        model.ask("Summing", call, summary);
     });
     // A partial sum catches up whenever loading has come to rest.
     let at_rest = Memo::new(move |_| {
-        session
-            .state
-            .with(|state| (!state.loading).then_some((state.loaded_rows, state.total_rows)))
+        model.state.with(|state| (!state.loading).then_some((state.loaded_rows, state.total_rows)))
     });
     watch(move || {
         let is_whole = matches!(&*summary.read_untracked(), Some(Ok(summary)) if summary.complete);

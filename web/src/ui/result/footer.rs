@@ -6,7 +6,10 @@ use jobdeck_workbench::protocol::{ResultState, RetryRows};
 use leptos::prelude::*;
 
 use super::{
-    Session, export::ReceiptNotice, figures::SelectionFigures, menus::Popup, remedy, work::WorkBar,
+    export::ExportNotice,
+    figures::SelectionFigures,
+    model::{Popup, ResultModel},
+    task_bar::TaskBar,
 };
 use crate::ui::kit::{
     Alert, Anchor, Button, IconButton, Look, Notice, Tone,
@@ -14,24 +17,24 @@ use crate::ui::kit::{
     icons, watch, when,
 };
 
-const NEWS_MS: u32 = 4000;
+const ANNOUNCEMENT_MS: u32 = 4000;
 
 #[component]
-pub fn Notices(session: Session, on_rerun: Callback<()>) -> impl IntoView {
-    let cap = Memo::new(move |_| session.state.read().truncation.clone());
-    let failure = Memo::new(move |_| session.state.read().failure.clone());
+pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
+    let cap = Memo::new(move |_| model.state.read().truncation.clone());
+    let failure = Memo::new(move |_| model.state.read().failure.clone());
     let alert = move |error: Error, is_action: bool| {
         let retry = move || {
-            session.error.set(None);
-            session.backend.send(RetryRows { result: session.id() });
-            session.focus();
+            model.error.set(None);
+            model.backend.send(RetryRows { result: model.id() });
+            model.focus();
         };
         let offer = match error {
-            Error::MemoryLimit { .. } => Some(view! { <ExportOffer session /> }.into_any()),
+            Error::MemoryLimit { .. } => Some(view! { <ExportOffer model /> }.into_any()),
             Error::ResultsGone(_) => Some(remedy(&error, retry, on_rerun)),
             _ => (!is_action).then(|| remedy(&error, retry, on_rerun)),
         };
-        let dismiss = move || session.error.set(None);
+        let dismiss = move || model.error.set(None);
         view! {
             <Alert error>
                 {offer}
@@ -40,25 +43,25 @@ pub fn Notices(session: Session, on_rerun: Callback<()>) -> impl IntoView {
         }
     };
     let action_error =
-        move || session.error.get().filter(|error| failure.read().as_ref() != Some(error));
+        move || model.error.get().filter(|error| failure.read().as_ref() != Some(error));
     view! {
         <div class="result-notices">
             {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning /> })}
             {move || failure.get().map(|error| alert(error, false).into_any())}
             {move || action_error().map(|error| alert(error, true).into_any())}
-            <ReceiptNotice session />
+            <ExportNotice model />
         </div>
     }
 }
 
 #[component]
-fn ExportOffer(session: Session) -> impl IntoView {
+fn ExportOffer(model: ResultModel) -> impl IntoView {
     view! {
         <button
             type="button"
             class="button"
             aria-haspopup="menu"
-            on:click=move |event| session.toggle(Popup::Export, Anchor::of(&event_target(&event)))
+            on:click=move |event| model.toggle(Popup::Export, Anchor::of(&event_target(&event)))
         >
             "Export to a file"
         </button>
@@ -66,33 +69,35 @@ fn ExportOffer(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub fn Footer(session: Session) -> impl IntoView {
-    let columns = Memo::new(move |_| session.sheet.read().extent().columns as u64);
+pub fn Footer(model: ResultModel) -> impl IntoView {
+    let columns = Memo::new(move |_| model.sheet.read().extent().columns as u64);
     let text = move || {
-        let rows = coverage(&session.state.read(), &session.view.read());
+        let rows = coverage(&model.state.read(), &model.view.read());
         format!("{rows} · {}", counted(columns.get(), "column"))
     };
-    let is_idle = Memo::new(move |_| session.work.read().is_empty());
+    let is_idle = Memo::new(move |_| model.running.read().is_empty());
     let can_load = move || {
-        session.state.with(|state| state.total_rows.is_none() && !state.loading) && is_idle.get()
+        model.state.with(|state| state.total_rows.is_none() && !state.loading) && is_idle.get()
     };
-    let load = move || session.load(u64::MAX, || ());
-    let tasks = move || session.work.read().iter().map(|work| work.task).collect::<Vec<_>>();
+    let load = move || model.load(u64::MAX, || ());
+    let tasks = move || model.running.read().iter().map(|work| work.task).collect::<Vec<_>>();
 
     let forget = StoredValue::new_local(None::<Timeout>);
     watch(move || {
-        let is_fresh = !session.news.read().is_empty();
+        let is_fresh = !model.announcement.read().is_empty();
         forget.set_value(
-            is_fresh.then(|| Timeout::new(NEWS_MS, move || session.news.set(String::new()))),
+            is_fresh.then(|| {
+                Timeout::new(ANNOUNCEMENT_MS, move || model.announcement.set(String::new()))
+            }),
         );
     });
     view! {
         <div class="result-footer">
             <span class="result-coverage truncate">{text}</span>
             {when(can_load, move || view! { <Button label="Load all" look=Look::Quiet on_click=load /> })}
-            <span class="result-news truncate" aria-live="polite">{session.news}</span>
-            <For each=tasks key=|&task| task children=move |task| view! { <WorkBar session task /> } />
-            <SelectionFigures session />
+            <span class="result-news truncate" aria-live="polite">{model.announcement}</span>
+            <For each=tasks key=|&task| task children=move |task| view! { <TaskBar model task /> } />
+            <SelectionFigures model />
         </div>
     }
 }
@@ -116,5 +121,19 @@ pub fn coverage(state: &ResultState, view: &View) -> String {
             format!("{rows} ({} loaded)", count(state.loaded_rows))
         }
         (false, true) => rows,
+    }
+}
+
+/// The button that gets past a failure to load rows.
+pub fn remedy(
+    error: &Error,
+    retry: impl Fn() + Send + Sync + 'static,
+    on_rerun: Callback<()>,
+) -> AnyView {
+    match error {
+        Error::ResultsGone(_) => {
+            view! { <Button label="Submit again" on_click=on_rerun /> }.into_any()
+        }
+        _ => view! { <Button label="Retry" on_click=retry /> }.into_any(),
     }
 }

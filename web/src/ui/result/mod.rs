@@ -11,23 +11,22 @@ mod footer;
 mod grid;
 mod kinds;
 mod menus;
+mod model;
+mod models;
 mod panel;
-mod session;
-mod sessions;
+mod task_bar;
 #[cfg(test)]
 mod tests;
 mod toolbar;
-mod work;
 
-use jobdeck_core::Error;
 use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
-use self::session::{Phase, Session};
-pub use self::sessions::Sessions;
+use self::model::{OpenState, ResultModel};
+pub use self::models::ResultModels;
 use super::kit::{Alert, Button, Empty, Loading, icons, keyed, when};
 
-/// The rows of the result `id`. [`Sessions`] must be in the context.
+/// The rows of the result `id`. [`ResultModels`] must be in the context.
 #[component]
 pub fn ResultView(
     id: ResultId,
@@ -35,39 +34,40 @@ pub fn ResultView(
     #[prop(into)]
     on_rerun: Callback<()>,
 ) -> impl IntoView {
-    let session = expect_context::<Sessions>().of(id);
-    session.open();
-    on_cleanup(move || _ = session.popup.try_set(None));
-    let phase = Memo::new(move |_| session.phase.get());
-    let body = move || match phase.get() {
-        Phase::Opening => {
+    let model = expect_context::<ResultModels>().of(id);
+    model.open();
+    on_cleanup(move || _ = model.popup.try_set(None));
+    let open_state = Memo::new(move |_| model.open_state.get());
+    let body = move || match open_state.get() {
+        OpenState::Opening => {
             view! { <div class="result-wait"><Loading text="Fetching the first rows…" /></div> }
                 .into_any()
         }
-        Phase::Failed(error) => {
-            let action = remedy(&error, move || session.open(), on_rerun);
+        OpenState::Failed(error) => {
+            let action = footer::remedy(&error, move || model.open(), on_rerun);
             view! { <div class="result-notices"><Alert error>{action}</Alert></div> }.into_any()
         }
-        Phase::Released => view! {
+        OpenState::Released => view! {
             <Empty
                 icon=icons::LuArchive
                 title="These rows made room for newer ones"
                 hint="All results share one memory limit, and the oldest go first."
             >
-                <Button label="Load again" on_click=move || session.open() />
+                <Button label="Load again" on_click=move || model.open() />
             </Empty>
         }
         .into_any(),
-        Phase::NoTable => {
+        OpenState::NoTable => {
             view! { <Empty icon=icons::LuCircleCheck title="This statement returns no rows" /> }
                 .into_any()
         }
-        Phase::Open => view! { <Rows session on_rerun /> }.into_any(),
+        OpenState::Open => view! { <Rows model on_rerun /> }.into_any(),
     };
-    let differences = Memo::new(move |_| session.differences());
+    let show_rows = |id, on_rerun| view! { <ResultView id on_rerun /> }.into_any();
+    let differences = Memo::new(move |_| model.differences());
     view! {
         <div class="result">
-            {keyed(move || differences.get(), move |key| compare::view(session, key))}
+            {keyed(move || differences.get(), move |key| compare::view(model, key, show_rows))}
             {move || differences.read().is_none().then(body)}
         </div>
     }
@@ -75,54 +75,39 @@ pub fn ResultView(
 }
 
 #[component]
-fn Rows(session: Session, on_rerun: Callback<()>) -> impl IntoView {
-    let is_empty = Memo::new(move |_| {
-        session.state.with(|state| state.rows == 0 && state.total_rows.is_some())
-    });
+fn Rows(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
+    let is_empty =
+        Memo::new(move |_| model.state.with(|state| state.rows == 0 && state.total_rows.is_some()));
     view! {
-        <toolbar::Toolbar session />
-        {when(move || session.is_charted.get(), move || view! { <chart::ChartView session /> })}
-        <div class="result-main" hidden=move || session.is_charted.get()>
+        <toolbar::Toolbar model />
+        {when(move || model.is_charted.get(), move || view! { <chart::ChartView model /> })}
+        <div class="result-main" hidden=move || model.is_charted.get()>
             <div class="result-rows">
-                <grid::Grid session />
-                {when(move || is_empty.get(), move || view! { <NoRows session /> })}
+                <grid::Grid model />
+                {when(move || is_empty.get(), move || view! { <NoRows model /> })}
             </div>
-            {when(move || session.panel.get().is_some(), move || view! { <panel::Panel session /> })}
+            {when(move || model.panel.get().is_some(), move || view! { <panel::Panel model /> })}
         </div>
-        <footer::Notices session on_rerun />
-        <footer::Footer session />
-        {keyed(move || session.popup.get(), move |(popup, at)| menus::popup(session, popup, at))}
+        <footer::Notices model on_rerun />
+        <footer::Footer model />
+        {keyed(move || model.popup.get(), move |(popup, at)| menus::popup(model, popup, at))}
     }
 }
 
 #[component]
-fn NoRows(session: Session) -> impl IntoView {
-    move || match session.view.read().narrows() {
+fn NoRows(model: ResultModel) -> impl IntoView {
+    move || match model.view.read().narrows() {
         true => view! {
             <Empty icon=icons::LuSearchX title="No rows match">
-                <Button label="Clear filters" on_click=move || session.clear_filters() />
+                <Button label="Clear filters" on_click=move || model.clear_filters() />
             </Empty>
         }
         .into_any(),
-        false if matches!(session.id(), ResultId::Differences(_)) => {
+        false if matches!(model.id(), ResultId::Differences(_)) => {
             view! { <Empty icon=icons::LuEqual title="No differences to list" /> }.into_any()
         }
         false => {
             view! { <Empty icon=icons::LuTable title="The query returned no rows" /> }.into_any()
         }
-    }
-}
-
-/// The button that gets past a failure to load rows.
-fn remedy(
-    error: &Error,
-    retry: impl Fn() + Send + Sync + 'static,
-    on_rerun: Callback<()>,
-) -> AnyView {
-    match error {
-        Error::ResultsGone(_) => {
-            view! { <Button label="Submit again" on_click=on_rerun /> }.into_any()
-        }
-        _ => view! { <Button label="Retry" on_click=retry /> }.into_any(),
     }
 }

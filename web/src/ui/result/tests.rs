@@ -6,8 +6,9 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use jobdeck_core::result::{
-    Cell, Column, ColumnPath, Filter, Kind, SortKey, Test, View, Window, WorkStage,
+use jobdeck_core::{
+    Error,
+    result::{Cell, Column, ColumnPath, Filter, Kind, SortKey, Test, View, Window, WorkStage},
 };
 use jobdeck_workbench::{id::JobKey, protocol::*};
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -72,9 +73,10 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
     let (shown, other) = (RwSignal::new(true), RwSignal::new(0));
     let screen = worker
         .mount(move || {
-            Sessions::provide();
+            ResultModels::provide();
             let result = || view! { <ResultView id=job() on_rerun=|| () /> };
-            let open = |number| _ = expect_context::<Sessions>().of(JobKey::new(number, 2).into());
+            let open =
+                |number| _ = expect_context::<ResultModels>().of(JobKey::new(number, 2).into());
             view! {
                 <style>{STYLE}</style>
                 {when(move || shown.get(), result)}

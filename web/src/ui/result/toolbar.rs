@@ -5,7 +5,10 @@ use icondata_core::Icon as IconData;
 use leptos::{html, prelude::*};
 
 use super::{
-    Session, chart::ChartButton, compare::CompareButton, explore::Chips, menus::Popup, panel::Tab,
+    chart::ChartButton,
+    compare::CompareButton,
+    explore::Chips,
+    model::{PanelTab, Popup, ResultModel},
 };
 use crate::ui::{
     kit::{Anchor, Icon, IconButton, SearchBox, aria, icons},
@@ -16,38 +19,38 @@ use crate::ui::{
 const TYPING_MS: u32 = 200;
 
 #[component]
-pub fn Toolbar(session: Session) -> impl IntoView {
-    let hidden = Memo::new(move |_| session.sheet.read().layout().hidden());
+pub fn Toolbar(model: ResultModel) -> impl IntoView {
+    let hidden = Memo::new(move |_| model.sheet.read().layout().hidden());
     let columns = Signal::derive(move || match hidden.get() {
         0 => "Columns".to_string(),
         hidden => format!("Columns ({hidden} hidden)"),
     });
-    let zone = Signal::derive(move || session.view.read().zone.clone().unwrap_or("UTC".into()));
-    let zone_picker = session.has_instants.get_value().then(|| {
+    let zone = Signal::derive(move || model.view.read().zone.clone().unwrap_or("UTC".into()));
+    let zone_picker = model.has_instants.get_value().then(|| {
         let name = Signal::derive(move || format!("Time zone: {}", zone.get()));
-        view! { <Opener session popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
+        view! { <Opener model popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
     });
-    let is_open = Signal::derive(move || session.panel.get().is_some());
+    let is_open = Signal::derive(move || model.panel.get().is_some());
     view! {
         <div class="toolbar result-toolbar">
-            <Search session />
-            <Chips session />
+            <Search model />
+            <Chips model />
             {zone_picker}
-            <div class="grid-tools" hidden=move || session.is_charted.get()>
-                <Opener session popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
-                <Opener session popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
-                <Opener session popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
+            <div class="grid-tools" hidden=move || model.is_charted.get()>
+                <Opener model popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />
+                <Opener model popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
+                <Opener model popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
                 <IconButton
                     icon=icons::LuScanEye
                     label="Inspector"
                     pressed=is_open
-                    on_click=move || session.panel.set((!is_open.get()).then_some(Tab::Value))
+                    on_click=move || model.panel.set((!is_open.get()).then_some(PanelTab::Value))
                 />
             </div>
-            <ChartButton session />
-            <CompareButton session />
-            <KeepButton result=session.id() />
-            <Opener session popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
+            <ChartButton model />
+            <CompareButton model />
+            <KeepButton result=model.id() />
+            <Opener model popup=Popup::Export icon=icons::LuDownload text="Export" name="Export" />
         </div>
     }
 }
@@ -55,7 +58,7 @@ pub fn Toolbar(session: Session) -> impl IntoView {
 /// A button that opens a popup.
 #[component]
 fn Opener(
-    session: Session,
+    model: ResultModel,
     popup: Popup,
     icon: IconData,
     #[prop(into)] name: Signal<String>,
@@ -65,7 +68,7 @@ fn Opener(
     let kind = if matches!(popup, Popup::Copy | Popup::Export) { "menu" } else { "dialog" };
     let popup = StoredValue::new(popup);
     let is_open =
-        move || session.popup.read().as_ref().is_some_and(|(open, _)| *open == *popup.read_value());
+        move || model.popup.read().as_ref().is_some_and(|(open, _)| *open == *popup.read_value());
     view! {
         <button
             node_ref=button
@@ -78,7 +81,7 @@ fn Opener(
             aria-expanded=move || aria(is_open())
             on:click=move |_| {
                 let anchor = button.get().map(|button| Anchor::of(&button));
-                session.toggle(popup.get_value(), anchor.unwrap_or_default());
+                model.toggle(popup.get_value(), anchor.unwrap_or_default());
             }
         >
             <Icon icon />
@@ -88,15 +91,15 @@ fn Opener(
 }
 
 #[component]
-fn Search(session: Session) -> impl IntoView {
+fn Search(model: ResultModel) -> impl IntoView {
     let pause = StoredValue::new_local(None::<Timeout>);
     let search = move |text: String| {
         pause.set_value(None);
-        if text != session.wanted.read_untracked().search {
-            session.edit_view(|view| view.search = text);
+        if text != model.wanted.read_untracked().search {
+            model.edit_view(|view| view.search = text);
         }
     };
-    let wanted = Memo::new(move |_| session.wanted.read().search.clone());
+    let wanted = Memo::new(move |_| model.wanted.read().search.clone());
     view! {
         <SearchBox
             label="Search all columns"
@@ -114,7 +117,7 @@ fn Search(session: Session) -> impl IntoView {
             }
             on:keydown=move |event: web_sys::KeyboardEvent| match event.key().as_str() {
                 "Enter" => search(event_target_value(&event)),
-                "ArrowDown" => session.focus(),
+                "ArrowDown" => model.focus(),
                 _ => {}
             }
         />

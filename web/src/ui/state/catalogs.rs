@@ -4,7 +4,7 @@ use jobdeck_core::catalog::Path;
 use jobdeck_workbench::protocol::{Call, Event};
 use leptos::prelude::*;
 
-use crate::ui::{Backend, kit::restarting};
+use crate::ui::{backend::Backend, kit::restarting};
 
 /// An entry of a connection's catalog.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

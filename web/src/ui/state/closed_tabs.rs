@@ -8,8 +8,8 @@ use leptos::prelude::*;
 
 use super::Tabs;
 use crate::ui::{
-    Backend,
-    browser::{dom, random_id, storage::Collection},
+    backend::Backend,
+    browser::{dom, random_id, storage::WebStorage},
     kit::{Tasks, restarting},
 };
 
@@ -110,7 +110,7 @@ impl ClosedTabs {
 }
 
 fn left_behind() -> Vec<EditorTab> {
-    Collection::Lasting.get(LEFT_BEHIND).unwrap_or_default()
+    WebStorage::Local.get(LEFT_BEHIND).unwrap_or_default()
 }
 
 /// Adds as many of `tabs` as fit to those that other pages have left.
@@ -119,7 +119,7 @@ fn leave_behind(tabs: Vec<EditorTab>) {
     for tab in tabs.into_iter().rev() {
         if all.iter().all(|other| other.id != tab.id) {
             all.insert(0, tab);
-            if !Collection::Lasting.set(LEFT_BEHIND, &all) {
+            if !WebStorage::Local.set(LEFT_BEHIND, &all) {
                 all.remove(0);
             }
         }
@@ -130,8 +130,8 @@ fn forget_left_behind(ids: &[String]) {
     let mut rest = left_behind();
     rest.retain(|tab| !ids.contains(&tab.id));
     if rest.is_empty() {
-        Collection::Lasting.remove(LEFT_BEHIND);
+        WebStorage::Local.remove(LEFT_BEHIND);
     } else {
-        Collection::Lasting.set(LEFT_BEHIND, &rest);
+        WebStorage::Local.set(LEFT_BEHIND, &rest);
     }
 }

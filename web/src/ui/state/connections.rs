@@ -8,7 +8,7 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol::{ConnectionInfo, Event, SignIn, SignOut};
 use leptos::prelude::*;
 
-use crate::ui::{Backend, browser::storage::Collection};
+use crate::ui::{backend::Backend, browser::storage::WebStorage};
 
 const SESSIONS: &str = "jobdeck.sessions";
 
@@ -28,7 +28,7 @@ impl Connections {
                 all.set(connections.clone());
             }
         });
-        let sessions = StoredValue::new(Collection::AuthSession.get(SESSIONS).unwrap_or_default());
+        let sessions = StoredValue::new(WebStorage::Session.get(SESSIONS).unwrap_or_default());
         Self { backend, all, engines: RwSignal::default(), sessions }
     }
 
@@ -72,6 +72,6 @@ impl Connections {
         let mut sessions = self.sessions.write_value();
         sessions.retain(|(name, _)| name != connection);
         sessions.extend(session.map(|session| (connection.into(), session)));
-        Collection::AuthSession.set(SESSIONS, &*sessions);
+        WebStorage::Session.set(SESSIONS, &*sessions);
     }
 }

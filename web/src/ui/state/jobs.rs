@@ -12,7 +12,7 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 
 use crate::ui::{
-    Backend,
+    backend::Backend,
     browser::now,
     kit::{Tasks, restarting, sleep, watch},
 };

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::ui::{
-    browser::{dom, storage::Collection, viewport},
+    browser::{dom, storage::WebStorage, viewport},
     kit::watch,
 };
 
@@ -40,7 +40,7 @@ pub enum Theme {
 impl Layout {
     pub(super) fn remembered() -> RwSignal<Self> {
         let (width, height) = viewport();
-        let mut start = Collection::Lasting.get(KEY).unwrap_or(Self {
+        let mut start = WebStorage::Local.get(KEY).unwrap_or(Self {
             sidebar: Pane { open: true, size: 272 },
             catalog: Pane { open: true, size: (height * 0.5) as i32 },
             output: Pane { open: true, size: (height * 0.56) as i32 },
@@ -52,8 +52,8 @@ impl Layout {
         watch(move || {
             let layout = layout.get();
             // The defaults suit the window, so they are not remembered until one is changed.
-            if layout != start || Collection::Lasting.get::<Self>(KEY).is_some() {
-                Collection::Lasting.set(KEY, &layout);
+            if layout != start || WebStorage::Local.get::<Self>(KEY).is_some() {
+                WebStorage::Local.set(KEY, &layout);
             }
             dom::set_theme(match layout.theme {
                 Theme::System => "system",

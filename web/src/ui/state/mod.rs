@@ -3,11 +3,13 @@
 mod catalogs;
 mod closed_tabs;
 mod connections;
-mod desk;
+mod editor;
 mod jobs;
 mod layout;
 mod overlays;
 mod results;
+mod run_request;
+mod tab_output;
 mod tab_set;
 mod tabs;
 
@@ -21,16 +23,18 @@ pub use self::{
     catalogs::{Catalogs, Place},
     closed_tabs::ClosedTabs,
     connections::Connections,
-    desk::EditorState,
+    editor::EditorState,
     jobs::{Job, Jobs},
     layout::{Layout, Pane, Theme},
     overlays::{Overlays, Toast},
     results::Results,
+    run_request::RunRequest,
+    tab_output::TabOutput,
     tab_set::{Attempt, Tab},
     tabs::Tabs,
 };
 use super::{
-    Backend,
+    backend::Backend,
     browser::{clipboard, now},
     kit::{Button, Tasks},
 };
@@ -49,7 +53,7 @@ pub struct State {
     pub jobs: Jobs,
     pub tabs: Tabs,
     pub closed_tabs: ClosedTabs,
-    pub desk: EditorState,
+    pub editor: EditorState,
     pub results: Results,
     pub layout: RwSignal<Layout>,
     pub overlays: Overlays,
@@ -71,7 +75,7 @@ impl State {
             jobs,
             tabs,
             closed_tabs: ClosedTabs::new(backend),
-            desk: EditorState::new(),
+            editor: EditorState::new(),
             results: Results::new(backend, tabs, jobs),
             layout: Layout::remembered(),
             overlays,
@@ -131,6 +135,16 @@ impl State {
             layout.uncover_editor();
             layout.output.open = true;
         });
+    }
+
+    /// Follows the active tab's job.
+    pub fn job_output(&self) -> Memo<TabOutput> {
+        TabOutput::follow(self.tabs, self.jobs, self.tabs.job)
+    }
+
+    /// Follows the job whose result is on screen, which may be one statement of a script.
+    pub fn result_output(&self) -> Memo<TabOutput> {
+        TabOutput::follow(self.tabs, self.jobs, self.results.shown)
     }
 
     pub fn cost_guard(&self, connection: &str) -> Option<CostGuard> {

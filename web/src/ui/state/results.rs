@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::{Jobs, Tabs};
 use crate::ui::{
-    Backend,
+    backend::Backend,
     kit::{restarting, watch},
 };
 

@@ -13,8 +13,8 @@ use super::{
     tab_set::{Tab, TabSet},
 };
 use crate::ui::{
-    Backend,
-    browser::{dom, now, random_id, storage::Collection},
+    backend::Backend,
+    browser::{dom, now, random_id, storage::WebStorage},
     kit::{Tasks, sleep, watch},
 };
 
@@ -46,7 +46,7 @@ impl Tabs {
         storage_problem: RwSignal<Option<Error>>,
     ) -> Self {
         let mut start = TabSet::default();
-        start.activate(&Collection::AuthSession.get::<String>(ACTIVE).unwrap_or_default());
+        start.activate(&WebStorage::Session.get::<String>(ACTIVE).unwrap_or_default());
         let set = RwSignal::new(start);
         let text = move |part: fn(&EditorTab) -> &String| {
             Memo::new(move |_| {
@@ -74,7 +74,7 @@ impl Tabs {
             let id = tabs.active_id.get();
             if !id.is_empty() {
                 set.write_untracked().activate(&id);
-                Collection::AuthSession.set(ACTIVE, &id);
+                WebStorage::Session.set(ACTIVE, &id);
             }
         });
         tabs.leave_drafts_when_the_page_goes();
@@ -115,10 +115,10 @@ impl Tabs {
     pub fn opened(self, stored: Vec<EditorTab>) {
         let mut set = self.set.write();
         if set.all().is_empty() {
-            for key in Collection::Lasting.keys().iter().filter(|key| key.starts_with(DRAFTS)) {
-                let drafts: Vec<Tab> = Collection::Lasting.get(key).unwrap_or_default();
+            for key in WebStorage::Local.keys().iter().filter(|key| key.starts_with(DRAFTS)) {
+                let drafts: Vec<Tab> = WebStorage::Local.get(key).unwrap_or_default();
                 drafts.into_iter().for_each(|draft| set.recover(draft, random_id()));
-                Collection::Lasting.remove(key);
+                WebStorage::Local.remove(key);
             }
         }
         set.reconcile(stored);
@@ -278,14 +278,14 @@ impl Tabs {
     fn leave_drafts_when_the_page_goes(self) {
         let key = format!("{DRAFTS}{}", random_id());
         let key_on_return = key.clone();
-        dom::on_window_event("pageshow", move || Collection::Lasting.remove(&key_on_return));
+        dom::on_window_event("pageshow", move || WebStorage::Local.remove(&key_on_return));
         dom::on_window_event("pagehide", move || {
             let failing = self.storage_problem.read_untracked().is_some();
             let set = self.set.read_untracked();
             let drafts: Vec<_> =
                 set.all().iter().filter(|tab| failing || !tab.is_saved()).collect();
             if !drafts.is_empty() {
-                Collection::Lasting.set(&key, &drafts);
+                WebStorage::Local.set(&key, &drafts);
             }
         });
     }

@@ -4,20 +4,20 @@ use jobdeck_core::job::{Accuracy, Cost, JobSpec, JobState, Outcome};
 use jobdeck_workbench::{id::JobKey, protocol::Writes, record::JobRecord};
 use leptos::prelude::*;
 
-use super::{Submission, send};
+use super::send;
 use crate::ui::{
     kit::{Button, Dialog, Look, Notice, Tone, fact, format},
-    state::App,
+    state::{App, RunRequest},
 };
 
 /// Asks whether the job may cost this much. `repeats_writes` warns that it ran in part before.
-pub fn confirm(app: App, submission: Submission, cost: Cost, repeats_writes: bool) {
+pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) {
     app.overlays.dialog(move |close| {
-        let info = untrack(|| app.connections.find(&submission.connection));
+        let info = untrack(|| app.connections.find(&request.connection));
         let cap =
             info.as_ref().and_then(|info| info.cost_guard).map(|guard| guard.max_bytes_billed);
         let project = info.and_then(|info| info.billing_project);
-        let mut raised = submission.clone();
+        let mut raised = request.clone();
         raised.spec.max_bytes_billed = cost.raised_cap;
         let agree = move || {
             close.run(());
@@ -70,12 +70,12 @@ pub fn review_cost(app: App, job: &JobRecord) {
     let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
     let (connection, cost) = (job.connection.clone(), guard.cost_of_stopped(&job.spec, problem));
     let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
-    let submission = Submission::new(app.tabs.active_id.get_untracked(), connection, spec);
+    let request = RunRequest::new(app.tabs.active_id.get_untracked(), connection, spec);
     app.tasks.spawn(async move {
-        let Submission { connection, spec, .. } = submission.clone();
+        let RunRequest { connection, spec, .. } = request.clone();
         let writes = app.backend.call(Writes { connection, spec }).await.unwrap_or(true);
         if !app.overlays.has_dialog() {
-            confirm(app, submission, cost, writes);
+            confirm(app, request, cost, writes);
         }
     });
 }

@@ -1,12 +1,12 @@
 //! From a press of Run to a job under a tab, with the questions that may come between.
 
 mod cost;
-mod rerun;
+mod errors;
 
 use futures::future::LocalBoxFuture;
 use jobdeck_core::{
     Error,
-    job::{Cost, JobSpec, Problem},
+    job::{Cost, Problem},
 };
 use jobdeck_workbench::{
     id::JobKey,
@@ -16,57 +16,35 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-pub use self::{cost::review_cost, rerun::rerun};
+pub use self::{
+    cost::review_cost,
+    errors::{go_to_error, underline_errors},
+};
 use super::{
     browser::storage,
     connections::ask_to_sign_in,
-    editor::land_on_error,
-    state::{App, Attempt, Job},
+    state::{App, Attempt, Job, RunRequest},
 };
 
-/// A job that is about to be submitted from a tab.
-#[derive(Clone, PartialEq)]
-pub struct Submission {
-    pub tab: String,
-    pub connection: String,
-    pub spec: JobSpec,
-    /// The byte of the tab's text at which its SQL begins.
-    pub origin: usize,
-    /// The results that stay under the tab, ahead of its own.
-    pub earlier_jobs: Vec<JobKey>,
-}
-
-impl Submission {
-    pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
-        let spec = JobSpec { session: Some(tab.clone()), ..spec };
-        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new() }
-    }
-
-    /// Whether both ask the same of the same engine.
-    pub fn is_like(&self, other: &Self) -> bool {
-        (&self.connection, &self.spec) == (&other.connection, &other.spec)
-    }
-}
-
 /// Submits, after a sign-in if one is needed and a confirmation if `estimate` is over the cap.
-pub fn run(app: App, submission: Submission, estimate: Option<Cost>) {
+pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
     app.tabs.typed_at.set_value(None);
-    if untrack(|| is_under_way(app, &submission)) {
+    if untrack(|| is_under_way(app, &request)) {
         app.overlays.tell("This query has been submitted and has not ended yet.");
-    } else if untrack(|| app.connections.needs_sign_in(&submission.connection)) {
-        ask_to_sign_in(app, submission.connection.clone(), move || send(app, submission.clone()));
+    } else if untrack(|| app.connections.needs_sign_in(&request.connection)) {
+        ask_to_sign_in(app, request.connection.clone(), move || send(app, request.clone()));
     } else if let Some(cost) = estimate.filter(|cost| cost.raised_cap.is_some()) {
-        cost::confirm(app, submission, cost, false);
+        cost::confirm(app, request, cost, false);
     } else {
-        send(app, submission);
+        send(app, request);
     }
 }
 
 /// Whether the tab is still waiting for this very job, so that a second press is a slip.
-fn is_under_way(app: App, submission: &Submission) -> bool {
+fn is_under_way(app: App, request: &RunRequest) -> bool {
     let is_same = |job: Job| {
-        (&job.connection, &job.spec.sql) == (&submission.connection, &submission.spec.sql)
-            && job.spec.parameters == submission.spec.parameters
+        (&job.connection, &job.spec.sql) == (&request.connection, &request.spec.sql)
+            && job.spec.parameters == request.spec.parameters
             && job.status.stats.rows_returned.is_none()
             && !job.cancel_requested
     };
@@ -79,7 +57,7 @@ pub fn run_load(app: App, tab: String, load: Load) {
     show_job(app, tab, app.backend.call(RunLoad { load }));
 }
 
-fn send(app: App, Submission { tab, connection, spec, origin, earlier_jobs }: Submission) {
+fn send(app: App, RunRequest { tab, connection, spec, origin, earlier_jobs }: RunRequest) {
     clear_output(app, &tab, earlier_jobs);
     app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
     show_job(app, tab, app.backend.call(Run { connection, spec }));
@@ -115,7 +93,7 @@ fn show_job(app: App, tab: String, reply: LocalBoxFuture<'static, Result<JobReco
                 }
                 cost::review_if_stopped_by_cap(app, key.clone()).await;
                 if app.tabs.job.get_untracked() == Some(key) {
-                    land_on_error(app);
+                    errors::land_on_error(app);
                 }
             }
             Err(error) => {

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::ui::{
-    Backend,
+    backend::Backend,
     testing::{FakeWorker, Screen, settle},
 };
 

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     kit::{SelectField, when},
-    result::Session,
+    result::model::ResultModel,
 };
 
 const KINDS: [(ChartKind, &str); 4] = [
@@ -34,12 +34,12 @@ type Choice = (Vec<(Option<usize>, String)>, Option<usize>);
 
 #[derive(Clone, Copy)]
 struct Controls {
-    session: Session,
+    model: ResultModel,
     spec: Memo<Option<ChartSpec>>,
 }
 
-pub fn view(session: Session, spec: Memo<Option<ChartSpec>>) -> AnyView {
-    let controls = Controls { session, spec };
+pub fn view(model: ResultModel, spec: Memo<Option<ChartSpec>>) -> AnyView {
+    let controls = Controls { model, spec };
     let kind = controls.select(
         "Chart type",
         |spec, _| named(&KINDS, None, Some(spec.kind)),
@@ -99,7 +99,7 @@ impl Controls {
         choose: fn(ChartSpec, Option<usize>) -> ChartRequest,
     ) -> AnyView {
         let choice = Memo::new(move |_| {
-            let columns = self.session.columns.read_value();
+            let columns = self.model.columns.read_value();
             self.spec.read().as_ref().map(|spec| choice(spec, &columns)).unwrap_or_default()
         });
         let key = |at: Option<usize>| at.map(|at| at.to_string()).unwrap_or_default();
@@ -110,7 +110,7 @@ impl Controls {
             (Signal::derive(options), Signal::derive(move || key(choice.read().1)));
         let on_change = move |key: String| {
             let request = self.spec.get().map(|spec| choose(spec, key.parse().ok()));
-            self.session.chart.set(request.unwrap_or_default());
+            self.model.chart.set(request.unwrap_or_default());
         };
         when(
             move || !choice.read().0.is_empty(),
@@ -126,7 +126,7 @@ impl Controls {
                 let Some(mut spec) = self.spec.get() else { return };
                 spec.y.retain(|y| *y != at);
                 spec.y.extend(event_target_checked(&event).then_some(at));
-                self.session.chart.set(ChartRequest::Spec(spec));
+                self.model.chart.set(ChartRequest::Spec(spec));
             };
             let is_drawn =
                 move || self.spec.read().as_ref().is_some_and(|spec| spec.y.contains(&at));
@@ -137,7 +137,7 @@ impl Controls {
                 </label>
             }
         };
-        let numbers = columns_where(&self.session.columns.read_value(), &|c| c.kind.is_number());
+        let numbers = columns_where(&self.model.columns.read_value(), &|c| c.kind.is_number());
         (!numbers.is_empty()).then(|| {
             view! {
                 <div class="field" role="group" aria-label="Y axis">

@@ -6,7 +6,7 @@ use jobdeck_core::{Error, Result, result::ChartRequest};
 use jobdeck_workbench::protocol::{DrawChart, DrawnChart};
 use leptos::{html, prelude::*};
 
-use super::{Session, export::file_name};
+use super::{export::file_name, model::ResultModel};
 use crate::ui::{
     browser::{download, plotter::Plotter},
     kit::{
@@ -16,15 +16,15 @@ use crate::ui::{
 };
 
 #[component]
-pub fn ChartButton(session: Session) -> impl IntoView {
+pub fn ChartButton(model: ResultModel) -> impl IntoView {
     view! {
         <button
             type="button"
             class="button quiet"
             title="Chart the rows in view"
             aria-label="Chart"
-            aria-pressed=move || aria(session.is_charted.get())
-            on:click=move |_| session.is_charted.update(|is_charted| *is_charted = !*is_charted)
+            aria-pressed=move || aria(model.is_charted.get())
+            on:click=move |_| model.is_charted.update(|is_charted| *is_charted = !*is_charted)
         >
             <Icon icon=icons::LuChartLine />
             "Chart"
@@ -33,18 +33,18 @@ pub fn ChartButton(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub fn ChartView(session: Session) -> impl IntoView {
+pub fn ChartView(model: ResultModel) -> impl IntoView {
     let answer = RwSignal::new(None::<Result<DrawnChart>>);
-    let (view, attempt) = (session.view_changes(), Trigger::new());
+    let (view, attempt) = (model.view_changes(), Trigger::new());
     watch(move || {
         depend_on(view);
         attempt.track();
-        let request = session.chart.get();
-        session.ask("Charting", |task| DrawChart { result: session.id(), task, request }, answer);
+        let request = model.chart.get();
+        model.ask("Charting", |task| DrawChart { result: model.id(), task, request }, answer);
     });
     let drawn = move || answer.get()?.ok();
     // The controls keep the last chart that could be drawn, so that a bad choice can be undone.
-    let spec = Memo::new(move |last: Option<&Option<_>>| match session.chart.get() {
+    let spec = Memo::new(move |last: Option<&Option<_>>| match model.chart.get() {
         ChartRequest::Spec(spec) if drawn().is_none() => Some(spec),
         _ => drawn().map(|drawn| drawn.spec).or(last.cloned().flatten()),
     });
@@ -87,7 +87,7 @@ pub fn ChartView(session: Session) -> impl IntoView {
     };
     view! {
         <div class="result-main">
-            <section class="side-panel" aria-label="Chart settings">{controls::view(session, spec)}</section>
+            <section class="side-panel" aria-label="Chart settings">{controls::view(model, spec)}</section>
             <div class="chart">
                 <div
                     node_ref=surface

@@ -3,16 +3,16 @@
 use jobdeck_core::result::{ColumnReport, Difference, Filter, Pairing, Report, Tolerance, Verdict};
 use leptos::prelude::*;
 
-use super::{Comparison, SIDES};
+use super::SIDES;
 use crate::ui::{
     kit::{
         Notice, Tone, aria,
         format::{count, counted},
     },
-    result::Session,
+    result::model::{Comparison, ResultModel},
 };
 
-pub fn view(rows: Session, Comparison { sides, pairing, found, .. }: Comparison) -> AnyView {
+pub fn view(rows: ResultModel, Comparison { sides, pairing, found, .. }: Comparison) -> AnyView {
     let report = found.report;
     let (tone, text) = verdict(&report, &pairing);
     let tally = move |class, name: &str, number, filter| tally(rows, class, name, number, filter);
@@ -81,7 +81,7 @@ fn verdict(report: &Report, pairing: &Pairing) -> (Tone, String) {
 }
 
 fn tally(
-    rows: Session,
+    rows: ResultModel,
     class: &'static str,
     name: &str,
     number: u64,

@@ -5,90 +5,28 @@ mod findings;
 mod pairs;
 mod setup;
 
-use jobdeck_core::{job::JobSummary, result::Pairing};
-use jobdeck_workbench::{
-    id::{JobKey, ResultId},
-    protocol::{Compared, ReleaseResult},
-};
+use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
-use super::{ResultView, Session, Sessions};
+use super::{
+    model::{Candidate, ResultModel},
+    models::ResultModels,
+};
 use crate::ui::{
-    kit::{Button, IconButton, Look, format, icons},
+    kit::{Button, IconButton, Look, icons},
     state::{App, app},
 };
 
 const SIDES: [&str; 2] = ["Left", "Right"];
 
-/// A comparison that was made.
-#[derive(Clone, PartialEq)]
-pub struct Comparison {
-    sides: [Candidate; 2],
-    pairing: Pairing,
-    found: Compared,
-    /// The differences are lost with the worker that holds them.
-    restarts: u32,
-}
-
-/// A result that can be compared.
-#[derive(Clone, PartialEq)]
-struct Candidate {
-    id: ResultId,
-    connection: String,
-    /// When it ran, and the start of its SQL.
-    about: String,
-}
-
-impl Candidate {
-    fn of_job(job: JobKey, connection: String, summary: &JobSummary) -> Self {
-        let at = summary.submitted_at.map(format::short_moment).unwrap_or_default();
-        Self { id: job.into(), connection, about: format!("{at} · {}", summary.title) }
-    }
-
-    /// The result on screen, unless it is itself the outcome of a comparison.
-    fn of(app: App, id: &ResultId) -> Option<Self> {
-        match id {
-            ResultId::Job(key) => {
-                let job = untrack(|| app.jobs.get(key)).flatten()?;
-                Some(Self::of_job(key.clone(), job.connection.clone(), &job.summary()))
-            }
-            ResultId::Preview { connection, path, .. } => {
-                let about = format!("Preview of {}", path.join("."));
-                Some(Self { id: id.clone(), connection: connection.clone(), about })
-            }
-            ResultId::Differences(_) => None,
-        }
-    }
-
-    fn text(&self) -> String {
-        format!("{} · {}", self.connection, self.about)
-    }
-}
-
-impl Session {
-    /// The differences that are shown in place of its rows.
-    pub(super) fn differences(self) -> Option<ResultId> {
-        let comparison = self.comparison.read();
-        let alive = comparison.as_ref().filter(|made| made.restarts == self.backend.restarts());
-        Some(alive?.found.differences.clone())
-    }
-
-    pub(super) fn show_comparison(self, comparison: Option<Comparison>) {
-        let old = std::mem::replace(&mut *self.comparison.write(), comparison);
-        if let Some(old) = old {
-            self.backend.send(ReleaseResult { result: old.found.differences });
-        }
-    }
-}
-
-fn open_setup(app: App, session: Session) {
-    app.overlays.dialog(move |close| view! { <setup::Setup session close /> });
+fn open_setup(app: App, model: ResultModel) {
+    app.overlays.dialog(move |close| view! { <setup::Setup model close /> });
 }
 
 /// The button that starts a comparison.
 #[component]
-pub fn CompareButton(session: Session) -> impl IntoView {
-    let app = use_context::<App>().filter(|&app| Candidate::of(app, &session.id()).is_some());
+pub fn CompareButton(model: ResultModel) -> impl IntoView {
+    let app = use_context::<App>().filter(|&app| Candidate::of(app, &model.id()).is_some());
     app.map(|app| {
         view! {
             <Button
@@ -96,17 +34,21 @@ pub fn CompareButton(session: Session) -> impl IntoView {
                 icon=icons::LuGitCompareArrows
                 look=Look::Quiet
                 title="Compare with another result"
-                on_click=move || open_setup(app, session)
+                on_click=move || open_setup(app, model)
             />
         }
     })
 }
 
-/// What was found, beside the differences.
-pub fn view(session: Session, differences: ResultId) -> Option<AnyView> {
-    let (app, comparison) = (app(), session.comparison.get_untracked()?);
-    let rows = expect_context::<Sessions>().of(differences.clone());
-    let edit = move || open_setup(app, session);
+/// What was found, beside the differences. `show_rows` draws those, and gets the way to compare again.
+pub fn view(
+    model: ResultModel,
+    differences: ResultId,
+    show_rows: fn(ResultId, Callback<()>) -> AnyView,
+) -> Option<AnyView> {
+    let (app, comparison) = (app(), model.comparison.get_untracked()?);
+    let rows = expect_context::<ResultModels>().of(differences.clone());
+    let edit = move || open_setup(app, model);
     let view = view! {
         <div class="comparison">
             <section class="side-panel" aria-label="Comparison">
@@ -116,12 +58,12 @@ pub fn view(session: Session, differences: ResultId) -> Option<AnyView> {
                     <IconButton
                         icon=icons::LuX
                         label="Close comparison"
-                        on_click=move || session.show_comparison(None)
+                        on_click=move || model.show_comparison(None)
                     />
                 </header>
                 {findings::view(rows, comparison)}
             </section>
-            <ResultView id=differences on_rerun=edit />
+            {show_rows(differences, edit.into())}
         </div>
     };
     Some(view.into_any())

@@ -11,13 +11,16 @@ use jobdeck_workbench::protocol::{
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::{Candidate, Comparison, SIDES, pairs};
+use super::{SIDES, pairs};
 use crate::ui::{
     kit::{
         Button, Dialog, Empty, Loading, Look, SearchBox, SelectField, TextField, alert_for,
         format::counted, icons, keyed, restarting, when,
     },
-    result::{Session, work::WorkBar},
+    result::{
+        model::{Candidate, Comparison, ResultModel},
+        task_bar::TaskBar,
+    },
     state::app,
 };
 
@@ -26,7 +29,7 @@ const OFFERED: u32 = 100;
 
 #[derive(Clone, Copy)]
 struct Form {
-    session: Session,
+    model: ResultModel,
     /// The result on screen.
     own: StoredValue<Option<Candidate>>,
     /// The jobs that the search has found, newest first.
@@ -42,8 +45,8 @@ struct Form {
 }
 
 #[component]
-pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
-    let form = Form::new(session);
+pub fn Setup(model: ResultModel, close: Callback<()>) -> impl IntoView {
+    let form = Form::new(model);
     let search = RwSignal::new(String::new());
     restarting(move || {
         let text = search.get();
@@ -57,7 +60,7 @@ pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
         let sides = form.sides.get()?;
         Some(async move { form.report(form.pair_columns(sides).await) })
     });
-    on_cleanup(move || form.task.get_untracked().into_iter().for_each(|task| session.stop(task)));
+    on_cleanup(move || form.task.get_untracked().into_iter().for_each(|task| model.stop(task)));
 
     let offer =
         move || match (form.others.read().as_ref().map_or(0, Vec::len), search.read().is_empty()) {
@@ -97,7 +100,7 @@ pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
             {move || form.columns.get().map(|columns| form.pairing(columns))}
             {alert_for(move || form.error.get())}
             <div class="actions">
-                {keyed(move || form.task.get(), move |task| view! { <WorkBar session task /> })}
+                {keyed(move || form.task.get(), move |task| view! { <TaskBar model task /> })}
                 <Button label="Compare" look=Look::Primary disabled=Signal::derive(is_stuck) />
             </div>
         </Dialog>
@@ -106,16 +109,16 @@ pub fn Setup(session: Session, close: Callback<()>) -> impl IntoView {
 
 impl Form {
     /// Starts from the comparison that is on show, if there is one.
-    fn new(session: Session) -> Self {
-        let before = session.comparison.get_untracked();
+    fn new(model: ResultModel) -> Self {
+        let before = model.comparison.get_untracked();
         let (leeway, amount) = match before.as_ref().map(|before| before.pairing.tolerance) {
             Some(Tolerance::Absolute(amount)) => ("absolute", amount.to_string()),
             Some(Tolerance::Relative(amount)) => ("relative", amount.to_string()),
             _ => ("", "1e-9".into()),
         };
-        let own = Candidate::of(app(), &session.id());
+        let own = Candidate::of(app(), &model.id());
         Self {
-            session,
+            model,
             own: StoredValue::new(own),
             others: RwSignal::default(),
             sides: RwSignal::new(before.map(|before| before.sides)),
@@ -133,7 +136,7 @@ impl Form {
     }
 
     /// Offers the latest jobs that match `text` and may have rows. At first it proposes the latest
-    /// of them beside the session's own, with the older on the left.
+    /// of them beside the model's own, with the older on the left.
     async fn find_candidates(self, text: String) -> Result<()> {
         let (own, mut others) = (self.own.get_value(), Vec::new());
         for phase in [Phase::Running, Phase::Completed] {
@@ -143,13 +146,13 @@ impl Form {
                 ..HistoryFilter::default()
             };
             let page = self
-                .session
+                .model
                 .backend
                 .call(SearchHistory { filter, offset: 0, limit: OFFERED })
                 .await?;
             for entry in page.entries {
                 let found = Candidate::of_job(entry.job, entry.connection, &entry.summary);
-                if found.id != self.session.id() {
+                if found.id != self.model.id() {
                     let place = others.partition_point(|other: &Candidate| other.id < found.id);
                     others.insert(place, found);
                 }
@@ -169,8 +172,8 @@ impl Form {
         self.columns.set(None);
         self.error.set(None);
         let call = PairColumns { results: sides.clone().map(|side| side.id) };
-        let PairedColumns { columns, pairing } = self.session.backend.call(call).await?;
-        let before = self.session.comparison.get_untracked().filter(|made| made.sides == sides);
+        let PairedColumns { columns, pairing } = self.model.backend.call(call).await?;
+        let before = self.model.comparison.get_untracked().filter(|made| made.sides == sides);
         self.pairs.set(before.map_or(pairing, |before| before.pairing).pairs);
         self.columns.set(Some(columns));
         Ok(())
@@ -181,7 +184,7 @@ impl Form {
     }
 
     fn submit(self, close: Callback<()>) {
-        let (Some(sides), session) = (self.sides.get(), self.session) else { return };
+        let (Some(sides), model) = (self.sides.get(), self.model) else { return };
         let tolerance = match (&*self.leeway.get(), self.amount.get().trim().parse::<f64>()) {
             (leeway, _) if leeway.is_empty() || !self.has_key() => Tolerance::None,
             ("absolute", Ok(amount)) if amount.is_finite() => Tolerance::Absolute(amount),
@@ -195,11 +198,11 @@ impl Form {
         let (jobs, asked) = (sides.clone().map(|side| side.id), pairing.clone());
         self.error.set(None);
         let call = |task| Compare { results: jobs, task, pairing: asked };
-        let task = session.start("Comparing", call, move |reply| match reply {
+        let task = model.start("Comparing", call, move |reply| match reply {
             Ok(found) => {
-                let restarts = untrack(|| session.backend.restarts());
+                let restarts = untrack(|| model.backend.restarts());
                 close.try_run(());
-                session.show_comparison(Some(Comparison { sides, pairing, found, restarts }));
+                model.show_comparison(Some(Comparison { sides, pairing, found, restarts }));
             }
             // Unless the dialog was closed meanwhile.
             Err(error) if self.task.try_set(None).is_none() => self.report(Err(error)),

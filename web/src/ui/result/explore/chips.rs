@@ -6,34 +6,32 @@ use leptos::prelude::*;
 
 use crate::ui::{
     kit::{Anchor, IconButton, icons},
-    result::{Session, menus::Popup},
+    result::model::{Popup, ResultModel},
 };
 
 #[component]
-pub fn Chips(session: Session) -> impl IntoView {
+pub fn Chips(model: ResultModel) -> impl IntoView {
     let filter_chip = move |filter: Filter| {
-        let id = session.id_of(&filter.column)?;
-        let text = format!("{} {}", session.column(id).name(), describe(&filter));
+        let id = model.id_of(&filter.column)?;
+        let text = format!("{} {}", model.column(id).name(), describe(&filter));
         let edited = filter.clone();
         let edit = move |anchor| {
-            let number =
-                session.wanted.read_untracked().filters.iter().position(|it| *it == edited);
-            session.toggle(Popup::Filter(id, number), anchor);
+            let number = model.wanted.read_untracked().filters.iter().position(|it| *it == edited);
+            model.toggle(Popup::Filter(id, number), anchor);
         };
-        let remove =
-            move || session.edit_view(|view| view.filters.retain(|other| *other != filter));
-        Some(chip(session, text, Box::new(edit), Box::new(remove)))
+        let remove = move || model.edit_view(|view| view.filters.retain(|other| *other != filter));
+        Some(chip(model, text, Box::new(edit), Box::new(remove)))
     };
     let sort_chip = move |key: SortKey| {
-        let id = session.id_of(&key.column)?;
+        let id = model.id_of(&key.column)?;
         let text =
-            format!("{} {}", session.column(id).name(), if key.descending { "↓" } else { "↑" });
-        let edit = move |anchor| session.toggle(Popup::ColumnMenu(id), anchor);
-        let remove = move || session.edit_view(|view| view.sort.retain(|other| *other != key));
-        Some(chip(session, text, Box::new(edit), Box::new(remove)))
+            format!("{} {}", model.column(id).name(), if key.descending { "↓" } else { "↑" });
+        let edit = move |anchor| model.toggle(Popup::ColumnMenu(id), anchor);
+        let remove = move || model.edit_view(|view| view.sort.retain(|other| *other != key));
+        Some(chip(model, text, Box::new(edit), Box::new(remove)))
     };
     let chips = move || {
-        let view = session.view.get();
+        let view = model.view.get();
         let filters = view.filters.into_iter().filter_map(filter_chip);
         filters.chain(view.sort.into_iter().filter_map(sort_chip)).collect_view()
     };
@@ -41,14 +39,14 @@ pub fn Chips(session: Session) -> impl IntoView {
 }
 
 fn chip(
-    session: Session,
+    model: ResultModel,
     text: String,
     edit: Box<dyn Fn(Anchor) + Send>,
     remove: Box<dyn Fn() + Send + Sync>,
 ) -> AnyView {
     let remove = move || {
         remove();
-        session.focus();
+        model.focus();
     };
     view! {
         <span class="result-chip">

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use super::values::ValuePicker;
 use crate::ui::{
     kit::{Alert, Button, Look, Select, keyed},
-    result::Session,
+    result::model::ResultModel,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,11 +86,10 @@ impl Draft {
 }
 
 #[component]
-pub fn FilterForm(session: Session, id: ColumnId, number: Option<usize>) -> impl IntoView {
-    let column = session.column(id);
+pub fn FilterForm(model: ResultModel, id: ColumnId, number: Option<usize>) -> impl IntoView {
+    let column = model.column(id);
     let (kind, has_range) = (&column.column.kind, column.column.has_range());
-    let old =
-        number.and_then(|number| session.wanted.read_untracked().filters.get(number).cloned());
+    let old = number.and_then(|number| model.wanted.read_untracked().filters.get(number).cloned());
     let draft = Draft::default();
     let condition = RwSignal::new(match old.clone() {
         Some(filter) => (draft.fill(filter.test), filter.negated),
@@ -116,20 +115,20 @@ pub fn FilterForm(session: Session, id: ColumnId, number: Option<usize>) -> impl
         event.prevent_default();
         let (shape, negated) = condition.get();
         let new =
-            draft.test(shape).map(|test| Filter { column: session.column(id).path, test, negated });
+            draft.test(shape).map(|test| Filter { column: model.column(id).path, test, negated });
         let edit = |filters: &mut Vec<Filter>| {
             let at = filters.iter().position(|filter| Some(filter) == old.as_ref());
             let replaced = at.map_or(filters.len()..filters.len(), |at| at..at + 1);
             filters.splice(replaced, new);
         };
-        session.try_view(
+        model.try_view(
             |view| edit(&mut view.filters),
             move |outcome| match outcome {
-                _ if error.is_disposed() => _ = session.report(outcome),
+                _ if error.is_disposed() => _ = model.report(outcome),
                 Err(invalid @ Error::Invalid(_)) => error.set(Some(invalid)),
                 _ => {
-                    session.report(outcome);
-                    session.leave_popup();
+                    model.report(outcome);
+                    model.leave_popup();
                 }
             },
         );
@@ -143,7 +142,7 @@ pub fn FilterForm(session: Session, id: ColumnId, number: Option<usize>) -> impl
             [field("From", example, draft.min, true), field("To", example, draft.max, false)]
                 .into_any()
         }
-        Shape::OneOf => view! { <ValuePicker session id picks=draft.picks /> }.into_any(),
+        Shape::OneOf => view! { <ValuePicker model id picks=draft.picks /> }.into_any(),
     };
     view! {
         <form class="stack result-filter" on:submit=submit>

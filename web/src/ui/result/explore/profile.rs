@@ -10,18 +10,18 @@ use crate::ui::{
         Icon,
         format::{count, counted},
     },
-    result::{Session, kinds},
+    result::{kinds, model::ResultModel},
 };
 
 #[component]
-pub fn ProfileCard(session: Session, id: ColumnId) -> impl IntoView {
-    let column = session.column(id);
+pub fn ProfileCard(model: ResultModel, id: ColumnId) -> impl IntoView {
+    let column = model.column(id);
     let answer = RwSignal::new(None);
-    let call = |task| ProfileColumn { result: session.id(), task, column: column.path.clone() };
-    let task = session.ask("Profiling", call, answer);
+    let call = |task| ProfileColumn { result: model.id(), task, column: column.path.clone() };
+    let task = model.ask("Profiling", call, answer);
     let keep = Callback::new(move |test| {
-        session.add_filter(Filter { column: session.column(id).path, test, negated: false });
-        session.leave_popup();
+        model.add_filter(Filter { column: model.column(id).path, test, negated: false });
+        model.leave_popup();
     });
     view! {
         <div class="stack result-profile" tabindex="-1" autofocus>
@@ -30,21 +30,19 @@ pub fn ProfileCard(session: Session, id: ColumnId) -> impl IntoView {
                 <strong class="truncate">{column.name()}</strong>
                 <small class="truncate mono">{column.column.type_name}</small>
             </header>
-            {move || awaited(session, task, answer.get(), |profile| facts(session, profile, keep))}
+            {move || awaited(model, task, answer.get(), |profile| facts(model, profile, keep))}
         </div>
     }
 }
 
-fn facts(session: Session, profile: Profile, keep: Callback<Test>) -> AnyView {
+fn facts(model: ResultModel, profile: Profile, keep: Callback<Test>) -> AnyView {
     let Profile { rows, nulls, distinct, min, max, top, histogram: bins } = profile;
-    let scope = match (
-        session.view.read().narrows(),
-        session.state.read_untracked().truncation.is_some(),
-    ) {
-        (true, _) => " that pass the filters",
-        (false, true) => " that the engine returned",
-        (false, false) => "",
-    };
+    let scope =
+        match (model.view.read().narrows(), model.state.read_untracked().truncation.is_some()) {
+            (true, _) => " that pass the filters",
+            (false, true) => " that the engine returned",
+            (false, false) => "",
+        };
     let shown = |pick: &Pick| kinds::value(pick.text.as_deref(), pick.digest.is_some());
     let bound = |name, pick: Option<Pick>| {
         pick.map(|pick| view! { <dt>{name}</dt><dd>{shown(&pick)}</dd> })

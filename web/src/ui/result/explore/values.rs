@@ -7,19 +7,19 @@ use leptos::prelude::*;
 use super::awaited;
 use crate::ui::{
     kit::{format::count, watch},
-    result::{Session, kinds},
+    result::{kinds, model::ResultModel},
 };
 
 const LISTED: u32 = 100;
 
 #[component]
-pub fn ValuePicker(session: Session, id: ColumnId, picks: RwSignal<Vec<Pick>>) -> impl IntoView {
+pub fn ValuePicker(model: ResultModel, id: ColumnId, picks: RwSignal<Vec<Pick>>) -> impl IntoView {
     let (search, answer, task) =
         (RwSignal::new(String::new()), RwSignal::new(None), RwSignal::new(0));
     watch(move || {
-        let (column, search) = (session.column(id).path, search.get());
-        let call = |task| ListValues { result: session.id(), task, column, search, limit: LISTED };
-        task.set(session.ask("Listing values", call, answer));
+        let (column, search) = (model.column(id).path, search.get());
+        let call = |task| ListValues { result: model.id(), task, column, search, limit: LISTED };
+        task.set(model.ask("Listing values", call, answer));
     });
     let line = move |ValueCount { value, count: rows }| {
         let shown = kinds::value(value.text.as_deref(), value.digest.is_some());
@@ -55,7 +55,7 @@ pub fn ValuePicker(session: Session, id: ColumnId, picks: RwSignal<Vec<Pick>>) -
             on:input=move |event| search.set(event_target_value(&event))
         />
         <div class="result-values" role="group" aria-label="Values">
-            {move || awaited(session, task.get(), answer.get(), list)}
+            {move || awaited(model, task.get(), answer.get(), list)}
         </div>
     }
 }

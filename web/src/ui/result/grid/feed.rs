@@ -12,7 +12,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     kit::{Tasks, watch},
-    result::Session,
+    result::model::ResultModel,
 };
 
 /// Enough to fill the widest column.
@@ -28,7 +28,7 @@ const FETCH_DELAY_MS: u32 = 70;
 
 #[derive(Clone, Copy)]
 pub struct Feed {
-    session: Session,
+    model: ResultModel,
     tasks: Tasks,
     pub cache: RwSignal<WindowCache>,
     /// The view that the cache holds.
@@ -38,9 +38,9 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn new(session: Session) -> Self {
+    pub fn new(model: ResultModel) -> Self {
         let feed = Self {
-            session,
+            model,
             tasks: Tasks::here(),
             cache: RwSignal::default(),
             view: StoredValue::default(),
@@ -48,7 +48,7 @@ impl Feed {
             fetching: StoredValue::new_local((0..1, None)),
         };
         watch(move || {
-            session.state.track();
+            model.state.track();
             feed.cache.update(WindowCache::rows_changed);
         });
         feed
@@ -56,7 +56,7 @@ impl Feed {
 
     /// Asks for more text if it is running short, and tells whether the viewport's is here.
     pub fn supply(self, sheet: &Sheet) -> bool {
-        let view = self.session.state.read_untracked().view;
+        let view = self.model.state.read_untracked().view;
         if std::mem::replace(&mut *self.view.write_value(), view) != view {
             *self.cache.write_untracked() = WindowCache::default();
         }
@@ -73,8 +73,8 @@ impl Feed {
     }
 
     fn ask(self, sheet: &Sheet) {
-        let reply = self.session.backend.call(GetWindow {
-            result: self.session.id(),
+        let reply = self.model.backend.call(GetWindow {
+            result: self.model.id(),
             rows: sheet.scroll.rows(SPARE_ROWS),
             columns: sheet.layout().paths(sheet.span(SPARE_PIXELS).places()),
             max_chars: MAX_CHARS,
@@ -85,7 +85,7 @@ impl Feed {
                 Ok(window) => self.take(window, columns),
                 // The view is mounted anew once another worker is ready.
                 Err(Error::Stopped(_)) => {}
-                Err(error) => self.session.fail(error),
+                Err(error) => self.model.fail(error),
             }
         });
     }
@@ -93,7 +93,7 @@ impl Feed {
     fn take(self, window: Window, columns: Vec<ColumnId>) {
         self.asking.set_value(false);
         if window.view == self.view.get_value() {
-            self.session.sheet.write().fit(&window, &columns);
+            self.model.sheet.write().fit(&window, &columns);
             self.cache.write().insert(window, columns);
         }
         self.cache.notify();
@@ -101,7 +101,7 @@ impl Feed {
 
     /// Has the worker fetch the rows around the viewport, if they may be missing.
     pub fn fetch(self, sheet: &Sheet) {
-        let state = self.session.state.read_untracked();
+        let state = self.model.state.read_untracked();
         if state.total_rows == Some(state.loaded_rows) {
             return;
         }
@@ -112,7 +112,7 @@ impl Feed {
         let (before, timer) = &mut *self.fetching.write_value();
         if rows != *before {
             let jumped = rows.start >= before.end || rows.end <= before.start;
-            let (backend, id) = (self.session.backend, self.session.id());
+            let (backend, id) = (self.model.backend, self.model.id());
             *before = rows.clone();
             let send = move || backend.send(FetchRows { result: id, rows });
             *timer = Some(Timeout::new(if jumped { FETCH_DELAY_MS } else { 0 }, send));

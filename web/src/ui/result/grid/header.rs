@@ -11,7 +11,10 @@ use super::{
 };
 use crate::ui::{
     kit::{Anchor, Icon, icons},
-    result::{Session, kinds, menus::Popup},
+    result::{
+        kinds,
+        model::{Popup, ResultModel},
+    },
 };
 
 /// What can change about a header.
@@ -68,12 +71,12 @@ pub fn header_id(place: usize) -> String {
 }
 
 #[component]
-pub fn Headers(session: Session, pointer: Pointer, heads: Memo<Vec<Head>>) -> impl IntoView {
+pub fn Headers(model: ResultModel, pointer: Pointer, heads: Memo<Vec<Head>>) -> impl IntoView {
     let header = move |first: Head| {
         let head = Memo::new(move |_| {
             heads.read().iter().find(|head| head.id == first.id).unwrap_or(&first).clone()
         });
-        view! { <Header session pointer head /> }
+        view! { <Header model pointer head /> }
     };
     view! {
         <div class="grid-head" role="rowgroup">
@@ -82,7 +85,7 @@ pub fn Headers(session: Session, pointer: Pointer, heads: Memo<Vec<Head>>) -> im
                     class="grid-corner"
                     aria-hidden="true"
                     title="Select all"
-                    on:click=move |_| session.sheet.write().apply(Command::SelectAll)
+                    on:click=move |_| model.sheet.write().apply(Command::SelectAll)
                 />
                 <For each=move || heads.get() key=|head| head.id children=header />
             </div>
@@ -91,16 +94,16 @@ pub fn Headers(session: Session, pointer: Pointer, heads: Memo<Vec<Head>>) -> im
 }
 
 #[component]
-fn Header(session: Session, pointer: Pointer, head: Memo<Head>) -> impl IntoView {
+fn Header(model: ResultModel, pointer: Pointer, head: Memo<Head>) -> impl IntoView {
     let id = head.read_untracked().id;
-    let column = session.column(id);
+    let column = model.column(id);
     let (kind, type_name) = (&column.column.kind, column.column.type_name.clone());
     let (is_number, icon) = (kind.is_number(), kinds::icon(kind));
     let track = move || head.read_untracked().track;
     let open_menu = move |event: MouseEvent, anchor| {
         event.prevent_default();
         event.stop_propagation();
-        session.toggle(Popup::ColumnMenu(id), anchor);
+        model.toggle(Popup::ColumnMenu(id), anchor);
     };
     let order = |descending| if descending { "descending" } else { "ascending" };
     view! {
@@ -154,7 +157,7 @@ fn Header(session: Session, pointer: Pointer, head: Memo<Head>) -> impl IntoView
                 aria-hidden="true"
                 on:pointerdown=move |event| pointer.press_edge(&event, id, track())
                 on:click=|event| event.stop_propagation()
-                on:dblclick=move |_| session.edit_columns(|layout| layout.resize(id, None))
+                on:dblclick=move |_| model.edit_columns(|layout| layout.resize(id, None))
             />
         </div>
     }

@@ -9,61 +9,61 @@ use super::feed::Feed;
 use crate::ui::{
     browser::dom,
     kit::Anchor,
-    result::{Session, menus::Popup},
+    result::model::{Popup, ResultModel},
 };
 
-pub fn press(session: Session, feed: Feed, event: &KeyboardEvent) {
+pub fn press(model: ResultModel, feed: Feed, event: &KeyboardEvent) {
     let key = Key {
         name: &event.key(),
         control: event.ctrl_key() || event.meta_key(),
         shift: event.shift_key(),
         alt: event.alt_key(),
     };
-    let on_header = session
+    let on_header = model
         .sheet
         .with_untracked(|sheet| sheet.selection.is_on_header() || sheet.extent().rows == 0);
     if let Some(command) = key.command(on_header) {
         event.prevent_default();
         event.stop_propagation();
-        carry_out(session, feed, command);
+        carry_out(model, feed, command);
     }
 }
 
-pub fn carry_out(session: Session, feed: Feed, command: Command) {
-    let Some(id) = session.sheet.read_untracked().active_column() else { return };
-    let open = |popup| session.popup.set(Some((popup, active_anchor(session))));
+pub fn carry_out(model: ResultModel, feed: Feed, command: Command) {
+    let Some(id) = model.sheet.read_untracked().active_column() else { return };
+    let open = |popup| model.popup.set(Some((popup, active_anchor(model))));
     match command {
         Command::Sort { add } => {
-            session.edit_view(|view| cycle_sort(&mut view.sort, &session.column(id).path, add));
+            model.edit_view(|view| cycle_sort(&mut view.sort, &model.column(id).path, add));
         }
         Command::ColumnMenu => open(Popup::ColumnMenu(id)),
-        Command::CellMenu => open(cell_menu(session, feed)),
+        Command::CellMenu => open(cell_menu(model, feed)),
         Command::FindColumn => open(Popup::Columns),
         Command::GoToRow => open(Popup::GoToRow),
-        Command::Inspect => session.inspect(),
-        Command::Copy => session.copy(CopyFormat::Cells),
+        Command::Inspect => model.inspect(),
+        Command::Copy => model.copy(CopyFormat::Cells),
         Command::Search => dom::find(".result:focus-within .result-toolbar > .search", "")
             .iter()
             .for_each(dom::focus_first),
-        _ => session.sheet.write().apply(command),
+        _ => model.sheet.write().apply(command),
     }
     // The last row that has come is not the last row.
     if matches!(command, Command::Move { rows: Step::Last, .. })
-        && session.state.read_untracked().total_rows.is_none()
+        && model.state.read_untracked().total_rows.is_none()
     {
-        let selection = move || session.sheet.read_untracked().selection;
+        let selection = move || model.sheet.read_untracked().selection;
         let waiting_at = selection();
-        session.load(u64::MAX, move || {
+        model.load(u64::MAX, move || {
             if selection() == waiting_at {
-                session.sheet.write().apply(command);
+                model.sheet.write().apply(command);
             }
         });
     }
 }
 
 /// The menu of the active cell, which offers to filter by its value if that is known whole.
-pub fn cell_menu(session: Session, feed: Feed) -> Popup {
-    let (sheet, cache) = (session.sheet.read_untracked(), feed.cache.read_untracked());
+pub fn cell_menu(model: ResultModel, feed: Feed) -> Popup {
+    let (sheet, cache) = (model.sheet.read_untracked(), feed.cache.read_untracked());
     let whole = sheet.active_column().filter(|&id| sheet.layout().hidden_inside(id) == 0);
     let cell = whole.map(|id| cache.cell(sheet.selection.active().row, id));
     Popup::CellMenu(match cell {
@@ -74,8 +74,8 @@ pub fn cell_menu(session: Session, feed: Feed) -> Popup {
 }
 
 /// The active cell or header, or else the grid's corner.
-fn active_anchor(session: Session) -> Anchor {
-    let Some(grid) = session.grid.get_value() else { return Anchor::default() };
+fn active_anchor(model: ResultModel) -> Anchor {
+    let Some(grid) = model.grid.get_value() else { return Anchor::default() };
     let id = grid.get_attribute("aria-activedescendant");
     let active = id.and_then(|id| document().get_element_by_id(&id));
     Anchor::of(

@@ -19,7 +19,7 @@ use self::{
     feed::Feed,
     header::{Head, Headers, header_id},
 };
-use super::Session;
+use super::model::ResultModel;
 use crate::ui::kit::watch;
 
 const HEADER_HEIGHT: f64 = 42.0;
@@ -39,7 +39,7 @@ struct Frame {
 
 #[derive(Clone, Copy)]
 struct Painter {
-    session: Session,
+    model: ResultModel,
     feed: Feed,
     extent: NodeRef<Div>,
     body: NodeRef<Div>,
@@ -54,10 +54,10 @@ struct Painter {
 }
 
 #[component]
-pub fn Grid(session: Session) -> impl IntoView {
+pub fn Grid(model: ResultModel) -> impl IntoView {
     let painter = Painter {
-        session,
-        feed: Feed::new(session),
+        model,
+        feed: Feed::new(model),
         extent: NodeRef::new(),
         body: NodeRef::new(),
         frame: RwSignal::default(),
@@ -73,15 +73,15 @@ pub fn Grid(session: Session) -> impl IntoView {
         let Some(grid) = grid.try_get_untracked().flatten() else { return };
         let (width, rows) = (grid.client_width().into(), f64::from(grid.client_height()));
         height.set(grid.client_height());
-        session.sheet.write().set_size(width, rows - HEADER_HEIGHT);
+        model.sheet.write().set_size(width, rows - HEADER_HEIGHT);
     };
     grid.on_load(move |grid| {
-        session.grid.set_value(Some(grid.into()));
+        model.grid.set_value(Some(grid.into()));
         measure();
     });
-    // The session outlives this view, and would keep all its elements in memory.
+    // The model outlives this view, and would keep all its elements in memory.
     on_cleanup(move || {
-        _ = session.grid.try_update_value(|old| {
+        _ = model.grid.try_update_value(|old| {
             old.take_if(|old| Some(&*old) == grid.try_get_untracked().flatten().as_deref())
         })
     });
@@ -91,7 +91,7 @@ pub fn Grid(session: Session) -> impl IntoView {
             painter.update(&grid);
         }
     });
-    let pointer = pointer::Pointer::new(session, feed);
+    let pointer = pointer::Pointer::new(model, feed);
 
     view! {
         <div
@@ -106,19 +106,19 @@ pub fn Grid(session: Session) -> impl IntoView {
             aria-colcount=move || frame.read().column_count
             aria-activedescendant=move || frame.read().active.clone()
             on:scroll=move |event| painter.follow(&event_target(&event))
-            on:wheel=move |event| wheel(session, &event)
-            on:keydown=move |event| keyboard::press(session, feed, &event)
+            on:wheel=move |event| wheel(model, &event)
+            on:keydown=move |event| keyboard::press(model, feed, &event)
         >
             <div node_ref=extent class="grid-extent" role="none">
                 <div class="grid-screen" role="none" style:height=move || format!("{}px", height.get())>
-                    <Headers session pointer heads=Memo::new(move |_| frame.read().heads.clone()) />
+                    <Headers model pointer heads=Memo::new(move |_| frame.read().heads.clone()) />
                     <div
                         node_ref=body
                         class="grid-body"
                         role="rowgroup"
                         on:pointerdown=move |event| pointer.press_cells(&event)
                         on:contextmenu=move |event| pointer.open_cell_menu(&event)
-                        on:dblclick=move |_| session.inspect()
+                        on:dblclick=move |_| model.inspect()
                         on:pointerover=|event| pointer::show_whole_text(&event_target(&event))
                     />
                 </div>
@@ -129,10 +129,10 @@ pub fn Grid(session: Session) -> impl IntoView {
 
 impl Painter {
     fn update(self, grid: &HtmlElement) {
-        self.session.view.track();
-        self.session.state.track();
+        self.model.view.track();
+        self.model.state.track();
         self.feed.cache.track();
-        let (sheet, overdue) = (self.session.sheet.read(), self.overdue.get());
+        let (sheet, overdue) = (self.model.sheet.read(), self.overdue.get());
         self.feed.fetch(&sheet);
         if self.feed.supply(&sheet) {
             self.patience.set_value(None);
@@ -172,12 +172,12 @@ impl Painter {
             true => Some(header_id(at.column)),
             false => pool.has_row(at.row).then(|| cell_id(at)),
         };
-        let is_counted = self.session.state.read().total_rows.is_some();
+        let is_counted = self.model.state.read().total_rows.is_some();
         let frame = Frame {
             row_count: if is_counted { size.rows as i64 + 1 } else { -1 },
             column_count: size.columns + 1,
             active: active.filter(|_| span.places().any(|place| place == at.column)),
-            heads: Head::all(sheet, &span, &self.session.view.read()),
+            heads: Head::all(sheet, &span, &self.model.view.read()),
         };
         if frame != *self.frame.read() {
             self.frame.set(frame);
@@ -187,7 +187,7 @@ impl Painter {
     /// Takes in where the user has scrolled to. Our own scrolling comes back here too, rounded.
     fn follow(self, grid: &HtmlElement) {
         let (left, top) = (f64::from(grid.scroll_left()), f64::from(grid.scroll_top()));
-        let (bars, mut sheet) = (&mut *self.bars.write_value(), self.session.sheet.write());
+        let (bars, mut sheet) = (&mut *self.bars.write_value(), self.model.sheet.write());
         if (left - bars.0).abs() >= 1.0 {
             sheet.scroll_to(left);
             bars.0 = left;
@@ -200,12 +200,12 @@ impl Painter {
 }
 
 /// Where the scrollbar is to scale, the browser would turn one tick into thousands of rows.
-fn wheel(session: Session, event: &WheelEvent) {
-    if event.ctrl_key() || event.shift_key() || !session.sheet.read_untracked().scroll.is_scaled() {
+fn wheel(model: ResultModel, event: &WheelEvent) {
+    if event.ctrl_key() || event.shift_key() || !model.sheet.read_untracked().scroll.is_scaled() {
         return;
     }
     event.prevent_default();
-    session.sheet.update(|sheet| {
+    model.sheet.update(|sheet| {
         let unit = match event.delta_mode() {
             WheelEvent::DOM_DELTA_LINE => ROW_HEIGHT,
             WheelEvent::DOM_DELTA_PAGE => ROW_HEIGHT * sheet.scroll.page() as f64,

@@ -6,7 +6,7 @@ use leptos::{ev, prelude::*};
 use web_sys::{Element, MouseEvent, PointerEvent};
 
 use super::{HEADER_HEIGHT, cells::Track, feed::Feed, keyboard};
-use crate::ui::{browser::dom, kit::Anchor, result::Session};
+use crate::ui::{browser::dom, kit::Anchor, result::model::ResultModel};
 
 /// A press that moves less than this is a click.
 const SLACK: f64 = 5.0;
@@ -22,7 +22,7 @@ enum Drag {
 
 #[derive(Clone, Copy)]
 pub struct Pointer {
-    session: Session,
+    model: ResultModel,
     feed: Feed,
     /// The place of the column being dragged, and where it would land.
     pub drop: RwSignal<Option<(usize, usize)>>,
@@ -34,9 +34,9 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    pub fn new(session: Session, feed: Feed) -> Self {
+    pub fn new(model: ResultModel, feed: Feed) -> Self {
         let pointer = Self {
-            session,
+            model,
             feed,
             drop: RwSignal::new(None),
             drag: StoredValue::new_local(None),
@@ -56,7 +56,7 @@ impl Pointer {
 
     pub fn press_cells(self, event: &PointerEvent) {
         let at = self.locate(event);
-        let mut sheet = self.session.sheet.write();
+        let mut sheet = self.model.sheet.write();
         if event.button() != 0 && sheet.area().contains(at) {
             return;
         }
@@ -73,8 +73,8 @@ impl Pointer {
 
     pub fn open_cell_menu(self, event: &MouseEvent) {
         event.prevent_default();
-        let popup = keyboard::cell_menu(self.session, self.feed);
-        self.session.popup.set(Some((popup, Anchor::at(event.client_x(), event.client_y()))));
+        let popup = keyboard::cell_menu(self.model, self.feed);
+        self.model.popup.set(Some((popup, Anchor::at(event.client_x(), event.client_y()))));
     }
 
     pub fn press_header(self, event: &PointerEvent, track: Track) {
@@ -93,12 +93,12 @@ impl Pointer {
         if self.dragged.get_value() && event.detail() > 0 {
             return;
         }
-        self.session.sheet.write().selection = Selection::header(track.place);
+        self.model.sheet.write().selection = Selection::header(track.place);
         let command = match event.ctrl_key() || event.meta_key() {
             true => Command::SelectColumns,
             false => Command::Sort { add: event.shift_key() },
         };
-        keyboard::carry_out(self.session, self.feed, command);
+        keyboard::carry_out(self.model, self.feed, command);
     }
 
     fn begin(self, event: &PointerEvent, drag: Drag) {
@@ -114,7 +114,7 @@ impl Pointer {
     }
 
     fn locate(self, event: &MouseEvent) -> Position {
-        if let Some(grid) = self.session.grid.get_value() {
+        if let Some(grid) = self.model.grid.get_value() {
             let corner = grid.get_bounding_client_rect();
             let x = f64::from(event.client_x()) - corner.left();
             self.point.set_value((x, f64::from(event.client_y()) - corner.top() - HEADER_HEIGHT));
@@ -124,13 +124,13 @@ impl Pointer {
 
     fn position(self) -> Position {
         let (x, y) = self.point.get_value();
-        self.session.sheet.read_untracked().position_at(x, y)
+        self.model.sheet.read_untracked().position_at(x, y)
     }
 
     fn follow(self) {
         let Some(drag) = self.drag.read_value().as_ref().map(|(drag, _)| *drag) else { return };
         let (at, (x, _)) = (self.position(), self.point.get_value());
-        let mut sheet = self.session.sheet.write();
+        let mut sheet = self.model.sheet.write();
         match drag {
             Drag::Cells if at != sheet.selection.active() => {
                 let mut selection = sheet.selection;
@@ -154,7 +154,7 @@ impl Pointer {
         if let Some((from, to)) = self.drop.get_untracked() {
             self.drop.set(None);
             if completed {
-                self.session.edit_columns(|layout| layout.move_to(layout.shown()[from], to));
+                self.model.edit_columns(|layout| layout.move_to(layout.shown()[from], to));
             }
         }
     }

@@ -6,14 +6,8 @@ mod tree;
 use jobdeck_workbench::grid::ColumnId;
 use leptos::prelude::*;
 
-use super::Session;
+use super::model::{PanelTab, ResultModel};
 use crate::ui::kit::{Empty, IconButton, TabList, format::count, icons, keyed, when};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Tab {
-    Value,
-    Record,
-}
 
 /// The active cell, as of one view of the result.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,26 +17,19 @@ struct Target {
     column: ColumnId,
 }
 
-impl Session {
-    /// Opens the panel, on the tab that it is on if it is open.
-    pub fn inspect(self) {
-        self.panel.update(|tab| _ = tab.get_or_insert(Tab::Value));
-    }
-}
-
 #[component]
-pub fn Panel(session: Session) -> impl IntoView {
+pub fn Panel(model: ResultModel) -> impl IntoView {
     let target = Memo::new(move |_| {
-        let sheet = session.sheet.read();
+        let sheet = model.sheet.read();
         let column = sheet.active_column().filter(|_| sheet.extent().rows > 0)?;
-        Some(Target { view: session.state.read().view, row: sheet.selection.active().row, column })
+        Some(Target { view: model.state.read().view, row: sheet.selection.active().row, column })
     });
-    let is_on = move |tab| session.panel.get() == Some(tab);
-    let chosen = Signal::derive(move || usize::from(is_on(Tab::Record)));
-    let on_choose = move |at: usize| session.panel.set(Some([Tab::Value, Tab::Record][at]));
+    let is_on = move |tab| model.panel.get() == Some(tab);
+    let chosen = Signal::derive(move || usize::from(is_on(PanelTab::Record)));
+    let on_choose = move |at: usize| model.panel.set(Some([PanelTab::Value, PanelTab::Record][at]));
     let close = move || {
-        session.panel.set(None);
-        session.focus();
+        model.panel.set(None);
+        model.focus();
     };
     view! {
         <aside
@@ -59,8 +46,8 @@ pub fn Panel(session: Session) -> impl IntoView {
                 <small class="truncate">{move || target.get().map(|at| format!("Row {}", count(at.row + 1)))}</small>
                 <IconButton icon=icons::LuX label="Close inspector" on_click=close />
             </header>
-            {keyed(move || target.get().filter(|_| is_on(Tab::Value)), move |target| view! { <tree::Value session target /> })}
-            {when(move || is_on(Tab::Record) && target.read().is_some(), move || view! { <record::Record session target /> })}
+            {keyed(move || target.get().filter(|_| is_on(PanelTab::Value)), move |target| view! { <tree::Value model target /> })}
+            {when(move || is_on(PanelTab::Record) && target.read().is_some(), move || view! { <record::Record model target /> })}
             {when(move || target.read().is_none(), || view! { <Empty icon=icons::LuScanEye title="No cell to show" /> })}
         </aside>
     }

@@ -4,10 +4,13 @@ use jobdeck_core::result::{Cell, Window};
 use jobdeck_workbench::{grid::ColumnId, protocol::GetWindow};
 use leptos::prelude::*;
 
-use super::{Tab, Target};
+use super::Target;
 use crate::ui::{
     kit::{Button, Icon, depend_on, format::count, restarting, when},
-    result::{Session, kinds},
+    result::{
+        kinds,
+        model::{PanelTab, ResultModel},
+    },
 };
 
 /// Fields are listed this many at a time.
@@ -15,37 +18,37 @@ const BATCH: usize = 100;
 const MAX_CHARS: u32 = 300;
 
 #[component]
-pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
+pub fn Record(model: ResultModel, target: Memo<Option<Target>>) -> impl IntoView {
     let (text, limit) = (RwSignal::new(String::new()), RwSignal::new(BATCH));
-    let shown = Memo::new(move |_| session.sheet.read().layout().shown().to_vec());
+    let shown = Memo::new(move |_| model.sheet.read().layout().shown().to_vec());
     let found = Memo::new(move |_| {
-        shown.with(|_| session.sheet.read_untracked().layout().find(&text.read()))
+        shown.with(|_| model.sheet.read_untracked().layout().find(&text.read()))
     });
     let listed =
         Memo::new(move |_| found.read().iter().take(limit.get()).copied().collect::<Vec<_>>());
     let row = Memo::new(move |_| target.get().map(|target| (target.view, target.row)));
     let record = RwSignal::new((Window::default(), Vec::<ColumnId>::new()));
     let is_whole = Memo::new(move |_| record.read().0.is_whole());
-    // While the row is missing, any news of the result may have brought it.
+    // While the row is missing, any change of the result may have brought it.
     let arrivals =
-        Memo::new(move |_| session.state.with(|state| (!is_whole.get()).then(|| state.clone())));
+        Memo::new(move |_| model.state.with(|state| (!is_whole.get()).then(|| state.clone())));
     restarting(move || {
         depend_on(arrivals);
         let ((_, row), ids) = (row.get()?, listed.get());
-        let columns = ids.iter().map(|&id| session.column(id).path).collect();
+        let columns = ids.iter().map(|&id| model.column(id).path).collect();
         let call =
-            GetWindow { result: session.id(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
-        let reply = session.backend.call(call);
+            GetWindow { result: model.id(), rows: row..row + 1, columns, max_chars: MAX_CHARS };
+        let reply = model.backend.call(call);
         Some(async move {
             match reply.await {
                 Ok(window) => record.set((window, ids)),
-                Err(error) => session.error.set(Some(error)),
+                Err(error) => model.error.set(Some(error)),
             }
         })
     });
 
     let field = move |id: ColumnId| {
-        let column = session.column(id);
+        let column = model.column(id);
         let value = move || {
             let (window, ids) = &*record.read();
             let index = ids.iter().position(|&other| other == id)?;
@@ -58,9 +61,9 @@ pub fn Record(session: Session, target: Memo<Option<Target>>) -> impl IntoView {
             })
         };
         let inspect = move |_| {
-            session.go_to_column(id);
-            session.panel.set(Some(Tab::Value));
-            session.focus();
+            model.go_to_column(id);
+            model.panel.set(Some(PanelTab::Value));
+            model.focus();
         };
         view! {
             <div class:within=move || target.get().is_some_and(|target| target.column == id)>

@@ -13,13 +13,13 @@ use super::Target;
 use crate::ui::{
     browser::dom,
     kit::{Alert, Button, Icon, IconButton, Tasks, aria, format::count, icons, when},
-    result::{Session, kinds},
+    result::{kinds, model::ResultModel},
 };
 
 /// A node and what has been fetched of it.
 #[derive(Clone, Copy)]
 struct Branch {
-    session: Session,
+    model: ResultModel,
     tasks: Tasks,
     target: Target,
     path: StoredValue<Vec<u32>>,
@@ -32,9 +32,9 @@ struct Branch {
 }
 
 impl Branch {
-    fn new(session: Session, target: Target, path: Vec<u32>) -> Self {
+    fn new(model: ResultModel, target: Target, path: Vec<u32>) -> Self {
         Self {
-            session,
+            model,
             tasks: Tasks::here(),
             target,
             path: StoredValue::new(path),
@@ -47,10 +47,9 @@ impl Branch {
 
     fn fetch(self) {
         let Some(offset) = self.next.write().take() else { return };
-        let (session, Target { row, column, .. }) = (self.session, self.target);
-        let (column, node) = (session.column(column).path, self.path.get_value());
-        let reply =
-            session.backend.call(Inspect { result: session.id(), row, column, node, offset });
+        let (model, Target { row, column, .. }) = (self.model, self.target);
+        let (column, node) = (model.column(column).path, self.path.get_value());
+        let reply = model.backend.call(Inspect { result: model.id(), row, column, node, offset });
         self.tasks.spawn(async move {
             let reply = reply.await;
             self.error.set(reply.as_ref().err().cloned());
@@ -63,10 +62,10 @@ impl Branch {
     }
 
     fn copy(self) {
-        let (session, Target { row, column, .. }) = (self.session, self.target);
-        let (column, node) = (session.column(column).path, self.path.get_value());
-        let reply = session.backend.call(CopyNode { result: session.id(), row, column, node });
-        session.tasks.spawn(async move { session.put(reply.await, "the value") });
+        let (model, Target { row, column, .. }) = (self.model, self.target);
+        let (column, node) = (model.column(column).path, self.path.get_value());
+        let reply = model.backend.call(CopyNode { result: model.id(), row, column, node });
+        model.tasks.spawn(async move { model.put(reply.await, "the value") });
     }
 
     /// Its children or its text, as far as they have come.
@@ -82,7 +81,7 @@ impl Branch {
             }
             let line = |(position, entry)| {
                 let path = [self.path.get_value(), vec![position]].concat();
-                line(Self::new(self.session, self.target, path), entry)
+                line(Self::new(self.model, self.target, path), entry)
             };
             (offset..).zip(node.children).map(line).collect_view().into_any()
         };
@@ -115,10 +114,10 @@ fn indent(depth: usize) -> (&'static str, String) {
 }
 
 #[component]
-pub fn Value(session: Session, target: Target) -> impl IntoView {
-    let root = Branch::new(session, target, Vec::new());
+pub fn Value(model: ResultModel, target: Target) -> impl IntoView {
+    let root = Branch::new(model, target, Vec::new());
     root.fetch();
-    let column = session.column(target.column);
+    let column = model.column(target.column);
     let is_tree = move || root.entry.read().as_ref().is_some_and(|entry| entry.children > 0);
     // NULL and empty text have no text to show.
     let blank = move || {

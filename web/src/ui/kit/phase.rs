@@ -3,7 +3,7 @@
 use jobdeck_core::job::Phase;
 use leptos::prelude::*;
 
-use crate::ui::kit::{Icon, icons};
+use super::{Icon, icons};
 
 pub fn phase_word(phase: Phase) -> &'static str {
     match phase {

@@ -1,5 +1,7 @@
 //! Calls to the worker, its events, and its restart when it dies.
 
+mod worker;
+
 use std::{collections::BTreeMap, rc::Rc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
@@ -9,6 +11,7 @@ use leptos::prelude::*;
 use serde_json::value::RawValue;
 use wasm_bindgen_futures::spawn_local;
 
+pub use self::worker::{hand_over, spawn};
 use super::browser::now;
 
 /// A worker that dies more often than this within [`CRASH_WINDOW`] is not started again.

@@ -4,7 +4,8 @@ use jobdeck_workbench::protocol::{ExportWorkspace, ImportWorkspace, Imported};
 use web_sys::File;
 
 use crate::ui::{
-    browser::{calendar::day_and_time, download, now, worker::hand_over},
+    backend::hand_over,
+    browser::{calendar::day_and_time, download, now},
     kit::format::counted,
     state::App,
 };

@@ -9,10 +9,10 @@ use jobdeck_core::{
 use jobdeck_workbench::{id::JobKey, protocol::EditorTab};
 use leptos::prelude::*;
 
-use super::parameters::ask_for_value;
 use crate::ui::{
-    state::App,
-    submit::{self, Submission},
+    browser::dom,
+    state::{App, RunRequest},
+    submit,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,13 +25,13 @@ pub enum Extent {
 
 /// The editor's selection, in bytes of `text`. Empty at the cursor.
 pub fn selection_bytes(app: App, text: &str) -> Range<usize> {
-    let Range { start, end } = app.desk.selection.get();
+    let Range { start, end } = app.editor.selection.get();
     sql::byte_offset(text, start)..sql::byte_offset(text, end)
 }
 
 /// The bytes of `text` that are selected, unless they are blank.
 pub fn selected(app: App, text: &str) -> Option<Range<usize>> {
-    if app.desk.selection.read().is_empty() {
+    if app.editor.selection.read().is_empty() {
         return None;
     }
     Some(selection_bytes(app, text)).filter(|bytes| !text[bytes.clone()].trim().is_empty())
@@ -43,7 +43,7 @@ pub fn can_run(app: App) -> bool {
 }
 
 /// What `extent` would submit now. A parameter that has no value is left out.
-pub fn submission(app: App, extent: Extent) -> Option<Submission> {
+pub fn run_request(app: App, extent: Extent) -> Option<RunRequest> {
     let tab = can_run(app).then(|| app.tabs.active(|tab| tab.content.clone()))?;
     let (text, dialect) = (&tab.sql, app.tabs.dialect(app.connections));
     // A selection that begins with the end of a line is not about that line's statement.
@@ -67,8 +67,8 @@ pub fn submission(app: App, extent: Extent) -> Option<Submission> {
     } else {
         Vec::new()
     };
-    let submission = Submission::new(tab.id, tab.connection, spec);
-    Some(Submission { origin: bytes.start, earlier_jobs, ..submission })
+    let request = RunRequest::new(tab.id, tab.connection, spec);
+    Some(RunRequest { origin: bytes.start, earlier_jobs, ..request })
 }
 
 /// The results on screen whose statements still stand, in their order, before the byte `end`.
@@ -85,34 +85,40 @@ fn results_before(app: App, tab: &EditorTab, end: usize) -> Vec<JobKey> {
     app.results.all.get().into_iter().filter(still_stands).collect()
 }
 
-/// The first parameter of a submission that the user has given no value.
-pub fn missing_parameter(app: App, Submission { spec, .. }: &Submission) -> Option<String> {
+/// The first parameter of a request that the user has given no value.
+pub fn missing_parameter(app: App, RunRequest { spec, .. }: &RunRequest) -> Option<String> {
     let names = sql::parameter_names(&spec.sql, app.tabs.dialect(app.connections));
     let is_missing = |name: &&str| !spec.parameters.iter().any(|given| given.is_named(name));
     names.into_iter().find(is_missing).map(String::from)
 }
 
 pub fn run(app: App, extent: Extent) {
-    let Some(submission) = untrack(|| submission(app, extent)) else {
+    let Some(request) = untrack(|| run_request(app, extent)) else {
         if untrack(|| can_run(app)) {
             app.overlays.tell("Nothing was run: there is no statement at the cursor or below it.");
         }
         return;
     };
-    if let Some(name) = untrack(|| missing_parameter(app, &submission)) {
+    if let Some(name) = untrack(|| missing_parameter(app, &request)) {
         return ask_for_value(app, &name);
     }
-    app.desk.act(|editor| {
+    app.editor.act(|editor| {
         editor.command("closeCompletion");
         if matches!(extent, Extent::Statement | Extent::FromHere) {
             let offset = |byte| app.tabs.active(|tab| sql::editor_offset(&tab.content.sql, byte));
-            let (start, len) = (submission.origin, submission.spec.sql.len());
+            let (start, len) = (request.origin, request.spec.sql.len());
             editor.flash(untrack(|| offset(start)..offset(start + len)));
         }
     });
-    let cost = match app.desk.dry_run.get_untracked() {
-        Some((asked, cost)) if asked.is_like(&submission) => cost.ok(),
+    let cost = match app.editor.dry_run.get_untracked() {
+        Some((asked, cost)) if asked.is_like(&request) => cost.ok(),
         _ => None,
     };
-    submit::run(app, submission, cost);
+    submit::run(app, request, cost);
+}
+
+fn ask_for_value(app: App, name: &str) {
+    app.overlays.tell(format!("Give @{name} a value. For empty text, press Enter in its field."));
+    let selector = format!(".editor .parameter input[aria-label='@{name}' i]");
+    app.tasks.spawn(async move { dom::appearing(&selector, "").await.iter().for_each(dom::focus) });
 }

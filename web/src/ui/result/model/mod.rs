@@ -1,6 +1,10 @@
 //! What the page knows of one result. It outlives its view, so that the layout stays and an export
 //! goes on while another editor tab is shown.
 
+mod comparison;
+mod popup;
+mod tasks;
+
 use jobdeck_core::{
     Error, Result,
     result::{ChartRequest, Column, ColumnPath, Filter, View, leaves},
@@ -13,21 +17,20 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 use web_sys::HtmlElement;
 
-use super::{
-    compare::Comparison,
-    kinds,
-    menus::Popup,
-    panel::Tab,
-    work::{CHANGING_VIEW, Work},
+use self::tasks::{CHANGING_VIEW, RunningTask};
+pub use self::{
+    comparison::{Candidate, Comparison},
+    popup::{PanelTab, Popup},
 };
+use super::kinds;
 use crate::ui::{
-    Backend,
+    backend::Backend,
     browser::{dom, pooled::character_width},
     kit::{Anchor, Tasks},
 };
 
 #[derive(Clone, PartialEq)]
-pub enum Phase {
+pub enum OpenState {
     Opening,
     Open,
     NoTable,
@@ -36,25 +39,25 @@ pub enum Phase {
 }
 
 #[derive(Clone, Copy)]
-pub struct Session {
+pub struct ResultModel {
     pub backend: Backend,
     pub tasks: Tasks,
-    pub phase: RwSignal<Phase>,
+    pub open_state: RwSignal<OpenState>,
     pub state: RwSignal<ResultState>,
     pub sheet: RwSignal<Sheet>,
     /// The view that the rows are in.
     pub view: RwSignal<View>,
     /// The view that was last asked for, which differs while the worker is at it.
     pub wanted: RwSignal<View>,
-    pub work: RwSignal<Vec<Work>>,
+    pub running: RwSignal<Vec<RunningTask>>,
     pub popup: RwSignal<Option<(Popup, Anchor)>>,
-    pub panel: RwSignal<Option<Tab>>,
+    pub panel: RwSignal<Option<PanelTab>>,
     /// Why the user's last action failed.
     pub error: RwSignal<Option<Error>>,
     /// A short confirmation, which screen readers announce.
-    pub news: RwSignal<String>,
+    pub announcement: RwSignal<String>,
     /// What there is to say about the last export.
-    pub receipt: RwSignal<Option<String>>,
+    pub export_notice: RwSignal<Option<String>>,
     pub is_charted: RwSignal<bool>,
     pub chart: RwSignal<ChartRequest>,
     /// Those that a chart can name.
@@ -68,22 +71,22 @@ pub struct Session {
     id: StoredValue<ResultId>,
 }
 
-impl Session {
+impl ResultModel {
     pub(super) fn new(id: ResultId) -> Self {
-        let session = Self {
+        let model = Self {
             backend: expect_context(),
             tasks: Tasks::here(),
-            phase: RwSignal::new(Phase::Opening),
+            open_state: RwSignal::new(OpenState::Opening),
             state: RwSignal::default(),
             sheet: RwSignal::default(),
             view: RwSignal::default(),
             wanted: RwSignal::default(),
-            work: RwSignal::default(),
+            running: RwSignal::default(),
             popup: RwSignal::default(),
             panel: RwSignal::default(),
             error: RwSignal::default(),
-            news: RwSignal::default(),
-            receipt: RwSignal::default(),
+            announcement: RwSignal::default(),
+            export_notice: RwSignal::default(),
             is_charted: RwSignal::default(),
             chart: RwSignal::default(),
             columns: StoredValue::default(),
@@ -94,14 +97,16 @@ impl Session {
 
             id: StoredValue::new(id.clone()),
         };
-        session.backend.subscribe(move |event| match event {
-            Event::Result(key, state) if *key == id && session.phase.get() == Phase::Open => {
-                session.take_state(state.clone());
+        model.backend.subscribe(move |event| match event {
+            Event::Result(key, state)
+                if *key == id && model.open_state.get() == OpenState::Open =>
+            {
+                model.take_state(state.clone());
             }
-            Event::Progress(progress) => session.take_progress(*progress),
+            Event::Progress(progress) => model.take_progress(*progress),
             _ => {}
         });
-        session
+        model
     }
 
     pub fn id(self) -> ResultId {
@@ -110,11 +115,11 @@ impl Session {
 
     /// Opens the result. If the worker has lost its view, it gets it back.
     pub fn open(self) {
-        self.phase.set(Phase::Opening);
+        self.open_state.set(OpenState::Opening);
         let reply = self.backend.call(GetResult { result: self.id() });
         self.tasks.spawn(async move {
             match reply.await {
-                Ok(opened) if opened.columns.is_empty() => self.phase.set(Phase::NoTable),
+                Ok(opened) if opened.columns.is_empty() => self.open_state.set(OpenState::NoTable),
                 Ok(opened) => self.take_opened(opened),
                 Err(error) => self.fail(error),
             }
@@ -123,7 +128,7 @@ impl Session {
 
     /// Shows why there are no rows to show.
     pub fn fail(self, error: Error) {
-        self.phase.set(Phase::Failed(error));
+        self.open_state.set(OpenState::Failed(error));
     }
 
     fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
@@ -135,7 +140,7 @@ impl Session {
         // A result that was released, or whose worker died, has forgotten them.
         self.hidden_fields.set_value(Default::default());
         self.send_hidden_fields();
-        self.phase.set(Phase::Open);
+        self.open_state.set(OpenState::Open);
         self.take_state(state);
         let lost = view != *self.wanted.read_untracked();
         self.view.set(view);
@@ -146,7 +151,7 @@ impl Session {
 
     pub fn take_state(self, state: ResultState) {
         if state.released {
-            self.phase.set(Phase::Released);
+            self.open_state.set(OpenState::Released);
         } else {
             self.sheet.update(|sheet| sheet.set_rows(state.rows));
             self.state.set(state);
@@ -247,6 +252,11 @@ impl Session {
             self.backend.send(HideFields { result: self.id(), fields, collapsed });
         }
         has_changed
+    }
+
+    /// Opens the panel, on the tab that it is on if it is open.
+    pub fn inspect(self) {
+        self.panel.update(|tab| _ = tab.get_or_insert(PanelTab::Value));
     }
 
     /// Opens a popup, or closes it if it is the one that is open.

@@ -8,17 +8,18 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol::{PrepareRerun, Writes};
 use leptos::prelude::*;
 
-use super::{Submission, run};
 use crate::ui::{
-    editor::{Document, ParameterFields, SqlEditor, set_parameter},
     kit::{Alert, Button, Dialog, Loading, Look, Notice, Tasks, Tone, alert_for},
-    state::{App, Job, app},
+    local,
+    sql_inputs::{Document, ParameterFields, SqlEditor, set_parameter},
+    state::{App, Job, RunRequest, app},
+    submit::run,
 };
 
 /// Opens the dialog for the active tab's job.
 pub fn rerun(app: App) {
     let Some(job) = untrack(|| app.jobs.get(&app.tabs.job.get()?)?) else { return };
-    if crate::ui::local::reopen(app, &job) {
+    if local::reopen(app, &job) {
         return;
     }
     let tab = app.tabs.active_id.get_untracked();
@@ -66,7 +67,7 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
             }
         });
         close.run(());
-        run(app, Submission::new(tab, job.connection.clone(), spec), None);
+        run(app, RunRequest::new(tab, job.connection.clone(), spec), None);
     };
     let check = move || {
         let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());

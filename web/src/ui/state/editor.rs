@@ -5,17 +5,18 @@ use std::ops::Range;
 use jobdeck_core::{Result, job::Cost};
 use leptos::prelude::*;
 
-use crate::ui::{browser::code_mirror::CodeMirror, submit::Submission};
+use super::RunRequest;
+use crate::ui::browser::code_mirror::CodeMirror;
 
 #[derive(Clone, Copy)]
 pub struct EditorState {
-    pub editor: StoredValue<Option<CodeMirror>, LocalStorage>,
+    pub code_mirror: StoredValue<Option<CodeMirror>, LocalStorage>,
     /// In the editor's offsets. Empty at the cursor.
     pub selection: RwSignal<Range<usize>>,
     /// Notify this to give the editor the focus.
     pub focus: Trigger,
     /// The latest answer of a dry run, and what it was about.
-    pub dry_run: RwSignal<Option<(Submission, Result<Cost>)>>,
+    pub dry_run: RwSignal<Option<(RunRequest, Result<Cost>)>>,
     /// The line and column at which the job's error now is.
     pub error_place: RwSignal<Option<(u32, u32)>>,
 }
@@ -23,7 +24,7 @@ pub struct EditorState {
 impl EditorState {
     pub fn new() -> Self {
         Self {
-            editor: StoredValue::new_local(None),
+            code_mirror: StoredValue::new_local(None),
             selection: RwSignal::default(),
             focus: Trigger::new(),
             dry_run: RwSignal::default(),
@@ -33,6 +34,6 @@ impl EditorState {
 
     /// Acts on the editor, if it is there.
     pub fn act(self, act: impl FnOnce(&CodeMirror)) {
-        self.editor.try_with_value(|editor| editor.as_ref().map(act));
+        self.code_mirror.try_with_value(|editor| editor.as_ref().map(act));
     }
 }

@@ -6,21 +6,21 @@ use jobdeck_core::{Result, result::WorkStage};
 use jobdeck_workbench::protocol::{Call, CancelTask, LoadRows, TaskProgress};
 use leptos::prelude::*;
 
-use super::Session;
-use crate::ui::kit::{Button, Look, Progress, format::count};
+use super::ResultModel;
+use crate::ui::kit::format::count;
 
 /// The title of the work that changes a view.
 pub const CHANGING_VIEW: &str = "Updating the view";
 
 #[derive(Clone, PartialEq)]
-pub struct Work {
+pub struct RunningTask {
     pub task: u32,
     title: &'static str,
     progress: Option<TaskProgress>,
 }
 
-impl Work {
-    fn text(&self) -> String {
+impl RunningTask {
+    pub fn text(&self) -> String {
         let Some(TaskProgress { stage, done, total, .. }) = self.progress else {
             return format!("{}…", self.title);
         };
@@ -37,13 +37,13 @@ impl Work {
         format!("{}: {}{of} rows {verb}", self.title, count(done))
     }
 
-    fn share(&self) -> Option<f32> {
+    pub fn share(&self) -> Option<f32> {
         let TaskProgress { done, total, .. } = self.progress?;
         Some(done as f32 / total?.max(1) as f32)
     }
 }
 
-impl Session {
+impl ResultModel {
     /// Sends the call that `call` makes for a new task, and gives its number.
     pub fn start<C: Call>(
         self,
@@ -54,10 +54,10 @@ impl Session {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         let task = NEXT.fetch_add(1, Ordering::Relaxed);
         let reply = self.backend.call(call(task));
-        self.work.write().push(Work { task, title, progress: None });
+        self.running.write().push(RunningTask { task, title, progress: None });
         self.tasks.spawn(async move {
             let reply = reply.await;
-            self.work.write().retain(|work| work.task != task);
+            self.running.write().retain(|work| work.task != task);
             done(reply);
         });
         task
@@ -81,8 +81,8 @@ impl Session {
     }
 
     pub fn stop(self, task: u32) {
-        let is_at_work = |work: &Vec<Work>| work.iter().any(|work| work.task == task);
-        if self.work.try_with_untracked(is_at_work) == Some(true) {
+        let is_at_work = |work: &Vec<RunningTask>| work.iter().any(|work| work.task == task);
+        if self.running.try_with_untracked(is_at_work) == Some(true) {
             self.backend.send(CancelTask { task });
         }
     }
@@ -99,26 +99,13 @@ impl Session {
     }
 
     pub fn is_changing_view(self) -> bool {
-        self.work.read_untracked().iter().any(|work| work.title == CHANGING_VIEW)
+        self.running.read_untracked().iter().any(|work| work.title == CHANGING_VIEW)
     }
 
     pub(super) fn take_progress(self, progress: TaskProgress) {
-        self.work.maybe_update(|work| {
+        self.running.maybe_update(|work| {
             let work = work.iter_mut().find(|work| work.task == progress.task);
             work.map(|work| work.progress = Some(progress)).is_some()
         });
-    }
-}
-
-/// How far a task has come, and a button to stop it. It appears only if the task takes a while.
-#[component]
-pub fn WorkBar(session: Session, task: u32) -> impl IntoView {
-    let work = move || session.work.read().iter().find(|work| work.task == task).cloned();
-    view! {
-        <div class="result-work">
-            <span class="truncate">{move || work().map(|work| work.text())}</span>
-            <Progress label="Progress" value=Signal::derive(move || work()?.share()) />
-            <Button label="Stop" look=Look::Quiet on_click=move || session.stop(task) />
-        </div>
     }
 }

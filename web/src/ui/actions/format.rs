@@ -41,7 +41,7 @@ pub fn format(app: App) {
             let selection = untrack(|| selection_bytes(app, old));
             let Range { start, end } = sql::selection_after_format(old, &new, selection, dialect);
             let selection = sql::editor_offset(&new, start)..sql::editor_offset(&new, end);
-            app.desk.act(|editor| editor.replace(&new, selection));
+            app.editor.act(|editor| editor.replace(&new, selection));
         }
         if skipped > 0 {
             app.overlays.tell(format!(

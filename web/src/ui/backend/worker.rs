@@ -1,4 +1,4 @@
-//! The real worker behind the [`Backend`](crate::ui::Backend).
+//! The real worker behind the [`Backend`](super::Backend).
 
 use std::cell::RefCell;
 
@@ -7,10 +7,8 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, File, MessageEvent, Worker};
 
-use crate::{
-    launch::start_worker,
-    ui::{Inbox, Outbox},
-};
+use super::{Inbox, Outbox};
+use crate::{launch::start_worker, ui::browser::random_id};
 
 thread_local! {
     static LATEST: RefCell<Option<Worker>> = const { RefCell::new(None) };
@@ -20,7 +18,7 @@ thread_local! {
 
 /// Lets the worker read `file`, until the page is closed. Calls may name it at once.
 pub fn hand_over(file: &File) -> FileRef {
-    let id = super::random_id();
+    let id = random_id();
     let message = Array::of2(&id.as_str().into(), file);
     LATEST.with_borrow(|worker| worker.as_ref().map(|worker| worker.post_message(&message)));
     FILES.with_borrow_mut(|files| files.push(message));

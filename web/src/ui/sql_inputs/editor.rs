@@ -28,14 +28,14 @@ pub fn SqlEditor(
     on_edit: Callback<Document>,
     /// Makes it the editor of the active tab, with completion from that tab's catalog.
     #[prop(optional)]
-    desk: Option<EditorState>,
+    main: Option<EditorState>,
     /// The editor takes the focus when it appears, and whenever this is notified.
     #[prop(optional)]
     focus: Option<Trigger>,
 ) -> impl IntoView {
     let host = NodeRef::<Div>::new();
-    let editor = desk.map_or_else(|| StoredValue::new_local(None), |desk| desk.editor);
-    let app = desk.map(|_| app());
+    let editor = main.map_or_else(|| StoredValue::new_local(None), |main| main.code_mirror);
+    let app = main.map(|_| app());
     let advisor = move |question, at| match app {
         Some(app) => advise(app, question, at),
         None => async { None }.boxed_local(),
@@ -48,7 +48,7 @@ pub fn SqlEditor(
             on_edit.run(edited);
         }
         if let Some(selection) =
-            desk.map(|desk| desk.selection).filter(|old| *old.read_untracked() != selected)
+            main.map(|main| main.selection).filter(|old| *old.read_untracked() != selected)
         {
             selection.set(selected);
         }

@@ -18,13 +18,13 @@ use crate::ui::{
 /// The underline moves with its text meanwhile.
 const SETTLE_MILLIS: u32 = 150;
 
-struct Fault {
+struct ErrorSpan {
     /// In the active tab's text.
     bytes: Range<usize>,
     message: String,
 }
 
-impl Fault {
+impl ErrorSpan {
     /// Finds what `problem` points at in `spec`, which began at the tab's byte `origin`.
     fn of(
         app: App,
@@ -50,7 +50,7 @@ impl Fault {
     }
 
     fn of_dry_run(app: App) -> Option<Self> {
-        let Some((asked, Err(Error::Failed(problem)))) = &*app.desk.dry_run.read() else {
+        let Some((asked, Err(Error::Failed(problem)))) = &*app.editor.dry_run.read() else {
             return None;
         };
         (asked.tab == *app.tabs.active_id.read()).then_some(())?;
@@ -78,7 +78,7 @@ pub fn underline_errors(app: App) {
     let text = Memo::new(move |_| app.tabs.active(|tab| tab.content.sql.clone()));
     restarting(move || {
         depend_on(app.tabs.active_id);
-        let refused = matches!(&*app.desk.dry_run.read(), Some((_, Err(Error::Failed(_)))));
+        let refused = matches!(&*app.editor.dry_run.read(), Some((_, Err(Error::Failed(_)))));
         let has_error = failed.read().is_some() || refused;
         if has_error {
             depend_on(text);
@@ -87,23 +87,25 @@ pub fn underline_errors(app: App) {
         Some(async move {
             sleep(if is_typing { SETTLE_MILLIS } else { 0 }).await;
             untrack(|| {
-                let of_job = Fault::of_job(app);
+                let of_job = ErrorSpan::of_job(app);
                 let place = of_job.as_ref().map(|it| Position::of(&text.read(), it.bytes.start));
-                app.desk.error_place.set(place.map(|place| (place.line, place.column)));
-                let fault = of_job.or_else(|| Fault::of_dry_run(app));
+                app.editor.error_place.set(place.map(|place| (place.line, place.column)));
+                let span = of_job.or_else(|| ErrorSpan::of_dry_run(app));
                 let (range, message) =
-                    fault.map(|it| (it.range(app), it.message)).unwrap_or_default();
-                app.desk.act(|editor| editor.underline(range, &message));
+                    span.map(|it| (it.range(app), it.message)).unwrap_or_default();
+                app.editor.act(|editor| editor.underline(range, &message));
             });
         })
     });
 }
 
 pub fn go_to_error(app: App) {
-    match untrack(|| Some(Fault::of_job(app).or_else(|| Fault::of_dry_run(app))?.range(app))) {
+    match untrack(|| {
+        Some(ErrorSpan::of_job(app).or_else(|| ErrorSpan::of_dry_run(app))?.range(app))
+    }) {
         Some(range) => {
-            app.desk.act(|editor| editor.move_to(range.start));
-            app.desk.focus.notify();
+            app.editor.act(|editor| editor.move_to(range.start));
+            app.editor.focus.notify();
         }
         None => app.overlays.tell("No error points at a place in this text."),
     }
@@ -113,14 +115,14 @@ pub fn go_to_error(app: App) {
 /// selection stays, or the next Run would take the whole tab.
 pub fn land_on_error(app: App) {
     let is_waiting = app.tabs.typed_at.get_value().is_none()
-        && app.desk.selection.read_untracked().is_empty()
+        && app.editor.selection.read_untracked().is_empty()
         && !app.overlays.has_dialog();
-    let Some(range) = untrack(|| Some(Fault::of_job(app).filter(|_| is_waiting)?.range(app)))
+    let Some(range) = untrack(|| Some(ErrorSpan::of_job(app).filter(|_| is_waiting)?.range(app)))
     else {
         return;
     };
-    app.desk.act(|editor| editor.move_to(range.start));
+    app.editor.act(|editor| editor.move_to(range.start));
     if dom::find(".pane:not(.editor):focus-within", "").is_none() {
-        app.desk.focus.notify();
+        app.editor.focus.notify();
     }
 }

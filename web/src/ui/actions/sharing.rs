@@ -5,7 +5,7 @@ use jobdeck_workbench::protocol::EditorTab;
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::tab_actions::blank;
+use super::tabs::blank;
 use crate::ui::{
     browser::{address, download_text},
     kit::files,
@@ -35,7 +35,7 @@ pub fn open_files(app: App, files: Vec<File>) {
                 Err(error) => app.overlays.report(error),
             }
         }
-        app.desk.focus.notify();
+        app.editor.focus.notify();
     });
 }
 

@@ -16,7 +16,7 @@ pub fn blank(app: App) -> EditorTab {
 
 pub fn add(app: App) {
     app.tabs.add(blank(app));
-    app.desk.focus.notify();
+    app.editor.focus.notify();
 }
 
 pub fn close(app: App, id: &str) {
@@ -36,7 +36,7 @@ pub fn close(app: App, id: &str) {
 
 pub fn reopen(app: App, id: &str) {
     let reopened = app.closed_tabs.reopen(id.into(), blank(app), app.tabs);
-    app.desk.focus.notify();
+    app.editor.focus.notify();
     app.tasks.spawn(async move {
         if let Err(error) = reopened.await {
             app.overlays.report(error);
@@ -84,6 +84,15 @@ pub fn rename(app: App, id: String) {
                     <Button label="Rename" look=Look::Primary disabled=is_blank />
                 </div>
             </Dialog>
+        }
+    });
+}
+
+/// Moves the active tab to a connection, where its context means nothing.
+pub fn choose_connection(app: App, name: &str) {
+    app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
+        if tab.connection != name {
+            (tab.connection, tab.context) = (name.into(), Vec::new());
         }
     });
 }

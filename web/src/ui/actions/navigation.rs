@@ -1,0 +1,61 @@
+//! Bringing a pane, a page or a result on screen.
+
+use jobdeck_core::catalog::Path;
+use leptos::prelude::*;
+
+use crate::ui::{
+    browser::dom,
+    state::{App, Layout, Place},
+};
+
+/// Shows an entry's page in place of the output.
+pub fn open_page(app: App, connection: String, path: Path) {
+    app.catalogs.page.set(Some(Place { connection, path }));
+    app.layout.update(|layout| {
+        layout.uncover_editor();
+        layout.output.open = true;
+    });
+}
+
+pub fn go_to_editor(app: App) {
+    app.layout.write().uncover_editor();
+    app.editor.focus.notify();
+}
+
+/// Opens a pane and gives the focus to something in it.
+pub fn go(app: App, open: fn(&mut Layout), selector: &'static str) {
+    app.layout.update(open);
+    app.tasks.spawn(async move { dom::appearing(selector, "").await.iter().for_each(dom::focus) });
+}
+
+pub fn step_result(app: App, by: isize) {
+    // The grid that has the focus is about to go.
+    if dom::find(".output-body:focus-within", "").is_some() {
+        dom::find(".result-tabs [aria-selected=true]", "").iter().for_each(dom::focus);
+    }
+    app.results.step(by);
+}
+
+pub fn search_history(app: App) {
+    go(app, |layout| layout.sidebar.open = true, "[aria-label='Search history']");
+    app.tasks.spawn(async {
+        dom::appearing(".side.left [role=tab]", "History").await.inspect(|tab| tab.click());
+    });
+}
+
+pub fn show_details(app: App) {
+    go(app, |layout| layout.details.open = true, ".details");
+}
+
+pub fn show_plan(app: App) {
+    show_details(app);
+    app.tasks.spawn(async {
+        let Some(heading) = dom::appearing(".details summary", "Plan").await else { return };
+        dom::find(".details :not([open]) > summary", "Plan").inspect(|closed| closed.click());
+        // Unless the user has gone elsewhere while the engine was being asked.
+        if dom::find(".details:focus-within", "").is_some() {
+            dom::focus(&heading);
+            heading.scroll_into_view();
+        }
+    });
+}

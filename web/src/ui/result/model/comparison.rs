@@ -1,0 +1,72 @@
+//! A comparison of a result with another.
+
+use jobdeck_core::{job::JobSummary, result::Pairing};
+use jobdeck_workbench::{
+    id::{JobKey, ResultId},
+    protocol::{Compared, ReleaseResult},
+};
+use leptos::prelude::*;
+
+use super::ResultModel;
+use crate::ui::{kit::format, state::App};
+
+/// A comparison that was made.
+#[derive(Clone, PartialEq)]
+pub struct Comparison {
+    pub sides: [Candidate; 2],
+    pub pairing: Pairing,
+    pub found: Compared,
+    /// The differences are lost with the worker that holds them.
+    pub restarts: u32,
+}
+
+/// A result that can be compared.
+#[derive(Clone, PartialEq)]
+pub struct Candidate {
+    pub id: ResultId,
+    pub connection: String,
+    /// When it ran, and the start of its SQL.
+    pub about: String,
+}
+
+impl Candidate {
+    pub fn of_job(job: JobKey, connection: String, summary: &JobSummary) -> Self {
+        let at = summary.submitted_at.map(format::short_moment).unwrap_or_default();
+        Self { id: job.into(), connection, about: format!("{at} · {}", summary.title) }
+    }
+
+    /// The result on screen, unless it is itself the outcome of a comparison.
+    pub fn of(app: App, id: &ResultId) -> Option<Self> {
+        match id {
+            ResultId::Job(key) => {
+                let job = untrack(|| app.jobs.get(key)).flatten()?;
+                Some(Self::of_job(key.clone(), job.connection.clone(), &job.summary()))
+            }
+            ResultId::Preview { connection, path, .. } => {
+                let about = format!("Preview of {}", path.join("."));
+                Some(Self { id: id.clone(), connection: connection.clone(), about })
+            }
+            ResultId::Differences(_) => None,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{} · {}", self.connection, self.about)
+    }
+}
+
+impl ResultModel {
+    /// The differences that are shown in place of its rows.
+    pub fn differences(self) -> Option<ResultId> {
+        let comparison = self.comparison.read();
+        let alive = comparison.as_ref().filter(|made| made.restarts == self.backend.restarts());
+        Some(alive?.found.differences.clone())
+    }
+
+    pub fn show_comparison(self, comparison: Option<Comparison>) {
+        let old = std::mem::replace(&mut *self.comparison.write(), comparison);
+        if let Some(old) = old {
+            self.backend.send(ReleaseResult { result: old.found.differences });
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Keeps the models of the results that were shown last.
+
+use std::sync::Arc;
+
+use jobdeck_workbench::id::ResultId;
+use leptos::prelude::*;
+
+use super::model::ResultModel;
+
+/// How many results keep their layout while out of sight.
+const REMEMBERED: usize = 50;
+
+#[derive(Clone, Copy)]
+pub struct ResultModels {
+    owner: StoredValue<Owner>,
+    /// Latest last. Each view of a model holds a copy of its `Arc`.
+    models: StoredValue<Vec<(ResultModel, Arc<Owner>)>>,
+}
+
+impl ResultModels {
+    /// Puts into the context models that last as long as the current component.
+    pub fn provide() {
+        let owner = StoredValue::new(Owner::new());
+        provide_context(Self { owner, models: StoredValue::default() });
+    }
+
+    /// The model of `id`, which lasts at least as long as the current component.
+    pub(super) fn of(self, id: ResultId) -> ResultModel {
+        let mut models = self.models.write_value();
+        let known = models.iter().position(|(model, _)| model.id() == id);
+        let (model, owner) = known.map(|at| models.remove(at)).unwrap_or_else(|| {
+            let owner = self.owner.read_value().child();
+            (owner.with(|| ResultModel::new(id)), Arc::new(owner))
+        });
+        let idle = models.iter().position(|(model, owner)| {
+            Arc::strong_count(owner) == 1 && model.running.with_untracked(Vec::is_empty)
+        });
+        if let Some(oldest) = idle.filter(|_| models.len() >= REMEMBERED) {
+            let (model, owner) = models.remove(oldest);
+            model.show_comparison(None);
+            owner.cleanup();
+        }
+        models.push((model, owner.clone()));
+        on_cleanup(move || drop(owner));
+        model
+    }
+}
