@@ -25,6 +25,7 @@ macro_rules! conformance {
 conformance! {
     fake_bigquery,
     fake_dremio,
+    fake_trino,
     #[ignore = "./dev test-engines starts the emulator"]
     bigquery_emulator,
     #[ignore = "./dev test-engines starts Trino"]

@@ -47,6 +47,10 @@ pub fn fake_dremio() -> Server {
     fake(Connection::new("Fake", "dremio"))
 }
 
+pub fn fake_trino() -> Server {
+    fake(Connection::new("Fake", "trino"))
+}
+
 pub fn bigquery_emulator() -> Server {
     let url = env::var("BIGQUERY_EMULATOR").expect("./dev test-engines sets it");
     let values = [

@@ -8,10 +8,11 @@ use crate::bigquery::{self, BigQuery, LongPoll};
 use crate::dremio::{self, Dremio};
 use crate::job::{Job, Jobs};
 use crate::tokens::Tokens;
+use crate::trino::{self, Fetch, Trino};
 use crate::wire::{self, Call, Refusal};
 use crate::{Effect, Fault, JobReport, Millis, Request, Response, Scenario, Settings, fault};
 
-/// A fake BigQuery or Dremio server.
+/// A fake BigQuery, Dremio or Trino server.
 #[derive(Debug)]
 pub struct Fake {
     /// How the server is set up.
@@ -28,6 +29,7 @@ pub struct Fake {
 enum Engine {
     BigQuery(BigQuery),
     Dremio(Dremio),
+    Trino(Trino),
 }
 
 /// What a server does with a call.
@@ -54,6 +56,7 @@ pub struct Held {
 enum Stage {
     Arriving(Call),
     Polling(LongPoll),
+    Fetching(Fetch),
     Returning(Option<Response>),
 }
 
@@ -105,6 +108,7 @@ impl Context<'_> {
 pub(crate) enum Answer {
     Now(Response),
     Later(Millis, LongPoll),
+    Fetching(Millis, Fetch),
 }
 
 impl Fake {
@@ -121,6 +125,11 @@ impl Fake {
     /// Dremio Cloud under `/v0/projects/{project}`, with its rate limits.
     pub fn dremio_cloud() -> Self {
         Self::new(Engine::Dremio(Dremio::Cloud(Default::default())))
+    }
+
+    /// Trino under `/v1/statement` and `/v1/query`.
+    pub fn trino() -> Self {
+        Self::new(Engine::Trino(Trino::default()))
     }
 
     fn new(engine: Engine) -> Self {
@@ -174,10 +183,13 @@ impl Fake {
         sql: &str,
         now: Millis,
     ) -> Result<String, String> {
-        let (engine, context) = self.split(None, now);
+        let (engine, mut context) = self.split(None, now);
         let job = match engine {
             Engine::BigQuery(_) => bigquery::plain_job(&context, project, sql),
             Engine::Dremio(_) => dremio::plain_job(&context, project, sql),
+            Engine::Trino(trino) => {
+                return trino.add_job(sql, &mut context).map_err(|refusal| refusal.message);
+            }
         };
         let job = Job { user: user.into(), ..job.map_err(|refusal| refusal.message)? };
         let index = self.jobs.add(job);
@@ -190,8 +202,11 @@ impl Fake {
     }
 
     /// Every job as it stands at `now`, oldest first. Dry runs and a script's children are
-    /// left out.
+    /// left out, as are Trino queries that were never polled.
     pub fn jobs(&self, now: Millis) -> Vec<JobReport> {
+        if let Engine::Trino(trino) = &self.engine {
+            return trino.reports(now);
+        }
         self.jobs.all.iter().filter(|job| job.parent.is_none()).map(|job| job.report(now)).collect()
     }
 
@@ -227,6 +242,10 @@ impl Fake {
         let answer = match stage {
             Stage::Arriving(call) => self.arrive(&call, effect, now),
             Stage::Polling(poll) => Some(poll.answer(&self.split(effect, now).1)),
+            Stage::Fetching(fetch) => match self.split(effect, now) {
+                (Engine::Trino(trino), context) => Some(trino.answer(&fetch, &context)),
+                _ => unreachable!("a held call is resumed on the server that held it"),
+            },
             Stage::Returning(response) => {
                 self.log[entry].status = response.as_ref().map(|r| r.status().as_u16());
                 return response.map_or(Reply::Drop, Reply::Respond);
@@ -235,6 +254,9 @@ impl Fake {
         let response = match answer {
             Some(Ok(Answer::Later(until, poll))) => {
                 return self.enter(Stage::Polling(poll), entry, until, now);
+            }
+            Some(Ok(Answer::Fetching(until, fetch))) => {
+                return self.enter(Stage::Fetching(fetch), entry, until, now);
             }
             Some(Ok(Answer::Now(response))) => self.spoil(response, effect),
             Some(Err(refusal)) => self.spoil(self.refuse(&refusal), effect),
@@ -267,6 +289,7 @@ impl Fake {
         Some(match engine {
             Engine::BigQuery(bigquery) => bigquery.route(call, &mut context),
             Engine::Dremio(dremio) => dremio.route(call, &mut context).map(Answer::Now),
+            Engine::Trino(trino) => trino.route(call, &mut context),
         })
     }
 
@@ -296,6 +319,7 @@ impl Fake {
         let mut response = match self.engine {
             Engine::BigQuery(_) => bigquery::error_response(refusal),
             Engine::Dremio(_) => dremio::error_response(refusal),
+            Engine::Trino(_) => trino::error_response(refusal),
         };
         if let Some(seconds) = refusal.retry_after {
             response.headers_mut().insert(RETRY_AFTER, seconds.into());

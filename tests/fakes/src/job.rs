@@ -156,6 +156,10 @@ impl Job {
         matches!(self.statement(), "INSERT" | "UPDATE" | "DELETE" | "MERGE")
     }
 
+    pub fn writes_rows(&self) -> bool {
+        self.is_dml() || self.statement() == "CREATE_TABLE_AS_SELECT"
+    }
+
     pub fn returns_rows(&self) -> bool {
         matches!(self.statement(), "SELECT" | "SCRIPT" | "COMMAND")
     }
@@ -222,10 +226,14 @@ impl Jobs {
 
     pub fn add(&mut self, job: Job) -> usize {
         let index = self.all.len();
-        *self.runs.entry(without_header(&job.sql).into()).or_default() += 1;
+        self.count_run(&job.sql);
         self.by_id.insert(job.id.clone(), index);
         self.all.push(job);
         index
+    }
+
+    pub fn count_run(&mut self, sql: &str) {
+        *self.runs.entry(without_header(sql).into()).or_default() += 1;
     }
 
     pub fn find(&self, project: &str, id: &str) -> Option<usize> {

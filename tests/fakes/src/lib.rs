@@ -1,4 +1,4 @@
-//! Strict fake BigQuery, Dremio and OAuth servers, written from the protocols alone.
+//! Strict fake BigQuery, Dremio, Trino and OAuth servers, written from the protocols alone.
 //!
 //! The library has no sockets and no clock. A [`Fake`] is handed a request and the time, and
 //! gives a [`Reply`]. What a job does is scripted by a [`Scenario`]; what goes wrong on the way is
@@ -14,6 +14,7 @@ mod oauth;
 mod scenario;
 mod settings;
 mod tokens;
+mod trino;
 mod wire;
 
 pub use bigquery::{TimestampFormat, bigquery_workload_page};

@@ -21,7 +21,7 @@ pub struct Scenario {
     pub expire_ms: Millis,
     /// The state word shown in place of `RUNNING`.
     pub state: Option<String>,
-    /// Makes the job fail, with this BigQuery reason.
+    /// Makes the job fail, with this BigQuery reason or Trino error name.
     pub fail: Option<String>,
     /// Only this many jobs with the same SQL fail; later ones succeed.
     pub fail_times: Option<u32>,
@@ -69,6 +69,8 @@ pub struct Scenario {
     pub failed_ms: Millis,
     /// Dremio: the server cut the result off.
     pub limited: bool,
+    /// Trino: rows become ready over this much of the end of the run.
+    pub stream_ms: Millis,
 }
 
 impl Default for Scenario {
@@ -103,6 +105,7 @@ impl Default for Scenario {
             restart_ms: None,
             failed_ms: 0,
             limited: false,
+            stream_ms: 0,
         }
     }
 }

@@ -36,13 +36,15 @@ pub struct Settings {
     pub archived_tables: u32,
     /// Answer in Dremio's first job model.
     pub first_model: bool,
+    /// Trino is behind a proxy that wants a good token with every call, polls included.
+    pub auth_proxy: bool,
     /// The one OAuth client that is registered.
     pub client_id: String,
     /// Its registered redirect address. With none, any loopback address is.
     pub redirect_uri: Option<String>,
     /// What happens on the OAuth consent page.
     pub consent: Consent,
-    /// The binary only: whether to send CORS headers. By default BigQuery does and Dremio does not.
+    /// The binary only: whether to send CORS headers. By default only BigQuery does.
     pub cors: Option<bool>,
     /// The binary only: the bandwidth of each connection.
     pub bytes_per_second: Option<u64>,
@@ -77,6 +79,7 @@ impl Default for Settings {
             list_page: 1000,
             archived_tables: 0,
             first_model: false,
+            auth_proxy: false,
             client_id: "fake-client".into(),
             redirect_uri: None,
             consent: Consent::Grant,

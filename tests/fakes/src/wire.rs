@@ -121,7 +121,7 @@ pub(crate) fn json(status: u16, body: Value) -> Response {
     json_bytes(status, to_bytes(body))
 }
 
-/// Writes JSON without its null members, since neither engine sends them.
+/// Writes JSON without its null members, since no engine sends them.
 pub(crate) fn to_bytes(mut body: Value) -> Vec<u8> {
     drop_nulls(&mut body);
     serde_json::to_vec(&body).expect("a JSON value can be written")
@@ -138,12 +138,15 @@ fn drop_nulls(value: &mut Value) {
     }
 }
 
-/// Writes the object `head` with `rows`, which is JSON text already, in place of its `"rows": 0`.
-pub(crate) fn with_rows(head: Value, rows: &[u8]) -> Vec<u8> {
-    const SLOT: &[u8] = br#""rows":0"#;
+/// Writes the object `head` with `rows`, which is JSON text already, in place of the 0 in `member`.
+pub(crate) fn with_rows(head: Value, member: &str, rows: &[u8]) -> Vec<u8> {
+    let slot = format!(r#""{member}":0"#);
     let head = to_bytes(head);
-    match head.windows(SLOT.len()).position(|window| window == SLOT) {
-        Some(at) => [&head[..at], br#""rows":["#, rows, b"]", &head[at + SLOT.len()..]].concat(),
+    match head.windows(slot.len()).position(|window| window == slot.as_bytes()) {
+        Some(at) => {
+            let zero = at + slot.len() - 1;
+            [&head[..zero], b"[", rows, b"]", &head[zero + 1..]].concat()
+        }
         None => head,
     }
 }

@@ -125,7 +125,7 @@ impl LongPoll {
             "cacheHit": job.scenario.cache_hit,
             "numDmlAffectedRows": job.is_dml().then(|| job.scenario.affected.to_string()),
         });
-        wire::with_rows(head, &page.rows)
+        wire::with_rows(head, "rows", &page.rows)
     }
 }
 

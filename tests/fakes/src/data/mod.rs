@@ -164,7 +164,7 @@ pub(crate) fn put(out: &mut Vec<u8>, text: &str) {
     out.extend_from_slice(text.as_bytes());
 }
 
-/// Writes the text of a cell as both engines do, but for quotes and timestamps.
+/// Writes the text of a cell as every engine does, but for quotes and timestamps.
 pub(crate) fn put_plain(out: &mut Vec<u8>, cell: &Cell) {
     match cell {
         Cell::Null => put(out, "null"),
@@ -172,6 +172,22 @@ pub(crate) fn put_plain(out: &mut Vec<u8>, cell: &Cell) {
         Cell::Float(n) => put(out, ryu::Buffer::new().format(*n)),
         Cell::Bool(b) => put(out, if *b { "true" } else { "false" }),
         Cell::Text(pieces) => pieces.iter().for_each(|piece| put(out, piece)),
+    }
+}
+
+/// Writes a cell as a JSON value, with a timestamp as text to the millisecond.
+pub(crate) fn put_json(out: &mut Vec<u8>, cell: &Cell) {
+    match cell {
+        Cell::Timestamp(micros) => {
+            let time = civil(*micros);
+            put(out, &format!("\"{} {:.3}\"", time.date(), time.time()));
+        }
+        Cell::Text(_) => {
+            out.push(b'"');
+            put_plain(out, cell);
+            out.push(b'"');
+        }
+        _ => put_plain(out, cell),
     }
 }
 

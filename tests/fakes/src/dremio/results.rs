@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::{status, system};
-use crate::data::{Cell, Encoding, Generated, Kind, Page, Table, civil, put, put_plain};
+use crate::data::{Cell, Encoding, Generated, Kind, Page, Table, put, put_json};
 use crate::fake::Context;
 use crate::job::Job;
 use crate::wire::{self, Call, Refusal};
@@ -42,11 +42,7 @@ pub fn dremio_workload_page(rows: Range<u64>, total: u64) -> Vec<u8> {
 
 fn write(row_count: u64, table: &Table, page: &Page) -> Vec<u8> {
     let head = json!({ "rowCount": row_count, "schema": table.fields(&Rows), "rows": 0 });
-    wire::with_rows(head, &page.rows)
-}
-
-fn writes_rows(job: &Job) -> bool {
-    job.is_dml() || job.statement() == "CREATE_TABLE_AS_SELECT"
+    wire::with_rows(head, "rows", &page.rows)
 }
 
 /// Executors count rows: for a write those written, not the one row of its summary. What the
@@ -54,7 +50,7 @@ fn writes_rows(job: &Job) -> bool {
 pub(super) fn row_count(job: &Job) -> u64 {
     match job.statement() {
         "SELECT" | "SCRIPT" => table(job).len(),
-        _ if writes_rows(job) => job.scenario.affected,
+        _ if job.writes_rows() => job.scenario.affected,
         _ => 0,
     }
 }
@@ -62,7 +58,7 @@ pub(super) fn row_count(job: &Job) -> u64 {
 fn table(job: &Job) -> Table {
     let (columns, row) = if job.returns_rows() {
         return Table::of(&job.scenario, &Rows);
-    } else if writes_rows(job) {
+    } else if job.writes_rows() {
         let row = json!({ "Fragment": "0_0", "Records": job.scenario.affected });
         ([("Fragment", Kind::Text), ("Records", Kind::Int)], row)
     } else {
@@ -91,18 +87,7 @@ impl Encoding for Rows {
             put(out, if column == 0 { "{\"" } else { ",\"" });
             put(out, name);
             put(out, "\":");
-            match cell {
-                Cell::Timestamp(micros) => {
-                    let time = civil(*micros);
-                    put(out, &format!("\"{} {:.3}\"", time.date(), time.time()));
-                }
-                Cell::Text(_) => {
-                    out.push(b'"');
-                    put_plain(out, cell);
-                    out.push(b'"');
-                }
-                _ => put_plain(out, cell),
-            }
+            put_json(out, cell);
         }
         out.push(b'}');
     }

@@ -63,7 +63,7 @@ pub(super) fn data(
         "pageToken": (page.end < table.rows).then(|| page_token(page.end)),
         "rows": (!page.rows.is_empty()).then_some(0),
     });
-    Ok(wire::json_bytes(200, wire::with_rows(head, &page.rows)))
+    Ok(wire::json_bytes(200, wire::with_rows(head, "rows", &page.rows)))
 }
 
 fn numbered(table: &Table) -> data::Table {

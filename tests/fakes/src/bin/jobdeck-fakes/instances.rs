@@ -19,6 +19,7 @@ impl Instances {
             "bigquery" => Fake::bigquery,
             "dremio" => Fake::dremio,
             "dremio-cloud" => Fake::dremio_cloud,
+            "trino" => Fake::trino,
             _ => return None,
         };
         let mut all = self.0.lock().expect("nothing panics under this lock");

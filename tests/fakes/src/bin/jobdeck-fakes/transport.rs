@@ -31,7 +31,7 @@ pub async fn serve(
         _ => None,
     };
     let Some((kind, instance, rest)) = routed else {
-        let hint = "Paths start with /bigquery/NAME/, /dremio/NAME/ or /dremio-cloud/NAME/.";
+        let hint = "Paths start with /KIND/NAME/: KIND is bigquery, dremio, dremio-cloud or trino.";
         return Ok(send(text(StatusCode::NOT_FOUND, hint.into()), None));
     };
     head.uri = format!("/{rest}").parse()?;
