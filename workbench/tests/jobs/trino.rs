@@ -156,6 +156,24 @@ fn a_write_has_succeeded_only_with_its_last_reply() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_write_that_was_stopped_from_outside_may_have_committed() {
+    for (sql, error, phase) in [
+        ("INSERT INTO t VALUES 1", "USER_CANCELED", Phase::Unknown),
+        ("INSERT INTO t VALUES 1", "ABANDONED_QUERY", Phase::Unknown),
+        ("DROP TABLE t", "ADMINISTRATIVELY_KILLED", Phase::Unknown),
+        ("INSERT INTO t VALUES 1", "TABLE_NOT_FOUND", Phase::Failed),
+        ("SELECT n", "USER_CANCELED", Phase::Canceled),
+        ("SELECT n", "ABANDONED_QUERY", Phase::Failed),
+    ] {
+        // A reply from the queue has no `updateType`, even if the write has long been done.
+        let last = reply(None, json!({"error": {"errorName": error}}));
+        let (world, script) = setup("none", [reply(Some(1), json!({})), last]);
+        let page = open(&world, &script);
+        assert_eq!(page.ended(&run(&page, sql)).state().phase(), phase, "{sql}: {error}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_name_that_the_session_would_lose_is_refused() {
     let (world, script) = setup("none", [rows(None, json!([[1]]))]);
     let page = open(&world, &script);

@@ -98,7 +98,8 @@ impl Trino {
 
     async fn read_whole(&self, sql: &str) -> Result<Vec<Page>> {
         let query =
-            super::Query::new(Default::default(), &self.statement(sql).send().await?)?.into();
+            super::Query::new(Default::default(), false, &self.statement(sql).send().await?)?
+                .into();
         let mut pages = Vec::new();
         while pages.last().is_none_or(|page: &Page| page.total_rows.is_none()) {
             pages.push(super::Query::next_page(&query, &self.transport).await.map_err(

@@ -23,7 +23,7 @@ use crate::{
     connection::{Auth, BASIC, Secret},
     model::*,
     result::{Page, PageRequest},
-    sql::Dialect,
+    sql::{self, Dialect, Effect},
 };
 
 pub(super) const DRIVER: Driver = Driver { info, open };
@@ -106,7 +106,8 @@ impl Engine for Trino {
         let call = headers
             .iter()
             .fold(self.statement(&spec.sql), |call, (name, value)| call.header(name, value));
-        let query = Query::new(session, &call.send().await?)?;
+        let writes = sql::effect(&spec.sql, Dialect::Trino) != Effect::Reads;
+        let query = Query::new(session, writes, &call.send().await?)?;
         let handle =
             JobHandle { id: query.latest.id.clone().unwrap_or_default(), ..JobHandle::default() };
         self.queries.borrow_mut().insert(handle.id.clone(), Rc::new(query.into()));
@@ -241,7 +242,7 @@ impl Trino {
 
     /// Sees that a submit is taken. The query never starts, since it is never polled.
     async fn probe(&self, submit: Call<'_>) -> Result<()> {
-        let query = Query::new(Rc::default(), &submit.send().await?)?;
+        let query = Query::new(Rc::default(), false, &submit.send().await?)?;
         self.unread.borrow_mut().extend(query.next);
         Ok(())
     }

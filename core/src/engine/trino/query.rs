@@ -20,6 +20,17 @@ use crate::{
 /// After the first rows, fewer and larger replies are quicker than Trino's default of 1 MB.
 const LATER_PAGES: &str = "targetResultSize=8MB";
 
+/// The errors of a query that was stopped from outside. A write commits before its query finishes,
+/// so it can end with one of these and have written all the same.
+const STOPPED: [&str; 6] = [
+    "USER_CANCELED",
+    "ABANDONED_QUERY",
+    "ADMINISTRATIVELY_KILLED",
+    "ADMINISTRATIVELY_PREEMPTED",
+    "EXCEEDED_TIME_LIMIT",
+    "SERVER_SHUTTING_DOWN",
+];
+
 pub(super) struct Query {
     session: Rc<RefCell<ClientSession>>,
     /// The path to fetch next. It can be fetched again until the one after it is.
@@ -30,16 +41,27 @@ pub(super) struct Query {
     pub page: Option<Page>,
     rows_read: u64,
     pub canceled: bool,
+    /// By its SQL. Trino itself tells only once the query has left the queue.
+    sql_writes: bool,
 }
 
 impl Query {
     pub(super) fn new(
         session: Rc<RefCell<ClientSession>>,
+        sql_writes: bool,
         submitted: &Response<Vec<u8>>,
     ) -> Result<Self> {
         let (next, latest, columns, page) = Default::default();
-        let mut query =
-            Self { session, next, latest, columns, page, rows_read: 0, canceled: false };
+        let mut query = Self {
+            session,
+            next,
+            latest,
+            columns,
+            page,
+            rows_read: 0,
+            canceled: false,
+            sql_writes,
+        };
         query.take(submitted).map(|()| query)
     }
 
@@ -53,7 +75,7 @@ impl Query {
         let mut query = query.borrow_mut();
         match reply {
             Ok(reply) if query.next.as_ref() == Some(&next) => query.take(&reply),
-            Err(error) if is_gone(&error) && query.canceled && !query.is_write() => {
+            Err(error) if is_gone(&error) && query.canceled && !query.may_write() => {
                 query.next = None;
                 Ok(())
             }
@@ -70,7 +92,7 @@ impl Query {
             let state = query.borrow().state();
             let page = query.borrow_mut().page.take();
             match (state, page) {
-                (JobState::Ended(Outcome::Failed(problem)), _) => {
+                (JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem)), _) => {
                     return Err(Error::Failed(problem.into()));
                 }
                 (JobState::Ended(Outcome::Canceled(_)), _) => return Err(Error::Canceled),
@@ -135,9 +157,16 @@ impl Query {
         self.latest.update_type.is_some()
     }
 
+    fn may_write(&self) -> bool {
+        self.sql_writes || self.is_write()
+    }
+
     pub(super) fn state(&self) -> JobState {
         let is_queued = self.latest.stats.as_ref().is_some_and(|stats| stats.queued == Some(true));
         JobState::Ended(match &self.latest.error {
+            Some(error) if self.may_write() && is_stop(error) => {
+                Outcome::Unknown(stopped_write(error))
+            }
             Some(error) if error.error_name.as_deref() == Some("USER_CANCELED") => {
                 Outcome::Canceled(None)
             }
@@ -203,6 +232,19 @@ fn first_columns(body: &[u8]) -> Result<Option<Rc<[Column]>>> {
     let (first, _) = plain_rows(body, "data", &columns, JsonValues::InsideStrings)?;
     schema::find_instants(&wire, &mut columns, &first);
     Ok(Some(columns.into()))
+}
+
+fn is_stop(failure: &Failure) -> bool {
+    failure.error_name.as_deref().is_some_and(|name| STOPPED.contains(&name))
+}
+
+fn stopped_write(failure: &Failure) -> Problem {
+    let cause = problem(failure);
+    let message = format!(
+        "{}. Trino does not tell whether the statement had already made its changes.",
+        cause.message.trim_end_matches('.')
+    );
+    Problem { message, advice: Some("Check the data before you run it again.".into()), ..cause }
 }
 
 fn problem(failure: &Failure) -> Problem {
