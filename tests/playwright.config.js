@@ -9,8 +9,6 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   timeout: 240_000,
   expect: { timeout: 45_000 },
-  // A test that passes only the second time is listed as flaky.
-  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   use: {
     launchOptions,

@@ -51,9 +51,12 @@ test("Tab reaches every pane, and the focus always shows", async ({ page, site }
     const stop = await page.evaluate(async () => {
       const focused = document.activeElement;
       if (focused === document.body || focused.matches(".palette-button")) return undefined;
+      const editor = focused.closest(".cm-editor");
+      // The editor marks its focus a moment late.
+      const isBehind = () => editor && editor.matches(".cm-focused") !== editor.matches(":focus-within");
       const look = async () => {
-        // The editor marks its focus a moment late.
-        await new Promise((resolve) => setTimeout(resolve, focused.isContentEditable ? 100 : 0));
+        do await new Promise(requestAnimationFrame);
+        while (isBehind());
         const parts = [focused.parentElement, focused, ...focused.querySelectorAll("*")];
         const styles = parts.flatMap((part) => [getComputedStyle(part), getComputedStyle(part, "::after")]);
         return styles.map((style) => [style.outlineStyle, style.boxShadow, style.backgroundColor]).join();

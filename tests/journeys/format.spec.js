@@ -86,8 +86,11 @@ test("undoing a format leaves what another window typed in its place", async ({ 
   const other = await Workbench.open(await context.newPage(), site);
   await other.editor.press("ArrowDown");
   await other.page.keyboard.press("End");
-  await other.page.keyboard.type(", other_col", { delay: 60 });
-  await expect.poll(() => text(app)).toContain("other_col");
+  // Each part reaches the first window as a change of its own.
+  for (const part of [",", " other", "_col"]) {
+    await other.page.keyboard.type(part);
+    await expect.poll(() => text(app)).toContain(part);
+  }
   await page.keyboard.press("ControlOrMeta+z");
   for (const window of [app, other]) await expect.poll(() => text(window)).toBe("select a, other_col from t");
 });

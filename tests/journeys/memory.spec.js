@@ -13,12 +13,11 @@ async function runQueries(app, from, to) {
   const [editor, connection, run] = await Promise.all(controls.map((control) => control.elementHandle()));
   await app.page.evaluate(
     async ({ editor, connection, run, from, to }) => {
+      let onChange;
+      const observer = new MutationObserver(() => onChange?.());
+      observer.observe(document.body, { subtree: true, childList: true, characterData: true });
       const until = async (isDone) => {
-        const deadline = performance.now() + 30_000;
-        while (!isDone()) {
-          if (performance.now() > deadline) throw new Error(`Still waiting for ${isDone}`);
-          await new Promise((resolve) => setTimeout(resolve, 2));
-        }
+        while (!isDone()) await new Promise((resolve) => (onChange = resolve));
       };
       const text = (selector) => document.querySelector(selector)?.textContent;
       for (let n = from; n < to; n++) {
@@ -35,6 +34,7 @@ async function runQueries(app, from, to) {
         run.click();
         await until(() => text("[role=gridcell]") === String(n) && text("[role=status]").startsWith("Completed"));
       }
+      observer.disconnect();
     },
     { editor, connection, run, from, to },
   );

@@ -64,7 +64,10 @@ test("a double click removes one thing, and a deleted job can be brought back", 
 
   await openTabs(app, ["SELECT 'a'", "SELECT 'b'", "SELECT 'c'"]);
   await app.tabs.nth(1).hover();
-  await app.tabs.nth(1).getByTitle("Close tab").dblclick({ delay: 50 });
+  await app.tabs.nth(1).getByTitle("Close tab").click();
+  await expect(app.tabs).toHaveCount(3);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
   await expect(app.tabs).toHaveText(["Query 1", "1.sql", "2.sql"]);
   await app.tabs.nth(1).dblclick();
   await expect(app.dialog("Rename tab").getByLabel("Name")).toHaveValue("1.sql");
@@ -85,7 +88,7 @@ test("every quick click on New tab counts, and only the latest closed tabs offer
   const app = await Workbench.open(page, site);
   // The button stays in place once the tabs fill their strip.
   await openTabs(app, Array.from({ length: 15 }, (_, n) => `SELECT ${n}`));
-  await app.button("New tab").click({ clickCount: 3, delay: 20 });
+  await app.button("New tab").click({ clickCount: 3 });
   await expect(app.tabs).toHaveCount(19);
   for (let open = 19; open > 10; open--) {
     await page.keyboard.press("Alt+w");

@@ -51,9 +51,9 @@ async fn a_store_of_a_newer_release_is_unavailable() {
 async fn assert_claims_exclude(one: &Host, other: &Host) {
     let held = one.peers.claim("job").await;
     let _unrelated = other.peers.claim("other job").await;
-    let pause = one.platform.clock.sleep(Duration::from_millis(100));
-    // This waiter gives up, and must not keep the next from its turn.
-    let waited = select(other.peers.claim("job"), pause).await;
+    // A later claim of a free name overtakes this waiter. It then gives up, and must not keep the
+    // next from its turn.
+    let waited = select(other.peers.claim("job"), other.peers.claim("free job")).await;
     assert!(matches!(waited, futures::future::Either::Right(_)));
     drop((waited, held));
     other.peers.claim("job").await;

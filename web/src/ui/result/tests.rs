@@ -16,7 +16,6 @@ use wasm_bindgen_test::wasm_bindgen_test;
 use super::*;
 use crate::ui::{
     browser::dom,
-    kit::sleep,
     testing::{FakeWorker, Screen, settle},
 };
 
@@ -244,7 +243,11 @@ async fn a_dragged_scrollbar_fetches_only_where_it_stops() {
         grid.dispatch_event(&web_sys::Event::new("scroll").unwrap()).unwrap();
         leptos::task::tick().await;
     }
-    sleep(200).await;
+    // A fetch for an earlier place would have been sent before this one.
+    let is_at_the_stop = |fetch: &FetchRows| fetch.rows.start > 7_000_000;
+    while !rig.worker.calls::<FetchRows>().iter().any(is_at_the_stop) {
+        settle().await;
+    }
     let [fetch] = rig.worker.calls::<FetchRows>().split_off(sent).try_into().unwrap();
     assert!(fetch.rows.start.abs_diff(7_500_000) < 1000 && fetch.rows.count() < 500);
 }
