@@ -16,7 +16,10 @@ use jobdeck_core::{
 use jobdeck_workbench::{id::JobKey, protocol::*, record::JobRecord};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use crate::support::{Server::*, *};
+use crate::support::{
+    Server::{BigQuery, Dremio},
+    *,
+};
 
 /// The text that a job's error points at.
 #[track_caller]

@@ -1,11 +1,13 @@
 //! Bugs planted between the workbench and its ports, to show that the rules can fail.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use async_trait::async_trait;
+use futures::FutureExt;
 use jobdeck_core::{Result, port::*};
 use jobdeck_fakes::{Request, Response};
 use jobdeck_workbench::host::{Collection, Host, Store, Write};
+use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bug {
@@ -18,6 +20,11 @@ pub enum Bug {
     IgnoresRetryAfter,
     SeesNoMarks,
     StoresAllAsSent,
+    StartsQueriesTwice,
+    TakesStopForRollback,
+    SwapsRows,
+    TakesRowsForTheEnd,
+    PollsPastTheEnd,
 }
 
 struct Planted(Bug, Host);
@@ -40,7 +47,9 @@ impl Http for Planted {
         let send = || host.platform.http.send(request.clone());
         let path = request.uri().path();
         let mut response = match bug {
-            Bug::SwallowsCancels if path.ends_with("/cancel") => Response::default(),
+            Bug::SwallowsCancels if path.ends_with("/cancel") || request.method() == "DELETE" => {
+                Response::default()
+            }
             Bug::PollsTwice if request.method() == "GET" => futures::join!(send(), send()).0?,
             _ => match send().await {
                 Err(_) if *bug == Bug::ResendsLostSubmits && path.ends_with("/sql") => {
@@ -60,9 +69,55 @@ impl Http for Planted {
             }
             Bug::SeesNoMarks => *response.body_mut() = body.replace("/* jobdeck_", "/* ").into(),
             Bug::IgnoresRetryAfter => _ = response.headers_mut().remove(http::header::RETRY_AFTER),
-            _ => {}
+            _ => {
+                if let Ok(reply) = serde_json::from_slice(response.body()) {
+                    self.mishandle_stream(&request, reply, &mut response).await?;
+                }
+            }
         }
         Ok(response)
+    }
+}
+
+impl Planted {
+    async fn mishandle_stream(
+        &self,
+        request: &Request,
+        mut reply: Value,
+        response: &mut Response,
+    ) -> Result<(), NoReply> {
+        let Self(bug, host) = self;
+        let Platform { http, clock, .. } = host.platform.clone();
+        match bug {
+            Bug::StartsQueriesTwice if request.method() == "POST" => {
+                let Some(link) = reply["nextUri"].as_str() else { return Ok(()) };
+                let mut poll = Request::default();
+                *poll.uri_mut() = link.replace("http:", "https:").parse().unwrap();
+                http.send(poll).await?;
+                *response = http.send(request.clone()).await?;
+                return Ok(());
+            }
+            Bug::TakesStopForRollback if reply["error"].is_object() => {
+                reply["error"]["errorName"] = "GENERIC_USER_ERROR".into();
+            }
+            Bug::SwapsRows if reply["data"][1].is_array() => {
+                reply["data"].as_array_mut().unwrap().swap(0, 1);
+            }
+            Bug::TakesRowsForTheEnd if reply["data"].is_array() => reply["nextUri"] = Value::Null,
+            Bug::PollsPastTheEnd if reply["stats"]["state"] == "FINISHED" => {
+                let request = request.clone();
+                let poll_on = async move {
+                    loop {
+                        clock.sleep(Duration::from_secs(50)).await;
+                        _ = http.send(request.clone()).await;
+                    }
+                };
+                (host.spawn)(poll_on.boxed_local());
+            }
+            _ => return Ok(()),
+        }
+        *response.body_mut() = reply.to_string().into();
+        Ok(())
     }
 }
 

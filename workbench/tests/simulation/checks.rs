@@ -24,6 +24,8 @@ pub enum Rule {
     CancelArrives,
     /// Each row shown is the right one, and a loaded result has them all.
     RowsInOrder,
+    /// A stream has a total, or is Completed, only once all its rows have come and it has succeeded.
+    WholeOnlyAtItsEnd,
     /// Each tab keeps to the service's rate limits, and falls silent when its jobs have ended.
     WithinBudget,
     /// A call is not repeated before its `Retry-After` has run out.
@@ -74,7 +76,8 @@ impl Episode {
         (0..self.jobs.len()).try_for_each(|job| {
             let plan = &self.jobs[job].plan;
             let mut runs: Vec<_> = all.iter().filter(|run| run.sql == plan.sql).collect();
-            if self.server != Server::BigQuery && runs.len() == 2 && self.was_resent(job) {
+            let is_dremio = matches!(self.server, Server::Dremio | Server::DremioCloud);
+            if is_dremio && runs.len() == 2 && self.was_resent(job) {
                 if plan.rows.is_none() {
                     self.check_duplicate(job, &runs)?;
                 }
@@ -123,9 +126,7 @@ impl Episode {
         if job.died_while_leaving || !ends.any(|phase| phase == Phase::Unknown) {
             return Ok(());
         }
-        let is_submit =
-            |call: &Sent| String::from_utf8_lossy(&call.identity.1).contains(&job.plan.sql);
-        let has_left = self.past_calls.iter().flatten().any(is_submit);
+        let has_left = self.past_calls.iter().flatten().any(|call| call.submits(&job.plan.sql));
         Rule::UnknownOnlyIfSent.check(has_left, number, "it is unknown, with no request made")
     }
 
@@ -147,6 +148,9 @@ impl Episode {
         )?;
 
         let last = runs.last().copied();
+        if self.server == Server::Trino {
+            return self.check_stream_ends(number, last);
+        }
         let left_no_mark = last.is_none_or(is_void);
         let may_be_unsent = job.cancel_pressed || self.is_stormy;
         let last_shown = (self.world.now(), stored.state().phase());
@@ -198,6 +202,8 @@ fn check_rates(server: Server, calls: &[Sent]) -> Checked {
         Server::BigQuery => &[("any", |_| true, 100, 1000)],
         // Software has no limits of its own. This one is Jobdeck's.
         Server::Dremio => &[("status", is_status, 1260, 60_000)],
+        // Nor has Trino, which holds each poll. This one catches a loop that never waits.
+        Server::Trino => &[("any", |_| true, 500, 1000)],
         Server::DremioCloud => &[
             ("status", is_status, 100, 60_000),
             ("cancel", |path| path.ends_with("/cancel"), 100, 60_000),

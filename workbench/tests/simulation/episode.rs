@@ -16,7 +16,7 @@ use super::{
     bugs::Bug,
     checks::Checked,
     plan::{self, JOBS_PER_EPISODE, Plan, one_in, up_to},
-    support::{Server, World, config},
+    support::{Server, World, config_of},
     tab::{Sent, Tab},
     trace::{Failure, Note},
 };
@@ -25,6 +25,9 @@ use super::{
 const SETTLING_MS: u64 = 15 * 60_000;
 /// A cancel may be lost with a tab that dies this soon after the press.
 const CANCEL_STORED_MS: Millis = 100;
+/// A known fault: a stream's end is shown before it is stored, so a tab that dies this soon after
+/// leaves the job as cut off.
+const END_STORED_MS: Millis = 100;
 /// The longest time from marking a job as sent to its request, which is that of a few commits.
 const LEAVING_MS: Millis = 100;
 
@@ -36,6 +39,8 @@ pub struct Episode {
     pub jobs: Vec<Watched>,
     /// Whether anything goes wrong but resent submits.
     pub is_stormy: bool,
+    /// The bytes that each tab has for rows, if so few that streams must wait or give way.
+    pub memory_limit: Option<u64>,
     /// The requests of each tab that has died.
     pub past_calls: Vec<Vec<Sent>>,
     /// When the network will be back.
@@ -49,11 +54,15 @@ pub struct Watched {
     pub plan: Plan,
     /// The tab and the call that ran it, until that is answered.
     pub run: Option<(usize, u32)>,
+    /// The tab in which the user ran it.
+    pub tab: usize,
     pub acknowledged: bool,
     /// When it was last marked as sent.
     pub leaving_at: Millis,
     /// A tab died between that mark and the request, so that nobody can know whether it left.
     pub died_while_leaving: bool,
+    /// Its tab died or the network went before it had ended.
+    pub was_cut_off: bool,
     pub cancel_pressed: bool,
     /// When Cancel was pressed, if it has to reach the server.
     pub cancel_owed: Option<Millis>,
@@ -78,7 +87,7 @@ impl Episode {
     fn new(server: Server, seed: u64, bug: Option<Bug>) -> Self {
         let mut rng = Rng::with_seed(seed);
         let world = World::seeded(rng.u64(..));
-        world.network.config.replace(config("token"));
+        world.network.config.replace(config_of(&[server], "token"));
         let is_stormy = !one_in(&mut rng, 10);
         let mut fake = world.fake(server);
         fake.seed(rng.u64(..));
@@ -88,11 +97,27 @@ impl Episode {
             fake.add_fault(fault);
         }
         fake.add_fault(plan::resends(&mut rng, server));
+        let is_stream = server == Server::Trino;
+        fake.settings.auth_proxy = is_stream && rng.bool();
         drop(fake);
+        let memory_limit = (is_stream && one_in(&mut rng, 5)).then(|| 1 + up_to(&mut rng, 50_000));
         let tab_count = if one_in(&mut rng, 3) { 2 } else { 1 };
-        let tabs = (0..tab_count).map(|_| Tab::open(&world, Vec::new(), bug)).collect();
+        let tabs =
+            (0..tab_count).map(|_| Tab::open(&world, Vec::new(), memory_limit, bug)).collect();
         let (jobs, past_calls, online_at, notes) = Default::default();
-        Self { server, world, rng, tabs, jobs, is_stormy, past_calls, online_at, notes, bug }
+        Self {
+            server,
+            world,
+            rng,
+            tabs,
+            jobs,
+            is_stormy,
+            memory_limit,
+            past_calls,
+            online_at,
+            notes,
+            bug,
+        }
     }
 
     fn storm(&mut self) -> Checked {
@@ -109,6 +134,12 @@ impl Episode {
         self.world.fake(self.server).clear_faults();
         self.tabs.iter().for_each(|tab| tab.fuse.set(u64::MAX));
         self.settle()?;
+        if self.server == Server::Trino {
+            // A stream's rows go with their tab.
+            for tab in 0..self.tabs.len() {
+                (0..self.jobs.len()).try_for_each(|job| self.read_stream(tab, job, true))?;
+            }
+        }
         (0..self.tabs.len()).for_each(|tab| self.restart(tab));
         self.settle()?;
         self.read_history()?;
@@ -245,15 +276,20 @@ impl Episode {
         self.note(None, format!("tab {tab} restarts"));
         let old = self.tabs.remove(tab);
         old.fuse.set(0);
-        self.past_calls.push(old.calls.take());
+        let calls = old.calls.take();
         drop(old.page);
         let sessions = if one_in(&mut self.rng, 4) { Vec::new() } else { old.sessions };
-        self.tabs.insert(tab, Tab::open(&self.world, sessions, self.bug));
+        self.tabs.insert(tab, Tab::open(&self.world, sessions, self.memory_limit, self.bug));
         for job in &mut self.jobs {
+            let was_its_tab =
+                job.tab == tab || calls.iter().any(|call| call.submits(&job.plan.sql));
+            let is_stored = |(at, _): &(Millis, Phase)| self.world.now() - at >= END_STORED_MS;
+            job.was_cut_off |= !job.ends_shown.iter().any(is_stored) && was_its_tab;
             job.run.take_if(|run| run.0 == tab);
             job.died_while_leaving |= self.world.now() - job.leaving_at < LEAVING_MS;
             job.cancel_owed.take_if(|at| self.world.now() - *at < CANCEL_STORED_MS);
         }
+        self.past_calls.push(calls);
     }
 }
 

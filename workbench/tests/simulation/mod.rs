@@ -7,6 +7,7 @@ mod bugs;
 mod checks;
 mod episode;
 mod plan;
+mod streams;
 mod tab;
 mod trace;
 mod user;
@@ -19,17 +20,19 @@ use self::{bugs::Bug, checks::Rule, episode::Episode, plan::JOBS_PER_EPISODE};
 use crate::support::{self, Server};
 
 const JOBS_PER_ENGINE: usize = 10_000;
+const JOBS_ON_TRINO: usize = 5_000;
 
 fn play(server: Server, seed: u64) -> Episode {
     Episode::play(server, seed, None).unwrap_or_else(|failure| panic!("{failure}"))
 }
 
 fn every_rule_holds_on(server: Server) {
+    let jobs = if server == Server::Trino { JOBS_ON_TRINO } else { JOBS_PER_ENGINE };
     if let Ok(seed) = std::env::var("SEED") {
         return println!("{}", play(server, seed.parse().unwrap()).trace(None));
     }
     let mut tally = BTreeMap::<String, usize>::new();
-    for seed in 0..(JOBS_PER_ENGINE / JOBS_PER_EPISODE) as u64 {
+    for seed in 0..(jobs / JOBS_PER_EPISODE) as u64 {
         for (name, count) in play(server, seed).tally() {
             *tally.entry(name).or_default() += count;
         }
@@ -38,9 +41,15 @@ fn every_rule_holds_on(server: Server) {
     // Rules that hold because nothing happened would prove nothing.
     let ends = [Phase::Completed, Phase::Failed, Phase::Canceled, Phase::Unknown];
     let count = |name: &str| tally.get(name).copied().unwrap_or(0);
+    // A restart ends every stream of its tab.
+    let one_completed_in = if server == Server::Trino { 4 } else { 3 };
     assert!(ends.iter().all(|end| count(&format!("{end:?}")) > 0));
-    assert!(count("Completed") > JOBS_PER_ENGINE / 3 && count("restarts") > JOBS_PER_ENGINE / 20);
-    assert!(count("resends") > JOBS_PER_ENGINE / 20);
+    assert!(count("Completed") > jobs / one_completed_in && count("restarts") > jobs / 20);
+    assert!(count("resends") > jobs / 20);
+    if server == Server::Trino {
+        let cases = ["cut off after rows", "unknown commits", "abandoned"];
+        assert!(cases.iter().all(|case| count(case) > jobs / 500));
+    }
 }
 
 #[test]
@@ -59,8 +68,13 @@ fn every_rule_holds_on_dremio_cloud() {
 }
 
 #[test]
+fn every_rule_holds_on_trino() {
+    every_rule_holds_on(Server::Trino);
+}
+
+#[test]
 fn a_seed_always_plays_the_same_episode() {
-    for server in Server::ALL {
+    for server in Server::ALL.into_iter().chain([Server::Trino]) {
         assert_eq!(play(server, 3).trace(None), play(server, 3).trace(None));
     }
 }
@@ -77,8 +91,18 @@ fn each_planted_bug_breaks_its_rule() {
         (Bug::IgnoresRetryAfter, Server::BigQuery, Rule::WaitsWhenTold),
         (Bug::SeesNoMarks, Server::Dremio, Rule::DuplicateIsStopped),
         (Bug::StoresAllAsSent, Server::Dremio, Rule::UnknownOnlyIfSent),
+        (Bug::StartsQueriesTwice, Server::Trino, Rule::RunsOnce),
+        (Bug::StoresNoActiveJobs, Server::Trino, Rule::NotForgotten),
+        (Bug::TakesStopForRollback, Server::Trino, Rule::TrueOutcome),
+        (Bug::SwallowsCancels, Server::Trino, Rule::CancelArrives),
+        (Bug::SwapsRows, Server::Trino, Rule::RowsInOrder),
+        (Bug::TakesRowsForTheEnd, Server::Trino, Rule::WholeOnlyAtItsEnd),
+        (Bug::PollsPastTheEnd, Server::Trino, Rule::WithinBudget),
     ] {
         let mut failures = (0..50).filter_map(|seed| Episode::play(server, seed, Some(bug)).err());
-        assert!(failures.any(|failure| failure.violation.rule == rule), "{bug:?} went unnoticed");
+        assert!(
+            failures.any(|failure| failure.violation.rule == rule),
+            "{bug:?} on {server:?} went unnoticed"
+        );
     }
 }

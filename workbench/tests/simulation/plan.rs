@@ -17,6 +17,8 @@ pub struct Plan {
     pub endless: bool,
     /// It fails in a way that calls for a new job.
     pub fails_in_passing: bool,
+    /// The server itself stops it.
+    pub is_killed: bool,
 }
 
 impl Plan {
@@ -44,6 +46,10 @@ impl Plan {
             _ => "",
         };
         sql += ending;
+        if server == Server::Trino && rng.bool() {
+            let stream_ms = if rng.bool() { run_ms } else { rng.u64(..=run_ms) };
+            sql += &format!(" stream_ms={stream_ms}");
+        }
         let quirks = [
             " state=SOMETHING_NEW",
             " page_rows=170",
@@ -58,6 +64,7 @@ impl Plan {
             sql,
             rows: (!writes).then_some(first..first + rows),
             endless,
+            is_killed: ending.contains("killed"),
             fails_in_passing: ending.contains("RateLimit") || ending.contains("backendError"),
         }
     }

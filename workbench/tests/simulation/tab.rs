@@ -51,8 +51,19 @@ pub struct Sent {
     pub told_to_wait: Option<(Millis, Millis)>,
 }
 
+impl Sent {
+    pub fn submits(&self, sql: &str) -> bool {
+        String::from_utf8_lossy(&self.identity.1).contains(sql)
+    }
+}
+
 impl Tab {
-    pub fn open(world: &Rc<World>, sessions: Vec<(String, AuthSession)>, bug: Option<Bug>) -> Self {
+    pub fn open(
+        world: &Rc<World>,
+        sessions: Vec<(String, AuthSession)>,
+        memory_limit: Option<u64>,
+        bug: Option<Bug>,
+    ) -> Self {
         let (fuse, calls) = (Rc::new(Cell::new(u64::MAX)), Rc::<RefCell<_>>::default());
         let page = Page::new(world, |host| {
             let (spawn, fuse) = (host.spawn.clone(), fuse.clone());
@@ -76,6 +87,9 @@ impl Tab {
             };
             bug.into_iter().fold(host, |host, bug| bug.plant(host))
         });
+        if let Some(bytes) = memory_limit {
+            page.bench.set_memory_limit(bytes);
+        }
         let opening = page.send(Open { site: SITE.into(), sessions: sessions.clone() });
         let shown = BTreeMap::new();
         Self { page, fuse, calls, shown, sessions, opening, sign_in_at: None, signing_in: None }

@@ -74,6 +74,7 @@ impl Episode {
 
     /// How often each thing of interest happened.
     pub fn tally(&self) -> Vec<(String, usize)> {
+        let of_streams = (self.server == Server::Trino).then(|| self.stream_tally());
         let fake = self.world.fake(self.server);
         let calls = |test: fn(&&Logged) -> bool| fake.log().iter().filter(test).count();
         let counts = [
@@ -87,6 +88,7 @@ impl Episode {
         ];
         let stored = self.jobs.iter().filter_map(|job| job.stored.as_ref());
         let ends = stored.map(|record| (format!("{:?}", record.state().phase()), 1));
+        let counts = counts.into_iter().chain(of_streams.into_iter().flatten());
         ends.chain(counts.map(|(name, count)| (name.into(), count))).collect()
     }
 }

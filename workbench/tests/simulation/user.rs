@@ -11,6 +11,7 @@ use super::{
     checks::{Checked, Rule},
     episode::{Episode, Watched},
     plan::{Plan, one_in, up_to},
+    support::Server,
 };
 
 impl Episode {
@@ -22,9 +23,11 @@ impl Episode {
         self.jobs.push(Watched {
             plan,
             run: Some((tab, self.tabs[tab].page.send(run))),
+            tab,
             acknowledged: false,
             leaving_at: self.world.now(),
             died_while_leaving: false,
+            was_cut_off: self.online_at.is_some(),
             cancel_pressed: false,
             cancel_owed: None,
             ends_shown: Vec::new(),
@@ -58,6 +61,9 @@ impl Episode {
     fn go_offline(&mut self) {
         self.note(None, "the network goes".into());
         self.world.network.offline.set(true);
+        for job in &mut self.jobs {
+            job.was_cut_off |= job.ends_shown.is_empty();
+        }
         self.online_at = Some(self.world.now() + up_to(&mut self.rng, 120_000) as Millis);
     }
 
@@ -116,6 +122,9 @@ impl Episode {
 
     /// Loads the rows of a job that has succeeded. Under faults that may fail, but never lie.
     pub fn read_rows(&mut self, tab: usize, job: usize, must_work: bool) -> Checked {
+        if self.server == Server::Trino {
+            return self.read_stream(tab, job, must_work);
+        }
         let record = self.jobs[job].stored.as_ref().or(self.tabs[tab].shown.get(&job));
         let record = record.filter(|record| record.state().phase() == Phase::Completed);
         let (Some(record), Some(expected)) = (record, self.jobs[job].plan.rows.clone()) else {

@@ -23,9 +23,11 @@ pub enum Server {
     BigQuery,
     Dremio,
     DremioCloud,
+    Trino,
 }
 
 impl Server {
+    /// Those whose jobs outlive a page, and whose rows can be read in any order.
     pub const ALL: [Self; 3] = [Self::BigQuery, Self::Dremio, Self::DremioCloud];
 
     /// The name of its connection.
@@ -38,46 +40,65 @@ impl Server {
     }
 
     pub fn connection(self) -> Connection {
-        let engine = if self == Self::BigQuery { "bigquery" } else { "dremio" };
+        let (engine, has_project) = match self {
+            Self::BigQuery => ("bigquery", true),
+            Self::Dremio => ("dremio", false),
+            Self::DremioCloud => ("dremio", true),
+            Self::Trino => ("trino", false),
+        };
         let connection = Connection::new(&self.name(), engine).with("url", &self.url());
-        if self == Self::Dremio { connection } else { connection.with("project", "p1") }
+        if has_project { connection.with("project", "p1") } else { connection }
     }
 
     /// The pattern of its submit call.
     pub fn submit(self) -> &'static str {
-        if self == Self::BigQuery { "POST /jobs" } else { "POST /sql" }
+        match self {
+            Self::BigQuery => "POST /jobs",
+            Self::Dremio | Self::DremioCloud => "POST /sql",
+            Self::Trino => "POST /statement",
+        }
     }
 
     /// The pattern of the call that gives rows.
     pub fn pages(self) -> &'static str {
-        if self == Self::BigQuery { "GET /queries/*" } else { "GET /results" }
+        match self {
+            Self::BigQuery => "GET /queries/*",
+            Self::Dremio | Self::DremioCloud => "GET /results",
+            Self::Trino => "GET /executing/*/*/*",
+        }
     }
 }
 
 pub struct Network {
     clock: Rc<VirtualClock>,
-    fakes: [RefCell<Fake>; 3],
-    /// The site's `config.json`, at first with one connection for each server and no sign-in.
+    fakes: [RefCell<Fake>; 4],
+    /// The site's `config.json`, at first with one connection for each resumable server and no sign-in.
     pub config: RefCell<String>,
     pub offline: Cell<bool>,
 }
 
 impl Network {
     pub fn new(clock: Rc<VirtualClock>) -> Self {
-        let fakes = [Fake::bigquery(), Fake::dremio(), Fake::dremio_cloud()].map(RefCell::new);
+        let fakes = [Fake::bigquery(), Fake::dremio(), Fake::dremio_cloud(), Fake::trino()]
+            .map(RefCell::new);
         Self { clock, fakes, config: config("none").into(), offline: Cell::new(false) }
     }
 }
 
-/// A `config.json` with a connection for each server, all of which sign in by `auth`.
+/// A `config.json` with a connection for each resumable server, all of which sign in by `auth`.
 pub fn config(auth: &str) -> String {
-    let entries = Server::ALL.map(Server::connection).map(|connection| {
+    config_of(&Server::ALL, auth)
+}
+
+pub fn config_of(servers: &[Server], auth: &str) -> String {
+    let entries = servers.iter().map(|server| {
+        let connection = server.connection();
         let mut entry = json!(connection.settings);
         (entry["name"], entry["engine"], entry["auth"]) =
             (json!(connection.name), json!(connection.engine), json!(auth));
         entry
     });
-    json!({ "connections": entries }).to_string()
+    json!({ "connections": entries.collect::<Vec<_>>() }).to_string()
 }
 
 #[async_trait(?Send)]
@@ -90,7 +111,8 @@ impl Http for Network {
         if url == format!("{SITE}config.json") {
             return Ok(Response::new(self.config.borrow().clone().into()));
         }
-        let server = Server::ALL.into_iter().find(|server| url.starts_with(&(server.url() + "/")));
+        let mut servers = Server::ALL.into_iter().chain([Server::Trino]);
+        let server = servers.find(|server| url.starts_with(&(server.url() + "/")));
         let fake = &self.fakes[server.ok_or(NoReply::Unreachable)? as usize];
         let now = || self.clock.now() as u64;
         let mut reply = fake.borrow_mut().handle(request, now());
