@@ -33,7 +33,7 @@ impl Drop for ShortLived {
 pub fn sql(text: &str) {
     let at = text.find('^').unwrap_or(text.len());
     let text = &text.replacen('^', "", 1);
-    for dialect in [Dialect::GoogleSql, Dialect::Dremio, Dialect::Trino, Dialect::DuckDb] {
+    for dialect in Dialect::ALL {
         let statements = sql::statements(text, dialect);
         let joined: String = statements.iter().map(|it| &text[it.piece.clone()]).collect();
         assert!(statements.is_empty() || joined == *text);
@@ -49,7 +49,7 @@ pub fn sql(text: &str) {
         let value = |name| Parameter::new(name, ParameterType::Text, text);
         let parameters = sql::parameter_names(text, dialect).into_iter().map(value).collect();
         let spec = JobSpec { parameters, ..JobSpec::query(text) };
-        let engine = Capabilities { dialect, ..Capabilities::default() };
+        let engine = Capabilities::new(dialect);
         if let Some(bytes) = jobdeck_core::job::locate(&spec, engine, Position::of(text, at)) {
             let followed = sql::follow(text, bytes, text, 0, dialect);
             assert!(followed.is_none_or(|bytes| text.get(bytes).is_some()));

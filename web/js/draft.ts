@@ -13,7 +13,7 @@ export function offerDraft(): void {
     const pane = document.querySelector<HTMLElement>(".draft")!;
     pane.hidden = false;
     const editor = new Editor(pane.querySelector(".sql-editor")!, "Draft", () => {}, async () => "null");
-    editor.show("draft", "", "Standard", "", "");
+    editor.show("draft", "", "Trino", "", "");
     editor.focus();
     draft = { pane, editor };
   }, PATIENCE_MS);

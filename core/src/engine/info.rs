@@ -57,7 +57,7 @@ impl Setting {
 }
 
 /// What a connection can do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capabilities {
     /// A job can be opened by its id, from any client.
     pub finds_jobs: bool,
@@ -78,4 +78,25 @@ pub struct Capabilities {
     pub binds_parameters: bool,
     /// How its SQL quotes and comments.
     pub dialect: Dialect,
+}
+
+impl Capabilities {
+    /// For a connection that is missing or cannot be opened. It runs nothing, and its text is shown
+    /// in the dialect that is closest to standard SQL.
+    pub const UNKNOWN: Self = Self::new(Dialect::Trino);
+
+    /// Those of an engine that does no more than run SQL of this dialect.
+    pub const fn new(dialect: Dialect) -> Self {
+        Self {
+            finds_jobs: false,
+            has_sessions: false,
+            own_job_ids: false,
+            lists_jobs: false,
+            lists_all_users: false,
+            has_projects: false,
+            runs_scripts: false,
+            binds_parameters: false,
+            dialect,
+        }
+    }
 }

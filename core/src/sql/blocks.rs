@@ -28,7 +28,7 @@ impl<'a> Blocks<'a> {
 
     /// Takes the next token of code, and tells whether it is a semicolon outside every block.
     pub(super) fn ends_statement(&mut self, token: Token<'a>) -> bool {
-        if matches!(self.dialect, Dialect::Dremio | Dialect::DuckDb) {
+        if !self.dialect.syntax().procedural_blocks {
             return token.text == ";";
         }
         let previous = self.previous.replace(token);

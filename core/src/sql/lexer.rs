@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Dialect;
+use super::dialect::{Dialect, Escaping, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -49,9 +49,10 @@ impl Token<'_> {
 }
 
 pub(crate) fn tokens(sql: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
+    let syntax = dialect.syntax();
     let mut start = 0;
     std::iter::from_fn(move || {
-        let (kind, len) = next_token(&sql[start..], dialect)?;
+        let (kind, len) = next_token(&sql[start..], syntax)?;
         let token = Token { kind, text: &sql[start..start + len], start };
         start += len;
         Some(token)
@@ -63,30 +64,36 @@ pub(crate) fn code(sql: &str, dialect: Dialect) -> impl Iterator<Item = Token<'_
     tokens(sql, dialect).filter(Token::is_code)
 }
 
-fn next_token(sql: &str, dialect: Dialect) -> Option<(TokenKind, usize)> {
-    use {Dialect::*, TokenKind::*};
+fn next_token(sql: &str, syntax: &Syntax) -> Option<(TokenKind, usize)> {
+    use TokenKind::*;
     let first = sql.chars().next()?;
     let run = |from: usize, belongs: fn(char) -> bool| {
         sql[from..].find(|c| !belongs(c)).map_or(sql.len(), |len| from + len)
     };
-    if dialect == GoogleSql
-        && let Some(len) = google_quoted(sql)
-    {
+    let quoted = match syntax.escaping {
+        Escaping::Backslash => with_backslashes(sql),
+        Escaping::Doubled => {
+            matches!(first, '\'' | '"').then(|| with_doubled_quotes(sql, 1, false))
+        }
+    };
+    if let Some(len) = quoted {
         return Some((Quoted, len));
     }
-    Some(match (sql.as_bytes(), dialect) {
-        ([b'-', b'-', ..], _) | ([b'#', ..], GoogleSql) | ([b'/', b'/', ..], Dremio) => {
-            (Comment, run(0, |c| c != '\n' && c != '\r'))
+    let line_comment = || (Comment, run(0, |c| c != '\n' && c != '\r'));
+    Some(match sql.as_bytes() {
+        [b'-', b'-', ..] => line_comment(),
+        [b'#', ..] if syntax.hash_comments => line_comment(),
+        [b'/', b'/', ..] if syntax.slash_comments => line_comment(),
+        [b'/', b'*', ..] => (Comment, block_comment(sql, syntax.nested_comments)),
+        [b'e' | b'E', b'\'', ..] if syntax.escape_strings => {
+            (Quoted, with_doubled_quotes(sql, 2, true))
         }
-        ([b'/', b'*', ..], _) => (Comment, block_comment(sql, dialect == DuckDb)),
-        ([b'\'' | b'"', ..], _) => (Quoted, with_doubled_quotes(sql, 1, false)),
-        ([b'e' | b'E', b'\'', ..], DuckDb) => (Quoted, with_doubled_quotes(sql, 2, true)),
-        ([b'$', ..], DuckDb) => match dollar_tag(sql) {
+        [b'$', ..] if syntax.dollar_strings => match dollar_tag(sql) {
             Some(tag) => (Quoted, closing(sql, tag.len(), tag, false)),
             None => (Symbol, 1),
         },
-        ([b'@', b'@', ..], _) => (Symbol, 2),
-        ([b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..], _) => (Parameter, run(1, is_word)),
+        [b'@', b'@', ..] => (Symbol, 2),
+        [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Parameter, run(1, is_word)),
         _ if is_space(first) => (Space, run(0, is_space)),
         _ if is_word(first) => (Word, run(0, |c| is_word(c) || c == '$')),
         _ => (Symbol, first.len_utf8()),
@@ -103,7 +110,7 @@ fn is_word(c: char) -> bool {
 
 /// A string with its `r` and `b` prefixes, or a name in backticks. Also in a raw string, a
 /// backslash keeps the next quote from closing it.
-fn google_quoted(sql: &str) -> Option<usize> {
+fn with_backslashes(sql: &str) -> Option<usize> {
     let prefix = sql.bytes().take(2).take_while(|byte| b"rRbB".contains(byte)).count();
     let quoted = &sql[prefix..];
     let len = match quoted.as_bytes() {

@@ -33,6 +33,7 @@ pub use self::{
     words::{Words, words},
 };
 pub(crate) use self::{
+    dialect::{BytesLiteral, Escaping, IntervalLiteral, LiteralSyntax},
     lexer::{Token, TokenKind, tokens},
     parameter::{literal, named, standard_type},
     position::token_at,

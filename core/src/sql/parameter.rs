@@ -56,10 +56,10 @@ pub(crate) fn literal(parameter: &Parameter, previous: Option<Token>, dialect: D
     match (parameter.kind, value.parse::<i64>()) {
         (ParameterType::Text, _) => quoted(&value),
         (ParameterType::Integer, Ok(count @ 0..)) if is_count => count.to_string(),
-        (ParameterType::Timestamp, _) if dialect == Dialect::Trino => {
-            format!("{type_name} {}", quoted(&format!("{value} UTC")))
+        (ParameterType::Timestamp, _) => {
+            format!("{type_name} {}", quoted(&(value + dialect.syntax().literals.utc_suffix)))
         }
-        (ParameterType::Date | ParameterType::DateTime | ParameterType::Timestamp, _) => {
+        (ParameterType::Date | ParameterType::DateTime, _) => {
             format!("{type_name} {}", quoted(&value))
         }
         _ => format!("CAST({} AS {type_name})", quoted(&value)),

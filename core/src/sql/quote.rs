@@ -2,17 +2,16 @@
 
 use std::fmt::Write;
 
-use super::{Dialect, reserved::is_reserved};
+use super::{Dialect, dialect::Escaping, words::is_reserved};
 
 /// `name` as an identifier: bare where that is safe, and otherwise quoted.
 pub fn quote_name(name: &str, dialect: Dialect) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match dialect {
-        _ if is_plain && !is_reserved(name, dialect) => name.into(),
-        Dialect::GoogleSql => backslashed(name, '`'),
-        _ => format!("\"{}\"", name.replace('"', "\"\"")),
+    if is_plain && !is_reserved(name, dialect) {
+        return name.into();
     }
+    quoted(name, dialect.syntax().name_quote, dialect)
 }
 
 /// The parts of `path` as one dotted name.
@@ -37,13 +36,30 @@ pub(crate) fn unquote_path(name: &str) -> Option<Vec<String>> {
 
 /// `text` as a string literal.
 pub fn quote_text(text: &str, dialect: Dialect) -> String {
-    match dialect {
-        Dialect::GoogleSql => backslashed(text, '\''),
-        _ => format!("'{}'", text.replace('\'', "''")),
+    quoted(text, '\'', dialect)
+}
+
+fn quoted(text: &str, quote: char, dialect: Dialect) -> String {
+    match dialect.syntax().escaping {
+        Escaping::Doubled => doubled(text, quote),
+        Escaping::Backslash => backslashed(text, quote),
     }
 }
 
-/// GoogleSQL has no doubled quotes, and allows no line break between single ones.
+fn doubled(text: &str, quote: char) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push(quote);
+    for c in text.chars() {
+        if c == quote {
+            quoted.push(quote);
+        }
+        quoted.push(c);
+    }
+    quoted.push(quote);
+    quoted
+}
+
+/// Control characters are escaped too, since such quotes cannot span lines.
 fn backslashed(text: &str, quote: char) -> String {
     let mut quoted = String::from(quote);
     for c in text.chars() {
@@ -61,6 +77,7 @@ fn backslashed(text: &str, quote: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::{Dialect::*, *};
+    use crate::sql::tokens;
 
     #[test]
     fn a_name_is_quoted_only_where_it_must_be() {
@@ -79,6 +96,19 @@ mod tests {
         let path = ["lake", "a.b", "say \"hi\"", "@ann"].map(String::from).to_vec();
         assert_eq!(unquote_path(&quote_path(&path, Dremio)), Some(path));
         assert_eq!(["a..b", "a.\"b", "a\"b\""].map(unquote_path), [None, None, None]);
+    }
+
+    #[test]
+    fn every_dialect_reads_its_own_quoting_as_one_token() {
+        for dialect in Dialect::ALL {
+            for text in ["a'b", "a\"b", "a`b", "a\\", "\\'; x", "a\nb", "''", "-- a", "/* a"] {
+                for quoted in [quote_name(text, dialect), quote_text(text, dialect)] {
+                    let sql = format!("{quoted};");
+                    let read: Vec<_> = tokens(&sql, dialect).map(|token| token.text).collect();
+                    assert_eq!(read, [&quoted, ";"], "{dialect:?}");
+                }
+            }
+        }
     }
 
     #[test]

@@ -2,22 +2,16 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use super::Dialect;
+/// Words in lower case.
+pub(crate) type Reserved = LazyLock<HashSet<&'static str>>;
 
-pub(super) fn is_reserved(name: &str, dialect: Dialect) -> bool {
-    static SETS: LazyLock<[HashSet<&str>; 3]> =
-        LazyLock::new(|| [GOOGLE_SQL, DUCKDB, STANDARD].map(|words| words.split(' ').collect()));
-    let [google_sql, duckdb, standard] = &*SETS;
-    let words = match dialect {
-        Dialect::GoogleSql => google_sql,
-        Dialect::DuckDb => duckdb,
-        _ => standard,
-    };
-    words.contains(name.to_ascii_lowercase().as_str())
-}
+pub(super) static GOOGLE_SQL: Reserved = LazyLock::new(|| GOOGLE_SQL_WORDS.split(' ').collect());
+pub(super) static DUCKDB: Reserved = LazyLock::new(|| DUCKDB_WORDS.split(' ').collect());
+pub(super) static DREMIO_AND_TRINO: Reserved =
+    LazyLock::new(|| DREMIO_AND_TRINO_WORDS.split(' ').collect());
 
 /// BigQuery's reserved keywords.
-const GOOGLE_SQL: &str = "\
+const GOOGLE_SQL_WORDS: &str = "\
     all and any array as asc assert_rows_modified at between by case cast collate contains create \
     cross cube current default define desc distinct else end enum escape except exclude exists \
     extract false fetch following for from full graph_table group grouping groups hash having if \
@@ -27,7 +21,7 @@ const GOOGLE_SQL: &str = "\
     unbounded union unnest using when where window with within";
 
 /// Those of `duckdb_keywords()` that are not "unreserved".
-const DUCKDB: &str = "\
+const DUCKDB_WORDS: &str = "\
     all analyse analyze and anti any array as asc asof asymmetric at authorization between bigint \
     binary bit boolean both by case cast char character check coalesce collate collation column \
     columns concurrently constraint create cross dec decimal default deferrable desc describe \
@@ -43,7 +37,7 @@ const DUCKDB: &str = "\
     xmlparse xmlpi xmlroot xmlserialize xmltable";
 
 /// The SQL standard's, with those that Dremio and Trino add.
-const STANDARD: &str = "\
+const DREMIO_AND_TRINO_WORDS: &str = "\
     abs access acos aes_decrypt aggregate all allocate allow alter analyze and any \
     approx_count_distinct approx_percentile are array array_avg array_cat array_compact \
     array_contains array_generate_range array_max array_max_cardinality array_min array_position \

@@ -4,6 +4,7 @@ use std::{iter::Peekable, ops::Range};
 
 use super::{
     Dialect, Path,
+    dialect::Escaping,
     lexer::{Token, TokenKind, code},
 };
 
@@ -46,16 +47,21 @@ impl<'a> Node<'a> {
 
 /// The parts of the name that `token` spells. Backticks may hold a whole path.
 pub(super) fn name_parts(token: Token, dialect: Dialect) -> Option<Path> {
-    let quote = if dialect == Dialect::GoogleSql { '`' } else { '"' };
+    let quote = dialect.syntax().name_quote;
     if token.kind == TokenKind::Word {
         return (!token.is_number()).then(|| vec![token.text.into()]);
     }
     let inside = token.text.strip_prefix(quote)?;
     let inside = inside.strip_suffix(quote).unwrap_or(inside);
-    Some(match dialect {
-        Dialect::GoogleSql => inside.split('.').map(String::from).collect(),
-        _ => vec![inside.replace("\"\"", "\"")],
-    })
+    let name = match dialect.syntax().escaping {
+        Escaping::Doubled => inside.replace(&format!("{quote}{quote}"), &quote.to_string()),
+        Escaping::Backslash => inside.into(),
+    };
+    if dialect.syntax().quotes_whole_paths {
+        Some(name.split('.').map(String::from).collect())
+    } else {
+        Some(vec![name])
+    }
 }
 
 pub(super) fn tree(sql: &str, dialect: Dialect) -> Vec<Node<'_>> {
@@ -80,7 +86,7 @@ fn nodes<'a>(
             }
             (_, Some(mut path)) => {
                 // Where a table is expected, a project's id may have dashes and no quotes.
-                let takes_dashes = dialect == Dialect::GoogleSql
+                let takes_dashes = dialect.syntax().dashed_table_names
                     && all.last().is_some_and(|node| node.is_any(super::scope::BEFORE_A_TABLE));
                 while takes_dashes
                     && let Some(more) = rest.next_if(|next| {

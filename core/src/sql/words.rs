@@ -1,4 +1,5 @@
-//! The words of each dialect, for highlighting, completion and formatting.
+//! The words that all dialects share, and each one's whole list, for highlighting,
+//! completion and formatting.
 
 use super::Dialect;
 
@@ -13,10 +14,6 @@ const STRUCTURAL: &str = "select from where group order by having limit join lef
 const KEYWORDS: &str = "call check column commit constraint cube current default describe escape \
     explain extract filter foreign function grant grouping pivot primary range references replace \
     revoke rollback rollup schema show temp temporary to transaction truncate unique unpivot view";
-
-const TYPES: &str = "array bigint boolean date decimal int integer interval json numeric smallint \
-    time timestamp tinyint";
-const STANDARD_TYPES: &str = "char double map real varbinary varchar";
 
 const FUNCTIONS: &str = "abs array_agg avg ceil coalesce concat count current_date \
     current_timestamp date_trunc dense_rank first_value floor greatest lag last_value lead least \
@@ -35,49 +32,20 @@ pub struct Words {
 
 /// The words of `dialect`.
 pub fn words(dialect: Dialect) -> Words {
-    let (keywords, types, functions): (_, &[&str], _) = match dialect {
-        Dialect::Dremio => (
-            "at branch copy optimize refresh snapshot use vacuum",
-            &[TYPES, STANDARD_TYPES, "float list struct"],
-            "convert_from date_add date_diff flatten listagg median regexp_like split_part to_char \
-             to_date to_timestamp",
-        ),
-        Dialect::GoogleSql => (
-            "assert break cluster continue do exception execute export immediate load loop options \
-             procedure raise repeat return until while",
-            &[TYPES, "bignumeric bool bytes datetime float64 geography int64 string struct"],
-            "any_value approx_count_distinct array_length countif date_add date_diff date_sub \
-             format_date generate_array ifnull json_query json_value parse_date regexp_contains \
-             safe_cast safe_divide split string_agg timestamp_diff timestamp_sub timestamp_trunc",
-        ),
-        Dialect::DuckDb => (
-            "anti asof attach checkpoint copy exclude macro positional pragma returning sample \
-             semi sequence summarize use",
-            &[
-                TYPES,
-                STANDARD_TYPES,
-                "blob enum float hugeint struct text timestamptz ubigint uuid",
-            ],
-            "any_value arg_max arg_min count_if date_diff date_part generate_series ifnull median \
-             quantile_cont regexp_matches split_part strftime string_agg strptime try_cast",
-        ),
-        Dialect::Trino => (
-            "analyze catalogs columns deallocate execute ordinality prepare reset schemas session \
-             start tables use",
-            &[TYPES, STANDARD_TYPES, "ipaddress row uuid"],
-            "approx_distinct approx_percentile array_join cardinality count_if date_add date_diff \
-             date_format element_at from_unixtime json_extract_scalar max_by min_by regexp_like \
-             split_part try_cast",
-        ),
-    };
+    let syntax = dialect.syntax();
     let list = |lists: &[&'static str]| lists.iter().flat_map(|list| list.split(' ')).collect();
     Words {
-        keywords: list(&[STRUCTURAL, KEYWORDS, keywords]),
-        types: list(types),
-        functions: list(&[FUNCTIONS, functions]),
+        keywords: list(&[STRUCTURAL, KEYWORDS, syntax.keywords]),
+        types: list(syntax.types),
+        functions: list(&[FUNCTIONS, syntax.functions]),
     }
 }
 
 pub(super) fn is_structural(word: &str) -> bool {
     STRUCTURAL.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
+
+/// Whether `name` must be quoted.
+pub(super) fn is_reserved(name: &str, dialect: Dialect) -> bool {
+    dialect.syntax().reserved.contains(name.to_ascii_lowercase().as_str())
 }

@@ -4,7 +4,7 @@ import { SQLDialect, type SQLDialectSpec } from "@codemirror/lang-sql";
 import type { Extension } from "@codemirror/state";
 
 const syntax = {
-  Standard: { slashComments: true },
+  Dremio: { slashComments: true },
   GoogleSql: { backslashEscapes: true, doubleQuotedStrings: true, hashComments: true, identifierQuotes: "`" },
   DuckDb: { doubleDollarQuotedStrings: true },
   Trino: {},

@@ -3,7 +3,7 @@
 import { bigquery, duckdb, formatDialect, trino } from "sql-formatter";
 import type { Dialect } from "./dialects";
 
-const dialects = { Standard: trino, GoogleSql: bigquery, DuckDb: duckdb, Trino: trino };
+const dialects = { Dremio: trino, GoogleSql: bigquery, DuckDb: duckdb, Trino: trino };
 
 /** Ours are `@name`. DuckDB also has `$name`, `$1` and `#1`. */
 const paramTypes = { named: ["@" as const], custom: [{ regex: String.raw`[$#]\w+` }] };

@@ -26,10 +26,7 @@ pub(super) type Sources = Vec<Field>;
 impl Lookup {
     pub(super) fn new(catalog: Rc<Catalog>, context: Path, dialect: Dialect) -> Self {
         let start = if context.is_empty() { catalog.home() } else { context };
-        // Dremio tries the context and the root. The others have levels, any of which can lead.
-        let leads = |len: &usize| dialect != Dialect::Dremio || [0, start.len()].contains(len);
-        let bases = (0..=start.len()).rev().filter(leads).map(|len| start[..len].into()).collect();
-        Self { catalog, bases, steps: Cell::new(0) }
+        Self { catalog, bases: dialect.search_path(&start), steps: Cell::new(0) }
     }
 
     /// The entry that `name` stands for, whatever its case.

@@ -51,7 +51,7 @@ proptest! {
     fn any_error_lands_in_the_text(sql in text(), dialect in dialect(), value in text(), line in 0..4u32, column in 0..40u32) {
         let parameters = vec![Parameter::new("p", ParameterType::Text, value)];
         let spec = JobSpec { parameters, ..JobSpec::query(&sql) };
-        let engine = jobdeck_core::engine::Capabilities { dialect, ..Default::default() };
+        let engine = jobdeck_core::engine::Capabilities::new(dialect);
         let found = jobdeck_core::job::locate(&spec, engine, Position { line, column, unit: ColumnUnit::Utf16 });
         let shown = found.clone().and_then(|bytes| sql::follow(&sql, bytes, &sql, 0, dialect));
         for bytes in found.into_iter().chain(shown) {

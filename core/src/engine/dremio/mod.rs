@@ -84,8 +84,7 @@ impl Engine for Dremio {
             capabilities: Capabilities {
                 finds_jobs: true,
                 lists_jobs: self.api.project.is_none(),
-                dialect: Dialect::Dremio,
-                ..Capabilities::default()
+                ..Capabilities::new(Dialect::Dremio)
             },
             poll_schedule: POLL_SCHEDULE,
             rows: RowDelivery::ByRange(PAGING),

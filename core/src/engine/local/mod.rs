@@ -122,8 +122,7 @@ impl Engine for Local {
             capabilities: Capabilities {
                 has_sessions: true,
                 binds_parameters: true,
-                dialect: Dialect::DuckDb,
-                ..Capabilities::default()
+                ..Capabilities::new(Dialect::DuckDb)
             },
             // A poll ends as soon as the job does, so this only paces the news of its start.
             poll_schedule: PollSchedule {

@@ -74,11 +74,7 @@ struct Trino {
 impl Engine for Trino {
     fn config(&self) -> EngineConfig {
         EngineConfig {
-            capabilities: Capabilities {
-                has_sessions: true,
-                dialect: Dialect::Trino,
-                ..Capabilities::default()
-            },
+            capabilities: Capabilities { has_sessions: true, ..Capabilities::new(Dialect::Trino) },
             // Trino holds each poll itself, and a query only starts when it is polled.
             poll_schedule: PollSchedule::NONSTOP,
             rows: RowDelivery::Stream {

@@ -1,12 +1,11 @@
 //! Which words are surely keywords. Many keywords are good names too, and a name's case shows in
 //! a result's header and tells BigQuery's tables apart.
 
-use crate::sql::Dialect;
 use crate::sql::{
+    Dialect,
     lexer::{Token, TokenKind},
-    reserved::is_reserved,
     scope::BEFORE_A_TABLE,
-    words::is_structural,
+    words::{is_reserved, is_structural},
 };
 
 /// What can follow the name of an output column.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::sql::Dialect;
 use crate::sql::{
+    Dialect,
     lexer::{Token, TokenKind},
     scope::BEFORE_A_TABLE,
     words::is_structural,
@@ -22,7 +22,7 @@ const BEFORE_AN_EXPRESSION: &[&str] =
 /// a name, which only means that it stays as written.
 pub(super) fn bare_table_names(tokens: &[Token], dialect: Dialect) -> Vec<Range<usize>> {
     let mut names: Vec<Range<usize>> = Vec::new();
-    if dialect != Dialect::GoogleSql {
+    if !dialect.syntax().dashed_table_names {
         return names;
     }
     let (mut in_expressions, mut outer_clauses) = (false, Vec::new());

@@ -22,11 +22,10 @@ pub fn EditorPane() -> impl IntoView {
     let app = app();
     underline_errors(app);
     let document = Signal::derive(move || {
-        app.tabs.active(|tab| Document {
-            id: tab.content.id.clone(),
-            text: tab.content.sql.clone(),
-            dialect: app.connections.capabilities(&tab.content.connection).dialect,
-        })
+        let (id, text, connection) = app.tabs.active(|tab| {
+            (tab.content.id.clone(), tab.content.sql.clone(), tab.content.connection.clone())
+        });
+        Document { id, text, dialect: app.connections.capabilities(&connection).dialect }
     });
     let on_edit =
         Callback::new(move |edited: Document| app.tabs.type_text(&edited.id, edited.text));

@@ -12,7 +12,7 @@ use crate::ui::{
 };
 
 /// What an editor shows.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Document {
     /// Each id has its own cursor and undo history.
     pub id: String,

@@ -38,7 +38,7 @@ impl Connections {
 
     /// What a connection can do. One that does not exist can do nothing.
     pub fn capabilities(self, name: &str) -> Capabilities {
-        self.find(name).map(|info| info.capabilities).unwrap_or_default()
+        self.find(name).map_or(Capabilities::UNKNOWN, |info| info.capabilities)
     }
 
     pub fn needs_sign_in(self, name: &str) -> bool {

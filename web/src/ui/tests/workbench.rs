@@ -34,7 +34,7 @@ async fn open(worker: &FakeWorker, job: Option<JobRecord>) -> Screen {
         defined_by: DefinedBy::Site,
         engine_title: "Any".into(),
         server: None,
-        capabilities: Default::default(),
+        capabilities: jobdeck_core::engine::Capabilities::UNKNOWN,
         cost_guard: None,
         billing_project: None,
         needs_sign_in: false,

@@ -9,31 +9,28 @@ use crate::{
         value::{Exact, Value, interval_parts},
     },
     sql::{
-        Dialect::{self, *},
-        quote_name, quote_text,
+        BytesLiteral, Dialect, Escaping, IntervalLiteral, LiteralSyntax, quote_name, quote_text,
     },
     time::{DAY, date_of},
 };
 
 pub(super) struct Literals {
     dialect: Dialect,
+    syntax: &'static LiteralSyntax,
     /// In UTC, since not every engine reads the offsets that some zones have had.
     printer: Printer,
 }
 
 impl Literals {
     pub(super) fn new(dialect: Dialect) -> Self {
-        Self { dialect, printer: Printer::new(&Zone::UTC) }
+        Self { dialect, syntax: &dialect.syntax().literals, printer: Printer::new(&Zone::UTC) }
     }
 
     pub(super) fn of(&mut self, value: &Value, column: &Column) -> String {
         match (value, &column.kind, &column.subtype) {
             (Value::List(items, rows), Kind::List(item), _) => {
                 let items = self.list(rows.clone().map(|row| items.get(row)), item);
-                match self.dialect {
-                    DuckDb | GoogleSql => format!("[{items}]"),
-                    Trino | Dremio => format!("ARRAY[{items}]"),
-                }
+                format!("{}[{items}]", self.syntax.array_prefix)
             }
             (Value::Struct(fields, row), Kind::Struct(columns), _) => {
                 let values = fields.iter().map(|(_, field)| field.get(*row));
@@ -42,7 +39,7 @@ impl Literals {
             (Value::Map([keys, values], rows), Kind::Map(key, value), _) => {
                 let keys = self.list(rows.clone().map(|row| keys.get(row)), key);
                 let values = self.list(rows.clone().map(|row| values.get(row)), value);
-                let array = if self.dialect == DuckDb { "" } else { "ARRAY" };
+                let array = self.syntax.array_prefix;
                 format!("MAP({array}[{keys}], {array}[{values}])")
             }
             (&Value::Union(tag, reader, row), _, Some(Subtype::Union(members))) => {
@@ -60,8 +57,7 @@ impl Literals {
 
     fn row<'a>(&mut self, fields: impl Iterator<Item = (Value<'a>, &'a Column)>) -> String {
         let fields: Vec<_> = fields.map(|(value, column)| self.of(&value, column)).collect();
-        let word = if self.dialect == GoogleSql { "STRUCT" } else { "ROW" };
-        format!("{word}({})", fields.join(", "))
+        format!("{}({})", self.syntax.row_prefix, fields.join(", "))
     }
 
     fn scalar(&mut self, value: &Value, column: &Column) -> String {
@@ -69,37 +65,48 @@ impl Literals {
         let cast = || format!("CAST({} AS {type_name})", self.string(&text));
         let typed = |type_name: &str| format!("{type_name} {}", self.string(&text));
         let is_narrow = ["REAL", "FLOAT"].iter().any(|name| type_name.eq_ignore_ascii_case(name));
-        match (value, self.dialect) {
-            (Value::Null, _) => "NULL".into(),
-            (Value::Boolean(_), _) => text.to_uppercase(),
-            // There any other bare number is a FLOAT64.
-            (Value::Exact(exact), GoogleSql) if text.parse::<i64>().is_err() => {
-                typed(if exact.scale > 9 { "BIGNUMERIC" } else { "NUMERIC" })
-            }
-            (Value::Exact(_), GoogleSql) | (Value::Integer(_), _) => text,
+        let syntax = self.syntax;
+        match value {
+            Value::Null => "NULL".into(),
+            Value::Boolean(_) => text.to_uppercase(),
+            Value::Integer(_) => text,
+            Value::Exact(exact) if syntax.bare_fraction_is_float => match text.parse::<i64>() {
+                Ok(_) => text,
+                Err(_) => typed(if exact.scale > 9 { "BIGNUMERIC" } else { "NUMERIC" }),
+            },
             // DuckDB compares its widest unsigned type with a signed one as doubles.
-            (Value::Exact(exact), _) if is_long(exact) || type_name == "UHUGEINT" => cast(),
-            (Value::Exact(_), _) => text,
+            Value::Exact(exact) if is_long(exact) || type_name == "UHUGEINT" => cast(),
+            Value::Exact(_) => text,
             // Without an exponent it is a decimal, which need not convert to the nearest double.
-            (Value::Float(_), _) if value.is_finite() && !is_narrow => {
-                if self.dialect == GoogleSql || text.contains('e') { text } else { text + "e0" }
+            Value::Float(_) if value.is_finite() && !is_narrow => {
+                if syntax.bare_fraction_is_float || text.contains('e') { text } else { text + "e0" }
             }
-            (Value::Float(_) | Value::Single(_), _) => cast(),
-            (Value::Bytes(bytes), Dremio) => {
-                let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-                format!("X'{hex}'")
+            Value::Float(_) | Value::Single(_) => cast(),
+            Value::Bytes(bytes) => match syntax.bytes {
+                BytesLiteral::Hex => {
+                    let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+                    format!("X'{hex}'")
+                }
+                BytesLiteral::Base64 => format!("FROM_BASE64('{text}')"),
+            },
+            Value::Date(_) => self.temporal("DATE", value, &text),
+            Value::Time(_) => typed("TIME"),
+            Value::DateTime(_)
+                if syntax.timestamp_unit_types && type_name.starts_with("TIMESTAMP_") =>
+            {
+                typed(type_name)
             }
-            (Value::Bytes(_), _) => format!("FROM_BASE64('{text}')"),
-            (Value::Date(_), _) => self.moment("DATE", value, &text),
-            (Value::Time(_), _) => typed("TIME"),
-            (Value::DateTime(_), GoogleSql) => typed("DATETIME"),
-            (Value::DateTime(_), DuckDb) if type_name.starts_with("TIMESTAMP_") => typed(type_name),
-            (Value::Instant(_), DuckDb) => typed("TIMESTAMPTZ"),
-            (Value::DateTime(_) | Value::Instant(_), _) => self.moment("TIMESTAMP", value, &text),
-            (Value::Interval(text), _) => self.interval(text, type_name),
-            (Value::Json(_), GoogleSql | Trino) => typed("JSON"),
-            (Value::Range(..), _) => typed(type_name),
-            (_, DuckDb | Trino) if column.kind == Kind::Other && column.subtype.is_some() => cast(),
+            Value::DateTime(_) => self.temporal(syntax.datetime_type, value, &text),
+            Value::Instant(_) => self.temporal(syntax.instant_type, value, &text),
+            Value::Interval(text) => self.interval(text, type_name),
+            Value::Json(_) if syntax.typed_json => typed("JSON"),
+            Value::Range(..) => typed(type_name),
+            _ if syntax.casts_other_types
+                && column.kind == Kind::Other
+                && column.subtype.is_some() =>
+            {
+                cast()
+            }
             _ => self.string(&text),
         }
     }
@@ -107,7 +114,8 @@ impl Literals {
     /// Control characters are spelt out: an editor changes line breaks, and NUL ends a statement.
     fn string(&self, text: &str) -> String {
         let is_unsafe = |c: char| c.is_ascii_control() && c != '\t';
-        if self.dialect == GoogleSql || !text.contains(is_unsafe) {
+        let can_escape = matches!(self.dialect.syntax().escaping, Escaping::Backslash);
+        if can_escape || !text.contains(is_unsafe) {
             return quote_text(text, self.dialect);
         }
         let mut joined = String::new();
@@ -121,14 +129,13 @@ impl Literals {
         joined
     }
 
-    /// Trino counts years before 1 as ISO 8601 does.
-    fn moment(&self, type_name: &str, value: &Value, text: &str) -> String {
+    fn temporal(&self, type_name: &str, value: &Value, text: &str) -> String {
         let days = match *value {
             Value::Date(days) => days.into(),
             Value::DateTime(ticks) | Value::Instant(ticks) => ticks.split().0.div_euclid(DAY),
             _ => 0,
         };
-        match text.split_once(" (BC)").filter(|_| self.dialect == Trino) {
+        match text.split_once(" (BC)").filter(|_| self.syntax.iso_years) {
             Some((_, time)) => {
                 let (year, month, day) = date_of(days);
                 let sign = if year < 0 { "-" } else { "" };
@@ -141,18 +148,15 @@ impl Literals {
     fn interval(&self, text: &str, type_name: &str) -> String {
         let Some((months, days, nanos)) = interval_parts(text) else { return self.string(text) };
         let sign = if months < 0 || days < 0 || nanos < 0 { "-" } else { "" };
-        // Dremio allows two digits for the first field unless it is told of more.
-        let width = if self.dialect == Dremio { "(9)" } else { "" };
-        match self.dialect {
-            DuckDb => format!("INTERVAL '{text}'"),
-            GoogleSql => format!("INTERVAL '{text}' YEAR TO SECOND"),
-            _ if type_name.to_uppercase().contains("YEAR") => {
+        match self.syntax.interval {
+            IntervalLiteral::Mixed { suffix } => format!("INTERVAL '{text}'{suffix}"),
+            IntervalLiteral::Split { precision } if type_name.to_uppercase().contains("YEAR") => {
                 let (years, months) = (months.abs() / 12, months.abs() % 12);
-                format!("INTERVAL {sign}'{years}-{months}' YEAR{width} TO MONTH")
+                format!("INTERVAL {sign}'{years}-{months}' YEAR{precision} TO MONTH")
             }
-            _ => {
+            IntervalLiteral::Split { precision } => {
                 let clock = clock_text(nanos.unsigned_abs() as u64, 9);
-                format!("INTERVAL {sign}'{} {clock}' DAY{width} TO SECOND", days.abs())
+                format!("INTERVAL {sign}'{} {clock}' DAY{precision} TO SECOND", days.abs())
             }
         }
     }

@@ -15,7 +15,6 @@ pub(super) struct SqlList<'a> {
     columns: &'a [Column],
     out: Vec<u8>,
     literals: Literals,
-    /// Within a row, DuckDB takes NULL for a value like any other.
     matches_nulls: bool,
     seen: HashSet<String>,
 }
@@ -26,7 +25,7 @@ impl<'a> SqlList<'a> {
             columns,
             out: b"(".into(),
             literals: Literals::new(dialect),
-            matches_nulls: dialect == Dialect::DuckDb && columns.len() > 1,
+            matches_nulls: dialect.syntax().row_in_matches_null && columns.len() > 1,
             seen: HashSet::default(),
         }
     }

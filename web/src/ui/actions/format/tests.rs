@@ -160,7 +160,7 @@ fn meaning(text: &str, selection: Range<usize>, dialect: Dialect) -> [String; 3]
 
 #[wasm_bindgen_test]
 async fn format_changes_neither_the_sql_nor_what_the_selection_means() {
-    for dialect in [Dialect::GoogleSql, Dialect::DuckDb, Dialect::Trino, Dialect::Dremio] {
+    for dialect in Dialect::ALL {
         for seed in 0..SCRIPTS_PER_DIALECT {
             let mut script = Script::random(seed, dialect);
             let old = script.text.clone();
