@@ -11,6 +11,7 @@ mod comparison;
 mod completion;
 mod connections;
 mod context;
+pub mod editor;
 pub mod grid;
 pub mod host;
 pub mod id;

@@ -6,6 +6,7 @@ mod format;
 mod parameters;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;
+mod run_requests;
 mod scripts;
 mod text;
 

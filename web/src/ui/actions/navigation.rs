@@ -25,13 +25,13 @@ pub fn go_to_editor(app: App) {
 /// Opens a pane and gives the focus to something in it.
 pub fn go(app: App, open: fn(&mut Layout), selector: &'static str) {
     app.layout.update(open);
-    app.tasks.spawn(async move { dom::appearing(selector, "").await.iter().for_each(dom::focus) });
+    app.tasks.spawn(dom::focus_when_shown(selector));
 }
 
 pub fn step_result(app: App, by: isize) {
     // The grid that has the focus is about to go.
     if dom::find(".output-body:focus-within", "").is_some() {
-        dom::find(".result-tabs [aria-selected=true]", "").iter().for_each(dom::focus);
+        dom::focus_selector(".result-tabs [aria-selected=true]");
     }
     app.results.step(by);
 }
@@ -39,7 +39,9 @@ pub fn step_result(app: App, by: isize) {
 pub fn search_history(app: App) {
     go(app, |layout| layout.sidebar.open = true, "[aria-label='Search history']");
     app.tasks.spawn(async {
-        dom::appearing(".side.left [role=tab]", "History").await.inspect(|tab| tab.click());
+        if let Some(tab) = dom::appearing(".side.left [role=tab]", "History").await {
+            tab.click();
+        }
     });
 }
 
@@ -51,7 +53,9 @@ pub fn show_plan(app: App) {
     show_details(app);
     app.tasks.spawn(async {
         let Some(heading) = dom::appearing(".details summary", "Plan").await else { return };
-        dom::find(".details :not([open]) > summary", "Plan").inspect(|closed| closed.click());
+        if let Some(closed) = dom::find(".details :not([open]) > summary", "Plan") {
+            closed.click();
+        }
         // Unless the user has gone elsewhere while the engine was being asked.
         if dom::find(".details:focus-within", "").is_some() {
             dom::focus(&heading);

@@ -5,14 +5,20 @@ use jobdeck_core::{
     job::{JobKind, JobSpec},
     sql,
 };
-use jobdeck_workbench::protocol::{PrepareRerun, Writes};
+use jobdeck_workbench::{
+    editor::RunRequest,
+    protocol::{PrepareRerun, Writes},
+};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Alert, Button, Dialog, Loading, Look, Notice, Tasks, Tone, alert_for},
+    kit::{
+        Alert, Button, ConfirmDialog, Dialog, DialogActions, Loading, Look, Notice, Tasks, Tone,
+        alert_for,
+    },
     local,
     sql_inputs::{Document, ParameterFields, SqlEditor, set_parameter},
-    state::{App, Job, RunRequest, app},
+    state::{App, Job, app},
     submit::run,
 };
 
@@ -61,9 +67,9 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
         app.tabs.edit(&tab, |tab| {
             if tab.sql == job.spec.sql {
                 tab.sql = spec.sql.clone();
-                spec.parameters
-                    .iter()
-                    .for_each(|it| set_parameter(&mut tab.parameters, it.clone()));
+                for parameter in &spec.parameters {
+                    set_parameter(&mut tab.parameters, parameter.clone());
+                }
             }
         });
         close.run(());
@@ -113,29 +119,19 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
             />
         </details>
         {alert_for(move || error.get())}
-        <div class="actions">
-            <Button label="Not now" on_click=close />
+        <DialogActions close>
             <Button label="Submit as a new job" look=Look::Primary disabled=busy on_click=check />
-        </div>
+        </DialogActions>
     }
 }
 
 fn confirm_write(app: App, submit: impl Fn() + Clone + Send + Sync + 'static) {
     app.overlays.dialog(move |close| {
-        let submit = submit.clone();
-        let agree = move || {
-            close.run(());
-            submit();
-        };
         let text = "Submitting it again repeats any changes: rows may be added twice, or replaced.";
         view! {
-            <Dialog title="This job may change data" on_close=close>
+            <ConfirmDialog title="This job may change data" action="Write again" on_confirm=submit.clone() close>
                 <Notice tone=Tone::Warning text />
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
-                    <Button label="Write again" look=Look::Danger on_click=agree />
-                </div>
-            </Dialog>
+            </ConfirmDialog>
         }
     });
 }

@@ -1,27 +1,12 @@
-//! Which part of the active tab is submitted, and with which values.
+//! Running the active tab, or a part of it.
 
 use std::ops::Range;
 
-use jobdeck_core::{
-    job::{JobSpec, Phase},
-    sql,
-};
-use jobdeck_workbench::{id::JobKey, protocol::EditorTab};
+use jobdeck_core::sql;
+use jobdeck_workbench::editor::{Extent, RunRequest, selected_bytes};
 use leptos::prelude::*;
 
-use crate::ui::{
-    browser::dom,
-    state::{App, RunRequest},
-    submit,
-};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    SelectionOrAll,
-    Statement,
-    FromHere,
-    All,
-}
+use crate::ui::{browser::dom, state::App, submit};
 
 /// The editor's selection, in bytes of `text`. Empty at the cursor.
 pub fn selection_bytes(app: App, text: &str) -> Range<usize> {
@@ -34,7 +19,7 @@ pub fn selected(app: App, text: &str) -> Option<Range<usize>> {
     if app.editor.selection.read().is_empty() {
         return None;
     }
-    Some(selection_bytes(app, text)).filter(|bytes| !text[bytes.clone()].trim().is_empty())
+    selected_bytes(text, selection_bytes(app, text))
 }
 
 pub fn can_run(app: App) -> bool {
@@ -42,54 +27,18 @@ pub fn can_run(app: App) -> bool {
         && app.connections.find(&app.tabs.connection.read()).is_some()
 }
 
-/// What `extent` would submit now. A parameter that has no value is left out.
+/// What `extent` would submit now.
 pub fn run_request(app: App, extent: Extent) -> Option<RunRequest> {
     let tab = can_run(app).then(|| app.tabs.active(|tab| tab.content.clone()))?;
-    let (text, dialect) = (&tab.sql, app.tabs.dialect(app.connections));
-    // A selection that begins with the end of a line is not about that line's statement.
-    let cursor = || match selected(app, text) {
-        Some(bytes) => bytes.end - text[bytes].trim_start().len(),
-        None => selection_bytes(app, text).start,
-    };
-    let bytes = match extent {
-        Extent::SelectionOrAll => selected(app, text).unwrap_or(0..text.len()),
-        Extent::Statement => sql::statement_at(text, cursor(), dialect)?.text,
-        Extent::FromHere => sql::statement_from(text, cursor(), dialect)?.text.start..text.len(),
-        Extent::All => 0..text.len(),
-    };
-    let spec = JobSpec {
-        parameters: sql::used_parameters(&text[bytes.clone()], &tab.parameters, dialect),
-        context: tab.context.clone(),
-        ..JobSpec::query(&text[bytes.clone()])
-    };
-    let earlier_jobs = if extent == Extent::FromHere {
-        results_before(app, &tab, bytes.start)
-    } else {
-        Vec::new()
-    };
-    let request = RunRequest::new(tab.id, tab.connection, spec);
-    Some(RunRequest { origin: bytes.start, earlier_jobs, ..request })
-}
-
-/// The results on screen whose statements still stand, in their order, before the byte `end`.
-fn results_before(app: App, tab: &EditorTab, end: usize) -> Vec<JobKey> {
-    let mut rest = &tab.sql[..end];
-    let still_stands = |key: &JobKey| {
-        let job = app.jobs.get(key).flatten().filter(|job| {
-            job.state().phase() == Phase::Completed && job.connection == tab.connection
-        });
-        job.and_then(|job| rest.split_once(job.spec.sql.trim()))
-            .map(|(_, after)| rest = after)
-            .is_some()
-    };
-    app.results.all.get().into_iter().filter(still_stands).collect()
-}
-
-/// The first parameter of a request that the user has given no value.
-pub fn missing_parameter(app: App, RunRequest { spec, .. }: &RunRequest) -> Option<String> {
-    let names = sql::parameter_names(&spec.sql, app.tabs.dialect(app.connections));
-    let is_missing = |name: &&str| !spec.parameters.iter().any(|given| given.is_named(name));
-    names.into_iter().find(is_missing).map(String::from)
+    let dialect = app.tabs.dialect(app.connections);
+    let bytes = extent.bytes(&tab.sql, selection_bytes(app, &tab.sql), dialect)?;
+    let mut request = RunRequest::of_tab(&tab, bytes, dialect);
+    if extent == Extent::FromHere {
+        let keys = app.results.all.get();
+        let results: Vec<_> = keys.iter().filter_map(|key| app.jobs.get(key)?).collect();
+        request.keep_earlier_results(&tab.sql, results.iter().map(|job| &**job));
+    }
+    Some(request)
 }
 
 pub fn run(app: App, extent: Extent) {
@@ -99,8 +48,8 @@ pub fn run(app: App, extent: Extent) {
         }
         return;
     };
-    if let Some(name) = untrack(|| missing_parameter(app, &request)) {
-        return ask_for_value(app, &name);
+    if let Some(name) = request.missing_parameter(untrack(|| app.tabs.dialect(app.connections))) {
+        return ask_for_value(app, name);
     }
     app.editor.act(|editor| {
         editor.command("closeCompletion");
@@ -120,5 +69,5 @@ pub fn run(app: App, extent: Extent) {
 fn ask_for_value(app: App, name: &str) {
     app.overlays.tell(format!("Give @{name} a value. For empty text, press Enter in its field."));
     let selector = format!(".editor .parameter input[aria-label='@{name}' i]");
-    app.tasks.spawn(async move { dom::appearing(&selector, "").await.iter().for_each(dom::focus) });
+    app.tasks.spawn(async move { dom::focus_when_shown(&selector).await });
 }

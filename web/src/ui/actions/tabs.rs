@@ -92,7 +92,8 @@ pub fn rename(app: App, id: String) {
 pub fn choose_connection(app: App, name: &str) {
     app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
         if tab.connection != name {
-            (tab.connection, tab.context) = (name.into(), Vec::new());
+            tab.connection = name.into();
+            tab.context = Vec::new();
         }
     });
 }

@@ -34,7 +34,7 @@ pub struct Backend {
 struct State {
     spawn: Rc<dyn Fn(Inbox) -> Outbox>,
     outbox: Option<Outbox>,
-    /// Counts the workers, so that a dead one's last words are ignored.
+    /// Counts the workers, so that late messages from a dead one are ignored.
     life: u32,
     crashes: Vec<Millis>,
     opener: Option<Opener>,
@@ -146,7 +146,9 @@ impl Backend {
             }
             self.state.update_value(|state| {
                 for request in state.held.take().into_iter().flatten() {
-                    state.outbox.iter().for_each(|post| post(&request));
+                    if let Some(post) = &state.outbox {
+                        post(&request);
+                    }
                 }
             });
             if life > 0 {
@@ -173,11 +175,15 @@ impl Inbox {
         match Message::decode(text) {
             Ok(Message::Reply(id, reply)) => {
                 let waiting = state.write_value().pending.remove(&id);
-                _ = waiting.map(|waiting| waiting.send(reply));
+                if let Some(waiting) = waiting {
+                    _ = waiting.send(reply);
+                }
             }
             Ok(Message::Event(event)) => {
                 let listeners: Vec<_> = state.read_value().listeners.values().cloned().collect();
-                untrack(|| listeners.iter().for_each(|listener| listener(&event)));
+                for listener in listeners {
+                    untrack(|| listener(&event));
+                }
             }
             // A call would otherwise wait for ever for the reply that this was.
             Err(error) => self.died(&error.to_string()),

@@ -20,7 +20,9 @@ thread_local! {
 pub fn hand_over(file: &File) -> FileRef {
     let id = random_id();
     let message = Array::of2(&id.as_str().into(), file);
-    LATEST.with_borrow(|worker| worker.as_ref().map(|worker| worker.post_message(&message)));
+    if let Some(worker) = LATEST.with_borrow(Clone::clone) {
+        _ = worker.post_message(&message);
+    }
     FILES.with_borrow_mut(|files| files.push(message));
     FileRef { id, name: file.name(), size: file.size() as u64 }
 }
@@ -56,7 +58,11 @@ pub fn spawn(inbox: Inbox) -> Outbox {
     });
     let running = Running { worker: start_worker(), listener };
     running.listen(true);
-    FILES.with_borrow(|files| files.iter().for_each(|file| _ = running.worker.post_message(file)));
+    FILES.with_borrow(|files| {
+        for file in files {
+            _ = running.worker.post_message(file);
+        }
+    });
     LATEST.set(Some(running.worker.clone()));
     Box::new(move |text| {
         // Named whole, so that the closure owns the listener too.

@@ -28,7 +28,7 @@ pub async fn write(text: String, html: Option<String>) -> Result<()> {
         false => write_by_event(parts),
     };
     let refusal = "The browser refused to copy. Keep this tab in front and copy again.";
-    done.then_some(()).ok_or_else(|| Error::Invalid(refusal.into()))
+    if done { Ok(()) } else { Err(Error::Invalid(refusal.into())) }
 }
 
 async fn write_item(parts: &[(&str, String)]) -> Result<JsValue, JsValue> {
@@ -46,7 +46,9 @@ async fn write_item(parts: &[(&str, String)]) -> Result<JsValue, JsValue> {
 fn write_by_event(parts: Vec<(&'static str, String)>) -> bool {
     let listener = window_event_listener(ev::copy, move |event| {
         let Some(data) = event.unchecked_ref::<ClipboardEvent>().clipboard_data() else { return };
-        parts.iter().for_each(|(media_type, text)| _ = data.set_data(media_type, text));
+        for (media_type, text) in &parts {
+            _ = data.set_data(media_type, text);
+        }
         event.prevent_default();
     });
     let done = exec_command("copy");

@@ -107,11 +107,25 @@ pub fn rove(
     Some(item)
 }
 
+/// Gives the focus to the first element that matches, if there is one.
+pub fn focus_selector(selector: &str) {
+    if let Some(element) = find(selector, "") {
+        focus(&element);
+    }
+}
+
+/// Like [`focus_selector`], for an element that is about to be drawn.
+pub async fn focus_when_shown(selector: &str) {
+    if let Some(element) = appearing(selector, "").await {
+        focus(&element);
+    }
+}
+
 /// The arrow keys of a `tablist`.
 pub fn switch_tab(event: &KeyboardEvent, list: &Element) {
-    rove(event, list, "[role=tab]", ["ArrowLeft", "ArrowRight"])
-        .iter()
-        .for_each(HtmlElement::click);
+    if let Some(tab) = rove(event, list, "[role=tab]", ["ArrowLeft", "ArrowRight"]) {
+        tab.click();
+    }
 }
 
 /// Scrolls as little as shows the element with this id.
@@ -157,7 +171,9 @@ pub fn capture_pointer(element: &Element, event: &web_sys::PointerEvent) {
 
 /// Sets the root's `data-theme`, which the design tokens follow.
 pub fn set_theme(name: &str) {
-    _ = document().document_element().map(|root| root.set_attribute("data-theme", name));
+    if let Some(root) = document().document_element() {
+        _ = root.set_attribute("data-theme", name);
+    }
 }
 
 /// The name of the key that shortcuts use on this system.

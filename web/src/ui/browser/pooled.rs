@@ -73,7 +73,9 @@ fn measure_character() -> f64 {
     probe.set("class", Some("grid"));
     probe.set_style("position:fixed;contain:none;visibility:hidden");
     probe.set_text(&"0".repeat(SAMPLE));
-    document().body().iter().for_each(|body| probe.insert(body, None));
+    if let Some(body) = document().body() {
+        probe.insert(&body, None);
+    }
     probe.element.get_bounding_client_rect().width() / SAMPLE as f64
 }
 

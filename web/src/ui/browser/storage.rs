@@ -33,7 +33,9 @@ impl WebStorage {
     }
 
     pub fn remove(self, key: &str) {
-        _ = self.storage().map(|storage| storage.remove_item(key));
+        if let Some(storage) = self.storage() {
+            _ = storage.remove_item(key);
+        }
     }
 
     pub fn keys(self) -> Vec<String> {

@@ -5,13 +5,16 @@ use jobdeck_core::{
     catalog::{Action, Answers, Control, Form, Plan, Purpose},
     job::JobSpec,
 };
-use jobdeck_workbench::protocol::{ApplyForm, EditorTab, GetForm, PlanForm};
+use jobdeck_workbench::{
+    editor::RunRequest,
+    protocol::{ApplyForm, EditorTab, GetForm, PlanForm},
+};
 use leptos::prelude::*;
 
 use super::inputs::{field, shown_answers};
 use crate::ui::{
-    kit::{Button, Dialog, Look, Notice, Tasks, Tone, alert_for, restarting},
-    state::{App, Place, RunRequest, app},
+    kit::{Button, Dialog, DialogActions, Look, Notice, Tasks, Tone, alert_for, restarting},
+    state::{App, Place, app},
     submit,
 };
 
@@ -96,10 +99,9 @@ fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>)
             {move || plan.get().and_then(|plan| plan.job).map(job_text)}
             {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning text /> })}
             {alert_for(move || error.get())}
-            <div class="actions">
-                <Button label="Not now" on_click=close />
+            <DialogActions close>
                 {button}
-            </div>
+            </DialogActions>
         </Dialog>
     }
 }

@@ -131,12 +131,16 @@ fn Browser(connection: String) -> impl IntoView {
         browsing.opened_in_search.set(Vec::new());
         browsing.everywhere.update(|everywhere| *everywhere &= untrack(|| browsing.is_searching()));
         browsing.cursor.set(0);
-        browsing.tree.get_untracked().iter().for_each(|tree| tree.set_scroll_top(0));
+        if let Some(tree) = browsing.tree.get_untracked() {
+            tree.set_scroll_top(0);
+        }
     };
     let on_key = move |event: web_sys::KeyboardEvent| {
         if event.key() == "ArrowDown" {
             event.prevent_default();
-            browsing.tree.get_untracked().iter().for_each(|tree| dom::focus(tree));
+            if let Some(tree) = browsing.tree.get_untracked() {
+                dom::focus(&tree);
+            }
         }
     };
     // The error of the row under the cursor, which the row itself has no room for, or the root's.

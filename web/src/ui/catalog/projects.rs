@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     browser::random_id,
-    kit::{Button, Dialog, Icon, Look, Tasks, alert_for, icons},
+    kit::{Button, Dialog, DialogActions, Icon, Look, Tasks, alert_for, icons},
     state::{App, app},
 };
 
@@ -101,10 +101,9 @@ fn ask<C: Call>(app: App, connection: String, question: Question, call: fn(Strin
                     </datalist>
                 </div>
                 {alert_for(move || error.get())}
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
+                <DialogActions close>
                     <Button label=verb look=Look::Primary />
-                </div>
+                </DialogActions>
             </Dialog>
         }
     });

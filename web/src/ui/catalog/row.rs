@@ -68,7 +68,9 @@ pub(super) fn Row(
             style:padding-left=move || format!("{}px", level().unwrap_or(1) * 12 - 6)
             on:click=move |_| {
                 cursor.set(index);
-                row.get().into_iter().for_each(|row| on_activate.run(row));
+                if let Some(row) = row.get() {
+                    on_activate.run(row);
+                }
             }
             on:contextmenu=open_menu
         >

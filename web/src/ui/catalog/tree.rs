@@ -79,7 +79,9 @@ pub(super) fn Tree(browsing: Browsing) -> impl IntoView {
             ("ArrowLeft", Some(row)) if !row.open => row.parent.unwrap_or(at),
             ("ArrowRight", Some(row)) if !row.kind.is_some_and(EntryKind::is_container) => at,
             ("ArrowLeft" | "ArrowRight" | "Enter" | " ", row) => {
-                row.into_iter().for_each(activate);
+                if let Some(row) = row {
+                    activate(row);
+                }
                 at
             }
             (key, _) if key == "ContextMenu" || key == "F10" && event.shift_key() => {
@@ -92,7 +94,9 @@ pub(super) fn Tree(browsing: Browsing) -> impl IntoView {
         cursor.set(next.min(last));
         let top = cursor.get() * ROW_HEIGHT;
         let revealing = scroll.get().max((top + ROW_HEIGHT).saturating_sub(height.get())).min(top);
-        tree.get().iter().for_each(|tree| tree.set_scroll_top(revealing as i32));
+        if let Some(tree) = tree.get() {
+            tree.set_scroll_top(revealing as i32);
+        }
         measure();
     };
     let on_activate = Callback::new(activate);

@@ -42,7 +42,11 @@ impl Command {
     }
 
     pub fn run(self, app: App) {
-        untrack(|| (self.is_enabled)(app).then(|| (self.run)(app)));
+        untrack(|| {
+            if (self.is_enabled)(app) {
+                (self.run)(app);
+            }
+        });
     }
 
     pub fn menu_item(self) -> AnyView {

@@ -1,5 +1,6 @@
 //! The commands.
 
+use jobdeck_workbench::editor::Extent;
 use leptos::prelude::*;
 
 use super::{command::Command, palette};
@@ -7,7 +8,7 @@ use crate::ui::{
     actions::{
         format::format,
         navigation::{go, go_to_editor, search_history, show_plan, step_result},
-        run::{Extent, can_run, run},
+        run::{can_run, run},
         sharing, tabs, workspace,
     },
     browser::dom,
@@ -120,7 +121,9 @@ fn close_tab(app: App) {
 }
 
 fn reopen_tab(app: App) {
-    app.closed_tabs.titles().iter().take(1).for_each(|(id, _)| tabs::reopen(app, id));
+    if let Some((id, _)) = app.closed_tabs.titles().first() {
+        tabs::reopen(app, id);
+    }
 }
 
 fn edit(app: App, command: &str) {

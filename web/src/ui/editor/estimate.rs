@@ -4,11 +4,11 @@ use jobdeck_core::{
     Error, Result,
     job::{Accuracy, Cost},
 };
-use jobdeck_workbench::protocol;
+use jobdeck_workbench::{editor::Extent, protocol};
 use leptos::prelude::*;
 
 use crate::ui::{
-    actions::run::{Extent, can_run, missing_parameter, run_request},
+    actions::run::{can_run, run_request},
     kit::{Icon, format, icons, restarting, sleep},
     state::{App, app},
 };
@@ -45,7 +45,8 @@ fn follow(app: App) -> RwSignal<Estimate> {
             sleep(DEBOUNCE_MILLIS).await;
             let Some(asked) = untrack(|| run_request(app, Extent::SelectionOrAll)) else { return };
             let (connection, spec) = (asked.connection.clone(), asked.spec.clone());
-            let answer = match untrack(|| missing_parameter(app, &asked)) {
+            let dialect = untrack(|| app.tabs.dialect(app.connections));
+            let answer = match asked.missing_parameter(dialect) {
                 Some(name) => Err(Error::Invalid(format!("Give @{name} a value."))),
                 None => app.backend.call(protocol::Estimate { connection, spec }).await,
             };

@@ -30,7 +30,9 @@ pub fn TabStrip() -> impl IntoView {
         // The focus stays among the tabs, where another Delete cannot reach the text.
         app.tasks.spawn(async move {
             sleep(0).await;
-            dom::all(&list, "[aria-selected=true]").iter().for_each(dom::focus);
+            if let Some(tab) = dom::all(&list, "[aria-selected=true]").first() {
+                dom::focus(tab);
+            }
         });
     };
     let on_files = move |event| open_files(app, files::take(&event));

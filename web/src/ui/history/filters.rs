@@ -60,7 +60,11 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
     };
     let panel = move |anchor| {
         let phases = PHASES.map(|phase| (phase_word(phase).into(), phase_word(phase).into()));
-        let clear = move || narrowing.iter().for_each(|field| field.set(String::new()));
+        let clear = move || {
+            for field in narrowing {
+                field.set(String::new());
+            }
+        };
         view! {
             <Popover anchor label="History filters" on_close=move || open.set(None)>
                 <div class="history-filters">
@@ -86,7 +90,7 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
                 on:keydown=|event: leptos::ev::KeyboardEvent| {
                     if event.key() == "ArrowDown" {
                         event.prevent_default();
-                        dom::find(".job-list", "").iter().for_each(dom::focus);
+                        dom::focus_selector(".job-list");
                     }
                 }
             />

@@ -100,7 +100,10 @@ pub fn JobList(
             }
             "Delete" if !event.repeat() => {
                 event.prevent_default();
-                return on_delete.iter().for_each(|delete| delete.run(at));
+                if let Some(on_delete) = on_delete {
+                    on_delete.run(at);
+                }
+                return;
             }
             _ => return,
         };
@@ -115,7 +118,9 @@ pub fn JobList(
         let row = Memo::new(move |_| row.run(index));
         let delete = move |event: web_sys::MouseEvent| {
             event.stop_propagation();
-            on_delete.iter().for_each(|delete| delete.run(index));
+            if let Some(on_delete) = on_delete {
+                on_delete.run(index);
+            }
         };
         view! {
             <div

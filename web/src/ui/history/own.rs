@@ -17,8 +17,8 @@ use super::{
 };
 use crate::ui::{
     kit::{
-        Alert, Button, Dialog, Empty, IconButton, Loading, Look, Tasks, depend_on, format, icons,
-        keyed, watch, when,
+        Alert, ConfirmDialog, Empty, IconButton, Loading, Tasks, depend_on, format, icons, keyed,
+        watch, when,
     },
     state::{App, app},
 };
@@ -54,10 +54,16 @@ pub fn History() -> impl IntoView {
         let shown = app.tabs.job.read().as_ref() == Some(&entry.job);
         Some(Row { summary: entry.summary, origin: entry.connection, shown })
     });
-    let on_open =
-        Callback::new(move |index| entry(index).into_iter().for_each(|e| open(app, e.job)));
-    let on_delete =
-        Callback::new(move |index| entry(index).into_iter().for_each(|e| delete(app, e.job)));
+    let on_open = Callback::new(move |index| {
+        if let Some(entry) = entry(index) {
+            open(app, entry.job);
+        }
+    });
+    let on_delete = Callback::new(move |index| {
+        if let Some(entry) = entry(index) {
+            delete(app, entry.job);
+        }
+    });
     let in_place_of_rows = move || match &*found.read() {
         Some(Err(error)) => view! {
             <div class="inset">
@@ -180,26 +186,21 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
         let filter = filter.clone();
         let delete = move || {
             let reply = app.backend.call(DeleteHistory { filter: filter.clone() });
-            close.run(());
             app.tasks.spawn(async move {
                 match reply.await.map(|count| format::counted(count.into(), "job")) {
                     Ok(jobs) => app.overlays.tell(format!("Deleted {jobs}.")),
                     Err(error) => app.overlays.report(error),
                 }
-                app.tabs.job.get_untracked().into_iter().for_each(|job| app.jobs.load(job));
+                if let Some(job) = app.tabs.job.get_untracked() {
+                    app.jobs.load(job);
+                }
             });
         };
+        let title = format!("Delete {} from the history?", format::counted(total.into(), "job"));
         view! {
-            <Dialog
-                title=format!("Delete {} from the history?", format::counted(total.into(), "job"))
-                on_close=close
-            >
+            <ConfirmDialog title action="Delete" on_confirm=delete close>
                 <p>"This cannot be undone. Unfinished jobs stay, and no server is affected."</p>
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
-                    <Button label="Delete" look=Look::Danger on_click=delete />
-                </div>
-            </Dialog>
+            </ConfirmDialog>
         }
     });
 }

@@ -135,7 +135,9 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
         })
     });
     let on_open = Callback::new(move |index| {
-        job(index).into_iter().for_each(|job| open(app, connection.get_value(), job.id));
+        if let Some(job) = job(index) {
+            open(app, connection.get_value(), job.id);
+        }
     });
     let in_place_of_rows = move || match (total.get(), loading.get(), error.read().is_some()) {
         (0, true, _) => view! { <Loading text="Asking the server…" /> }.into_any(),

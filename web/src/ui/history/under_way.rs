@@ -46,7 +46,11 @@ fn row(key: JobKey) -> impl IntoView {
     let wanted = key.clone();
     let job = Memo::new(move |_| app.jobs.get(&wanted).flatten());
     let phase = Memo::new(move |_| Some(job.get()?.state().phase()));
-    let show = move || job.get_untracked().into_iter().for_each(|job| app.show_job((*job).clone()));
+    let show = move || {
+        if let Some(job) = job.get_untracked() {
+            app.show_job((*job).clone());
+        }
+    };
     let remark = move || {
         job.get().map(|job| match job.blocked_by {
             Some(Error::SignInNeeded) => "needs sign-in".into(),

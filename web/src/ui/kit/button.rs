@@ -115,9 +115,10 @@ fn is_out_of_reach(button: NodeRef<html::Button>, disabled: Signal<bool>) -> boo
 }
 
 fn press(event: &web_sys::Event, disabled: Signal<bool>, on_click: Option<Callback<()>>) {
-    match disabled.get_untracked() {
-        true => event.prevent_default(),
-        false => on_click.into_iter().for_each(|on_click| on_click.run(())),
+    if disabled.get_untracked() {
+        event.prevent_default();
+    } else if let Some(on_click) = on_click {
+        on_click.run(());
     }
 }
 

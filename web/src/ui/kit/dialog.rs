@@ -2,10 +2,10 @@
 
 use leptos::{html, prelude::*};
 
-use super::{IconButton, icons};
+use super::{Button, IconButton, Look, icons};
 use crate::ui::browser::dom;
 
-/// Open for as long as it is mounted. End its children with `<div class="actions">`.
+/// Open for as long as it is mounted. End its children with [`DialogActions`].
 #[component]
 pub fn Dialog(
     #[prop(into)] title: String,
@@ -20,7 +20,9 @@ pub fn Dialog(
     dom::restore_focus_on_cleanup();
     dialog.on_load(move |dialog| {
         dom::show_modal(&dialog);
-        body.get_untracked().iter().for_each(|body| dom::focus_first(body));
+        if let Some(body) = body.get_untracked() {
+            dom::focus_first(&body);
+        }
     });
     view! {
         <dialog
@@ -40,11 +42,50 @@ pub fn Dialog(
                 class="dialog-body"
                 on:submit=move |event| {
                     event.prevent_default();
-                    on_submit.into_iter().for_each(|on_submit| on_submit.run(()));
+                    if let Some(on_submit) = on_submit {
+                        on_submit.run(());
+                    }
                 }
             >
                 {children()}
             </form>
         </dialog>
+    }
+}
+
+/// Asks before an action that is costly or cannot be undone. Either answer closes it.
+#[component]
+pub fn ConfirmDialog(
+    #[prop(into)] title: String,
+    /// The label of the button that agrees.
+    action: &'static str,
+    #[prop(default = Look::Danger)] look: Look,
+    #[prop(into)] on_confirm: Callback<()>,
+    close: Callback<()>,
+    /// What the action will do.
+    children: Children,
+) -> impl IntoView {
+    let confirm = move || {
+        close.run(());
+        on_confirm.run(());
+    };
+    view! {
+        <Dialog title on_close=close>
+            {children()}
+            <DialogActions close>
+                <Button label=action look on_click=confirm />
+            </DialogActions>
+        </Dialog>
+    }
+}
+
+/// The last row of a dialog: a way out, and then the buttons that are its children.
+#[component]
+pub fn DialogActions(close: Callback<()>, children: Children) -> impl IntoView {
+    view! {
+        <div class="actions">
+            <Button label="Not now" on_click=close />
+            {children()}
+        </div>
     }
 }

@@ -21,7 +21,9 @@ pub fn take(change: &Event) -> Vec<File> {
 
 /// Opens the browser's dialog for the file input of this name.
 pub fn pick(input: &str) {
-    dom::find(&format!("input[aria-label='{input}']"), "").inspect(|input| input.click());
+    if let Some(input) = dom::find(&format!("input[aria-label='{input}']"), "") {
+        input.click();
+    }
 }
 
 /// The text of a file of at most `largest` bytes.

@@ -25,7 +25,8 @@ pub fn bytes(bytes: u64) -> String {
         if size < 1023.95 {
             break;
         }
-        (size, unit) = (size / 1024.0, larger);
+        size /= 1024.0;
+        unit = larger;
     }
     format!("{} {unit}", format!("{size:.1}").trim_end_matches(".0"))
 }

@@ -61,9 +61,15 @@ pub fn MenuItem(
             aria-description=hint.clone()
             tabindex="-1"
             disabled=disabled
-            on:pointermove=move |_| item.get_untracked().iter().for_each(|item| dom::focus(item))
+            on:pointermove=move |_| {
+                if let Some(item) = item.get_untracked() {
+                    dom::focus(&item);
+                }
+            }
             on:click=move |_| {
-                close.into_iter().for_each(|close| close.0.run(()));
+                if let Some(close) = close {
+                    close.0.run(());
+                }
                 on_select.run(());
             }
         >

@@ -35,7 +35,11 @@ pub fn TabList(
             role="tablist"
             aria-label=label
             hidden=move || titles.read().is_empty()
-            on:keydown=move |event| list.get().iter().for_each(|list| dom::switch_tab(&event, list))
+            on:keydown=move |event| {
+                if let Some(list) = list.get() {
+                    dom::switch_tab(&event, &list);
+                }
+            }
         >
             {move || titles.get().into_iter().enumerate().map(tab).collect_view()}
         </div>

@@ -104,11 +104,15 @@ pub fn Splitter(edge: Edge) -> impl IntoView {
             on:keydown=on_key
             on:pointerdown=move |event| {
                 event.prevent_default();
-                handle.get().iter().for_each(|handle| dom::capture_pointer(handle, &event));
+                if let Some(handle) = handle.get() {
+                    dom::capture_pointer(&handle, &event);
+                }
                 grip.set(Some(size() - reach(&event)));
             }
             on:pointermove=move |event| {
-                grip.get().into_iter().for_each(|at| resize(at + reach(&event)))
+                if let Some(at) = grip.get() {
+                    resize(at + reach(&event));
+                }
             }
             on:lostpointercapture=move |_| grip.set(None)
         />

@@ -30,8 +30,11 @@ pub fn TopBar() -> impl IntoView {
         let checked = app.layout.read_untracked().theme == theme;
         view! { <MenuItem label icon checked on_select=move || app.layout.write().theme = theme /> }
     };
-    let import =
-        move |event| files::take(&event).into_iter().for_each(|file| workspace::import(app, file));
+    let import = move |event| {
+        for file in files::take(&event) {
+            workspace::import(app, file);
+        }
+    };
     view! {
         <header class="top-bar">
             <h1>

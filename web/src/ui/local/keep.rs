@@ -12,8 +12,8 @@ use super::{submit, target::Target};
 use crate::ui::{
     connections::ask_to_sign_in,
     kit::{
-        Alert, Button, Dialog, Icon, Loading, Look, Notice, Tasks, Tone, alert_for, format, icons,
-        when,
+        Alert, Button, Dialog, DialogActions, Icon, Loading, Look, Notice, Tasks, Tone, alert_for,
+        format, icons, when,
     },
     state::{App, app},
 };
@@ -64,10 +64,9 @@ pub fn open(app: App, result: ResultId, table: String) {
                 </p>
                 {columns}
                 {alert_for(move || refusal.get())}
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
+                <DialogActions close>
                     <Button label="Keep" look=Look::Primary disabled=cannot_keep />
-                </div>
+                </DialogActions>
             </Dialog>
         }
     });
@@ -141,10 +140,9 @@ pub fn confirm_refresh(app: App, table: String, origin: Origin) {
                 <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
                 {when(move || writes.get() == Some(Ok(true)), warning)}
                 {alert_for(move || writes.get()?.err())}
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
+                <DialogActions close>
                     <Button label="Refresh" look=Look::Primary disabled=cannot_refresh />
-                </div>
+                </DialogActions>
             </Dialog>
         }
     });

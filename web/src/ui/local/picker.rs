@@ -73,7 +73,11 @@ fn watch_drags(app: App) -> Memo<bool> {
             }
         }),
     ];
-    on_cleanup(move || handles.into_iter().for_each(|handle| handle.remove()));
+    on_cleanup(move || {
+        for handle in handles {
+            handle.remove();
+        }
+    });
     Memo::new(move |_| depth.get() > 0)
 }
 

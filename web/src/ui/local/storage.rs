@@ -15,8 +15,8 @@ use leptos::prelude::*;
 use crate::ui::{
     browser::download,
     kit::{
-        Alert, Button, Dialog, IconButton, Loading, Look, Progress, Tasks, format, icons,
-        restarting, watch, when,
+        Alert, Button, ConfirmDialog, Dialog, IconButton, Loading, Look, Progress, Tasks, format,
+        icons, restarting, watch, when,
     },
     state::App,
 };
@@ -136,16 +136,11 @@ impl StorageView {
             let call = DeleteDatabase { path: path.clone() };
             let delete = move || {
                 self.act(self.app.backend.call(call.clone()), move |()| self.changed.notify());
-                close.run(());
             };
             view! {
-                <Dialog title=format!("Delete {path}?") on_close=close>
+                <ConfirmDialog title=format!("Delete {path}?") action="Delete" on_confirm=delete close>
                     <p>"Every table in it is lost, and this cannot be undone. Download it first to keep a copy."</p>
-                    <div class="actions">
-                        <Button label="Not now" on_click=close />
-                        <Button label="Delete" look=Look::Danger on_click=delete />
-                    </div>
-                </Dialog>
+                </ConfirmDialog>
             }
         });
     }

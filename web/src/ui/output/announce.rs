@@ -13,11 +13,11 @@ use crate::ui::{
 pub const LONG_JOB: Millis = 10_000;
 
 pub fn announce_long_jobs(app: App) {
-    let news = RwSignal::new(None);
+    let message = RwSignal::new(None);
     app.jobs.on_end(move |job| {
         if job.part_of.is_none() && now() - job.submitted_at >= LONG_JOB {
             let word = phase_word(job.state().phase());
-            news.set(Some(word));
+            message.set(Some(word));
             if !attention::has_focus() {
                 // No SQL: notifications show on locked screens.
                 let body =
@@ -30,14 +30,14 @@ pub fn announce_long_jobs(app: App) {
             }
         }
     });
-    for sign_of_life in ["pointerdown", "keydown"] {
-        dom::on_window_event(sign_of_life, move || {
-            _ = news.try_maybe_update(|news| (news.take().is_some(), ()))
+    for event in ["pointerdown", "keydown"] {
+        dom::on_window_event(event, move || {
+            _ = message.try_maybe_update(|message| (message.take().is_some(), ()))
         });
     }
     let title = Memo::new(move |_| {
         let count = app.jobs.unfinished.read().iter().filter(|job| job.part_of.is_none()).count();
-        match (news.get(), count) {
+        match (message.get(), count) {
             (Some(word), _) => format!("{word} · Jobdeck"),
             (None, 0) => "Jobdeck".into(),
             (None, count) => format!("({count}) Jobdeck"),
@@ -49,7 +49,7 @@ pub fn announce_long_jobs(app: App) {
 /// Tells a screen reader of the jobs that the status line does not show.
 #[component]
 pub fn EndedOutOfSight() -> impl IntoView {
-    let (app, news) = (app(), RwSignal::new(String::new()));
+    let (app, message) = (app(), RwSignal::new(String::new()));
     app.jobs.on_end(move |job| {
         let is_in_sight = app.tabs.job.read().as_ref() == Some(&job.key)
             && app.layout.read().output.open
@@ -57,8 +57,12 @@ pub fn EndedOutOfSight() -> impl IntoView {
         if job.part_of.is_none() && !is_in_sight {
             let (word, took) =
                 (phase_word(job.state().phase()), format::duration(job.elapsed(now())));
-            news.set(format!("Job on {}: {}, after {took}", job.connection, word.to_lowercase()));
+            message.set(format!(
+                "Job on {}: {}, after {took}",
+                job.connection,
+                word.to_lowercase()
+            ));
         }
     });
-    view! { <p class="visually-hidden" aria-live="polite">{news}</p> }
+    view! { <p class="visually-hidden" aria-live="polite">{message}</p> }
 }

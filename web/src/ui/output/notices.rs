@@ -100,7 +100,7 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
         JobState::Ended(_) => return None,
         // The banner above the panes asks for a sign-in.
         _ => (
-            job.blocked_by.clone().filter(|hold| *hold != Error::SignInNeeded)?.into(),
+            job.blocked_by.clone().filter(|cause| *cause != Error::SignInNeeded)?.into(),
             &[Remedy::RetryNow],
         ),
     })

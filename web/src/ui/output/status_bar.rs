@@ -132,14 +132,14 @@ fn status_text(shown: &TabOutput) -> (&'static str, String) {
 
 pub(super) fn remarks(job: &JobRecord) -> Vec<String> {
     let (stats, is_busy) = (&job.status.stats, !job.state().has_ended());
-    let hold = job.blocked_by.as_ref().filter(|_| is_busy).map(|hold| match hold {
+    let cause = job.blocked_by.as_ref().filter(|_| is_busy).map(|cause| match cause {
         Error::SignInNeeded => "waiting for sign-in".into(),
         Error::Invalid(_) => "paused".into(),
         _ => "retrying".into(),
     });
     let remarks = [
         (is_busy && job.cancel_requested).then(|| "stopping…".into()),
-        hold,
+        cause,
         stats.rows_affected.map(|rows| format!("{} affected", format::counted(rows, "row"))),
         match stats.cache_hit {
             Some(true) => Some("from cache".into()),

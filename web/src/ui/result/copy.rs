@@ -7,7 +7,7 @@ use jobdeck_core::{
 use jobdeck_workbench::protocol::CopyCells;
 use leptos::prelude::*;
 
-use super::model::ResultModel;
+use super::model::{ResultModel, TaskKind};
 use crate::ui::{
     browser::clipboard,
     kit::{MenuItem, format::counted, icons},
@@ -23,7 +23,7 @@ impl ResultModel {
             return self.put(Ok(name.unwrap_or_default()), "the column's name");
         }
         let call = |task| CopyCells { result: self.id(), task, rows, columns, format };
-        self.start("Copying", call, move |reply| {
+        self.start(TaskKind::Copy, call, move |reply| {
             let Some(Copied { text, html, rows }) = self.report(reply) else { return };
             self.write_clipboard(text, html, counted(rows * width, "cell"));
         });

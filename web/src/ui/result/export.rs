@@ -7,7 +7,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use super::model::ResultModel;
+use super::model::{ResultModel, TaskKind};
 use crate::ui::{
     browser::{calendar, dom, download, now},
     kit::{
@@ -21,7 +21,7 @@ impl ResultModel {
     fn export(self, format: ExportFormat, scope: ExportScope) {
         self.export_notice.set(None);
         let call = |task| Export { result: self.id(), task, format, scope };
-        self.start("Exporting", call, move |reply| {
+        self.start(TaskKind::Export, call, move |reply| {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
@@ -49,7 +49,9 @@ impl ResultModel {
                 return None;
             }
             // STRUCTs are expanded unasked, so that alone is no request to have them flattened.
-            paths.iter_mut().for_each(|ColumnPath(steps)| steps.truncate(1));
+            for ColumnPath(steps) in &mut paths {
+                steps.truncate(1);
+            }
             paths.dedup();
         }
         Some(ExportScope::View(paths))

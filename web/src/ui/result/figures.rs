@@ -5,7 +5,7 @@ use jobdeck_core::{Error, result::Summary};
 use jobdeck_workbench::protocol::Summarize;
 use leptos::prelude::*;
 
-use super::model::ResultModel;
+use super::model::{ResultModel, TaskKind};
 use crate::ui::kit::{Button, Look, depend_on, format::count, watch};
 
 /// A selection is summed once it has held still for this long.
@@ -40,7 +40,7 @@ pub fn SelectionFigures(model: ResultModel) -> impl IntoView {
         let Some(load) = coverage.get().map(|coverage| coverage == Coverage::All) else { return };
         let Some((rows, columns)) = selection.get_untracked() else { return };
         let call = |task| Summarize { result: model.id(), task, rows, columns, load };
-        model.ask("Summing", call, summary);
+        model.ask(TaskKind::Sum, call, summary);
     });
     // A partial sum catches up whenever loading has come to rest.
     let at_rest = Memo::new(move |_| {

@@ -80,7 +80,7 @@ pub fn Footer(model: ResultModel) -> impl IntoView {
         model.state.with(|state| state.total_rows.is_none() && !state.loading) && is_idle.get()
     };
     let load = move || model.load(u64::MAX, || ());
-    let tasks = move || model.running.read().iter().map(|work| work.task).collect::<Vec<_>>();
+    let tasks = move || model.running.read().iter().map(|running| running.task).collect::<Vec<_>>();
 
     let forget = StoredValue::new_local(None::<Timeout>);
     watch(move || {

@@ -61,7 +61,9 @@ pub fn SqlEditor(
         // What the user typed comes back here, and must not be written over their cursor.
         if shown.read_value().as_ref() != Some(&document) {
             let Document { id, text, dialect } = &document;
-            editor.read_value().iter().for_each(|editor| editor.show(id, text, *dialect));
+            if let Some(editor) = &*editor.read_value() {
+                editor.show(id, text, *dialect);
+            }
             shown.set_value(Some(document));
         }
     });
@@ -70,7 +72,9 @@ pub fn SqlEditor(
             focus.track();
             host.track();
             queue_microtask(move || {
-                _ = editor.try_with_value(|e| e.as_ref().map(CodeMirror::focus))
+                if let Some(Some(editor)) = editor.try_read_value().as_deref() {
+                    editor.focus();
+                }
             });
         });
     }

@@ -58,7 +58,9 @@ pub fn ParameterFields(
                     on:keydown=move |event| {
                         if event.key() == "Enter" {
                             on_change.run(current.get_untracked());
-                            on_enter.into_iter().for_each(|on_enter| on_enter.run(()));
+                            if let Some(on_enter) = on_enter {
+                                on_enter.run(());
+                            }
                             event.prevent_default();
                         }
                     }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use jobdeck_core::{Result, job::Cost};
+use jobdeck_workbench::editor::RunRequest;
 use leptos::prelude::*;
 
-use super::RunRequest;
 use crate::ui::browser::code_mirror::CodeMirror;
 
 #[derive(Clone, Copy)]
@@ -34,6 +34,8 @@ impl EditorState {
 
     /// Acts on the editor, if it is there.
     pub fn act(self, act: impl FnOnce(&CodeMirror)) {
-        self.code_mirror.try_with_value(|editor| editor.as_ref().map(act));
+        if let Some(Some(editor)) = self.code_mirror.try_read_value().as_deref() {
+            act(editor);
+        }
     }
 }

@@ -62,7 +62,9 @@ impl Jobs {
         });
         watch(move || {
             if backend.restarts() > 0 {
-                unfinished.get_untracked().iter().for_each(|job| jobs.load(job.key.clone()));
+                for job in unfinished.get_untracked() {
+                    jobs.load(job.key.clone());
+                }
             }
         });
         jobs
@@ -125,7 +127,10 @@ impl Jobs {
             let filter = HistoryFilter { phase: Some(phase), ..HistoryFilter::default() };
             let page = self.backend.call(SearchHistory { filter, offset: 0, limit: LOOKED_UP });
             self.tasks.spawn(async move {
-                page.await.into_iter().flat_map(|page| page.entries).for_each(|e| self.load(e.job));
+                let Ok(page) = page.await else { return };
+                for entry in page.entries {
+                    self.load(entry.job);
+                }
             });
         }
     }
@@ -151,7 +156,9 @@ impl Jobs {
             let before = std::mem::replace(&mut *before.write_value(), self.unfinished.get());
             untrack(|| {
                 let latest = before.iter().filter_map(|job| self.get(&job.key)?);
-                latest.filter(|job| job.state().has_ended()).for_each(|job| listener(&job));
+                for job in latest.filter(|job| job.state().has_ended()) {
+                    listener(&job);
+                }
             });
         });
     }

@@ -67,7 +67,8 @@ impl Layout {
     /// Closes the side panes if they lie over the editor.
     pub fn uncover_editor(&mut self) {
         if viewport().0 <= NARROW {
-            (self.sidebar.open, self.details.open) = (false, false);
+            self.sidebar.open = false;
+            self.details.open = false;
         }
     }
 }

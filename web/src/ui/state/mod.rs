@@ -8,7 +8,6 @@ mod jobs;
 mod layout;
 mod overlays;
 mod results;
-mod run_request;
 mod tab_output;
 mod tab_set;
 mod tabs;
@@ -28,7 +27,6 @@ pub use self::{
     layout::{Layout, Pane, Theme},
     overlays::{Overlays, Toast},
     results::Results,
-    run_request::RunRequest,
     tab_output::TabOutput,
     tab_set::{Attempt, Tab},
     tabs::Tabs,
@@ -85,11 +83,13 @@ impl State {
         app
     }
 
-    /// Makes a call whose only news can be an error.
+    /// Makes a call whose reply matters only if it is an error.
     pub fn perform<C: Call>(&'static self, call: C) {
         let reply = self.backend.call(call);
         self.tasks.spawn(async move {
-            reply.await.err().into_iter().for_each(|error| self.overlays.report(error));
+            if let Err(error) = reply.await {
+                self.overlays.report(error);
+            }
         });
     }
 
@@ -110,11 +110,11 @@ impl State {
         });
     }
 
-    /// Puts `text` on the clipboard, and then says `news`.
-    pub fn copy(&'static self, text: String, news: String) {
+    /// Puts `text` on the clipboard, and then says `confirmation`.
+    pub fn copy(&'static self, text: String, confirmation: String) {
         self.tasks.spawn(async move {
             match clipboard::write(text, None).await {
-                Ok(()) => self.overlays.tell(news),
+                Ok(()) => self.overlays.tell(confirmation),
                 Err(error) => self.overlays.report(error),
             }
         });

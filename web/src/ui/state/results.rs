@@ -41,13 +41,19 @@ impl Results {
         });
         watch(move || {
             backend.restarts();
-            earlier.get().into_iter().chain(tabs.job.get()).for_each(|job| jobs.load(job));
+            for job in earlier.get().into_iter().chain(tabs.job.get()) {
+                jobs.load(job);
+            }
             jobs.forget_all_but(&tabs.jobs());
         });
         restarting(move || {
             backend.restarts();
             let reply = backend.call(GetStatements { job: script.get()? });
-            Some(async move { reply.await.into_iter().flatten().for_each(|job| jobs.learn(job)) })
+            Some(async move {
+                for job in reply.await.unwrap_or_default() {
+                    jobs.learn(job);
+                }
+            })
         });
         Self { tabs, all, shown }
     }
@@ -67,6 +73,8 @@ impl Results {
     pub fn step(self, by: isize) {
         let all = self.all.get_untracked();
         let at = untrack(|| self.index()).unwrap_or(all.len()).saturating_add_signed(by);
-        all.get(at).or(all.last()).into_iter().for_each(|job| self.choose(job.clone()));
+        if let Some(job) = all.get(at).or(all.last()) {
+            self.choose(job.clone());
+        }
     }
 }

@@ -50,7 +50,8 @@ impl Tab {
         if content.job != self.content.job {
             self.attempt.take_if(|attempt| matches!(attempt, Attempt::Refused(_)));
         }
-        (self.content, self.preview) = (content, false);
+        self.content = content;
+        self.preview = false;
     }
 }
 
@@ -97,7 +98,8 @@ impl TabSet {
     pub fn edit(&mut self, id: &str, change: &mut dyn FnMut(&mut EditorTab)) {
         if let Some(tab) = self.get_mut(id) {
             change(&mut tab.content);
-            (tab.dirty, tab.preview) = (true, false);
+            tab.dirty = true;
+            tab.preview = false;
         }
     }
 
@@ -129,7 +131,8 @@ impl TabSet {
     pub fn begin_saves(&mut self) -> Vec<EditorTab> {
         let due = self.tabs.iter_mut().filter(|tab| tab.dirty && tab.saving.is_none());
         due.map(|tab| {
-            (tab.dirty, tab.saving) = (false, Some(tab.content.sql.clone()));
+            tab.dirty = false;
+            tab.saving = Some(tab.content.sql.clone());
             tab.expects_reply = true;
             tab.content.clone()
         })
@@ -139,7 +142,8 @@ impl TabSet {
     /// A save gave this revision, or failed.
     pub fn saved(&mut self, id: &str, revision: Option<u32>) {
         let Some(tab) = self.get_mut(id) else { return };
-        (tab.saving, tab.expects_reply) = (None, false);
+        tab.saving = None;
+        tab.expects_reply = false;
         match revision {
             Some(revision) => tab.content.revision = revision,
             None => tab.dirty = true,
@@ -175,7 +179,8 @@ impl TabSet {
     pub fn recover(&mut self, mut draft: Tab, spare_id: String) {
         if self.get(&draft.content.id).is_some() {
             // Two browser tabs each left their own text for it.
-            (draft.content.id, draft.content.revision) = (spare_id, 0);
+            draft.content.id = spare_id;
+            draft.content.revision = 0;
         }
         draft.dirty = true;
         self.insert(draft);
@@ -190,10 +195,13 @@ impl TabSet {
             let revision = found.map_or(0, |found| found.revision);
             let is_our_save = found.is_some_and(|found| Some(&found.sql) == unanswered.as_ref());
             if revision < tab.content.revision || is_our_save {
-                (tab.content.revision, tab.dirty) = (revision, true);
+                tab.content.revision = revision;
+                tab.dirty = true;
             }
         }
-        stored.into_iter().for_each(|content| self.saved_elsewhere(content));
+        for content in stored {
+            self.saved_elsewhere(content);
+        }
     }
 
     fn insert(&mut self, tab: Tab) {

@@ -117,7 +117,9 @@ impl Tabs {
         if set.all().is_empty() {
             for key in WebStorage::Local.keys().iter().filter(|key| key.starts_with(DRAFTS)) {
                 let drafts: Vec<Tab> = WebStorage::Local.get(key).unwrap_or_default();
-                drafts.into_iter().for_each(|draft| set.recover(draft, random_id()));
+                for draft in drafts {
+                    set.recover(draft, random_id());
+                }
                 WebStorage::Local.remove(key);
             }
         }
@@ -180,7 +182,9 @@ impl Tabs {
 
     /// Changes what only this page knows of a tab.
     pub fn annotate(self, id: &str, change: impl FnOnce(&mut Tab)) {
-        self.set.write().get_mut(id).map(change);
+        if let Some(tab) = self.set.write().get_mut(id) {
+            change(tab);
+        }
     }
 
     pub fn type_text(self, id: &str, mut sql: String) {
@@ -241,7 +245,9 @@ impl Tabs {
 
     fn save(self) {
         let due = self.set.write_untracked().begin_saves();
-        due.into_iter().for_each(|tab| self.tasks.spawn(self.save_one(tab)));
+        for tab in due {
+            self.tasks.spawn(self.save_one(tab));
+        }
     }
 
     async fn save_one(self, tab: EditorTab) {

@@ -1,13 +1,13 @@
 //! The confirmation for one job above its connection's byte cap.
 
 use jobdeck_core::job::{Accuracy, Cost, JobSpec, JobState, Outcome};
-use jobdeck_workbench::{id::JobKey, protocol::Writes, record::JobRecord};
+use jobdeck_workbench::{editor::RunRequest, id::JobKey, protocol::Writes, record::JobRecord};
 use leptos::prelude::*;
 
 use super::send;
 use crate::ui::{
-    kit::{Button, Dialog, Look, Notice, Tone, fact, format},
-    state::{App, RunRequest},
+    kit::{ConfirmDialog, Look, Notice, Tone, fact, format},
+    state::App,
 };
 
 /// Asks whether the job may cost this much. `repeats_writes` warns that it ran in part before.
@@ -19,10 +19,7 @@ pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) 
         let project = info.and_then(|info| info.billing_project);
         let mut raised = request.clone();
         raised.spec.max_bytes_billed = cost.raised_cap;
-        let agree = move || {
-            close.run(());
-            send(app, raised.clone());
-        };
+        let agree = move || send(app, raised.clone());
         let repeat_warning = "This job may change data. Statements that ran before the cap stopped it \
                               will run again.";
         let (before_bytes, before_price) = match cost.accuracy {
@@ -32,7 +29,7 @@ pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) 
             Accuracy::Unknown => ("Perhaps ", "about"),
         };
         view! {
-            <Dialog title="This query is over the cost cap" on_close=close>
+            <ConfirmDialog title="This query is over the cost cap" action="Run anyway" look=Look::Primary on_confirm=agree close>
                 <p class="cost">
                     {before_bytes}
                     <strong>{format::bytes(cost.bytes)}</strong>
@@ -45,11 +42,7 @@ pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) 
                 </dl>
                 {repeats_writes
                     .then(|| view! { <Notice tone=Tone::Warning text=repeat_warning /> })}
-                <div class="actions">
-                    <Button label="Not now" on_click=close />
-                    <Button label="Run anyway" look=Look::Primary on_click=agree />
-                </div>
-            </Dialog>
+            </ConfirmDialog>
         }
     });
 }

@@ -53,7 +53,9 @@ impl ErrorSpan {
         let Some((asked, Err(Error::Failed(problem)))) = &*app.editor.dry_run.read() else {
             return None;
         };
-        (asked.tab == *app.tabs.active_id.read()).then_some(())?;
+        if asked.tab != *app.tabs.active_id.read() {
+            return None;
+        }
         Self::of(app, problem, &asked.connection, &asked.spec, asked.origin)
     }
 

@@ -9,6 +9,7 @@ use jobdeck_core::{
     job::{Cost, Problem},
 };
 use jobdeck_workbench::{
+    editor::RunRequest,
     id::JobKey,
     import::Load,
     protocol::{Cancel, Run, RunLoad},
@@ -23,7 +24,7 @@ pub use self::{
 use super::{
     browser::storage,
     connections::ask_to_sign_in,
-    state::{App, Attempt, Job, RunRequest},
+    state::{App, Attempt, Job},
 };
 
 /// Submits, after a sign-in if one is needed and a confirmation if `estimate` is over the cap.
@@ -42,13 +43,7 @@ pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
 
 /// Whether the tab is still waiting for this very job, so that a second press is a slip.
 fn is_under_way(app: App, request: &RunRequest) -> bool {
-    let is_same = |job: Job| {
-        (&job.connection, &job.spec.sql) == (&request.connection, &request.spec.sql)
-            && job.spec.parameters == request.spec.parameters
-            && job.status.stats.rows_returned.is_none()
-            && !job.cancel_requested
-    };
-    is_sending(app) || unfinished_job(app).is_some_and(is_same)
+    is_sending(app) || unfinished_job(app).is_some_and(|job| request.repeats(&job))
 }
 
 /// Makes a table on Local, as a job under `tab`.

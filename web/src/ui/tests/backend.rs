@@ -42,7 +42,9 @@ async fn a_death_fails_pending_calls_and_holds_new_ones_until_open_answers() {
 async fn a_worker_that_keeps_dying_is_given_up() {
     let worker = FakeWorker::default();
     let (backend, _screen) = start(&worker).await;
-    (0..5).for_each(|_| worker.inbox().died("out of memory"));
+    for _ in 0..5 {
+        worker.inbox().died("out of memory");
+    }
     let error = backend.call(Wake {}).await.unwrap_err();
     assert!(error.to_string().contains("keeps stopping (out of memory)"), "{error}");
 }

@@ -138,7 +138,11 @@ fn GrantRow(
     let role = Signal::derive(move || grant.get().role);
     let role = move || match has_usual_role.get() {
         true => {
-            let set = move |role| _ = grants.write().get_mut(index).map(|grant| grant.role = role);
+            let set = move |role| {
+                if let Some(grant) = grants.write().get_mut(index) {
+                    grant.role = role;
+                }
+            };
             view! { <Select label="Role" options=list.get().roles value=role on_change=set /> }
                 .into_any()
         }

@@ -6,7 +6,10 @@ use jobdeck_core::{Error, Result, result::ChartRequest};
 use jobdeck_workbench::protocol::{DrawChart, DrawnChart};
 use leptos::{html, prelude::*};
 
-use super::{export::file_name, model::ResultModel};
+use super::{
+    export::file_name,
+    model::{ResultModel, TaskKind},
+};
 use crate::ui::{
     browser::{download, plotter::Plotter},
     kit::{
@@ -40,7 +43,7 @@ pub fn ChartView(model: ResultModel) -> impl IntoView {
         depend_on(view);
         attempt.track();
         let request = model.chart.get();
-        model.ask("Charting", |task| DrawChart { result: model.id(), task, request }, answer);
+        model.ask(TaskKind::Chart, |task| DrawChart { result: model.id(), task, request }, answer);
     });
     let drawn = move || answer.get()?.ok();
     // The controls keep the last chart that could be drawn, so that a bad choice can be undone.
@@ -58,7 +61,9 @@ pub fn ChartView(model: ResultModel) -> impl IntoView {
     });
     let save = move || {
         let picture = plotter.read_value().as_ref().and_then(Plotter::picture);
-        picture.into_iter().for_each(|picture| download(&picture, &file_name("chart", "png")));
+        if let Some(picture) = picture {
+            download(&picture, &file_name("chart", "png"));
+        }
     };
 
     let state = move || match answer.get() {

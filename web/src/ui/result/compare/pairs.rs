@@ -29,7 +29,9 @@ fn line(
         let mut pairs = pairs.write();
         pairs.retain(|old| !is_displaced(old));
         let place = pairs.partition_point(|old| old.columns[0] < at);
-        new.into_iter().for_each(|new| pairs.insert(place, new));
+        if let Some(new) = new {
+            pairs.insert(place, new);
+        }
     };
     let is_key = move || pair.get().is_some_and(|pair| pair.key);
     let remap = move |event: web_sys::Event| {

@@ -18,7 +18,7 @@ use crate::ui::{
         format::counted, icons, keyed, restarting, when,
     },
     result::{
-        model::{Candidate, Comparison, ResultModel},
+        model::{Candidate, Comparison, ResultModel, TaskKind},
         task_bar::TaskBar,
     },
     state::app,
@@ -60,7 +60,11 @@ pub fn Setup(model: ResultModel, close: Callback<()>) -> impl IntoView {
         let sides = form.sides.get()?;
         Some(async move { form.report(form.pair_columns(sides).await) })
     });
-    on_cleanup(move || form.task.get_untracked().into_iter().for_each(|task| model.stop(task)));
+    on_cleanup(move || {
+        if let Some(task) = form.task.get_untracked() {
+            model.stop(task);
+        }
+    });
 
     let offer =
         move || match (form.others.read().as_ref().map_or(0, Vec::len), search.read().is_empty()) {
@@ -198,7 +202,7 @@ impl Form {
         let (jobs, asked) = (sides.clone().map(|side| side.id), pairing.clone());
         self.error.set(None);
         let call = |task| Compare { results: jobs, task, pairing: asked };
-        let task = model.start("Comparing", call, move |reply| match reply {
+        let task = model.start(TaskKind::Compare, call, move |reply| match reply {
             Ok(found) => {
                 let restarts = untrack(|| model.backend.restarts());
                 close.try_run(());

@@ -106,8 +106,10 @@ pub fn FilterForm(model: ResultModel, id: ColumnId, number: Option<usize>) -> im
         chosen.map(|(words, ..)| words.to_string()).unwrap_or_default()
     });
     let choose = move |words: String| {
-        let chosen = CONDITIONS.iter().filter(|(other, ..)| *other == words);
-        chosen.for_each(|&(_, shape, negated)| condition.set((shape, negated)));
+        let chosen = CONDITIONS.iter().find(|(other, ..)| *other == words);
+        if let Some(&(_, shape, negated)) = chosen {
+            condition.set((shape, negated));
+        }
     };
 
     let error = RwSignal::new(None::<Error>);

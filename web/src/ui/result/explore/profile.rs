@@ -10,7 +10,10 @@ use crate::ui::{
         Icon,
         format::{count, counted},
     },
-    result::{kinds, model::ResultModel},
+    result::{
+        kinds,
+        model::{ResultModel, TaskKind},
+    },
 };
 
 #[component]
@@ -18,7 +21,7 @@ pub fn ProfileCard(model: ResultModel, id: ColumnId) -> impl IntoView {
     let column = model.column(id);
     let answer = RwSignal::new(None);
     let call = |task| ProfileColumn { result: model.id(), task, column: column.path.clone() };
-    let task = model.ask("Profiling", call, answer);
+    let task = model.ask(TaskKind::Profile, call, answer);
     let keep = Callback::new(move |test| {
         model.add_filter(Filter { column: model.column(id).path, test, negated: false });
         model.leave_popup();

@@ -7,7 +7,10 @@ use leptos::prelude::*;
 use super::awaited;
 use crate::ui::{
     kit::{format::count, watch},
-    result::{kinds, model::ResultModel},
+    result::{
+        kinds,
+        model::{ResultModel, TaskKind},
+    },
 };
 
 const LISTED: u32 = 100;
@@ -19,7 +22,7 @@ pub fn ValuePicker(model: ResultModel, id: ColumnId, picks: RwSignal<Vec<Pick>>)
     watch(move || {
         let (column, search) = (model.column(id).path, search.get());
         let call = |task| ListValues { result: model.id(), task, column, search, limit: LISTED };
-        task.set(model.ask("Listing values", call, answer));
+        task.set(model.ask(TaskKind::ListValues, call, answer));
     });
     let line = move |ValueCount { value, count: rows }| {
         let shown = kinds::value(value.text.as_deref(), value.digest.is_some());

@@ -42,9 +42,11 @@ pub fn carry_out(model: ResultModel, feed: Feed, command: Command) {
         Command::GoToRow => open(Popup::GoToRow),
         Command::Inspect => model.inspect(),
         Command::Copy => model.copy(CopyFormat::Cells),
-        Command::Search => dom::find(".result:focus-within .result-toolbar > .search", "")
-            .iter()
-            .for_each(dom::focus_first),
+        Command::Search => {
+            if let Some(search) = dom::find(".result:focus-within .result-toolbar > .search", "") {
+                dom::focus_first(&search);
+            }
+        }
         _ => model.sheet.write().apply(command),
     }
     // The last row that has come is not the last row.

@@ -17,10 +17,11 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 use web_sys::HtmlElement;
 
-use self::tasks::{CHANGING_VIEW, RunningTask};
+use self::tasks::RunningTask;
 pub use self::{
     comparison::{Candidate, Comparison},
     popup::{PanelTab, Popup},
+    tasks::TaskKind,
 };
 use super::kinds;
 use crate::ui::{
@@ -169,7 +170,7 @@ impl ResultModel {
         let view = self.wanted.get_untracked();
         let call = |task| SetView { result: self.id(), task, view: view.clone() };
         let asked = view.clone();
-        self.start(CHANGING_VIEW, call, move |reply| {
+        self.start(TaskKind::ChangeView, call, move |reply| {
             match &reply {
                 Ok(state) => {
                     let before = View { zone: asked.zone.clone(), ..self.view.get_untracked() };
@@ -201,7 +202,10 @@ impl ResultModel {
     }
 
     pub fn clear_filters(self) {
-        self.edit_view(|view| (view.filters, view.search) = Default::default());
+        self.edit_view(|view| {
+            view.filters.clear();
+            view.search.clear();
+        });
         self.focus();
     }
 
@@ -277,6 +281,8 @@ impl ResultModel {
 
     /// Gives the keyboard to the grid.
     pub fn focus(self) {
-        self.grid.get_value().iter().for_each(dom::focus);
+        if let Some(grid) = self.grid.get_value() {
+            dom::focus(&grid);
+        }
     }
 }

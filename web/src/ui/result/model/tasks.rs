@@ -9,20 +9,47 @@ use leptos::prelude::*;
 use super::ResultModel;
 use crate::ui::kit::format::count;
 
-/// The title of the work that changes a view.
-pub const CHANGING_VIEW: &str = "Updating the view";
+/// What a task is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TaskKind {
+    ChangeView,
+    Load,
+    Sum,
+    Compare,
+    Export,
+    ListValues,
+    Profile,
+    Chart,
+    Copy,
+}
+
+impl TaskKind {
+    fn title(self) -> &'static str {
+        match self {
+            Self::ChangeView => "Updating the view",
+            Self::Load => "Loading",
+            Self::Sum => "Summing",
+            Self::Compare => "Comparing",
+            Self::Export => "Exporting",
+            Self::ListValues => "Listing values",
+            Self::Profile => "Profiling",
+            Self::Chart => "Charting",
+            Self::Copy => "Copying",
+        }
+    }
+}
 
 #[derive(Clone, PartialEq)]
 pub struct RunningTask {
     pub task: u32,
-    title: &'static str,
+    kind: TaskKind,
     progress: Option<TaskProgress>,
 }
 
 impl RunningTask {
     pub fn text(&self) -> String {
         let Some(TaskProgress { stage, done, total, .. }) = self.progress else {
-            return format!("{}…", self.title);
+            return format!("{}…", self.kind.title());
         };
         let verb = match stage {
             WorkStage::Loading => "loaded",
@@ -31,10 +58,10 @@ impl RunningTask {
             WorkStage::Sorting => return "Sorting…".into(),
             WorkStage::Matching => return "Matching rows…".into(),
             WorkStage::Comparing => return "Comparing cells…".into(),
-            WorkStage::Reading => return format!("{}…", self.title),
+            WorkStage::Reading => return format!("{}…", self.kind.title()),
         };
         let of = total.map(|total| format!(" of {}", count(total))).unwrap_or_default();
-        format!("{}: {}{of} rows {verb}", self.title, count(done))
+        format!("{}: {}{of} rows {verb}", self.kind.title(), count(done))
     }
 
     pub fn share(&self) -> Option<f32> {
@@ -47,17 +74,17 @@ impl ResultModel {
     /// Sends the call that `call` makes for a new task, and gives its number.
     pub fn start<C: Call>(
         self,
-        title: &'static str,
+        kind: TaskKind,
         call: impl FnOnce(u32) -> C,
         done: impl FnOnce(Result<C::Reply>) + 'static,
     ) -> u32 {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         let task = NEXT.fetch_add(1, Ordering::Relaxed);
         let reply = self.backend.call(call(task));
-        self.running.write().push(RunningTask { task, title, progress: None });
+        self.running.write().push(RunningTask { task, kind, progress: None });
         self.tasks.spawn(async move {
             let reply = reply.await;
-            self.running.write().retain(|work| work.task != task);
+            self.running.write().retain(|running| running.task != task);
             done(reply);
         });
         task
@@ -66,12 +93,12 @@ impl ResultModel {
     /// Like [`Self::start`], for an answer that only the current component or effect wants.
     pub fn ask<C: Call<Reply: Send + Sync>>(
         self,
-        title: &'static str,
+        kind: TaskKind,
         call: impl FnOnce(u32) -> C,
         answer: RwSignal<Option<Result<C::Reply>>>,
     ) -> u32 {
         let wanted = StoredValue::new(());
-        let task = self.start(title, call, move |reply| {
+        let task = self.start(kind, call, move |reply| {
             if !wanted.is_disposed() {
                 answer.set(Some(reply));
             }
@@ -81,8 +108,8 @@ impl ResultModel {
     }
 
     pub fn stop(self, task: u32) {
-        let is_at_work = |work: &Vec<RunningTask>| work.iter().any(|work| work.task == task);
-        if self.running.try_with_untracked(is_at_work) == Some(true) {
+        let is_running = |all: &Vec<RunningTask>| all.iter().any(|running| running.task == task);
+        if self.running.try_with_untracked(is_running) == Some(true) {
             self.backend.send(CancelTask { task });
         }
     }
@@ -90,7 +117,7 @@ impl ResultModel {
     /// Loads the first `rows` rows, and goes on with `then` if that worked.
     pub fn load(self, rows: u64, then: impl FnOnce() + 'static) {
         let call = |task| LoadRows { result: self.id(), task, rows };
-        self.start("Loading", call, move |reply| {
+        self.start(TaskKind::Load, call, move |reply| {
             if let Some(state) = self.report(reply) {
                 self.take_state(state);
                 then();
@@ -99,13 +126,13 @@ impl ResultModel {
     }
 
     pub fn is_changing_view(self) -> bool {
-        self.running.read_untracked().iter().any(|work| work.title == CHANGING_VIEW)
+        self.running.read_untracked().iter().any(|running| running.kind == TaskKind::ChangeView)
     }
 
     pub(super) fn take_progress(self, progress: TaskProgress) {
-        self.running.maybe_update(|work| {
-            let work = work.iter_mut().find(|work| work.task == progress.task);
-            work.map(|work| work.progress = Some(progress)).is_some()
-        });
+        let index = self.running.read_untracked().iter().position(|it| it.task == progress.task);
+        if let Some(index) = index {
+            self.running.write()[index].progress = Some(progress);
+        }
     }
 }

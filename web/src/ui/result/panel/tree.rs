@@ -168,7 +168,11 @@ fn line(branch: Branch, entry: Entry) -> AnyView {
         match event.key().as_str() {
             "ArrowRight" => set_open(true),
             "ArrowLeft" if open.get() => set_open(false),
-            "ArrowLeft" => item.get().iter().for_each(|item| focus_parent(item, depth)),
+            "ArrowLeft" => {
+                if let Some(item) = item.get() {
+                    focus_parent(&item, depth);
+                }
+            }
             "Enter" | " " => set_open(!open.get()),
             "c" if event.ctrl_key() || event.meta_key() => branch.copy(),
             _ => return,
@@ -217,5 +221,7 @@ fn focus_parent(item: &web_sys::Element, depth: usize) {
     });
     let parent =
         earlier.into_iter().find(|item| item.get_attribute("aria-level").as_ref() == Some(&level));
-    parent.iter().for_each(|parent| dom::focus(wasm_bindgen::JsCast::unchecked_ref(parent)));
+    if let Some(parent) = parent {
+        dom::focus(wasm_bindgen::JsCast::unchecked_ref(&parent));
+    }
 }

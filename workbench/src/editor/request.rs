@@ -1,0 +1,86 @@
+//! What a tab asks to have run.
+
+use std::ops::Range;
+
+use jobdeck_core::{
+    job::{JobSpec, Phase},
+    sql::{self, Dialect},
+};
+
+use crate::{id::JobKey, protocol::EditorTab, record::JobRecord};
+
+/// A job that is about to be submitted from a tab.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunRequest {
+    /// The id of the tab.
+    pub tab: String,
+    /// The name of the connection.
+    pub connection: String,
+    /// The job.
+    pub spec: JobSpec,
+    /// The byte of the tab's text at which its SQL begins.
+    pub origin: usize,
+    /// The results that stay under the tab, ahead of its own.
+    pub earlier_jobs: Vec<JobKey>,
+}
+
+impl RunRequest {
+    /// A request whose SQL need not come from the tab's text.
+    pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
+        let spec = JobSpec { session: Some(tab.clone()), ..spec };
+        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new() }
+    }
+
+    /// A request for these `bytes` of the tab's text. A parameter that has no value is left out.
+    pub fn of_tab(tab: &EditorTab, bytes: Range<usize>, dialect: Dialect) -> Self {
+        let text = &tab.sql[bytes.clone()];
+        let spec = JobSpec {
+            parameters: sql::used_parameters(text, &tab.parameters, dialect),
+            context: tab.context.clone(),
+            ..JobSpec::query(text)
+        };
+        Self { origin: bytes.start, ..Self::new(tab.id.clone(), tab.connection.clone(), spec) }
+    }
+
+    /// Keeps those of the tab's `results` that completed, and whose statements its `text` still
+    /// holds, in their order, ahead of the part that is run.
+    pub fn keep_earlier_results<'a>(
+        &mut self,
+        text: &str,
+        results: impl IntoIterator<Item = &'a JobRecord>,
+    ) {
+        let mut rest = &text[..self.origin];
+        for job in results {
+            if job.state().phase() == Phase::Completed
+                && job.connection == self.connection
+                && let Some((_, after)) = rest.split_once(job.spec.sql.trim())
+            {
+                rest = after;
+                self.earlier_jobs.push(job.key.clone());
+            }
+        }
+    }
+
+    /// The first parameter of its SQL that has no value.
+    pub fn missing_parameter(&self, dialect: Dialect) -> Option<&str> {
+        let has_value = |name: &str| self.spec.parameters.iter().any(|given| given.is_named(name));
+        sql::parameter_names(&self.spec.sql, dialect).into_iter().find(|name| !has_value(name))
+    }
+
+    /// Whether both ask the same of the same engine.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.connection == other.connection && self.spec == other.spec
+    }
+
+    /// Whether the user is still waiting for the same query as `job`, so that this second press
+    /// is a slip. They no longer wait once it shows rows, or once they have pressed Cancel.
+    pub fn repeats(&self, job: &JobRecord) -> bool {
+        let is_same = job.connection == self.connection
+            && job.spec.sql == self.spec.sql
+            && job.spec.parameters == self.spec.parameters;
+        let is_awaited = !job.state().has_ended()
+            && job.status.stats.rows_returned.is_none()
+            && !job.cancel_requested;
+        is_same && is_awaited
+    }
+}
