@@ -51,13 +51,36 @@
 //! }
 //! ```
 //!
+//! # Cargo features
+//!
+//! All are on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `bigquery`, `dremio`, `trino` | That engine |
+//! | `local` | The embedded DuckDB, on a platform that supplies one |
+//! | `parquet`, `xlsx` | That format of [`result::export`] |
+//!
 //! # Adding an engine
 //!
 //! Implement [`engine::Engine`], and hand its [`Driver`](engine::Driver) to
-//! [`Client::with_driver`](job::Client::with_driver). The example `custom_engine` of
-//! `jobdeck-native` does so in one file.
+//! [`Client::with_driver`](job::Client::with_driver). [`engine::Transport`] makes its HTTP calls,
+//! and [`data::rows_from_json`] decodes its rows. The example `custom_engine` of `jobdeck-native`
+//! does so in one file.
 
 #![warn(missing_docs, unreachable_pub)]
+// Engines and formats share many helpers. Only the full build can tell which of them nobody uses.
+#![cfg_attr(
+    not(all(
+        feature = "bigquery",
+        feature = "dremio",
+        feature = "trino",
+        feature = "local",
+        feature = "parquet",
+        feature = "xlsx"
+    )),
+    allow(dead_code, unused_imports, unused_macros)
+)]
 
 pub mod catalog;
 pub mod connection;

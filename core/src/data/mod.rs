@@ -15,6 +15,7 @@ pub(crate) mod value;
 pub(crate) use self::duckdb::fit_rows;
 pub use self::{
     convert::to_known_types,
+    decode::rows_from_json,
     duckdb::DuckDbColumns,
     names::unique_names,
     path::{ColumnPath, leaves},

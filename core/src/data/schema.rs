@@ -115,7 +115,7 @@ impl Column {
         Self { subtype: Some(subtype), ..self }
     }
 
-    /// Whether [`Test::Range`](super::Test::Range) fits.
+    /// Whether [`Test::Range`](crate::result::Test::Range) fits.
     pub fn has_range(&self) -> bool {
         use Subtype::*;
         self.kind.has_range()
@@ -153,7 +153,7 @@ impl Kind {
         )
     }
 
-    /// Whether [`Test::Range`](super::Test::Range) fits every column of this kind.
+    /// Whether [`Test::Range`](crate::result::Test::Range) fits every column of this kind.
     pub fn has_range(&self) -> bool {
         self.is_number()
             || self.is_moment()

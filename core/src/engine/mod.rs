@@ -4,17 +4,21 @@
 #[macro_use]
 mod resource;
 
+#[cfg(feature = "bigquery")]
 mod bigquery;
 mod budget;
 mod contract;
+#[cfg(feature = "dremio")]
 mod dremio;
 mod driver;
 mod info;
+#[cfg(feature = "local")]
 mod local;
 mod parts;
 mod poll_schedule;
 mod registry;
 mod transport;
+#[cfg(feature = "trino")]
 mod trino;
 
 pub use self::{
@@ -24,4 +28,5 @@ pub use self::{
     parts::*,
     poll_schedule::PollSchedule,
     registry::{driver, engines},
+    transport::{Call, Explain, Transport, escaped},
 };

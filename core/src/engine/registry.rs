@@ -1,9 +1,17 @@
-//! The built-in engines. A new one is one folder and one line here.
+//! The built-in engines. A new one is one folder, one Cargo feature and one entry here.
 
 use super::{Driver, EngineInfo};
 
-const DRIVERS: &[Driver] =
-    &[super::local::DRIVER, super::bigquery::DRIVER, super::dremio::DRIVER, super::trino::DRIVER];
+const DRIVERS: &[Driver] = &[
+    #[cfg(feature = "local")]
+    super::local::DRIVER,
+    #[cfg(feature = "bigquery")]
+    super::bigquery::DRIVER,
+    #[cfg(feature = "dremio")]
+    super::dremio::DRIVER,
+    #[cfg(feature = "trino")]
+    super::trino::DRIVER,
+];
 
 /// Every built-in engine, with the settings that its connections take.
 pub fn engines() -> Vec<EngineInfo> {

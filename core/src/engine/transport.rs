@@ -1,9 +1,9 @@
 //! One HTTP call to a connection's server: its address, its token, and what a bad reply means.
 
-use std::{cell::Cell, rc::Rc, time::Duration};
+use std::{cell::Cell, fmt::Display, rc::Rc, time::Duration};
 
 use http::{HeaderValue, Method, Request, Response, header};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::Setup;
@@ -17,22 +17,24 @@ use crate::{
 /// Long enough for a 20 MB page on a slow line, and far longer than any long poll we ask for.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Fills in what an engine's error body says.
-pub(crate) type Explain = fn(&mut Refusal, body: &[u8]);
+/// Fills in what an engine's error body says. The [`Refusal`] comes with what its status implies.
+pub type Explain = fn(&mut Refusal, body: &[u8]);
 
-pub(crate) struct Transport {
+/// Makes an engine's HTTP calls. It adds the sign-in, keeps to `Retry-After`, gives up on a silent
+/// server, and turns each bad reply into an [`Error`]. It does not retry.
+pub struct Transport {
     /// Absolute, with no slash at its end. Every call and the token go below it and nowhere else.
     pub root: String,
     platform: Platform,
     keyring: Rc<Keyring>,
     explain: Explain,
     /// A server that throttles one call is throttling all of the connection's.
-    quiet_until: Cell<Millis>,
+    throttled_until: Cell<Millis>,
 }
 
 impl Transport {
     /// A transport to the connection's `url`, or else to `default_url`.
-    pub(super) fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
+    pub fn new(setup: &Setup, default_url: Option<&str>, explain: Explain) -> Result<Self> {
         let url = setup.connection.setting("url").or(default_url);
         let url = url.ok_or_else(|| setup.invalid("url", "is missing"))?;
         Ok(Self {
@@ -40,33 +42,41 @@ impl Transport {
             platform: setup.platform.clone(),
             keyring: setup.keyring.clone(),
             explain,
-            quiet_until: Cell::new(0),
+            throttled_until: Cell::new(0),
         })
     }
 
-    pub(super) async fn get(&self, path: &str) -> Result<Vec<u8>> {
+    /// The body of the reply to a GET of `path`, which begins with a slash.
+    pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
         Ok(self.call(Method::GET, path).send().await?.into_body())
     }
 
-    pub(super) async fn post(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
+    /// The body of the reply to a POST of `body` as JSON.
+    pub async fn post(&self, path: &str, body: &impl Serialize) -> Result<Vec<u8>> {
         Ok(self.call(Method::POST, path).json(body).send().await?.into_body())
     }
 
     /// Starts any other call to `path`, which begins with a slash.
-    pub(super) fn call(&self, method: Method, path: &str) -> Call<'_> {
+    pub fn call(&self, method: Method, path: &str) -> Call<'_> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.root));
-        let climbs = has_dot_segment(path);
-        Call { transport: self, request, body: Vec::new(), signing: Signing::Usual, climbs }
+        Call {
+            transport: self,
+            request,
+            body: Vec::new(),
+            signing: Signing::Usual,
+            has_dot_segment: has_dot_segment(path),
+        }
     }
 
     /// What is left of the latest `Retry-After`, if anything.
-    pub(super) fn throttled_for(&self) -> Option<Duration> {
-        let left = u64::try_from(self.quiet_until.get() - self.platform.clock.now()).ok()?;
+    pub fn throttled_for(&self) -> Option<Duration> {
+        let left = u64::try_from(self.throttled_until.get() - self.platform.clock.now()).ok()?;
         // More than the longest wait is left only if the clock was set back.
         Some(Duration::from_millis(left)).filter(|left| !left.is_zero() && *left <= TIMEOUT)
     }
 
-    pub(super) async fn wait_out_throttle(&self) {
+    /// Waits until the latest `Retry-After` has passed, as each call does by itself.
+    pub async fn wait_out_throttle(&self) {
         while let Some(left) = self.throttled_for() {
             self.platform.clock.sleep(left).await;
         }
@@ -95,7 +105,7 @@ impl Transport {
             head.headers.get(header::RETRY_AFTER).and_then(|value| self.retry_after(value));
         if let Some(wait) = retry_after.filter(|_| matches!(status, 429 | 503)) {
             let until = self.platform.clock.now() + wait.min(TIMEOUT).as_millis() as Millis;
-            self.quiet_until.update(|earlier| earlier.max(until));
+            self.throttled_until.update(|earlier| earlier.max(until));
         }
         if body.trim_ascii_start().starts_with(b"<") {
             return Err(Error::HtmlReply { server: self.root.clone(), status });
@@ -134,13 +144,14 @@ impl Transport {
 }
 
 /// A call that is being put together.
-pub(crate) struct Call<'t> {
+#[must_use]
+pub struct Call<'t> {
     transport: &'t Transport,
     request: http::request::Builder,
     body: Vec<u8>,
     signing: Signing,
     /// An HTTP client would resolve its path to another, perhaps outside the root.
-    climbs: bool,
+    has_dot_segment: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -151,20 +162,23 @@ enum Signing {
 }
 
 impl Call<'_> {
-    pub(super) fn header(self, name: &str, value: &str) -> Self {
+    /// Adds a header.
+    pub fn header(self, name: &str, value: &str) -> Self {
         Self { request: self.request.header(name, value), ..self }
     }
 
-    pub(super) fn body(self, media_type: &str, body: Vec<u8>) -> Self {
+    /// Sets the body.
+    pub fn body(self, media_type: &str, body: Vec<u8>) -> Self {
         Self { body, ..self.header("content-type", media_type) }
     }
 
-    pub(super) fn json(self, body: &impl Serialize) -> Self {
+    /// Sets the body, as JSON.
+    pub fn json(self, body: &impl Serialize) -> Self {
         self.body("application/json", to_json(body).into_bytes())
     }
 
     /// Without the token, for signing in.
-    pub(super) fn unsigned(self) -> Self {
+    pub fn unsigned(self) -> Self {
         Self { signing: Signing::Unsigned, ..self }
     }
 
@@ -174,9 +188,9 @@ impl Call<'_> {
     }
 
     /// The reply, if it is the API's own and not an error.
-    pub(super) async fn send(self) -> Result<Response<Vec<u8>>> {
-        let Self { transport, mut request, body, signing, climbs } = self;
-        if climbs {
+    pub async fn send(self) -> Result<Response<Vec<u8>>> {
+        let Self { transport, mut request, body, signing, has_dot_segment } = self;
+        if has_dot_segment {
             return Err(Error::Invalid("A name cannot be \".\" or \"..\".".into()));
         }
         let session =
@@ -208,7 +222,7 @@ pub(crate) fn path_of(address: &str) -> Result<String> {
 }
 
 /// `text` as one segment of a path or one value of a query.
-pub(crate) fn escaped(text: &str) -> PercentEncode<'_> {
+pub fn escaped(text: &str) -> impl Display {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     utf8_percent_encode(text, RESERVED)
 }

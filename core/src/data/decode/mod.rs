@@ -6,6 +6,7 @@ mod json;
 mod plain;
 mod scalar;
 
+pub use self::plain::rows_from_json;
 pub(crate) use self::{
     builder::{Builder, finish_rows},
     json::{Member, parse, parse_seeded, seed},

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{api::Api, schema, wire::JobResults};
 use crate::{
     Error, Result,
-    data::decode::{JsonValues, parse, plain_rows},
+    data::decode::{parse, rows_from_json},
     model::{JobHandle, JobKind},
     result::{Page, PageRequest},
 };
@@ -29,7 +29,7 @@ impl Api {
                 (schema::columns(&results.schema).into(), results.row_count)
             }
         };
-        let (rows, _) = plain_rows(&body, "rows", &columns, JsonValues::AsTheyAre)?;
+        let rows = rows_from_json(&body, "rows", &columns)?;
         let count = rows.num_rows() as u64;
         let ends_if = |is_last: bool| is_last.then_some(request.offset + count);
         // A write's `rowCount` is the rows written, and its own few rows end with the first short

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Kind;
 
-/// A chart of a result. Columns go by their position among its [`leaves`](super::leaves).
+/// A chart of a result. Columns go by their position among its [`leaves`](crate::data::leaves).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChartSpec {
     /// Its shape.

@@ -38,9 +38,9 @@ pub enum ExportFormat {
     ExactCsv,
     /// A JSON object on each line.
     JsonLines,
-    /// Parquet, with the columns' types.
+    /// Parquet, with the columns' types. It needs the feature `parquet`.
     Parquet,
-    /// An XLSX workbook of one sheet.
+    /// An XLSX workbook of one sheet. It needs the feature `xlsx`.
     Excel,
 }
 

@@ -2,8 +2,10 @@
 
 mod clipboard;
 mod delimited;
+#[cfg(feature = "xlsx")]
 mod excel;
 mod json;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod spreadsheet;
 
@@ -13,7 +15,7 @@ use arrow_array::RecordBatch;
 use futures::{Stream, TryStreamExt};
 
 pub use self::clipboard::copy;
-use self::{delimited::Delimited, excel::Excel, json::JsonRows, parquet::Parquet};
+use self::{delimited::Delimited, json::JsonRows};
 use super::{ExportFormat, Work};
 use crate::{
     Error, Result,
@@ -111,8 +113,14 @@ pub async fn export(
         ExportFormat::SpreadsheetCsv => Box::new(Delimited::spreadsheet_csv(&names)),
         ExportFormat::ExactCsv => Box::new(Delimited::exact_csv(&names)),
         ExportFormat::JsonLines => Box::new(JsonRows::lines(&names, &Zone::UTC)),
-        ExportFormat::Parquet => Box::new(Parquet::new(columns, &names)),
-        ExportFormat::Excel => Box::new(Excel::new(&names, total)?),
+        #[cfg(feature = "parquet")]
+        ExportFormat::Parquet => Box::new(parquet::Parquet::new(columns, &names)),
+        #[cfg(not(feature = "parquet"))]
+        ExportFormat::Parquet => return Err(needs_feature(format)),
+        #[cfg(feature = "xlsx")]
+        ExportFormat::Excel => Box::new(excel::Excel::new(&names, total)?),
+        #[cfg(not(feature = "xlsx"))]
+        ExportFormat::Excel => return Err(needs_feature(format)),
     };
     let (mut file, mut bytes) = (files.create(format.media_type()).await?, 0);
     let mut drain = async |output: &mut Vec<u8>, least: usize| {
@@ -132,6 +140,12 @@ pub async fn export(
     drain(encoder.output(), 1).await?;
     notes.extend(renamed(columns, &names));
     Ok(Exported { address: file.finish().await?, rows, bytes, notes })
+}
+
+#[cfg(not(all(feature = "parquet", feature = "xlsx")))]
+fn needs_feature(format: ExportFormat) -> Error {
+    let (title, feature) = (format.title(), format.extension());
+    Error::Invalid(format!("Export to {title} needs the Cargo feature \"{feature}\"."))
 }
 
 fn renamed(columns: &[Column], names: &[String]) -> Option<String> {
