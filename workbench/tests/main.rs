@@ -2,6 +2,8 @@
 
 mod catalog;
 mod editor;
+#[cfg(not(target_arch = "wasm32"))]
+mod fuzz_seeds;
 mod grid;
 mod import;
 mod jobs;

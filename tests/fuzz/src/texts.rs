@@ -97,6 +97,6 @@ pub fn workspace(text: &str) {
     assert!(Server::ALL.into_iter().all(|server| world.jobs(server).is_empty()));
     for entry in entries {
         _ = page.call(GetStatements { job: entry.job.clone() });
-        _ = page.call(GetResult { result: entry.job });
+        _ = page.call(GetResult { result: entry.job.into() });
     }
 }

@@ -1,8 +1,0 @@
-//! What each target does with its input, through the core's public API.
-
-pub mod files;
-pub mod replies;
-#[allow(dead_code, unused_imports)]
-#[path = "../../workbench/tests/support/mod.rs"]
-mod support;
-pub mod texts;
