@@ -5,7 +5,7 @@
 
 use jiff::{Timestamp, civil::Date, tz::Offset};
 
-/// A moment, in milliseconds since 1970-01-01 00:00 UTC.
+/// A point in time, in milliseconds since 1970-01-01 00:00 UTC.
 pub type Millis = i64;
 
 /// In seconds, as are the other lengths.
@@ -22,7 +22,7 @@ const CYCLE: i64 = CYCLE_DAYS * DAY;
 
 /// The days since 1970 of a date, if there is such a date. The year 0 is 1 BC.
 #[inline]
-pub(crate) fn days_of(year: i64, month: i8, day: i8) -> Option<i64> {
+pub fn days_of(year: i64, month: i8, day: i8) -> Option<i64> {
     let date = Date::new(year.rem_euclid(CYCLE_YEARS) as i16, month, day).ok()?;
     let days = date.duration_since(Date::constant(1970, 1, 1)).as_secs() / DAY;
     Some(days + year.div_euclid(CYCLE_YEARS) * CYCLE_DAYS)

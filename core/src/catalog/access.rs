@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// An access list, as read at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AccessList {
-    /// Names this state of the list. A save is refused if the list has left it.
+    /// Identifies this version of the list. A save is refused if the list has changed since.
     pub version: String,
     /// Its entries.
     pub grants: Vec<Grant>,

@@ -19,7 +19,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// An entry that goes by its name.
+    /// An entry without a label.
     pub fn new(name: impl Into<String>, kind: EntryKind) -> Self {
         Self { name: name.into(), kind, label: None }
     }
@@ -97,9 +97,9 @@ pub struct Description {
     pub rows: Option<u64>,
     /// How large it is.
     pub bytes: Option<u64>,
-    /// The columns whose filters spare the engine whole partitions.
+    /// Its partitioning columns.
     pub partitioned_by: Vec<String>,
-    /// The columns by which its rows are kept in order.
+    /// Its clustering columns.
     pub clustered_by: Vec<String>,
     /// A view's query.
     pub sql: Option<String>,
@@ -111,7 +111,7 @@ pub struct Description {
     pub has_access_list: bool,
 }
 
-/// A value that the page spells in the user's own way.
+/// A value that the page formats for the user.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Fact {

@@ -34,7 +34,7 @@ impl SiteConfig {
         })
     }
 
-    /// Each entry on its own, so that a broken one costs no other.
+    /// Each entry on its own, so that a broken one does not affect the others.
     pub fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
         self.connections.iter().map(|entry| match entry {
             Value::Object(fields) => connection(fields),

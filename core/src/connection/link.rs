@@ -42,7 +42,8 @@ mod tests {
     fn keeps_plus_signs_and_ignores_other_keys() {
         let link =
             Link::parse("#token=x&connection=My%20Lake&url=/x&sql=SELECT%201+2%20%26%20a=%C3%A9");
-        let (connection, sql) = (Some("My Lake".into()), "SELECT 1+2 & a=é".into());
+        let connection = Some("My Lake".into());
+        let sql = "SELECT 1+2 & a=é".into();
         assert_eq!(Link::parse(&link.as_ref().unwrap().fragment()), link);
         assert_eq!(link, Some(Link { connection, sql }));
         assert_eq!(Link::parse("#connection=Lake"), None);

@@ -21,7 +21,7 @@ pub use self::{
 /// The name of the embedded connection, which is always there.
 pub const LOCAL: &str = "Local";
 
-/// A named way to an engine. It never holds a secret.
+/// An engine's settings, under a name. It never holds a secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Connection {
     /// What users and links call it.

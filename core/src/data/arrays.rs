@@ -95,7 +95,8 @@ pub(crate) fn memory_of(batch: &RecordBatch) -> usize {
     /// What an array takes besides its buffers.
     const OVERHEAD: usize = 128;
     let mut arrays: Vec<_> = batch.columns().iter().map(Array::to_data).collect();
-    let (mut seen, mut bytes) = (HashSet::default(), 0);
+    let mut seen = HashSet::default();
+    let mut bytes = 0;
     while let Some(array) = arrays.pop() {
         let buffers = array.buffers().iter().chain(array.nulls().map(|nulls| nulls.buffer()));
         let unseen = buffers.filter(|buffer| seen.insert(buffer.data_ptr()));

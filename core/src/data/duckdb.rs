@@ -52,7 +52,8 @@ pub struct DuckDbColumns {
 impl DuckDbColumns {
     /// Chooses for each column a type that holds its values exactly.
     pub fn new(columns: &[Column]) -> Self {
-        let (names, mut notes) = (unique_names(columns), Vec::new());
+        let names = unique_names(columns);
+        let mut notes = Vec::new();
         let mut types = Vec::new();
         for (name, column) in names.iter().zip(columns) {
             if *name != column.name && !column.name.is_empty() {
@@ -65,20 +66,20 @@ impl DuckDbColumns {
 
     /// The columns as `CREATE TABLE` takes them.
     pub(crate) fn definition(&self) -> String {
-        listed(&self.names, self.types.iter().cloned())
+        column_list(&self.names, self.types.iter().cloned())
     }
 }
 
-fn listed(names: &[String], types: impl Iterator<Item = String>) -> String {
+fn column_list(names: &[String], types: impl Iterator<Item = String>) -> String {
     let entry =
         |(name, sql_type): (&String, String)| format!("{} {sql_type}", quote_name(name, DuckDb));
     names.iter().zip(types).map(entry).collect::<Vec<_>>().join(", ")
 }
 
-fn listed_fields(fields: &[Column], path: &str, notes: &mut Vec<String>) -> String {
+fn field_list(fields: &[Column], path: &str, notes: &mut Vec<String>) -> String {
     let names = unique_names(fields);
     let field_type = |(field, name)| sql_type(field, &format!("{path}.{name}"), notes);
-    listed(&names, fields.iter().zip(&names).map(field_type))
+    column_list(&names, fields.iter().zip(&names).map(field_type))
 }
 
 /// A union's members, if DuckDB can cast to it from a struct. That cast converts a member only from
@@ -112,7 +113,7 @@ fn needs_no_cast(column: &Column) -> bool {
 
 fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
     if let Some(members) = union_members(column) {
-        return format!("UNION({})", listed_fields(members, path, notes));
+        return format!("UNION({})", field_list(members, path, notes));
     }
     if let Some(Subtype::Enum(positions)) = &column.subtype {
         let mut labels: Vec<_> = positions.iter().collect();
@@ -147,7 +148,7 @@ fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
         Kind::Interval => "INTERVAL".into(),
         Kind::Json | Kind::Geography | Kind::Other => as_text("is no type that Local can store"),
         Kind::Struct(fields) if fields.is_empty() => as_text("has no fields"),
-        Kind::Struct(fields) => format!("STRUCT({})", listed_fields(fields, path, notes)),
+        Kind::Struct(fields) => format!("STRUCT({})", field_list(fields, path, notes)),
         Kind::Range(bound) => {
             format!("STRUCT(start {0}, \"end\" {0})", sql_type(bound, path, notes))
         }
@@ -162,15 +163,15 @@ fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
 }
 
 /// The same rows, in Arrow types that DuckDB casts exactly to those of their [`DuckDbColumns`].
-pub(crate) fn fit_rows(columns: &[Column], rows: &RecordBatch) -> Result<RecordBatch> {
+pub(crate) fn rows_for_duckdb(columns: &[Column], rows: &RecordBatch) -> Result<RecordBatch> {
     let arrays = columns.iter().zip(rows.columns());
-    batch_of(arrays.map(|(column, array)| fit(&column.name, column, array)))
+    batch_of(arrays.map(|(column, array)| for_duckdb(&column.name, column, array)))
 }
 
-fn fit(name: &str, column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
+fn for_duckdb(name: &str, column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
     map_leaves(column, array, &mut |column, array| match (&column.kind, array.data_type()) {
         (_, DataType::Struct(_)) => match union_members(column) {
-            Some(members) => fit_union(name, members, array.as_struct()),
+            Some(members) => union_for_duckdb(name, members, array.as_struct()),
             None => text_array(column, array),
         },
         (kind, data_type)
@@ -186,15 +187,15 @@ fn fit(name: &str, column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
             let data = array.to_data().into_builder().data_type(DataType::Timestamp(*unit, zone));
             Ok(arrow_array::make_array(data.build().map_err(arrow_error)?))
         }
-        (Kind::Interval, DataType::Utf8) => fit_intervals(name, array.as_string()),
+        (Kind::Interval, DataType::Utf8) => intervals_for_duckdb(name, array.as_string()),
         _ => Ok(array.clone()),
     })
 }
 
-fn fit_union(name: &str, members: &[Column], union: &StructArray) -> Result<ArrayRef> {
+fn union_for_duckdb(name: &str, members: &[Column], union: &StructArray) -> Result<ArrayRef> {
     let mut arrays = vec![union.column(0).clone()];
     for (member, array) in members.iter().zip(&union.columns()[1..]) {
-        arrays.push(fit(name, member, array)?);
+        arrays.push(for_duckdb(name, member, array)?);
     }
     let names = [String::new()].into_iter().chain(unique_names(members));
     let field =
@@ -203,8 +204,8 @@ fn fit_union(name: &str, members: &[Column], union: &StructArray) -> Result<Arra
     Ok(Arc::new(StructArray::try_new(fields, arrays, union.nulls().cloned()).map_err(arrow_error)?))
 }
 
-fn fit_intervals(name: &str, texts: &StringArray) -> Result<ArrayRef> {
-    let respell = |text: &str| match interval_parts(text) {
+fn intervals_for_duckdb(name: &str, texts: &StringArray) -> Result<ArrayRef> {
+    let reformat = |text: &str| match interval_parts(text) {
         Some((.., nanos)) if nanos % 1000 != 0 => Err(Error::Invalid(format!(
             "Column \"{name}\" holds the interval {text}, and DuckDB keeps only microseconds."
         ))),
@@ -214,6 +215,6 @@ fn fit_intervals(name: &str, texts: &StringArray) -> Result<ArrayRef> {
         // What is not understood goes as it is, for DuckDB to read or to refuse.
         None => Ok(text.into()),
     };
-    let texts = texts.iter().map(|text| text.map(respell).transpose());
+    let texts = texts.iter().map(|text| text.map(reformat).transpose());
     Ok(Arc::new(texts.collect::<Result<StringArray>>()?))
 }

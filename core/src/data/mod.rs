@@ -6,13 +6,14 @@ pub(crate) mod decode;
 mod duckdb;
 mod names;
 pub(crate) mod nested;
+pub mod parse;
 mod path;
 mod schema;
 mod sink;
 pub mod text;
 pub(crate) mod value;
 
-pub(crate) use self::duckdb::fit_rows;
+pub(crate) use self::duckdb::rows_for_duckdb;
 pub use self::{
     convert::to_known_types,
     decode::rows_from_json,

@@ -59,7 +59,8 @@ fn map_fields<'a>(
     first_is_key: bool,
     leaf: &mut dyn FnMut(&Column, &ArrayRef) -> Result<ArrayRef>,
 ) -> Result<StructArray> {
-    let (mut fields, mut arrays) = (Vec::new(), Vec::new());
+    let mut fields = Vec::new();
+    let mut arrays = Vec::new();
     for ((name, column), array) in parts.into_iter().zip(array.columns()) {
         let array = map_leaves(column, array, leaf)?;
         let nullable = !(first_is_key && fields.is_empty());

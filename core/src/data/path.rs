@@ -20,23 +20,25 @@ impl ColumnPath {
     }
 
     /// The columns on the way down, outermost first, if the path leads anywhere.
-    fn trail<'a>(&self, mut columns: &'a [Column]) -> Option<Vec<&'a Column>> {
+    fn lineage<'a>(&self, mut columns: &'a [Column]) -> Option<Vec<&'a Column>> {
         let step = |&position: &u32| {
             let column = columns.get(position as usize)?;
             columns = if let Kind::Struct(fields) = &column.kind { fields } else { &[] };
             Some(column)
         };
-        self.0.iter().map(step).collect::<Option<Vec<_>>>().filter(|trail| !trail.is_empty())
+        self.0.iter().map(step).collect::<Option<Vec<_>>>().filter(|lineage| !lineage.is_empty())
     }
 
     /// The column or field that it names.
     pub fn column<'a>(&self, columns: &'a [Column]) -> Option<&'a Column> {
-        self.trail(columns)?.pop()
+        self.lineage(columns)?.pop()
     }
 
     /// Its full name, such as `address.city`.
     pub fn name(&self, columns: &[Column]) -> Option<String> {
-        Some(self.trail(columns)?.iter().map(|column| &*column.name).collect::<Vec<_>>().join("."))
+        Some(
+            self.lineage(columns)?.iter().map(|column| &*column.name).collect::<Vec<_>>().join("."),
+        )
     }
 }
 
@@ -45,7 +47,8 @@ pub fn leaves(columns: &[Column]) -> (Vec<Column>, Vec<ColumnPath>) {
     type Leaves = (Vec<Column>, Vec<ColumnPath>);
     fn add(columns: &[Column], prefix: &str, parent: &ColumnPath, all: &mut Leaves) {
         for (position, column) in columns.iter().enumerate() {
-            let (name, path) = ([prefix, &column.name].concat(), parent.field(position));
+            let name = [prefix, &column.name].concat();
+            let path = parent.field(position);
             match &column.kind {
                 Kind::Struct(fields) if !fields.is_empty() => {
                     add(fields, &(name + "."), &path, all)

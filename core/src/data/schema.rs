@@ -51,7 +51,7 @@ pub enum Kind {
         /// How many digits of a second the type holds.
         digits: u8,
     },
-    /// A moment, shown with its offset. Held like [`Kind::DateTime`], in UTC.
+    /// A point in time, shown with its offset. Held like [`Kind::DateTime`], in UTC.
     Instant {
         /// How many digits of a second the type holds.
         digits: u8,
@@ -125,7 +125,7 @@ impl Column {
             )
     }
 
-    /// Whether its name says that it tells rows apart, and so measures nothing.
+    /// Whether its name suggests an identifier, which is not worth summing or charting.
     pub fn looks_like_id(&self) -> bool {
         let name = self.name.to_lowercase();
         name.rsplit(['_', '.']).next() == Some("id") || self.name.ends_with("Id")
@@ -138,8 +138,8 @@ impl Kind {
         matches!(self, Self::Integer | Self::Float | Self::Decimal { .. })
     }
 
-    /// Whether values are places in the calendar.
-    pub fn is_moment(&self) -> bool {
+    /// Whether values are dates, or dates with a time.
+    pub fn is_date_or_timestamp(&self) -> bool {
         matches!(self, Self::Date | Self::DateTime { .. } | Self::Instant { .. })
     }
 
@@ -156,7 +156,7 @@ impl Kind {
     /// Whether [`Test::Range`](crate::result::Test::Range) fits every column of this kind.
     pub fn has_range(&self) -> bool {
         self.is_number()
-            || self.is_moment()
+            || self.is_date_or_timestamp()
             || matches!(self, Self::Text | Self::Time | Self::Interval)
     }
 }

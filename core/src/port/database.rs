@@ -50,9 +50,9 @@ pub trait DatabaseStorage {
     fn unsaved(&self) -> Option<String>;
     /// Runs `sql`, a `CHECKPOINT`, unless a statement or transaction is open anywhere.
     async fn checkpoint(&self, sql: &str) -> Result<Checkpoint, DatabaseError>;
-    /// Runs `sql`, which commits, so that only a checkpoint makes it last, and tells whether it did:
-    /// no other statement or transaction may be open. `checkpoints` has the SQL for each database's
-    /// path. If there is no room, the database stops, with its files as they were.
+    /// Runs `sql`, which commits, and makes it durable by a checkpoint and not by the log. Tells
+    /// whether it ran: no other statement or transaction may be open. `checkpoints` has the SQL for
+    /// each database's path. If there is no room, the database stops, with its files as they were.
     async fn commit_by_checkpoint(
         &self,
         sql: &str,
@@ -61,13 +61,13 @@ pub trait DatabaseStorage {
     /// Makes the calls of all other connections wait, unless a statement or transaction is open
     /// anywhere, and tells whether it did. Closing the connection before `unlock` stops the database.
     async fn try_lock(&self) -> Result<bool, DatabaseError>;
-    /// Lets the others go on.
+    /// Releases the lock.
     fn unlock(&self);
     /// The paths of the stored databases, attached or not.
     async fn list_databases(&self) -> Result<Vec<String>, DatabaseError>;
     /// Lets SQL attach the stored database at `path`, or make it.
     async fn open_database(&self, path: &str) -> Result<(), DatabaseError>;
-    /// Lets go of a database's files. It fails while they are in use.
+    /// Closes a database's files. It fails while they are in use.
     async fn close_database(&self, path: &str) -> Result<(), DatabaseError>;
     /// Puts the database [`COPY_PATH`] in the place of that at `path`, atomically. Both are closed.
     async fn replace_database(&self, path: &str) -> Result<(), DatabaseError>;

@@ -55,7 +55,8 @@ impl HiddenFields {
         let Some(whole) = array.as_struct_opt().filter(|_| self.any_inside(path)) else {
             return Ok(array);
         };
-        let (mut fields, mut arrays) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut arrays = Vec::new();
         for (position, (field, values)) in whole.fields().iter().zip(whole.columns()).enumerate() {
             let path = path.field(position);
             if !self.contains(&path) {

@@ -60,7 +60,8 @@ impl Table {
             let end = rows.and_then(|rows| rows.checked_add(starts[start]));
             starts.push(end.ok_or(Error::Invalid("There are too many rows to hold.".into()))?);
         }
-        let (batches, starts) = (batches.into(), starts.into());
+        let batches = batches.into();
+        let starts = starts.into();
         Ok(Self {
             columns,
             batches,
@@ -165,7 +166,7 @@ impl Table {
         self.whole_batches().map(part).collect()
     }
 
-    /// Only these rows, which must rise, and in no other order.
+    /// Only these rows, which must be ascending, without any sort.
     pub(super) fn with_matching(&self, rows: Option<Vec<u32>>) -> Self {
         Self { matching: rows.map(Rc::new), order: None, ..self.clone() }
     }
@@ -173,7 +174,9 @@ impl Table {
     /// The matching rows in another order, given as positions among them.
     pub(super) fn with_order(&self, mut order: Option<Vec<u32>>) -> Self {
         if let Some((order, matching)) = order.as_mut().zip(self.matching.as_ref()) {
-            order.iter_mut().for_each(|position| *position = matching[*position as usize]);
+            for position in order.iter_mut() {
+                *position = matching[*position as usize];
+            }
         }
         Self { order: order.map(Rc::new), ..self.clone() }
     }
@@ -187,11 +190,12 @@ impl Table {
         (batch, (row - self.starts[batch]) as usize)
     }
 
-    /// Copies the first of `rows` into one batch: at least one, and as many as are worth a turn.
+    /// Copies the first of `rows` into one batch: at least one, and up to `GATHER_BYTES`.
     fn gather(&self, rows: &[u32], paths: &[ColumnPath]) -> Result<RecordBatch> {
         let mut sources: Vec<RecordBatch> = Vec::new();
         let mut source_of = HashMap::default();
-        let (mut picks, mut bytes) = (Vec::new(), 0);
+        let mut picks = Vec::new();
+        let mut bytes = 0;
         for &row in rows {
             let (batch, row) = self.place(row);
             let source = *source_of.entry(batch).or_insert(sources.len());

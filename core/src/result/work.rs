@@ -1,4 +1,4 @@
-//! Lets long work give way to other work on the same thread.
+//! Lets long work yield to other tasks on the same thread.
 
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ const EFFORT_PER_TURN: usize = 1 << 19;
 
 type Pause<'a> = dyn FnMut(WorkStage, u64, Option<u64>) -> LocalBoxFuture<'static, ()> + 'a;
 
-/// Paces one long call. To cancel the call, drop its future.
+/// Yields and reports progress during one long call. To cancel the call, drop its future.
 #[derive(Default)]
 pub struct Work<'a> {
     pause: Option<Box<Pause<'a>>>,

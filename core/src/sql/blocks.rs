@@ -39,7 +39,9 @@ impl<'a> Blocks<'a> {
         match token.text {
             ";" => {
                 while self.open.pop_if(|open| *open == Open::CaseExpression).is_some() {}
-                (self.first, self.brackets, self.is_routine) = (None, 0, false);
+                self.first = None;
+                self.brackets = 0;
+                self.is_routine = false;
                 return self.open.is_empty();
             }
             _ if self.first.is_none() => self.start(token),
@@ -47,7 +49,7 @@ impl<'a> Blocks<'a> {
             ")" => self.brackets = self.brackets.saturating_sub(1),
             // A label.
             ":" if previous == self.first => self.first = None,
-            _ if !follows(".") => self.go_on(token),
+            _ if !follows(".") => self.continue_clause(token),
             _ => {}
         }
         false
@@ -62,7 +64,7 @@ impl<'a> Blocks<'a> {
         self.first = Some(token).filter(|_| !token.is_any(&["begin", "loop", "repeat", "else"]));
     }
 
-    fn go_on(&mut self, token: Token<'a>) {
+    fn continue_clause(&mut self, token: Token<'a>) {
         let in_clause = |words| self.first.is_some_and(|first| first.is_any(words));
         let in_case = self.open.last() == Some(&Open::CaseExpression);
         if token.is_any(&["case"]) {

@@ -22,19 +22,22 @@ pub struct Cursor {
     pub inside_quotes: Path,
     /// The names that can be seen from there.
     pub scope: Scope,
-    /// The word may be finished as it is: a name is being made up, or the text has it elsewhere.
-    pub may_be_own_name: bool,
+    /// The word may be complete as typed: it is a new name, or it occurs elsewhere in the text.
+    pub may_be_new_name: bool,
 }
 
 impl Cursor {
     /// `None` inside a string, a comment or a number.
     pub fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
-        let (mut start, mut last) = (0, None);
+        let mut start = 0;
+        let mut last = None;
         for token in tokens(sql, dialect).take_while(|token| token.start < at) {
-            start = if token.text == ";" { token.end() } else { start };
+            if token.text == ";" {
+                start = token.end();
+            }
             last = Some(token);
         }
-        let (bytes, mut typed, mut word) = match last {
+        let (bytes, mut typed, mut parts) = match last {
             Some(token) if !matches!(token.kind, TokenKind::Space | TokenKind::Symbol) => {
                 let end = at + rest_of_word(token, at);
                 let parts =
@@ -43,7 +46,9 @@ impl Cursor {
             }
             _ => (at..at, Path::new(), Path::new()),
         };
-        let (typed, word, inside_quotes) = (typed.pop(), word.pop(), word);
+        let typed = typed.pop().unwrap_or_default();
+        let word = parts.pop().unwrap_or_default();
+        let inside_quotes = parts;
 
         // With a plain word in its place, an open quote no longer swallows the rest.
         let after = &sql[bytes.end..];
@@ -52,12 +57,11 @@ impl Cursor {
         let statement = format!("{}_{gap}{}", &sql[start..bytes.start], &after[..end]);
         let mut scope = Scope::at(&statement, bytes.start - start, dialect);
         scope.qualifier.extend(inside_quotes.iter().cloned());
-        let (typed, word) = (typed.unwrap_or_default(), word.unwrap_or_default());
         let before: Vec<_> = code(&sql[start..bytes.start], dialect).collect();
-        let is_namesake = |token: Token| token.start != bytes.start && token.is_any(&[&word]);
-        let may_be_own_name =
-            may_be_new_name(&before, scope.wanted) || code(sql, dialect).any(is_namesake);
-        Some(Self { bytes, typed, word, inside_quotes, scope, may_be_own_name })
+        let is_same_name = |token: Token| token.start != bytes.start && token.is_any(&[&word]);
+        let may_be_new_name =
+            may_be_new_name(&before, scope.expected) || code(sql, dialect).any(is_same_name);
+        Some(Self { bytes, typed, word, inside_quotes, scope, may_be_new_name })
     }
 }
 

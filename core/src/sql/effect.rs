@@ -8,7 +8,7 @@ use super::{
     split,
 };
 
-/// What running a text does, the mildest first.
+/// What running some SQL does, from the least effect to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// It changes nothing.

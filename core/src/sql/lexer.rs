@@ -155,11 +155,18 @@ fn closing(sql: &str, mut at: usize, quote: &str, backslash_escapes: bool) -> us
 }
 
 fn block_comment(sql: &str, nests: bool) -> usize {
-    let (mut at, mut depth) = (2, 1usize);
+    let mut at = 2;
+    let mut depth = 1usize;
     while depth > 0 {
         match sql.as_bytes().get(at..at + 2) {
-            Some(b"*/") => (at, depth) = (at + 2, depth - 1),
-            Some(b"/*") if nests => (at, depth) = (at + 2, depth + 1),
+            Some(b"*/") => {
+                at += 2;
+                depth -= 1;
+            }
+            Some(b"/*") if nests => {
+                at += 2;
+                depth += 1;
+            }
             Some(_) => at += 1,
             None => return sql.len(),
         }

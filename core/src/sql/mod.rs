@@ -27,7 +27,7 @@ pub use self::{
     parameter_value::{Parameter, ParameterType},
     position::{byte_offset, editor_offset, follow},
     quote::{quote_name, quote_path, quote_text},
-    scope::{FromItem, Output, Query, Relation, Scope, Wanted},
+    scope::{Expected, FromItem, Output, Query, Relation, Scope},
     split::{Statement, statement_at, statement_from, statements},
     tree::used_context,
     words::{Words, words},

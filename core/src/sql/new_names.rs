@@ -1,6 +1,6 @@
 //! The places where a user makes up a name, which no completion can know.
 
-use super::{lexer::Token, scope::Wanted};
+use super::{lexer::Token, scope::Expected};
 
 /// What a new name follows.
 const BEFORE_A_NEW_NAME: &[&str] = &[
@@ -38,7 +38,7 @@ const OTHER_CLAUSES: &[&str] = &[
 ];
 
 /// Whether the word after the code `before` may be a name of the user's own making.
-pub(super) fn may_be_new_name(before: &[Token], wanted: Wanted) -> bool {
+pub(super) fn may_be_new_name(before: &[Token], expected: Expected) -> bool {
     let Some(last) = before.last() else { return false };
     let (clause, opener) = surroundings(before);
     if opener.last().is_some_and(|name| name.is_any(&["cast", "safe_cast", "try_cast"])) {
@@ -47,7 +47,7 @@ pub(super) fn may_be_new_name(before: &[Token], wanted: Wanted) -> bool {
     // The columns of `AS t(a, b)` and `(…) t(a, b)`.
     let lists_columns = matches!(opener, [.., lead, name]
         if lead.is_any(&["as", ")"]) && !name.is_any(OTHER_CLAUSES) && !name.is_any(&["and", "or"]));
-    wanted == Wanted::Keyword
+    expected == Expected::Keyword
         || last.is_any(BEFORE_A_NEW_NAME)
         || clause.is_some_and(|clause| clause.is_any(DEFINING_CLAUSES))
         || lists_columns
@@ -58,7 +58,8 @@ pub(super) fn may_be_new_name(before: &[Token], wanted: Wanted) -> bool {
 fn surroundings<'a, 'sql>(
     before: &'a [Token<'sql>],
 ) -> (Option<&'a Token<'sql>>, &'a [Token<'sql>]) {
-    let (mut closed_brackets, mut opener) = (0_usize, None);
+    let mut closed_brackets = 0_usize;
+    let mut opener = None;
     for (index, token) in before.iter().enumerate().rev() {
         match token.text {
             ")" => closed_brackets += 1,

@@ -120,8 +120,11 @@ impl Parameter {
                 )
             }
         };
-        let (name, example) = (&self.name, self.kind.example());
-        let invalid = || Error::Invalid(format!("@{name} must be {wanted}, such as {example}."));
-        is_valid.then_some(()).ok_or_else(invalid)
+        if is_valid {
+            return Ok(());
+        }
+        let name = &self.name;
+        let example = self.kind.example();
+        Err(Error::Invalid(format!("@{name} must be {wanted}, such as {example}.")))
     }
 }

@@ -110,7 +110,8 @@ pub fn follow(
     let found = text.match_indices(wanted).map(|(at, _)| at).filter(is_as_before);
     let start = found.min_by_key(|at| at.abs_diff(origin + old.start))?;
     let moved = |byte: usize| start + byte.clamp(old.start, old.end) - old.start;
-    let (from, to) = (moved(bytes.start), moved(bytes.end));
+    let from = moved(bytes.start);
+    let to = moved(bytes.end);
     // An error at the semicolon shows at the token before it.
     if from < to {
         return Some(from..to);

@@ -1,4 +1,4 @@
-//! The text that an engine is sent, and the way back from a place in it.
+//! The text that an engine is sent, and mapping its offsets back to the user's text.
 
 use std::ops::Range;
 
@@ -21,8 +21,10 @@ impl Rewritten {
         dialect: Dialect,
         mut replace: impl FnMut(Token<'a>, Option<Token<'a>>) -> Option<String>,
     ) -> Self {
-        let (mut text, mut edits) = (String::new(), Vec::new());
-        let (mut copied, mut previous) = (0, None);
+        let mut text = String::new();
+        let mut edits = Vec::new();
+        let mut copied = 0;
+        let mut previous = None;
         for token in code(sql, dialect) {
             let Some(new) = replace(token, previous.replace(token)) else { continue };
             text.push_str(&sql[copied..token.start]);

@@ -1,4 +1,4 @@
-//! Which tables, aliases and columns a half-typed query has in reach at one place.
+//! Which tables, aliases and columns a half-typed query can refer to at the cursor.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ const AFTER_THE_TABLES: &[&str] = &[
 ];
 
 /// Each may hold the one before, and dropping a long chain of them would overflow the stack.
-const MOST_CTES: usize = 500;
+const MAX_CTES: usize = 500;
 
 /// One SELECT, or a statement that names tables like one.
 #[derive(Default)]
@@ -54,26 +54,26 @@ pub enum Output {
     Column(String, Option<Path>),
 }
 
-/// What may be written at a place.
+/// What may be written at the cursor.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Wanted {
+pub enum Expected {
     /// A table's name.
     Table,
     /// An expression.
     #[default]
     Value,
-    /// Only a keyword, or a name of the user's own making.
+    /// Only a keyword, or a new name such as an alias.
     Keyword,
 }
 
-/// What is wanted at a place, and the names that can be seen from it.
+/// What is expected at the cursor, and the names that are visible there.
 #[derive(Default)]
 pub struct Scope {
     /// What would fit.
-    pub wanted: Wanted,
-    /// The parts of the dotted name before the place.
+    pub expected: Expected,
+    /// The parts of the dotted name before the cursor.
     pub qualifier: Path,
-    /// The queries around the place, the innermost first.
+    /// The queries around the cursor, the innermost first.
     pub queries: Vec<Rc<Query>>,
     /// The names that `WITH` has given.
     pub ctes: Vec<String>,
@@ -82,21 +82,21 @@ pub struct Scope {
 struct Parser {
     at: usize,
     ctes: Vec<(String, Relation)>,
-    ctes_met: usize,
+    cte_count: usize,
     scope: Scope,
 }
 
 impl Scope {
     /// The scope of the name that covers the byte `at` of `statement` and ends with that word.
     pub(super) fn at(statement: &str, at: usize, dialect: Dialect) -> Self {
-        let mut parser = Parser { at, ctes: Vec::new(), ctes_met: 0, scope: Self::default() };
+        let mut parser = Parser { at, ctes: Vec::new(), cte_count: 0, scope: Self::default() };
         parser.query(&tree(statement, dialect), true);
         parser.scope
     }
 }
 
 impl Parser {
-    fn holds_place(&self, node: &Node) -> bool {
+    fn contains_cursor(&self, node: &Node) -> bool {
         node.bytes.contains(&self.at)
     }
 
@@ -108,11 +108,11 @@ impl Parser {
             let ends_branch = |pair: &[Node]| {
                 pair[1].is_any(&["union", "intersect", "except"]) && !is_star(&pair[0])
             };
-            let branch;
-            (branch, nodes) = nodes
-                .split_at(nodes.windows(2).position(ends_branch).map_or(nodes.len(), |at| at + 1));
+            let end = nodes.windows(2).position(ends_branch).map_or(nodes.len(), |at| at + 1);
+            let (branch, rest) = nodes.split_at(end);
+            nodes = rest;
             let query = Rc::new(self.branch(branch, is_statement));
-            if branch.iter().any(|node| self.holds_place(node)) {
+            if branch.iter().any(|node| self.contains_cursor(node)) {
                 self.scope.queries.push(query.clone());
             }
             let first = first.get_or_insert(query);
@@ -129,7 +129,8 @@ impl Parser {
             || nodes.first().is_some_and(|node| node.is_any(&["from"]))
             || nodes.iter().any(|node| node.is_any(&["select"]));
         let mut query = Query { outputs: outputs(nodes), ..Query::default() };
-        let (mut index, mut in_from) = (0, false);
+        let mut index = 0;
+        let mut in_from = false;
         while let Some(node) = nodes.get(index) {
             let before = index.checked_sub(1).map(|before| &nodes[before]);
             let follows = |words| before.is_some_and(|before| before.is_any(words));
@@ -146,35 +147,30 @@ impl Parser {
             } else {
                 in_from &= !node.is_any(AFTER_THE_TABLES);
                 let starts = is_statement && before.is_none();
-                self.visit(
-                    node,
-                    if starts || before.is_some_and(ends_a_value) {
-                        Wanted::Keyword
-                    } else {
-                        Wanted::Value
-                    },
-                );
+                let takes_keyword = starts || before.is_some_and(ends_a_value);
+                self.visit(node, if takes_keyword { Expected::Keyword } else { Expected::Value });
                 1
             };
         }
         query
     }
 
-    fn visit(&mut self, node: &Node, wanted: Wanted) {
-        if !self.holds_place(node) {
+    fn visit(&mut self, node: &Node, expected: Expected) {
+        if !self.contains_cursor(node) {
             return;
         }
         if let Some(inner) = node.inner() {
             self.query(inner, false);
         } else if let Some((_, qualifier)) = node.path().and_then(|path| path.split_last()) {
-            (self.scope.wanted, self.scope.qualifier) = (wanted, qualifier.into());
+            self.scope.expected = expected;
+            self.scope.qualifier = qualifier.into();
             self.scope.ctes = self.ctes.iter().map(|(name, _)| name.clone()).collect();
         }
     }
 
     /// Reads `name [(columns)] AS (query)`, and tells how many nodes that took.
     fn cte(&mut self, nodes: &[Node]) -> Option<usize> {
-        let name = nodes.first().filter(|name| !self.holds_place(name))?.path()?.last()?;
+        let name = nodes.first().filter(|name| !self.contains_cursor(name))?.path()?.last()?;
         let columns = nodes.get(1)?.inner();
         let mut used = 1 + usize::from(columns.is_some());
         nodes.get(used).filter(|node| node.is_any(&["as"]))?;
@@ -182,8 +178,8 @@ impl Parser {
         used += nodes[used..].iter().take(3).take_while(is_lead).count();
         let body = nodes.get(used)?.inner().filter(|inner| selects(inner) || columns.is_some())?;
         let body = self.query(body, false);
-        self.ctes_met += 1;
-        if self.ctes_met <= MOST_CTES {
+        self.cte_count += 1;
+        if self.cte_count <= MAX_CTES {
             self.ctes.push((name.clone(), columns.map_or(Relation::Query(body), listed)));
         }
         Some(used + 1)
@@ -191,17 +187,20 @@ impl Parser {
 
     /// Reads a table and its alias, and tells how many nodes that took.
     fn source(&mut self, nodes: &[Node], query: &mut Query) -> usize {
-        let (head, arguments) = (&nodes[0], nodes.get(1).filter(|next| next.inner().is_some()));
-        let (mut name, mut used) = (head.path().and_then(|path| path.last().cloned()), 1);
+        let head = &nodes[0];
+        let arguments = nodes.get(1).filter(|next| next.inner().is_some());
+        let mut name = head.path().and_then(|path| path.last().cloned());
+        let mut used = 1;
         let mut relation = match (head.inner(), head.path(), arguments) {
             (Some(inner), ..) => Relation::Query(self.query(inner, false)),
             (_, _, Some(arguments)) if head.is_any(&["unnest"]) => {
-                self.visit(arguments, Wanted::Value);
-                (name, used) = (None, 2);
+                self.visit(arguments, Expected::Value);
+                name = None;
+                used = 2;
                 let list = arguments.inner().and_then(|inner| inner.first()?.path());
                 Relation::Unnest(list.cloned().unwrap_or_default())
             }
-            (_, Some(path), _) if !self.holds_place(head) => {
+            (_, Some(path), _) if !self.contains_cursor(head) => {
                 let is_it = |(name, _): &&(String, _)| matches!(&path[..], [only] if only.eq_ignore_ascii_case(name));
                 self.ctes
                     .iter()
@@ -209,7 +208,7 @@ impl Parser {
                     .map_or(Relation::Named(path.clone()), |cte| cte.1.clone())
             }
             _ => {
-                self.visit(head, Wanted::Table);
+                self.visit(head, Expected::Table);
                 return 1;
             }
         };
@@ -217,12 +216,14 @@ impl Parser {
         if let Some(alias) =
             nodes.get(used).filter(|node| node.path().is_some() && !is_keyword(node))
         {
-            self.visit(alias, Wanted::Keyword);
-            (name, used) = (alias.path().and_then(|path| path.last().cloned()), used + 1);
+            self.visit(alias, Expected::Keyword);
+            name = alias.path().and_then(|path| path.last().cloned());
+            used += 1;
             if let Some(columns) =
-                nodes.get(used).filter(|n| !self.holds_place(n)).and_then(Node::inner)
+                nodes.get(used).filter(|n| !self.contains_cursor(n)).and_then(Node::inner)
             {
-                (relation, used) = (listed(columns), used + 1);
+                relation = listed(columns);
+                used += 1;
             }
         }
         query.sources.push(FromItem { name, relation });

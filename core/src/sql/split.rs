@@ -26,14 +26,16 @@ pub fn statements(sql: &str, dialect: Dialect) -> Vec<Statement> {
     let mut all: Vec<Statement> = Vec::new();
     let mut blocks = Blocks::new(dialect);
     // Whether the last statement awaits its semicolon, and whether we are on that one's line.
-    let (mut is_open, mut on_its_line) = (false, false);
+    let mut is_open = false;
+    let mut on_semicolon_line = false;
     let mut first_comment = None;
     for token in tokens(sql, dialect) {
         let ends = token.is_code() && blocks.ends_statement(token);
         match (all.last_mut(), token.kind) {
-            (Some(last), _) if ends && (is_open || on_its_line) => {
+            (Some(last), _) if ends && (is_open || on_semicolon_line) => {
                 last.piece.end = token.end();
-                (is_open, on_its_line) = (false, true);
+                is_open = false;
+                on_semicolon_line = true;
             }
             _ if ends => first_comment = None,
             (Some(last), kind) if is_open => {
@@ -44,12 +46,12 @@ pub fn statements(sql: &str, dialect: Dialect) -> Vec<Statement> {
                     last.code.end = token.end();
                 }
             }
-            (Some(last), TokenKind::Space) if on_its_line => {
+            (Some(last), TokenKind::Space) if on_semicolon_line => {
                 let line_end = token.text.find('\n');
                 last.piece.end = line_end.map_or(token.end(), |at| token.start + at + 1);
-                on_its_line = line_end.is_none();
+                on_semicolon_line = line_end.is_none();
             }
-            (Some(last), TokenKind::Comment) if on_its_line => last.piece.end = token.end(),
+            (Some(last), TokenKind::Comment) if on_semicolon_line => last.piece.end = token.end(),
             (_, TokenKind::Space) => {}
             (_, TokenKind::Comment) => _ = first_comment.get_or_insert(token.start),
             (last, _) => {

@@ -9,14 +9,14 @@ use super::{
 };
 
 /// Deeper brackets are read as plain tokens, which keeps the stack small.
-const DEEPEST: usize = 48;
+const MAX_DEPTH: usize = 48;
 
 pub(super) struct Node<'a> {
     pub bytes: Range<usize>,
-    pub shape: Shape<'a>,
+    pub kind: NodeKind<'a>,
 }
 
-pub(super) enum Shape<'a> {
+pub(super) enum NodeKind<'a> {
     /// A dotted name, unquoted, and its text if it is a single bare word. It may end in `*`.
     Name(Path, Option<&'a str>),
     Brackets(Vec<Node<'a>>),
@@ -25,10 +25,10 @@ pub(super) enum Shape<'a> {
 
 impl<'a> Node<'a> {
     pub(super) fn word(&self) -> Option<&'a str> {
-        match self.shape {
-            Shape::Name(_, word) => word,
-            Shape::Other(text) => Some(text),
-            Shape::Brackets(_) => None,
+        match self.kind {
+            NodeKind::Name(_, word) => word,
+            NodeKind::Other(text) => Some(text),
+            NodeKind::Brackets(_) => None,
         }
     }
 
@@ -37,11 +37,11 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
-        if let Shape::Name(path, _) = &self.shape { Some(path) } else { None }
+        if let NodeKind::Name(path, _) = &self.kind { Some(path) } else { None }
     }
 
     pub(super) fn inner(&self) -> Option<&[Node<'a>]> {
-        if let Shape::Brackets(nodes) = &self.shape { Some(nodes) } else { None }
+        if let NodeKind::Brackets(nodes) = &self.kind { Some(nodes) } else { None }
     }
 }
 
@@ -77,12 +77,12 @@ fn nodes<'a>(
     let mut all: Vec<Node> = Vec::new();
     while let Some(token) = rest.next() {
         let mut end = token.end();
-        let shape = match (token.text, name_parts(token, dialect)) {
+        let kind = match (token.text, name_parts(token, dialect)) {
             (")", _) if depth > 0 => return (all, end),
-            ("(", _) if depth < DEEPEST => {
-                let inner;
-                (inner, end) = nodes(rest, dialect, depth + 1);
-                Shape::Brackets(inner)
+            ("(", _) if depth < MAX_DEPTH => {
+                let (inner, inner_end) = nodes(rest, dialect, depth + 1);
+                end = inner_end;
+                NodeKind::Brackets(inner)
             }
             (_, Some(mut path)) => {
                 // Where a table is expected, a project's id may have dashes and no quotes.
@@ -104,11 +104,11 @@ fn nodes<'a>(
                     end = part.end();
                 }
                 let is_bare = token.kind == TokenKind::Word && end == token.end();
-                Shape::Name(path, is_bare.then_some(token.text))
+                NodeKind::Name(path, is_bare.then_some(token.text))
             }
-            (text, None) => Shape::Other(text),
+            (text, None) => NodeKind::Other(text),
         };
-        all.push(Node { bytes: token.start..end, shape });
+        all.push(Node { bytes: token.start..end, kind });
     }
     (all, usize::MAX)
 }

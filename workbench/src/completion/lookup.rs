@@ -11,12 +11,12 @@ use jobdeck_core::{
 use crate::catalogs::Catalog;
 
 /// How many queries and tables one lookup reads. Queries that build on each other can multiply.
-const MOST_STEPS: u32 = 200;
+const MAX_STEPS: u32 = 200;
 
 pub(super) struct Lookup {
     pub catalog: Rc<Catalog>,
     /// The containers that a name can start from, in the order in which the engine tries them.
-    pub bases: Vec<Path>,
+    pub search_path: Vec<Path>,
     steps: Cell<u32>,
 }
 
@@ -26,12 +26,12 @@ pub(super) type Sources = Vec<Field>;
 impl Lookup {
     pub(super) fn new(catalog: Rc<Catalog>, context: Path, dialect: Dialect) -> Self {
         let start = if context.is_empty() { catalog.home() } else { context };
-        Self { catalog, bases: dialect.search_path(&start), steps: Cell::new(0) }
+        Self { catalog, search_path: dialect.search_path(&start), steps: Cell::new(0) }
     }
 
     /// The entry that `name` stands for, whatever its case.
     pub(super) async fn entry(&self, name: &[String], is_container: bool) -> Option<Path> {
-        for base in &self.bases {
+        for base in &self.search_path {
             if let Some(path) = self.below(base.clone(), name, is_container).await {
                 return Some(path);
             }
@@ -41,16 +41,16 @@ impl Lookup {
 
     async fn below(&self, mut path: Path, name: &[String], is_container: bool) -> Option<Path> {
         for (index, part) in name.iter().enumerate() {
-            let holds_more = is_container || index + 1 < name.len();
-            // One may read what one may not list, such as a public project.
+            let wants_container = is_container || index + 1 < name.len();
+            // A container that cannot be listed may still be readable, as a public project is.
             let Ok(children) = self.catalog.children(&path).await else {
                 path.push(part.clone());
                 continue;
             };
-            let fitting = || children.iter().filter(|it| it.kind.is_container() == holds_more);
+            let fitting = || children.iter().filter(|it| it.kind.is_container() == wants_container);
             let found = fitting().find(|entry| entry.name == *part);
             let found = found.or_else(|| fitting().find(|it| it.name.eq_ignore_ascii_case(part)));
-            let unlisted = (path.is_empty() && holds_more).then_some(part);
+            let unlisted = (path.is_empty() && wants_container).then_some(part);
             path.push(found.map(|entry| &entry.name).or(unlisted)?.clone());
         }
         Some(path)
@@ -119,7 +119,7 @@ impl Lookup {
 
     fn step(&self) -> Option<()> {
         self.steps.update(|steps| steps.saturating_add(1));
-        (self.steps.get() <= MOST_STEPS).then_some(())
+        (self.steps.get() <= MAX_STEPS).then_some(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Completion and hover, from the query around the cursor and the connection's catalog.
 
+mod candidates;
 mod lookup;
-mod offers;
 
 use std::{rc::Rc, time::Duration};
 
@@ -9,13 +9,13 @@ use futures::future::join_all;
 use jobdeck_core::{
     Result,
     catalog::{Entry, Field, Path},
-    sql::{self, Cursor, Dialect, Output, Wanted, quote_name, quote_path},
+    sql::{self, Cursor, Dialect, Expected, Output, quote_name, quote_path},
     sync::until,
 };
 
 use self::{
+    candidates::{Candidates, item},
     lookup::{Lookup, Sources, resolve},
-    offers::{Offers, item},
 };
 use crate::{
     catalogs::{Catalogs, Freshness},
@@ -25,9 +25,9 @@ use crate::{
 
 /// A catalog that takes longer goes on loading, for the next keystroke.
 const TIMEOUT: Duration = Duration::from_secs(3);
-/// How many containers are listed on the chance that a table's bare name is in one, and how long
-/// that may hold up the answer.
-const LISTED_UNASKED: (usize, Duration) = (25, Duration::from_millis(400));
+/// How many containers are listed ahead, in case a bare table name is in one, and how long the
+/// answer waits for that.
+const PREFETCH: (usize, Duration) = (25, Duration::from_millis(400));
 
 pub(crate) struct Completer {
     pub context: Rc<Context>,
@@ -42,42 +42,45 @@ impl Completer {
         if is_idle && !call.asked {
             return Ok(None);
         }
-        let mut offers = Offers::new(typed);
+        let mut candidates = Candidates::new(typed);
         let mut knows_columns = true;
-        match scope.wanted {
-            Wanted::Table => _ = at_cursor.within_timeout(at_cursor.tables(&mut offers)).await,
-            Wanted::Value => {
+        match scope.expected {
+            Expected::Table => {
+                _ = at_cursor.within_timeout(at_cursor.tables(&mut candidates)).await
+            }
+            Expected::Value => {
                 let levels = at_cursor.sources().await;
                 let mut sources = levels.iter().flatten().peekable();
                 knows_columns = sources.peek().is_some() && sources.all(|it| !it.fields.is_empty());
-                at_cursor.values(&levels, &mut offers);
+                at_cursor.values(&levels, &mut candidates);
             }
-            Wanted::Keyword => {}
+            Expected::Keyword => {}
         }
-        if scope.qualifier.is_empty() && scope.wanted != Wanted::Table {
+        if scope.qualifier.is_empty() && scope.expected != Expected::Table {
             let words = sql::words(at_cursor.dialect);
-            offers.add_words(&words.keywords, Kind::Keyword);
-            match scope.wanted {
-                Wanted::Value => offers.add_words(&words.functions, Kind::Function),
-                _ => offers.add_words(&words.types, Kind::Keyword),
+            candidates.add_words(&words.keywords, Kind::Keyword);
+            match scope.expected {
+                Expected::Value => candidates.add_words(&words.functions, Kind::Function),
+                _ => candidates.add_words(&words.types, Kind::Keyword),
             }
         }
-        let items = offers.best();
+        let items = candidates.best();
         // After a whole word, Enter must start a new line. One letter is most likely an alias.
         let written = &call.place.sql[bytes.clone()];
         let is_whole = items.iter().any(|item| item.insert.eq_ignore_ascii_case(written));
-        let is_alias = scope.wanted == Wanted::Keyword && typed.len() < 3;
+        let is_alias = scope.expected == Expected::Keyword && typed.len() < 3;
         // Until the columns are known, `date` is as likely to be one as the start of `date_diff`.
         let may_be_column = !knows_columns
             && items.first().is_some_and(|it| matches!(it.kind, Kind::Keyword | Kind::Function));
-        let preselect = call.asked || !(at_cursor.cursor.may_be_own_name || may_be_column);
+        let preselect = call.asked || !(at_cursor.cursor.may_be_new_name || may_be_column);
         let reply = at_cursor.reply(&call.place, items, preselect);
         Ok(reply.filter(|_| call.asked || !(is_whole || is_alias)))
     }
 
     pub(crate) async fn describe_name(&self, call: DescribeName) -> Result<Option<Completions>> {
         let at_cursor = AtCursor::new(self, &call.place)?;
-        let Some(at_cursor) = at_cursor.filter(|it| it.cursor.scope.wanted == Wanted::Value) else {
+        let Some(at_cursor) = at_cursor.filter(|it| it.cursor.scope.expected == Expected::Value)
+        else {
             return Ok(None);
         };
         let Cursor { scope, word, .. } = &at_cursor.cursor;
@@ -123,10 +126,10 @@ impl AtCursor {
         until(self.context.sleep(TIMEOUT), work).await
     }
 
-    /// `name` as it replaces the word, after `lead`.
-    fn spelled(&self, lead: &[String], name: &[&String]) -> String {
+    /// `name` as it replaces the word, after `prefix`.
+    fn quoted(&self, prefix: &[String], name: &[&String]) -> String {
         let path: Vec<_> =
-            self.cursor.inside_quotes.iter().chain(lead).chain(name.iter().copied()).collect();
+            self.cursor.inside_quotes.iter().chain(prefix).chain(name.iter().copied()).collect();
         quote_path(&path, self.dialect)
     }
 
@@ -143,30 +146,29 @@ impl AtCursor {
         levels
     }
 
-    fn values(&self, levels: &[Sources], offers: &mut Offers) {
+    fn values(&self, levels: &[Sources], candidates: &mut Candidates) {
         let scope = &self.cursor.scope;
         if !scope.qualifier.is_empty() {
             // A list has no fields until it is unnested.
             let record = levels.iter().find_map(|sources| resolve(sources, &scope.qualifier));
             for field in record.filter(|it| !it.repeated).into_iter().flat_map(|it| &it.fields) {
-                self.add_column(offers, &[], &[], field);
+                self.add_column(candidates, &[], &[], field);
             }
             return;
         }
         let all: Vec<_> = levels.iter().flatten().collect();
         let mut owners = std::collections::HashMap::<_, u32>::new();
         for source in levels.iter().find(|sources| !sources.is_empty()).into_iter().flatten() {
-            source
-                .fields
-                .iter()
-                .for_each(|it| *owners.entry(it.name.to_lowercase()).or_default() += 1);
+            for it in source.fields.iter() {
+                *owners.entry(it.name.to_lowercase()).or_default() += 1;
+            }
         }
         for source in &all {
             for field in &source.fields {
                 let is_ambiguous = owners.get(&field.name.to_lowercase()) > Some(&1);
-                let lead =
+                let prefix =
                     Some(source.name.clone()).filter(|name| is_ambiguous && !name.is_empty());
-                self.add_column(offers, lead.as_slice(), &[], field);
+                self.add_column(candidates, prefix.as_slice(), &[], field);
             }
         }
         let outputs = scope.queries.iter().flat_map(|query| &query.outputs);
@@ -179,73 +181,91 @@ impl AtCursor {
         for name in all.iter().map(|source| &source.name).chain(aliases).filter(|it| !it.is_empty())
         {
             let insert = quote_name(name, self.dialect);
-            offers.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "alias"));
+            candidates.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "alias"));
         }
     }
 
     /// Offers a column and, once something is typed, the fields inside it.
-    fn add_column(&self, offers: &mut Offers, lead: &[String], parents: &[&String], field: &Field) {
+    fn add_column(
+        &self,
+        candidates: &mut Candidates,
+        prefix: &[String],
+        parents: &[&String],
+        field: &Field,
+    ) {
         let name = [parents, &[&field.name]].concat();
-        offers.add(&field.name.to_lowercase(), || self.column(lead, &name, field));
-        if !field.repeated && !offers.typed.is_empty() {
-            field.fields.iter().for_each(|inner| self.add_column(offers, lead, &name, inner));
+        candidates.add(&field.name.to_lowercase(), || self.column(prefix, &name, field));
+        if !field.repeated && !candidates.typed.is_empty() {
+            for inner in field.fields.iter() {
+                self.add_column(candidates, prefix, &name, inner);
+            }
         }
     }
 
-    fn column(&self, lead: &[String], name: &[&String], field: &Field) -> Completion {
-        let parts: Vec<_> = lead.iter().chain(name.iter().copied()).map(String::as_str).collect();
-        let item = item(&parts.join("."), self.spelled(lead, name), Kind::Column, &field.type_name);
+    fn column(&self, prefix: &[String], name: &[&String], field: &Field) -> Completion {
+        let parts: Vec<_> = prefix.iter().chain(name.iter().copied()).map(String::as_str).collect();
+        let item =
+            item(&parts.join("."), self.quoted(prefix, name), Kind::Column, &field.type_name);
         Completion { comment: field.comment.clone(), ..item }
     }
 
-    async fn tables(&self, offers: &mut Offers) {
-        let (Lookup { catalog, bases, .. }, scope) = (&self.lookup, &self.cursor.scope);
+    async fn tables(&self, candidates: &mut Candidates) {
+        let Lookup { catalog, search_path, .. } = &self.lookup;
+        let scope = &self.cursor.scope;
         let places = match &scope.qualifier[..] {
-            [] => bases.clone(),
+            [] => search_path.clone(),
             qualifier => {
                 let levels = self.sources().await;
                 if let Some(record) = levels.iter().find_map(|sources| resolve(sources, qualifier))
                 {
                     let lists = record.fields.iter().filter(|field| field.repeated);
-                    lists.for_each(|list| self.add_column(offers, &[], &[], list));
+                    for list in lists {
+                        self.add_column(candidates, &[], &[], list);
+                    }
                 }
                 self.lookup.entry(qualifier, true).await.into_iter().collect()
             }
         };
         for name in scope.ctes.iter().filter(|_| scope.qualifier.is_empty()) {
             let insert = quote_name(name, self.dialect);
-            offers.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "WITH"));
+            candidates.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "WITH"));
         }
         let listed = join_all(places.iter().map(|path| catalog.children(path))).await;
-        let searches = scope.qualifier.is_empty() && offers.typed.len() > 1;
+        let searches = scope.qualifier.is_empty() && candidates.typed.len() > 1;
         if let (true, Some(Ok(children))) = (searches, listed.first()) {
-            self.list_unasked(&places[0], children).await;
+            self.prefetch(&places[0], children).await;
         }
 
         let known = catalog.known.borrow();
-        let mut add = |path: &Path, lead: &[String], containers: bool| {
+        let mut add = |path: &Path, prefix: &[String], containers: bool| {
             let Some(listing) = known.listings.get(path) else { return };
             for (entry, folded) in listing.entries.iter().zip(&listing.folded) {
                 let kind = if entry.kind.is_container() { Kind::Container } else { Kind::Table };
                 if containers || kind == Kind::Table {
-                    offers.add(folded, || {
-                        let detail =
-                            if lead.is_empty() { entry.kind.noun().into() } else { lead.join(".") };
-                        item(&entry.name, self.spelled(lead, &[&entry.name]), kind, &detail)
+                    candidates.add(folded, || {
+                        let detail = if prefix.is_empty() {
+                            entry.kind.noun().into()
+                        } else {
+                            prefix.join(".")
+                        };
+                        item(&entry.name, self.quoted(prefix, &[&entry.name]), kind, &detail)
                     });
                 }
             }
         };
-        places.iter().for_each(|path| add(path, &[], true));
+        for path in places.iter() {
+            add(path, &[], true);
+        }
         for path in known.listings.keys().filter(|path| searches && !places.contains(path)) {
-            let lead = bases.iter().find_map(|base| path.strip_prefix(&base[..]));
-            add(path, lead.unwrap_or(path), false);
+            let prefix = search_path.iter().find_map(|base| path.strip_prefix(&base[..]));
+            add(path, prefix.unwrap_or(path), false);
         }
     }
 
-    async fn list_unasked(&self, parent: &[String], children: &[Entry]) {
-        let (catalog, (most, timeout)) = (&self.lookup.catalog, LISTED_UNASKED);
-        let containers = children.iter().take_while(|entry| entry.kind.is_container()).take(most);
+    async fn prefetch(&self, parent: &[String], children: &[Entry]) {
+        let catalog = &self.lookup.catalog;
+        let (limit, timeout) = PREFETCH;
+        let containers = children.iter().take_while(|entry| entry.kind.is_container()).take(limit);
         let mut paths: Vec<_> =
             containers.map(|it| [parent, std::slice::from_ref(&it.name)].concat()).collect();
         paths.retain(|path| *catalog.known.borrow().state(path) == Freshness::Stale);

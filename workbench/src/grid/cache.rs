@@ -6,7 +6,7 @@ use jobdeck_core::result::{Cell, Tint, Window};
 
 use super::ColumnId;
 
-const KEPT: usize = 8;
+const MAX_WINDOWS: usize = 8;
 
 /// The latest windows of one view, newest first.
 #[derive(Debug, Default)]
@@ -26,7 +26,7 @@ impl WindowCache {
     /// Keeps a window of these columns, in place of the oldest and of any from another view.
     pub fn insert(&mut self, window: Window, columns: Vec<ColumnId>) {
         self.entries.retain(|entry| entry.window.view == window.view);
-        self.entries.truncate(KEPT - 1);
+        self.entries.truncate(MAX_WINDOWS - 1);
         self.entries.push_front(Entry { window, columns, stale: false });
     }
 

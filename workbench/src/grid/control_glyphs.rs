@@ -1,17 +1,17 @@
-//! Signs for what would not show in a cell.
+//! Glyphs for characters that would be invisible in a cell.
 
 use std::borrow::Cow;
 
-/// `text` on one line, with a visible sign for each character that would not show or that would
-/// turn its neighbours around.
+/// `text` on one line, with a glyph for each character that is invisible or changes the direction
+/// of text.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|c| sign(c).is_none()) {
+    if text.chars().all(|c| glyph(c).is_none()) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| sign(c).unwrap_or(c)).collect()
+    text.chars().map(|c| glyph(c).unwrap_or(c)).collect()
 }
 
-fn sign(c: char) -> Option<char> {
+fn glyph(c: char) -> Option<char> {
     match c {
         ' '..='~' => None,
         '\n' => Some('↵'),

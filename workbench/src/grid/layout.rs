@@ -5,14 +5,14 @@ use std::ops::Range;
 use jobdeck_core::result::{Cell, Column, ColumnPath, Kind, Window};
 use unicode_width::UnicodeWidthStr;
 
-use super::fit::Fit;
+use super::content_width::ContentWidth;
 
-const NARROWEST: f64 = 48.0;
-const WIDEST: f64 = 1200.0;
-/// The blank on both sides of a cell's text together, and its border.
+const MIN_WIDTH: f64 = 48.0;
+const MAX_WIDTH: f64 = 1200.0;
+/// The padding on both sides of a cell's text together, and its border.
 const CELL_MARGIN: f64 = 22.0;
-/// Pinned columns let go once they would leave less than this for the rest.
-const SCROLLING_ROOM: f64 = 120.0;
+/// Pinned columns scroll too once they would leave less than this for the rest.
+const MIN_SCROLLING_WIDTH: f64 = 120.0;
 
 /// Names a column or a STRUCT's field within one [`Layout`], wherever it is moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub struct GridColumn {
     pub hidden: bool,
     fields: Vec<ColumnId>,
     chosen_width: Option<f64>,
-    fit: Fit,
+    fit: ContentWidth,
 }
 
 impl GridColumn {
@@ -61,7 +61,7 @@ impl GridColumn {
         let type_name = self.column.type_name.len().min(24) as f64 * character * 0.85;
         let header = (name + 44.0).max(type_name + 64.0);
         let cells = self.fit.characters() as f64 * character + CELL_MARGIN;
-        self.chosen_width.unwrap_or(header.max(cells)).clamp(NARROWEST, WIDEST).ceil()
+        self.chosen_width.unwrap_or(header.max(cells)).clamp(MIN_WIDTH, MAX_WIDTH).ceil()
     }
 }
 
@@ -116,7 +116,7 @@ impl Layout {
             hidden: false,
             fields: Vec::new(),
             chosen_width: None,
-            fit: Fit::default(),
+            fit: ContentWidth::default(),
         });
         match &column.kind {
             Kind::Struct(fields) if !fields.is_empty() => {
@@ -303,13 +303,17 @@ impl Layout {
     fn unhide(&mut self, id: ColumnId) {
         self.columns[id.0].hidden = false;
         if self.is_left_out(id) {
-            self.column(id).fields.clone().into_iter().for_each(|field| self.unhide(field));
+            for field in self.column(id).fields.clone() {
+                self.unhide(field);
+            }
         }
     }
 
     /// Shows every hidden column.
     pub fn show_all(&mut self) {
-        self.columns.iter_mut().for_each(|column| column.hidden = false);
+        for column in self.columns.iter_mut() {
+            column.hidden = false;
+        }
         self.arrange();
     }
 
@@ -347,7 +351,7 @@ impl Layout {
 
     fn frozen(&self, viewport: f64) -> usize {
         let pinned = self.shown.partition_point(|&id| self.column(id).pinned);
-        let fitting = self.edges.partition_point(|&edge| edge <= viewport - SCROLLING_ROOM);
+        let fitting = self.edges.partition_point(|&edge| edge <= viewport - MIN_SCROLLING_WIDTH);
         pinned.min(fitting.saturating_sub(1))
     }
 

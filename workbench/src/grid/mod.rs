@@ -2,8 +2,8 @@
 //! what a key means, and which text is at hand.
 
 mod cache;
+mod content_width;
 mod control_glyphs;
-mod fit;
 mod keys;
 mod layout;
 mod scroll;

@@ -7,7 +7,7 @@ pub const ROW_HEIGHT: f64 = 28.0;
 
 /// The tallest element that we ask for. Firefox stops at 17.8 million pixels, and Chrome at 33.5
 /// million divided by the zoom.
-const TALLEST: f64 = 4_000_000.0;
+const MAX_ELEMENT_HEIGHT: f64 = 4_000_000.0;
 
 /// Where the viewport is among the rows.
 ///
@@ -20,7 +20,7 @@ pub struct Scroll {
     offset: f64,
     /// Where the user put the scrollbar, until something else moves the rows. Putting it anywhere
     /// else would interrupt the gesture.
-    held_bar: Option<f64>,
+    dragged_bar: Option<f64>,
 }
 
 impl Scroll {
@@ -43,17 +43,17 @@ impl Scroll {
 
     /// The height to give the element that the browser scrolls.
     pub fn spacer(&self) -> f64 {
-        self.height().min(TALLEST)
+        self.height().min(MAX_ELEMENT_HEIGHT)
     }
 
     /// Whether a pixel of the scrollbar stands for more than a pixel of rows.
     pub fn is_scaled(&self) -> bool {
-        self.height() > TALLEST
+        self.height() > MAX_ELEMENT_HEIGHT
     }
 
     /// The scroll position that mirrors the offset. It is at an end only if the offset is.
     pub fn bar(&self) -> f64 {
-        if let Some(bar) = self.held_bar {
+        if let Some(bar) = self.dragged_bar {
             bar
         } else if !self.is_scaled() || self.offset == 0.0 {
             self.offset
@@ -77,7 +77,7 @@ impl Scroll {
             let row = (bar / self.last_bar() * self.last_offset() / ROW_HEIGHT).round();
             self.move_to(row * ROW_HEIGHT);
         }
-        self.held_bar = Some(bar);
+        self.dragged_bar = Some(bar);
     }
 
     /// Moves by exactly this many pixels, or to the nearer end.
@@ -115,7 +115,7 @@ impl Scroll {
 
     fn move_to(&mut self, offset: f64) {
         self.offset = offset.min(self.last_offset()).max(0.0);
-        self.held_bar = None;
+        self.dragged_bar = None;
     }
 
     fn height(&self) -> f64 {

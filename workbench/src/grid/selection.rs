@@ -98,7 +98,8 @@ impl Selection {
         if (self.on_header && !self.every_row) || extent.rows == 0 || extent.columns == 0 {
             return Area::default();
         }
-        let (a, b) = (self.anchor, self.active);
+        let a = self.anchor;
+        let b = self.active;
         let rows = a.row.min(b.row)..a.row.max(b.row) + 1;
         let columns = a.column.min(b.column)..a.column.max(b.column) + 1;
         Area {
@@ -109,7 +110,8 @@ impl Selection {
 
     /// Stretches the range from its anchor to `at`, which becomes active.
     pub fn extend_to(&mut self, at: Position) {
-        (self.active, self.on_header) = (at, false);
+        self.active = at;
+        self.on_header = false;
     }
 
     /// Widens the range to whole rows.
@@ -141,7 +143,7 @@ impl Selection {
     }
 
     /// Pulls the selection back inside after rows or columns went away.
-    pub(super) fn confine(&mut self, extent: Extent) {
+    pub(super) fn clamp(&mut self, extent: Extent) {
         for corner in [&mut self.anchor, &mut self.active] {
             corner.row = corner.row.min(extent.rows.saturating_sub(1));
             corner.column = corner.column.min(extent.columns.saturating_sub(1));

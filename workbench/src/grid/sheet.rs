@@ -70,26 +70,26 @@ impl Sheet {
 
     /// The columns in the viewport or within `margin` pixels of it.
     pub fn span(&self, margin: f64) -> Span {
-        self.layout.span(self.scrolled, self.room(), margin)
+        self.layout.span(self.scrolled, self.viewport_width(), margin)
     }
 
     /// The cell nearest to a point, which may be outside the viewport.
     pub fn position_at(&self, x: f64, y: f64) -> Position {
-        let column = self.layout.place_at(x - self.gutter(), self.scrolled, self.room());
+        let column = self.layout.place_at(x - self.gutter(), self.scrolled, self.viewport_width());
         Position { row: self.scroll.row_at(y), column }
     }
 
     /// Sets the count of rows.
     pub fn set_rows(&mut self, rows: u64) {
         self.rows = rows;
-        self.settle();
+        self.clamp_to_extent();
     }
 
     /// Sets the size of the viewport. If the active column was in view, it stays so.
     pub fn set_size(&mut self, width: f64, height: f64) {
         let active_showed = self.shows_active_column();
         self.size = (width, height);
-        self.settle();
+        self.clamp_to_extent();
         if active_showed {
             self.reveal_column();
         }
@@ -102,10 +102,10 @@ impl Sheet {
 
     /// Scrolls sideways as little as shows the column at `place`.
     pub fn reveal(&mut self, place: usize) {
-        self.scroll_to(self.layout.reveal(place, self.scrolled, self.room()));
+        self.scroll_to(self.layout.reveal(place, self.scrolled, self.viewport_width()));
     }
 
-    /// Returns to the first row, since the rows are now others.
+    /// Returns to the first row, as after a sort or filter.
     pub fn rewind(&mut self) {
         self.selection = self.collapsed(0, self.selection.active().column);
         self.scroll.reveal(0);
@@ -123,7 +123,7 @@ impl Sheet {
     /// Makes the cell in `row` and the active column active, in the middle of the viewport.
     pub fn go_to_row(&mut self, row: u64) {
         self.selection = Selection::cell(Position { row, ..self.selection.active() });
-        self.selection.confine(self.extent());
+        self.selection.clamp(self.extent());
         self.scroll.center(row);
     }
 
@@ -138,13 +138,14 @@ impl Sheet {
 
     /// Changes the columns. The active one stays active wherever it goes.
     pub fn edit(&mut self, edit: impl FnOnce(&mut Layout)) {
-        let (active, Position { row, column }) = (self.active_column(), self.selection.active());
+        let active = self.active_column();
+        let Position { row, column } = self.selection.active();
         edit(&mut self.layout);
         if let Some(place) = active.and_then(|id| self.layout.place(id)).filter(|&to| to != column)
         {
             self.selection = self.collapsed(row, place);
         }
-        self.settle();
+        self.clamp_to_extent();
     }
 
     /// Widens columns for a window of their text, without losing sight of what was in view.
@@ -165,7 +166,8 @@ impl Sheet {
 
     /// Carries out a command that moves, selects or rearranges. Others are the caller's.
     pub fn apply(&mut self, command: Command) {
-        let (mut selection, extent) = (self.selection, self.extent());
+        let mut selection = self.selection;
+        let extent = self.extent();
         let Position { row, column } = selection.active();
         let Some(id) = self.active_column() else { return };
         match command {
@@ -176,7 +178,8 @@ impl Sheet {
             Command::Page { screens, extend } => {
                 let rows = screens * self.scroll.page() as i64;
                 self.scroll.move_by(rows as f64 * ROW_HEIGHT);
-                let (rows, columns) = (Step::By(rows), Step::By(0));
+                let rows = Step::By(rows);
+                let columns = Step::By(0);
                 self.apply(Command::Move { rows, columns, extend });
             }
             Command::SelectRows => self.selection.select_rows(),
@@ -198,32 +201,34 @@ impl Sheet {
     }
 
     fn collapsed(&self, row: u64, column: usize) -> Selection {
-        match self.selection.is_on_header() {
-            true => Selection::header(column),
-            false => Selection::cell(Position { row, column }),
+        if self.selection.is_on_header() {
+            Selection::header(column)
+        } else {
+            Selection::cell(Position { row, column })
         }
     }
 
     fn shows_active_column(&self) -> bool {
         let place = self.selection.active().column;
-        (self.layout.reveal(place, self.scrolled, self.room()) - self.scrolled).abs() < 1.0
+        (self.layout.reveal(place, self.scrolled, self.viewport_width()) - self.scrolled).abs()
+            < 1.0
     }
 
     fn reveal_column(&mut self) {
         self.reveal(self.selection.active().column);
     }
 
-    fn room(&self) -> f64 {
+    fn viewport_width(&self) -> f64 {
         (self.size.0 - self.gutter()).max(0.0)
     }
 
     fn last_scrolled(&self) -> f64 {
-        self.layout.left(usize::MAX) - self.room()
+        self.layout.left(usize::MAX) - self.viewport_width()
     }
 
-    fn settle(&mut self) {
+    fn clamp_to_extent(&mut self) {
         self.scroll.resize(self.rows, self.size.1);
-        self.selection.confine(self.extent());
+        self.selection.clamp(self.extent());
         self.scroll_to(self.scrolled);
     }
 }

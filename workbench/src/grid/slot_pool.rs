@@ -1,4 +1,4 @@
-//! A pool of slots that shows a moving stretch of rows or columns.
+//! A pool of slots that shows a moving range of rows or columns.
 
 use std::{collections::VecDeque, ops::Range};
 
@@ -10,7 +10,7 @@ pub enum End {
     Back,
 }
 
-/// Slots in the order of what they show. When the stretch moves, slots that stay in it keep their
+/// Slots in the order of what they show. When the range moves, slots that stay in it keep their
 /// place and their content, and those that leave at one end enter at the other.
 #[derive(Debug)]
 pub struct SlotPool<T> {

@@ -1,8 +1,8 @@
 //! Rows of a file without types, as text.
 
-/// What the format tells of a cell.
+/// How the file wrote a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum CellKind {
     /// As someone typed it. Empty is NULL.
     Plain,
     /// A number by the format's own rules, so its decimal mark is a point.
@@ -16,14 +16,14 @@ pub(super) enum Mark {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cell<'a> {
     pub text: &'a str,
-    pub mark: Mark,
+    pub kind: CellKind,
 }
 
 impl Cell<'_> {
-    pub(super) const NULL: Self = Self { text: "", mark: Mark::Plain };
+    pub(super) const NULL: Self = Self { text: "", kind: CellKind::Plain };
 
     pub(super) fn is_blank(self) -> bool {
-        self.mark != Mark::Quoted && self.text.trim_ascii_start().is_empty()
+        self.kind != CellKind::Quoted && self.text.trim_ascii_start().is_empty()
     }
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Chunk {
     text: String,
     /// Where each cell ends in the text.
     ends: Vec<usize>,
-    marks: Vec<Mark>,
+    kinds: Vec<CellKind>,
     /// Each row's first line, and where its cells end.
     rows: Vec<(u64, usize)>,
     /// How many columns the table is known to have.
@@ -57,7 +57,7 @@ impl Chunk {
     pub(super) fn push(&mut self, cell: Cell) {
         self.text.push_str(cell.text);
         self.ends.push(self.text.len());
-        self.marks.push(cell.mark);
+        self.kinds.push(cell.kind);
     }
 
     pub(super) fn end_row(&mut self, line: u64) {
@@ -69,7 +69,7 @@ impl Chunk {
     pub(super) fn drop_open_row(&mut self) {
         let cells = self.cells_in_rows();
         self.ends.truncate(cells);
-        self.marks.truncate(cells);
+        self.kinds.truncate(cells);
         self.text.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
@@ -80,7 +80,7 @@ impl Chunk {
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.ends.clear();
-        self.marks.clear();
+        self.kinds.clear();
         self.rows.clear();
         self.widest = 0;
     }
@@ -89,7 +89,8 @@ impl Chunk {
         self.rows.len()
     }
 
-    /// Whether it holds enough to be worth handing on. A short row takes a whole one in the table.
+    /// Whether it is large enough to be written. A short row counts as a full one, as it will in
+    /// the table.
     pub(super) fn is_full(&self) -> bool {
         self.text.len() + 4 * self.rows.len() * self.widest.max(self.columns).max(1) >= 2 << 20
     }
@@ -117,9 +118,10 @@ impl<'a> Row<'a> {
         if column >= self.width {
             return Cell::NULL;
         }
-        let (Chunk { text, ends, marks, .. }, at) = (self.chunk, self.first + column);
+        let Chunk { text, ends, kinds, .. } = self.chunk;
+        let at = self.first + column;
         let start = at.checked_sub(1).map_or(0, |before| ends[before]);
-        Cell { text: &text[start..ends[at]], mark: marks[at] }
+        Cell { text: &text[start..ends[at]], kind: kinds[at] }
     }
 
     pub(super) fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {
@@ -128,7 +130,7 @@ impl<'a> Row<'a> {
 
     /// Whether it has no value, not even an empty text.
     pub(super) fn is_empty(self) -> bool {
-        self.cells().all(|cell| cell.is_blank() && cell.mark != Mark::Empty)
+        self.cells().all(|cell| cell.is_blank() && cell.kind != CellKind::Empty)
     }
 
     /// Its width without the blank cells at its end.
@@ -138,8 +140,10 @@ impl<'a> Row<'a> {
 }
 
 /// The most frequent number, and its count. Of two that are as frequent it is the larger.
-pub(super) fn commonest(numbers: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+pub(super) fn most_frequent(numbers: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
     let mut counts = std::collections::BTreeMap::new();
-    numbers.for_each(|number| *counts.entry(number).or_insert(0) += 1);
+    for number in numbers {
+        *counts.entry(number).or_insert(0) += 1;
+    }
     counts.into_iter().max_by_key(|(_, count)| *count)
 }

@@ -28,8 +28,8 @@ const PREVIEW_CHARS: usize = 80;
 
 /// Whether a reader should go on.
 type Flow = Result<ControlFlow<()>>;
-const GO_ON: Flow = Ok(ControlFlow::Continue(()));
-const ENOUGH: Flow = Ok(ControlFlow::Break(()));
+const CONTINUE: Flow = Ok(ControlFlow::Continue(()));
+const STOP: Flow = Ok(ControlFlow::Break(()));
 
 /// A file's rows, for a table of the embedded database.
 pub struct FileRows {
@@ -60,7 +60,7 @@ pub async fn read_file(
         return input.batches(sink).await;
     }
     let loaded = typing::load(&input, options, sink).await;
-    let Some(encoding) = input.second_guess().filter(|_| options.encoding.is_none()) else {
+    let Some(encoding) = input.fallback_encoding().filter(|_| options.encoding.is_none()) else {
         return loaded;
     };
     let options = FileOptions { encoding: Some(encoding.into()), ..options.clone() };
@@ -110,11 +110,12 @@ impl Preview {
         for (column, array) in columns.iter().zip(rows.columns()) {
             let mut row = 0;
             printer.for_each_preview(column, &array.slice(0, count), PREVIEW_CHARS, |preview| {
-                texts[row].push(
-                    preview.map(
-                        |(text, is_cut)| if is_cut { format!("{text}…") } else { text.into() },
-                    ),
-                );
+                let text = match preview {
+                    Some((text, true)) => Some(format!("{text}…")),
+                    Some((text, false)) => Some(text.into()),
+                    None => None,
+                };
+                texts[row].push(text);
                 row += 1;
             })?;
         }
@@ -138,7 +139,7 @@ impl RowSink for FirstRows<'_> {
 
     async fn write(&mut self, rows: RecordBatch, _done: Option<f32>) -> Flow {
         self.preview.show(&self.columns, &rows)?;
-        if self.preview.rows.len() < PREVIEW_ROWS { GO_ON } else { ENOUGH }
+        if self.preview.rows.len() < PREVIEW_ROWS { CONTINUE } else { STOP }
     }
 }
 

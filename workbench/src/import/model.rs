@@ -174,7 +174,7 @@ pub struct PreviewColumn {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Question {
-    pub about: Doubt,
+    pub about: Ambiguity,
     pub column: String,
     pub line: u64,
     pub value: String,
@@ -183,7 +183,7 @@ pub struct Question {
 /// Which option answers a [`Question`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub enum Doubt {
+pub enum Ambiguity {
     DayFirst,
     DecimalComma,
 }
@@ -191,18 +191,18 @@ pub enum Doubt {
 impl Question {
     /// The question in words.
     pub fn text(&self) -> String {
-        self.doubt()
+        self.ambiguity_text()
             + match self.about {
-                Doubt::DayFirst => ". Choose the date order.",
-                Doubt::DecimalComma => ". Choose the decimal mark.",
+                Ambiguity::DayFirst => ". Choose the date order.",
+                Ambiguity::DecimalComma => ". Choose the decimal mark.",
             }
     }
 
-    pub(super) fn doubt(&self) -> String {
+    pub(super) fn ambiguity_text(&self) -> String {
         let Self { column, line, value, .. } = self;
         let readings = match self.about {
-            Doubt::DayFirst => "the day or the month first",
-            Doubt::DecimalComma => "decimals or thousands",
+            Ambiguity::DayFirst => "the day or the month first",
+            Ambiguity::DecimalComma => "decimals or thousands",
         };
         format!("“{value}” in {column} (line {line}) may have {readings}")
     }
@@ -221,7 +221,8 @@ pub(super) fn check_limit(file: &FileRef, mebibytes: u64, what: &str) -> Result<
     if file.size <= mebibytes << 20 {
         return Ok(());
     }
-    let (name, size) = (&file.name, file.size.div_ceil(1 << 20));
+    let name = &file.name;
+    let size = file.size.div_ceil(1 << 20);
     Err(Error::Invalid(format!(
         "{name} is too large: it has {size} MiB, and the limit for {what} is {mebibytes} MiB."
     )))

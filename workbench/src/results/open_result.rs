@@ -150,7 +150,7 @@ impl OpenResult {
             loop {
                 let changed = result.rows.changed();
                 result.publish(&owner);
-                result.rows.settle().await;
+                result.rows.finish_abandoned_fetch().await;
                 changed.await;
                 owner.context.sleep(EVENT_GAP).await;
             }
@@ -180,7 +180,7 @@ impl OpenResult {
             let admit = || {
                 // Where rows can be fetched again, those far from the viewport make room for it.
                 let mut room = owner.make_room(&result);
-                while room.is_err() && result.rows.shed(&rows) {
+                while room.is_err() && result.rows.evict(&rows) {
                     room = owner.make_room(&result);
                 }
                 result.refusal.replace(room.clone().err());

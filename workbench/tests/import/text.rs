@@ -1,4 +1,4 @@
-use jobdeck_workbench::import::{ColumnType, Doubt, FileOptions};
+use jobdeck_workbench::import::{Ambiguity, ColumnType, FileOptions};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use super::{preview_of, read, table};
@@ -78,9 +78,9 @@ fn what_has_two_readings_is_asked_unless_the_file_tells() {
         let questions = preview_of("a.csv", file, &FileOptions::default()).questions;
         questions.iter().map(|question| (question.about, question.line)).collect::<Vec<_>>()
     };
-    assert_eq!(doubts("d,n\n01/01/2024,1\n01/02/2024,2"), [(Doubt::DayFirst, 3)]);
+    assert_eq!(doubts("d,n\n01/01/2024,1\n01/02/2024,2"), [(Ambiguity::DayFirst, 3)]);
     for file in ["a;b\n1.234;x", "a\tb\n1.234\tx", "a\n1,234"] {
-        assert_eq!(doubts(file), [(Doubt::DecimalComma, 2)]);
+        assert_eq!(doubts(file), [(Ambiguity::DecimalComma, 2)]);
     }
     assert_eq!(read("a.csv", "a;b\n1.234;0,5"), "a BIGINT|b DECIMAL(18,1) / 1234|0.5");
     assert_eq!(

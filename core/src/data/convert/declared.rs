@@ -65,8 +65,8 @@ impl DeclaredType {
         })
     }
 
-    /// What it means, if DuckDB's Arrow stream cannot carry it and so is asked for its text: an
-    /// ENUM comes without its labels, a long INTERVAL overflows, and the others are refused.
+    /// Its kind, if DuckDB's Arrow stream cannot carry it and it is cast to text: an ENUM comes
+    /// without its labels, a long INTERVAL overflows, and the others are refused.
     pub(crate) fn as_text(&self) -> Option<(Kind, Option<Subtype>)> {
         Some(match &*self.head {
             "ENUM" => (Kind::Text, self.labels.clone()),
@@ -82,12 +82,12 @@ impl DeclaredType {
     }
 
     /// The type with `VARCHAR` for each part that the stream cannot carry.
-    pub(crate) fn carried(&self) -> String {
+    pub(crate) fn streamable_type(&self) -> String {
         let part = |(part, number): (&Self, usize)| match &part.field_name {
-            Some(name) => format!("{name} {}", part.carried()),
+            Some(name) => format!("{name} {}", part.streamable_type()),
             // A struct whose fields have no names cannot be written as a type.
-            None if self.head == "STRUCT" => format!("column_{number} {}", part.carried()),
-            None => part.carried(),
+            None if self.head == "STRUCT" => format!("column_{number} {}", part.streamable_type()),
+            None => part.streamable_type(),
         };
         let parts = self.parts.iter().zip(1..).map(part).collect::<Vec<_>>().join(", ");
         match &*self.head {
@@ -116,8 +116,7 @@ impl<'a> Parser<'a> {
     }
 
     fn next_if(&mut self, wanted: impl Fn(&Token) -> bool) -> Option<&'a Token<'a>> {
-        self.rest.first().filter(|token| wanted(token))?;
-        self.next()
+        if wanted(self.rest.first()?) { self.next() } else { None }
     }
 
     /// The text from `start` to the end of the last token that was taken.
@@ -184,7 +183,7 @@ mod tests {
 
     #[test]
     fn only_types_become_text() {
-        for (type_name, carried) in [
+        for (type_name, streamable_type) in [
             ("ENUM('a)', 'it''s')[3]", Some("VARCHAR[3]")),
             ("MAP(INTERVAL, TIME_NS[][2])", Some("MAP(VARCHAR, VARCHAR[][2])")),
             (
@@ -199,7 +198,10 @@ mod tests {
         ] {
             let declared = DeclaredType::parse(type_name).unwrap();
             assert_eq!(declared.text, type_name);
-            assert_eq!(declared.needs_cast().then(|| declared.carried()).as_deref(), carried);
+            assert_eq!(
+                declared.needs_cast().then(|| declared.streamable_type()).as_deref(),
+                streamable_type
+            );
         }
     }
 

@@ -6,7 +6,7 @@ use arrow_array::{cast::AsArray, types::*, *};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 
-use super::{BOOLEAN, Writer, convert};
+use super::{BOOLEAN, Producer, convert};
 use crate::{
     data::{Column, Kind, Subtype, arrays::batch_of, cell_text, text::clock_text},
     time::DAY,
@@ -15,7 +15,7 @@ use crate::{
 type Result<T> = std::result::Result<T, ArrowError>;
 
 /// An array of NULLs takes no bytes, so a damaged file can claim any number of them.
-const MOST_VALUES: usize = 100_000_000;
+const MAX_VALUES: usize = 100_000_000;
 
 /// The columns of a file's batch, and its rows in the types that their kinds allow.
 pub fn to_known_types(
@@ -23,7 +23,7 @@ pub fn to_known_types(
 ) -> std::result::Result<(Vec<Column>, RecordBatch), String> {
     let fields = rows.schema_ref().fields().iter().zip(rows.columns());
     let converted = fields.map(|(field, array)| {
-        convert(field, array, Writer::Unknown).map_err(|error| match error {
+        convert(field, array, Producer::Unknown).map_err(|error| match error {
             ArrowError::SchemaError(cause) => format!("in the column {}, {cause}", field.name()),
             error => error.to_string(),
         })
@@ -36,7 +36,7 @@ pub fn to_known_types(
 /// Refuses what DuckDB never writes and could not take.
 pub(super) fn check_foreign(array: &ArrayRef) -> Result<()> {
     let intervals = array.as_primitive_opt::<IntervalMonthDayNanoType>();
-    let cause = if array.len() > MOST_VALUES {
+    let cause = if array.len() > MAX_VALUES {
         "one batch has more than the limit of 100 million values"
     } else if intervals.into_iter().flatten().flatten().any(|it| it.nanoseconds % 1000 != 0) {
         "an interval has nanoseconds, and DuckDB keeps only microseconds"
@@ -51,14 +51,14 @@ pub(super) fn convert_foreign(
     field: &Field,
     extension: Option<&str>,
     array: &ArrayRef,
-    by: Writer,
+    producer: Producer,
 ) -> Result<Option<(Column, ArrayRef)>> {
     let known = |type_name: &str, kind, array: ArrayRef| {
         Ok(Some((Column::new(field.name(), type_name, kind), array)))
     };
-    let familiar: ArrayRef = match *array.data_type() {
+    let converted: ArrayRef = match *array.data_type() {
         DataType::Null => Arc::new(StringArray::new_null(array.len())),
-        DataType::Int8 if matches!(by, Writer::Unknown) && extension == Some(BOOLEAN) => {
+        DataType::Int8 if matches!(producer, Producer::Unknown) && extension == Some(BOOLEAN) => {
             let values = BooleanArray::from_unary(array.as_primitive::<Int8Type>(), |n| n != 0);
             return known("BOOLEAN", Kind::Boolean, Arc::new(values));
         }
@@ -94,12 +94,12 @@ pub(super) fn convert_foreign(
         }
         DataType::Duration(unit) => {
             let data = array.to_data().into_builder().data_type(DataType::Int64).build()?;
-            let spell = |count: i64| {
+            let format = |count: i64| {
                 let sign = if count < 0 { "-" } else { "" };
                 format!("{sign}{}", clock_text(count.unsigned_abs(), digits(unit)))
             };
             let texts: StringArray =
-                Int64Array::from(data).iter().map(|count| count.map(spell)).collect();
+                Int64Array::from(data).iter().map(|count| count.map(format)).collect();
             // An INTERVAL ends at microseconds.
             let kind = if unit == TimeUnit::Nanosecond { Kind::Other } else { Kind::Interval };
             return known("DURATION", kind, Arc::new(texts));
@@ -116,7 +116,8 @@ pub(super) fn convert_foreign(
                 i32::try_from(*offset).map_err(|_| ArrowError::OffsetOverflowError(0))
             };
             let offsets = list.offsets().iter().map(narrow).collect::<Result<Vec<_>>>()?;
-            let (offsets, items) = (OffsetBuffer::new(offsets.into()), list.values().clone());
+            let offsets = OffsetBuffer::new(offsets.into());
+            let items = list.values().clone();
             Arc::new(ListArray::try_new(item.clone(), offsets, items, list.nulls().cloned())?)
         }
         DataType::Dictionary(_, ref values) if **values != DataType::Utf8 => {
@@ -125,7 +126,7 @@ pub(super) fn convert_foreign(
         }
         _ => return Ok(None),
     };
-    convert(field, &familiar, by).map(Some)
+    convert(field, &converted, producer).map(Some)
 }
 
 fn digits(unit: TimeUnit) -> u8 {

@@ -1,8 +1,8 @@
 //! From the Arrow types of DuckDB's lossless conversion to those that [`Kind`] allows.
 
+mod binary_text;
 mod declared;
 mod foreign;
-mod spelling;
 
 use std::sync::Arc;
 
@@ -22,18 +22,18 @@ pub(crate) const BOOLEAN: &str = "arrow.bool8";
 
 /// Who wrote an array. DuckDB-WASM departs from Arrow's rules for booleans and intervals.
 #[derive(Clone, Copy)]
-pub(crate) enum Writer<'a> {
+pub(crate) enum Producer<'a> {
     /// With the type that it declared for the array, if it was asked.
     DuckDb(Option<&'a DeclaredType>),
     Unknown,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Producer<'a> {
     fn declared(self) -> Option<&'a DeclaredType> {
         if let Self::DuckDb(declared) = self { declared } else { None }
     }
 
-    /// The writer of a nested array's part.
+    /// The producer of a nested array's part.
     fn of_part(self, position: usize) -> Self {
         match self {
             Self::DuckDb(declared) => Self::DuckDb(declared.and_then(|d| d.parts.get(position))),
@@ -43,22 +43,30 @@ impl<'a> Writer<'a> {
 }
 
 /// The column that `field` stands for, and its values.
-pub(crate) fn convert(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column, ArrayRef)> {
-    let (mut column, array) = convert_values(field, array, by)?;
-    if let Some(declared) = by.declared() {
+pub(crate) fn convert(
+    field: &Field,
+    array: &ArrayRef,
+    producer: Producer,
+) -> Result<(Column, ArrayRef)> {
+    let (mut column, array) = convert_values(field, array, producer)?;
+    if let Some(declared) = producer.declared() {
         column.type_name.clone_from(&declared.text);
     }
     Ok((column, array))
 }
 
-fn convert_values(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column, ArrayRef)> {
-    if matches!(by, Writer::Unknown) {
+fn convert_values(
+    field: &Field,
+    array: &ArrayRef,
+    producer: Producer,
+) -> Result<(Column, ArrayRef)> {
+    if matches!(producer, Producer::Unknown) {
         check_foreign(array)?;
     }
     // The key and the value of a map come without their extension types.
-    let extension = extension(field).or_else(|| by.declared()?.extension().map(Into::into));
+    let extension = extension(field).or_else(|| producer.declared()?.extension().map(Into::into));
     let extension = extension.as_deref();
-    if let Some(converted) = convert_foreign(field, extension, array, by)? {
+    if let Some(converted) = convert_foreign(field, extension, array, producer)? {
         return Ok(converted);
     }
     let column = |type_name: &str, kind| Column::new(field.name(), type_name, kind);
@@ -66,13 +74,13 @@ fn convert_values(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column
     {
         return Ok((column(&type_name, kind), array.clone()));
     }
-    let spelled = |type_name, subtype, spell: fn(&[u8]) -> Option<String>| {
-        Ok((column(type_name, Kind::Other).with_subtype(subtype), spell_each(array, spell)?))
+    let formatted = |type_name, subtype, format: fn(&[u8]) -> Option<String>| {
+        Ok((column(type_name, Kind::Other).with_subtype(subtype), format_each(array, format)?))
     };
     // The types that are sent as text tell their meaning only in their declaration.
     let text_column = |type_name| {
         let (kind, subtype) =
-            by.declared().and_then(DeclaredType::as_text).unwrap_or((Kind::Text, None));
+            producer.declared().and_then(DeclaredType::as_text).unwrap_or((Kind::Text, None));
         Column { subtype, ..column(type_name, kind) }
     };
     match (extension, array.data_type()) {
@@ -90,21 +98,21 @@ fn convert_values(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column
         (Some("uhugeint"), DataType::FixedSizeBinary(16)) => {
             Ok((column("UHUGEINT", Kind::Integer), wide(array, |bits| i256::from_parts(bits, 0))?))
         }
-        (Some("arrow.uuid"), _) => spelled("UUID", Subtype::Uuid, spelling::uuid),
-        (Some("time_tz"), _) => spelled(
+        (Some("arrow.uuid"), _) => formatted("UUID", Subtype::Uuid, binary_text::uuid),
+        (Some("time_tz"), _) => formatted(
             "TIME WITH TIME ZONE",
             Subtype::ZonedTime { wraps: false },
-            spelling::time_with_zone,
+            binary_text::time_with_zone,
         ),
-        (Some("bit"), _) => spelled("BIT", Subtype::Bits, spelling::bits),
-        (Some("bignum"), _) => spelled("BIGNUM", Subtype::BigInteger, spelling::big_number),
+        (Some("bit"), _) => formatted("BIT", Subtype::Bits, binary_text::bits),
+        (Some("bignum"), _) => formatted("BIGNUM", Subtype::BigInteger, binary_text::big_number),
         (_, DataType::Binary) => Ok((column("BLOB", Kind::Bytes), array.clone())),
         (Some("arrow.json"), DataType::Utf8) => Ok((column("JSON", Kind::Json), array.clone())),
         (_, DataType::Utf8) => Ok((text_column("VARCHAR"), array.clone())),
         (_, DataType::Interval(_)) => {
             let values = array.as_primitive_opt::<IntervalMonthDayNanoType>();
             let texts =
-                values.ok_or_else(|| unknown(array))?.iter().map(|v| v.map(spelling::interval));
+                values.ok_or_else(|| unknown(array))?.iter().map(|v| v.map(binary_text::interval));
             Ok((column("INTERVAL", Kind::Interval), Arc::new(StringArray::from_iter(texts))))
         }
         (_, DataType::Dictionary(_, values)) if **values == DataType::Utf8 => {
@@ -113,11 +121,12 @@ fn convert_values(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Column
             Ok((text_column("ENUM"), texts))
         }
         (_, DataType::Union(fields, _)) => {
-            let (members, values) = union(fields, array.as_union(), by)?;
+            let (members, values) = union(fields, array.as_union(), producer)?;
             let type_name = format!("UNION({})", listed(&members));
             Ok((column(&type_name, Kind::Other).with_subtype(Subtype::Union(members)), values))
         }
-        _ => nested(array, by).map(|(type_name, kind, values)| (column(&type_name, kind), values)),
+        _ => nested(array, producer)
+            .map(|(type_name, kind, values)| (column(&type_name, kind), values)),
     }
 }
 
@@ -155,10 +164,10 @@ fn plain(data_type: &DataType) -> Option<(String, Kind)> {
     Some((type_name.into(), kind))
 }
 
-fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
+fn nested(array: &ArrayRef, producer: Producer) -> Result<(String, Kind, ArrayRef)> {
     let nulls = array.nulls().cloned();
     let list = |item: &Field, items: &ArrayRef, offsets, size: &str| {
-        let (item, items) = unnamed(item, items, by.of_part(0))?;
+        let (item, items) = unnamed(item, items, producer.of_part(0))?;
         let values = ListArray::try_new(field("item", &items), offsets, items, nulls.clone())?;
         Ok((format!("{}[{size}]", item.type_name), Kind::List(item), Arc::new(values) as ArrayRef))
     };
@@ -173,15 +182,16 @@ fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
         }
         DataType::Struct(fields) => {
             let parts = fields.iter().zip(array.as_struct().columns());
-            let (columns, arrays) = convert_parts(parts, by)?;
+            let (columns, arrays) = convert_parts(parts, producer)?;
             let fields = columns.iter().zip(&arrays).map(|(c, array)| field(&c.name, array));
             let values = StructArray::try_new(fields.collect(), arrays, nulls)?;
             Ok((format!("STRUCT({})", listed(&columns)), Kind::Struct(columns), Arc::new(values)))
         }
         DataType::Map(..) => {
             let map = array.as_map();
-            let (key, keys) = unnamed(map.entries_fields().0, map.keys(), by.of_part(0))?;
-            let (value, values) = unnamed(map.entries_fields().1, map.values(), by.of_part(1))?;
+            let (key, keys) = unnamed(map.entries_fields().0, map.keys(), producer.of_part(0))?;
+            let (value, values) =
+                unnamed(map.entries_fields().1, map.values(), producer.of_part(1))?;
             let key_field = Arc::new(Field::new("key", keys.data_type().clone(), false));
             let fields = [key_field, field("value", &values)].into();
             let entries = StructArray::try_new(fields, vec![keys, values], None)?;
@@ -196,9 +206,13 @@ fn nested(array: &ArrayRef, by: Writer) -> Result<(String, Kind, ArrayRef)> {
 
 /// The members, and the values as [`Subtype::Union`] holds them. Arrow's unions have no NULL of
 /// their own: a NULL member stands for it.
-fn union(fields: &UnionFields, union: &UnionArray, by: Writer) -> Result<(Vec<Column>, ArrayRef)> {
+fn union(
+    fields: &UnionFields,
+    union: &UnionArray,
+    producer: Producer,
+) -> Result<(Vec<Column>, ArrayRef)> {
     let parts = fields.iter().map(|(id, field)| (field, union.child(id)));
-    let (members, children) = convert_parts(parts, by)?;
+    let (members, children) = convert_parts(parts, producer)?;
     let position = |row| fields.iter().position(|(id, _)| id == union.type_id(row)).unwrap_or(0);
     let tags = UInt8Array::from_iter_values((0..union.len()).map(|row| position(row) as u8));
     let mut arrays: Vec<ArrayRef> = Vec::new();
@@ -218,13 +232,16 @@ fn union(fields: &UnionFields, union: &UnionArray, by: Writer) -> Result<(Vec<Co
 
 fn convert_parts<'a>(
     parts: impl Iterator<Item = (&'a FieldRef, &'a ArrayRef)>,
-    by: Writer,
+    producer: Producer,
 ) -> Result<(Vec<Column>, Vec<ArrayRef>)> {
-    parts.enumerate().map(|(at, (field, array))| convert(field, array, by.of_part(at))).collect()
+    parts
+        .enumerate()
+        .map(|(at, (field, array))| convert(field, array, producer.of_part(at)))
+        .collect()
 }
 
-fn unnamed(field: &Field, array: &ArrayRef, by: Writer) -> Result<(Box<Column>, ArrayRef)> {
-    let (column, array) = convert(field, array, by)?;
+fn unnamed(field: &Field, array: &ArrayRef, producer: Producer) -> Result<(Box<Column>, ArrayRef)> {
+    let (column, array) = convert(field, array, producer)?;
     Ok((Box::new(Column { name: String::new(), ..column }), array))
 }
 
@@ -258,12 +275,12 @@ fn wide(array: &ArrayRef, widen: fn(u128) -> i256) -> Result<ArrayRef> {
     Ok(Arc::new(values.with_precision_and_scale(39, 0)?))
 }
 
-/// Bytes that are no value lie only under a parent that is NULL, and become NULL too.
-fn spell_each(array: &ArrayRef, spell: fn(&[u8]) -> Option<String>) -> Result<ArrayRef> {
+/// Invalid bytes occur only under a NULL parent, and become NULL too.
+fn format_each(array: &ArrayRef, format: fn(&[u8]) -> Option<String>) -> Result<ArrayRef> {
     let texts: StringArray = match (array.as_binary_opt::<i32>(), array.as_fixed_size_binary_opt())
     {
-        (Some(values), _) => values.iter().map(|value| spell(value?)).collect(),
-        (_, Some(values)) => values.iter().map(|value| spell(value?)).collect(),
+        (Some(values), _) => values.iter().map(|value| format(value?)).collect(),
+        (_, Some(values)) => values.iter().map(|value| format(value?)).collect(),
         _ => return Err(unknown(array)),
     };
     Ok(Arc::new(texts))

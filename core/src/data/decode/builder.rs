@@ -68,7 +68,7 @@ macro_rules! flat_or {
 impl<'c> Builder<'c> {
     pub(crate) fn new(column: &'c Column) -> Self {
         // Arrow's default of 1,024 values a column would dwarf a page of 10,000 columns.
-        const ROOM: usize = 16;
+        const CAPACITY: usize = 16;
         let nested = |parts: &[&'c Column], repeats: bool| {
             Values::Nested(Nested {
                 parts: parts.iter().map(|part| Self::new(part)).collect(),
@@ -77,37 +77,37 @@ impl<'c> Builder<'c> {
             })
         };
         let decimals = |precision, scale: u8| {
-            Decimal128Builder::with_capacity(ROOM)
+            Decimal128Builder::with_capacity(CAPACITY)
                 .with_data_type(DataType::Decimal128(precision, scale as i8))
         };
         let values = match &column.kind {
-            Kind::Boolean => Values::Boolean(BooleanBuilder::with_capacity(ROOM)),
-            Kind::Integer => Values::Integer(Int64Builder::with_capacity(ROOM)),
-            Kind::Float => Values::Float(Float64Builder::with_capacity(ROOM)),
+            Kind::Boolean => Values::Boolean(BooleanBuilder::with_capacity(CAPACITY)),
+            Kind::Integer => Values::Integer(Int64Builder::with_capacity(CAPACITY)),
+            Kind::Float => Values::Float(Float64Builder::with_capacity(CAPACITY)),
             &Kind::Decimal { precision: precision @ ..=38, scale, .. } => {
                 Values::Decimal(decimals(precision, scale), scale)
             }
             &Kind::Decimal { precision, scale, .. } => {
                 let wide = DataType::Decimal256(precision, scale as i8);
                 Values::WideDecimal(
-                    Decimal256Builder::with_capacity(ROOM).with_data_type(wide),
+                    Decimal256Builder::with_capacity(CAPACITY).with_data_type(wide),
                     scale,
                 )
             }
             Kind::Text | Kind::Interval | Kind::Json | Kind::Geography | Kind::Other => {
-                Values::Text(StringBuilder::with_capacity(ROOM, ROOM))
+                Values::Text(StringBuilder::with_capacity(CAPACITY, CAPACITY))
             }
-            Kind::Bytes => Values::Bytes(BinaryBuilder::with_capacity(ROOM, ROOM)),
-            Kind::Date => Values::Date(Date32Builder::with_capacity(ROOM)),
-            Kind::Time => Values::Time(Time64MicrosecondBuilder::with_capacity(ROOM)),
+            Kind::Bytes => Values::Bytes(BinaryBuilder::with_capacity(CAPACITY, CAPACITY)),
+            Kind::Date => Values::Date(Date32Builder::with_capacity(CAPACITY)),
+            Kind::Time => Values::Time(Time64MicrosecondBuilder::with_capacity(CAPACITY)),
             Kind::DateTime { digits: 7.. } | Kind::Instant { digits: 7.. } => {
                 Values::Picos(decimals(38, 12))
             }
             Kind::DateTime { .. } => {
-                Values::Micros(TimestampMicrosecondBuilder::with_capacity(ROOM))
+                Values::Micros(TimestampMicrosecondBuilder::with_capacity(CAPACITY))
             }
             Kind::Instant { .. } => Values::Micros(
-                TimestampMicrosecondBuilder::with_capacity(ROOM).with_timezone("UTC"),
+                TimestampMicrosecondBuilder::with_capacity(CAPACITY).with_timezone("UTC"),
             ),
             Kind::Range(end) => nested(&[end, end], false),
             Kind::List(item) => nested(&[item], true),
@@ -221,7 +221,8 @@ impl Nested<'_> {
     }
 
     fn finish(mut self, kind: &Kind) -> Result<ArrayRef, ArrowError> {
-        let (len, nulls) = (self.nulls.len(), self.nulls.finish());
+        let len = self.nulls.len();
+        let nulls = self.nulls.finish();
         let offsets = OffsetBuffer::new(self.offsets.as_deref().unwrap_or(&[0]).to_vec().into());
         let names: &[&str] = match kind {
             Kind::List(_) => &["item"],

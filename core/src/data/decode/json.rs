@@ -29,9 +29,12 @@ pub(crate) fn parse_seeded<'a, S: DeserializeSeed<'a>>(
     let text = simdutf8::basic::from_utf8(body).map_err(|_| Error::malformed("it is not UTF-8"))?;
     let mut json = serde_json::Deserializer::from_str(text);
     let value = seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value));
-    value.map_err(|error| match error.is_eof() {
-        true => Error::malformed(format!("it was cut off after {} bytes", body.len())),
-        false => Error::malformed(error),
+    value.map_err(|error| {
+        if error.is_eof() {
+            Error::malformed(format!("it was cut off after {} bytes", body.len()))
+        } else {
+            Error::malformed(error)
+        }
     })
 }
 
@@ -71,7 +74,8 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Member<S> {
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut seed, mut value) = (Some(self.1), None);
+        let mut seed = Some(self.1);
+        let mut value = None;
         while let Some(wanted) = map.next_key_seed(KeyIs(self.0))? {
             match seed.take_if(|_| wanted) {
                 Some(seed) => value = Some(map.next_value_seed(seed)?),

@@ -125,12 +125,14 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let Self(builders, json) = self;
         let row = builders.first().map_or(0, Builder::len);
-        let (mut next, mut filled) = (0, 0);
-        while let Some(index) = members.next_key_seed(Place { builders, row, next })? {
+        let mut next = 0;
+        let mut filled = 0;
+        while let Some(index) = members.next_key_seed(ColumnFinder { builders, row, next })? {
             match index {
                 Some(index) => {
                     members.next_value_seed(Value(&mut builders[index], json))?;
-                    (next, filled) = (index + 1, filled + 1);
+                    next = index + 1;
+                    filled += 1;
                 }
                 None => _ = members.next_value::<IgnoredAny>()?,
             }
@@ -143,15 +145,15 @@ impl<'de> Visitor<'de> for Fields<'_, '_> {
 }
 
 /// Finds the column that a member's name stands for, among those that `row` still lacks.
-struct Place<'b, 'c> {
+struct ColumnFinder<'b, 'c> {
     builders: &'b [Builder<'c>],
     row: usize,
     /// Members come in the schema's order as a rule, so a search from here ends at once.
     next: usize,
 }
-seed!(Place, deserialize_str);
+seed!(ColumnFinder, deserialize_str);
 
-impl<'de> Visitor<'de> for Place<'_, '_> {
+impl<'de> Visitor<'de> for ColumnFinder<'_, '_> {
     type Value = Option<usize>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,72 +1,26 @@
 //! Exact values from the text that engines send. `None` means that the text is not such a value.
 
-use arrow_array::ArrowNativeTypeOp;
 use jiff::{SignedDuration, civil::date, tz::AmbiguousOffset};
 
-use crate::time::{DAY, days_of};
+pub(super) use crate::data::parse::integer;
+use crate::{
+    data::parse::{DecimalText, Units, fraction_picos, leading_digits},
+    time::{DAY, days_of},
+};
 
 const MILLION: i64 = 1_000_000;
-/// The most digits that always fit an `i64`. Wider arithmetic is many times slower in wasm.
-const WORD_DIGITS: u32 = 18;
-
-/// The integer behind a decimal.
-pub(super) trait Units: ArrowNativeTypeOp + From<i64> {}
-impl<T: ArrowNativeTypeOp + From<i64>> Units for T {}
-
-#[inline]
-pub(super) fn integer(text: &[u8]) -> Option<i64> {
-    atoi_simd::parse::<_, true, true>(text).ok()
-}
 
 /// A decimal number, perhaps with an exponent, times ten to the `scale`. Digits that do not fit
 /// are refused, never rounded away.
 pub(super) fn decimal<T: Units>(text: &[u8], scale: u8) -> Option<T> {
-    scaled(text, scale).and_then(|(value, exact)| exact.then_some(value))
-}
-
-/// The value cut to `scale` places, and whether nothing but zeros was cut.
-fn scaled<T: Units>(text: &[u8], scale: u8) -> Option<(T, bool)> {
-    let (negative, unsigned) = match text {
-        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
-        _ => (false, text),
-    };
-    let (whole, rest) = leading_digits(unsigned);
-    let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
-    let exponent = match rest {
-        _ if whole.is_empty() && fraction.is_empty() => return None,
-        [] => 0,
-        [b'e' | b'E', exponent @ ..] => i16::try_from(integer(exponent)?).ok()?,
-        _ => return None,
-    };
-
-    let push = |value: T, word: i64, digits: u32| {
-        // Adding a negative word reaches the most negative value, which has no positive twin.
-        let word = T::from(if negative { -word } else { word });
-        match value.is_zero() {
-            true => Some(word),
-            false => value.mul_checked(10i64.pow(digits).into()).ok()?.add_checked(word).ok(),
-        }
-    };
-    let wanted = whole.len() as i64 + i64::from(exponent) + i64::from(scale);
-    let mut digits = whole.iter().chain(fraction).map(|digit| digit - b'0');
-    let (mut value, mut word, mut in_word) = (T::ZERO, 0, 0);
-    for _ in 0..wanted {
-        if in_word == WORD_DIGITS {
-            (value, word, in_word) = (push(value, word, in_word)?, 0, 0);
-        }
-        (word, in_word) = (word * 10 + i64::from(digits.next().unwrap_or(0)), in_word + 1);
-    }
-    Some((push(value, word, in_word)?, digits.all(|digit| digit == 0)))
-}
-
-#[inline]
-fn leading_digits(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
+    let (value, is_exact) = DecimalText::parse(text)?.scaled(scale)?;
+    is_exact.then_some(value)
 }
 
 #[inline]
 fn two_digits(tens: u8, ones: u8) -> Option<i8> {
-    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    let tens = tens.wrapping_sub(b'0');
+    let ones = ones.wrapping_sub(b'0');
     (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
 }
 
@@ -98,7 +52,9 @@ impl Seconds {
     fn micros(self) -> Option<i64> {
         const LIMIT: i64 = i64::MAX / MILLION;
         let Self(whole, picos) = self;
-        (whole.abs() <= LIMIT && picos % MILLION == 0).then_some(())?;
+        if whole.abs() > LIMIT || picos % MILLION != 0 {
+            return None;
+        }
         (whole * MILLION).checked_add(picos / MILLION)
     }
 }
@@ -113,9 +69,7 @@ fn leading_time(text: &[u8]) -> Option<(Seconds, &[u8])> {
     let &[b':', s1, s2, ref rest @ ..] = rest else { return Some((Seconds(minute, 0), rest)) };
     let whole = minute + part(s1, s2, 60)?;
     let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
-    let missing = 12usize.checked_sub(fraction.len())?;
-    let digits = fraction.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
-    Some((Seconds(whole, digits * 10i64.pow(missing as u32)), rest))
+    Some((Seconds(whole, fraction_picos(fraction)?), rest))
 }
 
 /// Microseconds since midnight.
@@ -125,17 +79,17 @@ pub(super) fn time_of_day(text: &[u8]) -> Option<i64> {
 
 /// Microseconds since 1970, from an integer count of them or any form that [`picos`] reads.
 pub(super) fn micros(text: &[u8]) -> Option<i64> {
-    integer(text).or_else(|| moment(text)?.micros())
+    integer(text).or_else(|| timestamp(text)?.micros())
 }
 
 /// Picoseconds since 1970, from floating-point seconds or from a date and time, which is in UTC
 /// unless a zone follows it.
 pub(super) fn picos(text: &[u8]) -> Option<i128> {
-    let Seconds(whole, picos) = moment(text)?;
+    let Seconds(whole, picos) = timestamp(text)?;
     Some(i128::from(whole) * i128::from(MILLION * MILLION) + i128::from(picos))
 }
 
-fn moment(text: &[u8]) -> Option<Seconds> {
+fn timestamp(text: &[u8]) -> Option<Seconds> {
     let Some((days, [b'T' | b' ', rest @ ..])) = leading_date(text) else {
         return float_seconds(text);
     };
@@ -150,13 +104,16 @@ fn moment(text: &[u8]) -> Option<Seconds> {
 
 /// Seconds that passed through a double, and so are only near the microsecond that was meant.
 fn float_seconds(text: &[u8]) -> Option<Seconds> {
-    text.iter().find(|byte| matches!(byte, b'.' | b'e' | b'E'))?;
-    let (tenths, _) = scaled::<i64>(text, 7)?;
+    if !text.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
+        return None;
+    }
+    let (tenths, _) = DecimalText::parse(text)?.scaled::<i64>(7)?;
     let micros = tenths.checked_add(5 * tenths.signum())? / 10;
     Some(Seconds(micros.div_euclid(MILLION), micros.rem_euclid(MILLION) * MILLION))
 }
 
-/// The seconds by which `zone` was ahead of UTC when its clocks showed `wall`, if that was once.
+/// The seconds by which `zone` was ahead of UTC when its clocks showed `wall`, unless that time was
+/// skipped or repeated.
 fn offset(zone: &[u8], wall: i64) -> Option<i64> {
     let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(zone).ok()?;
     let wall = date(1970, 1, 1).at(0, 0, 0, 0).checked_add(SignedDuration::from_secs(wall)).ok()?;
@@ -216,7 +173,7 @@ mod tests {
     }
 
     #[test]
-    fn moments_are_exact_in_every_spelling() {
+    fn timestamps_are_exact_in_every_spelling() {
         for (text, expected) in [
             ("1703357814940265", Some(1703357814940265)),
             ("1.703357814940265E9", Some(1703357814940265)),

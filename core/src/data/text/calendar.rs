@@ -59,7 +59,8 @@ pub(super) fn write_date(out: &mut Vec<u8>, days: i64) {
 
 /// `count` ÷ 10^`digits` seconds as `HH:MM:SS.fraction`, with as many hours as it takes.
 pub fn clock_text(count: u64, digits: u8) -> String {
-    let (mut out, second) = (Vec::new(), 10_u64.pow(digits.into()));
+    let mut out = Vec::new();
+    let second = 10_u64.pow(digits.into());
     write_clock(&mut out, count / second, count % second, digits);
     String::from_utf8_lossy(&out).into_owned()
 }
@@ -70,7 +71,7 @@ pub(super) fn write_time(out: &mut Vec<u8>, ticks: Ticks) {
 }
 
 /// With a zone, the time is that zone's and ends in its offset.
-pub(super) fn write_moment(out: &mut Vec<u8>, ticks: Ticks, zone: Option<&Zone>) {
+pub(super) fn write_timestamp(out: &mut Vec<u8>, ticks: Ticks, zone: Option<&Zone>) {
     let (seconds, fraction) = ticks.split();
     let offset = zone.map(|zone| zone.offset_at(seconds));
     let wall = seconds.saturating_add(offset.unwrap_or(0));

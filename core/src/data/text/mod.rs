@@ -3,7 +3,7 @@
 //! Nested values are written as JSON, with a space after each comma and colon.
 
 mod calendar;
-mod parse;
+mod value_parser;
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::de::IgnoredAny;
 
 pub use self::calendar::{Zone, clock_text};
-pub(crate) use self::parse::{Notation, Span};
+pub(crate) use self::value_parser::{Span, ValueParser};
 use super::{
     Column,
     value::{Exact, Reader, Value},
@@ -36,7 +36,8 @@ pub fn cell_text(column: &Column, array: &dyn Array, row: usize) -> Option<Strin
 
 /// The text of each cell, with instants in UTC.
 pub(crate) fn text_array(column: &Column, array: &ArrayRef) -> Result<ArrayRef> {
-    let (reader, mut printer) = (Reader::new(column, array)?, Printer::new(&Zone::UTC));
+    let reader = Reader::new(column, array)?;
+    let mut printer = Printer::new(&Zone::UTC);
     if reader.texts().is_some() {
         return Ok(array.clone());
     }
@@ -134,8 +135,10 @@ impl Printer {
             }
             Value::Date(days) => calendar::write_date(&mut self.out, days.into()),
             Value::Time(ticks) => calendar::write_time(&mut self.out, ticks),
-            Value::DateTime(ticks) => calendar::write_moment(&mut self.out, ticks, None),
-            Value::Instant(ticks) => calendar::write_moment(&mut self.out, ticks, Some(&self.zone)),
+            Value::DateTime(ticks) => calendar::write_timestamp(&mut self.out, ticks, None),
+            Value::Instant(ticks) => {
+                calendar::write_timestamp(&mut self.out, ticks, Some(&self.zone))
+            }
             Value::Text(text)
             | Value::Typed(text, _)
             | Value::Interval(text)
@@ -148,7 +151,7 @@ impl Printer {
             }
             Value::Range(bounds, row) => self.range(bounds, row),
             Value::List(..) | Value::Struct(..) | Value::Map(..) => self.write_json(value),
-            Value::Union(_, held, row) | Value::TextOf(held, row) => self.write(&held.get(row)),
+            Value::Union(_, inner, row) | Value::TextOf(inner, row) => self.write(&inner.get(row)),
         }
     }
 
@@ -158,8 +161,8 @@ impl Printer {
             Value::Null => self.push("null"),
             Value::Boolean(_) => self.write(value),
             _ if value.is_exact() => self.write(value),
-            Value::Union(_, held, row) | Value::TextOf(held, row) => {
-                self.write_json(&held.get(*row));
+            Value::Union(_, inner, row) | Value::TextOf(inner, row) => {
+                self.write_json(&inner.get(*row));
             }
             Value::Float(_) | Value::Single(_) if value.is_finite() => self.write(value),
             // What is cut short need not be valid, so a preview does not read all of it.

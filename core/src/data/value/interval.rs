@@ -1,6 +1,9 @@
 //! How long an interval is, from any engine's spelling of it.
 
-use crate::time::{self, PICOS};
+use crate::{
+    data::parse::fraction_picos,
+    time::{self, PICOS},
+};
 
 const SECOND: i128 = 1_000_000_000;
 const MINUTE: i128 = time::MINUTE as i128 * SECOND;
@@ -27,7 +30,9 @@ pub(crate) fn interval_parts(text: &str) -> Option<(i128, i128, i128)> {
     }
     let mut words = words.into_iter().peekable();
     words.peek()?;
-    let (mut months, mut days, mut nanos) = (0, 0, 0);
+    let mut months = 0;
+    let mut days = 0;
+    let mut nanos = 0;
     while let Some((sign, word)) = words.next().map(signed) {
         let unit = words.next_if(|next| next.starts_with(char::is_alphabetic));
         let (count, unit) = match (unit, word.split_once('-')) {
@@ -67,7 +72,8 @@ fn unit_length(unit: &str) -> Option<i128> {
 }
 
 fn clock(text: &str) -> Option<i128> {
-    let (picos, nano) = (clock_length(text)?, PICOS / SECOND);
+    let picos = clock_length(text)?;
+    let nano = PICOS / SECOND;
     (picos % nano == 0).then_some(picos / nano)
 }
 
@@ -78,9 +84,11 @@ pub(crate) fn clock_length(text: &str) -> Option<i128> {
     let mut parts = text.splitn(3, ':');
     let [hours, minutes, seconds] = [(); 3].map(|()| parts.next().unwrap_or("0"));
     let (seconds, fraction) = seconds.split_once('.').unwrap_or((seconds, "0"));
-    let last_digit = 10_i128.pow(PICOS.ilog10().checked_sub(fraction.len() as u32)?);
+    if fraction.is_empty() {
+        return None;
+    }
     let seconds = (digits(hours)? * 60 + sixtieths(minutes)?) * 60 + sixtieths(seconds)?;
-    Some(seconds * PICOS + digits(fraction)? * last_digit)
+    Some(seconds * PICOS + i128::from(fraction_picos(fraction.as_bytes())?))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! JSON, skimmed one level at a time. It is never built into values, so numbers keep their digits.
+//! JSON, read one level at a time. It is never built into values, so numbers keep their digits.
 
 use std::{fmt, ops::Range};
 
@@ -14,14 +14,16 @@ type Member<'a> = (Option<String>, &'a str);
 /// The members at the `wanted` positions of an array or an object, and the count of all. `None`
 /// for any other text.
 pub(crate) fn json_members(text: &str, wanted: Range<usize>) -> Option<(Vec<Member<'_>>, usize)> {
-    text.trim_start().starts_with(['{', '[']).then_some(())?;
+    if !text.trim_start().starts_with(['{', '[']) {
+        return None;
+    }
     let mut json = serde_json::Deserializer::from_str(text);
-    json.deserialize_any(Skim(wanted)).ok().filter(|_| json.end().is_ok())
+    json.deserialize_any(ShallowVisitor(wanted)).ok().filter(|_| json.end().is_ok())
 }
 
-struct Skim(Range<usize>);
+struct ShallowVisitor(Range<usize>);
 
-impl<'a> Visitor<'a> for Skim {
+impl<'a> Visitor<'a> for ShallowVisitor {
     type Value = (Vec<Member<'a>>, usize);
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -29,18 +31,24 @@ impl<'a> Visitor<'a> for Skim {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        let (mut kept, mut count) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut count = 0;
         while let Some(item) = items.next_element::<&RawValue>()? {
-            kept.extend(self.0.contains(&count).then(|| (None, item.get())));
+            if self.0.contains(&count) {
+                kept.push((None, item.get()));
+            }
             count += 1;
         }
         Ok((kept, count))
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<Self::Value, A::Error> {
-        let (mut kept, mut count) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut count = 0;
         while let Some((key, value)) = members.next_entry::<String, &RawValue>()? {
-            kept.extend(self.0.contains(&count).then(|| (Some(key), value.get())));
+            if self.0.contains(&count) {
+                kept.push((Some(key), value.get()));
+            }
             count += 1;
         }
         Ok((kept, count))

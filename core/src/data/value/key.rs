@@ -1,5 +1,5 @@
-//! The parts of which keys for sorting and comparing are made. Each orders as its value does and
-//! starts no other, so parts can follow each other with nothing between.
+//! The parts of keys for sorting and comparing. Each sorts as its value does and is never a prefix
+//! of another, so parts can be concatenated.
 
 /// Appends any bytes, with each zero among them escaped and two more for the end.
 #[inline]
@@ -7,7 +7,9 @@ pub(crate) fn push_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     if bytes.contains(&0) {
         for byte in bytes {
             out.push(*byte);
-            out.extend((*byte == 0).then_some(u8::MAX));
+            if *byte == 0 {
+                out.push(u8::MAX);
+            }
         }
     } else {
         out.extend_from_slice(bytes);

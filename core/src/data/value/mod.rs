@@ -1,4 +1,4 @@
-//! Values as their kind means them, whichever Arrow type holds them.
+//! Values by their column's kind, whichever Arrow type holds them.
 
 mod interval;
 mod json;
@@ -136,7 +136,7 @@ impl Value<'_> {
         }
     }
 
-    /// The float that is about its value, if it is a number.
+    /// Its value as a float, perhaps rounded, if it is a number.
     #[inline]
     pub(crate) fn approximate(&self) -> Option<f64> {
         match *self {

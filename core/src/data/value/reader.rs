@@ -56,17 +56,19 @@ enum Numbers {
 impl Reader {
     /// Fails if the array's type is not one that the column's kind allows.
     pub(crate) fn new(column: &Column, array: &dyn Array) -> Result<Self> {
-        Self::fitting(column, array).ok_or_else(|| {
-            let (name, type_name, held) = (&column.name, &column.type_name, array.data_type());
-            Error::Invalid(format!("The {type_name} column \"{name}\" cannot be held as {held}."))
+        Self::try_new(column, array).ok_or_else(|| {
+            let name = &column.name;
+            let type_name = &column.type_name;
+            let inner = array.data_type();
+            Error::Invalid(format!("The {type_name} column \"{name}\" cannot be held as {inner}."))
         })
     }
 
-    fn fitting(column: &Column, array: &dyn Array) -> Option<Self> {
+    fn try_new(column: &Column, array: &dyn Array) -> Option<Self> {
         let text = || array.as_string_opt::<i32>().cloned();
         let pair = |columns: [&Column; 2], arrays: [&dyn Array; 2]| {
-            let first = Self::fitting(columns[0], arrays[0])?;
-            Some(Box::new([first, Self::fitting(columns[1], arrays[1])?]))
+            let first = Self::try_new(columns[0], arrays[0])?;
+            Some(Box::new([first, Self::try_new(columns[1], arrays[1])?]))
         };
         let ticks = || Numbers::of(array).filter(|(_, digits)| *digits <= Ticks::MAX_DIGITS);
         let data = match (&column.kind, array.data_type()) {
@@ -87,7 +89,9 @@ impl Reader {
             (Kind::Text | Kind::Geography | Kind::Other, _) => match &column.subtype {
                 None | Some(Subtype::Uuid) => Data::Text(text()?),
                 Some(Subtype::Union(members)) => Self::union(members, array)?,
-                Some(Subtype::TextOf(held)) => Data::TextOf(Box::new(Self::fitting(held, array)?)),
+                Some(Subtype::TextOf(inner)) => {
+                    Data::TextOf(Box::new(Self::try_new(inner, array)?))
+                }
                 Some(subtype) => Data::Typed(text()?, subtype.clone()),
             },
             (Kind::Interval, _) => Data::Interval(text()?),
@@ -99,13 +103,13 @@ impl Reader {
             }
             (Kind::List(item), _) => {
                 let list = array.as_list_opt::<i32>()?;
-                Data::List(Box::new(Self::fitting(item, list.values())?), list.offsets().clone())
+                Data::List(Box::new(Self::try_new(item, list.values())?), list.offsets().clone())
             }
             (Kind::Struct(fields), _) => {
                 let arrays = array.as_struct_opt()?.columns();
                 let field = |(position, name): (usize, String)| {
                     let array = arrays.get(position)?;
-                    Some((name, Self::fitting(&fields[position], array)?))
+                    Some((name, Self::try_new(&fields[position], array)?))
                 };
                 let names = unique_names(fields).into_iter().enumerate();
                 Data::Struct(names.map(field).collect::<Option<_>>()?)
@@ -121,7 +125,7 @@ impl Reader {
     fn union(members: &[Column], array: &dyn Array) -> Option<Data> {
         let (tags, arrays) = array.as_struct_opt()?.columns().split_first()?;
         let readers =
-            members.iter().zip(arrays).map(|(member, array)| Self::fitting(member, array));
+            members.iter().zip(arrays).map(|(member, array)| Self::try_new(member, array));
         Some(Data::Union(values::<UInt8Type>(tags)?, readers.collect::<Option<_>>()?))
     }
 
@@ -159,7 +163,7 @@ impl Reader {
                 let tag = usize::from(tags[row]);
                 members.get(tag).map_or(Value::Null, |member| Value::Union(tag, member, row))
             }
-            Data::TextOf(held) => Value::TextOf(held, row),
+            Data::TextOf(inner) => Value::TextOf(inner, row),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The order of values that are held as text, and are more than text.
+//! The order of values that are stored as text but do not sort as text.
 
 use std::net::IpAddr;
 
@@ -38,7 +38,7 @@ impl Subtype {
         }))
     }
 
-    /// Appends bytes that order as the value with this text does, and start no other's.
+    /// Appends bytes that order as the value with this text does, and are no prefix of another's.
     pub(crate) fn push_key(&self, text: &str, out: &mut Vec<u8>) {
         match self {
             Self::BigInteger => {

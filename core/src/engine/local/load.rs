@@ -13,7 +13,7 @@ use futures::{
 use super::{action::Action, execution::Execution, instance::LocalSession, write::Headroom};
 use crate::{
     Error, Result,
-    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error, fit_rows},
+    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error, rows_for_duckdb},
     engine::NewTable,
     model::Problem,
     result::Page,
@@ -119,7 +119,7 @@ impl RowSink for Writer<'_> {
     }
 
     async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
-        let stream = encode(&fit_rows(&self.columns, &rows)?).map_err(arrow_error)?;
+        let stream = encode(&rows_for_duckdb(&self.columns, &rows)?).map_err(arrow_error)?;
         let (session, table) = (self.session.clone(), self.table.name.clone());
         let insert = async move {
             session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))

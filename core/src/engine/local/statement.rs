@@ -131,7 +131,7 @@ fn prepared_types(name: &str) -> String {
 fn with_casts(query: &str, types: &[DeclaredType]) -> Option<String> {
     types.iter().find(|declared| declared.needs_cast())?;
     let select = types.iter().zip(1..).map(|(declared, position)| match declared.needs_cast() {
-        true => format!("CAST(#{position} AS {})", declared.carried()),
+        true => format!("CAST(#{position} AS {})", declared.streamable_type()),
         false => format!("#{position}"),
     });
     Some(format!("SELECT {} FROM ({query}\n)", select.collect::<Vec<_>>().join(", ")))

@@ -16,7 +16,7 @@ use crate::{
     Error, Millis, Result,
     data::{
         Column,
-        convert::{DeclaredType, Described, Writer::DuckDb, convert},
+        convert::{DeclaredType, Described, Producer::DuckDb, convert},
     },
     port::Fetched,
     result::Page,

@@ -1,6 +1,6 @@
 //! The bins of a histogram, which begin at round numbers.
 
-use super::{period::moment_text, reduce::extent};
+use super::{period::timestamp_text, reduce::extent};
 use crate::{
     data::{Kind, text::Printer},
     time,
@@ -22,16 +22,16 @@ pub(super) struct Bins {
 }
 
 impl Bins {
-    pub(super) fn of(places: &[f64], kind: &Kind) -> Self {
-        let (min, max) = extent(places.iter().copied());
-        let count = (places.len() as f64).sqrt().clamp(10.0, 60.0);
+    pub(super) fn of(positions: &[f64], kind: &Kind) -> Self {
+        let (min, max) = extent(positions.iter().copied());
+        let count = (positions.len() as f64).sqrt().clamp(10.0, 60.0);
         // Finer bins than this have edges that a float cannot tell apart.
         let finest = (min.abs().max(max.abs()) * 1e-12).clamp(1e-30, 1e30);
         let wanted = if max > min { ((max - min) / count).max(finest) } else { finest.max(1.0) };
         let short = SHORT_TIMES.into_iter().find(|length| *length >= wanted);
         let (digits, power) = match (kind, short) {
             (Kind::DateTime { .. } | Kind::Instant { .. }, Some(length)) => (length, 0),
-            _ if kind.is_moment() => {
+            _ if kind.is_date_or_timestamp() => {
                 let (digits, power) = round_up((wanted / DAY).max(1.0));
                 (digits * DAY, power)
             }
@@ -45,20 +45,20 @@ impl Bins {
         self.edge(1.0)
     }
 
-    /// The middle of the bin that holds a place.
-    pub(super) fn middle(&self, place: f64) -> f64 {
-        let guess = (place / self.width()).floor();
-        let bin = guess + f64::from(place >= self.edge(guess + 1.0))
-            - f64::from(place < self.edge(guess));
+    /// The middle of the bin that holds a position.
+    pub(super) fn middle(&self, coordinate: f64) -> f64 {
+        let guess = (coordinate / self.width()).floor();
+        let bin = guess + f64::from(coordinate >= self.edge(guess + 1.0))
+            - f64::from(coordinate < self.edge(guess));
         self.edge(bin + if self.holds_one_value() { 0.0 } else { 0.5 })
     }
 
     pub(super) fn label(&self, middle: f64, printer: &mut Printer) -> String {
         let bin = (middle / self.width() + 0.25).floor();
         let [from, to] = [bin, bin + 1.0].map(|bin| match self.edge(bin) + 0.0 {
-            edge if !self.kind.is_moment() => edge.to_string(),
-            edge if self.width() < DAY => moment_text(edge, printer),
-            edge => moment_text(edge, printer).replace(" 00:00:00", ""),
+            edge if !self.kind.is_date_or_timestamp() => edge.to_string(),
+            edge if self.width() < DAY => timestamp_text(edge, printer),
+            edge => timestamp_text(edge, printer).replace(" 00:00:00", ""),
         });
         if self.holds_one_value() { from } else { format!("{from} to under {to}") }
     }

@@ -19,20 +19,23 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// Groups the rows that have a place by that place.
-    pub(super) fn by_place(places: &[f64]) -> Result<Self> {
+    /// Groups rows by their position on the axis.
+    pub(super) fn by_position(positions: &[f64]) -> Result<Self> {
         let mut grouping = Grouping::new();
-        for place in places {
-            // Adding zero makes both zeros one.
-            grouping.add((!place.is_nan()).then_some((place + 0.0).to_bits()));
+        for coordinate in positions {
+            // Adding zero turns -0.0 into 0.0.
+            grouping.add((!coordinate.is_nan()).then_some((coordinate + 0.0).to_bits()));
         }
         grouping.finish()
     }
 
-    /// Takes the rows that have no place out of their groups.
-    pub(super) fn without_unplaced(mut self, places: &[f64]) -> Self {
-        let unplaced = self.of_row.iter_mut().zip(places).filter(|(_, place)| place.is_nan());
-        unplaced.for_each(|(group, _)| *group = NO_GROUP);
+    /// Takes the rows that have no position out of their groups.
+    pub(super) fn only_plottable(mut self, positions: &[f64]) -> Self {
+        let unplottable =
+            self.of_row.iter_mut().zip(positions).filter(|(_, coordinate)| coordinate.is_nan());
+        for (group, _) in unplottable {
+            *group = NO_GROUP;
+        }
         self
     }
 
@@ -40,7 +43,9 @@ impl Groups {
     pub(super) fn sizes(&self) -> Vec<u32> {
         let mut sizes = vec![0; self.first_rows.len()];
         let grouped = self.of_row.iter().filter(|group| **group != NO_GROUP);
-        grouped.for_each(|group| sizes[*group as usize] += 1);
+        for group in grouped {
+            sizes[*group as usize] += 1;
+        }
         sizes
     }
 }

@@ -6,11 +6,11 @@ mod groups;
 mod period;
 mod reduce;
 mod rows;
+mod series;
 mod suggest;
-mod tracks;
 mod x_axis;
 
-use self::{rows::Rows, tracks::Track, x_axis::XAxis};
+use self::{rows::Rows, series::SeriesBuilder, x_axis::XAxis};
 use super::{Aggregate, ChartKind, ChartRequest, ChartSpec, Plot, Series, Table, Work};
 use crate::{
     Error, Result,
@@ -57,15 +57,17 @@ impl Table {
         let (columns, paths) = leaves(self.columns());
         let rows = &mut Rows::new(self, paths, &Zone::named(zone)?, work);
         let x_axis = XAxis::of(rows, spec, &columns[spec.x], zone).await?;
-        let mut tracks = Track::all(rows, spec, &columns).await?;
-        let how = spec.aggregate.filter(|_| !spec.y.is_empty()).unwrap_or(Aggregate::Count);
+        let mut builders = SeriesBuilder::all(rows, spec, &columns).await?;
+        let aggregate = spec.aggregate.filter(|_| !spec.y.is_empty()).unwrap_or(Aggregate::Count);
 
-        let (mut is_drawn, mut is_gathered) = (vec![false; rows.count()], false);
-        let (series, mut heights) = (tracks.len(), Vec::new());
-        for (at, track) in tracks.iter_mut().enumerate() {
+        let mut is_drawn = vec![false; rows.count()];
+        let mut is_aggregated = false;
+        let series_count = builders.len();
+        let mut heights = Vec::new();
+        for (at, builder) in builders.iter_mut().enumerate() {
             if at == 0 || spec.split.is_none() {
-                heights = match track.column {
-                    Some(column) => rows.places(column).await?,
+                heights = match builder.column {
+                    Some(column) => rows.positions(column).await?,
                     None => vec![1.0; rows.count()],
                 };
                 for (row, (is_drawn, height)) in is_drawn.iter_mut().zip(&heights).enumerate() {
@@ -74,16 +76,17 @@ impl Table {
             }
             match &x_axis.groups {
                 Some(groups) => {
-                    is_gathered |= track.take_groups(groups, &x_axis.places, &heights, how)
+                    is_aggregated |=
+                        builder.take_groups(groups, &x_axis.positions, &heights, aggregate)
                 }
-                None => track.take_rows(&x_axis.places, &heights),
+                None => builder.take_rows(&x_axis.positions, &heights),
             }
-            track.points = match (spec.kind, std::mem::take(&mut track.points)) {
+            builder.points = match (spec.kind, std::mem::take(&mut builder.points)) {
                 (ChartKind::Line, points) => reduce::line(points),
-                (ChartKind::Scatter, points) => reduce::scatter(points, series),
+                (ChartKind::Scatter, points) => reduce::scatter(points, series_count),
                 (_, points) => points,
             };
-            rows.work.step(heights.len(), WorkStage::Reading, at, series).await;
+            rows.work.step(heights.len(), WorkStage::Reading, at, series_count).await;
         }
 
         let drawn = is_drawn.iter().filter(|is_drawn| **is_drawn).count();
@@ -92,13 +95,13 @@ impl Table {
             notes.push("Rows with a NULL, NaN, infinite or far-out value are left out.".into());
         }
         if spec.kind == ChartKind::Bar {
-            notes.extend(bars::line_up(&mut tracks, &x_axis, is_gathered, rows)?);
+            notes.extend(bars::arrange(&mut builders, &x_axis, is_aggregated, rows)?);
         }
         let names: Vec<_> = spec.y.iter().map(|y| &*columns[*y].name).collect();
         let title = match names.join(", ") {
             names if names.is_empty() => "Rows".into(),
-            names if is_gathered || how == Aggregate::Count && x_axis.groups.is_some() => {
-                format!("{how:?} of {names}")
+            names if is_aggregated || aggregate == Aggregate::Count && x_axis.groups.is_some() => {
+                format!("{aggregate:?} of {names}")
             }
             names => names,
         };
@@ -111,37 +114,41 @@ impl Table {
             step: x_axis.step(),
             series: Vec::new(),
         };
-        fill(&mut plot, tracks, &x_axis, how, rows).await?;
+        fill(&mut plot, builders, &x_axis, aggregate, rows).await?;
         Ok(Chart { plot, rows: drawn as u64, notes })
     }
 }
 
-/// Puts the points of all series on one list of places.
+/// Puts the points of all series on one list of positions.
 async fn fill(
     plot: &mut Plot,
-    tracks: Vec<Track>,
+    builders: Vec<SeriesBuilder>,
     x_axis: &XAxis,
-    how: Aggregate,
+    aggregate: Aggregate,
     rows: &mut Rows<'_, '_>,
 ) -> Result<()> {
     let order =
         |(a, first): &(f64, u32), (b, second): &(f64, u32)| a.total_cmp(b).then(first.cmp(second));
-    let points = tracks.iter().flat_map(|track| &track.points);
-    let mut places: Vec<_> = points.map(|point| (point.x, point.source)).collect();
-    places.sort_by(order);
-    places.dedup();
-    for (x, source) in &places {
+    let points = builders.iter().flat_map(|builder| &builder.points);
+    let mut positions: Vec<_> = points.map(|point| (point.x, point.source)).collect();
+    positions.sort_by(order);
+    positions.dedup();
+    for (x, source) in &positions {
         plot.x.push(*x);
         plot.labels.push(x_axis.label(*source, rows)?);
     }
-    for track in tracks {
-        let exact = track.texts(rows, x_axis.groups.as_ref().map(|groups| (groups, how))).await?;
-        let (mut y, mut texts) = (vec![None; places.len()], vec![None; places.len()]);
-        for (point, text) in track.points.iter().zip(exact) {
-            let at = places.partition_point(|place| order(place, &(point.x, point.source)).is_lt());
-            (y[at], texts[at]) = (Some(point.y), Some(text));
+    for builder in builders {
+        let exact =
+            builder.texts(rows, x_axis.groups.as_ref().map(|groups| (groups, aggregate))).await?;
+        let mut y = vec![None; positions.len()];
+        let mut texts = vec![None; positions.len()];
+        for (point, text) in builder.points.iter().zip(exact) {
+            let at = positions
+                .partition_point(|coordinate| order(coordinate, &(point.x, point.source)).is_lt());
+            y[at] = Some(point.y);
+            texts[at] = Some(text);
         }
-        plot.series.push(Series { name: track.name, y, texts });
+        plot.series.push(Series { name: builder.name, y, texts });
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Gathers moments into hours, days, weeks, months and years.
+//! Groups dates and timestamps into hours, days, weeks, months and years.
 
 use crate::{
     data::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Period {
-    /// When the period that holds a time of the clock began. Both are in seconds since 1970.
+    /// The start of the period that holds a wall-clock time. Both are in seconds since 1970.
     pub(super) fn start(self, time: i64) -> Option<i64> {
         let days = time.div_euclid(DAY);
         let first_day = match self {
@@ -26,15 +26,15 @@ impl Period {
 
     /// What the period that begins at `start` is called, such as `2024-03`.
     pub(super) fn label(self, start: f64, printer: &mut Printer) -> String {
-        let text = moment_text(start, printer);
-        let needless = match self {
+        let text = timestamp_text(start, printer);
+        let suffix = match self {
             _ if text.contains("BC") => "",
             Self::Hour => ":00",
             Self::Day | Self::Week => " 00:00:00",
             Self::Month => "-01 00:00:00",
             Self::Year => "-01-01 00:00:00",
         };
-        text.strip_suffix(needless).unwrap_or(&text).into()
+        text.strip_suffix(suffix).unwrap_or(&text).into()
     }
 
     pub(super) fn name(self) -> &'static str {
@@ -42,6 +42,6 @@ impl Period {
     }
 }
 
-pub(super) fn moment_text(seconds: f64, printer: &mut Printer) -> String {
+pub(super) fn timestamp_text(seconds: f64, printer: &mut Printer) -> String {
     printer.string(&Value::DateTime(Ticks { count: (seconds as i64).into(), digits: 0 }))
 }

@@ -1,10 +1,10 @@
-//! Thins points out to what a screen can show, without losing those that stand out.
+//! Downsamples points to what a screen can show, without losing those that stand out.
 
 use foldhash::HashSet;
 
 /// Fewer points than this are all drawn.
-const FEW: usize = 4000;
-/// A line keeps the extremes of this many stretches, which are about a pixel wide each.
+const MAX_UNREDUCED_POINTS: usize = 4000;
+/// A line keeps the extremes of this many buckets, which are about a pixel wide each.
 const BUCKETS: usize = 2000;
 /// A scatter plot keeps a dot in each cell of a grid of about this many.
 const CELLS: usize = 30_000;
@@ -23,19 +23,19 @@ pub(super) fn extent(numbers: impl Iterator<Item = f64>) -> (f64, f64) {
     numbers.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
-/// Tells which of `count` equal stretches of an extent a number lies in.
-fn stretches((min, max): (f64, f64), count: usize) -> impl Fn(f64) -> usize {
+/// Tells which of `count` equal buckets of an extent a number lies in.
+fn bucketing((min, max): (f64, f64), count: usize) -> impl Fn(f64) -> usize {
     let scale = count as f64 / (max - min);
     move |number| (((number - min) * scale) as usize).min(count - 1)
 }
 
-/// The lowest and the highest point of each stretch, so that every spike survives, and both ends.
+/// The lowest and the highest point of each bucket, so that every spike survives, and both ends.
 pub(super) fn line(points: Vec<Point>) -> Vec<Point> {
-    if points.len() <= FEW {
+    if points.len() <= MAX_UNREDUCED_POINTS {
         return points;
     }
     let (min, max) = extent(points.iter().map(|point| point.x));
-    let bucket = stretches((min, max), BUCKETS);
+    let bucket = bucketing((min, max), BUCKETS);
     let mut extremes = vec![None::<[Point; 2]>; BUCKETS];
     for point in &points {
         let [low, high] = extremes[bucket(point.x)].get_or_insert([*point; 2]);
@@ -55,10 +55,10 @@ pub(super) fn line(points: Vec<Point>) -> Vec<Point> {
 
 /// One point of those that would hide each other, so that every outlier survives.
 pub(super) fn scatter(mut points: Vec<Point>, series: usize) -> Vec<Point> {
-    if points.len() > FEW {
+    if points.len() > MAX_UNREDUCED_POINTS {
         let down = (CELLS / series / 3).isqrt();
-        let column = stretches(extent(points.iter().map(|point| point.x)), 3 * down);
-        let row = stretches(extent(points.iter().map(|point| point.y)), down);
+        let column = bucketing(extent(points.iter().map(|point| point.x)), 3 * down);
+        let row = bucketing(extent(points.iter().map(|point| point.y)), down);
         let mut taken = HashSet::default();
         points.retain(|point| taken.insert((column(point.x), row(point.y))));
     }

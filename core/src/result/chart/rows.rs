@@ -50,18 +50,20 @@ impl<'a, 'w> Rows<'a, 'w> {
         self.table.row_count()
     }
 
-    /// Where each value lies on an axis, with dates and times in seconds. NaN if it has no place.
-    pub(super) async fn places(&mut self, column: usize) -> Result<Vec<f64>> {
-        let mut places = Vec::with_capacity(self.count());
-        let read =
-            |part: &Part, _| places.extend(part.rows().map(|row| place(&part.reader.get(row))));
+    /// Where each value lies on an axis, with dates and times in seconds. NaN if it has no position.
+    pub(super) async fn positions(&mut self, column: usize) -> Result<Vec<f64>> {
+        let mut positions = Vec::with_capacity(self.count());
+        let read = |part: &Part, _| {
+            positions.extend(part.rows().map(|row| coordinate(&part.reader.get(row))))
+        };
         scan(&self.table.parts(&self.paths[column])?, self.work, read).await;
-        Ok(places)
+        Ok(positions)
     }
 
     /// Groups the rows by the exact values of a column.
     pub(super) async fn categories(&mut self, column: usize) -> Result<Groups> {
-        let (parts, mut grouping) = (self.table.parts(&self.paths[column])?, Grouping::new());
+        let parts = self.table.parts(&self.paths[column])?;
+        let mut grouping = Grouping::new();
         scan(&parts, self.work, |part, _| {
             for value in part.rows().map(|row| part.reader.get(row)) {
                 grouping.add(Some(match value {
@@ -79,9 +81,9 @@ impl<'a, 'w> Rows<'a, 'w> {
         grouping.finish()
     }
 
-    /// Gathers the values that have a place, with their rows, into `count` totals. `slot` tells
-    /// which of them a row counts in, if any.
-    pub(super) async fn gather<T: Default>(
+    /// Aggregates the values that have a position, with their rows, into `count` totals. `slot`
+    /// tells which of them a row counts in, if any.
+    pub(super) async fn aggregate_by<T: Default>(
         &mut self,
         column: usize,
         count: usize,
@@ -92,7 +94,7 @@ impl<'a, 'w> Rows<'a, 'w> {
         let read = |part: &Part, start| {
             for (position, row) in (start..).zip(part.rows()) {
                 let value = part.reader.get(row);
-                if let Some(slot) = slot(position).filter(|_| !place(&value).is_nan()) {
+                if let Some(slot) = slot(position).filter(|_| !coordinate(&value).is_nan()) {
                     add(&mut totals[slot], &value, position as u32);
                 }
             }
@@ -125,7 +127,8 @@ async fn scan<'p, 't>(
     work: &mut Work<'_>,
     mut visit: impl FnMut(&'p Part<'t>, usize),
 ) {
-    let (mut start, count) = (0, parts.iter().map(|part| part.rows().len()).sum());
+    let mut start = 0;
+    let count = parts.iter().map(|part| part.rows().len()).sum();
     for part in parts {
         visit(part, start);
         start += part.rows().len();
@@ -134,15 +137,15 @@ async fn scan<'p, 't>(
 }
 
 #[inline(always)]
-fn place(value: &Value) -> f64 {
-    let (place, limit) = match *value {
+fn coordinate(value: &Value) -> f64 {
+    let (coordinate, limit) = match *value {
         Value::Date(days) => (f64::from(days) * DAY as f64, MAX_SECONDS),
         Value::DateTime(ticks) | Value::Instant(ticks) if !ticks.is_infinite() => {
             (seconds(ticks), MAX_SECONDS)
         }
         _ => (value.approximate().unwrap_or(f64::NAN), MAX_NUMBER),
     };
-    if place.abs() <= limit { place } else { f64::NAN }
+    if coordinate.abs() <= limit { coordinate } else { f64::NAN }
 }
 
 #[inline]

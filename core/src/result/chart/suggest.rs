@@ -17,14 +17,14 @@ impl ChartRequest {
             Self::Kind(kind) => roles.suggest(*kind)?,
             Self::Spec(spec) => spec.clone(),
         };
-        settled(spec, columns)
+        normalized(spec, columns)
     }
 }
 
 /// The positions of the columns that suit each part of a chart, the best first.
 struct Roles<'a> {
     columns: &'a [Column],
-    moments: Vec<usize>,
+    temporal: Vec<usize>,
     categories: Vec<usize>,
     /// Numbers that are no IDs.
     measures: Vec<usize>,
@@ -43,7 +43,7 @@ impl<'a> Roles<'a> {
         let numbers = all(|column| column.kind.is_number());
         Self {
             columns,
-            moments: all(|column| column.kind.is_moment()),
+            temporal: all(|column| column.kind.is_date_or_timestamp()),
             categories,
             measures,
             numbers,
@@ -52,11 +52,10 @@ impl<'a> Roles<'a> {
 
     fn best_kind(&self) -> ChartKind {
         // In `species, strikes, latest` the date is one more fact about each species.
-        let leads = |moment: &usize| *moment == 0 || self.categories.first() != Some(&0);
-        let precedes_measure =
-            |moment: &usize| self.measures.last().is_some_and(|last| moment < last);
-        match self.moments.first() {
-            Some(moment) if leads(moment) || precedes_measure(moment) => ChartKind::Line,
+        let leads = |date: &usize| *date == 0 || self.categories.first() != Some(&0);
+        let precedes_measure = |date: &usize| self.measures.last().is_some_and(|last| date < last);
+        match self.temporal.first() {
+            Some(date) if leads(date) || precedes_measure(date) => ChartKind::Line,
             _ if !self.categories.is_empty() => ChartKind::Bar,
             _ if self.numbers.len() > 1 => ChartKind::Scatter,
             _ if !self.numbers.is_empty() => ChartKind::Histogram,
@@ -65,17 +64,17 @@ impl<'a> Roles<'a> {
     }
 
     fn suggest(&self, kind: ChartKind) -> Result<ChartSpec> {
-        let Self { columns, moments, categories, measures, numbers } = self;
+        let Self { columns, temporal, categories, measures, numbers } = self;
         let pair = if measures.len() > 1 { measures } else { numbers };
         let candidates = match kind {
-            ChartKind::Line => [&moments[..], numbers].concat(),
-            ChartKind::Bar => [&categories[..], moments, &[0]].concat(),
+            ChartKind::Line => [&temporal[..], numbers].concat(),
+            ChartKind::Bar => [&categories[..], temporal, &[0]].concat(),
             ChartKind::Scatter if numbers.len() > 1 => pair.clone(),
-            ChartKind::Scatter => [&moments[..], numbers].concat(),
-            ChartKind::Histogram => [&measures[..], numbers, moments].concat(),
+            ChartKind::Scatter => [&temporal[..], numbers].concat(),
+            ChartKind::Histogram => [&measures[..], numbers, temporal].concat(),
         };
-        let lacking = "This chart needs a column of numbers, dates or timestamps.";
-        let x = *candidates.first().ok_or(Error::Invalid(lacking.into()))?;
+        let missing_column = "This chart needs a column of numbers, dates or timestamps.";
+        let x = *candidates.first().ok_or(Error::Invalid(missing_column.into()))?;
         let spare = if kind == ChartKind::Scatter { &numbers[..] } else { &[] };
         let y = measures.iter().chain(spare).copied().find(|y| *y != x);
         let x_kind = columns.get(x).map(|column| &column.kind);
@@ -94,7 +93,7 @@ impl<'a> Roles<'a> {
 }
 
 /// Refuses what cannot be drawn, and drops or fills in what follows from the rest.
-fn settled(mut spec: ChartSpec, columns: &[Column]) -> Result<ChartSpec> {
+fn normalized(mut spec: ChartSpec, columns: &[Column]) -> Result<ChartSpec> {
     let refuse = |text: String| Err(Error::Invalid(text));
     if spec.y.iter().chain([&spec.x]).chain(&spec.split).any(|at| *at >= columns.len()) {
         return Err(no_such_column());
@@ -116,9 +115,9 @@ fn settled(mut spec: ChartSpec, columns: &[Column]) -> Result<ChartSpec> {
         spec.y.clear();
     }
     spec.split = spec.split.filter(|_| spec.y.len() <= 1);
-    spec.period = spec.period.filter(|_| spec.kind.aggregates() && x.kind.is_moment());
-    let must_gather = spec.kind == ChartKind::Bar || spec.period.is_some() || spec.y.is_empty();
-    spec.aggregate = spec.aggregate.or(must_gather.then_some(Aggregate::Sum));
+    spec.period = spec.period.filter(|_| spec.kind.aggregates() && x.kind.is_date_or_timestamp());
+    let must_aggregate = spec.kind == ChartKind::Bar || spec.period.is_some() || spec.y.is_empty();
+    spec.aggregate = spec.aggregate.or(must_aggregate.then_some(Aggregate::Sum));
     spec.aggregate = spec.aggregate.filter(|_| spec.kind.aggregates());
     Ok(spec)
 }

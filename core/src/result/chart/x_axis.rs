@@ -1,4 +1,4 @@
-//! The X axis: where each row lies on it, and what each place is called.
+//! The X axis: where each row lies on it, and what each position is called.
 
 use arrow_buffer::i256;
 
@@ -14,12 +14,12 @@ use crate::{
 };
 
 pub(super) struct XAxis {
-    /// The place of each row, or if there are groups, of each group.
-    pub places: Vec<f64>,
+    /// The position of each row, or if there are groups, of each group.
+    pub positions: Vec<f64>,
     pub groups: Option<Groups>,
     pub axis: Axis,
     pub title: String,
-    /// Whether its places have an order of their own, as categories do not.
+    /// Whether its positions have an order of their own, as categories do not.
     pub is_ordered: bool,
     column: usize,
     period: Option<Period>,
@@ -33,35 +33,41 @@ impl XAxis {
         Column { name, kind, .. }: &Column,
         zone_name: Option<&str>,
     ) -> Result<Self> {
-        let is_ordered = kind.is_number() || kind.is_moment();
-        let mut places = if is_ordered { rows.places(spec.x).await? } else { Vec::new() };
+        let is_ordered = kind.is_number() || kind.is_date_or_timestamp();
+        let mut positions = if is_ordered { rows.positions(spec.x).await? } else { Vec::new() };
         let zone_name = zone_name.filter(|_| matches!(kind, Kind::Instant { .. }));
-        // Periods and bins follow the clocks of the zone, so their places are those clocks' times.
-        let by_clock =
-            kind.is_moment() && (spec.period.is_some() || spec.kind == ChartKind::Histogram);
+        // Periods and bins follow the clocks of the zone, so their positions are those clocks'
+        // times.
+        let by_clock = kind.is_date_or_timestamp()
+            && (spec.period.is_some() || spec.kind == ChartKind::Histogram);
         if by_clock {
             let zone = Zone::named(zone_name)?;
-            for chunk in places.chunks_mut(1 << 14) {
-                chunk.iter_mut().for_each(|place| *place = clock_time(*place, &zone, spec.period));
+            for chunk in positions.chunks_mut(1 << 14) {
+                for coordinate in chunk.iter_mut() {
+                    *coordinate = clock_time(*coordinate, &zone, spec.period)
+                }
                 rows.work.step(4 * chunk.len(), WorkStage::Reading, 0, 1).await;
             }
         }
-        let bins = (spec.kind == ChartKind::Histogram).then(|| Bins::of(&places, kind));
-        bins.iter()
-            .for_each(|bins| places.iter_mut().for_each(|place| *place = bins.middle(*place)));
+        let bins = (spec.kind == ChartKind::Histogram).then(|| Bins::of(&positions, kind));
+        if let Some(bins) = &bins {
+            for coordinate in &mut positions {
+                *coordinate = bins.middle(*coordinate);
+            }
+        }
 
         let groups = match spec.kind {
-            _ if spec.period.is_some() || bins.is_some() => Some(Groups::by_place(&places)?),
-            // Values tell apart what their places cannot, such as two long IDs.
+            _ if spec.period.is_some() || bins.is_some() => Some(Groups::by_position(&positions)?),
+            // Values tell apart what their positions cannot, such as two long IDs.
             ChartKind::Bar => Some(rows.categories(spec.x).await?),
             _ if spec.aggregate.is_some() => {
-                Some(rows.categories(spec.x).await?.without_unplaced(&places))
+                Some(rows.categories(spec.x).await?.only_plottable(&positions))
             }
             _ => None,
         };
         if let Some(groups) = &groups {
-            let place = |row: &u32| places.get(*row as usize).copied().unwrap_or_default();
-            places = groups.first_rows.iter().map(place).collect();
+            let coordinate = |row: &u32| positions.get(*row as usize).copied().unwrap_or_default();
+            positions = groups.first_rows.iter().map(coordinate).collect();
         }
         let axis = match spec.kind {
             ChartKind::Bar => Axis::Category,
@@ -73,7 +79,7 @@ impl XAxis {
             .then(|| format!(" ({})", zone_name.unwrap_or("UTC")));
         let title = [Some(name.clone()), by, zone].into_iter().flatten().collect();
         Ok(Self {
-            places,
+            positions,
             groups,
             axis,
             title,
@@ -84,11 +90,11 @@ impl XAxis {
         })
     }
 
-    /// Whether a row has a place.
+    /// Whether a row has a position.
     pub(super) fn has(&self, row: usize) -> bool {
         self.groups
             .as_ref()
-            .map_or_else(|| !self.places[row].is_nan(), |g| g.of_row[row] != NO_GROUP)
+            .map_or_else(|| !self.positions[row].is_nan(), |g| g.of_row[row] != NO_GROUP)
     }
 
     /// Orders the groups: by their values with NULL last, or categories as they first occur.
@@ -104,12 +110,12 @@ impl XAxis {
         self.bins.as_ref().map_or(1.0, Bins::width)
     }
 
-    /// What the place of a row, or of a group, is called.
+    /// What the position of a row, or of a group, is called.
     pub(super) fn label(&self, source: u32, rows: &mut Rows) -> Result<String> {
-        let place = self.places[source as usize];
+        let coordinate = self.positions[source as usize];
         match (&self.bins, self.period, &self.groups) {
-            (Some(bins), ..) => Ok(bins.label(place, &mut rows.printer)),
-            (_, Some(period), _) => Ok(period.label(place, &mut rows.printer)),
+            (Some(bins), ..) => Ok(bins.label(coordinate, &mut rows.printer)),
+            (_, Some(period), _) => Ok(period.label(coordinate, &mut rows.printer)),
             (.., Some(groups)) => rows.text(groups.first_rows[source as usize], self.column),
             (.., None) => rows.text(source, self.column),
         }

@@ -1,4 +1,4 @@
-//! How two paired columns are read, so that their values can meet.
+//! How two paired columns are read, so that their values can be compared.
 
 use crate::data::{Column, Kind, Subtype, unique_names};
 
@@ -20,7 +20,7 @@ fn align(column: &mut Column, other: &Column) {
     if let (Some(Subtype::Union(members)), Some(Subtype::Union(others))) =
         (&mut column.subtype, &other.subtype)
     {
-        align_namesakes(members, others);
+        align_by_name(members, others);
     }
     match (&mut column.kind, &other.kind) {
         (Kind::List(item), Kind::List(other)) => align(item, other),
@@ -28,12 +28,12 @@ fn align(column: &mut Column, other: &Column) {
             align(key, other_key);
             align(value, other_value);
         }
-        (Kind::Struct(fields), Kind::Struct(others)) => align_namesakes(fields, others),
+        (Kind::Struct(fields), Kind::Struct(others)) => align_by_name(fields, others),
         _ => {}
     }
 }
 
-fn align_namesakes(fields: &mut [Column], others: &[Column]) {
+fn align_by_name(fields: &mut [Column], others: &[Column]) {
     let other_names: Vec<_> = unique_names(others).iter().map(|name| name.to_lowercase()).collect();
     for (name, field) in unique_names(fields).iter().zip(fields) {
         let name = name.to_lowercase();

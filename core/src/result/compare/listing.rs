@@ -13,10 +13,10 @@ use foldhash::HashMap;
 use super::{
     DiffHighlighter, SIDE_NAMES,
     alignment::read_as,
+    comparator::Comparator,
     highlight::Role,
     matching::Entry,
-    meaning::Meaning,
-    sides::{Place, Sides},
+    sides::{BatchRow, Sides},
 };
 use crate::{
     Result,
@@ -27,26 +27,26 @@ use crate::{
     result::{Report, Table, Work, WorkStage},
 };
 
-/// The differences are a copy, which must find room beside both sides.
+/// The differences are a copy, which must fit in memory beside both sides.
 const MAX_BYTES: usize = 512 << 20;
 const BATCH_BYTES: usize = 8 << 20;
 /// How many columns come before the values: the kind, and the columns that changed.
-const LEADING: usize = 2;
+const LEADING_COLUMNS: usize = 2;
 
 pub(super) struct Listing<'a> {
     sides: &'a Sides,
     report: &'a Report,
-    /// The pair that each column of values is from, and its side. Where the sides can have no two
-    /// values to show, they share one column.
+    /// The pair that each column of values is from, and its side. Where the sides never differ,
+    /// they share one column.
     values: Vec<(usize, Option<usize>)>,
 }
 
 /// Where the values of some differences are.
-struct Picks {
+struct TakeIndices {
     /// The batches that hold them, after one that gives their type. Empty if the side has none.
     batches: Vec<usize>,
     /// Each value's position in `batches`, where 0 is NULL, and its row there.
-    places: Vec<Place>,
+    places: Vec<BatchRow>,
 }
 
 impl<'a> Listing<'a> {
@@ -55,8 +55,9 @@ impl<'a> Listing<'a> {
         let mut order: Vec<_> = (0..sides.pairs.len()).collect();
         order.sort_by_key(|&at| (!sides.pairs[at].key, report.columns[at].changed == 0));
         let columns_of = |at: usize| {
-            let (pair, found) = (&sides.pairs[at], &report.columns[at]);
-            let is_shared = pair.held_alike && found.types.is_none() && found.changed == 0;
+            let pair = &sides.pairs[at];
+            let found = &report.columns[at];
+            let is_shared = pair.same_arrow_type && found.types.is_none() && found.changed == 0;
             let sides = if is_shared { &[None][..] } else { &[Some(0), Some(1)] };
             sides.iter().map(move |side| (at, *side))
         };
@@ -69,11 +70,14 @@ impl<'a> Listing<'a> {
         entries: &[Entry],
         work: &mut Work<'_>,
     ) -> Result<(Table, Option<String>)> {
-        let (mut batches, mut bytes, mut listed) = (Vec::new(), 0, 0);
+        let mut batches = Vec::new();
+        let mut bytes = 0;
+        let mut listed = 0;
         while listed < entries.len() && bytes < MAX_BYTES {
-            let batch = self.batch(self.batchful(&entries[listed..]))?;
+            let batch = self.batch(self.next_batch(&entries[listed..]))?;
             let size = memory_of(&batch);
-            (bytes, listed) = (bytes + size, listed + batch.num_rows());
+            bytes += size;
+            listed += batch.num_rows();
             batches.push(batch);
             work.step(size / 4, WorkStage::Writing, listed, entries.len()).await;
         }
@@ -93,7 +97,12 @@ impl<'a> Listing<'a> {
             let Some(side) = side else { return Role::Shared };
             let pair = &self.sides.pairs[pair];
             let columns = Box::new(read_as(&pair.columns));
-            Role::Value { side, left: LEADING + at - side, columns, tolerance: pair.tolerance }
+            Role::Value {
+                side,
+                left: LEADING_COLUMNS + at - side,
+                columns,
+                tolerance: pair.tolerance,
+            }
         };
         let roles =
             [Role::Kind, Role::Plain].into_iter().chain(self.values.iter().enumerate().map(role));
@@ -115,20 +124,22 @@ impl<'a> Listing<'a> {
     }
 
     /// The first of `entries` whose values make one batch: at least one.
-    fn batchful<'e>(&self, entries: &'e [Entry]) -> &'e [Entry] {
+    fn next_batch<'e>(&self, entries: &'e [Entry]) -> &'e [Entry] {
         let is_flat = |array: Option<&ArrayRef>| array.is_none_or(|a| a.data_type().is_primitive());
         let pairs = self.sides.pairs.iter().map(|pair| &pair.arrays);
-        let uneven: Vec<_> =
+        let variable_width: Vec<_> =
             pairs.filter(|all| !is_flat(all.first()) || !is_flat(all.last())).collect();
         let mut bytes = 0;
         let has_room = |entry: &&Entry| {
             let before = bytes;
-            bytes += 16 * (self.values.len() + 2 * LEADING);
+            bytes += 16 * (self.values.len() + 2 * LEADING_COLUMNS);
             for (batch, row) in
                 entry.rows.iter().flatten().map(|row| self.sides.place(*row as usize))
             {
-                bytes +=
-                    uneven.iter().map(|all| bytes_in(&all[batch], row..row + 1)).sum::<usize>();
+                bytes += variable_width
+                    .iter()
+                    .map(|all| bytes_in(&all[batch], row..row + 1))
+                    .sum::<usize>();
             }
             before < BATCH_BYTES
         };
@@ -137,27 +148,30 @@ impl<'a> Listing<'a> {
 
     fn batch(&self, entries: &[Entry]) -> Result<RecordBatch> {
         let kinds = StringArray::from_iter_values(entries.iter().map(|entry| entry.kind.text()));
-        let leading: [ArrayRef; LEADING] = [Arc::new(kinds), self.changed_columns(entries)];
+        let leading: [ArrayRef; LEADING_COLUMNS] = [Arc::new(kinds), self.changed_columns(entries)];
         let numbers = [0, 1].map(|side| {
             let first = self.sides.rows(side).start as i64;
             let number = |entry: &Entry| Some(i64::from(entry.rows[side]?) - first + 1);
             Ok(Arc::new(Int64Array::from_iter(entries.iter().map(number))) as ArrayRef)
         });
-        let [either, left, right] = [None, Some(0), Some(1)].map(|side| self.picks(side, entries));
-        let picks = |side: Option<usize>| side.map_or(&either, |side| [&left, &right][side]);
-        let values = self.values.iter().map(|&(pair, side)| self.values_of(pair, picks(side)));
+        let [either, left, right] =
+            [None, Some(0), Some(1)].map(|side| self.take_indices(side, entries));
+        let take_indices = |side: Option<usize>| side.map_or(&either, |side| [&left, &right][side]);
+        let values =
+            self.values.iter().map(|&(pair, side)| self.values_of(pair, take_indices(side)));
         batch_of(leading.into_iter().map(Ok).chain(values).chain(numbers))
     }
 
     fn changed_columns(&self, entries: &[Entry]) -> ArrayRef {
-        let (mut lists, mut meaning) = (ListBuilder::new(StringBuilder::new()), Meaning::new());
+        let mut lists = ListBuilder::new(StringBuilder::new());
+        let mut comparator = Comparator::new();
         let pairs = self.sides.pairs.iter().zip(&self.report.columns);
-        let suspects: Vec<_> = pairs.filter(|(_, found)| found.changed > 0).collect();
+        let changed_pairs: Vec<_> = pairs.filter(|(_, found)| found.changed > 0).collect();
         for entry in entries {
             let places = entry.rows.map(|row| Some(self.sides.place(row? as usize)));
             let both = places[0].zip(places[1]);
-            for (pair, found) in &suspects {
-                if both.is_some_and(|(left, right)| !pair.is_same(left, right, &mut meaning)) {
+            for (pair, found) in &changed_pairs {
+                if both.is_some_and(|(left, right)| !pair.is_same(left, right, &mut comparator)) {
                     lists.values().append_value(&found.name);
                 }
             }
@@ -167,7 +181,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The rows of one side, or of whichever side has the row.
-    fn picks(&self, side: Option<usize>, entries: &[Entry]) -> Picks {
+    fn take_indices(&self, side: Option<usize>, entries: &[Entry]) -> TakeIndices {
         let all = 0..self.sides.batches[1].end;
         let mut batches =
             Vec::from_iter(side.map_or(all, |side| self.sides.batches[side].clone()).next());
@@ -184,10 +198,14 @@ impl<'a> Listing<'a> {
             (*positions.entry(batch).or_insert_with(add), row)
         };
         let places = entries.iter().map(pick).collect();
-        Picks { batches, places }
+        TakeIndices { batches, places }
     }
 
-    fn values_of(&self, pair: usize, Picks { batches, places }: &Picks) -> Result<ArrayRef> {
+    fn values_of(
+        &self,
+        pair: usize,
+        TakeIndices { batches, places }: &TakeIndices,
+    ) -> Result<ArrayRef> {
         let mut arrays = batches.iter().map(|batch| &*self.sides.pairs[pair].arrays[*batch]);
         let Some(typed) = arrays.next() else { return Ok(Arc::new(NullArray::new(places.len()))) };
         let null = new_null_array(typed.data_type(), 1);

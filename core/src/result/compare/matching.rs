@@ -5,8 +5,8 @@ use std::{hash::BuildHasher, ops::Range};
 use foldhash::{HashMap, HashMapExt, fast::FixedState};
 
 use super::{
-    meaning::Meaning,
-    sides::{Paired, Place, Sides},
+    comparator::Comparator,
+    sides::{BatchRow, ColumnPair, Sides},
 };
 use crate::result::{Difference, Work, WorkStage};
 
@@ -29,37 +29,39 @@ pub(super) struct Matching {
 
 impl Matching {
     pub(super) async fn of(sides: &Sides, work: &mut Work<'_>) -> Self {
-        let firsts = Grouper::firsts(sides, work).await;
+        let first_rows = Grouper::first_rows(sides, work).await;
         let changed_cells = vec![0; sides.pairs.len()];
         let mut matching = Self { entries: Vec::new(), changed_cells, duplicate_keys: 0 };
         if sides.is_keyed {
-            let partners = matching.pair_by_key(sides, &firsts);
+            let partners = matching.pair_by_key(sides, &first_rows);
             matching.find_changes(sides, &partners, work).await;
         } else {
-            matching.find_surplus(sides, &firsts);
+            matching.find_surplus(sides, &first_rows);
         }
         matching.entries.sort_by_key(|entry| match entry.kind {
             Difference::DuplicateLeft | Difference::DuplicateRight => {
                 let row = entry.rows[0].or(entry.rows[1]).unwrap_or_default();
-                (Difference::DuplicateLeft, firsts[row as usize])
+                (Difference::DuplicateLeft, first_rows[row as usize])
             }
             kind => (kind, 0),
         });
         matching
     }
 
-    fn add_alone(&mut self, kinds: [Difference; 2], side: usize, row: usize) {
+    fn add_unmatched(&mut self, kinds: [Difference; 2], side: usize, row: usize) {
         let rows = [0, 1].map(|other| (other == side).then_some(row as u32));
         self.entries.push(Entry { kind: kinds[side], rows });
     }
 
     /// Lists the rows of which one side has more copies than the other.
-    fn find_surplus(&mut self, sides: &Sides, firsts: &[u32]) {
-        let mut counts = counts(sides, firsts);
+    fn find_surplus(&mut self, sides: &Sides, first_rows: &[u32]) {
+        let mut counts = counts(sides, first_rows);
         for side in [0, 1] {
             for row in sides.rows(side) {
-                match &mut counts[firsts[row] as usize][1 - side] {
-                    0 => self.add_alone([Difference::OnlyLeft, Difference::OnlyRight], side, row),
+                match &mut counts[first_rows[row] as usize][1 - side] {
+                    0 => {
+                        self.add_unmatched([Difference::OnlyLeft, Difference::OnlyRight], side, row)
+                    }
                     unused => *unused -= 1,
                 }
             }
@@ -67,19 +69,20 @@ impl Matching {
     }
 
     /// Lists the rows that have no single partner, and gives the partner of each other left row.
-    fn pair_by_key(&mut self, sides: &Sides, firsts: &[u32]) -> Vec<u32> {
+    fn pair_by_key(&mut self, sides: &Sides, first_rows: &[u32]) -> Vec<u32> {
         use Difference::{DuplicateLeft, DuplicateRight, OnlyLeft, OnlyRight};
-        let (counts, mut partners) = (counts(sides, firsts), vec![NO_ROW; sides.rows(0).len()]);
+        let counts = counts(sides, first_rows);
+        let mut partners = vec![NO_ROW; sides.rows(0).len()];
         for side in [0, 1] {
             for row in sides.rows(side) {
-                let first = firsts[row] as usize;
+                let first = first_rows[row] as usize;
                 match counts[first] {
                     [1, 1] if side == 1 => partners[first] = row as u32,
                     [1, 1] => {}
-                    [1, 0] | [0, 1] => self.add_alone([OnlyLeft, OnlyRight], side, row),
+                    [1, 0] | [0, 1] => self.add_unmatched([OnlyLeft, OnlyRight], side, row),
                     _ => {
                         self.duplicate_keys += u64::from(row == first);
-                        self.add_alone([DuplicateLeft, DuplicateRight], side, row);
+                        self.add_unmatched([DuplicateLeft, DuplicateRight], side, row);
                     }
                 }
             }
@@ -88,42 +91,44 @@ impl Matching {
     }
 
     async fn find_changes(&mut self, sides: &Sides, partners: &[u32], work: &mut Work<'_>) {
-        let mut meaning = Meaning::new();
+        let mut comparator = Comparator::new();
         for batch in sides.batches[0].clone() {
             let rows = sides.rows_in(batch..batch + 1);
             let paired = rows.clone().filter(|row| partners[*row] != NO_ROW);
-            let couple = |row| Couple {
+            let row_pair = |row| RowPair {
                 row,
                 places: [sides.place(row), sides.place(partners[row] as usize)],
                 changed: false,
             };
-            let mut couples: Vec<_> = paired.map(couple).collect();
+            let mut row_pairs: Vec<_> = paired.map(row_pair).collect();
             for (pair, count) in sides.pairs.iter().zip(&mut self.changed_cells) {
                 if !pair.key {
-                    *count += mark_changes(pair, &mut couples, &mut meaning);
+                    *count += mark_changes(pair, &mut row_pairs, &mut comparator);
                     work.step(pair.effort(batch), WorkStage::Comparing, rows.start, partners.len())
                         .await;
                 }
             }
-            self.entries.extend(couples.iter().filter(|couple| couple.changed).map(|couple| {
-                let rows = [Some(couple.row as u32), Some(partners[couple.row])];
-                Entry { kind: Difference::Changed, rows }
-            }));
+            self.entries.extend(row_pairs.iter().filter(|row_pair| row_pair.changed).map(
+                |row_pair| {
+                    let rows = [Some(row_pair.row as u32), Some(partners[row_pair.row])];
+                    Entry { kind: Difference::Changed, rows }
+                },
+            ));
         }
     }
 }
 
 /// A left row and its partner.
-struct Couple {
+struct RowPair {
     row: usize,
-    places: [Place; 2],
+    places: [BatchRow; 2],
     changed: bool,
 }
 
-fn mark_changes(pair: &Paired, couples: &mut [Couple], meaning: &mut Meaning) -> u64 {
+fn mark_changes(pair: &ColumnPair, row_pairs: &mut [RowPair], comparator: &mut Comparator) -> u64 {
     let mut count = 0;
-    for Couple { places: [left, right], changed, .. } in couples {
-        if !pair.is_same(*left, *right, meaning) {
+    for RowPair { places: [left, right], changed, .. } in row_pairs {
+        if !pair.is_same(*left, *right, comparator) {
             *changed = true;
             count += 1;
         }
@@ -132,10 +137,12 @@ fn mark_changes(pair: &Paired, couples: &mut [Couple], meaning: &mut Meaning) ->
 }
 
 /// How many rows of each side have a key, at the first row that has it.
-fn counts(sides: &Sides, firsts: &[u32]) -> Vec<[u32; 2]> {
-    let mut counts = vec![[0; 2]; firsts.len()];
+fn counts(sides: &Sides, first_rows: &[u32]) -> Vec<[u32; 2]> {
+    let mut counts = vec![[0; 2]; first_rows.len()];
     for side in [0, 1] {
-        firsts[sides.rows(side)].iter().for_each(|first| counts[*first as usize][side] += 1);
+        for first in first_rows[sides.rows(side)].iter() {
+            counts[*first as usize][side] += 1;
+        }
     }
     counts
 }
@@ -143,24 +150,24 @@ fn counts(sides: &Sides, firsts: &[u32]) -> Vec<[u32; 2]> {
 /// Groups rows by their keys. Hashes only find candidates: the values decide.
 struct Grouper<'a> {
     sides: &'a Sides,
-    keys: Vec<&'a Paired>,
-    meaning: Meaning,
+    keys: Vec<&'a ColumnPair>,
+    comparator: Comparator,
     hashes: Vec<u64>,
     first_by_hash: HashMap<u64, u32>,
-    firsts: Vec<u32>,
+    first_rows: Vec<u32>,
 }
 
 impl Grouper<'_> {
     /// For each row, the first that has its key.
-    async fn firsts(sides: &Sides, work: &mut Work<'_>) -> Vec<u32> {
+    async fn first_rows(sides: &Sides, work: &mut Work<'_>) -> Vec<u32> {
         let total = sides.rows(1).end;
         let mut grouper = Grouper {
             sides,
             keys: sides.pairs.iter().filter(|pair| pair.key).collect(),
-            meaning: Meaning::new(),
+            comparator: Comparator::new(),
             hashes: vec![0; total],
             first_by_hash: HashMap::with_capacity(sides.rows(0).len()),
-            firsts: Vec::with_capacity(total),
+            first_rows: Vec::with_capacity(total),
         };
         for batch in 0..sides.batches[1].end {
             let rows = sides.rows_in(batch..batch + 1);
@@ -170,12 +177,12 @@ impl Grouper<'_> {
             }
             grouper.group(rows);
         }
-        grouper.firsts
+        grouper.first_rows
     }
 
-    fn hash(&mut self, key: &Paired, batch: usize, rows: Range<usize>) {
+    fn hash(&mut self, key: &ColumnPair, batch: usize, rows: Range<usize>) {
         for (row, hash) in self.hashes[rows].iter_mut().enumerate() {
-            let bytes = self.meaning.bytes(&key.get((batch, row)));
+            let bytes = self.comparator.bytes(&key.get((batch, row)));
             *hash = FixedState::default().hash_one((*hash, bytes));
         }
     }
@@ -183,13 +190,14 @@ impl Grouper<'_> {
     fn group(&mut self, rows: Range<usize>) {
         for row in rows {
             // Two runs of a query mostly give their rows in one order, which saves the look-up.
-            let next = self.firsts.last().map_or(row, |first| *first as usize + 1);
+            let next = self.first_rows.last().map_or(row, |first| *first as usize + 1);
             let follows = next < row && self.hashes[next] == self.hashes[row];
-            let first = match follows && self.have_same_key(next, row) {
-                true => self.firsts[next],
-                false => self.look_up(row),
+            let first = if follows && self.have_same_key(next, row) {
+                self.first_rows[next]
+            } else {
+                self.look_up(row)
             };
-            self.firsts.push(first);
+            self.first_rows.push(first);
         }
     }
 
@@ -205,7 +213,8 @@ impl Grouper<'_> {
     }
 
     fn have_same_key(&mut self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.sides.place(a), self.sides.place(b));
-        self.keys.iter().all(|key| key.is_same(a, b, &mut self.meaning))
+        let a = self.sides.place(a);
+        let b = self.sides.place(b);
+        self.keys.iter().all(|key| key.is_same(a, b, &mut self.comparator))
     }
 }

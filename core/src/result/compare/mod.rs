@@ -1,11 +1,11 @@
 //! Compares two results, which may come from different engines.
 
 mod alignment;
+mod canonical;
+mod comparator;
 mod highlight;
-mod identity;
 mod listing;
 mod matching;
-mod meaning;
 mod sides;
 
 use foldhash::HashSet;
@@ -34,8 +34,8 @@ impl Side {
     /// Loads every row of a result, and notes any truncation that its engine put on them.
     pub async fn load(results: &Results) -> Result<Self> {
         results.load(0..u64::MAX).await?;
-        let passed_on = || Error::ResultsGone("some of the rows were not kept in memory".into());
-        let table = results.table().ok_or_else(passed_on)?;
+        let not_kept = || Error::ResultsGone("some of the rows were not kept in memory".into());
+        let table = results.table().ok_or_else(not_kept)?;
         Ok(Self { table, gap: results.progress().truncation })
     }
 }
@@ -120,7 +120,8 @@ fn report(sides: &[Side; 2], rows: &Sides, matching: &Matching) -> Report {
     let column = |(position, name): (usize, String)| {
         let pair = &rows.pairs[position];
         let [left, right] = &pair.columns;
-        let widths_differ = matches!(left.kind, Kind::Integer | Kind::Float) && !pair.held_alike;
+        let widths_differ =
+            matches!(left.kind, Kind::Integer | Kind::Float) && !pair.same_arrow_type;
         let differ = widths_differ || !is_same_type(left, right);
         let types = differ.then(|| [left.type_name.clone(), right.type_name.clone()]);
         ColumnReport { name, types, changed: matching.changed_cells[position] }

@@ -1,10 +1,10 @@
-//! The paired columns of both sides. Rows are numbered through: first the left, then the right.
+//! The paired columns of both sides. Rows are numbered across both: first the left, then the right.
 
 use std::ops::Range;
 
 use arrow_array::{ArrayRef, RecordBatch};
 
-use super::{alignment::read_as, meaning::Meaning};
+use super::{alignment::read_as, comparator::Comparator};
 use crate::{
     Result,
     data::{
@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub(super) struct Sides {
-    pub pairs: Vec<Paired>,
+    pub pairs: Vec<ColumnPair>,
     pub is_keyed: bool,
     /// The batches of each side.
     pub batches: [Range<usize>; 2],
@@ -26,20 +26,20 @@ pub(super) struct Sides {
 }
 
 /// One pair of columns.
-pub(super) struct Paired {
+pub(super) struct ColumnPair {
     pub positions: [usize; 2],
     pub columns: [Column; 2],
     pub key: bool,
     pub tolerance: Tolerance,
     /// Whether both sides are of one Arrow type, as far as their rows show.
-    pub held_alike: bool,
+    pub same_arrow_type: bool,
     /// One for each batch, as are the readers.
     pub arrays: Vec<ArrayRef>,
     readers: Vec<Reader>,
 }
 
 /// A batch, and a row within it.
-pub(super) type Place = (usize, usize);
+pub(super) type BatchRow = (usize, usize);
 
 impl Sides {
     pub(super) async fn read(
@@ -47,7 +47,8 @@ impl Sides {
         pairing: &Pairing,
         work: &mut Work<'_>,
     ) -> Result<Self> {
-        let (mut batches, mut ranges) = (Vec::<RecordBatch>::new(), [0..0, 0..0]);
+        let mut batches = Vec::<RecordBatch>::new();
+        let mut ranges = [0..0, 0..0];
         for (side, table) in tables.iter().enumerate() {
             let paths: Vec<_> =
                 pairing.pairs.iter().map(|pair| ColumnPath::top(pair.columns[side])).collect();
@@ -58,12 +59,14 @@ impl Sides {
             }
             ranges[side] = first..batches.len();
         }
-        let (mut starts, mut batch_of_row) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut batch_of_row = Vec::new();
         for (number, batch) in (0..).zip(&batches) {
             batch_of_row.resize(batch_of_row.len() + batch.num_rows(), number);
             starts.push(batch_of_row.len() as u32);
         }
-        let (mut pairs, is_keyed) = (Vec::new(), pairing.has_key());
+        let mut pairs = Vec::new();
+        let is_keyed = pairing.has_key();
         for (position, pair) in pairing.pairs.iter().enumerate() {
             let column = |side: usize| {
                 column_at(tables[side].columns(), &ColumnPath::top(pair.columns[side]))
@@ -75,13 +78,15 @@ impl Sides {
             let reader = |(batch, array): (usize, &ArrayRef)| {
                 Reader::new(&read_as[usize::from(batch >= ranges[1].start)], array)
             };
-            pairs.push(Paired {
+            pairs.push(ColumnPair {
                 positions: pair.columns,
                 columns,
                 // Without a key, rows match only if all their values do.
                 key: pair.key || !is_keyed,
                 tolerance: if pair.key { Tolerance::None } else { pairing.tolerance },
-                held_alike: arrays.iter().all(|array| array.data_type() == arrays[0].data_type()),
+                same_arrow_type: arrays
+                    .iter()
+                    .all(|array| array.data_type() == arrays[0].data_type()),
                 readers: arrays.iter().enumerate().map(reader).collect::<Result<_>>()?,
                 arrays,
             });
@@ -101,26 +106,26 @@ impl Sides {
     }
 
     #[inline]
-    pub(super) fn place(&self, row: usize) -> Place {
+    pub(super) fn place(&self, row: usize) -> BatchRow {
         let batch = self.batch_of_row[row] as usize;
         (batch, row - self.starts[batch] as usize)
     }
 }
 
-impl Paired {
+impl ColumnPair {
     #[inline(always)]
-    pub(super) fn get(&self, (batch, row): Place) -> Value<'_> {
+    pub(super) fn get(&self, (batch, row): BatchRow) -> Value<'_> {
         self.readers[batch].get(row)
     }
 
     #[inline(always)]
-    pub(super) fn is_same(&self, a: Place, b: Place, meaning: &mut Meaning) -> bool {
-        meaning.is_same(&self.get(a), &self.get(b), self.tolerance)
+    pub(super) fn is_same(&self, a: BatchRow, b: BatchRow, comparator: &mut Comparator) -> bool {
+        comparator.is_same(&self.get(a), &self.get(b), self.tolerance)
     }
 
     /// The effort of comparing one batch, as `Work` counts it.
     pub(super) fn effort(&self, batch: usize) -> usize {
-        let is_quick = self.held_alike && self.arrays[batch].data_type().is_primitive();
+        let is_quick = self.same_arrow_type && self.arrays[batch].data_type().is_primitive();
         effort_of(&self.arrays[batch]) * if is_quick { 1 } else { 4 }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     data::{
         Column, Kind, Subtype, Zone,
         arrays::{array_at, column_at, effort_of},
-        text::{Notation, Printer, Span},
+        text::{Printer, Span, ValueParser},
         value::{Reader, Value},
     },
     result::{Filter, HiddenFields, Pick, Table, Test, View, Work, WorkStage},
@@ -36,7 +36,8 @@ impl Table {
         let searched: Vec<_> = (paths.iter().zip(&columns))
             .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
             .collect();
-        let (mut printer, mut matching) = (Printer::new(&zone), Vec::new());
+        let mut printer = Printer::new(&zone);
+        let mut matching = Vec::new();
         for condition in &mut conditions {
             condition.include_equal_values(&whole, &mut printer, work).await?;
         }
@@ -106,7 +107,8 @@ impl<'a> Condition<'a> {
             let column = hidden.column(columns, &filter.column)?;
             let array = hidden.array(array_at(sample, &filter.column, 0..0)?, &filter.column)?;
             let reader = Reader::new(&column, &array)?;
-            let check = Check::new(&filter.test, &column, Notation::of(&column, &reader, &zone))?;
+            let check =
+                Check::new(&filter.test, &column, ValueParser::of(&column, &reader, &zone))?;
             Ok(Self { filter, column, check })
         };
         view.filters.iter().map(condition).collect()
@@ -120,7 +122,7 @@ impl<'a> Condition<'a> {
         work: &mut Work<'_>,
     ) -> Result<()> {
         let Check::Texts { null, texts, digests } = &self.check else { return Ok(()) };
-        if !has_several_spellings(&self.column) {
+        if !has_several_texts(&self.column) {
             return Ok(());
         }
         let mut keys = HashSet::default();
@@ -196,35 +198,36 @@ fn sort_key(value: &Value) -> Vec<u8> {
 }
 
 /// Whether equal values may differ in their text, as `[0.0]` and `[-0.0]` do.
-fn has_several_spellings(column: &Column) -> bool {
+fn has_several_texts(column: &Column) -> bool {
     match (&column.kind, &column.subtype) {
         (Kind::Float | Kind::Interval, _) => true,
         (_, Some(Subtype::ZonedTimestamp | Subtype::ZonedTime { wraps: true })) => true,
         (Kind::Struct(parts), _) | (_, Some(Subtype::Union(parts))) => {
-            parts.iter().any(has_several_spellings)
+            parts.iter().any(has_several_texts)
         }
-        (Kind::List(item), _) => has_several_spellings(item),
-        (Kind::Map(key, value), _) => has_several_spellings(key) || has_several_spellings(value),
+        (Kind::List(item), _) => has_several_texts(item),
+        (Kind::Map(key, value), _) => has_several_texts(key) || has_several_texts(value),
         _ => false,
     }
 }
 
 impl<'a> Check<'a> {
-    fn new(test: &'a Test, column: &Column, notation: Option<Notation>) -> Result<Self> {
+    fn new(test: &'a Test, column: &Column, parser: Option<ValueParser>) -> Result<Self> {
         let Column { name, type_name, kind, subtype } = column;
-        let misfit = |text: &str, hint: &str| {
+        let invalid = |text: &str, hint: &str| {
             Error::Invalid(format!("\"{text}\" does not fit the column {name}. Write {hint}."))
         };
-        let read = |notation: &Notation, text: &str| {
-            notation.parse(text).ok_or_else(|| misfit(text, notation.hint))
+        let read = |parser: &ValueParser, text: &str| {
+            parser.parse(text).ok_or_else(|| invalid(text, parser.hint))
         };
         let is_big_integer = *subtype == Some(Subtype::BigInteger);
         let big_integer = |text: Option<&String>| {
-            let parse = |text: &String| text.trim().parse().map_err(|_| misfit(text, "an integer"));
+            let parse =
+                |text: &String| text.trim().parse().map_err(|_| invalid(text, "an integer"));
             text.map(parse).transpose()
         };
         let has_null = |picks: &[Pick]| picks.iter().any(|pick| pick.text.is_none());
-        Ok(match (test, &notation) {
+        Ok(match (test, &parser) {
             (Test::IsNull, _) => Self::IsNull,
             (Test::Contains(text), _) => Self::Contains(Box::new(Needle::new(text))),
             (Test::Equals(text), _) if is_big_integer => {
@@ -233,7 +236,7 @@ impl<'a> Check<'a> {
             (Test::Range { min, max }, _) if is_big_integer => {
                 Self::BigIntegerWithin(big_integer(min.as_ref())?, big_integer(max.as_ref())?)
             }
-            (Test::Equals(text), Some(notation)) => Self::Within(read(notation, text)?),
+            (Test::Equals(text), Some(parser)) => Self::Within(read(parser, text)?),
             (Test::Equals(text), None) => {
                 let texts = HashSet::from_iter([text.as_bytes()]);
                 Self::Texts { null: false, texts, digests: HashSet::default() }
@@ -242,16 +245,16 @@ impl<'a> Check<'a> {
                 let message = format!("The {type_name} column {name} cannot be filtered by range.");
                 return Err(Error::Invalid(message));
             }
-            (Test::Range { min, max }, Some(notation)) => {
-                let [min, max] = [min, max].map(|end| end.as_ref().map(|end| read(notation, end)));
+            (Test::Range { min, max }, Some(parser)) => {
+                let [min, max] = [min, max].map(|end| end.as_ref().map(|end| read(parser, end)));
                 // NaN sorts last, but nobody who asks for more than a number means it.
-                let top = notation.parse("infinity").filter(|_| *kind == Kind::Float);
+                let top = parser.parse("infinity").filter(|_| *kind == Kind::Float);
                 let min = min.transpose()?.map_or(i256::MIN, |span| *span.start());
                 Self::Within(min..=max.transpose()?.or(top).map_or(i256::MAX, |span| *span.end()))
             }
             (Test::Range { min, max }, None) => Self::TextWithin(min.as_deref(), max.as_deref()),
-            (Test::OneOf(picks), Some(notation)) if *kind != Kind::Text => {
-                let spans = picks.iter().flat_map(|pick| &pick.text).map(|t| read(notation, t));
+            (Test::OneOf(picks), Some(parser)) if *kind != Kind::Text => {
+                let spans = picks.iter().flat_map(|pick| &pick.text).map(|t| read(parser, t));
                 let spans = spans.collect::<Result<Vec<Span>>>()?;
                 let ordinals = spans.iter().filter(|span| !span.is_empty()).map(|s| *s.start());
                 Self::Ordinals { null: has_null(picks), ordinals: ordinals.collect() }

@@ -12,7 +12,7 @@ use crate::{
 /// The most that the keys of nested or very wide values may take.
 const MAX_ENCODED_BYTES: usize = 512 << 20;
 
-/// A key for each matching row. That of a NULL means nothing.
+/// A key for each matching row. The key of a NULL is arbitrary.
 pub(super) enum Keys<'a> {
     Numbers(Vec<i64>),
     Bytes(Vec<&'a [u8]>),
@@ -77,7 +77,8 @@ async fn read<'a, K: Default>(
     work: &mut Work<'_>,
     key: impl Fn(Value<'a>) -> Option<K>,
 ) -> Option<(Vec<K>, Vec<bool>)> {
-    let (mut keys, mut nulls) = (Vec::with_capacity(count), vec![false; count]);
+    let mut keys = Vec::with_capacity(count);
+    let mut nulls = vec![false; count];
     // A plain function keeps its variables in registers, which a suspended one cannot.
     let mut read_part = |part: &'a Part| {
         for row in part.rows() {
@@ -102,7 +103,7 @@ const END: u8 = 0;
 const PRESENT: u8 = 1;
 const NULL: u8 = 2;
 
-/// Appends bytes that order as the value does, and that start no other value's bytes. Lists go
+/// Appends bytes that order as the value does, and that are no prefix of another value's. Lists go
 /// item by item, structs field by field and unions member by member, with NULL after all else.
 pub(super) fn encode(value: &Value, out: &mut Vec<u8>) {
     out.push(if matches!(value, Value::Null) { NULL } else { PRESENT });
@@ -122,14 +123,28 @@ pub(super) fn encode(value: &Value, out: &mut Vec<u8>) {
             encode(&end.get(*row), out);
         }
         Value::List(items, rows) => {
-            rows.clone().for_each(|row| encode(&items.get(row), out));
+            for row in rows.clone() {
+                encode(&items.get(row), out);
+            }
             out.push(END);
         }
-        Value::Struct(fields, row) => fields.iter().for_each(|(_, f)| encode(&f.get(*row), out)),
+        Value::Struct(fields, row) => {
+            for (_, field) in *fields {
+                encode(&field.get(*row), out);
+            }
+        }
         Value::Map(entries, rows) => {
-            rows.clone().for_each(|row| entries.iter().for_each(|e| encode(&e.get(row), out)));
+            for row in rows.clone() {
+                for part in *entries {
+                    encode(&part.get(row), out);
+                }
+            }
             out.push(END);
         }
-        _ => value.ordinal().into_iter().for_each(|at| push_integer(at.to_be_bytes(), out)),
+        _ => {
+            if let Some(ordinal) = value.ordinal() {
+                push_integer(ordinal.to_be_bytes(), out);
+            }
+        }
     }
 }

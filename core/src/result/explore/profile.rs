@@ -31,7 +31,8 @@ impl Table {
         let values = sorted.count_while(0..self.row_count(), |v| !matches!(v, Value::Null))?;
         let column = column_at(self.columns(), column)?;
         let has_bins = column.has_range() && column.kind != Kind::Text;
-        let ValueList { values: top, matching: distinct } = sorted.commonest(values, TOP_VALUES)?;
+        let ValueList { values: top, matching: distinct } =
+            sorted.most_frequent(values, TOP_VALUES)?;
         Ok(Profile {
             rows: self.row_count() as u64,
             nulls: (self.row_count() - values) as u64,
@@ -57,8 +58,9 @@ impl Table {
             (!search.is_empty()).then(|| Filter { column: column.clone(), test, negated: false });
         let view =
             View { filters: Vec::from_iter(filter), zone: zone.map(Into::into), ..View::default() };
-        let (table, zone) = (self.filtered(&view, work).await?, Zone::named(zone)?);
-        Sorted::new(&table, column, &zone, work).await?.commonest(table.row_count(), limit)
+        let table = self.filtered(&view, work).await?;
+        let zone = Zone::named(zone)?;
+        Sorted::new(&table, column, &zone, work).await?.most_frequent(table.row_count(), limit)
     }
 }
 
@@ -94,17 +96,20 @@ impl<'a> Sorted<'a> {
     fn count_while(&self, mut within: Range<usize>, test: impl Fn(Value) -> bool) -> Result<usize> {
         while !within.is_empty() {
             let middle = within.start.midpoint(within.end);
-            match self.read(middle, &test)? {
-                true => within.start = middle + 1,
-                false => within.end = middle,
+            if self.read(middle, &test)? {
+                within.start = middle + 1;
+            } else {
+                within.end = middle;
             }
         }
         Ok(within.start)
     }
 
     /// The commonest values of the first `rows`. Of those that are equally common, the least.
-    fn commonest(&self, rows: usize, limit: usize) -> Result<ValueList> {
-        let (mut best, mut start, mut matching) = (BinaryHeap::new(), 0, 0);
+    fn most_frequent(&self, rows: usize, limit: usize) -> Result<ValueList> {
+        let mut best = BinaryHeap::new();
+        let mut start = 0;
+        let mut matching = 0;
         for group in self.ties[..rows].chunk_by(|_, tie| *tie) {
             let entry = (Reverse(group.len()), start);
             if best.len() < limit {

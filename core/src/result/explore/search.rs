@@ -15,7 +15,7 @@ use crate::data::{
 pub(super) struct Needle {
     finder: Finder<'static>,
     /// Whether it has letters beyond ASCII, so that those of the cells must be folded too.
-    foreign_case: bool,
+    folds_unicode: bool,
     /// Whether it has the punctuation with which nested values are shown, as in `[1, 2]`.
     has_punctuation: bool,
     /// Whether it may mean a text in a nested value as that is shown, between quotes.
@@ -25,13 +25,13 @@ pub(super) struct Needle {
 
 impl Needle {
     pub(super) fn new(text: &str) -> Self {
-        let foreign_case =
+        let folds_unicode =
             text.chars().any(|c| !c.is_ascii() && (c.is_lowercase() || c.is_uppercase()));
         let mut folded = Vec::new();
-        fold(text.as_bytes(), foreign_case, &mut folded);
+        fold(text.as_bytes(), folds_unicode, &mut folded);
         let has_punctuation = ["[", "]", "{", "}", ", ", "\":"].iter().any(|it| text.contains(it));
         let finder = Finder::new(&folded).into_owned();
-        Self { finder, foreign_case, has_punctuation, has_quote: text.contains('"'), folded }
+        Self { finder, folds_unicode, has_punctuation, has_quote: text.contains('"'), folded }
     }
 
     /// False if no value of this kind is written with the needle's characters.
@@ -95,24 +95,25 @@ impl Needle {
     fn is_in_json(&mut self, value: &Value, printer: &mut Printer) -> bool {
         printer.out.clear();
         printer.write_json(value);
-        fold(&printer.out, self.foreign_case, &mut self.folded);
+        fold(&printer.out, self.folds_unicode, &mut self.folded);
         self.finder.find(&self.folded).is_some()
     }
 
     #[inline]
     fn is_in_text(&mut self, value: &Value, printer: &mut Printer) -> bool {
-        fold(printer.text(value), self.foreign_case, &mut self.folded);
+        fold(printer.text(value), self.folds_unicode, &mut self.folded);
         self.finder.find(&self.folded).is_some()
     }
 
-    /// Searches the cells as the one run of bytes that they are, and only then asks whose a hit is.
+    /// Searches the array's whole buffer at once, and then finds the row of each hit.
     fn mark_texts(&mut self, texts: &StringArray, found: &mut [bool]) {
         let offsets = texts.value_offsets();
         let base = offsets[0] as usize;
         let bytes = &texts.value_data()[base..offsets[texts.len()] as usize];
-        fold(bytes, self.foreign_case, &mut self.folded);
+        fold(bytes, self.folds_unicode, &mut self.folded);
         let end_of = |row: usize| offsets[row + 1] as usize - base;
-        let (mut row, mut from) = (0, 0);
+        let mut row = 0;
+        let mut from = 0;
         while let Some(hit) = self.finder.find(&self.folded[from..]).map(|hit| from + hit) {
             while end_of(row) <= hit {
                 row += 1;
@@ -139,10 +140,10 @@ static FOLDED: LazyLock<Vec<char>> = LazyLock::new(|| {
 });
 
 /// Copies UTF-8 to `out` in one case.
-fn fold(text: &[u8], foreign_case: bool, out: &mut Vec<u8>) {
+fn fold(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) {
     out.clear();
     out.extend(text.iter().map(u8::to_ascii_lowercase));
-    if !foreign_case || text.is_ascii() {
+    if !folds_unicode || text.is_ascii() {
         return;
     }
     let table = &FOLDED[..];

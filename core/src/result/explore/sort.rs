@@ -62,7 +62,8 @@ impl Table {
             if !sorter.ties.contains(&true) {
                 continue;
             }
-            let (parts, mut store) = (self.parts(column)?, Vec::new());
+            let parts = self.parts(column)?;
+            let mut store = Vec::new();
             let (keys, nulls) = Keys::of(&parts, count, &mut store, work).await?;
             let column = SortColumn { keys, nulls, flip: if *descending { u64::MAX } else { 0 } };
             sorter.next_run = 0;
@@ -102,7 +103,7 @@ struct Sorter {
     /// Where to look for the next run of ties that the earlier columns left.
     next_run: usize,
     pending: Vec<Run>,
-    spare: Vec<Item>,
+    scratch: Vec<Item>,
     buckets: Vec<u32>,
 }
 
@@ -132,19 +133,19 @@ impl Sorter {
     }
 
     fn put_nulls_last(&mut self, run: Range<usize>, nulls: &[bool]) -> Range<usize> {
-        self.spare.clear();
+        self.scratch.clear();
         let mut end = run.start;
         for at in run.clone() {
             let item = self.items[at];
             if nulls[item.row as usize] {
-                self.spare.push(item);
+                self.scratch.push(item);
             } else {
                 self.items[end] = item;
                 end += 1;
             }
         }
         if end < run.end {
-            self.items[end..run.end].copy_from_slice(&self.spare);
+            self.items[end..run.end].copy_from_slice(&self.scratch);
             self.ties[end] = false;
         }
         run.start..end
@@ -182,8 +183,8 @@ impl Sorter {
             let others = self.items[run.items.start..end].iter().rposition(|i| i.digit != digit);
             let start = run.items.start + others.map_or(0, |last| last + 1);
             self.ties[start] = false;
-            let goes_on = usize::from((digit ^ column.flip) as u8) > DIGIT_BYTES;
-            if end - start > 1 && goes_on && matches!(column.keys, Keys::Bytes(_)) {
+            let has_more_bytes = usize::from((digit ^ column.flip) as u8) > DIGIT_BYTES;
+            if end - start > 1 && has_more_bytes && matches!(column.keys, Keys::Bytes(_)) {
                 let deeper = self.read_digits(start..end, run.depth + DIGIT_BYTES, column);
                 self.pending.push(deeper);
             }
@@ -191,7 +192,7 @@ impl Sorter {
         }
     }
 
-    /// Deals a run into buckets by the highest bits in which its digits differ.
+    /// Distributes a run into buckets by the highest bits in which its digits differ.
     fn distribute(&mut self, run: Run) {
         let items = &mut self.items[run.items.clone()];
         let bounds =
@@ -204,7 +205,9 @@ impl Sorter {
         self.buckets.clear();
         self.buckets.resize(((max - min) >> shift) as usize + 1, 0);
         let buckets = &mut self.buckets[..];
-        items.iter().for_each(|item| buckets[bucket(item)] += 1);
+        for item in items.iter() {
+            buckets[bucket(item)] += 1;
+        }
         let mut end = items.len();
         for size in buckets.iter_mut().rev().filter(|size| **size > 0) {
             let start = end - *size as usize;
@@ -213,11 +216,12 @@ impl Sorter {
                 let items = run.items.start + start..run.items.start + end;
                 self.pending.push(Run { items, depth: run.depth });
             }
-            (*size, end) = (start as u32, start);
+            *size = start as u32;
+            end = start;
         }
-        self.spare.clear();
-        self.spare.extend_from_slice(items);
-        for item in &self.spare {
+        self.scratch.clear();
+        self.scratch.extend_from_slice(items);
+        for item in &self.scratch {
             let next = &mut buckets[bucket(item)];
             items[*next as usize] = *item;
             *next += 1;

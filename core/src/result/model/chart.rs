@@ -9,9 +9,9 @@ use crate::data::Kind;
 pub struct ChartSpec {
     /// Its shape.
     pub kind: ChartKind,
-    /// The column along the bottom.
+    /// The column on the X axis.
     pub x: usize,
-    /// Gathers the dates or times of `x` into periods.
+    /// Groups the dates or times of `x` into periods.
     pub period: Option<Period>,
     /// The numbers to draw, each as a series. With none, rows are counted.
     pub y: Vec<usize>,
@@ -31,7 +31,7 @@ pub enum ChartKind {
     Histogram,
 }
 
-/// A stretch of the calendar, in the view's time zone. Weeks begin on Monday.
+/// A calendar period, in the view's time zone. Weeks begin on Monday.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Period {
@@ -42,7 +42,7 @@ pub enum Period {
     Year,
 }
 
-/// A way to make one number of many. NULLs are passed over, as in SQL.
+/// A way to make one number of many. NULLs are ignored, as in SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Aggregate {
@@ -54,12 +54,12 @@ pub enum Aggregate {
 }
 
 impl ChartKind {
-    /// Whether a column of this kind can run along the bottom.
+    /// Whether a column of this kind can be on the X axis.
     pub fn takes_x(self, kind: &Kind) -> bool {
-        self == Self::Bar || kind.is_number() || kind.is_moment()
+        self == Self::Bar || kind.is_number() || kind.is_date_or_timestamp()
     }
 
-    /// Whether it can gather rows by period and aggregate them.
+    /// Whether it can group rows by period and aggregate them.
     pub fn aggregates(self) -> bool {
         matches!(self, Self::Line | Self::Bar)
     }
@@ -86,17 +86,17 @@ pub struct Plot {
     pub axis: Axis,
     /// The titles of the two axes.
     pub titles: [String; 2],
-    /// The places along the bottom, in rising order. Several may be equal.
+    /// The positions on the X axis, in rising order. Several may be equal.
     pub x: Vec<f64>,
-    /// The exact text of each place.
+    /// The exact text of each position.
     pub labels: Vec<String>,
-    /// The room that the bars of one place have, in the units of `x`.
+    /// The width available to the bars of one position, in the units of `x`.
     pub step: f64,
-    /// What is drawn at those places.
+    /// What is drawn at those positions.
     pub series: Vec<Series>,
 }
 
-/// What the places along the bottom of a chart are.
+/// What the X axis shows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type")]
 pub enum Axis {
@@ -114,7 +114,7 @@ pub enum Axis {
 pub struct Series {
     /// Its name in the legend.
     pub name: String,
-    /// Its height at each place where it has a point.
+    /// Its height at each position where it has a point.
     pub y: Vec<Option<f64>>,
     /// The exact text of each height.
     pub texts: Vec<Option<String>>,

@@ -42,15 +42,18 @@ impl Pairing {
     /// Pairs columns of the same name in any case, and makes keys of those named in `keys`.
     /// Those spelt alike are paired first, and those that share a name in order.
     pub fn by_name(left: &[Column], right: &[Column], keys: &[&str]) -> Self {
-        let (mut partners, mut is_taken) = (vec![None; left.len()], vec![false; right.len()]);
-        for spell in [str::to_owned, str::to_lowercase] {
+        let mut partners = vec![None; left.len()];
+        let mut is_taken = vec![false; right.len()];
+        for normalize in [str::to_owned, str::to_lowercase] {
             let mut free = BTreeMap::<String, Vec<usize>>::new();
             for at in (0..right.len()).rev().filter(|at| !is_taken[*at]) {
-                free.entry(spell(&right[at].name)).or_default().push(at);
+                free.entry(normalize(&right[at].name)).or_default().push(at);
             }
             for (column, partner) in left.iter().zip(&mut partners) {
-                *partner = partner.or_else(|| free.get_mut(&spell(&column.name))?.pop());
-                partner.inspect(|at| is_taken[*at] = true);
+                *partner = partner.or_else(|| free.get_mut(&normalize(&column.name))?.pop());
+                if let Some(at) = *partner {
+                    is_taken[at] = true;
+                }
             }
         }
         let keys: BTreeSet<_> = keys.iter().map(|key| key.to_lowercase()).collect();
@@ -122,7 +125,7 @@ pub enum Verdict {
 }
 
 impl Report {
-    /// What it all comes to.
+    /// The overall outcome.
     pub fn verdict(&self) -> Verdict {
         if !self.gaps.is_empty() {
             Verdict::Incomplete

@@ -16,7 +16,7 @@ pub struct Window {
     /// Why its failed cells failed.
     pub failure: Option<Error>,
     text: String,
-    /// Column by column, each cell's end in `text`, shifted left to make room for its mark.
+    /// Column by column, each cell's end in `text`, shifted left to make room for its tag.
     cells: Vec<u32>,
     /// One for each cell, or none at all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -60,7 +60,7 @@ pub enum Cell<'a> {
     Failed,
 }
 
-const MARK_BITS: u32 = 3;
+const TAG_BITS: u32 = 3;
 const TEXT: u32 = 0;
 const CUT: u32 = 1;
 const NULL: u32 = 2;
@@ -75,7 +75,7 @@ impl Window {
 
     /// Adds the next cell: down the first column, then down the second.
     pub fn push(&mut self, cell: Cell<'_>) {
-        let (text, mark) = match cell {
+        let (text, tag) = match cell {
             Cell::Text(text) => (text, TEXT),
             Cell::Cut(text) => (text, CUT),
             Cell::Null => ("", NULL),
@@ -83,7 +83,7 @@ impl Window {
             Cell::Failed => ("", FAILED),
         };
         self.text.push_str(text);
-        self.cells.push((self.text.len() as u32) << MARK_BITS | mark);
+        self.cells.push((self.text.len() as u32) << TAG_BITS | tag);
     }
 
     /// Adds the next cell's tint, in a window that has tints.
@@ -108,9 +108,9 @@ impl Window {
     pub fn cell(&self, row: u64, column: usize) -> Option<Cell<'_>> {
         let index = self.index(row, column)?;
         let cell = *self.cells.get(index)?;
-        let start = index.checked_sub(1).map_or(0, |before| self.cells[before] >> MARK_BITS);
-        let text = self.text.get(start as usize..(cell >> MARK_BITS) as usize)?;
-        Some(match cell & ((1 << MARK_BITS) - 1) {
+        let start = index.checked_sub(1).map_or(0, |before| self.cells[before] >> TAG_BITS);
+        let text = self.text.get(start as usize..(cell >> TAG_BITS) as usize)?;
+        Some(match cell & ((1 << TAG_BITS) - 1) {
             TEXT => Cell::Text(text),
             CUT => Cell::Cut(text),
             NULL => Cell::Null,
@@ -119,8 +119,8 @@ impl Window {
         })
     }
 
-    /// Whether no cell is absent or failed, so that it holds for as long as its view.
+    /// Whether no cell is absent or failed, so that it stays valid until its view changes.
     pub fn is_whole(&self) -> bool {
-        self.cells.iter().all(|cell| cell & ((1 << MARK_BITS) - 1) < ABSENT)
+        self.cells.iter().all(|cell| cell & ((1 << TAG_BITS) - 1) < ABSENT)
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct Delimited {
     special: [bool; 256],
     /// How many texts got an apostrophe, where they do.
     guarded: Option<u64>,
-    spare: Vec<u8>,
+    scratch: Vec<u8>,
 }
 
 impl Delimited {
@@ -42,9 +42,12 @@ impl Delimited {
     /// The first of `separators` is the one that is written.
     fn new(separators: &[u8], line_end: &'static str, guarded: Option<u64>, zone: &Zone) -> Self {
         let mut special = [false; 256];
-        separators.iter().chain(b"\"\r\n").for_each(|byte| special[usize::from(*byte)] = true);
-        let (printer, separator) = (Printer::new(zone), separators[0]);
-        Self { printer, separator, line_end, special, guarded, spare: Vec::new() }
+        for byte in separators.iter().chain(b"\"\r\n") {
+            special[usize::from(*byte)] = true;
+        }
+        let printer = Printer::new(zone);
+        let separator = separators[0];
+        Self { printer, separator, line_end, special, guarded, scratch: Vec::new() }
     }
 
     fn with_header(mut self, names: &[String]) -> Self {
@@ -79,9 +82,9 @@ impl Delimited {
         if !empty && !out[start..].iter().any(|byte| self.special[usize::from(*byte)]) {
             return;
         }
-        self.spare.clear();
-        self.spare.extend(out.drain(start..));
-        for piece in self.spare.split(|byte| *byte == b'"') {
+        self.scratch.clear();
+        self.scratch.extend(out.drain(start..));
+        for piece in self.scratch.split(|byte| *byte == b'"') {
             out.push(b'"');
             out.extend_from_slice(piece);
             out.push(b'"');
@@ -91,7 +94,9 @@ impl Delimited {
 
 impl Encoder for Delimited {
     fn write(&mut self, slice: &Slice) -> Result<()> {
-        slice.rows().for_each(|row| self.line(slice.readers.iter().map(|reader| reader.get(row))));
+        for row in slice.rows() {
+            self.line(slice.readers.iter().map(|reader| reader.get(row)));
+        }
         Ok(())
     }
 

@@ -29,7 +29,7 @@ const MAX_COLUMNS: usize = 16_384;
 const ZIP64_CELLS: u64 = 20_000_000;
 /// Excel's numbers for 1970-01-01, and for the days that it counts correctly: 1900-03-01 and on.
 const EPOCH_SERIAL: i64 = 25_569;
-const SERIALS: std::ops::RangeInclusive<i64> = 61..=2_958_465;
+const VALID_SERIALS: std::ops::RangeInclusive<i64> = 61..=2_958_465;
 const WIDTH_SAMPLE_ROWS: usize = 100;
 /// The general format rounds a number to this many characters.
 const GENERAL_CHARS: usize = 11;
@@ -41,8 +41,8 @@ pub(super) struct Excel {
     written: Receiver<Vec<u8>>,
     output: Vec<u8>,
     sheet: Sheet,
-    /// Whether each column's times stay text, settled by the first rows in which it has any.
-    /// A column of microseconds is text throughout, not just in 999 rows of 1,000.
+    /// Whether each column's times stay text, decided by the first rows in which it has any. A
+    /// column of microseconds is text throughout, not just in 999 rows of 1,000.
     times_as_text: Vec<Option<bool>>,
 }
 
@@ -53,7 +53,7 @@ struct Sheet {
     text_format: Format,
     formats: HashMap<Style, Format>,
     long_numbers: u64,
-    odd_times: u64,
+    inexact_times: u64,
 }
 
 /// How a number cell is shown. Each cell has the style that shows all of its own value.
@@ -66,7 +66,7 @@ enum Style {
     Clock { date: &'static str, has_millis: bool, zone: &'static str },
 }
 
-/// The workbook insists on owning a writer that could go to another thread.
+/// The workbook must own a writer that is `Send`, so its bytes come back through a channel.
 struct Pipe(Sender<Vec<u8>>);
 
 impl Write for Pipe {
@@ -115,7 +115,7 @@ impl Excel {
             text_format: Format::new().set_num_format("@"),
             formats: HashMap::default(),
             long_numbers: 0,
-            odd_times: 0,
+            inexact_times: 0,
         };
         Ok(Self {
             book,
@@ -133,12 +133,13 @@ impl Encoder for Excel {
         if slice.rows().is_empty() {
             return Ok(());
         }
-        let (cells, sheet) = (self.book.worksheet_from_index(0).map_err(failed)?, &mut self.sheet);
+        let cells = self.book.worksheet_from_index(0).map_err(failed)?;
+        let sheet = &mut self.sheet;
         if sheet.rows == 0 {
             sheet.begin(cells, Some(slice)).map_err(failed)?;
         }
-        let unsettled = self.times_as_text.iter_mut().enumerate().filter(|(_, it)| it.is_none());
-        for (column, as_text) in unsettled {
+        let undecided = self.times_as_text.iter_mut().enumerate().filter(|(_, it)| it.is_none());
+        for (column, as_text) in undecided {
             let values = values_in(slice, column).filter(Value::is_finite);
             *as_text = values.map(|v| ticks_of(&v).is_some_and(|t| millis(t).is_none())).max();
         }
@@ -168,7 +169,7 @@ impl Encoder for Excel {
         self.book.save_to_writer_finish().map_err(failed)?;
         let notes = [
             (self.sheet.long_numbers, "number", format!("would round to {DIGITS} digits")),
-            (self.sheet.odd_times, "date or time value", "may not hold exactly".into()),
+            (self.sheet.inexact_times, "date or time value", "may not hold exactly".into()),
         ];
         let note = |(count, noun, why)| {
             format!("Text cells keep {} that Excel {why}.", counted(count, noun))
@@ -177,7 +178,9 @@ impl Encoder for Excel {
     }
 
     fn output(&mut self) -> &mut Vec<u8> {
-        self.written.try_iter().for_each(|bytes| self.output.extend(bytes));
+        for bytes in self.written.try_iter() {
+            self.output.extend(bytes);
+        }
         &mut self.output
     }
 }
@@ -219,7 +222,7 @@ impl Sheet {
             }
             _ if is_time(value) => {
                 let serial = serial(value).filter(|_| !time_as_text);
-                self.odd_times += u64::from(serial.is_none());
+                self.inexact_times += u64::from(serial.is_none());
                 serial.map(|serial| (serial, Style::of_time(value)))
             }
             _ => None,
@@ -300,13 +303,14 @@ impl Style {
 
 /// The milliseconds past the second, if there is nothing finer.
 fn millis(ticks: Ticks) -> Option<u64> {
-    let (thousandfold, second) = (ticks.split().1 * 1000, 10_u64.pow(ticks.digits.into()));
+    let thousandfold = ticks.split().1 * 1000;
+    let second = 10_u64.pow(ticks.digits.into());
     thousandfold.is_multiple_of(second).then(|| thousandfold / second)
 }
 
 /// Excel's number for a date or time, if it can hold it exactly.
 fn serial(value: &Value) -> Option<f64> {
-    let day = |days: i64| Some(days + EPOCH_SERIAL).filter(|day| SERIALS.contains(day));
+    let day = |days: i64| Some(days + EPOCH_SERIAL).filter(|day| VALID_SERIALS.contains(day));
     let time = |seconds: i64, ticks| {
         Some((seconds * 1000 + millis(ticks)? as i64) as f64 / (DAY * 1000) as f64)
     };

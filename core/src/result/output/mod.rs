@@ -64,7 +64,8 @@ async fn feed(
     work: &mut Work<'_>,
     mut write: impl AsyncFnMut(&Slice) -> Result<()>,
 ) -> Result<u64> {
-    let (mut batches, mut done) = (pin!(batches), 0);
+    let mut batches = pin!(batches);
+    let mut done = 0;
     while let Some(whole) = batches.try_next().await? {
         // Batches may come slowly, so progress cannot wait for effort to add up.
         work.pause(WorkStage::Writing, done, total).await;
@@ -122,7 +123,8 @@ pub async fn export(
         #[cfg(not(feature = "xlsx"))]
         ExportFormat::Excel => return Err(needs_feature(format)),
     };
-    let (mut file, mut bytes) = (files.create(format.media_type()).await?, 0);
+    let mut file = files.create(format.media_type()).await?;
+    let mut bytes = 0;
     let mut drain = async |output: &mut Vec<u8>, least: usize| {
         if output.len() >= least {
             file.write(output).await?;
@@ -144,7 +146,8 @@ pub async fn export(
 
 #[cfg(not(all(feature = "parquet", feature = "xlsx")))]
 fn needs_feature(format: ExportFormat) -> Error {
-    let (title, feature) = (format.title(), format.extension());
+    let title = format.title();
+    let feature = format.extension();
     Error::Invalid(format!("Export to {title} needs the Cargo feature \"{feature}\"."))
 }
 

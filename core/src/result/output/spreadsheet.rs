@@ -5,7 +5,8 @@ use crate::data::value::Value;
 /// A spreadsheet rounds a number to this many digits.
 pub(super) const DIGITS: usize = 15;
 
-/// Whether a value's text may be words, as that of a finite number, a date or a boolean may not.
+/// Whether a value's text can hold arbitrary characters, unlike a finite number, a date or a
+/// boolean.
 #[inline]
 pub(super) fn is_free_text(value: &Value) -> bool {
     use Value::*;
@@ -42,6 +43,6 @@ pub(super) fn exact_number(text: &str) -> Option<f64> {
         if mantissa.contains('.') { mantissa.trim_end_matches(['0', '.']) } else { mantissa };
     let digits = mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|digit| *digit == b'0');
     // It has no infinities, and reads the least floats as zero.
-    let is_held = |number: &f64| number.is_normal() || *number == 0.0;
-    if digits.count() > DIGITS { None } else { text.parse().ok().filter(is_held) }
+    let is_representable = |number: &f64| number.is_normal() || *number == 0.0;
+    if digits.count() > DIGITS { None } else { text.parse().ok().filter(is_representable) }
 }

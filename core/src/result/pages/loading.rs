@@ -5,7 +5,7 @@ use std::{ops::Range, rc::Rc};
 use arrow_array::RecordBatch;
 use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
 
-use super::{Fetch, Inner, Progress, Results, overlap, passed_on};
+use super::{Fetch, Inner, Progress, Results, overlap, rows_not_kept};
 use crate::Result;
 
 impl Results {
@@ -60,37 +60,37 @@ impl Results {
         })
     }
 
-    /// Loads `rows` up to the first failure, asking `admit` before each request.
-    pub async fn load_while(&self, rows: Range<u64>, admit: impl Fn() -> bool) -> Result<()> {
+    /// Loads `rows` up to the first failure, asking `may_fetch` before each request.
+    pub async fn load_while(&self, rows: Range<u64>, may_fetch: impl Fn() -> bool) -> Result<()> {
         if self.0.in_order_only {
             loop {
                 let Progress { total_rows, known_rows, .. } = self.progress();
-                if total_rows.is_some() || known_rows >= rows.end || !admit() {
+                if total_rows.is_some() || known_rows >= rows.end || !may_fetch() {
                     return Ok(());
                 }
                 self.window(known_rows, || true).await?;
             }
         }
-        let windows = self.missing(rows).take_while(|_| admit());
+        let windows = self.missing(rows).take_while(|_| may_fetch());
         let load = async |start| self.window(start, || true).await.map(drop);
         stream::iter(windows).map(Ok).try_for_each_concurrent(self.parallel(), load).await
     }
 
     /// Like `load_while`, but windows that have failed are left so, and stop no others.
-    pub async fn fetch_while(&self, rows: Range<u64>, admit: impl Fn() -> bool) {
+    pub async fn fetch_while(&self, rows: Range<u64>, may_fetch: impl Fn() -> bool) {
         if self.0.in_order_only {
-            _ = self.load_while(rows, || self.progress().failure.is_none() && admit()).await;
+            _ = self.load_while(rows, || self.progress().failure.is_none() && may_fetch()).await;
             return;
         }
         let untried = |start: &u64| !self.0.state.borrow().failed.contains_key(start);
-        let windows = self.missing(rows).filter(untried).take_while(|_| admit());
+        let windows = self.missing(rows).filter(untried).take_while(|_| may_fetch());
         let load = async |start| _ = self.window(start, || true).await;
         stream::iter(windows).for_each_concurrent(self.parallel(), load).await;
     }
 
     /// Finishes a request that all its callers gave up. Rows that come only once cannot be
     /// abandoned, and until they have come they may hold up the engine's other work.
-    pub async fn settle(&self) {
+    pub async fn finish_abandoned_fetch(&self) {
         let unfinished = self.0.state.borrow().fetching.keys().next().copied();
         if let Some(start) = unfinished.filter(|_| self.0.in_order_only && !self.is_loading()) {
             _ = self.window(start, || true).await;
@@ -109,23 +109,23 @@ impl Results {
                 return Ok(batch.clone());
             }
             if self.0.in_order_only && start < state.frontier {
-                return Err(passed_on());
+                return Err(rows_not_kept());
             }
             if let Some(error) = state.failed.get(&start).filter(|error| self.is_final(error)) {
                 return Err(error.clone());
             }
             let known_total = state.total_rows.filter(|_| !self.0.in_order_only);
-            let pager = self.0.pager.clone().ok_or_else(passed_on)?;
+            let pager = self.0.pager.clone().ok_or_else(rows_not_kept)?;
             let fetch = || pager.fetch(start, known_total).boxed_local().shared();
             state.fetching.entry(start).or_insert_with(fetch).clone()
         };
-        let interest = Interest::new(&self.0, fetch);
-        let page = interest.fetch.clone().await;
+        let waiter = Waiter::new(&self.0, fetch);
+        let page = waiter.fetch.clone().await;
 
         let keep = page.is_ok() && keep();
         let mut state = self.0.state.borrow_mut();
         // Of all who waited, the first to wake records the outcome.
-        if state.fetching.get(&start).is_some_and(|fetch| fetch.ptr_eq(&interest.fetch)) {
+        if state.fetching.get(&start).is_some_and(|fetch| fetch.ptr_eq(&waiter.fetch)) {
             state.fetching.remove(&start);
             state.answers += 1;
             match &page {
@@ -145,12 +145,12 @@ impl Results {
 
 /// One caller's wait for a window. When the last gives up, the request is abandoned, unless its
 /// rows come only once.
-struct Interest<'a> {
+struct Waiter<'a> {
     inner: &'a Inner,
     fetch: Fetch,
 }
 
-impl<'a> Interest<'a> {
+impl<'a> Waiter<'a> {
     fn new(inner: &'a Inner, fetch: Fetch) -> Self {
         inner.waiting.update(|waiting| waiting + 1);
         inner.changed.raise();
@@ -158,7 +158,7 @@ impl<'a> Interest<'a> {
     }
 }
 
-impl Drop for Interest<'_> {
+impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         self.inner.waiting.update(|waiting| waiting - 1);
         self.inner.changed.raise();

@@ -22,7 +22,8 @@ use crate::{
     sync::Signal,
 };
 
-/// The rows of a job that has succeeded, of any other [`RowSource`], or in memory. Clones share what is loaded.
+/// The rows of a job that has succeeded, of any other [`RowSource`], or in memory. Clones share
+/// what is loaded.
 #[derive(Clone)]
 pub struct Results(Rc<Inner>);
 
@@ -52,7 +53,7 @@ struct State {
     loaded_rows: u64,
     bytes: usize,
     answers: u64,
-    /// How far rows that come in order have come.
+    /// Where rows come only in order, the first that has not come yet.
     frontier: u64,
 }
 
@@ -197,7 +198,7 @@ impl Results {
             Some((&first_row, batch)) if row < first_row + batch.num_rows() as u64 => {
                 Lookup::Loaded { first_row, batch: batch.clone() }
             }
-            _ if self.0.in_order_only && row < state.frontier => Lookup::Failed(passed_on()),
+            _ if self.0.in_order_only && row < state.frontier => Lookup::Failed(rows_not_kept()),
             _ => {
                 let window =
                     if self.0.in_order_only { state.frontier } else { self.window_at(row) };
@@ -232,7 +233,7 @@ impl Results {
     }
 
     /// Drops the window that is farthest from `rows`, if there is one that can be fetched again.
-    pub fn shed(&self, rows: &Range<u64>) -> bool {
+    pub fn evict(&self, rows: &Range<u64>) -> bool {
         let state = &mut *self.0.state.borrow_mut();
         // The first page is of another size than a window, so it stays.
         let mut windows = state.loaded.range(1..).filter(|_| !self.0.in_order_only);
@@ -305,7 +306,7 @@ impl Drop for Inner {
     }
 }
 
-fn passed_on() -> Error {
+fn rows_not_kept() -> Error {
     Error::ResultsGone(
         "these rows went to an export, and the engine gives each row only once".into(),
     )

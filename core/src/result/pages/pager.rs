@@ -57,7 +57,8 @@ impl Pager {
         };
 
         let end = total.min(start + self.window_rows);
-        let (mut parts, mut at) = (Vec::new(), start);
+        let mut parts = Vec::new();
+        let mut at = start;
         // The limit is only a ceiling: servers also cut pages by size.
         let mut last = loop {
             let page = self.source.page(request(at, end - at)).await?;

@@ -33,9 +33,11 @@ pub async fn summarize(
 ) -> Result<Summary> {
     let has_numbers = columns.iter().any(is_summed);
     let alike = columns.iter().all(|column| column.type_name == columns[0].type_name);
-    let mut tally = Tally { printer: Printer::new(zone), sum: Sum::default(), ends: Vec::new() };
+    let mut accumulator =
+        Accumulator { printer: Printer::new(zone), sum: Sum::default(), extremes: Vec::new() };
     let mut summary = Summary { complete: true, ..Summary::default() };
-    let (mut batches, mut rows) = (std::pin::pin!(batches), 0);
+    let mut batches = std::pin::pin!(batches);
+    let mut rows = 0;
     while let Some(batch) = batches.try_next().await? {
         work.pause(WorkStage::Reading, rows, total).await;
         for (position, (column, array)) in columns.iter().zip(batch.columns()).enumerate() {
@@ -44,7 +46,7 @@ pub async fn summarize(
             summary.nulls += array.logical_null_count() as u64;
             summary.numbers += if is_summed(column) { values } else { 0 };
             if is_summed(column) || !has_numbers && alike && column.kind.has_range() {
-                tally.add(
+                accumulator.add(
                     position,
                     is_big_integer(column),
                     &Reader::new(column, array)?,
@@ -57,10 +59,18 @@ pub async fn summarize(
         }
         rows += batch.num_rows() as u64;
     }
-    summary.sum = (summary.numbers > 0).then(|| tally.sum.text(&mut tally.printer));
-    let ends: Vec<_> = tally.ends.iter().flatten().flatten().map(|end| (end.rank(), end)).collect();
-    summary.min = ends.iter().min_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
-    summary.max = ends.iter().max_by_key(|(rank, _)| rank).map(|(_, end)| end.text.clone());
+    summary.sum = (summary.numbers > 0).then(|| accumulator.sum.text(&mut accumulator.printer));
+    let extremes: Vec<_> = accumulator
+        .extremes
+        .iter()
+        .flatten()
+        .flatten()
+        .map(|extreme| (extreme.rank(), extreme))
+        .collect();
+    summary.min =
+        extremes.iter().min_by_key(|(rank, _)| rank).map(|(_, extreme)| extreme.text.clone());
+    summary.max =
+        extremes.iter().max_by_key(|(rank, _)| rank).map(|(_, extreme)| extreme.text.clone());
     Ok(summary)
 }
 
@@ -72,24 +82,24 @@ fn is_big_integer(column: &Column) -> bool {
     column.subtype == Some(Subtype::BigInteger)
 }
 
-struct Tally {
+struct Accumulator {
     printer: Printer,
     sum: Sum,
     /// The least and the greatest value of each column.
-    ends: Vec<Option<[End; 2]>>,
+    extremes: Vec<Option<[Extreme; 2]>>,
 }
 
 /// What `key_of` gives, owned.
 type Key = (Option<i256>, String);
 
-struct End {
+struct Extreme {
     key: Key,
     number: Option<Sum>,
     text: String,
 }
 
-impl End {
-    /// Orders the ends of different columns, whose ordinals may be of different scales.
+impl Extreme {
+    /// Orders the extremes of different columns, whose ordinals may be of different scales.
     fn rank(&self) -> (Option<(i8, BigInt)>, &Key) {
         (self.number.as_ref().map(Sum::rank), &self.key)
     }
@@ -101,7 +111,7 @@ fn key_of<'a>(value: &Value<'a>) -> (Option<i256>, &'a str) {
     (value.ordinal(), if let Value::Text(text) = value { text } else { "" })
 }
 
-impl Tally {
+impl Accumulator {
     fn add(&mut self, column: usize, is_big: bool, reader: &Reader, rows: usize) {
         let found = if is_big {
             self.scan(reader, rows, big_integer)
@@ -109,12 +119,13 @@ impl Tally {
             self.scan(reader, rows, key_of)
         };
         let Some(found) = found else { return };
-        let [min, max] = found.map(|row| self.end(&reader.get(row)));
-        let precedes = |a: &End, b: &End| if is_big { a.rank() < b.rank() } else { a.key < b.key };
-        if self.ends.len() <= column {
-            self.ends.resize_with(column + 1, || None);
+        let [min, max] = found.map(|row| self.extreme(&reader.get(row)));
+        let precedes =
+            |a: &Extreme, b: &Extreme| if is_big { a.rank() < b.rank() } else { a.key < b.key };
+        if self.extremes.len() <= column {
+            self.extremes.resize_with(column + 1, || None);
         }
-        self.ends[column] = Some(match self.ends[column].take() {
+        self.extremes[column] = Some(match self.extremes[column].take() {
             None => [min, max],
             Some([old_min, old_max]) => [
                 if precedes(&min, &old_min) { min } else { old_min },
@@ -145,15 +156,19 @@ impl Tally {
                 *max = (key, row);
             }
         }
-        found.map(|ends| ends.map(|(_, row)| row))
+        found.map(|extremes| extremes.map(|(_, row)| row))
     }
 
-    fn end(&mut self, value: &Value) -> End {
+    fn extreme(&mut self, value: &Value) -> Extreme {
         let (ordinal, whole_text) = key_of(value);
         let mut sum = Sum::default();
         sum.add(value);
         let number = (value.is_exact() || value.float().is_some()).then_some(sum);
         let (text, cut) = self.printer.preview(value, EXTREME_CHARS);
-        End { key: (ordinal, whole_text.into()), number, text: text + if cut { "…" } else { "" } }
+        Extreme {
+            key: (ordinal, whole_text.into()),
+            number,
+            text: text + if cut { "…" } else { "" },
+        }
     }
 }

@@ -16,7 +16,7 @@ use crate::data::{
 const PLACES: u32 = 1074;
 
 /// The least float, in units of the last of those places.
-static LEAST_FLOAT: LazyLock<BigInt> = LazyLock::new(|| BigInt::from(5).pow(PLACES));
+static SMALLEST_FLOAT: LazyLock<BigInt> = LazyLock::new(|| BigInt::from(5).pow(PLACES));
 
 /// A sum of integers, decimals and floats.
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Sum {
         let beyond =
             if self.unbounded.is_nan() { 2 } else { self.unbounded.clamp(-1.0, 1.0) as i8 };
         let floats = self.floats.iter().map(|(shift, sum)| BigInt::from(*sum) << *shift);
-        (beyond, floats.sum::<BigInt>() * &*LEAST_FLOAT + self.exact_at(PLACES))
+        (beyond, floats.sum::<BigInt>() * &*SMALLEST_FLOAT + self.exact_at(PLACES))
     }
 
     /// All its digits, or with floats in it, the nearest float.

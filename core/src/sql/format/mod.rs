@@ -24,12 +24,13 @@ use crate::Result;
 pub struct Formatted {
     /// All of the text.
     pub text: String,
-    /// How many statements stayed as written, for want of a proposal that could be used.
+    /// How many statements stayed as written, because the formatter failed or changed their tokens.
     pub skipped: u64,
 }
 
-/// Formats the statements that touch the bytes `part`, one at a time, so that one that cannot be
-/// read keeps no other from it. `propose` is the formatter, and gives `None` where it fails.
+/// Formats the statements that touch the bytes `part`, one at a time, so that the others are
+/// formatted even if one cannot be parsed. `propose` is the formatter, and gives `None` where it
+/// fails.
 pub async fn format(
     sql: &str,
     part: Range<usize>,
@@ -38,7 +39,9 @@ pub async fn format(
 ) -> Result<Formatted> {
     let mut touched = statements(sql, dialect);
     touched.retain(|it| it.code.start < part.end && part.start < it.code.end);
-    let (mut text, mut copied, mut skipped) = (String::new(), 0, 0);
+    let mut text = String::new();
+    let mut copied = 0;
+    let mut skipped = 0;
     for (index, statement) in touched.iter().enumerate() {
         let gap = &sql[copied..statement.text.start];
         if index > 0 && gap.trim() == ";" {
@@ -61,14 +64,14 @@ pub async fn format(
     Ok(Formatted { text, skipped })
 }
 
-/// What the formatter is shown of `sql`: the same bytes, but with plain stand-ins for the names,
+/// What the formatter is shown of `sql`: the same bytes, but with plain placeholders for the names,
 /// strings and comments that it might misread.
 fn masked(sql: &str, dialect: Dialect) -> String {
-    let tokens = solid_tokens(sql, dialect);
+    let tokens = non_space_tokens(sql, dialect);
     let mut masked = sql.to_owned();
     for (index, token) in tokens.iter().enumerate() {
         let filler = || "x".repeat(token.text.len().saturating_sub(2));
-        let stand_in = match token.kind {
+        let placeholder = match token.kind {
             _ if token.text.len() < 2 => continue,
             TokenKind::Quoted if token.text.starts_with('`') => format!("`{}`", filler()),
             TokenKind::Quoted if token.text.starts_with('"') => format!("\"{}\"", filler()),
@@ -79,7 +82,7 @@ fn masked(sql: &str, dialect: Dialect) -> String {
             }
             _ => continue,
         };
-        masked.replace_range(token.bytes(), &stand_in);
+        masked.replace_range(token.bytes(), &placeholder);
     }
     for name in bare_table_names(&tokens, dialect) {
         masked.replace_range(name.clone(), &"x".repeat(name.len()));
@@ -90,9 +93,11 @@ fn masked(sql: &str, dialect: Dialect) -> String {
 /// `original`, laid out like the formatter's `proposal`. `None` if the proposal has anything added,
 /// left out or moved.
 fn apply_format(original: &str, proposal: &str, dialect: Dialect) -> Option<String> {
-    let (tokens, masked) = (solid_tokens(original, dialect), masked(original, dialect));
+    let tokens = non_space_tokens(original, dialect);
+    let masked = masked(original, dialect);
     let names = bare_table_names(&tokens, dialect);
-    let (mut text, mut rest) = (String::new(), proposal);
+    let mut text = String::new();
+    let mut rest = proposal;
     for (index, token) in tokens.iter().enumerate() {
         let proposed_gap = take_space(&mut rest);
         let proposed = take_token(&mut rest, &masked[token.bytes()])?;
@@ -127,7 +132,8 @@ fn take_token<'a>(rest: &mut &'a str, token: &str) -> Option<&'a str> {
 }
 
 fn has_same_tokens(old: &str, new: &str, dialect: Dialect) -> bool {
-    let (old, new) = (solid_tokens(old, dialect), solid_tokens(new, dialect));
+    let old = non_space_tokens(old, dialect);
+    let new = non_space_tokens(new, dialect);
     let is_same = |(old, new): (&Token, &Token)| match old.kind {
         TokenKind::Word => old.is_any(&[new.text]),
         _ => old.text == new.text,
@@ -136,7 +142,7 @@ fn has_same_tokens(old: &str, new: &str, dialect: Dialect) -> bool {
 }
 
 /// The code and the comments.
-fn solid_tokens(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
+fn non_space_tokens(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
     tokens(sql, dialect).filter(|token| token.kind != TokenKind::Space).collect()
 }
 

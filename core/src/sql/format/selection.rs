@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Dialect, solid_tokens};
+use super::{Dialect, non_space_tokens};
 use crate::sql::{
     Statement,
     lexer::Token,
@@ -18,15 +18,17 @@ pub fn selection_after_format(
     selection: Range<usize>,
     dialect: Dialect,
 ) -> Range<usize> {
-    let (old, new) = (Text::new(old, dialect), Text::new(new, dialect));
+    let old = Text::new(old, dialect);
+    let new = Text::new(new, dialect);
     let start = cursor_after_format(&old, &new, selection.start);
     if old.sql.get(selection.clone()).is_none_or(|selected| selected.trim().is_empty()) {
         return start..start;
     }
     let last = old.tokens.partition_point(|token| token.start < selection.end).checked_sub(1);
     let end = last.and_then(|last| {
-        let (was, is) = (old.tokens.get(last)?, new.tokens.get(last)?);
-        Some(is.start + (selection.end - was.start).min(is.text.len()))
+        let before = old.tokens.get(last)?;
+        let after = new.tokens.get(last)?;
+        Some(after.start + (selection.end - before.start).min(after.text.len()))
     });
     start..end.unwrap_or(start).max(start)
 }
@@ -42,7 +44,7 @@ impl<'a> Text<'a> {
     fn new(sql: &'a str, dialect: Dialect) -> Self {
         Self {
             sql,
-            tokens: solid_tokens(sql, dialect),
+            tokens: non_space_tokens(sql, dialect),
             statements: statements(sql, dialect),
             dialect,
         }
@@ -56,7 +58,7 @@ impl<'a> Text<'a> {
     }
 
     /// The statements that the commands to run take for a cursor at `at`.
-    fn meaning(&self, at: usize) -> [Option<usize>; 2] {
+    fn statements_to_run(&self, at: usize) -> [Option<usize>; 2] {
         [
             index_at(&self.statements, self.sql, at),
             index_from(&self.statements, self.sql, at, self.dialect),
@@ -66,13 +68,18 @@ impl<'a> Text<'a> {
 
 fn cursor_after_format(old: &Text, new: &Text, at: usize) -> usize {
     let next = old.tokens.partition_point(|token| token.end() <= at);
-    let (was, is) = (old.gap(next), new.gap(next));
-    if at > was.end {
-        return is.end + (at - was.end);
+    let before = old.gap(next);
+    let after = new.gap(next);
+    if at > before.end {
+        return after.end + (at - before.end);
     }
-    let is_at_next = at == was.end && !was.is_empty();
-    let nearest = if is_at_next { is.end } else { is.end.min(is.start + (at - was.start)) };
-    let (mut places, meaning) = ([nearest, is.end].into_iter().chain(is.clone()), old.meaning(at));
-    let fits = |place: &usize| new.sql.is_char_boundary(*place) && new.meaning(*place) == meaning;
-    places.find(fits).unwrap_or(is.end)
+    let is_at_next = at == before.end && !before.is_empty();
+    let nearest =
+        if is_at_next { after.end } else { after.end.min(after.start + (at - before.start)) };
+    let mut places = [nearest, after.end].into_iter().chain(after.clone());
+    let statements_to_run = old.statements_to_run(at);
+    let fits = |place: &usize| {
+        new.sql.is_char_boundary(*place) && new.statements_to_run(*place) == statements_to_run
+    };
+    places.find(fits).unwrap_or(after.end)
 }

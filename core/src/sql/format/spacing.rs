@@ -11,7 +11,8 @@ pub(super) fn gap_before<'a>(
     original: &'a str,
     proposed: &'a str,
 ) -> &'a str {
-    let (left, right) = (&tokens[index - 1], &tokens[index]);
+    let left = &tokens[index - 1];
+    let right = &tokens[index];
     let is_safe = match (left.kind, right.kind) {
         _ if is_line_comment(left) => proposed.contains('\n'),
         // In standard SQL, strings on different lines are one string.
@@ -31,9 +32,10 @@ pub(super) fn gap_before<'a>(
     }
 }
 
-/// Whether the token at `index` and the one before may be read as one when nothing parts them.
+/// Whether the token at `index` and the one before may be read as one without space between them.
 fn may_join(tokens: &[Token], index: usize) -> bool {
-    let (left, right) = (&tokens[index - 1], &tokens[index]);
+    let left = &tokens[index - 1];
+    let right = &tokens[index];
     if is_exponent_sign(tokens, index) || is_exponent_sign(tokens, index - 1) {
         return true;
     }

@@ -25,8 +25,10 @@ pub(super) fn bare_table_names(tokens: &[Token], dialect: Dialect) -> Vec<Range<
     if !dialect.syntax().dashed_table_names {
         return names;
     }
-    let (mut in_expressions, mut outer_clauses) = (false, Vec::new());
-    let (mut before, mut read_to) = (None::<&Token>, 0);
+    let mut in_expressions = false;
+    let mut outer_clauses = Vec::new();
+    let mut before = None::<&Token>;
+    let mut read_to = 0;
     for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_code()) {
         let follows = |words| before.is_some_and(|before| before.is_any(words));
         let is_arithmetic = follows(OPERATORS)
@@ -67,7 +69,8 @@ fn is_name_part(token: &Token) -> bool {
 /// The parts and separators that `tokens` starts with, as far as no space comes between them.
 fn unspaced_run<'a, 'sql>(tokens: &'a [Token<'sql>]) -> &'a [Token<'sql>] {
     let goes_on = |pair: &&[Token]| {
-        let (left, right) = (&pair[0], &pair[1]);
+        let left = &pair[0];
+        let right = &pair[1];
         left.end() == right.start
             && (right.is_any(SEPARATORS) || left.is_any(SEPARATORS) && is_name_part(right))
     };

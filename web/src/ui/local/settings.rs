@@ -1,6 +1,6 @@
 //! The guesses about a file, each of which can be corrected.
 
-use jobdeck_workbench::import::{Doubt, FileOptions, Preview};
+use jobdeck_workbench::import::{Ambiguity, FileOptions, Preview};
 use leptos::prelude::*;
 
 use crate::ui::kit::{SelectField, when};
@@ -109,20 +109,20 @@ pub fn Settings(preview: RwSignal<Preview>, options: RwSignal<FileOptions>) -> i
             {select(
                 "Decimal mark",
                 MARKS,
-                |preview| answer(preview, Doubt::DecimalComma, preview.options.decimal_comma),
+                |preview| answer(preview, Ambiguity::DecimalComma, preview.options.decimal_comma),
                 |options, value| options.decimal_comma = value.parse().ok(),
             )}
             {select(
                 "Date order",
                 ORDERS,
-                |preview| answer(preview, Doubt::DayFirst, preview.options.day_first),
+                |preview| answer(preview, Ambiguity::DayFirst, preview.options.day_first),
                 |options, value| options.day_first = value.parse().ok(),
             )}
         </div>
     }
 }
 
-fn answer(preview: &Preview, doubt: Doubt, given: Option<bool>) -> Option<String> {
+fn answer(preview: &Preview, doubt: Ambiguity, given: Option<bool>) -> Option<String> {
     let is_asked = preview.questions.iter().any(|question| question.about == doubt);
     given.map(|given| given.to_string()).or(is_asked.then(String::new))
 }

@@ -1,4 +1,4 @@
-//! Arrow IPC, as a stream or as a file, which is a stream between a mark and an index.
+//! Arrow IPC, as a stream or as a file, which is a stream between a magic number and a footer.
 
 use arrow_array::RecordBatch;
 use arrow_buffer::Buffer;
@@ -10,14 +10,15 @@ use arrow_ipc::{
 use arrow_schema::{DataType, TimeUnit};
 use jobdeck_core::{Result, data::RowSink};
 
-use super::{Input, PIECE};
+use super::{Input, READ_BYTES};
 
 pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<()> {
-    let (mut at, mut end) = (0, input.file.size);
+    let mut at = 0;
+    let mut end = input.file.size;
     if input.head.starts_with(b"ARROW1") {
         let tail = input.range(end.saturating_sub(10)..end).await?.try_into().unwrap_or_default();
         let index = read_footer_length(tail).map_err(|error| input.damaged(error))?;
-        // Writers pad the mark to their alignment.
+        // Writers pad the magic number to their alignment.
         at = 6 + input.head[6..].iter().take_while(|byte| **byte == 0).count() as u64;
         end = end.saturating_sub(10 + index as u64);
     }
@@ -25,7 +26,8 @@ pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<()> {
     let mut message = messages.next().await?;
     let schema = try_schema_from_ipc_buffer(&message).map_err(|e| input.damaged(e))?;
     if let Some(field) = schema.fields.iter().find(|field| !is_buildable(field.data_type())) {
-        let (name, data_type) = (field.name(), field.data_type());
+        let name = field.name();
+        let data_type = field.data_type();
         return Err(input.damaged(format!("the column {name} has the unusable type {data_type}")));
     }
     let has_union = schema.fields.iter().any(|field| has_union(field.data_type()));
@@ -88,7 +90,7 @@ impl Messages<'_> {
             return Err(self.input.damaged("it is cut short"));
         }
         if count > self.ahead.len() as u64 {
-            let end = self.at + count.max(4 * PIECE).min(left);
+            let end = self.at + count.max(4 * READ_BYTES).min(left);
             self.ahead = self.input.range(self.at..end).await?.into();
         }
         Ok(&self.ahead[..count as usize])

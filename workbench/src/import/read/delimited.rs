@@ -1,7 +1,7 @@
 //! CSV and its kin.
 //!
 //! DuckDB's reader drops the rows after a quote that is never closed. The `csv` crates do not tell
-//! `""` from an empty cell, and after a stray quote they join rows without a word.
+//! `""` from an empty cell, and after a stray quote they join rows without an error.
 
 use jobdeck_core::{Error, Result};
 use memchr::memchr;
@@ -9,13 +9,13 @@ use memchr::memchr;
 use super::{Text, line_breaks};
 use crate::import::{
     FileOptions, Flow,
-    cells::{Cell, Chunk, Mark, commonest},
+    cells::{Cell, CellKind, Chunk, most_frequent},
     invalid,
     typing::is_number,
 };
 
 /// No row may be longer. One that is has most likely lost its closing quote.
-const LONGEST_ROW: usize = 64 << 20;
+const MAX_ROW_BYTES: usize = 64 << 20;
 
 pub(super) async fn read(
     mut source: Text<'_>,
@@ -33,7 +33,8 @@ pub(super) async fn read(
             text.push('\n');
         }
         // The rest of a line's end may be in the next piece.
-        let (whole, mut at) = (text.trim_end_matches('\r'), 0);
+        let whole = text.trim_end_matches('\r');
+        let mut at = 0;
         while let Some(length) = splitter.row(&whole[at..], &mut chunk)? {
             at += length;
             if chunk.is_full() {
@@ -48,7 +49,7 @@ pub(super) async fn read(
         match (source.has_ended(), text.len()) {
             (true, 0) => break,
             (true, _) => return Err(splitter.unclosed()),
-            (false, length) if length > LONGEST_ROW + 2 => return Err(splitter.too_long()),
+            (false, length) if length > MAX_ROW_BYTES + 2 => return Err(splitter.too_long()),
             _ => source.more(&mut text, splitter.line).await?,
         }
     }
@@ -56,17 +57,19 @@ pub(super) async fn read(
     take(&chunk).await.map(drop)
 }
 
-/// The separator that splits the most rows alike. Of equals it is the one least likely to be data.
+/// The separator that splits the most rows alike. A tie goes to the one least likely to be data.
 pub(super) fn guess_separator(text: &str) -> char {
     let text = format!("{text}\n");
     let rows_split_alike = |separator: &char| {
-        let (mut splitter, mut chunk, mut at) = (Splitter::new(*separator, ""), Chunk::new(0), 0);
+        let mut splitter = Splitter::new(*separator, "");
+        let mut chunk = Chunk::new(0);
+        let mut at = 0;
         while let Ok(Some(length)) = splitter.row(&text[at..], &mut chunk) {
             at += length;
         }
         let unsplit = chunk.rows().filter(|row| row.width == 1 && row.extent() == 1).count();
         let widths = chunk.rows().map(|row| row.width).filter(|width| *width > 1);
-        let alike = commonest(widths).map_or(0, |(_, count)| count);
+        let alike = most_frequent(widths).map_or(0, |(_, count)| count);
         // A few lines of title are not split either.
         if alike >= unsplit || (alike > 1 && unsplit <= 10) { alike } else { 0 }
     };
@@ -105,27 +108,22 @@ impl Splitter {
 
     /// Adds the row that `text` starts with and gives its length, unless its end is yet to come.
     fn row(&mut self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
-        let (mut at, mut lines) = (0, 1);
+        let mut at = 0;
+        let mut lines = 1;
         loop {
             let rest = &text[at..];
             let opened = if self.separator == b' ' { rest } else { rest.trim_start_matches(' ') };
-            let length = match opened.starts_with('"') {
-                true => self.quoted_cell(opened, chunk)?.map(|length| {
-                    lines += line_breaks(&opened.as_bytes()[..length]);
-                    rest.len() - opened.len() + length
-                }),
-                false => self.cell_length(rest).inspect(|length| {
-                    let text =
-                        if self.is_padded { rest[..*length].trim() } else { &rest[..*length] };
-                    self.has_bare_cells |= at + length > 0;
-                    chunk.push(Cell { text, mark: Mark::Plain });
-                }),
-            };
-            let Some(length) = length else {
-                chunk.drop_open_row();
-                return Ok(None);
-            };
-            at += length;
+            if opened.starts_with('"') {
+                let Some(length) = self.quoted_cell(opened, chunk)? else { break };
+                lines += line_breaks(&opened.as_bytes()[..length]);
+                at += rest.len() - opened.len() + length;
+            } else {
+                let Some(length) = self.cell_length(rest) else { break };
+                let text = if self.is_padded { rest[..length].trim() } else { &rest[..length] };
+                self.has_bare_cells |= at + length > 0;
+                chunk.push(Cell { text, kind: CellKind::Plain });
+                at += length;
+            }
             let end = match text.as_bytes()[at..] {
                 // Python's `csv` writes this on Windows unless it is told not to.
                 [b'\r', b'\r', b'\n', ..] => 3,
@@ -136,31 +134,35 @@ impl Splitter {
                     continue;
                 }
             };
-            if at > LONGEST_ROW {
+            if at > MAX_ROW_BYTES {
                 return Err(self.too_long());
             }
             chunk.end_row(self.line);
             self.line += lines;
             return Ok(Some(at + end));
         }
+        chunk.drop_open_row();
+        Ok(None)
     }
 
     /// Like [`row`](Self::row), for a cell that starts with a quote.
     fn quoted_cell(&self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
         let Some(close) = closing_quote(text.as_bytes()) else { return Ok(None) };
         let Some(after) = self.cell_length(&text[close..]) else { return Ok(None) };
-        let (inside, whole) = (&text[1..close], &text[..close + after]);
-        let plain = |text| Cell { text, mark: Mark::Plain };
+        let inside = &text[1..close];
+        let whole = &text[..close + after];
+        let plain = |text| Cell { text, kind: CellKind::Plain };
         match inside {
             // The quotes are part of the value, as in `"Weird Al" Yankovic`.
-            _ if !whole[close + 1..].trim_ascii().is_empty() => match inside.contains(['\r', '\n'])
-            {
-                true => return Err(self.unclosed()),
-                false => chunk.push(plain(whole)),
-            },
-            "" if self.has_bare_cells => chunk.push(Cell { text: "", mark: Mark::Empty }),
+            _ if !whole[close + 1..].trim_ascii().is_empty() => {
+                if inside.contains(['\r', '\n']) {
+                    return Err(self.unclosed());
+                }
+                chunk.push(plain(whole));
+            }
+            "" if self.has_bare_cells => chunk.push(Cell { text: "", kind: CellKind::Empty }),
             _ if inside.contains('"') => {
-                chunk.push(Cell { text: &inside.replace("\"\"", "\""), mark: Mark::Plain });
+                chunk.push(Cell { text: &inside.replace("\"\"", "\""), kind: CellKind::Plain });
             }
             _ => chunk.push(plain(inside)),
         }

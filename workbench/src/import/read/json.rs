@@ -13,18 +13,18 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use super::{MOST_COLUMNS, Text, line_breaks};
+use super::{MAX_COLUMNS, Text, line_breaks};
 use crate::import::{
     Flow,
-    cells::{Cell, Chunk, Mark},
+    cells::{Cell, CellKind, Chunk},
     invalid,
     typing::excerpt,
 };
 
 /// Objects below this depth stay JSON text.
-const DEEPEST: usize = 3;
+const MAX_DEPTH: usize = 3;
 /// One value must be in memory whole.
-const LONGEST_VALUE: usize = 256 << 20;
+const MAX_VALUE_BYTES: usize = 256 << 20;
 
 /// In a file that `is_lines`, a lone object is a row, whatever it holds.
 pub(super) async fn read(
@@ -33,9 +33,12 @@ pub(super) async fn read(
     chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
-    let (mut text, mut at, mut line) = (String::new(), 0, 1);
-    let (mut table, mut is_first, mut in_array) =
-        (Table { chunk, ..Table::default() }, true, false);
+    let mut text = String::new();
+    let mut at = 0;
+    let mut line = 1;
+    let mut table = Table { chunk, ..Table::default() };
+    let mut is_first = true;
+    let mut in_array = false;
     loop {
         let gap = |byte: &u8| byte.is_ascii_whitespace() || *byte == b',';
         let skipped = text.as_bytes()[at..].iter().take_while(|byte| gap(byte)).count();
@@ -44,7 +47,8 @@ pub(super) async fn read(
         let rest = &text[at..];
         let opens = is_first && !in_array && rest.starts_with('[') && !is_lines_of_arrays(rest);
         if opens || (in_array && rest.starts_with(']')) {
-            (at, in_array) = (at + 1, !in_array);
+            at += 1;
+            in_array = !in_array;
             continue;
         }
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
@@ -55,7 +59,7 @@ pub(super) async fn read(
             Some(Err(ref error)) if is_cut(error, rest) => rest.len(),
             _ => 0,
         };
-        if length > LONGEST_VALUE {
+        if length > MAX_VALUE_BYTES {
             return Err(invalid(format!("The value at line {line} is over the limit of 256 MiB.")));
         }
         match value {
@@ -69,12 +73,14 @@ pub(super) async fn read(
                     let start = rows.as_ptr() as usize - text.as_ptr() as usize;
                     line += line_breaks(&text.as_bytes()[at..start]);
                     text.truncate(start + rows.len());
-                    (at, table.chunk.is_unwrapped) = (start, true);
+                    at = start;
+                    table.chunk.is_unwrapped = true;
                     continue;
                 }
                 table.add(value, line)?;
                 line += line_breaks(value.get().as_bytes());
-                (at, is_first) = (text.len() - after.len(), false);
+                at = text.len() - after.len();
+                is_first = false;
             }
             Some(Err(error)) if source.has_ended() || !is_cut(&error, rest) => {
                 return Err(not_json(rest, line, &error));
@@ -111,7 +117,8 @@ fn is_cut(error: &serde_json::Error, text: &str) -> bool {
 }
 
 fn not_json(text: &str, first_line: u64, error: &serde_json::Error) -> Error {
-    let (lines, message) = (error.line().saturating_sub(1), error.to_string());
+    let lines = error.line().saturating_sub(1);
+    let message = error.to_string();
     let cause = message.split(" at line").next().unwrap_or_default();
     let found = text.lines().nth(lines).and_then(|line| line.get(error.column().checked_sub(1)?..));
     let found = found.map(|found| format!(" at “{}”", excerpt(found))).unwrap_or_default();
@@ -127,7 +134,7 @@ fn wrapped_rows(value: &RawValue) -> Option<&str> {
     arrays.next().filter(|_| arrays.next().is_none())
 }
 
-type Slot<'a> = Option<(Cow<'a, str>, Mark)>;
+type Slot<'a> = Option<(Cow<'a, str>, CellKind)>;
 
 #[derive(Default)]
 struct Table {
@@ -143,19 +150,19 @@ impl Table {
         let placed = match row.get().as_bytes() {
             [b'{', ..] => self.place_members("", row, 1, &mut slots),
             [b'[', ..] => serde_json::from_str(row.get()).and_then(|items: Vec<&RawValue>| {
-                items.into_iter().try_for_each(|item| self.place("", item, DEEPEST, &mut slots))
+                items.into_iter().try_for_each(|item| self.place("", item, MAX_DEPTH, &mut slots))
             }),
-            _ => self.place("value", row, DEEPEST, &mut slots),
+            _ => self.place("value", row, MAX_DEPTH, &mut slots),
         };
         placed.map_err(|error| not_json(row.get(), line, &error))?;
-        if self.names.len() > MOST_COLUMNS {
+        if self.names.len() > MAX_COLUMNS {
             return Err(invalid(format!(
-                "By line {line} there are over {MOST_COLUMNS} different keys."
+                "By line {line} there are over {MAX_COLUMNS} different keys."
             )));
         }
         for slot in &slots {
             self.chunk
-                .push(slot.as_ref().map_or(Cell::NULL, |(text, mark)| Cell { text, mark: *mark }));
+                .push(slot.as_ref().map_or(Cell::NULL, |(text, kind)| Cell { text, kind: *kind }));
         }
         self.chunk.end_row(line);
         Ok(())
@@ -184,20 +191,20 @@ impl Table {
     ) -> serde_json::Result<()> {
         let text = value.get();
         let cell = match text.as_bytes() {
-            [b'{', ..] if depth < DEEPEST && text.contains('"') => {
+            [b'{', ..] if depth < MAX_DEPTH && text.contains('"') => {
                 return self.place_members(name, value, depth + 1, slots);
             }
-            [b'{' | b'[', ..] => (text.into(), Mark::Quoted),
-            [b'"', ..] => (serde_json::from_str::<Key>(text)?.0, Mark::Quoted),
-            [b'n', ..] => ("".into(), Mark::Plain),
-            [b't' | b'f', ..] => (text.into(), Mark::Plain),
-            _ => (text.into(), Mark::Number),
+            [b'{' | b'[', ..] => (text.into(), CellKind::Quoted),
+            [b'"', ..] => (serde_json::from_str::<Key>(text)?.0, CellKind::Quoted),
+            [b'n', ..] => ("".into(), CellKind::Plain),
+            [b't' | b'f', ..] => (text.into(), CellKind::Plain),
+            _ => (text.into(), CellKind::Number),
         };
         let is_taken = |column: &usize| slots.get(*column).is_some_and(Option::is_some);
-        let namesakes = self.columns.get(name).map_or(&[][..], Vec::as_slice);
-        let column = match namesakes.get(namesakes.partition_point(is_taken)) {
+        let same_name = self.columns.get(name).map_or(&[][..], Vec::as_slice);
+        let column = match same_name.get(same_name.partition_point(is_taken)) {
             Some(column) => *column,
-            None if self.names.len() > MOST_COLUMNS => return Ok(()),
+            None if self.names.len() > MAX_COLUMNS => return Ok(()),
             None => {
                 self.columns.entry(name.into()).or_default().push(self.names.len());
                 self.names.push(name.into());
@@ -210,7 +217,8 @@ impl Table {
     }
 
     fn finish(&mut self, done: f32) -> &Chunk {
-        (self.chunk.names, self.chunk.done) = (Some(self.names.clone()), done);
+        self.chunk.names = Some(self.names.clone());
+        self.chunk.done = done;
         &self.chunk
     }
 }

@@ -20,9 +20,9 @@ use self::text::{Text, encoding, line_breaks};
 use super::{cells::Chunk, *};
 
 /// How much of a text is decoded at a time.
-const PIECE: u64 = 1 << 20;
+const READ_BYTES: u64 = 1 << 20;
 /// Beyond this, the columns are more likely data that was taken for names.
-pub(super) const MOST_COLUMNS: usize = 10_000;
+pub(super) const MAX_COLUMNS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -81,22 +81,23 @@ pub(super) struct Input {
     bytes: Rc<dyn UserFile>,
     clock: Rc<dyn Clock>,
     head: Vec<u8>,
-    met_bad_bytes: Cell<bool>,
+    saw_invalid_bytes: Cell<bool>,
 }
 
 impl Input {
     pub(super) async fn open(platform: &Platform, file: &FileRef) -> Result<Self> {
         check_size(file)?;
         let bytes = platform.open_file(file)?;
-        let head = bytes.read(0..PIECE).await?;
+        let head = bytes.read(0..READ_BYTES).await?;
         let format = Format::of(&file.name, &head)?;
-        let (file, clock) = (file.clone(), platform.clock.clone());
-        Ok(Self { format, file, bytes, clock, head, met_bad_bytes: Cell::new(false) })
+        let file = file.clone();
+        let clock = platform.clock.clone();
+        Ok(Self { format, file, bytes, clock, head, saw_invalid_bytes: Cell::new(false) })
     }
 
     /// The encoding to try next, if the guess was made from plain ASCII and has proved wrong.
-    pub(super) fn second_guess(&self) -> Option<&'static str> {
-        (self.met_bad_bytes.get() && self.head.is_ascii()).then(|| WINDOWS_1252.name())
+    pub(super) fn fallback_encoding(&self) -> Option<&'static str> {
+        (self.saw_invalid_bytes.get() && self.head.is_ascii()).then(|| WINDOWS_1252.name())
     }
 
     /// Fills in the options that cells are read by, and gives a workbook's sheets.
@@ -106,8 +107,10 @@ impl Input {
             options.sheet = options.sheet.take().or(sheets.first().cloned());
             return Ok(sheets);
         }
-        let is_utf_8 = std::str::from_utf8(&self.head)
-            .map_or_else(|error| error.error_len().is_none() && self.file.size > PIECE, |_| true);
+        let is_utf_8 = std::str::from_utf8(&self.head).map_or_else(
+            |error| error.error_len().is_none() && self.file.size > READ_BYTES,
+            |_| true,
+        );
         let unmarked = if is_utf_8 { UTF_8 } else { WINDOWS_1252 };
         let guess = Encoding::for_bom(&self.head).map_or(unmarked, |(marked, _)| marked);
         options.encoding.get_or_insert_with(|| guess.name().into());
@@ -155,7 +158,9 @@ impl Input {
     }
 
     fn damaged(&self, cause: impl Display) -> Error {
-        let (name, format, cause) = (&self.file.name, self.format.name(), cause.to_string());
+        let name = &self.file.name;
+        let format = self.format.name();
+        let cause = cause.to_string();
         invalid(format!("{name} cannot be read as {format}: {}.", cause.trim_end_matches('.')))
     }
 

@@ -7,10 +7,10 @@ use calamine::{
 };
 use jobdeck_core::{Result, data::text::clock_text, time::DAY};
 
-use super::{Input, MOST_COLUMNS};
+use super::{Input, MAX_COLUMNS};
 use crate::import::{
     FileOptions, Flow,
-    cells::{Cell, Chunk, Mark},
+    cells::{Cell, CellKind, Chunk},
     invalid,
     model::check_limit,
 };
@@ -52,9 +52,11 @@ pub(super) async fn read(
     let cells = workbook.worksheet_cells_reader(options.sheet.as_deref().unwrap_or_default());
     let mut cells = cells.map_err(|error| input.damaged(error))?;
     let row_count = cells.dimensions().end.0 as f32 + 1.0;
-    let (mut row, mut width) = (0, 0);
+    let mut row = 0;
+    let mut width = 0;
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|e| input.damaged(e))? {
-        let (position, (text, mark)) = (cell.pos, spell(&cell.value, cell.formula));
+        let position = cell.pos;
+        let (text, kind) = cell_text(&cell.value, cell.formula);
         if text.is_empty() {
             continue;
         }
@@ -74,32 +76,35 @@ pub(super) async fn read(
         if position.1 < width || position.0 < row {
             return Err(input.damaged(format!("row {line} is out of order")));
         }
-        if position.1 as usize >= MOST_COLUMNS {
-            let limit = format!("Row {line} is wider than the limit of {MOST_COLUMNS} columns.");
+        if position.1 as usize >= MAX_COLUMNS {
+            let limit = format!("Row {line} is wider than the limit of {MAX_COLUMNS} columns.");
             return Err(invalid(limit));
         }
-        (width..position.1).for_each(|_| chunk.push(Cell::NULL));
-        chunk.push(Cell { text: &text, mark });
-        (row, width) = (position.0, position.1 + 1);
+        for _ in width..position.1 {
+            chunk.push(Cell::NULL);
+        }
+        chunk.push(Cell { text: &text, kind });
+        row = position.0;
+        width = position.1 + 1;
     }
     chunk.end_row(u64::from(row) + 1);
     chunk.done = 1.0;
     take(&chunk).await.map(drop)
 }
 
-fn spell<'a>(value: &'a DataRef, formula: Option<Formula>) -> (Cow<'a, str>, Mark) {
+fn cell_text<'a>(value: &'a DataRef, formula: Option<Formula>) -> (Cow<'a, str>, CellKind) {
     let text = match value {
-        DataRef::Int(number) => return (number.to_string().into(), Mark::Number),
+        DataRef::Int(number) => return (number.to_string().into(), CellKind::Number),
         DataRef::Float(number) if *number == 0.0 || (1e-9..1e21).contains(&number.abs()) => {
-            return (number.to_string().into(), Mark::Number);
+            return (number.to_string().into(), CellKind::Number);
         }
-        DataRef::Float(number) => return (format!("{number:e}").into(), Mark::Number),
+        DataRef::Float(number) => return (format!("{number:e}").into(), CellKind::Number),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             text.into()
         }
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Bool(value) => value.to_string().into(),
-        DataRef::DateTime(moment) => spell_moment(moment).into(),
+        DataRef::DateTime(timestamp) => datetime_text(timestamp).into(),
         DataRef::Error(error) => error.to_string().into(),
         // Libraries write formulas without computing them.
         DataRef::Empty => match formula {
@@ -110,20 +115,20 @@ fn spell<'a>(value: &'a DataRef, formula: Option<Formula>) -> (Cow<'a, str>, Mar
             None => "".into(),
         },
     };
-    (text, Mark::Plain)
+    (text, CellKind::Plain)
 }
 
-fn spell_moment(moment: &ExcelDateTime) -> String {
+fn datetime_text(timestamp: &ExcelDateTime) -> String {
     /// The day after 9999-12-31, where Excel's calendar ends.
     const END: f64 = 2_958_466.0;
-    let days = moment.as_f64();
+    let days = timestamp.as_f64();
     if !(0.0..END).contains(&days) {
         return days.to_string();
     }
-    if moment.is_duration() || days < 1.0 {
+    if timestamp.is_duration() || days < 1.0 {
         return clock_text((days * (DAY * 1000) as f64).round() as u64, 3);
     }
-    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+    let (year, month, day, hour, minute, second, milli) = timestamp.to_ymd_hms_milli();
     let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
     match seconds * 1000 + u64::from(milli) {
         0 => format!("{year:04}-{month:02}-{day:02}"),

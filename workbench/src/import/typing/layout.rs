@@ -6,12 +6,12 @@ use jobdeck_core::{
     result::{Column, Kind},
 };
 
-use super::tally::is_value;
+use super::column_stats::is_value;
 use crate::import::{
     FileOptions,
-    cells::{Chunk, Mark, Row, commonest},
+    cells::{CellKind, Chunk, Row, most_frequent},
     invalid,
-    read::MOST_COLUMNS,
+    read::MAX_COLUMNS,
 };
 
 /// How many rows are looked at.
@@ -58,20 +58,23 @@ impl Layout {
 
         // A sheet has no rows that are too long, but in a text a stray separator makes one.
         let is_sheet = options.sheet.is_some();
-        let usual = commonest(body.iter().map(|row| row.width)).map_or(0, |(width, _)| width);
+        let usual = most_frequent(body.iter().map(|row| row.width)).map_or(0, |(width, _)| width);
         let widest = rows.iter().map(|row| row.extent()).max().unwrap_or(0);
         let width = if is_sheet { widest } else { widest.min(usual.max(first.width)) };
-        if width > MOST_COLUMNS {
+        if width > MAX_COLUMNS {
             return Err(invalid(format!(
-                "There are {width} columns, and the limit is {MOST_COLUMNS}."
+                "There are {width} columns, and the limit is {MAX_COLUMNS}."
             )));
         }
         let is_unused =
             |column: &usize| is_sheet && rows.iter().all(|row| row.cell(*column).is_blank());
         let margin = (0..width).take_while(is_unused).count();
-        let name = |column| match has_header {
-            true => first.cell(column).text.split_whitespace().collect::<Vec<_>>().join(" "),
-            false => String::new(),
+        let name = |column| {
+            if has_header {
+                first.cell(column).text.split_whitespace().collect::<Vec<_>>().join(" ")
+            } else {
+                String::new()
+            }
         };
         let title = above.first().and_then(|row| row.cells().find(|cell| !cell.is_blank()));
         Ok(Self {
@@ -153,12 +156,12 @@ fn is_header(first: Row, body: &[Row]) -> bool {
             && cells.all(is_value)
     };
     // Years and dates name columns too.
-    let is_period = |text: &str, mark| {
+    let is_period = |text: &str, kind| {
         text.parse().is_ok_and(|year: u32| (1900..2100).contains(&year))
-            || (mark == Mark::Plain && super::moment::Moment::parse(text, true).is_some())
+            || (kind == CellKind::Plain && super::timestamp::Timestamp::parse(text, true).is_some())
     };
     let are_periods = values.len() > 1
-        && values.iter().all(|cell| is_period(cell.text, cell.mark))
-        && !body.first().is_some_and(|row| row.cells().any(|cell| is_period(cell.text, cell.mark)));
+        && values.iter().all(|cell| is_period(cell.text, cell.kind))
+        && !body.first().is_some_and(|row| row.cells().any(|cell| is_period(cell.text, cell.kind)));
     values.is_empty() || are_periods || (0..first.width).any(names_values)
 }

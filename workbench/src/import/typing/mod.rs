@@ -1,15 +1,15 @@
-//! Giving types to a file that has none.
+//! Type inference, for a file that has no types.
 //!
 //! The first rows decide the plan. Every cell is checked against it, and if one does not fit, the
-//! whole file is surveyed and read again by a plan that holds all of it.
+//! whole file is scanned and read again by a plan that holds all of it.
 
+mod column_reader;
+mod column_stats;
 mod layout;
-mod moment;
 mod number;
 mod plan;
-mod reading;
 mod report;
-mod tally;
+mod timestamp;
 
 pub(super) use self::report::excerpt;
 use jobdeck_core::job::Problem;
@@ -17,7 +17,7 @@ use jobdeck_core::job::Problem;
 use self::{
     layout::Layout,
     number::Number,
-    plan::{Plan, Survey},
+    plan::{Inference, Plan},
     report::Report,
 };
 use super::{cells::Chunk, read::Input, *};
@@ -33,12 +33,12 @@ async fn first_plan(input: &Input, options: &mut FileOptions) -> Result<(Chunk, 
     let keep = async |chunk: &Chunk| {
         sample = chunk.clone();
         let is_above = |lines| chunk.rows().all(|row| row.line <= lines);
-        if options.skip_lines.is_some_and(is_above) { GO_ON } else { ENOUGH }
+        if options.skip_lines.is_some_and(is_above) { CONTINUE } else { STOP }
     };
     input.cells(options, 0, keep).await?;
-    let mut survey = Survey::new(Layout::find(&sample, options)?, options, None);
-    survey.add(&sample);
-    Ok((sample, survey.finish().0))
+    let mut inference = Inference::new(Layout::find(&sample, options)?, options, None);
+    inference.add(&sample);
+    Ok((sample, inference.finish().0))
 }
 
 pub(super) async fn preview(
@@ -49,15 +49,17 @@ pub(super) async fn preview(
     preview.options = options.clone();
     preview.sheets = input.guess(&mut preview.options).await?;
     let (sample, plan) = first_plan(input, &mut preview.options).await?;
-    let (columns, mut report) = (plan.columns(), Report::default());
+    let columns = plan.columns();
+    let mut report = Report::default();
     preview.describe(&columns);
     preview.show(&columns, &plan.convert(&sample, &mut report)?)?;
-    for (column, reading) in preview.columns.iter_mut().zip(&plan.readings) {
-        column.read_as = Some(reading.column_type);
+    for (column, reader) in preview.columns.iter_mut().zip(&plan.readers) {
+        column.read_as = Some(reader.column_type);
     }
     preview.notes.extend(plan.notes(&sample).into_iter().chain(report.odd_rows()));
     preview.bad_rows = report.bad_rows("cannot be imported with these settings");
-    (preview.options, preview.questions) = (plan.options, plan.questions);
+    preview.options = plan.options;
+    preview.questions = plan.questions;
     Ok(())
 }
 
@@ -72,17 +74,21 @@ pub(super) async fn load(
     if let Some(question) = plan.questions.first() {
         return Err(invalid(question.text()));
     }
-    let (mut report, mut notes) = (write(input, &plan, true, sink).await?, Vec::new());
-    if report.has_misfits {
-        let mut survey = Survey::new(plan.layout.clone(), &options, Some(&plan));
+    let mut report = write(input, &plan, true, sink).await?;
+    let mut notes = Vec::new();
+    if report.has_mismatches {
+        let mut inference = Inference::new(plan.layout.clone(), &options, Some(&plan));
         let add = async |chunk: &Chunk| {
-            survey.add(chunk);
-            GO_ON
+            inference.add(chunk);
+            CONTINUE
         };
-        input.cells(&options, plan.readings.len(), add).await?;
-        (plan, notes) = survey.finish();
+        input.cells(&options, plan.readers.len(), add).await?;
+        let (whole_plan, changes) = inference.finish();
+        plan = whole_plan;
+        notes = changes;
         // It is too late to ask.
-        let unclear = |question: &Question| question.doubt() + ", so such columns are Text.";
+        let unclear =
+            |question: &Question| question.ambiguity_text() + ", so such columns are Text.";
         notes.extend(plan.questions.iter().map(unclear));
         report = write(input, &plan, false, sink).await?;
     }
@@ -99,7 +105,7 @@ pub(super) async fn load(
     Ok(rows.chain(notes).chain(plan.notes(&sample)).collect())
 }
 
-/// Writes the file by `plan`. One that `is_tentative` is given up at its first misfit.
+/// Writes the file by `plan`. If it `is_tentative`, this stops at the first cell that does not fit.
 async fn write(
     input: &Input,
     plan: &Plan,
@@ -111,12 +117,12 @@ async fn write(
     let write = async |chunk: &Chunk| {
         let rows = plan.convert(chunk, &mut report)?;
         match report.bad.count {
-            _ if is_tentative && report.has_misfits => ENOUGH,
+            _ if is_tentative && report.has_mismatches => STOP,
             // The import has failed, and goes on only to list the other bad rows.
-            1.. if !plan.options.skip_bad_rows => GO_ON,
+            1.. if !plan.options.skip_bad_rows => CONTINUE,
             _ => sink.write(rows, Some(chunk.done)).await,
         }
     };
-    input.cells(&plan.options, plan.readings.len(), write).await?;
+    input.cells(&plan.options, plan.readers.len(), write).await?;
     Ok(report)
 }

@@ -9,13 +9,13 @@ pub(super) struct Number {
     pub scale: u8,
     pub currency: Option<char>,
     /// Whether it has a point or a comma, and so says something of the file's decimal mark.
-    pub is_marked: bool,
+    pub has_separator: bool,
     /// Whether it is written like a code: `007` or `+4930123`.
     pub is_code: bool,
 }
 
 /// The most that DuckDB's DECIMAL holds.
-pub(super) const MOST_DIGITS: u8 = 38;
+pub(super) const MAX_DIGITS: u8 = 38;
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 impl Number {
@@ -25,15 +25,16 @@ impl Number {
         let (negative, rest) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
         let (negative, number) = match Self::unsigned(rest, comma) {
             Some(number) => (negative, number),
-            None => Self::adorned(text, comma)?,
+            None => Self::with_symbols(text, comma)?,
         };
         Some(Self { digits: if negative { -number.digits } else { number.digits }, ..number })
     }
 
     #[cold]
-    fn adorned(text: &str, comma: bool) -> Option<(bool, Self)> {
+    fn with_symbols(text: &str, comma: bool) -> Option<(bool, Self)> {
         let is_digit = |c: char| c.is_ascii_digit() || c == '.' || c == ',';
-        let (start, end) = (text.find(is_digit)?, text.rfind(is_digit)? + 1);
+        let start = text.find(is_digit)?;
+        let end = text.rfind(is_digit)? + 1;
         let mut number = Self::unsigned(&text[start..end], comma)?;
         let mut signs = String::new();
         for c in text[..start].chars().chain(['0']).chain(text[end..].chars()) {
@@ -46,7 +47,7 @@ impl Number {
             }
         }
         // Around a bare integer these signs more often belong to a code or a phone number.
-        number.is_code |= matches!(&*signs, "+0" | "0-") && !number.is_marked;
+        number.is_code |= matches!(&*signs, "+0" | "0-") && !number.has_separator;
         match &*signs {
             "0" | "+0" => Some((false, number)),
             "-0" | "−0" | "0-" | "(0)" => Some((true, number)),
@@ -59,18 +60,28 @@ impl Number {
         let (mark, other) = if comma { (',', '.') } else { ('.', ',') };
         let mut number = Self::default();
         // Arithmetic on 128 bits is slow, so digits gather in `low` first.
-        let (mut low, mut low_digits, mut in_fraction) = (0_u64, 0, false);
-        let (mut group, mut grouping) = (0, None);
+        let mut low = 0_u64;
+        let mut low_digits = 0;
+        let mut in_fraction = false;
+        let mut group = 0;
+        let mut grouping = None;
         for c in text.chars() {
             match c {
                 '0'..='9' => {
                     if low_digits == 19 {
-                        (number.digits, low, low_digits) = (low.into(), 0, 0);
+                        number.digits = low.into();
+                        low = 0;
+                        low_digits = 0;
                     }
-                    (low, low_digits) = (low * 10 + (c as u64 - '0' as u64), low_digits + 1);
-                    *(if in_fraction { &mut number.scale } else { &mut number.whole }) += 1;
-                    group += u8::from(!in_fraction);
-                    if number.whole + number.scale > MOST_DIGITS {
+                    low = low * 10 + (c as u64 - '0' as u64);
+                    low_digits += 1;
+                    if in_fraction {
+                        number.scale += 1;
+                    } else {
+                        number.whole += 1;
+                        group += 1;
+                    }
+                    if number.whole + number.scale > MAX_DIGITS {
                         return None;
                     }
                 }
@@ -82,7 +93,8 @@ impl Number {
                     if !fits || text.starts_with('0') {
                         return None;
                     }
-                    (group, grouping) = (0, Some(c));
+                    group = 0;
+                    grouping = Some(c);
                 }
                 _ => return None,
             }
@@ -97,7 +109,7 @@ impl Number {
             0 => low.into(),
             high => high * 10_i128.pow(low_digits) + i128::from(low),
         };
-        number.is_marked = in_fraction || grouping == Some(other);
+        number.has_separator = in_fraction || grouping == Some(other);
         number.is_code = number.whole > 1 && text.starts_with('0');
         Some(number)
     }
@@ -143,7 +155,7 @@ pub(super) fn scientific(text: &str, comma: bool) -> Option<f64> {
     let (mantissa, exponent) = unsigned.split_once(['e', 'E'])?;
     let mantissa = Number::unsigned(mantissa, comma).filter(|number| !number.is_code)?;
     let is_plainly_a_number =
-        mantissa.is_marked || exponent.starts_with(['+', '-']) || mantissa.whole == 1;
+        mantissa.has_separator || exponent.starts_with(['+', '-']) || mantissa.whole == 1;
     let value: f64 = text.replace(',', ".").parse().ok()?;
     (is_plainly_a_number && (value.is_normal() || mantissa.digits == 0)).then_some(value)
 }

@@ -2,12 +2,12 @@
 
 /// A count of findings, and the first of them.
 #[derive(Clone, Default)]
-pub(super) struct Lines {
+pub(super) struct Findings {
     pub count: u64,
     first: Vec<String>,
 }
 
-impl Lines {
+impl Findings {
     const LISTED: usize = 100;
 
     pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
@@ -37,29 +37,29 @@ impl Lines {
 
 #[derive(Default)]
 pub(super) struct Report {
-    pub bad: Lines,
+    pub bad: Findings,
     /// The lines of rows with fewer values than there are columns.
-    pub short: Lines,
+    pub short: Findings,
     /// The lines of rows that have every cell, and nothing in any.
-    pub empty: Lines,
+    pub empty: Findings,
     /// The line of the last row so far, if that calls itself a total.
     pub totals: Option<u64>,
     /// Whether other types or more columns might suit some of the rows.
-    pub has_misfits: bool,
+    pub has_mismatches: bool,
 }
 
 impl Report {
     /// The bad rows, one to a line, after what became of them.
-    pub(super) fn bad_rows(&self, fate: &str) -> Option<String> {
-        let list = || self.bad.list(Lines::LISTED, "\n");
-        (self.bad.count > 0).then(|| format!("{} {fate}:\n{}", self.bad.rows(), list()))
+    pub(super) fn bad_rows(&self, outcome: &str) -> Option<String> {
+        let list = || self.bad.list(Findings::LISTED, "\n");
+        (self.bad.count > 0).then(|| format!("{} {outcome}:\n{}", self.bad.rows(), list()))
     }
 
     /// What became of the rows that were short or empty, or look like totals.
     pub(super) fn odd_rows(&self) -> impl Iterator<Item = String> {
-        let note = |lines: &Lines, fate| {
+        let note = |lines: &Findings, outcome| {
             (lines.count > 0)
-                .then(|| format!("{} {fate}: line {}.", lines.rows(), lines.join(", ")))
+                .then(|| format!("{} {outcome}: line {}.", lines.rows(), lines.join(", ")))
         };
         let short = note(&self.short, "ended early and got NULL for the rest");
         let totals = self.totals.map(|line| {

@@ -65,7 +65,9 @@ impl Html {
 
 impl Encoder for Html {
     fn write(&mut self, slice: &Slice) -> Result<()> {
-        slice.rows().for_each(|row| self.row(slice.readers.iter().map(|reader| reader.get(row))));
+        for row in slice.rows() {
+            self.row(slice.readers.iter().map(|reader| reader.get(row)));
+        }
         Ok(())
     }
 

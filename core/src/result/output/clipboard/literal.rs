@@ -61,7 +61,8 @@ impl Literals {
     }
 
     fn scalar(&mut self, value: &Value, column: &Column) -> String {
-        let (text, type_name) = (self.printer.string(value), &*column.type_name);
+        let text = self.printer.string(value);
+        let type_name = &*column.type_name;
         let cast = || format!("CAST({} AS {type_name})", self.string(&text));
         let typed = |type_name: &str| format!("{type_name} {}", self.string(&text));
         let is_narrow = ["REAL", "FLOAT"].iter().any(|name| type_name.eq_ignore_ascii_case(name));
@@ -151,7 +152,8 @@ impl Literals {
         match self.syntax.interval {
             IntervalLiteral::Mixed { suffix } => format!("INTERVAL '{text}'{suffix}"),
             IntervalLiteral::Split { precision } if type_name.to_uppercase().contains("YEAR") => {
-                let (years, months) = (months.abs() / 12, months.abs() % 12);
+                let years = months.abs() / 12;
+                let months = months.abs() % 12;
                 format!("INTERVAL {sign}'{years}-{months}' YEAR{precision} TO MONTH")
             }
             IntervalLiteral::Split { precision } => {

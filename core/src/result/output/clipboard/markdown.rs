@@ -48,7 +48,9 @@ impl Markdown {
 
 impl Encoder for Markdown {
     fn write(&mut self, slice: &Slice) -> Result<()> {
-        slice.rows().for_each(|row| self.row(slice.readers.iter().map(|reader| reader.get(row))));
+        for row in slice.rows() {
+            self.row(slice.readers.iter().map(|reader| reader.get(row)));
+        }
         Ok(())
     }
 

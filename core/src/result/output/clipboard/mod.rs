@@ -61,8 +61,8 @@ pub async fn copy(
         encoder.finish()?;
         Ok(String::from_utf8_lossy(encoder.output()).into_owned())
     });
-    let (mut text, html) =
-        (texts.next().transpose()?.unwrap_or_default(), texts.next().transpose()?);
+    let mut text = texts.next().transpose()?.unwrap_or_default();
+    let html = texts.next().transpose()?;
     // A spreadsheet needs the last line's end only if the line is otherwise empty.
     if html.is_some() && !text.ends_with("\n\n") {
         text.pop();
@@ -73,7 +73,9 @@ pub async fn copy(
 /// One cell, verbatim.
 impl Encoder for Printer {
     fn write(&mut self, slice: &Slice) -> Result<()> {
-        slice.rows().for_each(|row| Printer::write(self, &slice.readers[0].get(row)));
+        for row in slice.rows() {
+            Printer::write(self, &slice.readers[0].get(row));
+        }
         Ok(())
     }
 

@@ -23,7 +23,7 @@ use crate::{
 
 /// A row group is held in memory until it is this large.
 const ROW_GROUP_BYTES: usize = 64 << 20;
-/// Where a column's type depends on its values, rows are held back until they take this much.
+/// Where a column's type depends on its values, rows are buffered until they take this much.
 const LOOKAHEAD_BYTES: usize = 128 << 20;
 /// A dictionary takes memory from the start, which adds up over more columns than this.
 const MAX_DICTIONARY_COLUMNS: usize = 500;
@@ -33,11 +33,11 @@ pub(super) struct Parquet {
     names: Vec<String>,
     /// For each column, its innermost parts. The first rows bring their Arrow types.
     leaves: Vec<Vec<Leaf>>,
-    /// The rows that wait for the types to be settled.
-    held: Vec<RecordBatch>,
-    held_bytes: usize,
+    /// The rows that wait for the types to be chosen.
+    buffered: Vec<RecordBatch>,
+    buffered_bytes: usize,
     writer: Option<ArrowWriter<Vec<u8>>>,
-    nothing: Vec<u8>,
+    empty_output: Vec<u8>,
 }
 
 fn failed(error: impl Display) -> Error {
@@ -50,10 +50,10 @@ impl Parquet {
             columns: columns.to_vec(),
             names: names.to_vec(),
             leaves: columns.iter().map(|_| Vec::new()).collect(),
-            held: Vec::new(),
-            held_bytes: 0,
+            buffered: Vec::new(),
+            buffered_bytes: 0,
             writer: None,
-            nothing: Vec::new(),
+            empty_output: Vec::new(),
         }
     }
 
@@ -65,7 +65,8 @@ impl Parquet {
     ) -> Result<RecordBatch> {
         let mut arrays = Vec::new();
         for (position, array) in batch.columns().iter().enumerate() {
-            let (name, leaves) = (&self.names[position], &mut self.leaves[position]);
+            let name = &self.names[position];
+            let leaves = &mut self.leaves[position];
             let mut visited = 0;
             let array = map_leaves(&self.columns[position], array, &mut |column, array| {
                 if visited == leaves.len() {
@@ -79,12 +80,14 @@ impl Parquet {
         RecordBatch::try_from_iter_with_nullable(arrays).map_err(failed)
     }
 
-    fn settle_types(&mut self, has_seen_all: bool) {
-        self.leaves.iter_mut().flatten().for_each(|leaf| leaf.settle(has_seen_all));
+    fn choose_types(&mut self, has_seen_all: bool) {
+        for leaf in self.leaves.iter_mut().flatten() {
+            leaf.choose_type(has_seen_all);
+        }
     }
 
-    fn write_held(&mut self) -> Result<()> {
-        for batch in std::mem::take(&mut self.held) {
+    fn write_buffered(&mut self) -> Result<()> {
+        for batch in std::mem::take(&mut self.buffered) {
             let batch = self.each_leaf(&batch, Leaf::store)?;
             let writer = match self.writer.take() {
                 Some(writer) => writer,
@@ -114,24 +117,24 @@ impl Parquet {
 
 impl Encoder for Parquet {
     fn write(&mut self, slice: &Slice) -> Result<()> {
-        self.held.push(slice.batch.clone());
+        self.buffered.push(slice.batch.clone());
         if self.writer.is_none() {
-            self.each_leaf(&slice.batch, Leaf::survey)?;
+            self.each_leaf(&slice.batch, Leaf::observe)?;
             let sizes = slice.batch.columns().iter().map(|array| bytes_in(array, slice.rows()));
-            self.held_bytes += sizes.sum::<usize>();
-            let is_open = self.leaves.iter().flatten().any(Leaf::depends_on_values);
-            if is_open && self.held_bytes < LOOKAHEAD_BYTES {
+            self.buffered_bytes += sizes.sum::<usize>();
+            let is_undecided = self.leaves.iter().flatten().any(Leaf::depends_on_values);
+            if is_undecided && self.buffered_bytes < LOOKAHEAD_BYTES {
                 return Ok(());
             }
-            self.settle_types(false);
+            self.choose_types(false);
         }
-        self.write_held()
+        self.write_buffered()
     }
 
     fn finish(&mut self) -> Result<Vec<String>> {
         if self.writer.is_none() {
-            self.settle_types(true);
-            self.write_held()?;
+            self.choose_types(true);
+            self.write_buffered()?;
         }
         let writer =
             self.writer.as_mut().ok_or_else(|| failed("no batch gave the column types"))?;
@@ -140,7 +143,7 @@ impl Encoder for Parquet {
     }
 
     fn output(&mut self) -> &mut Vec<u8> {
-        self.writer.as_mut().map_or(&mut self.nothing, ArrowWriter::inner_mut)
+        self.writer.as_mut().map_or(&mut self.empty_output, ArrowWriter::inner_mut)
     }
 }
 

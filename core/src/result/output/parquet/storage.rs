@@ -1,4 +1,5 @@
-//! Which Parquet type holds a column's values. Where none that readers agree on does, text does.
+//! Which Parquet type holds a column's values. If no type works in every reader, they are written
+//! as text.
 
 use std::sync::Arc;
 
@@ -53,8 +54,8 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub(super) fn new(name: &str, column: &Column, held_as: &DataType) -> Self {
-        let storage = match (&column.kind, &column.subtype, held_as) {
+    pub(super) fn new(name: &str, column: &Column, arrow_type: &DataType) -> Self {
+        let storage = match (&column.kind, &column.subtype, arrow_type) {
             (.., DataType::Null) => Storage::Unchanged,
             (.., DataType::Timestamp(unit, _)) => Storage::Timestamp(*unit),
             (.., DataType::Decimal256(..)) | (_, Some(Subtype::BigInteger), _) => {
@@ -78,15 +79,17 @@ impl Leaf {
     }
 
     /// Learns from some values what their type must hold, and gives them back.
-    pub(super) fn survey(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
+    pub(super) fn observe(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
         if self.depends_on_values() {
             let reader = Reader::new(&self.column, array)?;
-            (0..array.len()).for_each(|row| self.make_room_for(&reader.get(row)));
+            for row in 0..array.len() {
+                self.widen_for(&reader.get(row));
+            }
         }
         Ok(array.clone())
     }
 
-    fn make_room_for(&mut self, value: &Value) {
+    fn widen_for(&mut self, value: &Value) {
         if matches!(value, Value::Null | Value::Time(_)) && !is_end_of_day(value) {
             return;
         }
@@ -103,9 +106,9 @@ impl Leaf {
         }
     }
 
-    /// Ends the survey. Values that it has not seen may have any count of decimals, but an integer
-    /// of more than [`MAX_DIGITS`] is too rare to give up the type for.
-    pub(super) fn settle(&mut self, has_seen_all: bool) {
+    /// Chooses the type from the values observed. Later values may have any count of decimals, but
+    /// an integer of more than [`MAX_DIGITS`] is too rare to give up the type for.
+    pub(super) fn choose_type(&mut self, has_seen_all: bool) {
         let Storage::Decimal { .. } = self.storage else { return };
         let declared = if let Kind::Decimal { scale, .. } = self.column.kind { scale } else { 0 };
         self.storage = match MAX_DIGITS.checked_sub(self.whole_digits) {
@@ -129,17 +132,17 @@ impl Leaf {
     pub(super) fn store(&mut self, array: &ArrayRef) -> Result<ArrayRef> {
         let reader = Reader::new(&self.column, array)?;
         let mut values = (0..array.len()).map(|row| reader.get(row));
-        if self.column.kind.is_moment() && self.storage != Storage::Text {
+        if self.column.kind.is_date_or_timestamp() && self.storage != Storage::Text {
             self.has_infinity |= !values.clone().all(|value| value.is_finite());
         }
         Ok(match self.storage {
             Storage::Time if values.any(|value| is_end_of_day(&value)) => {
-                return Err(self.outgrown("the time 24:00:00"));
+                return Err(self.does_not_fit("the time 24:00:00"));
             }
             Storage::Unchanged | Storage::Time | Storage::Json => array.clone(),
             Storage::Timestamp(unit) => self.timestamps(array, unit)?,
             Storage::Decimal { scale } => {
-                let too_long = || self.outgrown("a number of more than 38 digits");
+                let too_long = || self.does_not_fit("a number of more than 38 digits");
                 let units = values.map(|value| match value {
                     Value::Null => Ok(None),
                     _ => units_at(&value, scale).map(Some).ok_or_else(too_long),
@@ -176,7 +179,7 @@ impl Leaf {
         Ok(make_array(data.build().map_err(failed)?))
     }
 
-    fn outgrown(&self, value: &str) -> Error {
+    fn does_not_fit(&self, value: &str) -> Error {
         Error::Invalid(format!(
             "Far down, the column {} holds {value}, which readers of Parquet get wrong. Cast it to \
              text in the query, or export as CSV.",
@@ -221,7 +224,7 @@ fn number(value: &Value) -> Option<Exact> {
     }
 }
 
-/// A number's units at a scale that the survey found enough, if they fit.
+/// A number's units at a scale that holds the values observed, if they fit.
 fn units_at(value: &Value, scale: u8) -> Option<i128> {
     const LIMIT: u128 = 10_u128.pow(MAX_DIGITS as u32);
     let exact = number(value)?;

@@ -52,7 +52,8 @@ pub fn view(model: ResultModel, spec: Memo<Option<ChartSpec>>) -> AnyView {
     );
     let period = controls.select(
         "Group by",
-        |spec, columns| match spec.kind.aggregates() && columns[spec.x].kind.is_moment() {
+        |spec, columns| match spec.kind.aggregates() && columns[spec.x].kind.is_date_or_timestamp()
+        {
             true => named(&PERIODS, Some("Exact value"), spec.period),
             false => Choice::default(),
         },

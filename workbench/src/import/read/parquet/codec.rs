@@ -11,23 +11,27 @@ use parquet::{
 use super::cursor::{damage, take, word};
 
 /// No writer makes pages near this size.
-const LARGEST_PAGE: usize = 1 << 30;
+const MAX_PAGE_BYTES: usize = 1 << 30;
 /// The most that one byte of each format can stand for.
 const SNAPPY_RATIO: usize = 22;
 const LZ4_RATIO: usize = 255;
 
-/// Adds what `packed` holds to `page`.
-pub(super) fn decompress(codec: Compression, mut packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
+/// Adds what `compressed` holds to `page`.
+pub(super) fn decompress(
+    codec: Compression,
+    mut compressed: &[u8],
+    page: &mut Vec<u8>,
+) -> Result<()> {
     match codec {
         // A page of only NULLs may have no bytes at all.
-        _ if packed.is_empty() => Ok(()),
-        Compression::SNAPPY => snappy(packed, page),
-        Compression::GZIP(_) => read_all(flate2::bufread::MultiGzDecoder::new(packed), page),
-        Compression::LZ4_RAW => lz4_block(packed, page),
-        Compression::LZ4 => old_lz4(packed, page),
+        _ if compressed.is_empty() => Ok(()),
+        Compression::SNAPPY => snappy(compressed, page),
+        Compression::GZIP(_) => read_all(flate2::bufread::MultiGzDecoder::new(compressed), page),
+        Compression::LZ4_RAW => lz4_block(compressed, page),
+        Compression::LZ4 => old_lz4(compressed, page),
         Compression::ZSTD(_) => {
-            while !packed.is_empty() {
-                let frame = ruzstd::decoding::StreamingDecoder::new(&mut packed);
+            while !compressed.is_empty() {
+                let frame = ruzstd::decoding::StreamingDecoder::new(&mut compressed);
                 read_all(frame.map_err(|error| damage(&error.to_string()))?, page)?;
             }
             Ok(())
@@ -41,35 +45,35 @@ fn too_large() -> ParquetError {
 }
 
 fn read_all(decoder: impl Read, page: &mut Vec<u8>) -> Result<()> {
-    let mut decoder = decoder.take(LARGEST_PAGE.saturating_sub(page.len()) as u64);
+    let mut decoder = decoder.take(MAX_PAGE_BYTES.saturating_sub(page.len()) as u64);
     decoder.read_to_end(page)?;
     if decoder.into_inner().read(&mut [0])? > 0 { Err(too_large()) } else { Ok(()) }
 }
 
 /// Makes room for `count` more bytes after the first `start`.
 fn room(page: &mut Vec<u8>, start: usize, count: usize) -> Result<&mut [u8]> {
-    let end = start.checked_add(count).filter(|end| *end <= LARGEST_PAGE);
+    let end = start.checked_add(count).filter(|end| *end <= MAX_PAGE_BYTES);
     page.resize(end.ok_or_else(too_large)?, 0);
     Ok(&mut page[start..])
 }
 
-fn snappy(packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
-    let size = snap::raw::decompress_len(packed)?;
-    if size > packed.len().saturating_mul(SNAPPY_RATIO) {
+fn snappy(compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
+    let size = snap::raw::decompress_len(compressed)?;
+    if size > compressed.len().saturating_mul(SNAPPY_RATIO) {
         return Err(damage("a page claims more bytes than it can hold"));
     }
-    snap::raw::Decoder::new().decompress(packed, room(page, page.len(), size)?)?;
+    snap::raw::Decoder::new().decompress(compressed, room(page, page.len(), size)?)?;
     Ok(())
 }
 
 /// A block does not tell its size, so it gets more room until it fits.
-fn lz4_block(packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
+fn lz4_block(compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
     let start = page.len();
-    let most = packed.len().saturating_mul(LZ4_RATIO).min(LARGEST_PAGE.saturating_sub(start));
-    let mut size = packed.len();
+    let most = compressed.len().saturating_mul(LZ4_RATIO).min(MAX_PAGE_BYTES.saturating_sub(start));
+    let mut size = compressed.len();
     loop {
         size = size.saturating_mul(4).min(most);
-        match lz4_flex::block::decompress_into(packed, room(page, start, size)?) {
+        match lz4_flex::block::decompress_into(compressed, room(page, start, size)?) {
             Ok(filled) => {
                 page.truncate(start + filled);
                 return Ok(());
@@ -81,25 +85,26 @@ fn lz4_block(packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
 }
 
 /// Under this one name, writers have used Hadoop's framing, LZ4's own, and none.
-fn old_lz4(packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
+fn old_lz4(compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
     let start = page.len();
-    if hadoop_lz4(packed, page).is_ok() {
+    if hadoop_lz4(compressed, page).is_ok() {
         return Ok(());
     }
     page.truncate(start);
-    if read_all(lz4_flex::frame::FrameDecoder::new(packed), page).is_ok() && page.len() > start {
+    if read_all(lz4_flex::frame::FrameDecoder::new(compressed), page).is_ok() && page.len() > start
+    {
         return Ok(());
     }
     page.truncate(start);
-    lz4_block(packed, page)
+    lz4_block(compressed, page)
 }
 
-fn hadoop_lz4(mut packed: &[u8], page: &mut Vec<u8>) -> Result<()> {
-    while !packed.is_empty() {
-        let size = u32::from_be_bytes(word(&mut packed)?);
-        let packed_size = u32::from_be_bytes(word(&mut packed)?);
+fn hadoop_lz4(mut compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
+    while !compressed.is_empty() {
+        let size = u32::from_be_bytes(word(&mut compressed)?);
+        let compressed_size = u32::from_be_bytes(word(&mut compressed)?);
         let start = page.len();
-        lz4_block(take(&mut packed, packed_size.into())?, page)?;
+        lz4_block(take(&mut compressed, compressed_size.into())?, page)?;
         if page.len() - start != size as usize {
             return Err(damage("a page has another size than it says"));
         }

@@ -8,8 +8,8 @@ use parquet::errors::Result;
 use super::cursor::{byte, damage, take, varint};
 
 /// Of the schema's groups. A list or a map takes two.
-const DEEPEST_SCHEMA: usize = 128;
-const DEEPEST_THRIFT: u32 = 32;
+const MAX_SCHEMA_DEPTH: usize = 128;
+const MAX_THRIFT_DEPTH: u32 = 32;
 /// `FileMetaData.schema` and `SchemaElement.num_children`.
 const SCHEMA: i64 = 2;
 const CHILD_COUNT: i64 = 5;
@@ -51,7 +51,7 @@ fn check_schema(bytes: &mut &[u8]) -> Result<()> {
             *left -= 1;
         }
         open.push(children);
-        if open.len() > DEEPEST_SCHEMA {
+        if open.len() > MAX_SCHEMA_DEPTH {
             return Err(damage("its columns are nested deeper than the limit of 128 levels"));
         }
     }
@@ -66,7 +66,8 @@ fn fields(
     let mut id: i64 = 0;
     loop {
         let header = byte(bytes)?;
-        let (step, kind) = (header >> 4, header & 0xf);
+        let step = header >> 4;
+        let kind = header & 0xf;
         if kind == 0 {
             return Ok(());
         }
@@ -87,11 +88,11 @@ fn skip(bytes: &mut &[u8], kind: u8, depth: u32) -> Result<()> {
             let size = varint(bytes)?;
             take(bytes, size).map(drop)
         }
-        LIST | SET if depth < DEEPEST_THRIFT => {
+        LIST | SET if depth < MAX_THRIFT_DEPTH => {
             let (count, item) = list_header(bytes)?;
             (0..count).try_for_each(|_| skip(bytes, item, depth + 1))
         }
-        STRUCT if depth < DEEPEST_THRIFT => {
+        STRUCT if depth < MAX_THRIFT_DEPTH => {
             fields(bytes, |bytes, _, kind| skip(bytes, kind, depth + 1))
         }
         _ => Err(damage("its footer is damaged")),

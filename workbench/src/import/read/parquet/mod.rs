@@ -49,7 +49,8 @@ pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<Vec<St
         parquet_to_arrow_field_levels(stored, ProjectionMask::all(), hint).map_err(damaged)?;
     let mut rows_read = 0;
     for group in file.row_groups().iter().filter(|group| group.num_rows() > 0) {
-        let (mut chunks, mut room) = (Vec::new(), input.file.size);
+        let mut chunks = Vec::new();
+        let mut room = input.file.size;
         for column in group.columns() {
             let left = room.checked_sub(column.compressed_size() as u64);
             room = left.ok_or_else(|| input.damaged("its columns are larger than it is"))?;

@@ -20,7 +20,7 @@ use super::{
 };
 
 /// The library keeps four bytes for each length of a delta-encoded page, before it reads any.
-const MOST_LENGTHS: u64 = 1 << 26;
+const MAX_LENGTHS: u64 = 1 << 26;
 
 pub(super) struct Pages {
     stored: SerializedPageReader<Bytes>,
@@ -54,14 +54,14 @@ impl Pages {
             }
             Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
         };
-        let mut packed = &bytes[..];
-        let mut unpacked = take(&mut packed, level_bytes)?.to_vec();
-        decompress(self.codec, packed, &mut unpacked)?;
-        *bytes = unpacked.into();
+        let mut compressed = &bytes[..];
+        let mut decompressed = take(&mut compressed, level_bytes)?.to_vec();
+        decompress(self.codec, compressed, &mut decompressed)?;
+        *bytes = decompressed.into();
         Ok(())
     }
 
-    /// Refuses claims that the page's own bytes do not bear out.
+    /// Refuses counts that are too large for the page's bytes.
     fn check(&mut self, page: &mut Page) -> Result<()> {
         let count = u64::from(page.num_values());
         if page.is_dictionary_page() {
@@ -71,7 +71,7 @@ impl Pages {
                 .map(drop);
         }
         let mut values = self.values(page)?;
-        let most = count.min(MOST_LENGTHS);
+        let most = count.min(MAX_LENGTHS);
         match page.encoding() {
             Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY if !self.has_dictionary => {
                 return Err(damage("a column lacks its dictionary"));
@@ -137,7 +137,7 @@ fn delta_header(bytes: &mut &[u8]) -> Result<[u64; 3]> {
     Ok([varint(bytes)?, varint(bytes)?, varint(bytes)?])
 }
 
-/// Passes over a `DELTA_BINARY_PACKED` list of up to `most` numbers.
+/// Skips a `DELTA_BINARY_PACKED` list of up to `most` numbers.
 fn skip_deltas(bytes: &mut &[u8], most: u64) -> Result<()> {
     let [block_size, miniblocks, count] = delta_header(bytes)?;
     let per_miniblock = block_size.checked_div(miniblocks).unwrap_or(0);

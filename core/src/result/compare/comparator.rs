@@ -1,6 +1,6 @@
 //! When two values are the same, whatever their types.
 
-use super::identity::write;
+use super::canonical::write;
 use crate::{
     data::{
         Zone,
@@ -11,12 +11,12 @@ use crate::{
 };
 
 /// Tells values apart. It keeps its buffers, so that it need not allocate for each.
-pub(super) struct Meaning {
+pub(super) struct Comparator {
     printer: Printer,
     buffers: [Vec<u8>; 2],
 }
 
-impl Meaning {
+impl Comparator {
     pub(super) fn new() -> Self {
         Self { printer: Printer::new(&Zone::UTC), buffers: Default::default() }
     }

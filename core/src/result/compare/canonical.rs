@@ -1,7 +1,7 @@
-//! Bytes that two values share if, and only if, they mean the same.
+//! A canonical encoding: two values have the same bytes if, and only if, they are equal.
 //!
-//! A sort key orders the values of one column as they are held. These bytes hold across types,
-//! scales and the order of fields, at a cost that sorting should not pay.
+//! A sort key orders the values of one column as they are stored. This encoding is the same across
+//! types, scales and the order of fields, at a cost that sorting should not pay.
 
 use serde_json::value::RawValue;
 
@@ -30,8 +30,8 @@ enum Tag {
     Digits,
     /// A number that can only be spelt out, such as NaN.
     Number,
-    Moment,
-    /// That of a date or a timestamp.
+    Timestamp,
+    /// An infinite date or timestamp.
     Infinity,
     Time,
     ZonedTime,
@@ -61,12 +61,12 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
         }
         Value::Date(days) => {
             write_ticks(
-                Tag::Moment,
+                Tag::Timestamp,
                 Ticks { count: (i64::from(days) * DAY).into(), digits: 0 },
                 out,
             );
         }
-        Value::DateTime(ticks) | Value::Instant(ticks) => write_ticks(Tag::Moment, ticks, out),
+        Value::DateTime(ticks) | Value::Instant(ticks) => write_ticks(Tag::Timestamp, ticks, out),
         Value::Time(ticks) => write_ticks(Tag::Time, ticks, out),
         Value::Interval(text) => match interval_length(text) {
             Some(length) => write_integer(Tag::Interval, length.to_be_bytes(), out),
@@ -97,7 +97,9 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
         }
         Value::List(items, ref rows) => {
             out.push(Tag::List as u8);
-            rows.clone().for_each(|row| write(&items.get(row), printer, out));
+            for row in rows.clone() {
+                write(&items.get(row), printer, out);
+            }
             out.push(Tag::End as u8);
         }
         Value::Struct(fields, row) => write_entries(fields.iter(), out, |(name, field), out| {
@@ -105,7 +107,9 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
             write(&field.get(row), printer, out);
         }),
         Value::Map(parts, ref rows) => write_entries(rows.clone(), out, |row, out| {
-            parts.iter().for_each(|part| write(&part.get(row), printer, out));
+            for part in parts.iter() {
+                write(&part.get(row), printer, out);
+            }
         }),
     }
 }
@@ -117,7 +121,7 @@ fn picoseconds(text: &str, subtype: &Subtype) -> Option<(Tag, i128)> {
         Subtype::ZonedTime { .. } => Some((Tag::ZonedTime, zoned_time(text)?.within_day())),
         Subtype::ZonedTimestamp => {
             let instant = zoned_timestamp(text).filter(|instant| !instant.is_ambiguous)?;
-            Some((Tag::Moment, instant.picos))
+            Some((Tag::Timestamp, instant.picos))
         }
         _ => None,
     }
@@ -153,7 +157,9 @@ fn write_entries<T>(
     let mut entries: Vec<_> = entries.map(written).collect();
     entries.sort_unstable();
     out.push(Tag::Entries as u8);
-    entries.iter().for_each(|entry| out.extend_from_slice(entry));
+    for entry in entries.iter() {
+        out.extend_from_slice(entry);
+    }
     out.push(Tag::End as u8);
 }
 
@@ -187,26 +193,26 @@ fn write_number(text: &[u8], out: &mut Vec<u8>) {
 
 /// Spacing, escapes, the order of members and the spelling of numbers mean nothing.
 fn write_json(json: &str, depth: usize, out: &mut Vec<u8>) {
-    let members = || json_members(json, 0..usize::MAX).map(|(members, _)| members);
-    let written = match json.as_bytes().first() {
-        Some(b'{' | b'[') if depth == MAX_JSON_DEPTH => None,
-        Some(opening @ (b'{' | b'[')) => members().map(|mut members| {
+    match json.as_bytes().first() {
+        Some(opening @ (b'{' | b'['))
+            if depth < MAX_JSON_DEPTH
+                && let Some((mut members, _)) = json_members(json, 0..usize::MAX) =>
+        {
             // Members of one name all count, and keep their order.
             members.sort_by(|(a, _), (b, _)| a.cmp(b));
             out.push(if *opening == b'{' { Tag::Entries } else { Tag::List } as u8);
             for (name, member) in members {
-                name.into_iter().for_each(|name| write_bytes(Tag::Text, name.as_bytes(), out));
+                if let Some(name) = name {
+                    write_bytes(Tag::Text, name.as_bytes(), out);
+                }
                 write_json(member, depth + 1, out);
             }
             out.push(Tag::End as u8);
-        }),
-        Some(b'"') => serde_json::from_str::<String>(json)
-            .ok()
-            .map(|text| write_bytes(Tag::Text, text.as_bytes(), out)),
-        Some(b'-' | b'0'..=b'9') => return write_number(json.as_bytes(), out),
-        _ => None,
-    };
-    if written.is_none() {
-        write_bytes(Tag::Json, json.as_bytes(), out);
+        }
+        Some(b'"') if let Ok(text) = serde_json::from_str::<String>(json) => {
+            write_bytes(Tag::Text, text.as_bytes(), out);
+        }
+        Some(b'-' | b'0'..=b'9') => write_number(json.as_bytes(), out),
+        _ => write_bytes(Tag::Json, json.as_bytes(), out),
     }
 }

@@ -1,6 +1,9 @@
 //! Dates and times as people write them.
 
-use jiff::civil::{Date, date};
+use jobdeck_core::{
+    data::parse::{fraction_picos, integer, leading_digits},
+    time::days_of,
+};
 
 pub(super) const DAY: i64 = jobdeck_core::time::DAY * 1_000_000;
 const MONTHS: [&str; 12] = [
@@ -19,35 +22,42 @@ const MONTHS: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Moment {
+pub(super) struct Timestamp {
     /// Since 1970, and in UTC if it has a zone.
     pub micros: i64,
     pub has_time: bool,
     pub has_zone: bool,
-    /// Whether `day_first` had a say in it.
-    is_ordered: bool,
+    /// Whether it was read by `day_first`.
+    used_date_order: bool,
 }
 
-impl Moment {
+impl Timestamp {
     /// Reads `2024-12-31`, `31.12.2024`, `12/31/24`, `31-Dec-2024` or `December 31, 2024`, and a
     /// time and zone after any of them.
     pub(super) fn parse(text: &str, day_first: bool) -> Option<Self> {
         let mut text = Cursor(text.as_bytes());
-        let (date, is_ordered) = text.date(day_first)?;
-        let midnight = date.duration_since(self::date(1970, 1, 1)).as_secs() * 1_000_000;
+        let (days, used_date_order) = text.date(day_first)?;
+        let midnight = days * DAY;
         if text.0.is_empty() {
-            return Some(Self { micros: midnight, has_time: false, has_zone: false, is_ordered });
+            return Some(Self {
+                micros: midnight,
+                has_time: false,
+                has_zone: false,
+                used_date_order,
+            });
         }
-        (text.eat(b"T") || text.eat(b", ") || text.eat(b" ")).then_some(())?;
+        if !(text.eat(b"T") || text.eat(b", ") || text.eat(b" ")) {
+            return None;
+        }
         let wall = midnight + text.time()?;
         let has_zone = !text.0.is_empty();
         let offset = if has_zone { text.offset()? } else { 0 };
-        Some(Self { micros: wall - offset, has_time: true, has_zone, is_ordered })
+        Some(Self { micros: wall - offset, has_time: true, has_zone, used_date_order })
     }
 
-    /// Whether `text`, which it was read from, is something else in the other date order.
-    pub(super) fn has_twin(self, text: &str) -> bool {
-        self.is_ordered && Self::parse(text, true) != Self::parse(text, false)
+    /// Whether `text`, which it was read from, is another date when day and month are swapped.
+    pub(super) fn is_ambiguous(self, text: &str) -> bool {
+        self.used_date_order && Self::parse(text, true) != Self::parse(text, false)
     }
 }
 
@@ -73,18 +83,25 @@ impl<'a> Cursor<'a> {
     }
 
     fn run(&mut self, belongs: impl Fn(&u8) -> bool) -> &'a [u8] {
-        let run;
-        (run, self.0) = self.0.split_at(self.0.iter().take_while(|byte| belongs(byte)).count());
+        let (run, rest) = self.0.split_at(self.0.iter().take_while(|byte| belongs(byte)).count());
+        self.0 = rest;
         run
     }
 
-    fn digits(&mut self) -> Option<(i64, usize)> {
-        let digits =
-            Some(self.run(u8::is_ascii_digit)).filter(|run| (1..=12).contains(&run.len()))?;
-        Some((digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')), digits.len()))
+    /// From one to twelve digits.
+    fn digit_run(&mut self) -> Option<&'a [u8]> {
+        let (digits, rest) = leading_digits(self.0);
+        self.0 = rest;
+        (1..=12).contains(&digits.len()).then_some(digits)
     }
 
-    fn sixtieths(&mut self) -> Option<i64> {
+    /// A number, and how many digits it has.
+    fn digits(&mut self) -> Option<(i64, usize)> {
+        let digits = self.digit_run()?;
+        Some((integer(digits)?, digits.len()))
+    }
+
+    fn minutes_or_seconds(&mut self) -> Option<i64> {
         self.digits().filter(|(value, length)| *value < 60 && *length == 2).map(|(value, _)| value)
     }
 
@@ -97,13 +114,17 @@ impl<'a> Cursor<'a> {
         Some(Part::Month(month as i64 + 1))
     }
 
-    fn date(&mut self, day_first: bool) -> Option<(Date, bool)> {
+    /// The days since 1970, and whether they depend on `day_first`.
+    fn date(&mut self, day_first: bool) -> Option<(i64, bool)> {
         use Part::*;
         let is_gap = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b' ' | b',');
-        let (first, gap) = (self.part()?, self.run(is_gap));
-        let (second, second_gap, third) = (self.part()?, self.run(is_gap), self.part()?);
+        let first = self.part()?;
+        let gap = self.run(is_gap);
+        let second = self.part()?;
+        let second_gap = self.run(is_gap);
+        let third = self.part()?;
         let gap = Some(gap).filter(|gap| *gap == second_gap);
-        let mut is_ordered = false;
+        let mut used_date_order = false;
         let (year, month, day) = match (first, second, third, gap) {
             (year @ Digits(_, 4), Digits(month, ..=2), Digits(day, ..=2), Some(b"-" | b"/" | b"."))
             | (year @ Digits(_, 4), Month(month), Digits(day, ..=2), _)
@@ -114,7 +135,7 @@ impl<'a> Cursor<'a> {
             | (Digits(day, 2), Digits(month, 2), year, Some(b".")) => (year, month, day),
             (Digits(a, ..=2), Digits(b, ..=2), year @ Digits(_, 4), Some(b"-"))
             | (Digits(a, ..=2), Digits(b, ..=2), year, Some(b"/")) => {
-                is_ordered = true;
+                used_date_order = true;
                 if day_first { (year, b, a) } else { (year, a, b) }
             }
             _ => return None,
@@ -125,18 +146,20 @@ impl<'a> Cursor<'a> {
             Digits(year, 2) => year + if year < 69 { 2000 } else { 1900 },
             _ => return None,
         };
-        Some((Date::new(year as i16, month as i8, day as i8).ok()?, is_ordered))
+        Some((days_of(year, month as i8, day as i8)?, used_date_order))
     }
 
     fn time(&mut self) -> Option<i64> {
         let (hour, _) = self.digits().filter(|(hour, length)| *hour < 24 && *length <= 2)?;
-        let minute = self.eat(b":").then(|| self.sixtieths())??;
+        if !self.eat(b":") {
+            return None;
+        }
+        let minute = self.minutes_or_seconds()?;
         let mut micros = 0;
         if self.eat(b":") {
-            micros = self.sixtieths()? * 1_000_000;
+            micros = self.minutes_or_seconds()? * 1_000_000;
             if self.eat(b".") || self.eat(b",") {
-                let (fraction, length) = self.digits()?;
-                let picos = fraction * 10_i64.pow(12 - length as u32);
+                let picos = fraction_picos(self.digit_run()?)?;
                 // A finer time stays text, and so exact.
                 micros += (picos % 1_000_000 == 0).then_some(picos / 1_000_000)?;
             }
@@ -159,7 +182,7 @@ impl<'a> Cursor<'a> {
         let sign = if self.eat(b"+") { 1 } else { self.eat(b"-").then_some(-1)? };
         let (hours, minutes) = match self.digits()? {
             (both, 4) => (both / 100, both % 100),
-            (hours, 2) if self.eat(b":") => (hours, self.sixtieths()?),
+            (hours, 2) if self.eat(b":") => (hours, self.minutes_or_seconds()?),
             (hours, 2) => (hours, 0),
             _ => return None,
         };

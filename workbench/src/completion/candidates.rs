@@ -1,31 +1,35 @@
-//! Gathering what fits the typed text, the best first.
+//! Collecting the names that match the typed text, the best first.
 
 use crate::protocol::{Completion, CompletionKind};
 
 /// Typing on narrows the list, so nobody scrolls further.
-const MOST: usize = 100;
+const MAX_ITEMS: usize = 100;
 
-pub(super) struct Offers {
+pub(super) struct Candidates {
     /// In lower case.
     pub typed: String,
-    /// Names that are the text, that start with it, and that hold it.
+    /// Exact matches, prefix matches and substring matches.
     ranks: [Vec<Completion>; 3],
 }
 
-impl Offers {
+impl Candidates {
     pub(super) fn new(typed: &str) -> Self {
         Self { typed: typed.to_lowercase(), ranks: Default::default() }
     }
 
     /// Adds what `make` gives if `folded`, its name in lower case, fits.
     pub(super) fn add(&mut self, folded: &str, make: impl FnOnce() -> Completion) {
-        let rank = match folded.starts_with(&self.typed) {
-            true => usize::from(folded.len() > self.typed.len()),
-            false if folded.contains(&self.typed) => 2,
-            false => return,
+        let rank = if folded == self.typed {
+            0
+        } else if folded.starts_with(&self.typed) {
+            1
+        } else if folded.contains(&self.typed) {
+            2
+        } else {
+            return;
         };
         let rank = &mut self.ranks[rank];
-        if rank.len() < MOST {
+        if rank.len() < MAX_ITEMS {
             let item = make();
             if rank.iter().all(|other| other.insert != item.insert) {
                 rank.push(item);
@@ -45,7 +49,7 @@ impl Offers {
     }
 
     pub(super) fn best(self) -> Vec<Completion> {
-        self.ranks.into_iter().flatten().take(MOST).collect()
+        self.ranks.into_iter().flatten().take(MAX_ITEMS).collect()
     }
 }
 

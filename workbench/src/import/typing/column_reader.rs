@@ -6,16 +6,16 @@ use arrow_array::{ArrayRef, builder::*, types::*};
 use jobdeck_core::result::{Column, Kind};
 
 use super::{
-    moment::{DAY, Moment, time_of_day},
     number::{Number, scientific},
+    timestamp::{DAY, Timestamp, time_of_day},
 };
 use crate::import::{
     ColumnType,
-    cells::{Cell, Mark},
+    cells::{Cell, CellKind},
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Reading {
+pub(super) struct ColumnReader {
     pub column_type: ColumnType,
     /// Whether the user chose the type, so that `007` is 7.
     pub is_chosen: bool,
@@ -26,7 +26,7 @@ pub(super) struct Reading {
     pub day_first: Option<bool>,
     pub currency: Option<char>,
     /// A word that stands for NULL.
-    pub missing: Option<&'static str>,
+    pub null_marker: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) enum Value<'a> {
     Float(f64),
 }
 
-impl Reading {
+impl ColumnReader {
     pub(super) const TEXT: Self = Self {
         column_type: ColumnType::Text,
         is_chosen: false,
@@ -46,34 +46,35 @@ impl Reading {
         comma: None,
         day_first: None,
         currency: None,
-        missing: None,
+        null_marker: None,
     };
 
     /// `None` if the column cannot hold the cell exactly.
     #[inline]
     pub(super) fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
         if self.column_type == ColumnType::Text {
-            let is_null = cell.text.is_empty() && cell.mark == Mark::Plain;
+            let is_null = cell.text.is_empty() && cell.kind == CellKind::Plain;
             return Some(if is_null { Value::Null } else { Value::Text(cell.text) });
         }
         let text = cell.text.trim_ascii();
-        if cell.is_blank() || self.missing == Some(text) || (self.is_chosen && text.is_empty()) {
+        if cell.is_blank() || self.null_marker == Some(text) || (self.is_chosen && text.is_empty())
+        {
             return Some(Value::Null);
         }
-        let known_comma = if cell.mark == Mark::Number { Some(false) } else { self.comma };
+        let known_comma = if cell.kind == CellKind::Number { Some(false) } else { self.comma };
         let comma = known_comma == Some(true);
-        let may_be_number = self.is_chosen || cell.mark != Mark::Quoted;
+        let may_be_number = self.is_chosen || cell.kind != CellKind::Quoted;
         let is_plain = |number: &Number| {
             !number.is_code && (number.currency.is_none() || number.currency == self.currency)
         };
         let number = || {
             let number =
-                Number::parse(text, comma).filter(|n| known_comma.is_some() || !n.is_marked);
+                Number::parse(text, comma).filter(|n| known_comma.is_some() || !n.has_separator);
             number.filter(|n| self.is_chosen || (may_be_number && is_plain(n)))
         };
-        let moment = || {
-            let is_clear = |m: &Moment| self.day_first.is_some() || !m.has_twin(text);
-            Moment::parse(text, self.day_first == Some(true)).filter(is_clear)
+        let timestamp = || {
+            let is_clear = |m: &Timestamp| self.day_first.is_some() || !m.is_ambiguous(text);
+            Timestamp::parse(text, self.day_first == Some(true)).filter(is_clear)
         };
         Some(Value::Count(match (self.column_type, self.decimal) {
             (_, Some((precision, scale))) => number()?.at_scale(scale, precision)?,
@@ -94,13 +95,13 @@ impl Reading {
             }
             (ColumnType::Time, _) => time_of_day(text)?.into(),
             (ColumnType::Date, _) => {
-                let is_day = |m: &Moment| {
+                let is_day = |m: &Timestamp| {
                     !m.has_zone && m.micros % DAY == 0 && (self.is_chosen || !m.has_time)
                 };
-                (moment().filter(is_day)?.micros / DAY).into()
+                (timestamp().filter(is_day)?.micros / DAY).into()
             }
-            (ColumnType::DateTime, _) => moment().filter(|m| !m.has_zone)?.micros.into(),
-            _ => moment().filter(|m| m.has_zone || self.is_chosen)?.micros.into(),
+            (ColumnType::DateTime, _) => timestamp().filter(|m| !m.has_zone)?.micros.into(),
+            _ => timestamp().filter(|m| m.has_zone || self.is_chosen)?.micros.into(),
         }))
     }
 
@@ -137,8 +138,8 @@ pub(super) enum Builder {
 }
 
 impl Builder {
-    pub(super) fn new(reading: &Reading, rows: usize) -> Self {
-        match (reading.column_type, reading.decimal) {
+    pub(super) fn new(reader: &ColumnReader, rows: usize) -> Self {
+        match (reader.column_type, reader.decimal) {
             (ColumnType::Text, _) => Self::Text(StringBuilder::with_capacity(rows, 16 * rows)),
             (ColumnType::Float, _) => Self::Float(Float64Builder::with_capacity(rows)),
             (_, Some((precision, scale))) => Self::Wide(
@@ -163,7 +164,7 @@ impl Builder {
         }
     }
 
-    pub(super) fn finish(self, reading: &Reading) -> ArrayRef {
+    pub(super) fn finish(self, reader: &ColumnReader) -> ArrayRef {
         let counts = match self {
             Self::Text(mut texts) => return Arc::new(texts.finish()),
             Self::Float(mut floats) => return Arc::new(floats.finish()),
@@ -171,7 +172,7 @@ impl Builder {
             Self::Narrow(mut counts) => counts.finish(),
         };
         let micros = || counts.reinterpret_cast::<TimestampMicrosecondType>();
-        match reading.column_type {
+        match reader.column_type {
             ColumnType::Boolean => {
                 Arc::new(arrow_array::BooleanArray::from_unary(&counts, |n| n != 0))
             }
