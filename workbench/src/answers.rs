@@ -86,6 +86,8 @@ answered_by! {
     }
     jobs {
         Run => run,
+        EndSession => end_session,
+        ListReferences => list_references,
         OpenJob => open_job,
         Cancel => cancel,
         GetJob => get_job,

@@ -14,7 +14,7 @@ use crate::{
     jobs::Jobs,
     local_storage::LocalStorage,
     peers::PeerMessage,
-    protocol::{Event, Open, Workspace},
+    protocol::{EndSession, Event, Open, Workspace},
     results::OpenResults,
     store::RecordStore,
     tabs::Tabs,
@@ -104,7 +104,10 @@ impl Workbench {
                 PeerMessage::JobsDeleted(keys) => jobs.forget(&keys),
                 PeerMessage::JobsImported => jobs.history.reindex(),
                 PeerMessage::TabSaved(tab) => context.emit(Event::TabSaved(*tab)),
-                PeerMessage::TabClosed(id) => context.emit(Event::TabClosed(id)),
+                PeerMessage::TabClosed(id) => {
+                    context.emit(Event::TabClosed(id.clone()));
+                    _ = jobs.end_session(EndSession { session: id }).await;
+                }
                 PeerMessage::ClosedTabs(tabs) => context.emit(Event::ClosedTabs(tabs)),
                 PeerMessage::ConnectionsChanged => _ = connections.load_own().await,
             }

@@ -61,8 +61,8 @@ impl Setting {
 pub struct Capabilities {
     /// A job can be opened by its id, from any client.
     pub finds_jobs: bool,
-    /// Statements share a session that lives in the client, and ends with it.
-    pub has_sessions: bool,
+    /// Which parts of a [`SessionState`](crate::job::SessionState) its jobs can run under.
+    pub session: SessionCapabilities,
     /// We choose the job's id, so a submit can be repeated without running twice.
     pub own_job_ids: bool,
     /// The server lists the user's jobs.
@@ -89,7 +89,7 @@ impl Capabilities {
     pub const fn new(dialect: Dialect) -> Self {
         Self {
             finds_jobs: false,
-            has_sessions: false,
+            session: SessionCapabilities::NONE,
             own_job_ids: false,
             lists_jobs: false,
             lists_all_users: false,
@@ -99,4 +99,20 @@ impl Capabilities {
             dialect,
         }
     }
+}
+
+/// The parts of a session's state that an engine has, besides a context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "each is named for its part of the state")]
+pub struct SessionCapabilities {
+    pub time_zone: bool,
+    pub properties: bool,
+    pub references: bool,
+    pub server_session: bool,
+}
+
+impl SessionCapabilities {
+    /// Only a context.
+    pub const NONE: Self =
+        Self { time_zone: false, properties: false, references: false, server_session: false };
 }

@@ -24,7 +24,7 @@ mod trino;
 pub use self::{
     contract::*,
     driver::{Driver, Setup},
-    info::{Capabilities, EngineInfo, Setting},
+    info::{Capabilities, EngineInfo, SessionCapabilities, Setting},
     parts::*,
     poll_schedule::PollSchedule,
     registry::{driver, engines},

@@ -11,7 +11,10 @@ use crate::{
     },
     connection::Secret,
     data::RowSink,
-    model::{Accuracy, JobDetails, JobHandle, JobSpec, Position, ServerJobs},
+    model::{
+        Accuracy, JobDetails, JobHandle, JobSpec, JobStatus, Position, ReferenceKind, ServerJobs,
+        SessionState,
+    },
     port::DatabaseFile,
     result::Page,
     time::Millis,
@@ -23,6 +26,7 @@ use crate::{
 pub struct Parts<'a> {
     pub throttle: Option<&'a dyn Throttle>,
     pub password_login: Option<&'a dyn PasswordLogin>,
+    pub session_tracker: Option<&'a dyn SessionTracker>,
     pub job_directory: Option<&'a dyn JobDirectory>,
     pub job_inspector: Option<&'a dyn JobInspector>,
     pub uploader: Option<&'a dyn Uploader>,
@@ -51,6 +55,26 @@ pub trait Throttle {
 pub trait PasswordLogin {
     /// Exchanges a password for an `Authorization` header's scheme and token.
     async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)>;
+}
+
+/// Tells what jobs do to the state of their session.
+#[async_trait(?Send)]
+pub trait SessionTracker {
+    /// The state after the job of `spec`, which has ended or begun to stream in this `status`.
+    async fn state_after(
+        &self,
+        spec: &JobSpec,
+        handle: &JobHandle,
+        status: &JobStatus,
+    ) -> Result<SessionState>;
+
+    /// No more jobs will name this [`session`](JobSpec::session), so what it holds can go.
+    async fn end_session(&self, _session: &str) {}
+
+    /// For each kind of reference, a query whose second column names those of a versioned source.
+    fn reference_queries(&self, _source: &str) -> Vec<(ReferenceKind, String)> {
+        Vec::new()
+    }
 }
 
 /// Finds jobs on the server, whoever submitted them.

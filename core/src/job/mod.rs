@@ -7,6 +7,7 @@ mod lookup;
 mod retry;
 mod rows;
 mod sent_sql;
+mod session;
 mod submit;
 mod upload;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Parameter, Problem};
+use super::{Parameter, Problem, SessionState};
 use crate::{Error, Millis, Result};
 
 /// What to run.
@@ -22,11 +22,14 @@ pub struct JobSpec {
     pub settings: String,
     /// A file that is sent to the engine with the job.
     pub upload: Option<crate::port::FileRef>,
-    /// The container in which bare table names are looked up. Empty for the engine's own default.
-    pub context: Vec<String>,
-    /// Jobs that name the same session share temporary tables and variables, where the engine
-    /// has sessions.
+    /// The context, time zone and all else that it runs under.
+    #[serde(flatten)]
+    pub state: SessionState,
+    /// Jobs that name the same session run on one connection, on an engine that has connections.
+    /// Only there do the temporary tables and the transaction of their `state` exist.
     pub session: Option<String>,
+    /// How many statements of a longer script came before its SQL.
+    pub statements_before: u32,
     /// The most this one job may bill, in place of its connection's cap.
     pub max_bytes_billed: Option<u64>,
 }

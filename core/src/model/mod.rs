@@ -3,9 +3,11 @@
 mod cost;
 mod details;
 mod job;
+mod script_state;
+mod session;
 mod summary;
 
-pub use self::{cost::*, details::*, job::*, summary::*};
+pub use self::{cost::*, details::*, job::*, session::*, summary::*};
 pub use crate::{
     error::{Accuracy, ColumnUnit, Position, Problem},
     sql::{Parameter, ParameterType},

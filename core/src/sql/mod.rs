@@ -14,6 +14,7 @@ mod quote;
 mod reserved;
 mod rewrite;
 mod scope;
+mod session;
 mod split;
 mod tree;
 mod words;
@@ -28,8 +29,8 @@ pub use self::{
     position::{byte_offset, editor_offset, follow},
     quote::{quote_name, quote_path, quote_text},
     scope::{Expected, FromItem, Output, Query, Relation, Scope},
+    session::{SessionStatement, changes_session, count_mentions},
     split::{Statement, statement_at, statement_from, statements},
-    tree::used_context,
     words::{Words, words},
 };
 pub(crate) use self::{

@@ -112,11 +112,3 @@ fn nodes<'a>(
     }
     (all, usize::MAX)
 }
-
-/// The container that a `USE` statement names.
-pub fn used_context(statement: &str, dialect: Dialect) -> Option<Path> {
-    match &tree(statement, dialect)[..] {
-        [verb, name] if verb.is_any(&["use"]) => name.path().cloned(),
-        _ => None,
-    }
-}

@@ -67,9 +67,9 @@ pub fn sql(text: &str) {
 }
 
 pub fn link(text: &str) {
-    let written = Link { connection: Some(text.into()), sql: text.into() };
-    for link in Link::parse(text).into_iter().chain([written]) {
-        assert_eq!(Link::parse(&link.fragment()), Some(link));
+    let written = Link { connection: Some(text.into()), sql: text.into(), ..Link::default() };
+    for link in Link::parse(text).into_iter().flatten().chain([written]) {
+        assert_eq!(Link::parse(&link.fragment()), Some(Ok(link)));
     }
     assert!(google::read_redirect(text, "s").is_err() || google::is_redirect(text));
 }

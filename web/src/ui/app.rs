@@ -109,10 +109,21 @@ fn on_local(sql: String) -> EditorTab {
 /// Opens the link in the address bar, once: a reload must not open it again.
 fn follow_link(app: App) {
     let fragment = address::fragment();
-    if let Some(Link { connection, sql }) = Link::parse(&fragment) {
+    if let Some(link) = Link::parse(&fragment) {
         address::clear_fragment();
-        let tab = on_local(sql);
-        app.tabs.add(EditorTab { connection: connection.unwrap_or(tab.connection), ..tab });
+        match link {
+            Ok(Link { connection, sql, state, parameters }) => {
+                let connection = connection.unwrap_or(LOCAL.into());
+                app.tabs.add(EditorTab {
+                    connection,
+                    sql,
+                    state,
+                    parameters,
+                    ..EditorTab::default()
+                });
+            }
+            Err(error) => app.overlays.report(error),
+        }
     } else if google::is_redirect(&fragment) {
         address::clear_fragment();
         app.overlays.report(unrequested_sign_in());

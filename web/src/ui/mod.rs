@@ -6,7 +6,7 @@
 //! app, layout                                            the whole page
 //! catalog, details, editor, history, output, result      the panes
 //! commands, actions                                      what the user can ask for
-//! connections, local, sql_inputs, submit                 dialogs, and starting a job
+//! connections, local, session, sql_inputs, submit        dialogs, and starting a job
 //! state                                                  what the panes share
 //! backend, kit, browser                                  the worker, controls, the JS boundary
 //! ```
@@ -26,6 +26,7 @@ mod layout;
 mod local;
 mod output;
 mod result;
+mod session;
 mod sql_inputs;
 mod state;
 mod submit;

@@ -1,6 +1,6 @@
 //! An editor tab on Local, as tests use one.
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
 use jobdeck_core::{connection::Connection, job::*, result::Results};
 use jobdeck_web::worker::platform;
@@ -10,22 +10,40 @@ use crate::cases::{LONG, success, texts};
 pub struct Tab {
     pub client: Client,
     session: String,
+    /// What its latest job has left.
+    pub state: RefCell<SessionState>,
 }
 
 impl Tab {
     /// Tests share one database, so they make only temporary tables.
     pub fn new() -> Self {
         let client = Client::new(&Connection::new("Local", "local"), &platform()).unwrap();
-        Self { client, session: "first".into() }
+        Self { client, session: "first".into(), state: RefCell::default() }
     }
 
     pub fn neighbour(&self) -> Self {
-        Self { client: self.client.clone(), session: "second".into() }
+        Self { client: self.client.clone(), session: "second".into(), state: RefCell::default() }
     }
 
     pub async fn submit(&self, sql: &str) -> JobHandle {
-        let spec = JobSpec { session: Some(self.session.clone()), ..JobSpec::query(sql) };
-        self.client.submit(&spec).await.unwrap()
+        self.client.submit(&self.spec(sql)).await.unwrap()
+    }
+
+    fn spec(&self, sql: &str) -> JobSpec {
+        JobSpec {
+            session: Some(self.session.clone()),
+            state: self.state.borrow().clone(),
+            ..JobSpec::query(sql)
+        }
+    }
+
+    /// Waits for a job, and takes over its state.
+    async fn wait(&self, job: &JobHandle) -> jobdeck_core::Result<Waited> {
+        let waited = self.client.wait(job, LONG).await;
+        let status = self.client.describe(job).await?.status;
+        let state = self.client.state_after(&self.spec(""), job, &status).await?;
+        self.state.replace(state);
+        waited
     }
 
     /// Lets a job work for a moment, and gives its state.
@@ -35,7 +53,7 @@ impl Tab {
     }
 
     pub async fn finish(&self, job: &JobHandle) -> Success {
-        success(self.client.wait(job, LONG).await)
+        success(self.wait(job).await)
     }
 
     pub async fn run(&self, sql: &str) -> Success {
@@ -55,7 +73,7 @@ impl Tab {
     }
 
     pub async fn problem(&self, sql: &str) -> Problem {
-        match self.client.wait(&self.submit(sql).await, LONG).await.unwrap() {
+        match self.wait(&self.submit(sql).await).await.unwrap() {
             Waited::Failed(problem) => problem,
             _ => panic!("{sql} did not fail"),
         }

@@ -141,6 +141,10 @@ impl Connections {
         Client::open(Setup { connection, platform, keyring, site: Some(&self.site.borrow()) })
     }
 
+    pub(crate) fn clients(&self) -> Vec<Client> {
+        self.entries.borrow().iter().map(|entry| entry.client.clone()).collect()
+    }
+
     pub(crate) fn wake_clients(&self) {
         for entry in self.entries.borrow().iter() {
             entry.client.wake();

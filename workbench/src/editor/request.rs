@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jobdeck_core::{
-    job::{JobSpec, Phase},
+    job::{JobSpec, Phase, SessionState, Transaction},
     sql::{self, Dialect},
 };
 
@@ -36,19 +36,31 @@ impl RunRequest {
         let text = &tab.sql[bytes.clone()];
         let spec = JobSpec {
             parameters: sql::used_parameters(text, &tab.parameters, dialect),
-            context: tab.context.clone(),
+            state: tab.state.clone(),
             ..JobSpec::query(text)
         };
         Self { origin: bytes.start, ..Self::new(tab.id.clone(), tab.connection.clone(), spec) }
     }
 
+    /// A request to run an earlier job again, under the state that it had. It joins the tab's
+    /// transaction, unless it ran in another: that has ended, so the job will be refused.
+    pub fn again(tab: &EditorTab, connection: String, mut spec: JobSpec) -> Self {
+        let open = tab.state.transaction.as_ref().filter(|_| tab.connection == connection);
+        join_transaction(&mut spec.state, open);
+        if open.is_some() {
+            spec.state.server_session = tab.state.server_session.clone();
+        }
+        Self::new(tab.id.clone(), connection, spec)
+    }
+
     /// Keeps those of the tab's `results` that completed, and whose statements its `text` still
-    /// holds, in their order, ahead of the part that is run.
-    pub fn keep_earlier_results<'a>(
+    /// holds, in their order, ahead of the part that is run. Gives the byte at which the last of
+    /// them ends.
+    pub(super) fn keep_earlier_results<'a>(
         &mut self,
         text: &str,
         results: impl IntoIterator<Item = &'a JobRecord>,
-    ) {
+    ) -> usize {
         let mut rest = &text[..self.origin];
         for job in results {
             if job.state().phase() == Phase::Completed
@@ -59,6 +71,7 @@ impl RunRequest {
                 self.earlier_jobs.push(job.key.clone());
             }
         }
+        self.origin - rest.len()
     }
 
     /// The first parameter of its SQL that has no value.
@@ -82,5 +95,13 @@ impl RunRequest {
             && job.status.stats.rows_returned.is_none()
             && !job.cancel_requested;
         is_same && is_awaited
+    }
+}
+
+/// Puts SQL that had `state` into the transaction that is `open` now, unless it belongs in another.
+pub(super) fn join_transaction(state: &mut SessionState, open: Option<&Transaction>) {
+    match &state.transaction {
+        Some(own) if open.is_none_or(|open| open.id != own.id) => state.fail_transaction(),
+        _ => state.transaction = open.cloned(),
     }
 }

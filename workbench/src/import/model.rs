@@ -2,7 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use jobdeck_core::{Error, Millis, Result, job::JobSpec, json::to_json, port::FileRef};
+use jobdeck_core::{
+    Error, Millis, Result,
+    connection::LOCAL,
+    job::JobSpec,
+    json::to_json,
+    port::FileRef,
+    sql::{self, Dialect},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::id::ResultId;
@@ -51,6 +58,20 @@ impl Origin {
     /// It is stored as the table's comment, and so follows the table when that is renamed or goes.
     pub(crate) fn into_comment(self) -> String {
         to_json(&Comment { kept_from: self })
+    }
+
+    /// Refuses a query that could not mean now what it meant then.
+    pub fn check_refreshable(&self) -> Result<()> {
+        const WHY: &str = "This table cannot be refreshed: its query ran inside a transaction, and saw \
+                           changes that may never have been saved. Run the query outside one, and keep \
+                           its result.";
+        self.spec.state.transaction.as_ref().map_or(Ok(()), |_| Err(Error::Invalid(WHY.into())))
+    }
+
+    /// Whether its query names the Local `table` that it is kept as, so that each refresh works on
+    /// the rows of the one before.
+    pub fn reads(&self, table: &str) -> bool {
+        self.connection == LOCAL && sql::count_mentions(&self.spec.sql, table, Dialect::DuckDb) > 0
     }
 
     /// The origin that a table's comment holds, if it is one.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jobdeck_core::{Error, Result, job::*};
 
-use super::{Job, Jobs, script};
+use super::{Job, Jobs, script, session::may_change_state};
 use crate::{
     id::JobKey,
     peers::PeerMessage,
@@ -16,6 +16,7 @@ impl Jobs {
     pub(crate) async fn run(self: &Rc<Self>, call: Run) -> Result<JobRecord> {
         let mut record = self.new_record(&call.connection, call.spec)?;
         let capabilities = self.connections.client(&call.connection)?.capabilities();
+        record.may_change_state = may_change_state(&record.spec, capabilities);
         record.script = script::stepwise(&record.spec, capabilities)?;
         Ok(self.begin(record).await)
     }

@@ -9,7 +9,8 @@ use jobdeck_core::{
     connection::LOCAL,
     data::RowSink,
     engine::{NewTable, RowProducer},
-    job::{JobKind, JobSpec, JobState, Outcome, Problem},
+    job::{Client, JobKind, JobSpec, JobState, Outcome, Problem, SessionState},
+    sql,
 };
 
 use super::Jobs;
@@ -55,7 +56,14 @@ impl Jobs {
         let Some(job) = id.job() else { return Ok(None) };
         let record = self.record(job).await?;
         // The session was an editor tab's, and a raised cap was agreed for one job only.
-        let spec = JobSpec { session: None, max_bytes_billed: None, ..record.spec };
+        let state = state_for_refresh(&record.spec, self.connections.client_for(&record).ok());
+        let spec = JobSpec {
+            state,
+            session: None,
+            max_bytes_billed: None,
+            statements_before: 0,
+            ..record.spec
+        };
         let is_query = !spec.sql.is_empty();
         Ok(is_query.then_some(Origin {
             connection: record.connection,
@@ -66,6 +74,7 @@ impl Jobs {
 
     /// Runs a kept table's query as a job of its own, with its place in the history.
     async fn run_again(self: &Rc<Self>, origin: &Origin) -> Result<JobKey> {
+        origin.check_refreshable()?;
         let run = Run { connection: origin.connection.clone(), spec: origin.spec.clone() };
         let key = self.run(run).await?.key;
         let cancel = CancelOnDrop(self, &key);
@@ -79,6 +88,22 @@ impl Jobs {
         let advice = Some("The table keeps its old rows.".into());
         Err(Error::Failed(Box::new(Problem { advice, ..Problem::new(problem.message) })))
     }
+}
+
+/// The job's state without what its SQL does not need, so that a refresh can outlast its session.
+fn state_for_refresh(spec: &JobSpec, client: Option<Client>) -> SessionState {
+    let mut state = spec.state.clone();
+    let Some(dialect) = client.map(|client| client.capabilities().dialect) else { return state };
+    // A view or macro may read a variable that the SQL does not name.
+    state.objects.retain(|object| {
+        object.definition.is_some()
+            || object.name.starts_with("@@")
+            || sql::count_mentions(&spec.sql, &object.name, dialect) > 0
+    });
+    if state.objects.is_empty() {
+        state.server_session = None;
+    }
+    state
 }
 
 /// A refresh that is canceled takes its query with it.

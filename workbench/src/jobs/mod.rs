@@ -11,6 +11,7 @@ mod load;
 mod results;
 mod resumable;
 mod script;
+mod session;
 mod streaming;
 mod submit;
 

@@ -23,6 +23,12 @@ impl Job {
                 None => return Ok(()),
             },
         };
+        let waited = match waited {
+            Ok(last) if last.status.state.has_ended() => {
+                self.note_state(client, &last.handle, &last.status).await.map(|()| last)
+            }
+            other => other,
+        };
         match waited {
             Ok(last) if last.status.state.has_ended() => {
                 self.adopt_statements(client, &last.handle).await?;

@@ -50,7 +50,7 @@ impl Jobs {
     pub(super) async fn unsafe_to_send(&self, record: &JobRecord) -> Option<Error> {
         let script = &record.part_of.as_ref()?.script;
         let problem = self.store.problem()?;
-        let would_resume = !self.connections.client_for(record).ok()?.capabilities().has_sessions
+        let would_resume = self.connections.client_for(record).ok()?.capabilities().finds_jobs
             && self.store.may_be_stored::<JobRecord>(&script.0).await;
         would_resume.then_some(problem)
     }
@@ -59,25 +59,39 @@ impl Jobs {
 impl Job {
     /// Runs the statements that have not run yet, until one does not succeed.
     pub(crate) async fn run_statements(self: &Rc<Self>, client: &Client) {
-        let (script, dialect) = (self.record(), client.capabilities().dialect);
+        let script = self.record();
+        let dialect = client.capabilities().dialect;
         let stats = JobStats { started_at: Some(script.submitted_at), ..JobStats::default() };
         self.on_status(JobStatus { state: JobState::Running, stats, ..JobStatus::default() });
         let statements = sql::statements(&script.spec.sql, dialect);
         let session = script.spec.session.clone().or(Some(script.key.to_string()));
         let mut shared = JobSpec { sql: String::new(), session, ..script.spec.clone() };
-        let (mut outcome, mut active_at) = (Outcome::Succeeded, script.submitted_at);
+        let changes_session =
+            |it: &sql::Statement| sql::changes_session(&script.spec.sql[it.text.clone()], dialect);
+        let last_change = statements.iter().rposition(changes_session);
+        // Statements are numbered as in the whole text, of which this may be the rest.
+        let before = script.spec.statements_before;
+        let count = before as usize + statements.len();
+        let mut outcome = Outcome::Succeeded;
+        let mut active_at = script.submitted_at;
         let mut notes = Vec::new();
 
         for (index, statement) in (0..).zip(&statements) {
-            let (key, text) =
-                (script.key.statement(index), &script.spec.sql[statement.text.clone()]);
+            let key = script.key.statement(index);
+            let text = &script.spec.sql[statement.text.clone()];
+            let place = before.saturating_add(index);
             if self.owner.record(&key).await.is_err() {
                 if let Some(why) = self.reason_to_stop(client, &key, active_at).await {
-                    outcome = stopped_before(index, statements.len(), why);
+                    outcome = stopped_before(place, count, why);
                     break;
                 }
                 let parameters = sql::used_parameters(text, &shared.parameters, dialect);
-                let spec = JobSpec { sql: text.into(), parameters, ..shared.clone() };
+                let spec = JobSpec {
+                    sql: text.into(),
+                    parameters,
+                    statements_before: place,
+                    ..shared.clone()
+                };
                 let mut record =
                     script.statement(index, statement.text.start, spec, self.owner.context.now());
                 record.set_status(JobStatus::default(), self.owner.context.now());
@@ -85,10 +99,17 @@ impl Job {
             }
             let ended = until(self.pass_on_cancel(&key), self.owner.ended(&key)).await.flatten();
             let Some(ended) = ended else { return self.conclude(Outcome::Canceled(None)) };
+            shared.state = ended.final_state().clone();
+            self.update(|record| {
+                record.set_final_state(shared.state.clone());
+                // Any statement can fail a transaction.
+                record.may_change_state =
+                    last_change > Some(index as usize) || shared.state.transaction.is_some();
+            });
             // That a write may have run twice must not wait for a look at its own result.
             if ended.handle().is_some_and(|handle| !handle.duplicates.is_empty()) {
                 let placed =
-                    |warning: &Problem| format!("Statement {}: {}", index + 1, warning.message);
+                    |warning: &Problem| format!("Statement {}: {}", place + 1, warning.message);
                 notes.extend(ended.status.warnings.iter().map(placed));
                 self.update(|record| {
                     if let Some(script) = &mut record.script {
@@ -102,15 +123,12 @@ impl Job {
             if let JobState::Ended(end) = ended.status.state
                 && end != Outcome::Succeeded
             {
-                outcome = stopped_at(index, statements.len(), end);
+                outcome = stopped_at(place, count, end);
                 break;
             }
-            // Without a session, nothing else would remember this.
-            if !client.capabilities().has_sessions
-                && let Some(context) = sql::used_context(text, dialect)
-            {
-                shared.context = context;
-            }
+        }
+        if script.spec.session.is_none() {
+            client.end_session(&script.key.0).await;
         }
         self.note_cancel();
         self.update(|record| {
@@ -132,9 +150,9 @@ impl Job {
         self.note_cancel();
         Some(if self.read(|record| record.cancel_requested) {
             Stop::Canceled
-        } else if !is_ours && client.capabilities().has_sessions {
+        } else if !is_ours && !client.capabilities().finds_jobs {
             Stop::Because(
-                "The page closed in the middle of the script, and its session ended with it.",
+                "The page closed in the middle of the script, and this connection cannot resume a job.",
             )
         } else if client.since(active_at) >= SEND_WITHIN {
             Stop::Because(
@@ -167,7 +185,12 @@ impl Job {
         for (index, (details, position)) in (0..).zip(jobs) {
             let start = position.and_then(|position| position.byte_in(&script.spec.sql));
             let began = details.status.stats.started_at.unwrap_or(script.submitted_at);
-            let spec = details.spec.unwrap_or_default();
+            let earlier = &script.spec.sql[..start.unwrap_or_default()];
+            let state = SessionState {
+                server_session: script.final_state().server_session.clone(),
+                ..script.spec.state.after_script(earlier, engine.dialect)
+            };
+            let spec = JobSpec { state, ..details.spec.unwrap_or_default() };
             let mut record = script.statement(index, start.unwrap_or_default(), spec, began);
             record.submission = Submission::Accepted(details.handle);
             record.set_status(details.status, self.owner.context.now());
@@ -191,10 +214,9 @@ fn stopped_before(index: u32, count: usize, why: Stop) -> Outcome {
     let so_far = format!("The script stopped before statement {} of {count}.", index + 1);
     match why {
         Stop::Canceled => Outcome::Canceled(Some(so_far)),
-        Stop::Because(message) => Outcome::Failed(Problem {
-            advice: Some(so_far + " Put the cursor there and run from here on."),
-            ..Problem::new(message)
-        }),
+        Stop::Because(message) => {
+            Outcome::Failed(Problem { advice: Some(so_far), ..Problem::new(message) })
+        }
     }
 }
 

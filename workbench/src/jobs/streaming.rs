@@ -30,10 +30,15 @@ impl Job {
         let Some(submitted) = self.submit(client).await? else { return Ok(()) };
         // Only this call can follow the job, so it must outlast an expired token.
         let client = &client.waiting_for_sign_in();
-        let last = match client.wait_from(submitted, FOLLOW_FOR).await {
+        let wait = async {
+            let last = client.wait_from(submitted, FOLLOW_FOR).await?;
+            self.note_state(client, &last.handle, &last.status).await?;
+            Ok::<_, Error>(last)
+        };
+        let last = match wait.await {
             Ok(last) => last,
             Err(error) => {
-                self.conclude(lost(error.into(), writes));
+                self.conclude(lost(Problem::from(error), writes));
                 return Ok(());
             }
         };
@@ -48,6 +53,7 @@ impl Job {
 
     /// Shows the rows from the first on, and ends the job by how they end.
     async fn stream(&self, client: &Client, begun: Success, idle_timeout: Option<Duration>) {
+        let handle = begun.handle.clone();
         let outcome = match self.read_rows(client, begun, idle_timeout).await {
             Ok(mut status) => {
                 let now = self.owner.context.now();
@@ -65,6 +71,9 @@ impl Job {
             Err(gone @ Error::ResultsGone(_)) => Outcome::Canceled(Some(gone.to_string())),
             Err(error) => Outcome::Failed(error.into()),
         };
+        // Rows that fail can take their transaction with them.
+        let status = JobStatus { state: JobState::Ended(outcome.clone()), ..JobStatus::default() };
+        _ = self.note_state(client, &handle, &status).await;
         self.conclude(outcome);
     }
 

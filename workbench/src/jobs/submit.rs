@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jobdeck_core::{Error, Result, engine::JobUpdate, job::*, sql};
 
-use super::Job;
+use super::{Job, session::point_at_context};
 use crate::record::{JobRecord, Submission};
 
 /// A job that could not be sent in this time is not sent at all: its user has moved on.
@@ -73,8 +73,11 @@ impl Job {
     }
 
     /// Records a failure, or starts the job anew if the fault was the service's and has passed.
-    pub(super) async fn fail(&self, client: &Client, status: JobStatus) {
+    pub(super) async fn fail(&self, client: &Client, mut status: JobStatus) {
         let record = self.record();
+        if let JobState::Ended(Outcome::Failed(problem)) = &mut status.state {
+            point_at_context(problem, &record.spec, client.capabilities().dialect);
+        }
         let transient = match &status.state {
             JobState::Ended(Outcome::Failed(problem)) if problem.transient => {
                 Some(problem.message.clone())

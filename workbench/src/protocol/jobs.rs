@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     Millis,
-    job::{Cost, JobDetails, JobSpec, JobSummary, Phase, ServerJobs},
+    job::{Cost, JobDetails, JobSpec, JobSummary, Phase, Reference, ServerJobs},
 };
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,13 @@ calls! {
 
     /// Adds the engine's job `id` to the history, unless it is there, and follows it.
     OpenJob { connection: String, id: String } -> JobRecord;
+
+    /// Lets go of a session once its jobs have ended. A transaction that is still open on its
+    /// connection is rolled back.
+    EndSession { session: String } -> ();
+
+    /// The branches and tags of a versioned source.
+    ListReferences { connection: String, source: String } -> Vec<Reference>;
 
     /// The network is back or the page is visible again, so retries need not wait.
     Wake {} -> ();

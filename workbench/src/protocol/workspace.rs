@@ -4,7 +4,7 @@ use jobdeck_core::{
     Error,
     connection::{AuthSession, Connection, Credential},
     engine::{Capabilities, EngineInfo},
-    job::{CostGuard, Parameter},
+    job::{CostGuard, Parameter, SessionState},
     port::FileRef,
 };
 use serde::{Deserialize, Serialize};
@@ -117,9 +117,12 @@ pub struct EditorTab {
     pub title: String,
     /// The name of its connection.
     pub connection: String,
-    /// The container in which its bare table names are looked up.
-    #[serde(default)]
-    pub context: Vec<String>,
+    /// The context, time zone and all else that its SQL runs under.
+    #[serde(flatten)]
+    pub state: SessionState,
+    /// The job whose changes to that state have not been taken over yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaited_job: Option<JobKey>,
     /// Its text.
     pub sql: String,
     /// The values that the user has given for its `@name`s.

@@ -5,7 +5,7 @@ mod submission;
 
 use jobdeck_core::{
     Error, Millis,
-    job::{JobHandle, JobSpec, JobState, JobStatus, JobSummary, Outcome, Phase},
+    job::{JobHandle, JobSpec, JobState, JobStatus, JobSummary, Outcome, Phase, SessionState},
 };
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,12 @@ pub struct JobRecord {
     /// Its rows are handed out while it runs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub streams_rows: bool,
+    /// The state that it has left, if that is not the one that it ran under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state_after: Option<SessionState>,
+    /// It has statements left that could change the state.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_change_state: bool,
     /// Whether the user pressed Cancel. The job may still win the race.
     pub cancel_requested: bool,
     /// Why the engine would not take the latest cancel.
@@ -112,6 +118,8 @@ impl JobRecord {
             status: JobStatus::default(),
             timeline: Vec::new(),
             streams_rows: false,
+            state_after: None,
+            may_change_state: false,
             cancel_requested: false,
             cancel_refused: None,
             blocked_by: None,
@@ -143,6 +151,15 @@ impl JobRecord {
         let has_completed = self.state().phase() == Phase::Completed;
         let has_streamed = self.streams_rows && self.status.stats.rows_returned.is_some();
         (has_completed && !has_statements) || has_streamed
+    }
+
+    /// The state that a job which follows it should run under, as far as it has come.
+    pub fn final_state(&self) -> &SessionState {
+        self.state_after.as_ref().unwrap_or(&self.spec.state)
+    }
+
+    pub(crate) fn set_final_state(&mut self, state: SessionState) {
+        self.state_after = Some(state).filter(|state| *state != self.spec.state);
     }
 
     /// The job's state.

@@ -139,7 +139,10 @@ fn a_context_is_sent_and_survives_a_rerun() {
     ];
     for (server, context, member, expected) in contexts {
         let browser = Browser::new(server);
-        let spec = JobSpec { context: path(context), ..JobSpec::query("SELECT 1") };
+        let spec = JobSpec {
+            state: jobdeck_core::job::SessionState::in_context(path(context)),
+            ..JobSpec::query("SELECT 1")
+        };
         let job =
             browser.page.call(Run { connection: server.name(), spec: spec.clone() }).unwrap().key;
         browser.page.ended(&job);

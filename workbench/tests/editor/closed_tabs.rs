@@ -17,8 +17,11 @@ fn ids(page: &Page) -> Vec<String> {
 fn a_long_one_reopens_once_after_a_reload_and_many_others() {
     let world = World::new();
     let page = world.page();
-    let long =
-        EditorTab { sql: "SELECT 'é';\n".repeat(20_000), context: vec!["p".into()], ..tab(0) };
+    let long = EditorTab {
+        sql: "SELECT 'é';\n".repeat(20_000),
+        state: SessionState::in_context(["p".into()]),
+        ..tab(0)
+    };
     for tab in [long.clone()].into_iter().chain((1..30).map(tab)) {
         assert_eq!(page.call(KeepClosedTabs { tabs: vec![tab] }), Ok(true));
     }

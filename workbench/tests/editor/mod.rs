@@ -8,6 +8,7 @@ mod parameters;
 mod properties;
 mod run_requests;
 mod scripts;
+mod session_state;
 mod text;
 
 use jobdeck_core::{

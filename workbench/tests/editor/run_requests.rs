@@ -63,8 +63,9 @@ fn earlier_results_stay_while_their_statements_stand_in_order() {
     let mut jobs = ["SELECT 1", "SELECT 2", "SELECT 3"].map(|sql| completed(&page, sql));
     let kept = |jobs: &[JobRecord], sql: &str| {
         let start = sql.rfind("SELECT").unwrap();
-        let mut request = RunRequest::of_tab(&tab(sql), start..sql.len(), DIALECT);
-        request.keep_earlier_results(sql, jobs);
+        let engine = jobdeck_core::engine::Capabilities::new(DIALECT);
+        let request =
+            RunRequest::from_here(&tab(sql), start, engine, None, &Vec::from_iter(jobs)).unwrap();
         let number = |key| jobs.iter().position(|job| job.key == key).unwrap() + 1;
         request.earlier_jobs.into_iter().map(number).collect::<Vec<_>>()
     };

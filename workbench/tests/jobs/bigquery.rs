@@ -219,7 +219,7 @@ fn a_two_part_name_is_in_the_contexts_project_and_stays_there_in_a_rerun() {
         let request = http::Request::get(url).body(Vec::new()).unwrap();
         world.run(world.platform.http.send(request)).unwrap().status() == 200
     };
-    let zone = r#"{"query":{"connectionProperties":[{"key":"time_zone","value":"UTC"}]}}"#;
+    let zone = r#"{"query":{"connectionProperties":[{"key":"query_label","value":"team:sales"}]}}"#;
     let foreign = r#"{"query":{"defaultDataset":{"projectId":"prod","datasetId":"sales"}}}"#;
     for (table, context, settings, project) in [
         ("a", &["prod", "sales"][..], "", "prod"),
@@ -229,7 +229,9 @@ fn a_two_part_name_is_in_the_contexts_project_and_stays_there_in_a_rerun() {
         ("e", &[], foreign, "p1"),
     ] {
         let spec = JobSpec {
-            context: context.iter().map(|part| part.to_string()).collect(),
+            state: SessionState::in_context(
+                context.iter().map(|part| part.to_string()).collect::<Vec<_>>(),
+            ),
             settings: settings.into(),
             ..JobSpec::query(format!("CREATE TABLE archive.{table} (n INT64)"))
         };

@@ -180,7 +180,10 @@ fn a_name_that_the_session_would_lose_is_refused() {
     for (sql, context) in
         [(r#"/**/ use c."é""#, "s"), (r#"SET PATH c."a日本""#, "s"), ("SELECT 1", "é")]
     {
-        let spec = JobSpec { context: vec!["c".into(), context.into()], ..JobSpec::query(sql) };
+        let spec = JobSpec {
+            state: SessionState::in_context(["c".into(), context.into()]),
+            ..JobSpec::query(sql)
+        };
         let job = page.ended(&page.call(Run { connection: "T".into(), spec }).unwrap().key);
         assert!(format!("{:?}", job.state()).contains("only ASCII names"), "{sql}: {job:?}");
     }

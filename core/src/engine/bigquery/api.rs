@@ -40,19 +40,26 @@ impl Api {
         })
     }
 
-    pub(super) async fn insert(&self, id: Option<&str>, configuration: Object) -> Result<Job> {
-        parse(
-            &self
-                .transport
-                .post(&self.path(None, "jobs"), &self.new_job(id, configuration))
-                .await?,
-        )
+    pub(super) async fn insert(
+        &self,
+        id: Option<&str>,
+        location: Option<&str>,
+        configuration: Object,
+    ) -> Result<Job> {
+        let job = self.new_job(id, location, configuration);
+        parse(&self.transport.post(&self.path(None, "jobs"), &job).await?)
     }
 
-    pub(super) fn new_job(&self, id: Option<&str>, configuration: Object) -> Value {
+    /// Without a `location`, the job runs in the connection's.
+    pub(super) fn new_job(
+        &self,
+        id: Option<&str>,
+        location: Option<&str>,
+        configuration: Object,
+    ) -> Value {
         let reference = JobReference {
             project_id: Some(self.project.clone()),
-            location: self.location.clone(),
+            location: location.map(String::from).or(self.location.clone()),
             job_id: id.map(String::from),
             other: Object::new(),
         };

@@ -5,11 +5,13 @@ use serde_json::{Value, json};
 use super::{parameters, wire::Object};
 use crate::{
     Error, Result,
-    model::{JobKind, JobSpec},
+    model::{JobKind, JobSpec, ServerSession, SessionState},
 };
 
 /// The connection property that gives the project of a name such as `dataset.table`.
 const DATASET_PROJECT: &str = "dataset_project_id";
+const TIME_ZONE: &str = "time_zone";
+const SESSION_ID: &str = "session_id";
 const KINDS: [(&str, JobKind); 4] = [
     ("query", JobKind::Query),
     ("load", JobKind::Load),
@@ -36,7 +38,7 @@ pub(super) fn from_spec(spec: &JobSpec, byte_cap: Option<u64>) -> Result<Object>
         };
         query.insert("query".into(), spec.sql.as_str().into());
         query.entry("useLegacySql").or_insert(false.into());
-        put_context(query, &spec.context);
+        put_state(query, &spec.state);
         if !spec.parameters.is_empty() {
             // The settings keep those of types that we do not have.
             let kept = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
@@ -60,19 +62,60 @@ pub(super) fn from_spec(spec: &JobSpec, byte_cap: Option<u64>) -> Result<Object>
     Ok(configuration)
 }
 
-/// `defaultDataset` holds only for bare table names. Without the property, `dataset.table` would be
-/// in the billing project.
-fn put_context(query: &mut Object, context: &[String]) {
-    let Some(project) = context.first() else { return };
-    if let Some(dataset) = context.get(1) {
-        query.insert("defaultDataset".into(), json!({"projectId": project, "datasetId": dataset}));
+fn put_state(query: &mut Object, state: &SessionState) {
+    if let [project, dataset, ..] = &state.context[..] {
+        let default = match project.as_str() {
+            "" => json!({ "datasetId": dataset }),
+            _ => json!({ "projectId": project, "datasetId": dataset }),
+        };
+        query.insert("defaultDataset".into(), default);
     }
-    let mut properties = other_properties(query);
-    properties.push(json!({"key": DATASET_PROJECT, "value": project}));
-    query.insert("connectionProperties".into(), properties.into());
+    // `defaultDataset` holds only for bare table names. Without this, `dataset.table` would be in the
+    // billing project.
+    if let Some(project) = state.context.first().filter(|project| !project.is_empty()) {
+        put_property(query, DATASET_PROJECT, project);
+    }
+    if let Some(zone) = &state.time_zone {
+        put_property(query, TIME_ZONE, zone);
+    }
+    match &state.server_session {
+        Some(ServerSession::Requested) => _ = query.insert("createSession".into(), true.into()),
+        Some(ServerSession::Open { id, .. }) => put_property(query, SESSION_ID, id),
+        None => {}
+    }
 }
 
-/// Undoes [`put_context`]. Settings that no context stands for stay, so that a re-run means the same.
+/// Undoes [`put_state`].
+fn take_state(query: &mut Object, billing_project: Option<&str>) -> SessionState {
+    let is_requested = query.shift_remove("createSession").is_some_and(|value| value == true);
+    let open =
+        take_property(query, SESSION_ID).map(|id| ServerSession::Open { id, location: None });
+    SessionState {
+        context: take_context(query, billing_project),
+        time_zone: take_property(query, TIME_ZONE),
+        server_session: open.or(is_requested.then_some(ServerSession::Requested)),
+        ..SessionState::default()
+    }
+}
+
+fn put_property(query: &mut Object, key: &str, value: &str) {
+    take_property(query, key);
+    let all = properties(query).cloned().chain([json!({ "key": key, "value": value })]).collect();
+    query.insert("connectionProperties".into(), all);
+}
+
+fn take_property(query: &mut Object, key: &str) -> Option<String> {
+    let (taken, others): (Vec<_>, Vec<_>) =
+        properties(query).cloned().partition(|it| it["key"] == key);
+    if others.is_empty() {
+        query.shift_remove("connectionProperties");
+    } else {
+        query.insert("connectionProperties".into(), others.into());
+    }
+    taken.first()?["value"].as_str().map(String::from)
+}
+
+/// Settings that no context stands for stay, so that a re-run means the same.
 fn take_context(query: &mut Object, billing_project: Option<&str>) -> Vec<String> {
     let property = properties(query).find(|property| property["key"] == DATASET_PROJECT);
     let chosen = property.and_then(|property| property["value"].as_str());
@@ -86,21 +129,12 @@ fn take_context(query: &mut Object, billing_project: Option<&str>) -> Vec<String
         None => chosen.into_iter().map(String::from).collect(),
     };
     query.shift_remove("defaultDataset");
-    let others = other_properties(query);
-    if others.is_empty() {
-        query.shift_remove("connectionProperties");
-    } else {
-        query.insert("connectionProperties".into(), others.into());
-    }
+    take_property(query, DATASET_PROJECT);
     context
 }
 
 fn properties(query: &Object) -> impl Iterator<Item = &Value> {
     query.get("connectionProperties").and_then(Value::as_array).into_iter().flatten()
-}
-
-fn other_properties(query: &Object) -> Vec<Value> {
-    properties(query).filter(|property| property["key"] != DATASET_PROJECT).cloned().collect()
 }
 
 /// What the job's author asked for: the stored configuration less what the server filled in.
@@ -113,7 +147,7 @@ pub(super) fn to_spec(
     configuration.retain(|key, _| !matches!(key.as_str(), "jobType" | "dryRun"));
     if let Some(Value::Object(query)) = configuration.get_mut("query") {
         spec.sql = query.get("query").and_then(Value::as_str).unwrap_or_default().into();
-        spec.context = take_context(query, billing_project);
+        spec.state = take_state(query, billing_project);
         let bound = query.get("queryParameters").and_then(Value::as_array).into_iter().flatten();
         spec.parameters =
             bound.map(parameters::from_wire).collect::<Option<_>>().unwrap_or_default();

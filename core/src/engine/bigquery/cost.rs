@@ -27,7 +27,14 @@ impl Api {
     pub(super) async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
         let mut configuration = configuration::from_spec(spec, None)?;
         configuration.insert("dryRun".into(), true.into());
-        let job = self.insert(None, configuration).await.map_err(as_placed_failure)?;
+        // A dry run must not leave a session behind.
+        if let Some(query) = configuration.get_mut("query").and_then(|it| it.as_object_mut()) {
+            query.shift_remove("createSession");
+        }
+        let job = self
+            .insert(None, super::session::location(&spec.state), configuration)
+            .await
+            .map_err(as_placed_failure)?;
         let status = job.status.as_ref().ok_or_else(|| Error::malformed("it is no dry run"))?;
         if let Some(error) = &status.error_result {
             return Err(Error::Failed(Box::new(problem(error))));

@@ -11,6 +11,7 @@ mod parameters;
 mod rows;
 mod schema;
 mod script;
+mod session;
 mod settings;
 mod status;
 mod transfers;
@@ -73,7 +74,11 @@ impl Engine for BigQuery {
         EngineConfig {
             capabilities: Capabilities {
                 finds_jobs: true,
-                has_sessions: false,
+                session: SessionCapabilities {
+                    time_zone: true,
+                    server_session: true,
+                    ..SessionCapabilities::NONE
+                },
                 own_job_ids: true,
                 lists_jobs: true,
                 lists_all_users: true,
@@ -93,17 +98,22 @@ impl Engine for BigQuery {
     /// Always by jobs.insert. jobs.query would save a request, but takes no job id, so repeating it
     /// after a lost reply can bill a read twice.
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
+        session::check_restorable(spec)?;
         let configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
         self.api.check_script_cost(spec, self.byte_cap(spec)).await?;
         let inserted = match self.load(id, spec)? {
             Some(load) => self.uploads.finish(&load).await,
-            None => self.api.insert(Some(id), self.api.with_columns(configuration).await).await,
+            None => {
+                let configuration = self.api.with_columns(configuration).await;
+                self.api.insert(Some(id), session::location(&spec.state), configuration).await
+            }
         };
         match inserted {
             Err(Error::Refused(conflict)) if conflict.status == 409 => {
                 self.adopt(id, conflict).await
             }
-            inserted => inserted.map_err(as_job_failure)?.update(),
+            Ok(job) => job.update(),
+            Err(error) => Err(session::explain_refusal(as_job_failure(error), &spec.state)),
         }
     }
 
@@ -178,6 +188,7 @@ impl Engine for BigQuery {
     fn parts(&self) -> Parts<'_> {
         Parts {
             throttle: Some(self),
+            session_tracker: Some(self),
             job_directory: Some(self),
             job_inspector: Some(self),
             uploader: Some(self),

@@ -160,7 +160,11 @@ impl Uploads {
 
 impl Load<'_> {
     async fn job(&self) -> Value {
-        self.api.new_job(Some(self.id), self.api.with_columns(self.configuration.clone()).await)
+        self.api.new_job(
+            Some(self.id),
+            None,
+            self.api.with_columns(self.configuration.clone()).await,
+        )
     }
 
     fn address(&self, kind: &str) -> String {

@@ -82,11 +82,14 @@ statistics! {
         num_child_jobs: Int64,
         script_statistics: ScriptStatistics,
         row_level_security_statistics: RowSecurity,
+        session_info: SessionInfo,
     }
 
     ScriptStatistics { evaluation_kind: String, stack_frames: Vec<StackFrame> }
 
     StackFrame { start_line: u32, start_column: u32 }
+
+    SessionInfo { session_id: String }
 
     RowSecurity { row_level_security_applied: bool }
 

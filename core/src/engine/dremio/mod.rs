@@ -8,6 +8,7 @@ mod mark;
 mod rows;
 mod schema;
 mod search;
+mod session;
 mod status;
 mod wire;
 
@@ -83,6 +84,7 @@ impl Engine for Dremio {
         EngineConfig {
             capabilities: Capabilities {
                 finds_jobs: true,
+                session: SessionCapabilities { references: true, ..SessionCapabilities::NONE },
                 lists_jobs: self.api.project.is_none(),
                 ..Capabilities::new(Dialect::Dremio)
             },
@@ -95,6 +97,7 @@ impl Engine for Dremio {
     }
 
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
+        session::check_lasting(&spec.sql)?;
         let mut handle = new_handle(id, spec);
         let sql = match &handle.mark {
             Some(mark) => mark::add(mark, &spec.sql),
@@ -102,9 +105,7 @@ impl Engine for Dremio {
         };
         let mut body = spec.settings_object()?;
         body.insert("sql".into(), sql.into());
-        if !spec.context.is_empty() {
-            body.insert("context".into(), spec.context.clone().into());
-        }
+        session::add_state(&mut body, &spec.state);
         handle.id = self.api.submit(&body).await?;
         Ok(JobUpdate { handle, ..JobUpdate::default() })
     }
@@ -156,6 +157,7 @@ impl Engine for Dremio {
     fn parts(&self) -> Parts<'_> {
         Parts {
             throttle: Some(self),
+            session_tracker: Some(self),
             password_login: Some(self),
             job_directory: Some(self),
             catalog: Some(self),

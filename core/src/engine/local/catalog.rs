@@ -8,7 +8,6 @@ use crate::{
     Error, Result,
     catalog::{Description, Entry, EntryKind, EntryPage, Field},
     data::cell_text,
-    model::JobSpec,
     result::Page,
     sql::{Dialect::DuckDb, quote_path, quote_text},
 };
@@ -83,7 +82,7 @@ impl Local {
     /// Runs a query of our own, in a session of its own.
     async fn first_page(&self, sql: String) -> Result<(Rc<Execution>, Page)> {
         let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
-        let page = execution.execute(&JobSpec::query(sql)).await?;
+        let page = execution.look_up(&sql).await?;
         Ok((execution, page))
     }
 

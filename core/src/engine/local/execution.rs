@@ -11,14 +11,15 @@ use arrow_array::{cast::AsArray, types::Int64Type};
 use super::{
     instance::{Instance, LocalSession},
     problem::relocated,
+    state::{Readiness, Step},
     stream::{FIRST_ROWS, Stream},
 };
 use crate::{
     Error, Result,
-    model::{JobSpec, JobState, JobStatus, Outcome, Problem},
+    model::{JobSpec, JobState, JobStatus, Outcome, Problem, SessionState},
     port::{Clock, DatabaseFile, Fetched},
     result::Page,
-    sql::{self, Dialect::DuckDb, Effect, Rewritten},
+    sql::{self, Dialect::DuckDb, Effect},
     sync::{Signal, until},
 };
 
@@ -26,6 +27,7 @@ pub(super) struct Execution {
     pub instance: Rc<Instance>,
     pub clock: Rc<dyn Clock>,
     status: RefCell<JobStatus>,
+    state: RefCell<Option<SessionState>>,
     plan: RefCell<Option<String>>,
     is_canceled: Cell<bool>,
     canceled: Signal,
@@ -64,6 +66,7 @@ impl Execution {
             instance,
             clock,
             status: RefCell::default(),
+            state: RefCell::default(),
             plan: RefCell::default(),
             is_canceled: Cell::new(false),
             canceled: Signal::default(),
@@ -144,7 +147,7 @@ impl Execution {
         page
     }
 
-    pub(super) async fn execute(&self, spec: &JobSpec) -> Result<Page> {
+    pub(super) async fn execute(&self, id: &str, spec: &JobSpec) -> Result<Page> {
         let statements: Vec<_> = sql::split(&spec.sql, DuckDb).collect();
         if statements.is_empty() {
             return Err(Error::Invalid("There is no statement to run, only comments.".into()));
@@ -157,24 +160,65 @@ impl Execution {
         if spec.session.is_some() {
             self.report(|status| status.warnings.extend(self.instance.take_warnings()));
         }
-        session.enter(&spec.context).await?;
 
-        let placed = |error, statement: &Range<usize>, sent: &Rewritten| {
-            relocated(error, &sent.text, &spec.sql, |at| Some(statement.start + sent.original(at)))
-        };
-        let mut page = Page::no_table();
+        let mut state = spec.state.clone();
+        let mut outcome = Ok(Page::no_table());
         for (index, statement) in statements.iter().enumerate() {
+            let is_last = index + 1 == statements.len();
+            let step = Step::new(&session, &mut state, &spec.sql[statement.clone()], id);
+            let done = self.run_step(&session, step, spec, statement, is_last).await;
+            outcome = done.map_err(|error| after(index, error));
+            if outcome.is_err() {
+                break;
+            }
+        }
+        self.state.replace(Some(state));
+        outcome
+    }
+
+    /// Runs the bytes `statement` of the job's SQL under the job's state.
+    async fn run_step(
+        &self,
+        session: &Rc<LocalSession>,
+        mut step: Step<'_>,
+        spec: &JobSpec,
+        statement: &Range<usize>,
+        is_last: bool,
+    ) -> Result<Page> {
+        let readiness = step.restore().await;
+        self.report(|status| status.warnings.extend(step.warnings()));
+        if readiness? == Readiness::Done {
+            return Ok(Page::no_table());
+        }
+        let run = async {
             let sent = session.bind(&spec.sql[statement.clone()], &spec.parameters).await?;
-            let run = async {
-                match index + 1 == statements.len() {
-                    true => self.first_page(&session, &sent.text).await,
-                    false => self.run_unread(&session, &sent.text).await,
+            let read = async {
+                match is_last {
+                    true => self.first_page(session, &sent.text).await,
+                    false => self.run_unread(session, &sent.text).await,
                 }
             };
-            let done = self.perform(&session, &sent.text, run).await;
-            page = done.map_err(|error| after(index, placed(error, statement, &sent)))?;
+            let original = |at| Some(statement.start + sent.original(at));
+            let done = self.perform(session, &sent.text, read).await;
+            done.map_err(|error| relocated(error, &sent.text, &spec.sql, original))
+        };
+        let done = run.await.map_err(|error| step.explain(error));
+        if let Err(error) = step.read_back(done.is_ok()).await {
+            let warning =
+                format!("The statement ran, but what it did to the session is not known: {error}");
+            self.report(|status| status.warnings.push(Problem::new(warning)));
         }
-        Ok(page)
+        done
+    }
+
+    /// The first page of a query of our own, which runs under no state and changes none.
+    pub(super) async fn look_up(&self, sql: &str) -> Result<Page> {
+        self.first_page(&self.instance.session(None).await?, sql).await
+    }
+
+    /// What the job has made of its state, once it has run.
+    pub(super) fn state(&self) -> Option<SessionState> {
+        self.state.borrow().clone()
     }
 
     pub(super) fn begin(&self, session: &LocalSession) {

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     rc::Rc,
 };
 
@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::Problem,
+    model::{Problem, SessionState},
     port::{Clock, Database, DatabaseConnection, DatabaseError},
-    sql::{Dialect::DuckDb, quote_path, quote_text},
+    sql::{Dialect::DuckDb, quote_text},
     sync::{Lock, LockGuard},
 };
 
@@ -46,6 +46,7 @@ pub(super) struct Running {
     warnings: RefCell<Vec<Problem>>,
     /// A connection that is kept only to tell when the database has stopped.
     witness: Rc<dyn DatabaseConnection>,
+    settings: Rc<RefCell<BTreeMap<String, String>>>,
     /// Held while a session is looked up or opened.
     opening: Lock,
     sessions: RefCell<HashMap<String, Rc<LocalSession>>>,
@@ -61,8 +62,11 @@ pub(super) struct LocalSession {
     /// Its open transaction holds a statement that must not enter the log.
     pub commits_by_checkpoint: Cell<bool>,
     pub has_icu: bool,
-    /// The context of its last job.
-    context: RefCell<Vec<String>>,
+    /// The settings, objects and transaction that its connection has.
+    pub applied: RefCell<SessionState>,
+    pub has_search_path: Cell<bool>,
+    /// The settings that the latest job on any connection had.
+    pub shared_settings: Rc<RefCell<BTreeMap<String, String>>>,
     has_repository: bool,
 }
 
@@ -103,6 +107,7 @@ impl Instance {
             has_icu,
             warnings,
             witness: connection,
+            settings: Rc::default(),
             opening: Lock::default(),
             sessions: RefCell::default(),
         };
@@ -123,7 +128,9 @@ impl Instance {
             takeovers: Cell::new(0),
             commits_by_checkpoint: Cell::new(false),
             has_icu: running.has_icu,
-            context: RefCell::default(),
+            applied: RefCell::default(),
+            has_search_path: Cell::new(false),
+            shared_settings: running.settings.clone(),
             has_repository: self.repository.is_some(),
         });
         // A DuckDB that has started anew since would not have the stored tables yet.
@@ -137,6 +144,20 @@ impl Instance {
         }
         running.sessions.borrow_mut().extend(name.map(|name| (name.into(), session.clone())));
         Ok(session)
+    }
+
+    /// Forgets the session of that name, and rolls back its transaction. Unread rows keep its
+    /// connection open.
+    pub(super) async fn end_session(&self, name: &str) {
+        let running = self.running.borrow().clone();
+        let Some(session) = running.and_then(|it| it.sessions.borrow_mut().remove(name)) else {
+            return;
+        };
+        let _turn = session.turn().await;
+        if session.applied.borrow_mut().transaction.take().is_some() {
+            session.takeovers.update(|count| count + 1);
+            _ = session.run("ROLLBACK").await;
+        }
     }
 
     /// A way to work on the stored databases, whether or not they could be opened.
@@ -206,19 +227,6 @@ impl LocalSession {
              closes. The cause: {}.",
             cause.trim_end_matches('.')
         )))
-    }
-
-    /// Changes the context only if it is new, so that the user's own `USE` lasts.
-    pub(super) async fn enter(&self, context: &[String]) -> Result<()> {
-        if *self.context.borrow() != context {
-            let sql = match context {
-                [] => "RESET search_path".into(),
-                _ => format!("RESET search_path; USE {}", quote_path(context, DuckDb)),
-            };
-            self.run(&sql).await?;
-            self.context.replace(context.into());
-        }
-        Ok(())
     }
 
     /// Like [`failure`](Self::failure), with the error's place in `sql`.

@@ -14,6 +14,7 @@ mod load;
 mod parameters;
 mod problem;
 mod rows;
+mod state;
 mod statement;
 mod storage;
 mod stream;
@@ -33,7 +34,7 @@ use crate::{
     Error, Result,
     catalog::{Description, EntryPage},
     connection::Auth,
-    model::{JobDetails, JobHandle, JobSpec},
+    model::{JobDetails, JobHandle, JobSpec, JobStatus, SessionState},
     port::Clock,
     result::{Page, PageRequest},
     sql::Dialect,
@@ -87,6 +88,22 @@ struct Job {
     work: Option<Shared<LocalBoxFuture<'static, Option<Page>>>>,
 }
 
+#[async_trait(?Send)]
+impl SessionTracker for Local {
+    async fn state_after(
+        &self,
+        spec: &JobSpec,
+        handle: &JobHandle,
+        _: &JobStatus,
+    ) -> Result<SessionState> {
+        Ok(self.job(handle)?.execution.state().unwrap_or_else(|| spec.state.clone()))
+    }
+
+    async fn end_session(&self, session: &str) {
+        self.instance.end_session(session).await;
+    }
+}
+
 impl TableLoader for Local {
     fn load(&self, id: &str, table: NewTable) -> JobUpdate {
         self.start(id, async move |job| job.load(&table).await)
@@ -120,7 +137,11 @@ impl Engine for Local {
     fn config(&self) -> EngineConfig {
         EngineConfig {
             capabilities: Capabilities {
-                has_sessions: true,
+                session: SessionCapabilities {
+                    time_zone: true,
+                    properties: true,
+                    ..SessionCapabilities::NONE
+                },
                 binds_parameters: true,
                 ..Capabilities::new(Dialect::DuckDb)
             },
@@ -142,8 +163,8 @@ impl Engine for Local {
     }
 
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
-        let spec = spec.clone();
-        Ok(self.start(id, async move |job| job.execute(&spec).await))
+        let (job_id, spec) = (id.to_owned(), spec.clone());
+        Ok(self.start(id, async move |job| job.execute(&job_id, &spec).await))
     }
 
     async fn poll(&self, handle: &JobHandle, long_poll: Duration) -> Result<JobUpdate> {
@@ -187,6 +208,7 @@ impl Engine for Local {
 
     fn parts(&self) -> Parts<'_> {
         Parts {
+            session_tracker: Some(self),
             table_loader: Some(self),
             catalog: Some(self),
             storage_admin: Some(self),

@@ -150,9 +150,13 @@ impl LocalSession {
         id().await == id().await
     }
 
+    pub(super) async fn has_failed_transaction(&self) -> bool {
+        self.run("SELECT 1").await.is_err()
+    }
+
     /// DuckDB answers the `COMMIT` of a transaction that has failed with success, and a rollback.
     async fn refuse_aborted_commit(&self) -> Result<()> {
-        if self.run("SELECT 1").await.is_ok() {
+        if !self.has_failed_transaction().await {
             return Ok(());
         }
         self.commits_by_checkpoint.set(false);

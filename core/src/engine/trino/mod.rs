@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use http::Method;
 
-use self::{query::Query, session::ClientSession};
+use self::query::Query;
 use super::{
     transport::{Call, Transport, escaped, unless_missing},
     *,
@@ -55,7 +55,6 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     Ok(Rc::new(Trino {
         transport: Transport::new(&setup, None, explain)?,
         user: user.or(anonymous).map(String::from),
-        sessions: RefCell::default(),
         queries: RefCell::default(),
         unread: RefCell::default(),
     }))
@@ -64,7 +63,6 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 struct Trino {
     transport: Transport,
     user: Option<String>,
-    sessions: RefCell<HashMap<String, Rc<RefCell<ClientSession>>>>,
     queries: RefCell<HashMap<String, Rc<RefCell<Query>>>>,
     /// The paths of queries that nobody will read on. They are canceled with the next submit.
     unread: RefCell<Vec<String>>,
@@ -74,7 +72,14 @@ struct Trino {
 impl Engine for Trino {
     fn config(&self) -> EngineConfig {
         EngineConfig {
-            capabilities: Capabilities { has_sessions: true, ..Capabilities::new(Dialect::Trino) },
+            capabilities: Capabilities {
+                session: SessionCapabilities {
+                    time_zone: true,
+                    properties: true,
+                    ..SessionCapabilities::NONE
+                },
+                ..Capabilities::new(Dialect::Trino)
+            },
             // Trino holds each poll itself, and a query only starts when it is polled.
             poll_schedule: PollSchedule::NONSTOP,
             rows: RowDelivery::Stream {
@@ -93,17 +98,13 @@ impl Engine for Trino {
             return Err(Error::Invalid("Trino jobs take no settings. Use SET SESSION.".into()));
         }
         session::check_names(spec)?;
-        let session: Rc<RefCell<ClientSession>> = match &spec.session {
-            Some(name) => self.sessions.borrow_mut().entry(name.clone()).or_default().clone(),
-            None => Rc::default(),
-        };
-        session.borrow_mut().pick(&spec.context);
-        let headers = session.borrow().headers();
+        let state = session::state_before(spec);
+        let headers = session::headers(&state);
         let call = headers
             .iter()
             .fold(self.statement(&spec.sql), |call, (name, value)| call.header(name, value));
         let writes = sql::effect(&spec.sql, Dialect::Trino) != Effect::Reads;
-        let query = Query::new(session, writes, &call.send().await?)?;
+        let query = Query::new(state, writes, &call.send().await?)?;
         let handle =
             JobHandle { id: query.latest.id.clone().unwrap_or_default(), ..JobHandle::default() };
         self.queries.borrow_mut().insert(handle.id.clone(), Rc::new(query.into()));
@@ -163,6 +164,7 @@ impl Engine for Trino {
     fn parts(&self) -> Parts<'_> {
         Parts {
             throttle: Some(self),
+            session_tracker: Some(self),
             password_login: Some(self),
             catalog: Some(self),
             ..Parts::default()
@@ -179,6 +181,22 @@ impl Throttle for Trino {
 
     fn is_throttled(&self) -> bool {
         self.transport.throttled_for().is_some()
+    }
+}
+
+#[async_trait(?Send)]
+impl SessionTracker for Trino {
+    async fn state_after(
+        &self,
+        spec: &JobSpec,
+        handle: &JobHandle,
+        status: &JobStatus,
+    ) -> Result<SessionState> {
+        let mut state = self.query(handle)?.borrow().session.clone();
+        if status.state.phase() != Phase::Completed {
+            session::apply_failure(&mut state, &spec.sql);
+        }
+        Ok(state)
     }
 }
 
@@ -238,7 +256,7 @@ impl Trino {
 
     /// Sees that a submit is taken. The query never starts, since it is never polled.
     async fn probe(&self, submit: Call<'_>) -> Result<()> {
-        let query = Query::new(Rc::default(), false, &submit.send().await?)?;
+        let query = Query::new(SessionState::default(), false, &submit.send().await?)?;
         self.unread.borrow_mut().extend(query.next);
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 use http::{Method, Response};
 use serde::Deserialize;
 
-use super::{schema, session::ClientSession, wire::*};
+use super::{schema, session, wire::*};
 use crate::{
     Error, Result,
     data::{
@@ -32,7 +32,8 @@ const STOPPED: [&str; 6] = [
 ];
 
 pub(super) struct Query {
-    session: Rc<RefCell<ClientSession>>,
+    /// As its replies have changed it so far.
+    pub session: SessionState,
     /// The path to fetch next. It can be fetched again until the one after it is.
     pub next: Option<String>,
     pub latest: Reply,
@@ -47,7 +48,7 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new(
-        session: Rc<RefCell<ClientSession>>,
+        session: SessionState,
         sql_writes: bool,
         submitted: &Response<Vec<u8>>,
     ) -> Result<Self> {
@@ -119,7 +120,7 @@ impl Query {
             return Err(Error::malformed("it is not about a query"));
         }
         self.next = reply.next_uri.take().as_deref().map(path_of).transpose()?;
-        self.session.borrow_mut().learn(response.headers());
+        session::apply_reply(&mut self.session, response.headers());
         // Its stack trace is long and tells a user nothing.
         reply.error.iter_mut().for_each(|error| _ = error.other.remove("failureInfo"));
         reply.update_count = reply.update_count.or(self.latest.update_count);

@@ -1,79 +1,122 @@
 //! Trino keeps no session. It tells the client what `USE`, `SET`, `PREPARE` and `START
 //! TRANSACTION` changed, and the client sends that back with each statement.
 
-use std::collections::BTreeMap;
-
 use http::HeaderMap;
 
 use crate::{
     Error, Result,
-    model::JobSpec,
-    sql::{Dialect, tokens},
+    model::*,
+    sql::{Dialect, SessionStatement, tokens},
 };
 
-/// The request header, and the reply header that sets it. All start with `x-trino-`.
-const VALUES: [(&str, &str); 4] = [
-    ("catalog", "set-catalog"),
-    ("schema", "set-schema"),
-    ("path", "set-path"),
-    ("transaction-id", "started-transaction-id"),
-];
-/// The request header that lists `key=value` pairs, and the reply headers that add and remove one.
-const LISTS: [(&str, &str, &str); 3] = [
-    ("session", "set-session", "clear-session"),
-    ("prepared-statement", "added-prepare", "deallocated-prepare"),
-    ("role", "set-role", "clear-role"),
-];
+/// The session property that `SET TIME ZONE` sets.
+const TIME_ZONE: &str = "time_zone_id";
+/// The path and the roles are among the state's properties. Trino's own have lower-case names.
+const PATH: &str = "PATH";
+const ROLE_IN: &str = "ROLE IN ";
 
-#[derive(Default)]
-pub(super) struct ClientSession {
-    /// The catalog and schema that the user last picked. `USE` holds until they pick others.
-    picked: Vec<String>,
-    values: BTreeMap<&'static str, String>,
-    lists: BTreeMap<&'static str, BTreeMap<String, String>>,
+/// The state to send. Trino has aborted a transaction that failed, so a new one can take its place.
+pub(super) fn state_before(spec: &JobSpec) -> SessionState {
+    let mut state = spec.state.clone();
+    let begins = SessionStatement::of(&spec.sql, Dialect::Trino) == Some(SessionStatement::Begin);
+    state.transaction.take_if(|transaction| begins && transaction.has_failed);
+    state
 }
 
-impl ClientSession {
-    pub(super) fn pick(&mut self, context: &[String]) {
-        if self.picked != context {
-            self.picked = context.into();
-            self.values.retain(|name, _| !matches!(*name, "catalog" | "schema"));
-            self.values.extend(["catalog", "schema"].into_iter().zip(context.iter().cloned()));
+/// The request headers for `state`.
+pub(super) fn headers(state: &SessionState) -> Vec<(String, String)> {
+    let mut roles = Vec::new();
+    let mut properties = Vec::from_iter(state.time_zone.iter().map(|zone| pair(TIME_ZONE, zone)));
+    let mut headers: Vec<_> =
+        ["catalog", "schema"].into_iter().zip(state.context.clone()).collect();
+    for (name, value) in &state.properties {
+        match name.strip_prefix(ROLE_IN) {
+            Some(catalog) => roles.push(pair(catalog, value)),
+            None if name == PATH => headers.push(("path", value.clone())),
+            None => properties.push(pair(name, value)),
         }
     }
-
-    pub(super) fn headers(&self) -> Vec<(String, String)> {
-        let mut values = self.values.clone();
-        // That is how a client says that it can do transactions.
-        values.entry("transaction-id").or_insert("NONE".into());
-        for (name, pairs) in self.lists.iter().filter(|(_, pairs)| !pairs.is_empty()) {
-            let pairs: Vec<_> = pairs.iter().map(|(key, value)| format!("{key}={value}")).collect();
-            values.insert(name, pairs.join(","));
+    let prepared = state.objects.iter().filter_map(|object| match &object.definition {
+        Some(Definition::Sql(sql)) => Some(pair(&object.name, sql)),
+        _ => None,
+    });
+    for (name, pairs) in
+        [("session", properties), ("role", roles), ("prepared-statement", prepared.collect())]
+    {
+        if !pairs.is_empty() {
+            headers.push((name, pairs.join(",")));
         }
-        values.into_iter().map(|(name, value)| (format!("x-trino-{name}"), value)).collect()
     }
+    // `NONE` is how a client says that it can do transactions.
+    headers.push((
+        "transaction-id",
+        state.transaction.as_ref().map_or("NONE".into(), |it| it.id.clone()),
+    ));
+    headers.into_iter().map(|(name, value)| (format!("x-trino-{name}"), value)).collect()
+}
 
-    pub(super) fn learn(&mut self, reply: &HeaderMap) {
-        let all = |name| {
-            reply.get_all(format!("x-trino-{name}")).iter().filter_map(|value| value.to_str().ok())
-        };
-        for (name, set) in VALUES {
-            self.values.extend(all(set).map(|value| (name, value.into())));
+fn pair(key: &str, value: &str) -> String {
+    form_urlencoded::Serializer::new(String::new()).append_pair(key, value).finish()
+}
+
+/// Makes the changes that a reply's headers tell of.
+pub(super) fn apply_reply(state: &mut SessionState, reply: &HeaderMap) {
+    let all = |name| {
+        reply.get_all(format!("x-trino-{name}")).iter().filter_map(|value| value.to_str().ok())
+    };
+    let last = |name| all(name).next_back().map(String::from);
+    // Browsers join repeated headers with commas.
+    let pairs = |name| {
+        let items = all(name).flat_map(|list| list.split(','));
+        items.flat_map(|item| form_urlencoded::parse(item.trim().as_bytes()).into_owned())
+    };
+    let prepared = |name| SessionObject::new(ObjectKind::PreparedStatement, name);
+
+    if let Some(catalog) = last("set-catalog") {
+        state.context = vec![catalog];
+    }
+    if let Some(schema) = last("set-schema") {
+        state.context.truncate(1);
+        state.context.push(schema);
+    }
+    state.properties.extend(last("set-path").map(|path| (PATH.into(), path)));
+    state
+        .properties
+        .extend(pairs("set-role").map(|(catalog, role)| (format!("{ROLE_IN}{catalog}"), role)));
+    for (name, value) in pairs("set-session") {
+        if name == TIME_ZONE {
+            state.time_zone = Some(value);
+        } else {
+            state.properties.insert(name, value);
         }
-        if all("clear-transaction-id").next().is_some() {
-            self.values.remove("transaction-id");
+    }
+    for (name, _) in pairs("clear-session") {
+        if name == TIME_ZONE {
+            state.time_zone = None;
         }
-        // Browsers join repeated headers with commas. Keys and values come percent-encoded.
-        let items = |name| all(name).flat_map(|list| list.split(',')).map(str::trim);
-        for (name, add, remove) in LISTS {
-            let pairs = self.lists.entry(name).or_default();
-            pairs.extend(
-                items(add)
-                    .filter_map(|pair| pair.split_once('='))
-                    .map(|(key, value)| (key.into(), value.into())),
-            );
-            items(remove).for_each(|key| _ = pairs.remove(key));
-        }
+        state.properties.remove(&name);
+    }
+    for (name, sql) in pairs("added-prepare") {
+        state
+            .put_object(SessionObject { definition: Some(Definition::Sql(sql)), ..prepared(name) });
+    }
+    for (name, _) in pairs("deallocated-prepare") {
+        state.remove_object(&prepared(name));
+    }
+    if let Some(id) = last("started-transaction-id") {
+        state.transaction = Some(Transaction { id, has_failed: false });
+    }
+    if last("clear-transaction-id").is_some() {
+        state.transaction = None;
+    }
+}
+
+/// Trino aborts a transaction in which a statement fails or is canceled. If it refuses a `COMMIT` or
+/// `ROLLBACK`, there is no transaction left either.
+pub(super) fn apply_failure(state: &mut SessionState, sql: &str) {
+    match SessionStatement::of(sql, Dialect::Trino) {
+        Some(SessionStatement::Commit | SessionStatement::Rollback) => state.transaction = None,
+        _ => state.fail_transaction(),
     }
 }
 
@@ -87,7 +130,7 @@ pub(super) fn check_names(spec: &JobSpec) -> Result<()> {
     };
     let sets_names = starts_with(&["use"]) || starts_with(&["set", "path"]);
     let set = code().take_while(|_| sets_names).map(|token| token.text);
-    match spec.context.iter().map(String::as_str).chain(set).find(|name| !name.is_ascii()) {
+    match spec.state.context.iter().map(String::as_str).chain(set).find(|name| !name.is_ascii()) {
         None => Ok(()),
         Some(name) => Err(Error::Invalid(format!(
             "{name} cannot be the context, because Trino's session holds only ASCII names. \

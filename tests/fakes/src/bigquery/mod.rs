@@ -7,6 +7,7 @@ mod plan;
 mod resource;
 mod results;
 mod script;
+mod session;
 mod submit;
 mod upload;
 mod warehouse;

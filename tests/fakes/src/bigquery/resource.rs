@@ -154,6 +154,7 @@ fn statistics(job: &Job, now: Millis) -> Value {
         "endTime": job.ended_at(now).map(|at| at.to_string()),
         "numChildJobs": (!job.children.is_empty())
             .then(|| job.children_bytes(now).count().to_string()),
+        "sessionInfo": super::session::id(job).map(|id| json!({ "sessionId": id })),
         "parentJobId": job.parent.as_ref().map(|parent| &parent.id),
         "scriptStatistics": job.parent.as_ref().map(|parent| &parent.statistics),
     });

@@ -126,6 +126,7 @@ fn prepare(
     script::check_parameters(sql, query)?;
     check_destination(&job, query)?;
     check_properties(query)?;
+    super::session::check(&job, context)?;
     if configuration["copy"]["writeDisposition"] == "WRITE_TRUNCATE_DATA" {
         return Err(Refusal::invalid("A copy cannot have the disposition WRITE_TRUNCATE_DATA."));
     }

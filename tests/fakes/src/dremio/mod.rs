@@ -32,8 +32,17 @@ pub(crate) enum Dremio {
 struct Submit {
     sql: String,
     context: Option<Vec<String>>,
-    references: Option<serde_json::Map<String, Value>>,
+    references: Option<std::collections::BTreeMap<String, Reference>>,
     engine_name: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, tag = "type", content = "value", rename_all = "UPPERCASE")]
+#[expect(dead_code, reason = "a scripted job does not depend on where it runs")]
+enum Reference {
+    Branch(String),
+    Tag(String),
+    Commit(String),
 }
 
 impl Dremio {

@@ -6,15 +6,15 @@ use jobdeck_core::{
     sql,
 };
 use jobdeck_workbench::{
-    editor::RunRequest,
+    editor::{RunRequest, SessionPart},
     protocol::{PrepareRerun, Writes},
 };
 use leptos::prelude::*;
 
 use crate::ui::{
     kit::{
-        Alert, Button, ConfirmDialog, Dialog, DialogActions, Loading, Look, Notice, Tasks, Tone,
-        alert_for,
+        Alert, Button, ConfirmDialog, Dialog, DialogActions, Loading, Look, Notice, SessionEntries,
+        Tasks, Tone, alert_for, when,
     },
     local,
     sql_inputs::{Document, ParameterFields, SqlEditor, set_parameter},
@@ -56,7 +56,15 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let is_query = spec.kind == JobKind::Query;
     let show_settings = !spec.settings.is_empty();
     let dialect = untrack(|| app.connections.capabilities(&job.connection).dialect);
-    let spec = RwSignal::new(spec);
+    let content = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let spec = RwSignal::new(RunRequest::again(&content, job.connection.clone(), spec).spec);
+    let state = Memo::new(move |_| spec.read().state.clone());
+    let on_remove =
+        Callback::new(move |part: SessionPart| part.remove_from(&mut spec.write().state));
+    let ended_transaction = || {
+        let text = "It ran inside a transaction that has failed or ended. Take that out to run it by itself.";
+        view! { <Notice tone=Tone::Warning text /> }
+    };
     let error = RwSignal::new(None::<Error>);
     let busy = RwSignal::new(false);
 
@@ -106,6 +114,8 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
                 view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> }
             })}
         <ParameterFields names values on_change />
+        <SessionEntries state on_remove />
+        {when(move || state.read().transaction.as_ref().is_some_and(|it| it.has_failed), ended_transaction)}
         <details open=show_settings>
             <summary>"Job settings"</summary>
             <textarea

@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
-use jobdeck_core::sql;
-use jobdeck_workbench::editor::{Extent, RunRequest, selected_bytes};
+use jobdeck_core::{Error, Result, sql};
+use jobdeck_workbench::{
+    editor::{Extent, ResumePoint, RunRequest, selected_bytes},
+    protocol::EditorTab,
+    record::JobRecord,
+};
 use leptos::prelude::*;
 
 use crate::ui::{browser::dom, state::App, submit};
@@ -28,32 +32,67 @@ pub fn can_run(app: App) -> bool {
 }
 
 /// What `extent` would submit now.
-pub fn run_request(app: App, extent: Extent) -> Option<RunRequest> {
-    let tab = can_run(app).then(|| app.tabs.active(|tab| tab.content.clone()))?;
+pub fn run_request(app: App, extent: Extent) -> Result<RunRequest> {
+    let tab = app.tabs.active(|tab| tab.content.clone());
     let dialect = app.tabs.dialect(app.connections);
-    let bytes = extent.bytes(&tab.sql, selection_bytes(app, &tab.sql), dialect)?;
-    let mut request = RunRequest::of_tab(&tab, bytes, dialect);
-    if extent == Extent::FromHere {
-        let keys = app.results.all.get();
-        let results: Vec<_> = keys.iter().filter_map(|key| app.jobs.get(key)?).collect();
-        request.keep_earlier_results(&tab.sql, results.iter().map(|job| &**job));
+    let nothing = "Nothing was run: there is no statement at the cursor or below it.";
+    let bytes = extent.bytes(&tab.sql, selection_bytes(app, &tab.sql), dialect);
+    let bytes = bytes.ok_or_else(|| Error::Invalid(nothing.into()))?;
+    match extent {
+        Extent::FromHere => request_from(app, &tab, bytes.start),
+        _ => Ok(RunRequest::of_tab(&tab, bytes, dialect)),
     }
-    Some(request)
+}
+
+fn request_from(app: App, tab: &EditorTab, start: usize) -> Result<RunRequest> {
+    let results = app.results.records(app.jobs);
+    let results: Vec<_> = results.iter().map(|job| &**job).collect();
+    let last = tab.job.as_ref().and_then(|key| app.jobs.get(key)?);
+    RunRequest::from_here(
+        tab,
+        start,
+        app.connections.capabilities(&tab.connection),
+        last.as_deref(),
+        &results,
+    )
 }
 
 pub fn run(app: App, extent: Extent) {
-    let Some(request) = untrack(|| run_request(app, extent)) else {
-        if untrack(|| can_run(app)) {
-            app.overlays.tell("Nothing was run: there is no statement at the cursor or below it.");
-        }
-        return;
+    if untrack(|| can_run(app)) {
+        let is_part = matches!(extent, Extent::Statement | Extent::FromHere);
+        submit_request(app, untrack(|| run_request(app, extent)), is_part);
+    }
+}
+
+/// Where the active tab's script can go on, if it has stopped.
+pub fn resume_point(app: App) -> Option<ResumePoint> {
+    let job = app.jobs.get(&app.tabs.job.get()?)??;
+    let results = app.results.records(app.jobs);
+    let is_own = |it: &&JobRecord| it.part_of.as_ref().is_some_and(|part| part.script == job.key);
+    let statements: Vec<_> = results.iter().map(|job| &**job).filter(is_own).collect();
+    let engine = app.connections.capabilities(&job.connection);
+    app.tabs.active(|tab| ResumePoint::of(&tab.content, &job, &statements, engine))
+}
+
+/// Runs the rest of the script that has stopped.
+pub fn resume(app: App) {
+    let Some(point) = untrack(|| resume_point(app)) else { return };
+    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    submit_request(app, untrack(|| request_from(app, &tab, point.byte)), true);
+}
+
+/// `is_part` has the editor show which part of its text is run.
+fn submit_request(app: App, request: Result<RunRequest>, is_part: bool) {
+    let request = match request {
+        Ok(request) => request,
+        Err(error) => return app.overlays.tell(error.to_string()),
     };
     if let Some(name) = request.missing_parameter(untrack(|| app.tabs.dialect(app.connections))) {
         return ask_for_value(app, name);
     }
     app.editor.act(|editor| {
         editor.command("closeCompletion");
-        if matches!(extent, Extent::Statement | Extent::FromHere) {
+        if is_part {
             let offset = |byte| app.tabs.active(|tab| sql::editor_offset(&tab.content.sql, byte));
             let (start, len) = (request.origin, request.spec.sql.len());
             editor.flash(untrack(|| offset(start)..offset(start + len)));

@@ -1,6 +1,6 @@
 //! A tab's text to and from files, and as a link.
 
-use jobdeck_core::{Error, Result, connection::Link};
+use jobdeck_core::{Error, Result, connection::Link, sql};
 use jobdeck_workbench::protocol::EditorTab;
 use leptos::prelude::*;
 use web_sys::File;
@@ -48,12 +48,35 @@ async fn read(file: &File) -> Result<String> {
     }
 }
 
-pub fn copy_link(app: App) {
-    let EditorTab { connection, sql, .. } = active(app);
-    let link = address::site() + &Link { connection: Some(connection), sql }.fragment();
+fn link_to_active_tab(app: App) -> Link {
+    let EditorTab { connection, sql, state, parameters, .. } =
+        app.tabs.active(|tab| tab.content.clone());
+    let parameters = sql::used_parameters(&sql, &parameters, app.tabs.dialect(app.connections));
+    Link { connection: Some(connection), sql, state, parameters }
+}
+
+/// Whether the active tab has parameters or variables whose values a link could hold.
+pub fn has_values(app: App) -> bool {
+    let link = link_to_active_tab(app);
+    link.clone().without_values().fragment() != link.fragment()
+}
+
+pub fn copy_link(app: App, with_values: bool) {
+    let link = untrack(|| link_to_active_tab(app));
+    let link = address::site() + &if with_values { link } else { link.without_values() }.fragment();
     if link.len() > LONGEST_LINK {
         let why = "This text is too long for a link. Save it as a file instead.";
         return app.overlays.report(Error::Invalid(why.into()));
     }
-    app.copy(link, "Link copied. It holds this text and the connection’s name.".into());
+    let values = match (untrack(|| has_values(app)), with_values) {
+        (false, _) => "",
+        (true, true) => ", with the values of parameters and variables",
+        (true, false) => ", but no value of a parameter or variable",
+    };
+    app.copy(
+        link,
+        format!(
+            "Link copied. It holds this text, the connection’s name and the session state{values}."
+        ),
+    );
 }

@@ -1,17 +1,19 @@
 //! Adding, closing, reopening, renaming and reordering editor tabs.
 
-use jobdeck_workbench::protocol::EditorTab;
+use jobdeck_core::job::SessionState;
+use jobdeck_workbench::protocol::{EditorTab, EndSession};
 use leptos::prelude::*;
 
 use crate::ui::{
     kit::{Button, Dialog, Look, TextField},
+    session::ask_to_end_transaction,
     state::App,
 };
 
 /// An empty tab that works where the active one does.
 pub fn blank(app: App) -> EditorTab {
-    let context = untrack(|| app.tabs.active(|tab| tab.content.context.clone()));
-    EditorTab { connection: app.tabs.connection.get_untracked(), context, ..Default::default() }
+    let state = untrack(|| app.tabs.active(|tab| tab.content.state.settings()));
+    EditorTab { connection: app.tabs.connection.get_untracked(), state, ..Default::default() }
 }
 
 pub fn add(app: App) {
@@ -19,10 +21,25 @@ pub fn add(app: App) {
     app.editor.focus.notify();
 }
 
+fn content(app: App, id: &str) -> Option<EditorTab> {
+    untrack(|| app.tabs.with(|set| Some(set.get(id)?.content.clone())))
+}
+
+/// Asks first if the tab has a transaction.
 pub fn close(app: App, id: &str) {
-    let Some(tab) = untrack(|| app.tabs.with(|set| Some(set.get(id)?.content.clone()))) else {
-        return;
-    };
+    let Some(tab) = content(app, id) else { return };
+    let has_connection = untrack(|| app.connections.find(&tab.connection)).is_some();
+    if tab.state.transaction.is_some() && has_connection {
+        let id = id.to_owned();
+        ask_to_end_transaction(app, tab, move || close_now(app, &id));
+    } else {
+        close_now(app, id);
+    }
+}
+
+fn close_now(app: App, id: &str) {
+    let Some(mut tab) = content(app, id) else { return };
+    tab.state.transaction = None;
     if untrack(|| app.tabs.ids()).len() == 1 {
         app.tabs.add(blank(app));
     }
@@ -88,12 +105,19 @@ pub fn rename(app: App, id: String) {
     });
 }
 
-/// Moves the active tab to a connection, where its context means nothing.
-pub fn choose_connection(app: App, name: &str) {
-    app.tabs.edit(&app.tabs.active_id.get_untracked(), |tab| {
-        if tab.connection != name {
-            tab.connection = name.into();
-            tab.context = Vec::new();
-        }
+/// Moves the active tab to a connection, where its state means nothing.
+pub fn choose_connection(app: App, connection: &str) {
+    let Some(tab) = content(app, &app.tabs.active_id.get_untracked()) else { return };
+    if tab.connection == connection {
+        return;
+    }
+    if tab.state.transaction.is_some() {
+        return app.overlays.tell("Commit or roll back the transaction first.");
+    }
+    app.backend.send(EndSession { session: tab.id });
+    app.tabs.edit_active(|tab| {
+        tab.connection = connection.into();
+        tab.state = SessionState::default();
+        tab.awaited_job = None;
     });
 }

@@ -71,7 +71,7 @@ impl Commands {
 
     fn use_as_context(self, path: &[String]) {
         let tabs = self.app.tabs;
-        tabs.edit(&tabs.active_id.get_untracked(), |tab| tab.context = path.into());
+        tabs.edit_active(|tab| tab.state.context = path.into());
     }
 
     fn item(

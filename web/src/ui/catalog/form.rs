@@ -37,14 +37,14 @@ fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>)
     // A query comes from the active tab, and means what it does there.
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
-    let EditorTab { sql, context, .. } = if is_source { tab } else { EditorTab::default() };
+    let EditorTab { sql, state, .. } = if is_source { tab } else { EditorTab::default() };
     for input in form.inputs.iter_mut().filter(|input| input.control == Control::Query) {
         input.initial = sql.clone();
     }
     let values =
         form.inputs.iter().map(|input| (input.key.clone(), input.initial.clone())).collect();
     let answers = RwSignal::new(Answers { values, file: None });
-    let origin = StoredValue::new((place, action.id, form.clone(), context));
+    let origin = StoredValue::new((place, action.id, form.clone(), state.settings()));
     let filled = move || {
         let (Place { connection, path }, action, form, _) = origin.get_value();
         PlanForm { connection, action, path, answers: shown_answers(&form.inputs, &answers.read()) }
@@ -59,9 +59,9 @@ fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>)
     });
     let carry_out = async move || -> Result<()> {
         let filled = untrack(filled);
-        let (place, _, form, context) = origin.get_value();
+        let (place, _, form, state) = origin.get_value();
         if let Some(spec) = app.backend.call(filled.clone()).await?.job {
-            run_in_new_tab(app, place.connection, form.title, JobSpec { context, ..spec });
+            run_in_new_tab(app, place.connection, form.title, JobSpec { state, ..spec });
             return Ok(());
         }
         let PlanForm { connection, action, path, answers } = filled;
@@ -124,8 +124,9 @@ fn job_text(JobSpec { sql, settings, .. }: JobSpec) -> AnyView {
 }
 
 fn run_in_new_tab(app: App, connection: String, title: String, spec: JobSpec) {
-    let (sql, context) = (spec.sql.clone(), spec.context.clone());
+    let sql = spec.sql.clone();
+    let state = spec.state.clone();
     let content =
-        EditorTab { title, connection: connection.clone(), context, sql, ..EditorTab::default() };
+        EditorTab { title, connection: connection.clone(), state, sql, ..EditorTab::default() };
     submit::run(app, RunRequest::new(app.tabs.add(content), connection, spec), None);
 }

@@ -14,11 +14,7 @@ use jobdeck_workbench::protocol::{Outline, RefreshCatalog, TreeWindow};
 use leptos::{html::Div, prelude::*};
 
 use self::{commands::Commands, tree::Tree};
-pub use self::{
-    page::EntryPage,
-    projects::BillingProject,
-    toolbar::{ContextChip, SaveAsTable},
-};
+pub use self::{page::EntryPage, projects::BillingProject, toolbar::SaveAsTable};
 use super::{
     browser::dom,
     kit::{Button, Empty, Icon, IconButton, Look, SearchBox, aria, format, icons, keyed, when},

@@ -14,6 +14,7 @@ use crate::ui::{
     browser::dom,
     kit::{files::pick, icons::*},
     local::show_storage,
+    session::edit_session,
     state::{App, Theme},
     submit,
 };
@@ -35,6 +36,8 @@ pub const RUN_ALL: Command =
     Command::new("Run the whole tab", LuListOrdered, |app| run(app, Extent::All)).when(can_run);
 pub const GO_TO_ERROR: Command =
     Command::new("Go to the error", LuCircleAlert, submit::go_to_error).on("F8");
+pub const SESSION_STATE: Command =
+    Command::new("Session state…", LuSlidersHorizontal, edit_session);
 pub const FORMAT: Command = Command::new("Format", LuWandSparkles, format).on("Shift+Alt+F");
 pub const RENAME_TAB: Command =
     Command::new("Rename tab…", LuPencil, |app| tabs::rename(app, app.tabs.active_id.get()))
@@ -53,7 +56,10 @@ pub const OPEN_FILE: Command =
 pub const SAVE_FILE: Command =
     Command::new("Save as SQL file", LuSave, sharing::save_file).on("Mod+S");
 pub const COPY_LINK: Command =
-    Command::new("Copy link", LuLink, sharing::copy_link).on("Shift+Alt+C");
+    Command::new("Copy link", LuLink, |app| sharing::copy_link(app, false)).on("Shift+Alt+C");
+pub const COPY_LINK_WITH_VALUES: Command =
+    Command::new("Copy link with values", LuLink, |app| sharing::copy_link(app, true))
+        .when(sharing::has_values);
 pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
 pub const LOCAL_STORAGE: Command = Command::new("Local’s storage…", LuHardDrive, show_storage);
 pub const EXPORT_WORKSPACE: Command =
@@ -69,8 +75,10 @@ pub(super) static ALL: &[Command] = &[
     RUN_ALL,
     Command::new("Cancel", LuSquare, submit::cancel).on("Alt+X").when(submit::can_cancel),
     GO_TO_ERROR,
+    SESSION_STATE,
     FORMAT,
     COPY_LINK,
+    COPY_LINK_WITH_VALUES,
     Command::new("Go to the editor", LuFileCode, go_to_editor).on("Alt+Q"),
     Command::new("Go to the parameters", LuAtSign, |app| go(app, |_| {}, ".parameter input"))
         .on("Alt+P")

@@ -1,13 +1,13 @@
 //! A job's figures, problems and timeline.
 
-use jobdeck_core::job::{CostGuard, JobDetails, JobState, Outcome, Phase, Problem};
+use jobdeck_core::job::{CostGuard, JobDetails, JobState, Outcome, Phase, Problem, SessionState};
 use jobdeck_workbench::record::{JobRecord, StateChange};
 use leptos::prelude::*;
 
 use super::section;
 use crate::ui::{
     browser::now,
-    kit::{PhaseIcon, fact, format, phase_word},
+    kit::{PhaseIcon, SessionEntries, fact, format, phase_word},
 };
 
 pub fn view(
@@ -22,12 +22,14 @@ pub fn view(
         _ => None,
     };
     let warnings = &job.status.warnings;
+    let state = job.spec.state.clone();
     let figures = figures(job, details, billing_project, guard);
     let facts = figures.into_iter().map(|(name, value)| fact(name, value)).collect_view();
     view! {
         <section>
             <dl class="facts">{facts}</dl>
         </section>
+        {(state != SessionState::default()).then(|| section("Ran under", view! { <SessionEntries state /> }))}
         {fatal.map(|(title, fatal)| section(title, problem(fatal, "problem fatal")))}
         {(!warnings.is_empty())
             .then(|| {

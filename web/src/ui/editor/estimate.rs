@@ -31,7 +31,7 @@ fn follow(app: App) -> RwSignal<Estimate> {
         (info.cost_guard.is_some() && !info.needs_sign_in && can_run(app)).then(|| {
             let selection = Some(app.editor.selection.get()).filter(|range| !range.is_empty());
             let tab = app.tabs.active(|tab| tab.content.clone());
-            (info, selection, tab.id, tab.sql, tab.context, tab.parameters)
+            (info, selection, tab.id, tab.sql, tab.state, tab.parameters)
         })
     });
     restarting(move || {
@@ -43,7 +43,7 @@ fn follow(app: App) -> RwSignal<Estimate> {
         estimate.set(Estimate::Waiting);
         Some(async move {
             sleep(DEBOUNCE_MILLIS).await;
-            let Some(asked) = untrack(|| run_request(app, Extent::SelectionOrAll)) else { return };
+            let Ok(asked) = untrack(|| run_request(app, Extent::SelectionOrAll)) else { return };
             let (connection, spec) = (asked.connection.clone(), asked.spec.clone());
             let dialect = untrack(|| app.tabs.dialect(app.connections));
             let answer = match asked.missing_parameter(dialect) {

@@ -2,6 +2,7 @@
 
 mod estimate;
 mod parameters;
+mod session_chips;
 mod tab_strip;
 mod toolbar;
 
@@ -12,6 +13,7 @@ use self::{parameters::ParameterBar, tab_strip::TabStrip, toolbar::Toolbar};
 use super::{
     connections::manage_connections,
     kit::{Alert, Button},
+    session::TransactionBanner,
     sql_inputs::{Document, SqlEditor},
     state::app,
     submit::underline_errors,
@@ -51,6 +53,7 @@ pub fn EditorPane() -> impl IntoView {
             <TabStrip />
             <Toolbar />
             {move || missing.get().map(missing_alert)}
+            <TransactionBanner />
             <ParameterBar />
             <SqlEditor label="SQL editor" document on_edit main=app.editor focus=app.editor.focus />
         </section>

@@ -9,7 +9,7 @@ use crate::ui::{
         tabs::{add, close, rename},
     },
     browser::dom,
-    commands::*,
+    commands::{COPY_LINK_WITH_VALUES, *},
     kit::{Icon, IconButton, MenuButton, PhaseIcon, aria, files, icons, sleep, watch},
     state::{Tab, app},
 };
@@ -48,7 +48,7 @@ pub fn TabStrip() -> impl IntoView {
             <IconButton icon=icons::LuPlus label="New tab" repeats=true on_click=move || add(app) />
             <span class="spacer" />
             <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
-                {[COPY_LINK, SAVE_FILE, OPEN_FILE].map(Command::menu_item)}
+                {[COPY_LINK, COPY_LINK_WITH_VALUES, SAVE_FILE, OPEN_FILE].map(Command::menu_item)}
                 <hr />
                 {[RENAME_TAB, MOVE_TAB_LEFT, MOVE_TAB_RIGHT, CLOSE_TAB, REOPEN_TAB]
                     .map(Command::menu_item)}

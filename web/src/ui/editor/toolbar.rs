@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 
-use super::estimate::EstimateLabel;
+use super::{estimate::EstimateLabel, session_chips::SessionChips};
 use crate::ui::{
     actions::{
         run::{can_run, selected},
         tabs::choose_connection,
     },
-    catalog::{BillingProject, ContextChip, SaveAsTable},
+    catalog::{BillingProject, SaveAsTable},
     commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT},
     connections::ask_to_sign_in,
     kit::{Button, Icon, IconButton, Look, MenuButton, Select, icons, when},
@@ -30,6 +30,7 @@ pub fn Toolbar() -> impl IntoView {
         }
         options
     });
+    let in_transaction = move || app.tabs.active(|tab| tab.content.state.transaction.is_some());
     let choose = move |name: String| choose_connection(app, &name);
     view! {
         <div class="toolbar editor-toolbar">
@@ -56,12 +57,14 @@ pub fn Toolbar() -> impl IntoView {
                 on_click=move || submit::cancel(app)
             />
             <span class="rule" />
-            <span class="connection-picker">
+            <span class="connection-picker" title=move || in_transaction().then_some("Commit or roll back first")>
                 <Icon icon=icons::LuDatabase />
-                <Select label="Connection" options value=connection on_change=choose />
+                <fieldset disabled=in_transaction>
+                    <Select label="Connection" options value=connection on_change=choose />
+                </fieldset>
             </span>
             <BillingProject />
-            <ContextChip />
+            <SessionChips />
             {when(
                 move || app.connections.needs_sign_in(&connection.read()),
                 move || {

@@ -9,12 +9,13 @@ pub mod format;
 mod menu;
 mod phase;
 mod popover;
+mod session_entries;
 mod tab_list;
 mod tasks;
 
 pub use icondata_lu as icons;
 
 pub use self::{
-    button::*, dialog::*, feedback::*, field::*, menu::*, phase::*, popover::*, tab_list::*,
-    tasks::*,
+    button::*, dialog::*, feedback::*, field::*, menu::*, phase::*, popover::*, session_entries::*,
+    tab_list::*, tasks::*,
 };

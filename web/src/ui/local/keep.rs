@@ -12,8 +12,8 @@ use super::{submit, target::Target};
 use crate::ui::{
     connections::ask_to_sign_in,
     kit::{
-        Alert, Button, Dialog, DialogActions, Icon, Loading, Look, Notice, Tasks, Tone, alert_for,
-        format, icons, when,
+        Alert, Button, Dialog, DialogActions, Icon, Loading, Look, Notice, SessionEntries, Tasks,
+        Tone, alert_for, format, icons, when,
     },
     state::{App, app},
 };
@@ -133,11 +133,21 @@ pub fn confirm_refresh(app: App, table: String, origin: Origin) {
             }
         };
         let warning = || view! { <Notice tone=Tone::Warning text="This SQL changes data, and will do so again." /> };
-        let cannot_refresh = Signal::derive(move || !matches!(*writes.read(), Some(Ok(_))));
+        let feedback = origin.reads(&table).then(|| {
+            let text = format!("This SQL reads {table} itself. Each refresh works on the rows of the last, so it can change them again.");
+            view! { <Notice tone=Tone::Warning text /> }
+        });
+        let refusal = origin.check_refreshable().err();
+        let is_refused = refusal.is_some();
+        let cannot_refresh = Signal::derive(move || is_refused || !matches!(*writes.read(), Some(Ok(_))));
+        let state = origin.spec.state.clone();
         view! {
             <Dialog title=format!("Refresh {table}") on_close=close on_submit=refresh>
                 <p>{text}</p>
                 <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
+                <SessionEntries state />
+                {feedback}
+                {refusal.map(|error| view! { <Alert error /> })}
                 {when(move || writes.get() == Some(Ok(true)), warning)}
                 {alert_for(move || writes.get()?.err())}
                 <DialogActions close>

@@ -3,14 +3,17 @@
 use jobdeck_core::{
     Error,
     catalog::STORAGE_REASON,
-    job::{JobState, Outcome, Phase, Problem},
+    job::{JobState, Outcome, Phase, Problem, SESSION_REASON},
 };
 use jobdeck_workbench::protocol::{Recheck, Wake};
 use leptos::prelude::*;
 
 use crate::ui::{
-    actions::rerun,
-    commands::{GO_TO_ERROR, LOCAL_STORAGE},
+    actions::{
+        rerun,
+        run::{resume, resume_point},
+    },
+    commands::{GO_TO_ERROR, LOCAL_STORAGE, SESSION_STATE},
     kit::{Alert, Button, Notice, Tone, format},
     local::{JobFiles, has_files},
     state::{App, Attempt, Job, TabOutput, app},
@@ -28,6 +31,7 @@ enum Remedy {
     ReviewCost,
     Rerun,
     ShowStorage,
+    ShowSession,
 }
 
 #[component]
@@ -60,10 +64,22 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
             }
         })
     };
+    let restarts_transaction = Memo::new(move |_| resume_point(app).map(|point| point.is_begin));
+    let resume_button = move || {
+        restarts_transaction.get().map(|is_begin| {
+            let (label, title) = match is_begin {
+                true => {
+                    ("Run from BEGIN", "Nothing of the transaction was saved, so it starts anew")
+                }
+                false => ("Run from here", "Runs the statement that failed, and all after it"),
+            };
+            view! { <Button label title on_click=move || resume(app) /> }
+        })
+    };
     let alert = move |(error, remedies): (Problem, &'static [Remedy])| {
         let buttons =
             move || remedies.iter().map(|remedy| button(app, shown, *remedy)).collect_view();
-        view! { <Alert error>{place} {buttons()}</Alert> }
+        view! { <Alert error>{place} {resume_button} {buttons()}</Alert> }
     };
     let warning = |text: String| view! { <Notice tone=Tone::Warning text /> };
     view! {
@@ -88,6 +104,11 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
             if problem.reason.as_deref() == Some(STORAGE_REASON) =>
         {
             (problem, &[Remedy::ShowStorage])
+        }
+        JobState::Ended(Outcome::Failed(problem))
+            if problem.reason.as_deref() == Some(SESSION_REASON) =>
+        {
+            (problem, &[Remedy::ShowSession])
         }
         JobState::Ended(Outcome::Failed(problem))
             if problem.transient || job.spec.sql.is_empty() =>
@@ -132,6 +153,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
         Remedy::ReviewCost => "Review cost…",
         Remedy::Rerun => "Submit again…",
         Remedy::ShowStorage => LOCAL_STORAGE.label,
+        Remedy::ShowSession => SESSION_STATE.label,
     };
     let apply = move || {
         let Some(job) = shown.read_untracked().job() else { return };
@@ -141,6 +163,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
             Remedy::ReviewCost => review_cost(app, &job),
             Remedy::Rerun => rerun(app),
             Remedy::ShowStorage => LOCAL_STORAGE.run(app),
+            Remedy::ShowSession => SESSION_STATE.run(app),
         }
     };
     view! { <Button label on_click=apply /> }

@@ -1,14 +1,14 @@
 //! A tab for each statement of a script, and a line about the chosen one.
 
-use jobdeck_workbench::id::JobKey;
+use jobdeck_workbench::{editor::result_numbers, id::JobKey, record::JobRecord};
 use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 
 use super::status_bar::remarks;
 use crate::ui::{
     browser::{dom, now},
-    kit::{PhaseIcon, aria, format, phase_word, watch},
-    state::{TabOutput, app},
+    kit::{Icon, PhaseIcon, aria, format, icons, phase_word, watch, when},
+    state::{App, TabOutput, app},
 };
 
 /// How many tabs are drawn on either side of the chosen one.
@@ -16,12 +16,15 @@ const NEIGHBOURS: usize = 40;
 
 #[component]
 pub fn ResultTabs(shown: Memo<TabOutput>) -> impl IntoView {
-    let results = app().results;
+    let app = app();
+    let results = app.results;
     let list = NodeRef::<Div>::new();
     let drawn = move || {
         let first = results.index().unwrap_or_default().saturating_sub(NEIGHBOURS);
-        let all = results.all.read();
-        (1..).zip(all.iter().cloned()).skip(first).take(2 * NEIGHBOURS + 1).collect::<Vec<_>>()
+        let records = results.records(app.jobs);
+        let numbered = result_numbers(records.iter().map(|job| &**job)).zip(&records);
+        let drawn = numbered.skip(first).take(2 * NEIGHBOURS + 1);
+        drawn.map(|(number, job)| (number, job.key.clone())).collect::<Vec<_>>()
     };
     let on_key = move |event: KeyboardEvent| {
         results.step(match event.key().as_str() {
@@ -39,6 +42,10 @@ pub fn ResultTabs(shown: Memo<TabOutput>) -> impl IntoView {
         let figures: Vec<_> = took.into_iter().chain(remarks(&job)).collect();
         Some((job.summary().title, figures.join(" · ")))
     });
+    let outdated = move || {
+        let name = changed_parameter(app, &*shown.read().job()?)?;
+        Some(view! { <span class="badge warning">{format!("Ran with another @{name}")}</span> })
+    };
     let sql = move || about.get().map(|(sql, _)| sql);
     view! {
         <div class="result-tabs">
@@ -52,6 +59,7 @@ pub fn ResultTabs(shown: Memo<TabOutput>) -> impl IntoView {
             <code class="job-sql truncate" role="note" aria-label="Statement" title=sql>
                 {sql}
             </code>
+            {outdated}
             <small>{move || about.get().map(|(_, figures)| figures)}</small>
         </div>
     }
@@ -63,6 +71,11 @@ fn ResultTab(number: u32, job: JobKey, list: NodeRef<Div>) -> impl IntoView {
     let (key, element) = (StoredValue::new(job), NodeRef::<Div>::new());
     let job = move || app.jobs.get(&key.read_value()).flatten();
     let phase = Memo::new(move |_| Some(job()?.state().phase()));
+    let changed = Memo::new(move |_| changed_parameter(app, &*job()?));
+    let description = move || {
+        let outdated = changed.get().map(|name| format!(", with another @{name}"));
+        Some(format!("{}{}", phase_word(phase.get()?), outdated.unwrap_or_default()))
+    };
     let is_shown = Memo::new(move |_| *app.results.shown.read() == Some(key.get_value()));
     watch(move || {
         if let (true, Some(element)) = (is_shown.get(), element.get()) {
@@ -77,7 +90,7 @@ fn ResultTab(number: u32, job: JobKey, list: NodeRef<Div>) -> impl IntoView {
             node_ref=element
             role="tab"
             aria-label=format!("Result {number}")
-            aria-description=move || phase.get().map(phase_word)
+            aria-description=description
             title=untrack(|| job().map(|job| job.summary().title))
             aria-selected=move || aria(is_shown.get())
             tabindex=move || if is_shown.get() { "0" } else { "-1" }
@@ -85,6 +98,12 @@ fn ResultTab(number: u32, job: JobKey, list: NodeRef<Div>) -> impl IntoView {
         >
             {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
             {format!("Result {number}")}
+            {when(move || changed.read().is_some(), || view! { <span class="outdated"><Icon icon=icons::LuHistory /></span> })}
         </div>
     }
+}
+
+/// The name of a parameter of `job` that has another value in the tab by now.
+fn changed_parameter(app: App, job: &JobRecord) -> Option<String> {
+    app.tabs.active(|tab| Some(tab.content.changed_parameter(job)?.name.clone()))
 }

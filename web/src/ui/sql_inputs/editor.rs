@@ -83,7 +83,7 @@ pub fn SqlEditor(
 
 fn advise(app: App, question: Question, at: usize) -> Advice {
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    let place = Place { connection: tab.connection, context: tab.context, sql: tab.sql, at };
+    let place = Place { connection: tab.connection, context: tab.state.context, sql: tab.sql, at };
     let reply = match question {
         Question::Hover => app.backend.call(DescribeName { place }),
         _ => app.backend.call(Complete { place, asked: question == Question::Asked }),

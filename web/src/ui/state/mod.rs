@@ -65,6 +65,7 @@ impl State {
         let (backend, tasks, overlays) = (expect_context(), Tasks::here(), Overlays::new());
         let storage_problem = RwSignal::new(None);
         let (jobs, tabs) = (Jobs::new(backend), Tabs::new(backend, overlays, storage_problem));
+        tabs.follow_state_changes(jobs);
         let app = Box::leak(Box::new(Self {
             backend,
             tasks,

@@ -3,7 +3,7 @@
 use jobdeck_workbench::{id::JobKey, protocol::GetStatements};
 use leptos::prelude::*;
 
-use super::{Jobs, Tabs};
+use super::{Job, Jobs, Tabs};
 use crate::ui::{
     backend::Backend,
     kit::{restarting, watch},
@@ -56,6 +56,11 @@ impl Results {
             })
         });
         Self { tabs, all, shown }
+    }
+
+    /// The records of all.
+    pub fn records(self, jobs: Jobs) -> Vec<Job> {
+        self.all.read().iter().filter_map(|key| jobs.get(key)?).collect()
     }
 
     pub fn choose(self, job: JobKey) {

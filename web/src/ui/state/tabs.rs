@@ -1,15 +1,15 @@
 //! The editor tabs, saved as they change.
 
-use jobdeck_core::{Error, sql::Dialect};
+use jobdeck_core::{Error, job::SessionState, sql::Dialect};
 use jobdeck_workbench::{
     id::JobKey,
-    protocol::{CloseTab, EditorTab, Event, SaveTab},
+    protocol::{CloseTab, EditorTab, EndSession, Event, SaveTab},
     record::JobRecord,
 };
 use leptos::prelude::*;
 
 use super::{
-    Connections, Overlays,
+    Connections, Jobs, Overlays,
     tab_set::{Tab, TabSet},
 };
 use crate::ui::{
@@ -180,6 +180,42 @@ impl Tabs {
         self.save();
     }
 
+    /// Changes what is stored of the active tab.
+    pub fn edit_active(self, change: impl FnMut(&mut EditorTab)) {
+        self.edit(&self.active_id.get_untracked(), change);
+    }
+
+    /// Has each tab take over what its job has done to its state, also after a reload.
+    pub(super) fn follow_state_changes(self, jobs: Jobs) {
+        let awaited = Memo::new(move |_| {
+            let awaited =
+                |tab: &Tab| Some((tab.content.id.clone(), tab.content.awaited_job.clone()?));
+            self.set.read().all().iter().filter_map(awaited).collect::<Vec<_>>()
+        });
+        watch(move || {
+            for (_, key) in
+                awaited.get().into_iter().filter(|(_, key)| untrack(|| jobs.get(key)).is_none())
+            {
+                jobs.load(key);
+            }
+        });
+        watch(move || {
+            for (id, key) in awaited.get() {
+                let can_take = |job: &JobRecord| {
+                    self.set
+                        .read_untracked()
+                        .get(&id)
+                        .is_some_and(|tab| tab.content.can_take_state(job))
+                };
+                match jobs.get(&key) {
+                    Some(Some(job)) if can_take(&job) => self.edit(&id, |tab| tab.take_state(&job)),
+                    Some(None) => self.edit(&id, |tab| tab.awaited_job = None),
+                    _ => {}
+                }
+            }
+        });
+    }
+
     /// Changes what only this page knows of a tab.
     pub fn annotate(self, id: &str, change: impl FnOnce(&mut Tab)) {
         if let Some(tab) = self.set.write().get_mut(id) {
@@ -214,6 +250,7 @@ impl Tabs {
 
     pub fn close(self, id: &str) {
         let Some(tab) = self.set.write().remove(id) else { return };
+        self.backend.send(EndSession { session: id.into() });
         // Otherwise that save's reply brings the revision to close.
         if !tab.is_saving() {
             self.backend.send(CloseTab { id: id.into(), revision: tab.content.revision });
@@ -234,7 +271,7 @@ impl Tabs {
         }
         let id = self.add(EditorTab {
             connection: job.connection.clone(),
-            context: job.spec.context.clone(),
+            state: SessionState { transaction: None, ..job.spec.state.clone() },
             sql: job.spec.sql.clone(),
             parameters: job.spec.parameters.clone(),
             job: Some(job.key.clone()),

@@ -63,7 +63,8 @@ pub fn review_cost(app: App, job: &JobRecord) {
     let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
     let (connection, cost) = (job.connection.clone(), guard.cost_of_stopped(&job.spec, problem));
     let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
-    let request = RunRequest::new(app.tabs.active_id.get_untracked(), connection, spec);
+    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let request = RunRequest::again(&tab, connection, spec);
     app.tasks.spawn(async move {
         let RunRequest { connection, spec, .. } = request.clone();
         let writes = app.backend.call(Writes { connection, spec }).await.unwrap_or(true);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jobdeck_core::{
     Error,
-    job::{JobSpec, JobState, Outcome, Position, Problem},
+    job::{JobSpec, JobState, Outcome, Phase, Position, Problem},
     sql,
 };
 use leptos::prelude::*;
@@ -25,7 +25,7 @@ struct ErrorSpan {
 }
 
 impl ErrorSpan {
-    /// Finds what `problem` points at in `spec`, which began at the tab's byte `origin`.
+    /// Finds what `problem` points at in `spec`, or else its statement. It began at the tab's byte `origin`.
     fn of(
         app: App,
         problem: &Problem,
@@ -34,7 +34,10 @@ impl ErrorSpan {
         origin: usize,
     ) -> Option<Self> {
         let engine = app.connections.capabilities(connection);
-        let bytes = jobdeck_core::job::locate(spec, engine, problem.position?)?;
+        let bytes = match problem.position {
+            Some(position) => jobdeck_core::job::locate(spec, engine, position)?,
+            None => sql::statements(&spec.sql, engine.dialect).pop()?.code,
+        };
         let bytes = app.tabs.active(|tab| {
             sql::follow(&spec.sql, bytes, &tab.content.sql, origin, engine.dialect)
         })?;
@@ -53,6 +56,8 @@ impl ErrorSpan {
         let Some((asked, Err(Error::Failed(problem)))) = &*app.editor.dry_run.read() else {
             return None;
         };
+        // Only a statement of a script is marked as a whole.
+        problem.position?;
         if asked.tab != *app.tabs.active_id.read() {
             return None;
         }
@@ -67,12 +72,14 @@ impl ErrorSpan {
 
 /// The active tab's job if the engine has placed its error, or the statement at which it stopped.
 fn failed_job(app: App) -> Option<Job> {
-    let mut job = app.jobs.get(&app.tabs.job.get()?)??;
-    if job.is_stepwise() {
-        job = app.jobs.get(app.results.all.read().last()?)??;
+    let job = app.jobs.get(&app.tabs.job.get()?)??;
+    let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return None };
+    if problem.position.is_some() || (job.script.is_none() && job.spec.statements_before > 0) {
+        return Some(job);
     }
-    matches!(job.state(), JobState::Ended(Outcome::Failed(why)) if why.position.is_some())
-        .then_some(job)
+    let last = app.jobs.get(app.results.all.read().last()?)??;
+    let is_own = last.part_of.as_ref().is_some_and(|part| part.script == job.key);
+    (is_own && last.state().phase() == Phase::Failed).then_some(last)
 }
 
 pub fn underline_errors(app: App) {

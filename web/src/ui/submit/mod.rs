@@ -32,6 +32,8 @@ pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
     app.tabs.typed_at.set_value(None);
     if untrack(|| is_under_way(app, &request)) {
         app.overlays.tell("This query has been submitted and has not ended yet.");
+    } else if untrack(|| is_state_changing(app)) {
+        app.overlays.tell("Nothing was run: the job before can still change what this SQL means. Wait for it, cancel it, or use another tab.");
     } else if untrack(|| app.connections.needs_sign_in(&request.connection)) {
         ask_to_sign_in(app, request.connection.clone(), move || send(app, request.clone()));
     } else if let Some(cost) = estimate.filter(|cost| cost.raised_cap.is_some()) {
@@ -46,16 +48,53 @@ fn is_under_way(app: App, request: &RunRequest) -> bool {
     is_sending(app) || unfinished_job(app).is_some_and(|job| request.repeats(&job))
 }
 
+/// Whether the active tab's state is not yet known, because its job has still to change it.
+fn is_state_changing(app: App) -> bool {
+    let job = app
+        .tabs
+        .active(|tab| tab.content.awaited_job.clone())
+        .and_then(|key| app.jobs.get(&key)?);
+    job.is_some_and(|job| job.may_change_state && !job.state().has_ended())
+}
+
+/// Submits without a question, and calls `then` once the job has ended.
+pub fn run_then(app: App, request: RunRequest, then: impl FnOnce(&JobRecord) + 'static) {
+    let shown = submit(app, request);
+    app.tasks.spawn(async move {
+        let Some(key) = shown.await else { return };
+        if let Some(job) = app.jobs.ended(&key).await {
+            then(&job);
+        }
+    });
+}
+
 /// Makes a table on Local, as a job under `tab`.
 pub fn run_load(app: App, tab: String, load: Load) {
     clear_output(app, &tab, Vec::new());
-    show_job(app, tab, app.backend.call(RunLoad { load }));
+    follow(app, show_job(app, tab, app.backend.call(RunLoad { load })));
 }
 
-fn send(app: App, RunRequest { tab, connection, spec, origin, earlier_jobs }: RunRequest) {
+fn send(app: App, request: RunRequest) {
+    follow(app, submit(app, request));
+}
+
+fn submit(app: App, request: RunRequest) -> impl Future<Output = Option<JobKey>> {
+    app.tabs.edit(&request.tab, |tab| tab.restore_state(&request));
+    let RunRequest { tab, connection, spec, origin, earlier_jobs } = request;
     clear_output(app, &tab, earlier_jobs);
     app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
-    show_job(app, tab, app.backend.call(Run { connection, spec }));
+    show_job(app, tab, app.backend.call(Run { connection, spec }))
+}
+
+/// Leads the user to what is wrong, if the job that is `shown` fails.
+fn follow(app: App, shown: impl Future<Output = Option<JobKey>> + 'static) {
+    app.tasks.spawn(async move {
+        let Some(key) = shown.await else { return };
+        cost::review_if_stopped_by_cap(app, key.clone()).await;
+        if app.tabs.job.get_untracked() == Some(key) {
+            errors::land_on_error(app);
+        }
+    });
 }
 
 /// The old job leaves the tab first, so that its result is never taken for the new one's.
@@ -73,29 +112,31 @@ fn clear_output(app: App, tab: &str, earlier_jobs: Vec<JobKey>) {
 }
 
 /// Puts the job under `tab` once the worker has taken it.
-fn show_job(app: App, tab: String, reply: LocalBoxFuture<'static, Result<JobRecord, Error>>) {
-    app.tasks.spawn(async move {
-        let mut attempt = None;
-        let reply = reply.await;
-        app.tabs.annotate(&tab, |tab| attempt = tab.attempt.take());
-        match reply {
-            Ok(record) => {
-                let key = record.key.clone();
-                app.jobs.learn(record);
-                app.tabs.edit(&tab, |tab| tab.job = Some(key.clone()));
-                if attempt == Some(Attempt::Sending { canceled: true }) {
-                    cancel_job(app, key.clone());
-                }
-                cost::review_if_stopped_by_cap(app, key.clone()).await;
-                if app.tabs.job.get_untracked() == Some(key) {
-                    errors::land_on_error(app);
-                }
-            }
-            Err(error) => {
-                app.tabs.annotate(&tab, |tab| tab.attempt = Some(Attempt::Refused(refusal(error))));
-            }
+async fn show_job(
+    app: App,
+    tab: String,
+    reply: LocalBoxFuture<'static, Result<JobRecord, Error>>,
+) -> Option<JobKey> {
+    let reply = reply.await;
+    let mut attempt = None;
+    app.tabs.annotate(&tab, |tab| attempt = tab.attempt.take());
+    let record = match reply {
+        Ok(record) => record,
+        Err(error) => {
+            app.tabs.annotate(&tab, |tab| tab.attempt = Some(Attempt::Refused(refusal(error))));
+            return None;
         }
+    };
+    let key = record.key.clone();
+    app.jobs.learn(record);
+    app.tabs.edit(&tab, |tab| {
+        tab.job = Some(key.clone());
+        tab.awaited_job = Some(key.clone());
     });
+    if attempt == Some(Attempt::Sending { canceled: true }) {
+        cancel_job(app, key.clone());
+    }
+    Some(key)
 }
 
 fn refusal(error: Error) -> Problem {

@@ -1,0 +1,125 @@
+//! Sessions, and what a script leaves behind with and without one.
+
+use async_trait::async_trait;
+
+use super::BigQuery;
+use crate::{
+    Error, Result,
+    engine::SessionTracker,
+    model::*,
+    sql::{self, Dialect::GoogleSql, SessionStatement},
+};
+
+const USE_A_SESSION: &str =
+    "Run the whole script, or turn on Session so that such things last from run to run.";
+
+/// Refuses a job that needs what only a session could have kept. A bare name would otherwise be
+/// looked up among the permanent tables.
+pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
+    let state = &spec.state;
+    if let Some(ServerSession::Open { .. }) = state.server_session {
+        let has_failed = state.transaction.as_ref().is_some_and(|it| it.has_failed);
+        let commits = SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Commit);
+        return if has_failed && commits { Err(failed_transaction()) } else { Ok(()) };
+    }
+    if state.transaction.is_some() {
+        let message =
+            "This was not run, because it belongs in a transaction that ended with its script.";
+        return Err(unrestorable(message.into(), USE_A_SESSION));
+    }
+    let made = SessionState::default().after_script(&spec.sql, GoogleSql);
+    let is_needed = |object: &&SessionObject| {
+        let is_used = object.name.starts_with("@@")
+            || sql::count_mentions(&spec.sql, &object.name, GoogleSql) > 0;
+        is_used && made.object(object).is_none()
+    };
+    match state.objects.iter().find(is_needed) {
+        Some(SessionObject { kind, name, .. }) => {
+            let message = format!(
+                "This was not run, because the {} {name} ended with its script.",
+                kind.noun()
+            );
+            Err(unrestorable(message, USE_A_SESSION))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Adds the way on to BigQuery's refusal of a session that it no longer has.
+pub(super) fn explain_refusal(error: Error, state: &SessionState) -> Error {
+    match (&state.server_session, &error) {
+        (Some(ServerSession::Open { id, .. }), Error::Failed(problem))
+            if problem.message.contains(id) =>
+        {
+            let advice = "Turn Session off and on for a new one, and make its temporary tables and variables again.";
+            unrestorable(problem.message.clone(), advice)
+        }
+        _ => error,
+    }
+}
+
+/// The location that a job under `state` has to run in.
+pub(super) fn location(state: &SessionState) -> Option<&str> {
+    match &state.server_session {
+        Some(ServerSession::Open { location, .. }) => location.as_deref(),
+        _ => None,
+    }
+}
+
+#[async_trait(?Send)]
+impl SessionTracker for BigQuery {
+    async fn state_after(
+        &self,
+        spec: &JobSpec,
+        handle: &JobHandle,
+        status: &JobStatus,
+    ) -> Result<SessionState> {
+        let has_completed = status.state.phase() == Phase::Completed;
+        let mut state = spec.state.after_script(part_that_ran(&spec.sql, &status.state), GoogleSql);
+        if !has_completed {
+            // Where it stopped may not be known, so a transaction that it begins may be open.
+            let begins = |at| {
+                SessionStatement::of(&spec.sql[at], GoogleSql) == Some(SessionStatement::Begin)
+            };
+            if status.state.phase() == Phase::Canceled
+                && sql::split(&spec.sql, GoogleSql).any(begins)
+            {
+                state = state.after_script("BEGIN", GoogleSql);
+            }
+            state.fail_transaction();
+            if SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Rollback) {
+                state.transaction = None;
+            }
+        }
+        if let Some(project) = state.context.first_mut().filter(|project| project.is_empty()) {
+            project.clone_from(&self.api.project);
+        }
+        if state.server_session == Some(ServerSession::Requested) {
+            let statistics = self.api.job(handle).await?.statistics.unwrap_or_default();
+            if let Some(id) = statistics.session_info.and_then(|info| info.session_id) {
+                state.server_session =
+                    Some(ServerSession::Open { id, location: handle.location.clone() });
+            }
+        }
+        if !matches!(state.server_session, Some(ServerSession::Open { .. })) {
+            state.objects.clear();
+            state.transaction = None;
+        }
+        Ok(state)
+    }
+}
+
+/// The statements of a script that are known to have run.
+fn part_that_ran<'a>(sql: &'a str, state: &JobState) -> &'a str {
+    match state {
+        JobState::Ended(Outcome::Succeeded) => sql,
+        JobState::Ended(Outcome::Failed(problem))
+            if !problem.message.starts_with("Syntax error") =>
+        {
+            let at = problem.position.and_then(|position| position.byte_in(sql));
+            let failed = at.and_then(|at| sql::statement_at(sql, at, GoogleSql));
+            &sql[..failed.map_or(0, |statement| statement.text.start)]
+        }
+        _ => "",
+    }
+}

@@ -1,0 +1,86 @@
+//! A tab's open transaction, and the ways to end it.
+
+use jobdeck_core::job::{JobSpec, Phase};
+use jobdeck_workbench::{editor::RunRequest, protocol::EditorTab};
+use leptos::prelude::*;
+
+use crate::ui::{
+    kit::{Button, Dialog, DialogActions, Look, Notice, Tone, keyed},
+    state::{App, app},
+    submit,
+};
+
+const COMMIT: &str = "COMMIT";
+const ROLLBACK: &str = "ROLLBACK";
+
+fn ending(tab: &EditorTab, sql: &str) -> RunRequest {
+    let spec = JobSpec { state: tab.state.clone(), ..JobSpec::query(sql) };
+    RunRequest::new(tab.id.clone(), tab.connection.clone(), spec)
+}
+
+/// Shown for as long as the active tab has a transaction.
+#[component]
+pub fn TransactionBanner() -> impl IntoView {
+    let app = app();
+    let has_failed = move || {
+        app.tabs.active(|tab| tab.content.state.transaction.as_ref().map(|it| it.has_failed))
+    };
+    let end = move |sql| {
+        let request = untrack(|| app.tabs.active(|tab| Some(ending(&tab.content, sql))));
+        if let Some(request) = request {
+            submit::run(app, request, None);
+        }
+    };
+    keyed(has_failed, move |has_failed| {
+        let text = match has_failed {
+            true => "This tab’s transaction has failed or ended, so its changes cannot be saved.",
+            false => {
+                "This tab has an open transaction. Its changes are not saved until you commit."
+            }
+        };
+        view! {
+            <div class="banners" role="group" aria-label="Transaction">
+                <Notice tone=Tone::Warning text>
+                    {(!has_failed).then(|| view! { <Button label="Commit" on_click=move || end(COMMIT) /> })}
+                    <Button label="Roll back" on_click=move || end(ROLLBACK) />
+                </Notice>
+            </div>
+        }
+    })
+}
+
+/// Asks how the transaction of a tab that is to be closed should end, and calls `then` once it has.
+pub fn ask_to_end_transaction(
+    app: App,
+    tab: EditorTab,
+    then: impl Fn() + Clone + Send + Sync + 'static,
+) {
+    app.overlays.dialog(move |close| {
+        let can_commit = tab.state.transaction.as_ref().is_some_and(|it| !it.has_failed);
+        let text = format!("“{}” has a transaction that has not been committed.", tab.title);
+        let choice = |sql: &'static str| {
+            let (request, then) = (ending(&tab, sql), then.clone());
+            move || {
+                close.run(());
+                app.tabs.activate(&request.tab);
+                let then = then.clone();
+                submit::run_then(app, request.clone(), move |job| {
+                    // A failed commit stays in sight. A rollback that fails had nothing left to undo.
+                    if job.state().phase() == Phase::Completed || job.final_state().transaction.is_none() && sql == ROLLBACK {
+                        then();
+                    }
+                });
+            }
+        };
+        let (commit, roll_back) = (choice(COMMIT), choice(ROLLBACK));
+        view! {
+            <Dialog title="Close a tab with an open transaction" on_close=close>
+                <p>{text}</p>
+                <DialogActions close>
+                    <Button label="Roll back and close" look=Look::Danger on_click=roll_back />
+                    {can_commit.then(|| view! { <Button label="Commit and close" look=Look::Primary on_click=commit /> })}
+                </DialogActions>
+            </Dialog>
+        }
+    });
+}

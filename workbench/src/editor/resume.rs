@@ -1,0 +1,166 @@
+//! Running the rest of a script, so that it means what it would in the whole.
+
+use jobdeck_core::{
+    Error, Result,
+    engine::Capabilities,
+    job::{JobState, Outcome, Phase, ServerSession, SessionState},
+    sql::{self, Dialect, SessionStatement},
+};
+
+use super::{RunRequest, request::join_transaction};
+use crate::{protocol::EditorTab, record::JobRecord};
+
+impl RunRequest {
+    /// A request for the tab's text from the byte `start` on, under the state that the statements
+    /// before it have left. `last` is the tab's job, and `results` are the jobs on show under it.
+    pub fn from_here(
+        tab: &EditorTab,
+        start: usize,
+        engine: Capabilities,
+        last: Option<&JobRecord>,
+        results: &[&JobRecord],
+    ) -> Result<Self> {
+        let mut request = Self::of_tab(tab, start..tab.sql.len(), engine.dialect);
+        request.spec.statements_before =
+            sql::statements(&tab.sql[..start], engine.dialect).len() as u32;
+        let kept_until = request.keep_earlier_results(&tab.sql, results.iter().copied());
+        let last = last.filter(|job| job.connection == tab.connection);
+        if engine.runs_scripts {
+            request.spec.state = replayed_state(tab, start, engine.dialect, last);
+            return Ok(request);
+        }
+        let previous = results.iter().find(|job| request.earlier_jobs.last() == Some(&job.key));
+        if let (Some(previous), Some(last)) = (previous, last) {
+            request.spec.state = with_changes_since(previous.final_state(), last, tab);
+            request.spec.state.transaction = previous.final_state().transaction.clone();
+            join_transaction(&mut request.spec.state, tab.state.transaction.as_ref());
+        }
+        check_skipped(&tab.sql[..start], kept_until, &request.spec.state, engine.dialect)?;
+        Ok(request)
+    }
+}
+
+/// `recorded`, with what the user has changed in the tab since its `last` job.
+fn with_changes_since(recorded: &SessionState, last: &JobRecord, tab: &EditorTab) -> SessionState {
+    let mut state = recorded.clone();
+    state.apply_change(last.final_state(), &tab.state);
+    state
+}
+
+/// The state at `start` on an engine that runs a script as one job, which only the text tells.
+fn replayed_state(
+    tab: &EditorTab,
+    start: usize,
+    dialect: Dialect,
+    last: Option<&JobRecord>,
+) -> SessionState {
+    let origin = tab.excerpt.map_or(0, |excerpt| excerpt.before);
+    let began_earlier = |job: &&JobRecord| origin < start && sql::is_script(&job.spec.sql, dialect);
+    let base = match last.filter(began_earlier) {
+        Some(last) => with_changes_since(&last.spec.state, last, tab),
+        None => tab.state.clone(),
+    };
+    let mut state = base.settings().after_script(&tab.sql[..start], dialect);
+    state.server_session = tab.state.server_session.clone();
+    if let Some(ServerSession::Open { .. }) = state.server_session {
+        state.objects = tab.state.objects.clone();
+        join_transaction(&mut state, tab.state.transaction.as_ref());
+    }
+    state
+}
+
+/// Refuses to pass over a statement of `text` behind the byte `ran_until` that changes the session.
+fn check_skipped(
+    text: &str,
+    ran_until: usize,
+    state: &SessionState,
+    dialect: Dialect,
+) -> Result<()> {
+    for (number, statement) in (1..).zip(sql::statements(text, dialect)) {
+        let sql = &text[statement.code.clone()];
+        let is_in_force = matches!(
+            SessionStatement::of(sql, dialect),
+            Some(SessionStatement::Use(path)) if path.join(".").eq_ignore_ascii_case(&state.context.join("."))
+        );
+        if statement.code.start >= ran_until && sql::changes_session(sql, dialect) && !is_in_force {
+            return Err(Error::Invalid(format!(
+                "Nothing was run: statement {number} changes what the rest means, and has not run as it \
+                 stands. Run from there, or select the statements that you want."
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Where a script that has stopped can go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ResumePoint {
+    /// The byte of the tab's text at which the statement starts.
+    pub byte: usize,
+    /// It is the `BEGIN` of a transaction that has failed, and not the statement that did.
+    pub is_begin: bool,
+}
+
+impl ResumePoint {
+    /// The point for `job`, whose `statements` have jobs of their own. `None` unless the tab still
+    /// has the text before it, and that is not the whole script or none of it.
+    pub fn of(
+        tab: &EditorTab,
+        job: &JobRecord,
+        statements: &[&JobRecord],
+        engine: Capabilities,
+    ) -> Option<Self> {
+        let ran = &job.spec.sql[..stopped_at(job, statements, engine.dialect)?];
+        let origin = tab.excerpt.map_or(0, |excerpt| excerpt.before);
+        let is_in_place = tab.sql.get(origin..).is_some_and(|rest| rest.starts_with(ran));
+        let end =
+            if is_in_place { origin } else { tab.sql.find(ran).filter(|_| !ran.is_empty())? }
+                + ran.len();
+        let before = &tab.sql[..end];
+
+        let has_failed = match engine.runs_scripts {
+            true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
+            false => job.final_state().transaction.as_ref().is_some_and(|it| it.has_failed),
+        };
+        if has_failed {
+            let begins = |it: &sql::Statement| {
+                SessionStatement::of(&before[it.code.clone()], engine.dialect)
+                    == Some(SessionStatement::Begin)
+            };
+            let begin = sql::statements(before, engine.dialect).into_iter().rfind(begins)?;
+            return Some(Self { byte: begin.text.start, is_begin: true });
+        }
+        let statement = sql::statement_from(&tab.sql, end, engine.dialect)?;
+        (!before.trim().is_empty()).then_some(Self { byte: statement.text.start, is_begin: false })
+    }
+}
+
+/// The byte of its SQL at which the first statement starts that `job` did not complete.
+fn stopped_at(job: &JobRecord, statements: &[&JobRecord], dialect: Dialect) -> Option<usize> {
+    let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return None };
+    let sql = &job.spec.sql;
+    let has_completed = |it: &&&JobRecord| it.state().phase() == Phase::Completed;
+    if job.is_stepwise() {
+        let completed = statements.iter().filter(has_completed).count();
+        return Some(sql::statements(sql, dialect).get(completed)?.text.start);
+    }
+    if job.script.is_none() {
+        // It is the rest of a script by itself, or nothing of it ran.
+        return (job.spec.statements_before > 0).then_some(0);
+    }
+    let failed =
+        statements.last().filter(|it| !has_completed(it)).and_then(|it| it.part_of.as_ref());
+    let at = failed.map(|part| part.start).or(problem.position.and_then(|at| at.byte_in(sql)))?;
+    Some(sql::statement_at(sql, at, dialect)?.text.start)
+}
+
+/// The number of each of a tab's results: that of its statement in the whole script. An engine that
+/// runs scripts itself does not tell that, so its results count on from the one before.
+pub fn result_numbers<'a>(
+    results: impl Iterator<Item = &'a JobRecord>,
+) -> impl Iterator<Item = u32> {
+    results.scan(0, |number: &mut u32, job| {
+        *number = job.spec.statements_before.max(*number).saturating_add(1);
+        Some(*number)
+    })
+}
