@@ -22,7 +22,8 @@ impl Budget {
 
     /// Waits for a turn.
     pub(super) async fn spend(&self) {
-        let (now, (then, debt)) = (self.clock.now(), self.debt.get());
+        let now = self.clock.now();
+        let (then, debt) = self.debt.get();
         // A clock that is set back must not look like a long queue.
         let debt = (debt - (now - then).max(0)).max(0) + self.spacing;
         self.debt.set((now, debt));

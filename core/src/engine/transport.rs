@@ -158,7 +158,7 @@ pub struct Call<'t> {
 enum Signing {
     Usual,
     Unsigned,
-    Incidental,
+    KeepsSession,
 }
 
 impl Call<'_> {
@@ -182,9 +182,9 @@ impl Call<'_> {
         Self { signing: Signing::Unsigned, ..self }
     }
 
-    /// For a route that may refuse a good token, so that a 401 from it signs nobody out.
-    pub(crate) fn incidental(self) -> Self {
-        Self { signing: Signing::Incidental, ..self }
+    /// For a route that may refuse a good token, so that a 401 from it does not sign the user out.
+    pub(crate) fn keeping_session(self) -> Self {
+        Self { signing: Signing::KeepsSession, ..self }
     }
 
     /// The reply, if it is the API's own and not an error.

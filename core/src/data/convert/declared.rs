@@ -22,8 +22,8 @@ impl Described {
     }
 
     /// From rows that have a type in their second column.
-    pub(crate) fn unnamed(rows: Vec<(String, String)>) -> Self {
-        Self::new(Vec::new(), rows.into_iter().map(|(_, text)| text).collect())
+    pub(crate) fn unnamed(rows: Vec<[String; 2]>) -> Self {
+        Self::new(Vec::new(), rows.into_iter().map(|[_, text]| text).collect())
     }
 }
 

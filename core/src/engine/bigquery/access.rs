@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     api::Api,
-    catalog::{Resource, address, needs},
+    catalog::{Resource, address, with_permission_hint},
     wire::Object,
 };
 use crate::{
@@ -27,7 +27,7 @@ const KINDS: &[(&str, &str)] = &[
 impl Api {
     pub(super) async fn read_access(&self, path: &[String]) -> Result<AccessList> {
         let dataset = self.resource(&with_conditions(path)).await;
-        list(dataset.map_err(needs("bigquery.datasets.getIamPolicy"))?)
+        list(dataset.map_err(with_permission_hint("bigquery.datasets.getIamPolicy"))?)
     }
 
     pub(super) async fn write_access(
@@ -47,7 +47,7 @@ impl Api {
                     .into();
                 Err(Error::Refused(refusal))
             }
-            Err(error) => Err(needs("bigquery.datasets.setIamPolicy")(error)),
+            Err(error) => Err(with_permission_hint("bigquery.datasets.setIamPolicy")(error)),
         }
     }
 }

@@ -99,7 +99,8 @@ impl Api {
         };
         let page = page_token(page);
         let address = format!("{}&maxResults=1000{page}", address(path, below));
-        let listing: Listing = self.resource(&address).await.map_err(needs(permission))?;
+        let listing: Listing =
+            self.resource(&address).await.map_err(with_permission_hint(permission))?;
         let resources = [listing.projects, listing.datasets, listing.tables];
         let unreachable = listing.unreachable.filter(|regions| !regions.is_empty());
         Ok(EntryPage {
@@ -117,24 +118,29 @@ impl Api {
             3 => "bigquery.tables.get",
             _ => return Ok(Description { kind: EntryKind::Project, ..Description::default() }),
         };
-        let resource = self.resource(&address(path, "")).await.map_err(needs(permission))?;
+        let resource =
+            self.resource(&address(path, "")).await.map_err(with_permission_hint(permission))?;
         Ok(description(resource))
     }
 
     /// tabledata.list, which is free, and whose rows come without their schema.
     pub(super) async fn preview(&self, path: &[String], limit: u64) -> Result<Page> {
         let table = self.resource::<Resource>(&address(path, "")).await;
-        let table = table.map_err(needs("bigquery.tables.get"))?;
+        let table = table.map_err(with_permission_hint("bigquery.tables.get"))?;
         let columns = schema::columns(&table.schema.unwrap_or_default().fields);
         let format = exact_timestamps(schema::has_picoseconds(&columns));
         let rows = format!("{}&maxResults={limit}&formatOptions.{format}", address(path, "/data"));
-        let body = self.transport.get(&rows).await.map_err(needs("bigquery.tables.getData"))?;
+        let body = self
+            .transport
+            .get(&rows)
+            .await
+            .map_err(with_permission_hint("bigquery.tables.getData"))?;
         super::page(columns.into(), &body, parse::<TableData>(&body)?.total_rows.map(Int64::count))
     }
 }
 
 /// Names the permission that a denied call takes, unless BigQuery's own message names one.
-pub(super) fn needs(permission: &'static str) -> impl Fn(Error) -> Error {
+pub(super) fn with_permission_hint(permission: &'static str) -> impl Fn(Error) -> Error {
     move |mut error| {
         if let Error::Refused(refusal) = &mut error
             && refusal.reason.as_deref() == Some("accessDenied")
@@ -174,7 +180,7 @@ impl Resource {
 
     fn facts(&self) -> Vec<(String, Fact)> {
         let text = |text: Option<String>| text.filter(|text| !text.is_empty()).map(Fact::Text);
-        let moment = |at: Option<Int64>| at.map(|at| Fact::Moment(at.0));
+        let timestamp = |at: Option<Int64>| at.map(|at| Fact::Moment(at.0));
         let labels = self.labels.iter().flatten();
         let labels: Vec<_> =
             labels.map(|(key, value)| format!("{key}: {}", value.as_str().unwrap_or(""))).collect();
@@ -189,9 +195,9 @@ impl Resource {
             ("Partitions", self.num_partitions.map(|count| Fact::Count(count.count()))),
             ("Files", text(files.map(|uris| uris.join(", ")))),
             ("Location", text(self.location.clone())),
-            ("Created", moment(self.creation_time)),
-            ("Modified", moment(self.last_modified_time)),
-            ("Expires", moment(self.expiration_time)),
+            ("Created", timestamp(self.creation_time)),
+            ("Modified", timestamp(self.last_modified_time)),
+            ("Expires", timestamp(self.expiration_time)),
             ("Tables expire", text(self.default_table_expiration_ms.map(lifetime))),
             ("Labels", text(Some(labels.join(", ")))),
         ];
@@ -206,7 +212,7 @@ fn entry(resource: Resource) -> Option<Entry> {
         EntryKind::Dataset => resource.dataset_reference?.dataset_id?,
         _ => resource.table_reference?.table_id?,
     };
-    // Only a project's id is something that people did not choose.
+    // Only projects have generated ids, so only they show a label.
     let is_shown =
         |label: &String| kind == EntryKind::Project && !label.is_empty() && *label != name;
     Some(Entry { label: resource.friendly_name.filter(is_shown), name, kind })

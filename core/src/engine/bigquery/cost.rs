@@ -1,4 +1,4 @@
-//! What a query would cost, and holding a script to its cap.
+//! What a query would cost, and enforcing the byte cap on a script.
 //!
 //! BigQuery refuses a statement that would bill more than `maximumBytesBilled`. It does not promise
 //! to add up a script's statements, so we do: by a dry run before, and by its child jobs meanwhile.
@@ -16,9 +16,9 @@ use crate::{
     sql::{self, Dialect::GoogleSql},
 };
 
-/// How the statements start that a script's dry run goes on after. It stops at DDL, a call, dynamic
-/// SQL and any control statement.
-const COUNTED: &[&str] =
+/// The first words of the statements that a script's dry run gets past. It stops at DDL, a call,
+/// dynamic SQL and any control statement.
+const DRY_RUN_STATEMENTS: &[&str] =
     &["select", "with", "from", "(", "insert", "update", "delete", "merge", "declare", "set"];
 const PARTLY_RUN: &str = "The statements that had ended have run and were billed. Narrow the \
                           script, or confirm its cost.";
@@ -65,7 +65,7 @@ impl Api {
         let mut job = self.job(handle).await?;
         if job.script_cap().is_some()
             && !job.has_succeeded()
-            && let Ok(total) = self.billed_below(handle).await
+            && let Ok(total) = self.billed_by_children(handle).await
         {
             let total = total.max(job.billed()).min(i64::MAX as u64);
             let query = job.statistics.get_or_insert_default().query.get_or_insert_default();
@@ -74,10 +74,11 @@ impl Api {
         Ok(job)
     }
 
-    async fn billed_below(&self, script: &JobHandle) -> Result<u64> {
+    async fn billed_by_children(&self, script: &JobHandle) -> Result<u64> {
         let fields = escaped("nextPageToken,jobs/statistics/query/totalBytesBilled");
         let query = format!("maxResults=1000&parentJobId={}&fields={fields}", escaped(&script.id));
-        let (mut total, mut page) = (0, None);
+        let mut total = 0;
+        let mut page = None;
         loop {
             let list = self.list(script.project.as_deref(), &query, page.as_deref()).await?;
             let children = list.jobs.unwrap_or_default();
@@ -176,7 +177,9 @@ impl Job {
 /// Whether `sql` is a script with a statement that its dry run does not get past.
 fn stops_dry_run(sql: &str) -> bool {
     let is_counted = |statement: &str| {
-        sql::tokens(statement, GoogleSql).next().is_some_and(|first| first.is_any(COUNTED))
+        sql::tokens(statement, GoogleSql)
+            .next()
+            .is_some_and(|first| first.is_any(DRY_RUN_STATEMENTS))
     };
     sql::is_script(sql, GoogleSql) && !sql::split(sql, GoogleSql).all(|at| is_counted(&sql[at]))
 }

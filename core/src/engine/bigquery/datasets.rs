@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     api::Api,
-    catalog::{address, needs},
+    catalog::{address, with_permission_hint},
 };
 use crate::{
     Error, Result,
@@ -78,14 +78,14 @@ impl Api {
             "description": answers.get("description"),
         });
         let created = self.transport.post(&address(path, "/datasets"), &dataset).await;
-        created.map(drop).map_err(needs("bigquery.datasets.create"))
+        created.map(drop).map_err(with_permission_hint("bigquery.datasets.create"))
     }
 
     pub(super) async fn set_description(&self, path: &[String], answers: &Answers) -> Result<()> {
         let address = format!("{}&updateMode=UPDATE_METADATA", address(path, ""));
         let change = json!({"description": answers.get("description")});
         let patched = self.transport.call(Method::PATCH, &address).json(&change).send().await;
-        patched.map(drop).map_err(needs("bigquery.datasets.update"))
+        patched.map(drop).map_err(with_permission_hint("bigquery.datasets.update"))
     }
 
     /// Unconfirmed, it fails if a table has appeared since the form found none.
@@ -98,6 +98,6 @@ impl Api {
         let is_confirmed = answers.get(CONFIRMATION) == name;
         let address = format!("{}&deleteContents={is_confirmed}", address(path, ""));
         let deleted = self.transport.call(Method::DELETE, &address).send().await;
-        deleted.map(drop).map_err(needs("bigquery.datasets.delete"))
+        deleted.map(drop).map_err(with_permission_hint("bigquery.datasets.delete"))
     }
 }

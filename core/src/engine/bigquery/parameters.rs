@@ -29,7 +29,8 @@ pub(super) fn to_wire(parameter: &Parameter) -> Value {
 
 /// `None` for what we could not send again as it is: positional, composite and other values.
 pub(super) fn from_wire(entry: &Value) -> Option<Parameter> {
-    let (name, type_name) = (entry["name"].as_str()?, &entry["parameterType"]["type"]);
+    let name = entry["name"].as_str()?;
+    let type_name = &entry["parameterType"]["type"];
     let (_, kind) = TYPES.iter().find(|(name, _)| type_name == name)?;
     let value = entry["parameterValue"]["value"].as_str().map(String::from);
     let parameter = Parameter { name: name.into(), kind: *kind, value };

@@ -23,7 +23,7 @@ const DISPOSITIONS: &[(&str, &str)] = &[
 const COPY_DISPOSITIONS: &[(&str, &str)] = &[DISPOSITIONS[0], DISPOSITIONS[1], DISPOSITIONS[3]];
 const MATCHES: &[(&str, &str)] = &[("NAME", "By header name"), ("POSITION", "By position")];
 const SOURCES: &[(&str, &str)] = &[("file", "A file on this computer"), ("uris", "Cloud Storage")];
-const LOADED: &[(&str, &str)] = &[
+const LOAD_FORMATS: &[(&str, &str)] = &[
     ("auto", "As the file's name says"),
     ("CSV", "CSV"),
     (JSON_LINES, "JSON Lines"),
@@ -31,13 +31,13 @@ const LOADED: &[(&str, &str)] = &[
     ("AVRO", "Avro"),
     ("ORC", "ORC"),
 ];
-const EXTRACTED: &[(&str, &str)] =
+const EXTRACT_FORMATS: &[(&str, &str)] =
     &[("PARQUET", "Parquet"), ("CSV", "CSV"), (JSON_LINES, "JSON Lines"), ("AVRO", "Avro")];
 const COMPRESSIONS: &[(&str, &str)] = &[("NONE", "None"), ("GZIP", "gzip")];
 const SEPARATORS: &[(&str, &str)] =
     &[("auto", "Comma, or tab in .tsv"), (";", "Semicolon"), ("tab", "Tab"), ("|", "Vertical bar")];
-/// The first ending of a format is the one that we write.
-const ENDINGS: &[(&str, &str)] = &[
+/// The first extension of a format is the one that we write.
+const EXTENSIONS: &[(&str, &str)] = &[
     ("csv", "CSV"),
     ("tsv", "CSV"),
     ("jsonl", JSON_LINES),
@@ -53,7 +53,7 @@ pub(super) fn load_form(path: &[String]) -> Form {
     let for_text = |input: Input| input.only_if("format", &["auto", "CSV", JSON_LINES]);
     let mut inputs = vec![
         Input::choice("source", "From", SOURCES).short(),
-        Input::choice("format", "Format", LOADED).short(),
+        Input::choice("format", "Format", LOAD_FORMATS).short(),
         Input::new("file", "File to upload", Control::File).only_if("source", &["file"]),
         Input::new("uris", "gs:// URIs", Control::Lines)
             .hint("One a line. Each may hold one *.")
@@ -91,9 +91,11 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
         }
     };
     let name = source.to_lowercase();
-    let ending = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
-    let format = match answers.choice("format", LOADED)? {
-        "auto" => ENDINGS.iter().find(|(known, _)| *known == ending).map(|(_, format)| *format),
+    let extension = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
+    let format = match answers.choice("format", LOAD_FORMATS)? {
+        "auto" => {
+            EXTENSIONS.iter().find(|(known, _)| *known == extension).map(|(_, format)| *format)
+        }
         format => Some(format),
     };
     let format = format.ok_or_else(|| invalid(format!("Choose the format of {source}.")))?;
@@ -107,7 +109,7 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
             load["sourceColumnMatch"] = answers.choice("match_by", MATCHES)?.into();
         }
         load["allowQuotedNewlines"] = true.into();
-        load["fieldDelimiter"] = match (answers.choice("separator", SEPARATORS)?, ending) {
+        load["fieldDelimiter"] = match (answers.choice("separator", SEPARATORS)?, extension) {
             ("tab", _) | ("auto", "tsv") => "\t",
             ("auto", _) => ",",
             (separator, _) => separator,
@@ -130,7 +132,7 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
         "AVRO" => load["useAvroLogicalTypes"] = true.into(),
         _ => {}
     }
-    let mut plan = writing("load", load, project, answers)?;
+    let mut plan = write_plan("load", load, project, answers)?;
     if let Some(job) = &mut plan.job {
         job.title = format!("Load {source} into {}", answers.get("table"));
         job.upload = upload.clone();
@@ -155,13 +157,13 @@ impl Api {
 
 pub(super) fn extract_form(table: &str, now: Millis) -> Form {
     // BigQuery replaces files without asking, so the name that we offer is a new one.
-    let moment = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
-    let name = format!("{table}-{}-*", moment.strftime("%Y%m%d-%H%M%S"));
+    let timestamp = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
+    let name = format!("{table}-{}-*", timestamp.strftime("%Y%m%d-%H%M%S"));
     let inputs = vec![
         Input::line("folder", "Bucket and folder", "").hint("Such as gs://my-bucket/exports."),
         Input::line("name", "File name", &name)
             .hint("The * numbers the files, each of up to 1 GB. Files of this name are replaced."),
-        Input::choice("format", "Format", EXTRACTED).short(),
+        Input::choice("format", "Format", EXTRACT_FORMATS).short(),
         Input::choice("compression", "Compression", COMPRESSIONS)
             .short()
             .only_if("format", &["CSV", JSON_LINES]),
@@ -171,10 +173,11 @@ pub(super) fn extract_form(table: &str, now: Millis) -> Form {
 
 pub(super) fn extract(path: &[String], answers: &Answers) -> Result<Plan> {
     let folder = answers.required("folder", "a bucket")?.trim_end_matches('/');
-    let (name, format) =
-        (answers.required("name", "a file name")?, answers.choice("format", EXTRACTED)?);
-    let ending = ENDINGS.iter().find(|(_, known)| *known == format).map_or("", |(it, _)| it);
-    let mut target = format!("{folder}/{}.{ending}", name.trim_end_matches(&format!(".{ending}")));
+    let name = answers.required("name", "a file name")?;
+    let format = answers.choice("format", EXTRACT_FORMATS)?;
+    let extension = EXTENSIONS.iter().find(|(_, known)| *known == format).map_or("", |(it, _)| it);
+    let mut target =
+        format!("{folder}/{}.{extension}", name.trim_end_matches(&format!(".{extension}")));
     let mut extract = json!({"sourceTable": reference(path), "destinationFormat": format});
     if answers.choice("compression", COMPRESSIONS)? == "GZIP" {
         extract["compression"] = "GZIP".into();
@@ -197,7 +200,7 @@ pub(super) fn copy(path: &[String], answers: &Answers) -> Result<Plan> {
     if destination(project, answers)? == path {
         return Err(invalid("A table cannot be copied onto itself."));
     }
-    writing("copy", json!({"sourceTables": [reference(path)]}), project, answers)
+    write_plan("copy", json!({"sourceTables": [reference(path)]}), project, answers)
 }
 
 pub(super) fn query_form(path: &[String]) -> Form {
@@ -208,7 +211,7 @@ pub(super) fn query_form(path: &[String]) -> Form {
 
 pub(super) fn query(project: &str, answers: &Answers) -> Result<Plan> {
     let sql = answers.query("sql", Dialect::GoogleSql)?;
-    writing("query", json!({"query": sql}), project, answers)
+    write_plan("query", json!({"query": sql}), project, answers)
 }
 
 fn dispositions(kind: &str) -> &'static [(&'static str, &'static str)] {
@@ -233,9 +236,9 @@ fn destination(project: &str, answers: &Answers) -> Result<[String; 3]> {
 }
 
 /// A job of `kind` that writes to the table that the answers name.
-fn writing(kind: &str, mut settings: Value, project: &str, answers: &Answers) -> Result<Plan> {
-    let (table, existing) =
-        (destination(project, answers)?, answers.choice("existing", dispositions(kind))?);
+fn write_plan(kind: &str, mut settings: Value, project: &str, answers: &Answers) -> Result<Plan> {
+    let table = destination(project, answers)?;
+    let existing = answers.choice("existing", dispositions(kind))?;
     settings["destinationTable"] = reference(&table);
     settings["createDisposition"] = "CREATE_IF_NEEDED".into();
     settings["writeDisposition"] = existing.into();

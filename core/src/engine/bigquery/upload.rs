@@ -21,13 +21,13 @@ use crate::{
 
 /// A multiple of 256 KiB, as every part but the last must be.
 const PART_BYTES: u64 = 4 << 20;
-/// How often an upload that the server has forgotten is begun.
-const MOST_STARTS: u32 = 3;
+/// How many times an upload is started, if the server keeps forgetting it.
+const MAX_STARTS: u32 = 3;
 
 pub(super) struct Uploads {
     platform: Platform,
     /// By job id, so that each attempt goes on where the last one stopped.
-    under_way: RefCell<HashMap<String, Upload>>,
+    in_progress: RefCell<HashMap<String, Upload>>,
 }
 
 #[derive(Clone, Default)]
@@ -47,7 +47,7 @@ pub(super) struct Load<'a> {
 
 impl Uploads {
     pub(super) fn new(platform: &Platform) -> Self {
-        Self { platform: platform.clone(), under_way: RefCell::default() }
+        Self { platform: platform.clone(), in_progress: RefCell::default() }
     }
 
     /// Sends the next part and tells how many bytes have arrived, unless that part is the last.
@@ -62,7 +62,7 @@ impl Uploads {
             Err(error) if error.status() == Some(302) => None,
             Err(error) => return Err(error),
         };
-        // If a part is taken for whole in error, the server refuses the next for its gap.
+        // If we wrongly assume that the whole part arrived, the server refuses the next one.
         let arrived = arrived.unwrap_or(u64::MAX).min(sent + PART_BYTES);
         if arrived <= sent {
             return Err(Error::malformed("the server kept nothing of a part of the file"));
@@ -74,9 +74,10 @@ impl Uploads {
     /// Sends what is left of the file, which starts the job.
     pub(super) async fn finish(&self, load: &Load<'_>) -> Result<Job> {
         while self.advance(load).await?.is_some() {}
-        let reply = match load.file.size > PART_BYTES {
-            true => self.put(load).await?,
-            false => self.send_whole(load).await?,
+        let reply = if load.file.size > PART_BYTES {
+            self.put(load).await?
+        } else {
+            self.send_whole(load).await?
         };
         if let Some(last) = last_byte(&reply).filter(|_| reply.status() == 308) {
             self.update(load, |upload| {
@@ -84,18 +85,20 @@ impl Uploads {
             });
         }
         let job = parse(reply.body())?;
-        self.under_way.borrow_mut().remove(load.id);
+        self.in_progress.borrow_mut().remove(load.id);
         Ok(job)
     }
 
     async fn send_whole(&self, load: &Load<'_>) -> Result<Response<Vec<u8>>> {
         // The id is random, and newer than the file, so the file cannot hold it.
-        let (boundary, job) = (format!("part_of_{}", load.id), to_json(&load.job().await));
+        let boundary = format!("part_of_{}", load.id);
+        let job = to_json(&load.job().await);
         let head = format!(
             "--{boundary}\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n{job}\r\n\
              --{boundary}\r\nContent-Type: application/octet-stream\r\n\r\n"
         );
-        let (bytes, tail) = (self.read(load.file, 0).await?, format!("\r\n--{boundary}--\r\n"));
+        let bytes = self.read(load.file, 0).await?;
+        let tail = format!("\r\n--{boundary}--\r\n");
         let body = [head.as_bytes(), &bytes, tail.as_bytes()].concat();
         let call = load.api.transport.call(Method::POST, &load.address("multipart"));
         call.body(&format!("multipart/related; boundary={boundary}"), body).send().await
@@ -115,8 +118,11 @@ impl Uploads {
         if let Err(Error::Refused(refusal)) = &mut reply
             && (refusal.status == 410 || refusal.status == 404 && refusal.reason.is_none())
         {
-            self.update(load, |upload| (upload.address, upload.sent) = (None, 0));
-            refusal.transient = self.state(load).starts < MOST_STARTS;
+            self.update(load, |upload| {
+                upload.address = None;
+                upload.sent = 0;
+            });
+            refusal.transient = self.state(load).starts < MAX_STARTS;
         }
         reply
     }
@@ -137,7 +143,8 @@ impl Uploads {
         let path = path_of(location)?;
         let address = path[path.find("/upload/").unwrap_or(0)..].to_owned();
         self.update(load, |upload| {
-            (upload.address, upload.starts) = (Some(address.clone()), upload.starts + 1);
+            upload.address = Some(address.clone());
+            upload.starts += 1;
         });
         Ok(address)
     }
@@ -145,16 +152,18 @@ impl Uploads {
     async fn read(&self, file: &FileRef, start: u64) -> Result<Vec<u8>> {
         let end = file.size.min(start + PART_BYTES);
         let bytes = self.platform.open_file(file)?.read(start..end).await?;
-        let changed = || Error::Invalid(format!("{} has changed. Choose it again.", file.name));
-        (bytes.len() as u64 == end - start).then_some(bytes).ok_or_else(changed)
+        if bytes.len() as u64 != end - start {
+            return Err(Error::Invalid(format!("{} has changed. Choose it again.", file.name)));
+        }
+        Ok(bytes)
     }
 
     fn state(&self, load: &Load) -> Upload {
-        self.under_way.borrow().get(load.id).cloned().unwrap_or_default()
+        self.in_progress.borrow().get(load.id).cloned().unwrap_or_default()
     }
 
     fn update(&self, load: &Load, change: impl FnOnce(&mut Upload)) {
-        change(self.under_way.borrow_mut().entry(load.id.into()).or_default());
+        change(self.in_progress.borrow_mut().entry(load.id.into()).or_default());
     }
 }
 

@@ -11,10 +11,10 @@ use crate::{
     sql::{Dialect::Dremio, quote_path, quote_text, unquote_path},
 };
 
-const LOADED: &[(&str, &str)] = &[("csv", "CSV"), ("json", "JSON"), ("parquet", "Parquet")];
+const LOAD_FORMATS: &[(&str, &str)] = &[("csv", "CSV"), ("json", "JSON"), ("parquet", "Parquet")];
 const HEADERS: &[(&str, &str)] = &[("true", "Column names"), ("false", "Data")];
 const ON_ERROR: &[(&str, &str)] = &[("abort", "Stop, and load nothing"), ("continue", "Skip it")];
-const STORED: &[(&str, &str)] = &[
+const STORAGE_FORMATS: &[(&str, &str)] = &[
     ("default", "The source's usual format"),
     ("parquet", "Parquet files"),
     ("json", "JSON files"),
@@ -62,7 +62,7 @@ fn load_inputs() -> Vec<Input> {
     vec![
         Input::line("location", "Folder or file", "")
             .hint("In one of Dremio's sources, such as @lake/incoming. The table must be Iceberg."),
-        Input::choice("format", "Format", LOADED).short(),
+        Input::choice("format", "Format", LOAD_FORMATS).short(),
         Input::choice("on_error", "At a bad row", ON_ERROR)
             .short()
             .only_if("format", &["csv", "json"]),
@@ -76,14 +76,14 @@ fn destination(folder: &[String], table: &str) -> Vec<Input> {
         Input::line("folder", "Into source or folder", &quote_path(folder, Dremio))
             .hint("Dremio must be able to write there. An existing table is never replaced."),
         Input::line("table", "Into table", table).short(),
-        Input::choice("stored", "Stored as", STORED).short(),
+        Input::choice("stored", "Stored as", STORAGE_FORMATS).short(),
     ]
 }
 
 fn copy_into(table: &str, answers: &Answers) -> Result<String> {
     let location = answers.required("location", "the folder or file to load")?;
     let location = quote_text(&format!("@{}", location.trim_start_matches('@')), Dremio);
-    let format = answers.choice("format", LOADED)?;
+    let format = answers.choice("format", LOAD_FORMATS)?;
     let mut options = Vec::new();
     if format == "csv" {
         options.push(format!("EXTRACT_HEADER '{}'", answers.choice("header", HEADERS)?));
@@ -108,7 +108,7 @@ fn create_table(query: &str, answers: &Answers) -> Result<String> {
         Error::Invalid(format!("{folder} is not a path such as lake.\"my folder\"."))
     })?;
     path.push(answers.required("table", "a name for the table")?.into());
-    let stored = match answers.choice("stored", STORED)? {
+    let stored = match answers.choice("stored", STORAGE_FORMATS)? {
         "default" => String::new(),
         format => format!(" STORE AS (type => '{format}')"),
     };

@@ -114,21 +114,23 @@ impl Api {
 
     pub(super) async fn sql_of(&self, id: &str) -> Option<String> {
         let path = format!("{LISTING}/{}/jobDetails?detailLevel=1", escaped(id));
-        self.aside::<ListedJob>(&path).await?.query_text
+        self.optional_ui_call::<ListedJob>(&path).await?.query_text
     }
 
     pub(super) async fn summary(&self, id: &str) -> Option<JobSummary> {
-        self.aside(&format!("/apiv2/job/{}/summary", escaped(id))).await
+        self.optional_ui_call(&format!("/apiv2/job/{}/summary", escaped(id))).await
     }
 
     /// What Software tells its own UI. That is undocumented, so we must be able to do without.
-    async fn aside<T: DeserializeOwned>(&self, path: &str) -> Option<T> {
-        self.project.is_none().then_some(())?;
+    async fn optional_ui_call<T: DeserializeOwned>(&self, path: &str) -> Option<T> {
+        if self.project.is_some() {
+            return None;
+        }
         self.undocumented(path).await.ok()
     }
 
     async fn undocumented<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        parse(self.transport.call(Method::GET, path).incidental().send().await?.body())
+        parse(self.transport.call(Method::GET, path).keeping_session().send().await?.body())
     }
 
     pub(super) async fn log_in(&self, user: &str, password: &Secret) -> Result<Secret> {

@@ -22,7 +22,7 @@ impl Dremio {
         let mut search = self.searches.advance(&self.api, mark, false).await?;
         let handle = with_duplicates(handle, self.searches.found(mark));
         let runs = self.runs(&handle).await?;
-        for run in surplus(&runs) {
+        for run in to_cancel(&runs) {
             // If this fails, the next poll tries again.
             _ = self.api.cancel(&run.id).await;
         }
@@ -33,7 +33,7 @@ impl Dremio {
                 search = self.searches.advance(&self.api, mark, true).await?;
             }
             let has_more = with_duplicates(&handle, self.searches.found(mark)) != handle;
-            if has_more || search == Progress::UnderWay {
+            if has_more || search == Progress::Running {
                 show_running(&mut update.status);
             } else {
                 self.searches.forget(mark);
@@ -88,19 +88,19 @@ fn with_duplicates(handle: &JobHandle, found: Vec<String>) -> JobHandle {
     handle
 }
 
-/// The place of the run that stands for the write: one that has made it, else the first. Where that
-/// has failed, perhaps for meeting its duplicate, another still may.
+/// The index of the run to keep: one that has succeeded, else the first. If the first has failed,
+/// perhaps by conflicting with its duplicate, one that is still running is kept.
 ///
 /// Timing has no part in this, so that whoever takes over never cancels the run that was kept.
 fn kept(runs: &[Run]) -> usize {
     let succeeded = runs.iter().position(|run| run.phase() == Phase::Completed);
     let first_failed = runs.first().is_some_and(|run| run.phase() == Phase::Failed);
-    let going_on = runs.iter().position(|run| !run.has_ended()).filter(|_| first_failed);
-    succeeded.or(going_on).unwrap_or(0)
+    let running = runs.iter().position(|run| !run.has_ended()).filter(|_| first_failed);
+    succeeded.or(running).unwrap_or(0)
 }
 
 /// The runs that have yet to be told to stop.
-fn surplus(runs: &[Run]) -> impl Iterator<Item = &Run> {
+fn to_cancel(runs: &[Run]) -> impl Iterator<Item = &Run> {
     let kept = kept(runs);
     let others = runs.iter().enumerate().filter(move |(at, _)| *at != kept).map(|(_, run)| run);
     others.filter(|run| !run.has_ended() && run.update.status.engine_state != super::STOPPING)
@@ -124,7 +124,7 @@ fn combine(handle: &JobHandle, mut runs: Vec<Run>) -> JobUpdate {
 
 fn warning(duplicate: &Run) -> Problem {
     let id = &duplicate.id;
-    let fate = match duplicate.phase() {
+    let outcome = match duplicate.phase() {
         Phase::Queued | Phase::Running => format!("The duplicate job {id} is being canceled."),
         Phase::Canceled => format!("The duplicate job {id} was canceled before it completed."),
         Phase::Failed => format!("The duplicate job {id} failed."),
@@ -138,6 +138,6 @@ fn warning(duplicate: &Run) -> Problem {
         ),
     };
     Problem::new(format!(
-        "Dremio received the statement more than once, as can happen when a connection breaks. {fate}"
+        "Dremio received the statement more than once, as can happen when a connection breaks. {outcome}"
     ))
 }

@@ -10,13 +10,16 @@ use crate::{
     result::{Page, PageRequest},
 };
 
-/// Dremio's documented limit is the start. The cut comes at the end of a batch, so a little later.
-const CAPPED_ROWS: Range<u64> = 1_000_000..1_100_000;
+/// The range starts at Dremio's documented limit. The cut comes at the end of a batch, so a little
+/// later.
+const TRUNCATED_ROWS: Range<u64> = 1_000_000..1_100_000;
 
 impl Api {
     pub(super) async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
         let is_limited = async {
-            (request.columns.is_none() && !handle.writes).then_some(())?;
+            if request.columns.is_some() || handle.writes {
+                return None;
+            }
             self.summary(&handle.id).await?.output_limited
         };
         let (body, is_limited) =
@@ -50,9 +53,10 @@ impl Api {
 }
 
 fn as_expiry(error: Error) -> Error {
-    match error.status() == Some(404) || error.to_string().contains("output doesn't exist") {
-        true => Error::ResultsGone("Dremio keeps them for a day by default".into()),
-        false => error,
+    if error.status() == Some(404) || error.to_string().contains("output doesn't exist") {
+        Error::ResultsGone("Dremio keeps them for a day by default".into())
+    } else {
+        error
     }
 }
 
@@ -61,8 +65,8 @@ fn truncation(rows: u64, is_limited: Option<bool>) -> Option<&'static str> {
     let is_suspect = match is_limited {
         Some(true) => return Some("Dremio says that it cut this result short."),
         // Only the open-source server is known to report every cut.
-        Some(false) => CAPPED_ROWS.contains(&rows),
-        None => rows >= CAPPED_ROWS.start,
+        Some(false) => TRUNCATED_ROWS.contains(&rows),
+        None => rows >= TRUNCATED_ROWS.start,
     };
     is_suspect.then_some(
         "Dremio can cut a result at about 1,000,000 rows without saying so. This one may be cut \

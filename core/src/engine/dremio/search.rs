@@ -17,11 +17,11 @@ use crate::{
     sql::{Dialect, quote_text},
 };
 
-/// A write is not held up for longer by a query that does not end.
+/// The longest that a write waits for the search query.
 const QUERY_TIMEOUT: Millis = 30_000;
 const QUERY_POLL: Duration = Duration::from_millis(500);
-/// How often in a row a search may meet a fault before a job goes on without it.
-const ATTEMPTS: u32 = 3;
+/// After this many failures in a row, the job goes on without the search.
+const MAX_ATTEMPTS: u32 = 3;
 
 pub(super) struct Searches {
     clock: Rc<dyn Clock>,
@@ -50,7 +50,7 @@ struct Query {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
     NotDue,
-    UnderWay,
+    Running,
     Done,
 }
 
@@ -59,26 +59,31 @@ impl Searches {
         Self { clock, by_mark: RefCell::default(), only_running: Cell::new(false) }
     }
 
-    /// Takes the search for `mark` a step further, if it is due or `at_once` is set. Software is
+    /// Takes the search for `mark` a step further, if it is due or `immediately` is set. Software is
     /// searched at growing intervals. Cloud is searched once, since that costs a job.
-    pub(super) async fn advance(&self, api: &Api, mark: &str, at_once: bool) -> Result<Progress> {
+    pub(super) async fn advance(
+        &self,
+        api: &Api,
+        mark: &str,
+        immediately: bool,
+    ) -> Result<Progress> {
         let now = self.clock.now();
         let known = self.by_mark.borrow().get(mark).cloned();
         let mut search = known.unwrap_or(Search { began: now, ..Search::default() });
-        if now < search.next_at && (!at_once || api.project.is_some()) {
+        if now < search.next_at && (!immediately || api.project.is_some()) {
             return Ok(Progress::NotDue);
         }
         let progress = match self.step(api, mark, &mut search.query).await {
-            Ok(None) => Progress::UnderWay,
+            Ok(None) => Progress::Running,
             Ok(Some(ids)) => {
                 search.found.retain(|id| !ids.contains(id));
                 search.found.extend(ids);
                 Progress::Done
             }
             Err(Error::SignInNeeded) => return Err(Error::SignInNeeded),
-            Err(error) if error.is_transient() && search.failures + 1 < ATTEMPTS => {
+            Err(error) if error.is_transient() && search.failures + 1 < MAX_ATTEMPTS => {
                 search.failures += 1;
-                Progress::UnderWay
+                Progress::Running
             }
             Err(_) => Progress::Done,
         };

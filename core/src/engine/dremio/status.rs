@@ -47,7 +47,7 @@ impl Dremio {
     }
 }
 
-/// Takes back an end that is not the job's last word.
+/// Shows a job as running again, when its end turned out not to be final.
 pub(super) fn show_running(status: &mut JobStatus) {
     status.state = JobState::Running;
     status.engine_state = "RUNNING".into();
@@ -60,14 +60,14 @@ impl wire::JobStatus {
             self.job_state.as_deref().ok_or_else(|| Error::malformed("the job has no state"))?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let state = state(word, given(&self.error_message), given(&self.cancellation_reason));
-        let moment = |text: &Option<String>| {
+        let timestamp = |text: &Option<String>| {
             Some(text.as_ref()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())
         };
         let rows = self.row_count.filter(|_| state.phase() == Phase::Completed);
         let stats = JobStats {
-            started_at: moment(&self.started_at),
+            started_at: timestamp(&self.started_at),
             // The first API model sends an end also for a job that has none yet.
-            ended_at: moment(&self.ended_at).filter(|_| state.has_ended()),
+            ended_at: timestamp(&self.ended_at).filter(|_| state.has_ended()),
             // Rows that no executor made are counted as 0, so only the results tell if there are none.
             rows_returned: rows.filter(|rows| !handle.writes && *rows > 0),
             rows_affected: rows.filter(|_| handle.writes),
@@ -116,7 +116,8 @@ impl wire::Relationship {
 impl wire::ListedJob {
     pub(super) fn listed(self) -> Option<ServerJob> {
         let state = state(self.state.as_deref().unwrap_or_default(), None, None);
-        let (started_at, ended_at) = (self.start_time, self.end_time);
+        let started_at = self.start_time;
+        let ended_at = self.end_time;
         let stats = JobStats {
             started_at,
             ended_at,

@@ -35,7 +35,7 @@ resources! {
 
     JobListing { jobs: Vec<ListedJob>, next: String }
 
-    /// An item of the listing, or a job's details, which long_poll its whole SQL.
+    /// An item of the listing, or a job's details, which hold its whole SQL.
     ListedJob {
         id: String,
         state: String,

@@ -1,8 +1,8 @@
 //! Changing a column so that it is the same after a restart.
 //!
-//! The log holds an `ALTER TABLE` itself, and not the values that it computed. Replayed, `now()` and
-//! `uuid()` give others, and a session's own macros and search path are gone. So such a statement
-//! never enters the log: it is committed by a checkpoint, or else spelled as an update.
+//! The log holds an `ALTER TABLE` itself, and not the values that it computed. Replayed, `now()`
+//! and `uuid()` give others, and a session's own macros and search path are gone. So such a
+//! statement never enters the log: it is committed by a checkpoint, or else rewritten as an update.
 
 use super::{
     action::ColumnChange, clock::is_clock_word, execution::Execution, instance::LocalSession,
@@ -14,7 +14,7 @@ use crate::{
     sql::{Dialect::DuckDb, quote_text},
 };
 
-/// What would become of a statement in the log, the mildest first.
+/// What replaying a statement from the log would do, from harmless to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Replay {
     Same,
@@ -62,11 +62,10 @@ impl Execution {
     ) -> Result<Page> {
         let storage = self.instance.storage().await?;
         let attempt = async || self.try_commit_by_checkpoint(session, sql).await;
-        match storage.retry_while_busy(attempt, |is_done| !is_done).await? {
-            true => Ok(Page::no_table()),
-            false => {
-                Err(in_use("This change of a column can be saved only while nothing else is open."))
-            }
+        if storage.retry_while_busy(attempt, |is_done| !is_done).await? {
+            Ok(Page::no_table())
+        } else {
+            Err(in_use("This change of a column can be saved only while nothing else is open."))
         }
     }
 

@@ -1,13 +1,10 @@
 //! Schemas and tables. Those of the main database go by `[schema, table]`, and those of one that
 //! the user has attached by `[database, schema, table]`.
 
-use std::rc::Rc;
-
-use super::{Local, execution::Execution};
+use super::{Local, execution::Execution, rows::text_rows};
 use crate::{
     Error, Result,
     catalog::{Description, Entry, EntryKind, EntryPage, Field},
-    data::cell_text,
     result::Page,
     sql::{Dialect::DuckDb, quote_path, quote_text},
 };
@@ -33,14 +30,19 @@ impl Local {
     pub(super) async fn list_children(&self, path: &[String]) -> Result<EntryPage> {
         let sql = format!("{ENTRIES} SELECT name, kind FROM entries WHERE parent = {}", list(path));
         let entry = |[name, word]: [String; 2]| Entry::new(name, kind(&word));
-        let entries = self.texts(sql).await?.into_iter().map(entry).collect();
+        let session = self.instance.session(None).await?;
+        let entries = text_rows(&*session.connection, &sql).await?.into_iter().map(entry).collect();
         Ok(EntryPage { entries, ..EntryPage::default() })
     }
 
     pub(super) async fn description(&self, path: &[String]) -> Result<Description> {
-        let (name, wanted) = (quote_path(path, DuckDb), list(path));
+        let name = quote_path(path, DuckDb);
+        let wanted = list(path);
         let entry = format!("FROM entries WHERE list_append(parent, name) = {wanted}");
-        let found = self.texts(format!("{ENTRIES} SELECT kind, comment, sql {entry}")).await?.pop();
+        let session = self.instance.session(None).await?;
+        let connection = &*session.connection;
+        let query = format!("{ENTRIES} SELECT kind, comment, sql {entry}");
+        let found = text_rows(connection, &query).await?.pop();
         let [word, comment, sql] =
             found.ok_or_else(|| Error::Invalid(format!("Local has no {name}.")))?;
         let mut description = Description {
@@ -53,20 +55,21 @@ impl Local {
             return Ok(description);
         }
 
-        let columns = self.first_page(format!("FROM {name} LIMIT 0")).await?.1.columns;
+        let columns = self.first_page(format!("FROM {name} LIMIT 0")).await?.columns;
         let notes = format!(
             "{ENTRIES} SELECT is_nullable, comment FROM duckdb_columns()
             WHERE table_oid IN (SELECT id {entry}) ORDER BY column_index"
         );
         description.fields = columns.iter().map(Field::from).collect();
         for (field, [nullable, comment]) in
-            description.fields.iter_mut().zip(self.texts(notes).await?)
+            description.fields.iter_mut().zip(text_rows(connection, &notes).await?)
         {
-            (field.required, field.comment) = (nullable == "false", unless_empty(comment));
+            field.required = nullable == "false";
+            field.comment = unless_empty(comment);
         }
         // A view's rows may take any time to compute.
         if description.kind == EntryKind::Table {
-            let count = self.texts(format!("SELECT count(*) FROM {name}")).await?.pop();
+            let count = text_rows(connection, &format!("SELECT count(*) FROM {name}")).await?.pop();
             description.rows = count.and_then(|[count]| count.parse().ok());
             description.has_free_preview = true;
         }
@@ -75,30 +78,14 @@ impl Local {
 
     pub(super) async fn first_rows(&self, path: &[String], limit: u64) -> Result<Page> {
         let sql = format!("FROM {} LIMIT {limit}", quote_path(path, DuckDb));
-        let (_, page) = self.first_page(sql).await?;
+        let page = self.first_page(sql).await?;
         Ok(Page { total_rows: page.total_rows.filter(|rows| *rows < limit), ..page })
     }
 
     /// Runs a query of our own, in a session of its own.
-    async fn first_page(&self, sql: String) -> Result<(Rc<Execution>, Page)> {
-        let execution = Rc::new(Execution::new(self.instance.clone(), self.clock.clone()));
-        let page = execution.look_up(&sql).await?;
-        Ok((execution, page))
-    }
-
-    /// The rows of a query with `N` columns, as text. NULL is empty.
-    async fn texts<const N: usize>(&self, sql: String) -> Result<Vec<[String; N]>> {
-        let (execution, mut page) = self.first_page(sql).await?;
-        let mut rows = Vec::new();
-        loop {
-            let text = |at, row| cell_text(page.columns.get(at)?, page.rows.column(at), row);
-            let row = |row| std::array::from_fn(|at| text(at, row).unwrap_or_default());
-            rows.extend((0..page.rows.num_rows()).map(row));
-            if page.total_rows.is_some() {
-                return Ok(rows);
-            }
-            page = execution.page(rows.len() as u64, u64::MAX).await?;
-        }
+    async fn first_page(&self, sql: String) -> Result<Page> {
+        let execution = Execution::new(self.instance.clone(), self.clock.clone());
+        execution.look_up(&sql).await
     }
 }
 

@@ -59,10 +59,10 @@ impl Execution {
             status.stats.rows_affected = Some(rows);
             status.warnings.extend(notes.into_iter().chain(writer.notes).map(Problem::new));
         });
-        // The table is there, whatever becomes of this look at it.
+        // The table is committed, even if this preview fails.
         let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&table.name, DuckDb));
-        let look = Execution::new(self.instance.clone(), self.clock.clone());
-        let page = look.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
+        let preview = Execution::new(self.instance.clone(), self.clock.clone());
+        let page = preview.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
         let shown = page.rows.num_rows() as u64;
         let truncation = (shown < rows)
             .then(|| format!("These are the table's first {shown} rows. Query it for all."));
@@ -86,11 +86,11 @@ struct Writer<'a> {
 impl Writer<'_> {
     async fn fill(&mut self) -> Result<Vec<String>> {
         let notes = self.table.rows.write_to(self).await?;
-        self.settle().await?;
+        self.finish_insert().await?;
         Ok(notes)
     }
 
-    async fn settle(&mut self) -> Result<()> {
+    async fn finish_insert(&mut self) -> Result<()> {
         OptionFuture::from(self.inserting.take()).await.unwrap_or(Ok(()))
     }
 }
@@ -105,8 +105,9 @@ impl RowSink for Writer<'_> {
         if columns.is_empty() {
             return Err(Error::Invalid("There are no columns to make a table of.".into()));
         }
-        self.settle().await?;
-        let (target, table) = (DuckDbColumns::new(columns), quote_name(&self.table.name, DuckDb));
+        self.finish_insert().await?;
+        let target = DuckDbColumns::new(columns);
+        let table = quote_name(&self.table.name, DuckDb);
         let undo = if self.columns.is_empty() { "" } else { "ROLLBACK;" };
         let replace = if self.table.replace { "OR REPLACE" } else { "" };
         let mut sql =
@@ -114,20 +115,23 @@ impl RowSink for Writer<'_> {
         if let Some(comment) = &self.comment {
             sql += &format!("; COMMENT ON TABLE {table} IS {}", quote_text(comment, DuckDb));
         }
-        (self.columns, self.notes, self.rows) = (columns.into(), target.notes, 0);
+        self.columns = columns.into();
+        self.notes = target.notes;
+        self.rows = 0;
         self.session.run(&sql).await
     }
 
     async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
         let stream = encode(&rows_for_duckdb(&self.columns, &rows)?).map_err(arrow_error)?;
-        let (session, table) = (self.session.clone(), self.table.name.clone());
+        let session = self.session.clone();
+        let table = self.table.name.clone();
         let insert = async move {
             session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))
         };
         // It is sent before the one ahead of it has ended, so that DuckDB never waits for us.
         let mut insert = insert.boxed_local();
         let ended = (&mut insert).now_or_never().transpose()?;
-        self.settle().await?;
+        self.finish_insert().await?;
         self.inserting = ended.is_none().then_some(insert);
         self.rows += rows.num_rows() as u64;
         self.job.report(|status| status.stats.progress = done);

@@ -19,7 +19,7 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
         ..Problem::new(message)
     };
     let message = match error {
-        DatabaseError::Sql(text) => in_words(text),
+        DatabaseError::Sql(text) => error_text(text),
         DatabaseError::Stopped(cause) if cause.contains(FULL) => {
             return storage_problem(
                 NO_ROOM.into(),
@@ -84,7 +84,7 @@ struct Exception {
     position: Option<String>,
 }
 
-fn in_words(text: String) -> String {
+fn error_text(text: String) -> String {
     serde_json::from_str(&text).map_or(text, |outer: Exception| {
         // The parser's errors come wrapped once more.
         let inner = serde_json::from_str(&outer.exception_message).unwrap_or(outer);

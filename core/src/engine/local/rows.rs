@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use arrow_array::{RecordBatch, cast::AsArray};
+use arrow_array::{Array, RecordBatch, cast::AsArray};
 use arrow_ipc::reader::FileReader;
 
 use super::problem::failure;
@@ -17,13 +17,17 @@ pub(super) async fn text_rows<const N: usize>(
     let file = connection.run(&sql).await.map_err(failure)?;
     let mut rows = Vec::new();
     for batch in FileReader::try_new(Cursor::new(file), None).map_err(arrow_error)? {
-        let batch = batch.map_err(arrow_error)?;
-        let row = |row| std::array::from_fn(|at| text(&batch, at, row).unwrap_or_default());
-        rows.extend((0..batch.num_rows()).map(row));
+        rows.extend(texts_of(&batch.map_err(arrow_error)?));
     }
     Ok(rows)
 }
 
-fn text(batch: &RecordBatch, column: usize, row: usize) -> Option<String> {
-    Some(batch.columns().get(column)?.as_string_opt::<i32>()?.value(row).to_owned())
+/// The first `N` columns of each row. NULL is empty, as is a column that is missing or is not text.
+pub(super) fn texts_of<const N: usize>(batch: &RecordBatch) -> impl Iterator<Item = [String; N]> {
+    let text = |column: usize, row: usize| {
+        let texts = batch.columns().get(column)?.as_string_opt::<i32>()?;
+        texts.is_valid(row).then(|| texts.value(row).to_owned())
+    };
+    (0..batch.num_rows())
+        .map(move |row| std::array::from_fn(|column| text(column, row).unwrap_or_default()))
 }

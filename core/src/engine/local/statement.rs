@@ -1,8 +1,9 @@
 //! Starting one statement so that its rows arrive whole.
 
-use arrow_array::{RecordBatch, cast::AsArray};
-
-use super::{execution::Execution, instance::LocalSession, problem::unwrapped, stream::Stream};
+use super::{
+    execution::Execution, instance::LocalSession, problem::unwrapped, rows::texts_of,
+    stream::Stream,
+};
 use crate::{
     Error, Result,
     data::convert::{DeclaredType, Described},
@@ -13,7 +14,7 @@ use crate::{
 const PREPARED: &str = "jobdeck_described";
 
 /// A longer statement is mostly data, and not worth parsing once more for its plan.
-const LONGEST_EXPLAINED: usize = 100_000;
+const MAX_EXPLAINED_BYTES: usize = 100_000;
 
 impl Execution {
     /// Starts the statement whose rows are the job's result, and notes its plan on the way.
@@ -24,19 +25,26 @@ impl Execution {
         let mut cause = None;
         let mut probe = async |prefix: &str, statement: &str, suffix: &str| {
             let sent = format!("{prefix}{statement}{suffix}");
-            let pairs = self.text_pairs(session, &sent).await.map_err(|e| unwrapped(e, &sent, sql));
-            pairs.map_err(|error| _ = cause.get_or_insert(error)).unwrap_or_default()
+            let rows = self.run_probe(session, &sent).await.map_err(|e| unwrapped(e, &sent, sql));
+            rows.unwrap_or_else(|error| {
+                cause.get_or_insert(error);
+                Vec::new()
+            })
         };
         // The plan is taken now, because later the tables may differ or the session be in use.
-        if effect != Effect::MayWrite && sql.len() <= LONGEST_EXPLAINED {
+        if effect != Effect::MayWrite && sql.len() <= MAX_EXPLAINED_BYTES {
             // With options of our own, no text of the user's can turn this into EXPLAIN ANALYZE.
             self.set_plan(
-                probe("EXPLAIN (FORMAT TEXT) ", sql, "").await.pop().map(|(_, plan)| plan),
+                probe("EXPLAIN (FORMAT TEXT) ", sql, "").await.pop().map(|[_, plan]| plan),
             );
         }
         let is_returning = effect == Effect::ChangesRows && has_word("returning");
         let described = if effect == Effect::Reads {
-            let (names, types) = probe("DESCRIBE (", sql, "\n)").await.into_iter().unzip();
+            let (names, types) = probe("DESCRIBE (", sql, "\n)")
+                .await
+                .into_iter()
+                .map(|[name, type_name]| (name, type_name))
+                .unzip();
             Described::new(names, types)
         } else if is_returning {
             probe(&format!("PREPARE {PREPARED} AS "), sql, "").await;
@@ -92,29 +100,24 @@ impl Execution {
         }
     }
 
-    /// The first two columns of a statement that gives text.
-    async fn text_pairs(&self, session: &LocalSession, sql: &str) -> Result<Vec<(String, String)>> {
+    /// Runs a statement about the user's SQL. Unlike `text_rows`, it takes an `EXPLAIN` or a
+    /// `PREPARE`, can be canceled, and gives an error's position.
+    async fn run_probe(&self, session: &LocalSession, sql: &str) -> Result<Vec<[String; 2]>> {
         let mut stream = Stream::new(self.start(session, sql).await?, Described::default())?;
-        let mut pairs = Vec::new();
+        let mut rows = Vec::new();
         while !stream.has_ended() {
-            pairs.extend(pairs_of(&stream.page(self, session, u64::MAX).await?.rows));
+            rows.extend(texts_of(&stream.page(self, session, u64::MAX).await?.rows));
         }
-        Ok(pairs)
+        Ok(rows)
     }
-}
-
-fn pairs_of(rows: &RecordBatch) -> Vec<(String, String)> {
-    let texts = |at: usize| {
-        let column = rows.columns().get(at).and_then(|column| column.as_string_opt::<i32>());
-        column.into_iter().flatten().map(|text| text.unwrap_or_default().to_owned())
-    };
-    texts(0).zip(texts(1)).collect()
 }
 
 /// The prepared statement that `sql` executes, if that is what it does.
 fn executed_name(sql: &str) -> Option<String> {
     let mut code = tokens(sql, DuckDb).filter(|token| token.is_code());
-    code.next().filter(|token| token.is_any(&["execute"]))?;
+    if !code.next()?.is_any(&["execute"]) {
+        return None;
+    }
     unquote_path(code.next()?.text)?.pop()
 }
 
@@ -129,10 +132,15 @@ fn prepared_types(name: &str) -> String {
 
 /// `query` with casts around it, if any of its columns needs one.
 fn with_casts(query: &str, types: &[DeclaredType]) -> Option<String> {
-    types.iter().find(|declared| declared.needs_cast())?;
-    let select = types.iter().zip(1..).map(|(declared, position)| match declared.needs_cast() {
-        true => format!("CAST(#{position} AS {})", declared.streamable_type()),
-        false => format!("#{position}"),
+    if !types.iter().any(DeclaredType::needs_cast) {
+        return None;
+    }
+    let select = types.iter().zip(1..).map(|(declared, position)| {
+        if declared.needs_cast() {
+            format!("CAST(#{position} AS {})", declared.streamable_type())
+        } else {
+            format!("#{position}")
+        }
     });
     Some(format!("SELECT {} FROM ({query}\n)", select.collect::<Vec<_>>().join(", ")))
 }

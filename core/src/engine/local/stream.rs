@@ -34,11 +34,11 @@ pub(super) struct Stream {
     declared: Vec<DeclaredType>,
     /// No rows, in the types that pages have.
     empty: RecordBatch,
-    source: Source,
+    source: BatchSource,
     rows_read: u64,
 }
 
-enum Source {
+enum BatchSource {
     Connection(Box<StreamDecoder>),
     File(VecDeque<RecordBatch>),
     Ended,
@@ -50,11 +50,11 @@ impl Stream {
         let schema = try_schema_from_ipc_buffer(&schema_message).map_err(unreadable)?;
         let is_enum = |field: &&Field| matches!(field.data_type(), DataType::Dictionary(..));
         if schema.flattened_fields().iter().any(is_enum) {
-            return Err(withheld("ENUM"));
+            return Err(cannot_transfer("ENUM"));
         }
         let mut decoder = Box::new(StreamDecoder::new());
         decoder.decode(&mut Buffer::from(schema_message)).map_err(unreadable)?;
-        Self::of(&schema, described, Source::Connection(decoder))
+        Self::of(&schema, described, BatchSource::Connection(decoder))
     }
 
     /// The rows of an Arrow IPC file.
@@ -62,15 +62,15 @@ impl Stream {
         let reader = FileReader::try_new(Cursor::new(file), None).map_err(unreadable)?;
         let schema = reader.schema();
         let batches = reader.collect::<Result<_, _>>().map_err(unreadable)?;
-        Self::of(&schema, described, Source::File(batches))
+        Self::of(&schema, described, BatchSource::File(batches))
     }
 
-    fn of(schema: &Schema, described: Described, source: Source) -> Result<Self> {
+    fn of(schema: &Schema, described: Described, source: BatchSource) -> Result<Self> {
         let fits = described.types.len() == schema.fields().len();
         let Described { names, types: declared } =
             if fits { described } else { Described::default() };
         if !fits && schema.flattened_fields().into_iter().any(is_ambiguous_map) {
-            return Err(withheld("MAP"));
+            return Err(cannot_transfer("MAP"));
         }
         let converted = schema.fields().iter().enumerate().map(|(at, field)| {
             convert(field, &new_empty_array(field.data_type()), DuckDb(declared.get(at)))
@@ -87,11 +87,11 @@ impl Stream {
 
     /// Whether these are the rows of a `RETURNING` clause, which have all come already.
     pub(super) fn is_file(&self) -> bool {
-        matches!(self.source, Source::File(_))
+        matches!(self.source, BatchSource::File(_))
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        matches!(self.source, Source::Ended)
+        matches!(self.source, BatchSource::Ended)
     }
 
     pub(super) fn rows_read(&self) -> u64 {
@@ -105,13 +105,15 @@ impl Stream {
         session: &LocalSession,
         limit: u64,
     ) -> Result<Page> {
-        let (began, first_row) = (job.clock.now(), self.rows_read);
+        let began = job.clock.now();
+        let first_row = self.rows_read;
         // Starting with an empty batch makes even a lone one be copied out of its message.
-        let (mut batches, mut wire_bytes) = (vec![self.empty.clone()], 0);
+        let mut batches = vec![self.empty.clone()];
+        let mut wire_bytes = 0;
         loop {
             let mut is_slow = false;
             let batch = match &mut self.source {
-                Source::Connection(decoder) => {
+                BatchSource::Connection(decoder) => {
                     match session.connection.fetch().await.map_err(|e| session.failure(e))? {
                         Fetched::Batch(message) => {
                             wire_bytes += message.len();
@@ -127,8 +129,8 @@ impl Stream {
                         Fetched::End => None,
                     }
                 }
-                Source::File(batches) => batches.pop_front(),
-                Source::Ended => None,
+                BatchSource::File(batches) => batches.pop_front(),
+                BatchSource::Ended => None,
             };
             match batch {
                 Some(batch) => {
@@ -136,7 +138,10 @@ impl Stream {
                     batches.push(self.converted(&batch).map_err(unreadable)?);
                 }
                 None if is_slow => {}
-                None => break self.source = Source::Ended,
+                None => {
+                    self.source = BatchSource::Ended;
+                    break;
+                }
             }
             let rows = self.rows_read - first_row;
             // A small result must not be split by time alone, or its count would come late.
@@ -174,7 +179,7 @@ fn is_ambiguous_map(field: &Field) -> bool {
     parts.iter().any(|part| matches!(part.data_type(), Int8 | Binary | FixedSizeBinary(_)))
 }
 
-fn withheld(type_name: &str) -> Error {
+fn cannot_transfer(type_name: &str) -> Error {
     Error::Invalid(format!(
         "The statement has run, but DuckDB cannot hand over its {type_name} values. Cast them to \
          VARCHAR."

@@ -15,7 +15,7 @@ impl Storage {
     /// Attaches what was attached before, and gives a warning for each that cannot be.
     pub(super) async fn restore_attachments(&self) -> Vec<Problem> {
         let mut warnings = Vec::new();
-        for database in self.remembered().await {
+        for database in self.stored_attachments().await {
             if let Err(error) = self.attach(&database).await {
                 let path = database.path;
                 warnings.push(Problem::new(format!(
@@ -37,7 +37,7 @@ impl Storage {
             }
         }
         attached.retain(|database| database.name != MAIN);
-        if attached == self.remembered().await {
+        if attached == self.stored_attachments().await {
             return Ok(());
         }
         let list = quote_text(&to_json(&attached), DuckDb);
@@ -48,7 +48,7 @@ impl Storage {
         Ok(self.attached().await?.into_iter().map(|database| database.attachment).collect())
     }
 
-    async fn remembered(&self) -> Vec<Attachment> {
+    async fn stored_attachments(&self) -> Vec<Attachment> {
         // There is no such macro until something has been attached.
         let list = self.rows(&format!("SELECT {LIST}()")).await.unwrap_or_default().pop();
         list.and_then(|[list]| serde_json::from_str(&list).ok()).unwrap_or_default()

@@ -35,9 +35,10 @@ impl Storage {
         let outcome = checked(self.connection.checkpoint(&statement(database)).await)?;
         if outcome == Checkpoint::Full {
             self.detach(database).await?;
-            match database.name == MAIN {
-                true => self.replay(&database.path).await?,
-                false => self.attach(database).await?,
+            if database.name == MAIN {
+                self.replay(&database.path).await?
+            } else {
+                self.attach(database).await?
             }
             self.unlock().await?;
         }

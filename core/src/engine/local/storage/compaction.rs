@@ -13,9 +13,9 @@ use crate::{
 };
 
 /// A new copy has a few free blocks itself.
-pub(super) const LEAST_WORTH_FREEING: u64 = 1 << 20;
+pub(super) const MIN_BYTES_TO_FREE: u64 = 1 << 20;
 /// A copy of this much takes some seconds. More is copied only when the user asks.
-const MOST_COPIED_UNASKED: u64 = 256 << 20;
+const MAX_AUTO_COMPACT_BYTES: u64 = 256 << 20;
 
 /// About how long the catalog takes to list what an earlier statement has changed.
 const CATALOG_QUERY: Duration = Duration::from_millis(300);
@@ -33,18 +33,18 @@ impl Storage {
                 self.clock.sleep(CATALOG_QUERY).await;
                 outcome = self.checkpoint_one(&database.attachment).await?;
             }
-            let Some(database) = self.measured(&database.attachment).await? else { continue };
+            let Some(database) = self.find_attached(&database.attachment).await? else { continue };
             let is_worth_it = match outcome {
                 Checkpoint::Done => {
-                    database.free_bytes >= database.used_bytes.max(LEAST_WORTH_FREEING)
-                        && database.used_bytes <= MOST_COPIED_UNASKED
+                    database.free_bytes >= database.used_bytes.max(MIN_BYTES_TO_FREE)
+                        && database.used_bytes <= MAX_AUTO_COMPACT_BYTES
                 }
                 Checkpoint::Busy => false,
                 // What is left may fit where the checkpoint did not.
                 Checkpoint::Full => true,
             };
             if is_worth_it {
-                // The statement is done either way, and `VACUUM` tells why this was not.
+                // The statement has succeeded either way. `VACUUM` reports why compaction fails.
                 _ = self.compact(&database, cancel).await?;
             }
         }
@@ -54,16 +54,16 @@ impl Storage {
     /// Gives back all the space that it can, or says why it cannot.
     pub(crate) async fn vacuum(&self, cancel: &dyn Fn() -> bool) -> Result<()> {
         for database in self.writable().await? {
-            let outcome = self.checkpoint_patiently(&database).await?;
-            let Some(database) = self.measured(&database.attachment).await? else { continue };
-            if outcome != Checkpoint::Done || database.free_bytes >= LEAST_WORTH_FREEING {
+            let outcome = self.checkpoint_with_retries(&database).await?;
+            let Some(database) = self.find_attached(&database.attachment).await? else { continue };
+            if outcome != Checkpoint::Done || database.free_bytes >= MIN_BYTES_TO_FREE {
                 self.compact(&database, cancel).await??;
             }
         }
         Ok(())
     }
 
-    async fn checkpoint_patiently(&self, database: &Attached) -> Result<Checkpoint> {
+    async fn checkpoint_with_retries(&self, database: &Attached) -> Result<Checkpoint> {
         if !database.has_log {
             return Ok(Checkpoint::Done);
         }

@@ -101,7 +101,8 @@ impl Storage {
     async fn copy_rows(&self, tables: &[Table], cancel: &dyn Fn() -> bool) -> Result<()> {
         let mut waiting: Vec<_> = tables.iter().collect();
         while !waiting.is_empty() {
-            let (count, mut failure) = (waiting.len(), Ok(()));
+            let count = waiting.len();
+            let mut failure = Ok(());
             for table in std::mem::take(&mut waiting) {
                 let Table { original, copy, stored_columns: columns } = table;
                 let insert =
@@ -134,9 +135,10 @@ impl Storage {
     async fn compare_rows(&self, table: &Table, cancel: &dyn Fn() -> bool) -> Result<()> {
         let Table { original, copy, stored_columns: columns } = table;
         let digest = |table| format!("(SELECT (count(*), sum(hash({columns}))) FROM {table})");
-        let complaint = quote_text(&format!("the copy differs in the rows of {original}"), DuckDb);
-        let (before, after) = (digest(original), digest(copy));
-        let check = format!("SELECT error({complaint}) WHERE {before} IS DISTINCT FROM {after}");
+        let message = quote_text(&format!("the copy differs in the rows of {original}"), DuckDb);
+        let before = digest(original);
+        let after = digest(copy);
+        let check = format!("SELECT error({message}) WHERE {before} IS DISTINCT FROM {after}");
         self.run_until(cancel, &check).await
     }
 

@@ -23,7 +23,7 @@ use crate::{
 /// The name in SQL of the database that holds Local's tables, and the path of its file.
 pub(super) const MAIN: &str = "jobdeck";
 pub(super) const MAIN_PATH: &str = "jobdeck.duckdb";
-/// An empty database to be in while the one that a connection uses is detached.
+/// An empty database to `USE` while the connection's own is detached.
 const PARKING: &str = "jobdeck_parking";
 
 /// Each follows a pause of 50 ms. The catalog's own queries are over by then.
@@ -93,13 +93,14 @@ impl Storage {
         Ok(databases)
     }
 
-    async fn measured(&self, attachment: &Attachment) -> Result<Option<Attached>> {
+    async fn find_attached(&self, attachment: &Attachment) -> Result<Option<Attached>> {
         Ok(self.attached().await?.into_iter().find(|other| other.attachment == *attachment))
     }
 
     async fn attach(&self, Attachment { name, path, read_only }: &Attachment) -> Result<()> {
         checked(self.connection.open_database(path).await)?;
-        let (name, path) = (quote_name(name, DuckDb), quote_text(path, DuckDb));
+        let name = quote_name(name, DuckDb);
+        let path = quote_text(path, DuckDb);
         self.run(&format!("ATTACH IF NOT EXISTS {path} AS {name} (READ_ONLY {read_only})")).await
     }
 

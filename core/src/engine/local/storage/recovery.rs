@@ -1,4 +1,4 @@
-//! Opening the stored databases, whatever their logs long_poll.
+//! Opening the stored databases, whatever their logs hold.
 //!
 //! A log's statements are bound again when it is replayed, and names are then looked up in the
 //! default database. That fails for a file that DuckDB is started on, and for one that is attached
@@ -14,8 +14,8 @@ use crate::{
 };
 
 const RECOVERING: &str = "jobdeck_recovering";
-/// More temporary macros than this in one log are not stood in for.
-const MOST_STAND_INS: usize = 100;
+/// The most temporary macros of one log that get a stub.
+const MAX_STUBS: usize = 100;
 
 impl Storage {
     /// Attaches the main database and those that were attached to it, unless another browser tab has.
@@ -63,7 +63,7 @@ impl Storage {
         for path in checked(self.connection.list_databases().await)? {
             if path != MAIN_PATH && self.has_log(&path).await? {
                 // If it fails, attaching the database will tell why.
-                _ = self.take_in_log(&path).await;
+                _ = self.apply_log(&path).await;
             }
         }
         self.replay(MAIN_PATH).await
@@ -74,7 +74,7 @@ impl Storage {
         Ok(files.get(1).is_some_and(|log| log.size > 0))
     }
 
-    async fn take_in_log(&self, path: &str) -> Result<()> {
+    async fn apply_log(&self, path: &str) -> Result<()> {
         let checkpoint = async {
             self.replay(path).await?;
             checked(self.connection.checkpoint(&format!("CHECKPOINT {MAIN}")).await)
@@ -91,14 +91,14 @@ impl Storage {
             if !self.has_log(path).await? {
                 return Err(error);
             }
-            let recovered = self.checkpoint_beside_stand_ins(path).await;
+            let recovered = self.checkpoint_with_stubs(path).await;
             self.detach_name(MAIN).await?;
             self.detach(&Attachment::writable(RECOVERING, path)).await?;
             recovered.map_err(|_| error)?;
             self.attach(&database).await?;
         }
         let name_is_taken = || Error::Invalid(format!("Another database is attached as {MAIN}."));
-        let attached = self.measured(&database).await?.ok_or_else(name_is_taken)?;
+        let attached = self.find_attached(&database).await?.ok_or_else(name_is_taken)?;
         // DuckDB skips a log whose checkpoint was completed, and would skip what is added to it.
         if !attached.has_log {
             checked(self.connection.clear_log(path).await)?;
@@ -108,16 +108,16 @@ impl Storage {
 
     /// A table can name macros that only the session which made it had. An empty default database
     /// supplies them: those for the time as they were, and others so that they bind but never run.
-    async fn checkpoint_beside_stand_ins(&self, path: &str) -> Result<()> {
+    async fn checkpoint_with_stubs(&self, path: &str) -> Result<()> {
         let clock = create_clock_macros("");
         self.run(&format!("ATTACH ':memory:' AS {MAIN}; USE {MAIN}; {clock}")).await?;
-        let mut stand_ins = 0;
+        let mut stubs = 0;
         while let Err(error) = self.attach(&Attachment::writable(RECOVERING, path)).await {
             match missing_function(&error) {
-                Some(name) if stand_ins < MOST_STAND_INS => self.run(&stand_in(name)).await?,
+                Some(name) if stubs < MAX_STUBS => self.run(&stub_macro(name)).await?,
                 _ => return Err(error),
             }
-            stand_ins += 1;
+            stubs += 1;
         }
         match checked(self.connection.checkpoint(&format!("CHECKPOINT {RECOVERING}")).await)? {
             Checkpoint::Done => Ok(()),
@@ -141,7 +141,7 @@ fn missing_function(error: &Error) -> Option<&str> {
 }
 
 /// A macro that takes up to nine arguments, and fails if its value is needed.
-fn stand_in(name: &str) -> String {
+fn stub_macro(name: &str) -> String {
     let overload = |count: usize| {
         let parameters: Vec<_> = (0..count).map(|at| format!("p{at}")).collect();
         format!("({}) AS error('a temporary macro is gone')", parameters.join(", "))

@@ -1,6 +1,6 @@
 //! What the stored databases take, and their files for the user to download or delete.
 
-use super::{Attached, MAIN_PATH, Storage, checked, compaction::LEAST_WORTH_FREEING, in_use};
+use super::{Attached, MAIN_PATH, Storage, checked, compaction::MIN_BYTES_TO_FREE, in_use};
 use crate::{
     Result,
     catalog::{StoredDatabase, StoredTable},
@@ -21,7 +21,7 @@ impl Storage {
             if let Some(found) = attached.iter().find(|it| it.attachment.path == database.path) {
                 database.name = Some(found.attachment.name.clone());
                 database.largest_tables = self.largest_tables(found).await?;
-                if found.free_bytes >= LEAST_WORTH_FREEING && !found.attachment.read_only {
+                if found.free_bytes >= MIN_BYTES_TO_FREE && !found.attachment.read_only {
                     database.free_bytes = found.free_bytes;
                 }
             }
