@@ -24,8 +24,8 @@ fn rows() -> RecordBatch {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn parquet_is_read_whatever_its_codec() {
-    for codec in [Compression::SNAPPY, Compression::GZIP(Default::default()), Compression::LZ4_RAW]
-    {
+    let gzip = Compression::GZIP(Default::default());
+    for codec in [Compression::SNAPPY, gzip, Compression::LZ4, Compression::LZ4_RAW] {
         let properties = WriterProperties::builder().set_compression(codec).build();
         let mut writer =
             ArrowWriter::try_new(Vec::new(), rows().schema(), Some(properties)).unwrap();
@@ -88,6 +88,29 @@ fn arrow_is_read_as_a_file_and_as_a_stream() {
         assert_eq!(read("a.arrow", &*bytes), TABLE);
         assert!(read("a.arrow", &bytes[..bytes.len() - 20]).contains("cannot be read as Arrow"));
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn arrow_is_read_when_compressed_with_lz4() {
+    use arrow_ipc::{
+        CompressionType,
+        writer::{FileWriter, IpcWriteOptions},
+    };
+    let text = "repeated ".repeat(8);
+    let texts: ArrayRef = Arc::new(StringArray::from(vec![text.trim(); 20]));
+    let rows = RecordBatch::try_from_iter([("text", texts)]).unwrap();
+    let write = |codec| {
+        let options = IpcWriteOptions::default().try_with_compression(codec).unwrap();
+        let mut file =
+            FileWriter::try_new_with_options(Vec::new(), &rows.schema(), options).unwrap();
+        file.write(&rows).unwrap();
+        file.into_inner().unwrap()
+    };
+    let plain = write(None);
+    let compressed = write(Some(CompressionType::LZ4_FRAME));
+    assert!(compressed.len() < plain.len());
+    let expected = format!("text VARCHAR{}", format!(" / {}", text.trim()).repeat(20));
+    assert_eq!(read("a.feather", compressed), expected);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
