@@ -1,4 +1,4 @@
-// Connections, sign-in, and where secrets may go.
+// Sign-in, and where secrets may go.
 
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
@@ -9,38 +9,80 @@ function googleConnection(site) {
   return warehouse;
 }
 
-test("a connection is added, tested, renamed and removed", async ({ page, site, fakes }) => {
-  const lake = fakes.create("dremio");
-  await lake.settings({ require_token: true });
-  const app = await Workbench.open(page, site, { connection: "Lake", sql: "SELECT 1" });
-  await app.button("Add it").click();
-  const dialog = app.dialog("Connections");
-  await app.button("Save").click();
-  await expect(dialog.getByRole("alert")).toContainText("is missing");
+test("a rejected token keeps the dialog open, and nothing runs", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse", { auth: "token" });
+  await warehouse.addToken("right");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1");
+  await app.signIn({ Token: "wrong" });
+  const dialog = app.dialog("Sign in to Warehouse");
+  await expect(dialog.getByRole("alert")).toContainText("The server rejected the token.");
+  await expect(app.status).toBeHidden();
+  expect(await page.evaluate(() => JSON.stringify({ ...sessionStorage }))).not.toContain("wrong");
+  await expect(dialog.getByLabel("Token")).toBeFocused();
+  await page.keyboard.type("right\n");
+  await app.expectStatus("Completed");
+});
 
-  await dialog.getByLabel("Engine").selectOption("Dremio");
-  await dialog.getByLabel("URL").fill(site.proxy(lake.url));
-  await dialog.getByLabel("User name", { exact: true }).fill("analyst");
-  await dialog.getByLabel("Password").fill("wrong");
-  await app.button("Test").click();
-  await expect(dialog.getByRole("alert")).toContainText(/password/i);
-  await dialog.getByLabel("Password").fill("secret");
-  await app.button("Test").click();
-  await expect(dialog).toContainText("The connection works.");
-  await app.button("Save").click();
-  await expect(app.button("Sign out")).toBeVisible();
-  await page.keyboard.press("Escape");
-  await app.run("SELECT 1");
+test("a job that needs a sign-in takes no keys, outlasts a reload, and goes on in another browser tab", async ({ page, context, site }) => {
+  const warehouse = site.bigquery("Warehouse", { auth: "token" });
+  await warehouse.addToken("first");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1");
+  await app.signIn({ Token: "first" });
+  await app.expectStatus("Completed");
+
+  const submit = Promise.withResolvers();
+  await context.route(/\/(jobs|queries)(\?|$)/, async (route) => {
+    if (!route.request().postData()?.includes("dryRun")) await submit.promise;
+    await route.continue();
+  });
+  await app.submit("DELETE FROM t");
+  await app.expectStatus("Queued");
+  const search = page.getByRole("searchbox", { name: "Search history" });
+  await search.pressSequentially("DEL");
+  await warehouse.expireTokens();
+  submit.resolve();
+  const banner = page.getByText("Sign in to Warehouse to go on with 1 job.");
+  await expect(banner).toBeVisible();
+  await page.keyboard.type("ETE");
+  await expect(search).toHaveValue("DELETE");
 
   await app.reload();
-  await app.button("Connections").click();
-  await dialog.getByLabel("Name", { exact: true }).fill("Pond");
-  await app.button("Save").click();
-  await expect(app.connection).toHaveValue("Pond");
-  await app.button("Remove…").click();
-  await app.button("Remove it").click();
-  await expect(dialog.getByRole("navigation").getByRole("button")).toHaveText([/^Local/, "New connection"]);
+  await expect(banner).toBeVisible();
+  await app.expectStatus("Queued");
+  const other = await Workbench.open(await context.newPage(), site);
+  await warehouse.addToken("second");
+  await other.answerSignInBanner();
+  await other.signIn({ Token: "second" });
+  await app.expectStatus("Completed");
+  await expect(banner).toBeHidden();
+  expect((await warehouse.jobs()).map((job) => job.sql)).toEqual(["SELECT 1", "DELETE FROM t"]);
   expect(await page.evaluate(() => sessionStorage.getItem("jobdeck.sessions"))).toBe("[]");
+});
+
+test("a signed-out result offers a sign-in, for its first rows and for the rest", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse", { auth: "token" });
+  await warehouse.addToken("first");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: rows=900 page_rows=300");
+  await app.signIn({ Token: "first" });
+  await expect(page.getByText("900 rows · 2 columns")).toBeVisible();
+  await warehouse.expireTokens();
+  await app.reload();
+  await expect(page.getByText("Sign in to Warehouse to see these rows")).toBeVisible();
+  await expect(page.getByText("Fetching the first rows")).toBeHidden();
+
+  await warehouse.addToken("second");
+  await warehouse.fault({ effect: "expire_tokens", on: "GET /queries/*", skip: 1 });
+  await app.button("Sign in").last().click();
+  await expect(app.dialog("Sign in to")).toContainText("has expired");
+  await app.signIn({ Token: "second" });
+  await expect(app.cell("row 2")).toBeVisible();
+  const notice = page.getByRole("note").filter({ hasText: "to load the rest of the rows" });
+  await notice.getByRole("button", { name: "Sign in" }).click();
+  await warehouse.addToken("third");
+  await app.signIn({ Token: "third" });
+  await expect(page.getByText("900 rows · 2 columns")).toBeVisible();
+  await expect(notice).toBeHidden();
+  expect(await warehouse.jobs()).toHaveLength(1);
 });
 
 test("Google sign-in checks the state, and leaves no token in any address", async ({ page, context, site }) => {

@@ -52,6 +52,7 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
       const headers = { "content-type": "application/json" };
       await fetch(`${warehouse.url}/bigquery/v2/projects/p2/jobs`, { method: "POST", headers, body });
       await warehouse.addToken("token");
+      await app.answerSignInBanner();
       await app.signIn({ Token: "token" });
       await app.tabs.filter({ hasText: "Waiting" }).click();
       await expect(app.cell("row 77")).toBeVisible();

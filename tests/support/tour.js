@@ -121,9 +121,49 @@ const legs = {
     await app.submit("SELECT * FROM orders -- fake: run_ms=600000");
     await app.expectStatus("Running");
     await lake.expireTokens();
+    await app.answerSignInBanner();
     await tour.visit("sign-in expired", "has expired");
     await app.importWorkspace("{}");
     await tour.stop("paused, and an error message", app.alert);
+  },
+
+  async "removing a connection"(tour, site) {
+    const { page, app } = tour;
+    const lake = site.dremio("Lake");
+    await lake.addToken("token");
+    await Workbench.open(page, site, { connection: "Prod", sql: "SELECT 1" });
+    await tour.press("Add it");
+    const form = app.dialog("Connections");
+    await form.getByLabel("Engine").selectOption("Dremio");
+    await form.getByLabel("URL").fill(site.config.connections[0].url);
+    await form.getByLabel("Sign-in").selectOption("Token");
+    await tour.press("Save");
+    await expect(app.button("Remove…")).toBeVisible();
+    await tour.leave();
+    await app.runButton.click();
+    await app.signIn({ Token: "mistyped" });
+    await tour.stop("token rejected", "rejected the token");
+    await app.signIn({ Token: "token" });
+    await app.expectStatus("Completed");
+    await lake.expireTokens();
+    await app.reload();
+    await tour.stop("signed-out result", "to see these rows");
+
+    await lake.addToken("token");
+    await app.submit("SELECT * FROM orders -- fake: run_ms=600000");
+    await app.signIn({ Token: "token" });
+    await app.expectStatus("Running");
+    await lake.expireTokens();
+    await tour.stop("job waits for a sign-in", "Waiting for a sign-in");
+    await tour.press("Connections");
+    await tour.press("Remove…");
+    await tour.stop("remove with a job", "has not ended");
+    await tour.press("Cancel the job and remove");
+    await tour.stop("job not canceled", "was kept");
+    await tour.press("Only remove");
+    await expect(tour.overlay).toHaveCount(1);
+    await tour.leave();
+    await tour.stop("connection removed", "has been removed");
   },
 
   async jobs(tour, site) {

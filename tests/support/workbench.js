@@ -85,6 +85,11 @@ export class Workbench {
     return this.details.locator(`dt:text-is("${name}") + dd`);
   }
 
+  /** Opens the sign-in dialog from the banner of jobs that wait for it. */
+  answerSignInBanner() {
+    return this.page.getByRole("note").filter({ hasText: "to go on with" }).getByRole("button", { name: "Sign in" }).click();
+  }
+
   /** Fills in the open sign-in dialog, whose fields are given by label. */
   async signIn(fields) {
     const dialog = this.dialog("Sign in to");

@@ -33,8 +33,8 @@ macro_rules! answered_by {
 
 answered_by! {
     connections {
+        AddConnection => add_connection,
         SaveConnection => save_connection,
-        RemoveConnection => remove_connection,
         TestConnection => test_connection,
         WarmUp => warm_up,
         SignOut => sign_out,
@@ -139,6 +139,12 @@ impl Answer for SignIn {
         let session = workbench.connections.sign_in(self).await?;
         workbench.jobs.resume().await;
         Ok(session)
+    }
+}
+
+impl Answer for RemoveConnection {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.remove_connection(self).await
     }
 }
 

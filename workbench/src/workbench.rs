@@ -14,7 +14,7 @@ use crate::{
     jobs::Jobs,
     local_storage::LocalStorage,
     peers::PeerMessage,
-    protocol::{EndSession, Event, Open, Workspace},
+    protocol::{EndSession, Event, Open, RemoveConnection, Workspace},
     results::OpenResults,
     store::RecordStore,
     tabs::Tabs,
@@ -139,6 +139,18 @@ impl Workbench {
             tabs,
             problems,
         })
+    }
+
+    pub(crate) async fn remove_connection(&self, call: RemoveConnection) -> Result<()> {
+        let name = self.connections.own(&call.connection)?.name;
+        if call.cancel_jobs {
+            self.jobs.cancel_all_on(&call.connection).await.map_err(|cause| {
+                Error::Invalid(format!(
+                    "\"{name}\" was kept, because a job has not stopped. {cause}"
+                ))
+            })?;
+        }
+        self.connections.remove(&call.connection).await
     }
 
     /// Picks up again after a sleep or an outage.

@@ -54,6 +54,7 @@ fn connection(fields: &Map<String, Value>) -> Result<Connection> {
             _ => return Err(invalid("must be text or a number")),
         };
         match key.as_str() {
+            "id" => connection.id = text,
             "name" => connection.name = text,
             "engine" => connection.engine = text.to_lowercase(),
             "auth" => {
@@ -62,6 +63,9 @@ fn connection(fields: &Map<String, Value>) -> Result<Connection> {
             }
             _ => _ = connection.settings.insert(key.clone(), text),
         }
+    }
+    if connection.id.trim().is_empty() {
+        connection.id.clone_from(&connection.name);
     }
     Ok(connection)
 }

@@ -1,30 +1,45 @@
 //! The token of one connection, for as long as the server takes it.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use super::{Auth, AuthSession};
 use crate::{Error, Result, sync::Signal};
 
 /// Holds a sign-in. Clients that share one are signed in and out together.
 pub struct Keyring {
-    /// How its connection signs in.
-    pub auth: Auth,
+    is_needed: bool,
     session: RefCell<Option<AuthSession>>,
+    was_rejected: Cell<bool>,
+    is_closed: Cell<bool>,
     changed: Rc<Signal>,
 }
 
 impl Keyring {
     /// An empty keyring, which raises `changed` at each sign-in and sign-out.
     pub fn new(auth: Auth, changed: Rc<Signal>) -> Rc<Self> {
-        Rc::new(Self { auth, session: RefCell::default(), changed })
+        Rc::new(Self {
+            is_needed: auth != Auth::None,
+            session: RefCell::default(),
+            was_rejected: Cell::new(false),
+            is_closed: Cell::new(false),
+            changed,
+        })
     }
 
     /// What to sign a call with: nothing, if the connection needs no sign-in.
     pub fn session(&self) -> Result<Option<AuthSession>> {
-        match self.auth {
-            Auth::None => Ok(None),
-            _ => self.session.borrow().clone().map(Some).ok_or(Error::SignInNeeded),
+        if !self.is_needed {
+            return Ok(None);
         }
+        self.session.borrow().clone().map(Some).ok_or(Error::SignInNeeded)
+    }
+
+    /// Whether it is signed out because the server refused its token.
+    pub fn was_rejected(&self) -> bool {
+        self.was_rejected.get()
     }
 
     /// Forgets the token.
@@ -32,7 +47,14 @@ impl Keyring {
         self.set(None);
     }
 
+    /// Forgets the token, and fails the calls that wait for a sign-in, since none will come.
+    pub fn close(&self) {
+        self.is_closed.set(true);
+        self.sign_out();
+    }
+
     pub(crate) fn set(&self, session: Option<AuthSession>) {
+        self.was_rejected.set(false);
         self.session.replace(session);
         self.changed.raise();
     }
@@ -41,11 +63,23 @@ impl Keyring {
     pub(crate) fn reject(&self, session: &AuthSession) -> Error {
         if self.session.borrow().as_ref() == Some(session) {
             self.set(None);
+            self.was_rejected.set(true);
         }
         Error::SignInNeeded
     }
 
-    pub(crate) async fn signed_in(&self) {
-        self.changed.when(|| self.session().ok()).await;
+    /// Ends as soon as a sign-in is needed.
+    pub async fn signed_out(&self) {
+        self.changed.when(|| self.session().err()).await;
+    }
+
+    pub(crate) async fn signed_in(&self) -> Result<()> {
+        const CLOSED: &str =
+            "The connection has been removed, or its server or sign-in has changed.";
+        let outcome = || match self.session() {
+            Ok(_) => Some(Ok(())),
+            Err(_) => self.is_closed.get().then(|| Err(Error::Stopped(CLOSED.into()))),
+        };
+        self.changed.when(outcome).await
     }
 }

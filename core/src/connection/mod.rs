@@ -18,12 +18,16 @@ pub use self::{
     secret::{AuthSession, Credential, Secret},
 };
 
-/// The name of the embedded connection, which is always there.
+/// The id and name of the embedded connection, which is always there.
 pub const LOCAL: &str = "Local";
+/// The setting that holds the name to sign in with, on engines that have one.
+pub const USER: &str = "user";
 
 /// An engine's settings, under a name. It never holds a secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Connection {
+    /// What records refer to it by. It stays when the name changes.
+    pub id: String,
     /// What users and links call it.
     pub name: String,
     /// An [`EngineInfo::id`](crate::engine::EngineInfo::id).
@@ -35,9 +39,9 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// A connection without sign-in or settings.
+    /// A connection without sign-in or settings, whose id is its name.
     pub fn new(name: &str, engine: &str) -> Self {
-        Self { name: name.into(), engine: engine.into(), ..Self::default() }
+        Self { id: name.into(), name: name.into(), engine: engine.into(), ..Self::default() }
     }
 
     /// The same connection with one setting changed.
@@ -49,6 +53,23 @@ impl Connection {
     /// A setting, unless it is absent or blank.
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.get(key).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// Whether the two differ in nothing but id and name.
+    pub fn has_settings_of(&self, other: &Self) -> bool {
+        self.engine == other.engine && self.auth == other.auth && self.settings == other.settings
+    }
+
+    /// Whether a sign-in to one is a sign-in to the other, provided that both lead to one server.
+    pub fn signs_in_like(&self, other: &Self) -> bool {
+        let deciding: &[&str] = match self.auth {
+            Auth::None | Auth::Token => &[],
+            Auth::Password => &[USER],
+            Auth::Google => &["client_id", "authorization_url"],
+        };
+        self.engine == other.engine
+            && self.auth == other.auth
+            && deciding.iter().all(|key| self.setting(key) == other.setting(key))
     }
 }
 

@@ -53,12 +53,18 @@ pub struct AuthSession {
     pub(crate) server: String,
     pub(crate) scheme: String,
     pub(crate) token: Secret,
+    pub(crate) user: Option<String>,
 }
 
 /// The scheme whose token is the password itself.
 pub(crate) const BASIC: &str = "Basic ";
 
 impl AuthSession {
+    /// Who signed in, if that was with a password.
+    pub fn user(&self) -> Option<&str> {
+        self.user.as_deref()
+    }
+
     /// What may be kept outside the client's memory. Such a session cannot be restored.
     pub(crate) fn without_password(self) -> Self {
         if self.scheme == BASIC { Self { token: Secret::new(""), ..self } } else { self }

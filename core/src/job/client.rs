@@ -106,7 +106,7 @@ impl Client {
         self.config.capabilities
     }
 
-    /// Signs in. Only a password is checked with the server at once.
+    /// Signs in. A password is checked with the server at once, and a token by [`check`](Self::check).
     pub async fn sign_in(&self, credential: Credential) -> Result<AuthSession> {
         let server = self.config.server.clone().unwrap_or_default();
         let session = match credential {
@@ -115,13 +115,13 @@ impl Client {
             Credential::Token(pasted) => {
                 let token = pasted.expose().trim();
                 let token = Secret::new(token.strip_prefix("Bearer ").unwrap_or(token));
-                AuthSession { server, scheme: "Bearer ".into(), token }
+                AuthSession { server, scheme: "Bearer ".into(), token, user: None }
             }
             Credential::Password { user, password } => {
                 let login = self.engine.parts().password_login;
                 let login = login.ok_or_else(|| unsupported("sign in with a password"))?;
                 let (scheme, token) = login.log_in(&user, &password).await?;
-                AuthSession { server, scheme: scheme.into(), token }
+                AuthSession { server, scheme: scheme.into(), token, user: Some(user) }
             }
         };
         session.header()?;
@@ -193,7 +193,7 @@ impl Client {
             };
             if error == Error::SignInNeeded && self.waits_for_sign_in {
                 self.notify(|observer| observer.on_blocked(Some(&error)));
-                self.keyring.signed_in().await;
+                self.keyring.signed_in().await?;
                 continue;
             }
             let Some(delay) = backoff.next(&error, &*self.platform.random) else {

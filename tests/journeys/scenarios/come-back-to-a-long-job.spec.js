@@ -24,6 +24,7 @@ for (const kind of ["bigquery", "dremio"]) {
     await expect(app.underWay).toContainText([long]);
     await expect(page.getByText("Sign in to Server to go on with 1 job.")).toBeVisible();
     await server.addToken("second");
+    await app.answerSignInBanner();
     await app.signIn({ Token: "second" });
 
     await app.tabs.first().click();

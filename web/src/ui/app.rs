@@ -10,8 +10,8 @@ use leptos::prelude::*;
 
 use super::{
     browser::{address, attention, dom, stray_input::drop_stray_input},
-    connections::{ask_when_jobs_wait_for_sign_in, unrequested_sign_in},
-    kit::{Alert, Loading, watch},
+    connections::unrequested_sign_in,
+    kit::{Alert, Loading, depend_on, watch},
     layout::Frame,
     local::download_job_files,
     output::{EXAMPLE, announce_long_jobs},
@@ -37,7 +37,6 @@ pub fn Workbench() -> impl IntoView {
     });
     announce_long_jobs(app);
     download_job_files(app);
-    ask_when_jobs_wait_for_sign_in(app);
 
     let page = move || match stage.get() {
         None => view! {
@@ -55,6 +54,11 @@ pub fn Workbench() -> impl IntoView {
         Some(Ok(())) => {
             dom::on_window_event("hashchange", move || follow_link(app));
             keep_a_tab_open(app);
+            watch(move || {
+                app.connections.all.track();
+                depend_on(app.tabs.connection);
+                untrack(|| app.tabs.resolve_names(app.connections));
+            });
             watch(move || {
                 app.backend.restarts();
                 app.backend.send(WarmUp { connection: app.tabs.connection.get() });
@@ -113,7 +117,8 @@ fn follow_link(app: App) {
         address::clear_fragment();
         match link {
             Ok(Link { connection, sql, state, parameters }) => {
-                let connection = connection.unwrap_or(LOCAL.into());
+                let name = connection.unwrap_or(LOCAL.into());
+ let connection = untrack(|| app.connections.id_of(&name)).unwrap_or(name);
                 app.tabs.add(EditorTab {
                     connection,
                     sql,

@@ -1,83 +1,62 @@
-//! The answers to calls that change connections, or sign in to them.
+//! The answers to calls that change connections.
 
-use jobdeck_core::{
-    Error, Result,
-    connection::{AuthSession, Connection, Credential},
+use jobdeck_core::{Error, Result, connection::Connection};
+
+use super::{
+    Connections, Projects,
+    load::check_name,
+    stored::{StoredConnection, random_id},
 };
-
-use super::{Connections, load::check_name};
 use crate::protocol::*;
 
 impl Connections {
-    fn check_own(&self, name: &str) -> Result<()> {
-        match self.entry(name)?.defined_by {
-            DefinedBy::User => Ok(()),
+    /// The connection `id`, if the user may change it.
+    pub(crate) fn own(&self, id: &str) -> Result<Connection> {
+        let entry = self.entry(id)?;
+        match entry.defined_by {
+            DefinedBy::User => Ok(entry.connection),
             _ => Err(Error::Invalid(format!(
-                "\"{name}\" is part of this site and cannot be changed here."
+                "\"{}\" is part of this site and cannot be changed here.",
+                entry.connection.name
             ))),
         }
     }
 
-    pub(crate) async fn save_connection(&self, mut call: SaveConnection) -> Result<()> {
-        call.connection.name = call.connection.name.trim().into();
-        call.connection.settings.retain(|_, value| !value.trim().is_empty());
-        self.check(&call.connection)?;
-        if call.replaces.as_ref() != Some(&call.connection.name) {
-            check_name(&call.connection.name, self.entries.borrow().iter())?;
-        }
-        if let Some(old) = &call.replaces {
-            self.check_own(old)?;
-            self.move_projects(old, Some(&call.connection.name)).await;
-            self.store.delete::<Connection>(old);
-        }
-        self.store.put(&call.connection.name, &call.connection);
+    pub(crate) async fn add_connection(&self, call: AddConnection) -> Result<String> {
+        let id = random_id(self.context.random());
+        self.store_own(Connection { id: id.clone(), ..call.connection }).await?;
+        Ok(id)
+    }
+
+    pub(crate) async fn save_connection(&self, call: SaveConnection) -> Result<()> {
+        self.own(&call.connection.id)?;
+        self.store_own(call.connection).await
+    }
+
+    async fn store_own(&self, mut connection: Connection) -> Result<()> {
+        connection.name = connection.name.trim().into();
+        connection.settings.retain(|_, value| !value.trim().is_empty());
+        self.check(&connection)?;
+        let is_other = |other: &&super::Entry| other.connection.id != connection.id;
+        check_name(&connection.name, self.entries.borrow().iter().filter(is_other))?;
+        self.store.put(&connection.id.clone(), &StoredConnection::Own(connection));
         self.save_own().await;
         Ok(())
     }
 
-    pub(crate) async fn remove_connection(&self, call: RemoveConnection) -> Result<()> {
-        self.check_own(&call.name)?;
-        self.move_projects(&call.name, None).await;
-        self.store.delete::<Connection>(&call.name);
+    /// Forgets all of a connection but its name.
+    pub(crate) async fn remove(&self, id: &str) -> Result<()> {
+        let name = self.own(id)?.name;
+        self.store.delete::<Projects>(id);
+        self.store.put(id, &StoredConnection::Removed { id: id.into(), name });
         self.save_own().await;
         Ok(())
-    }
-
-    pub(crate) async fn test_connection(&self, call: TestConnection) -> Result<()> {
-        let client = self.check(&call.connection)?;
-        let saved = || {
-            self.client(&call.connection.name)
-                .ok()?
-                .keyring()
-                .session()
-                .ok()?
-                .map(Credential::Session)
-        };
-        if let Some(credential) = call.credential.or_else(saved) {
-            client.sign_in(credential).await?;
-        }
-        let was_signed_in = client.keyring().session().is_ok();
-        client.check().await.map_err(|error| match error {
-            Error::SignInNeeded if was_signed_in => {
-                Error::Invalid("The server rejected the token.".into())
-            }
-            error => error,
-        })
     }
 
     pub(crate) async fn warm_up(&self, call: WarmUp) -> Result<()> {
         if let Ok(storage) = self.client(&call.connection)?.storage() {
             storage.warm_up().await;
         }
-        Ok(())
-    }
-
-    pub(crate) async fn sign_in(&self, call: SignIn) -> Result<AuthSession> {
-        self.client(&call.connection)?.sign_in(call.credential).await
-    }
-
-    pub(crate) async fn sign_out(&self, call: SignOut) -> Result<()> {
-        self.client(&call.connection)?.keyring().sign_out();
         Ok(())
     }
 }

@@ -1,15 +1,18 @@
 //! Making the list of connections from its sources: built in, `config.json` and the store.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use jobdeck_core::{
     Error, Result,
-    connection::{AuthSession, Connection, Credential, Keyring, LOCAL, SiteConfig},
+    connection::{Auth, AuthSession, Connection, Keyring, LOCAL, SiteConfig},
     job::Client,
     sync::until,
 };
 
-use super::{Connections, EMBEDDED, Entry};
+use super::{
+    Connections, EMBEDDED, Entry,
+    stored::{StoredConnection, numbered_names},
+};
 use crate::{
     peers::PeerMessage,
     protocol::{DefinedBy, Event},
@@ -24,44 +27,32 @@ impl Connections {
         sessions: Vec<(String, AuthSession)>,
     ) -> Vec<Error> {
         self.site.replace(site);
-        let mut problems = self.load_site(self.fetch_config().await);
+        let mut problems = self.load_config().await;
         problems.extend(self.load_own().await);
-        for (name, session) in sessions {
-            if let Ok(client) = self.client(&name) {
-                // A session for another server is dropped, and the user is asked as usual.
-                _ = client.sign_in(Credential::Session(session)).await;
-            }
-        }
+        self.unrestored_sessions.replace(sessions);
+        self.restore_sessions().await;
+        self.store_site_names().await;
         problems
     }
 
     /// Asks for `config.json` again, if it did not come.
     pub(crate) async fn retry_config(&self) {
         if self.config_missed.get() {
-            self.load_site(self.fetch_config().await);
+            self.load_config().await;
+            self.rebuild();
+            self.restore_sessions().await;
+            self.store_site_names().await;
         }
     }
 
-    /// Adds a connection to `known` and to the store, unless the same is there. Gives its name, which
-    /// is new if it was taken.
-    pub(crate) fn add_unless_known(
-        &self,
-        known: &mut Vec<Connection>,
-        connection: &Connection,
-    ) -> String {
-        let mut candidate = connection.clone();
-        for copy in 2.. {
-            match known.iter().find(|known| known.name == candidate.name) {
-                Some(namesake) if *namesake == candidate => break,
-                Some(_) => candidate.name = format!("{} ({copy})", connection.name),
-                None => {
-                    self.store.put(&candidate.name, &candidate);
-                    known.push(candidate.clone());
-                    break;
-                }
-            }
-        }
-        candidate.name
+    async fn load_config(&self) -> Vec<Error> {
+        let config = match self.fetch_config().await {
+            Ok(config) => config,
+            Err(error) => return vec![error],
+        };
+        let problems = config.unknown_keys().collect();
+        self.config.replace(config);
+        problems
     }
 
     /// The site's `config.json`, which is optional.
@@ -89,62 +80,54 @@ impl Connections {
         SiteConfig::parse(response.body())
     }
 
-    /// Sets up `Local` and the site's connections, and tells what is wrong with any.
-    fn load_site(&self, config: Result<SiteConfig>) -> Vec<Error> {
-        let mut problems = Vec::new();
-        let config = config.map_err(|error| problems.push(error)).unwrap_or_default();
-        problems.extend(config.unknown_keys());
-        if self.context.host.platform.database.is_some() && self.entry(LOCAL).is_err() {
-            let mut local = Connection::new(LOCAL, EMBEDDED);
-            local.settings.extend(
-                config.extension_repository.clone().map(|url| ("extension_repository".into(), url)),
-            );
-            problems.extend(
-                self.replace(DefinedBy::BuiltIn, [Ok(local)]).into_iter().map(|(_, error)| error),
-            );
-        }
-        let located =
-            |(index, error)| Error::Invalid(format!("config.json, entry {}: {error}", index + 1));
-        problems
-            .extend(self.replace(DefinedBy::Site, config.connections()).into_iter().map(located));
-        problems
-    }
-
-    /// Reads the user's own connections from the store, and tells what is wrong with any.
+    /// Reads the user's own connections from the store, and tells what is wrong with any connection.
     pub(crate) async fn load_own(&self) -> Vec<Error> {
         self.load_projects().await;
-        let stored = self.store.all::<Connection>().await;
-        self.replace(DefinedBy::User, stored.into_iter().map(Ok))
-            .into_iter()
-            .map(|(_, error)| error)
-            .collect()
+        let stored = self.store.all::<StoredConnection>().await;
+        self.stored.replace(stored.into_iter().map(|it| (it.id().to_owned(), it)).collect());
+        self.rebuild()
     }
 
-    /// Makes `connections` all those from `defined_by`. Gives the index and error of each that fails.
-    fn replace(
-        &self,
-        defined_by: DefinedBy,
-        connections: impl IntoIterator<Item = Result<Connection>>,
-    ) -> Vec<(usize, Error)> {
-        let (old, mut entries): (Vec<_>, Vec<_>) =
-            self.entries.take().into_iter().partition(|e| e.defined_by == defined_by);
-        let mut problems = Vec::new();
-        for (index, connection) in connections.into_iter().enumerate() {
-            let entry = connection.and_then(|connection| {
-                check_name(&connection.name, entries.iter())?;
-                self.new_entry(connection, defined_by, &old)
-            });
-            match entry {
-                Ok(entry) => entries.push(entry),
-                Err(error) => problems.push((index, error)),
+    /// Keeps the names of the site's connections, where their ids do not tell them.
+    async fn store_site_names(&self) {
+        for entry in self.entries.borrow().iter().filter(|it| it.defined_by == DefinedBy::Site) {
+            let Connection { id, name, .. } = entry.connection.clone();
+            let stored = self.stored.borrow();
+            if stored.get(&id).map_or(id.as_str(), StoredConnection::name) != name {
+                self.store.put(&entry.connection.id, &StoredConnection::Site { id, name });
             }
         }
+        self.store.save().await;
+    }
+
+    /// Makes the list anew from its sources, and tells what is wrong with any connection.
+    fn rebuild(&self) -> Vec<Error> {
+        let old = self.entries.take();
+        let mut entries = Vec::new();
+        let mut problems = Vec::new();
+        let mut add = |connection: Result<Connection>, defined_by| {
+            let connection = distinguish(connection?, defined_by, &entries)?;
+            entries.push(self.new_entry(connection, defined_by, &old)?);
+            Result::Ok(())
+        };
+        if let Some(local) = self.local() {
+            problems.extend(add(Ok(local), DefinedBy::BuiltIn).err());
+        }
+        for (number, connection) in (1..).zip(self.site_connections()) {
+            if let Err(error) = add(connection, DefinedBy::Site) {
+                problems.push(Error::Invalid(format!("config.json, entry {number}: {error}")));
+            }
+        }
+        for connection in self.own_connections() {
+            problems.extend(add(Ok(connection), DefinedBy::User).err());
+        }
+
         // Jobs that still hold a client of a connection that is gone must not keep its token.
         let is_kept = |old: &Entry| {
             entries.iter().any(|new| Rc::ptr_eq(new.client.keyring(), old.client.keyring()))
         };
         for gone in old.iter().filter(|old| !is_kept(old)) {
-            gone.client.keyring().sign_out();
+            gone.client.keyring().close();
         }
         for entry in &mut entries {
             let project = self.billing_project(&entry.connection);
@@ -152,13 +135,50 @@ impl Connections {
                 *entry = billed;
             }
         }
-        entries.sort_by_key(|entry| entry.defined_by as u8);
         self.entries.replace(entries);
+        self.context.emit(Event::FormerConnections(self.former_names()));
         self.changed.raise();
         problems
     }
 
-    /// An entry that keeps the sign-in of its namesake in `old`, if it leads to the same server.
+    fn local(&self) -> Option<Connection> {
+        self.context.host.platform.database.as_ref()?;
+        let local = Connection::new(LOCAL, EMBEDDED);
+        Some(match &self.config.borrow().extension_repository {
+            Some(url) => local.with("extension_repository", url),
+            None => local,
+        })
+    }
+
+    /// The entries of `config.json`. None has an id under which the user has a history of their own.
+    fn site_connections(&self) -> Vec<Result<Connection>> {
+        let mut connections: Vec<_> = self.config.borrow().connections().collect();
+        for connection in connections.iter_mut().flatten() {
+            while self.stored.borrow().get(&connection.id).is_some_and(StoredConnection::is_users) {
+                connection.id.insert_str(0, "site:");
+            }
+        }
+        connections
+    }
+
+    fn own_connections(&self) -> Vec<Connection> {
+        let stored = self.stored.borrow();
+        let mut own: Vec<_> = stored.values().filter_map(StoredConnection::own).cloned().collect();
+        own.sort_by(|a, b| a.name.cmp(&b.name));
+        own
+    }
+
+    fn former_names(&self) -> BTreeMap<String, String> {
+        let stored = self.stored.borrow();
+        let is_gone = |id: &str| {
+            self.is_removed(id) || (self.find(id).is_none() && !self.is_config_missing())
+        };
+        let former = stored.iter().filter(|(id, _)| is_gone(id));
+        former.map(|(id, record)| (id.clone(), record.name().to_owned())).collect()
+    }
+
+    /// An entry that keeps what still holds of its former self in `old`: the client with its
+    /// sessions and running queries, or else the sign-in.
     fn new_entry(
         &self,
         connection: Connection,
@@ -168,18 +188,22 @@ impl Connections {
         if connection.engine == EMBEDDED && defined_by != DefinedBy::BuiltIn {
             return Err(Error::Invalid(format!("Only \"{LOCAL}\" can use the embedded engine.")));
         }
-        let old = old.iter().find(|old| old.connection.name == connection.name);
-        if let Some(old) = old.filter(|old| old.connection == connection) {
-            return Ok(old.clone());
+        let old = old.iter().find(|old| old.connection.id == connection.id);
+        if let Some(old) = old.filter(|old| old.connection.has_settings_of(&connection)) {
+            return Ok(Entry { connection, defined_by, client: old.client.clone() });
         }
         let open = |keyring| self.open_client(&connection, keyring);
         let mut client = open(Keyring::new(connection.auth, self.changed.clone()))?;
-        let is_same = |old: &&Entry| {
-            old.client.config().server == client.config().server
-                && old.client.keyring().auth == connection.auth
+        // Results that wait on the old keyring go on after the next sign-in, of whichever kind.
+        let shares_keyring = |old: &&Entry| {
+            old.has_server_of(&client)
+                && (old.connection.auth == Auth::None) == (connection.auth == Auth::None)
         };
-        if let Some(old) = old.filter(is_same) {
+        if let Some(old) = old.filter(shares_keyring) {
             client = open(old.client.keyring().clone())?;
+            if !old.connection.signs_in_like(&connection) {
+                client.keyring().sign_out();
+            }
         }
         Ok(Entry { connection, defined_by, client })
     }
@@ -195,6 +219,26 @@ impl Connections {
         self.context.emit(Event::Connections(self.infos()));
         self.context.announce(&PeerMessage::ConnectionsChanged);
     }
+}
+
+/// Makes sure that `connection` can be told from the `earlier` ones. One of the user's own gets a
+/// number if the site, or another browser tab, has taken its name.
+fn distinguish(
+    mut connection: Connection,
+    defined_by: DefinedBy,
+    earlier: &[Entry],
+) -> Result<Connection> {
+    if defined_by == DefinedBy::User {
+        let name =
+            numbered_names(&connection.name).find(|it| check_name(it, earlier.iter()).is_ok());
+        connection.name = name.unwrap_or_default();
+    }
+    check_name(&connection.name, earlier.iter())?;
+    if earlier.iter().any(|other| other.connection.id == connection.id) {
+        let id = connection.id;
+        return Err(Error::Invalid(format!("There is already a connection with the id \"{id}\".")));
+    }
+    Ok(connection)
 }
 
 pub(super) fn check_name<'a>(

@@ -1,8 +1,11 @@
 //! The connections: built in, from the site and the user's own, each with its client.
 
 mod calls;
+mod import;
 mod load;
 mod projects;
+mod sign_in;
+mod stored;
 
 use std::{
     cell::{Cell, RefCell},
@@ -12,32 +15,33 @@ use std::{
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Connection, Keyring},
+    connection::{AuthSession, Connection, Keyring, SiteConfig},
     engine::{EngineInfo, Setup, engines},
     job::Client,
     sync::Signal,
 };
 
-pub(crate) use self::projects::Projects;
+use self::stored::is_random_id;
+pub(crate) use self::{projects::Projects, stored::StoredConnection};
 use crate::{
     context::Context,
-    host::Collection,
     protocol::{ConnectionInfo, DefinedBy, Event},
     record::JobRecord,
-    store::{Record, RecordStore},
+    store::RecordStore,
 };
 
 /// The id of the engine behind `Local`. It has no other connections.
 const EMBEDDED: &str = "local";
 
-impl Record for Connection {
-    const COLLECTION: Collection = Collection::Connections;
-}
-
 pub(crate) struct Connections {
     context: Rc<Context>,
     store: Rc<RecordStore>,
     entries: RefCell<Vec<Entry>>,
+    config: RefCell<SiteConfig>,
+    /// What the store has, by id.
+    stored: RefCell<BTreeMap<String, StoredConnection>>,
+    /// The page's sessions for connections that are missing, as they are until `config.json` comes.
+    unrestored_sessions: RefCell<Vec<(String, AuthSession)>>,
     /// What the user has chosen for each connection that has projects.
     projects: RefCell<BTreeMap<String, Projects>>,
     /// The URL of the page's folder.
@@ -63,6 +67,10 @@ impl Entry {
             [Some(&self.connection.engine), config.server.as_ref(), config.project.as_ref()];
         parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
     }
+
+    fn has_server_of(&self, client: &Client) -> bool {
+        self.client.config().server == client.config().server
+    }
 }
 
 impl Connections {
@@ -71,6 +79,9 @@ impl Connections {
             context,
             store,
             entries: RefCell::default(),
+            config: RefCell::default(),
+            stored: RefCell::default(),
+            unrestored_sessions: RefCell::default(),
             projects: RefCell::default(),
             site: RefCell::default(),
             config_missed: Cell::new(false),
@@ -88,41 +99,93 @@ impl Connections {
         self.config_missed.get()
     }
 
-    fn entry(&self, name: &str) -> Result<Entry> {
-        let entry =
-            self.entries.borrow().iter().find(|entry| entry.connection.name == name).cloned();
-        entry.ok_or_else(|| Error::Invalid(format!("There is no connection named \"{name}\".")))
+    fn find(&self, id: &str) -> Option<Entry> {
+        self.entries.borrow().iter().find(|entry| entry.connection.id == id).cloned()
     }
 
-    pub(crate) fn client(&self, name: &str) -> Result<Client> {
-        Ok(self.entry(name)?.client)
-    }
-
-    pub(crate) fn connection(&self, name: &str) -> Result<Connection> {
-        Ok(self.entry(name)?.connection)
-    }
-
-    pub(crate) fn target(&self, name: &str) -> Result<String> {
-        Ok(self.entry(name)?.target())
-    }
-
-    /// The client that reaches a job: its connection's, also if that has since been renamed.
-    pub(crate) fn client_for(&self, job: &JobRecord) -> Result<Client> {
-        let entries = self.entries.borrow();
-        // A job stays in the project that paid for it, whichever pays now.
-        let in_its_project = |entry: &Entry| {
-            let project = job.target.rsplit(' ').next();
-            self.billed_to(entry, project.filter(|_| entry.connection.name == job.connection)?)
-        };
-        let candidates = entries.iter().map(|entry| in_its_project(entry).unwrap_or(entry.clone()));
-        let candidates = candidates.filter(|entry| entry.target() == job.target);
-        let best = candidates.min_by_key(|entry| entry.connection.name != job.connection);
-        best.map(|entry| entry.client).ok_or_else(|| {
-            Error::Invalid(format!(
-                "The connection \"{}\" is gone, or now leads to another server.",
-                job.connection
-            ))
+    fn entry(&self, id: &str) -> Result<Entry> {
+        self.find(id).ok_or_else(|| {
+            let name = self.name(id);
+            Error::Invalid(match self.is_removed(id) {
+                true => format!("The connection \"{name}\" has been removed."),
+                false => format!("There is no connection named \"{name}\"."),
+            })
         })
+    }
+
+    /// What a connection is called, or was last.
+    pub(crate) fn name(&self, id: &str) -> String {
+        match self.find(id) {
+            Some(entry) => entry.connection.name,
+            None => self.stored.borrow().get(id).map_or(id, StoredConnection::name).into(),
+        }
+    }
+
+    /// Whether the user has removed the connection, which unlike one of the site's will not be back.
+    pub(crate) fn is_removed(&self, id: &str) -> bool {
+        matches!(self.stored.borrow().get(id), Some(StoredConnection::Removed { .. }))
+    }
+
+    pub(crate) async fn until_removed(&self, id: &str) {
+        self.changed.when(|| self.is_removed(id).then_some(())).await;
+    }
+
+    pub(crate) fn client(&self, id: &str) -> Result<Client> {
+        Ok(self.entry(id)?.client)
+    }
+
+    pub(crate) fn connection(&self, id: &str) -> Result<Connection> {
+        Ok(self.entry(id)?.connection)
+    }
+
+    pub(crate) fn target(&self, id: &str) -> Result<String> {
+        Ok(self.entry(id)?.target())
+    }
+
+    /// The client that reaches a job.
+    pub(crate) fn client_for(&self, job: &JobRecord) -> Result<Client> {
+        let own = self.entry(&job.connection)?;
+        // Before there were ids, the job's connection may have handed its name on to another.
+        let renamed = || {
+            let mut heirs = self.heirs(job).into_iter().filter(|_| job.handle().is_some());
+            heirs.find(|heir| heir.client.keyring().session().is_ok())
+        };
+        let entry = self.reaching(&own, job).or_else(renamed).ok_or_else(|| {
+            let name = &own.connection.name;
+            Error::Invalid(format!("The connection \"{name}\" now leads to another server."))
+        })?;
+        Ok(entry.client)
+    }
+
+    /// Gives a job back to its connection, if a new name has changed that connection's id. So did a
+    /// rename in 0.1.0, and so does one in a `config.json` without ids.
+    pub(crate) fn adopt_if_orphaned(&self, job: &mut JobRecord) {
+        let id = &job.connection;
+        let is_known = self.entries.borrow().iter().any(|entry| entry.connection.id == *id)
+            || self.stored.borrow().get(id).is_some_and(StoredConnection::is_users);
+        if !is_known
+            && !self.is_config_missing()
+            && let Some(heir) = self.heirs(job).into_iter().next()
+        {
+            job.connection = heir.connection.id;
+        }
+    }
+
+    /// The connections that may be the job's own under another name.
+    fn heirs(&self, job: &JobRecord) -> Vec<Entry> {
+        if is_random_id(&job.connection) {
+            return Vec::new();
+        }
+        let entries = self.entries.borrow();
+        let named = entries.iter().filter(|entry| !is_random_id(&entry.connection.id));
+        named.filter(|entry| entry.target() == job.target).cloned().collect()
+    }
+
+    /// `entry`, if it leads to the job. A job stays in the project that paid for it, whichever pays now.
+    fn reaching(&self, entry: &Entry, job: &JobRecord) -> Option<Entry> {
+        let project = job.target.rsplit(' ').next()?;
+        let entry = self.billed_to(entry, project).unwrap_or_else(|| entry.clone());
+        (entry.target() == job.target).then_some(entry)
     }
 
     /// The same entry with `project` paying, if it has projects and another pays now.
@@ -166,6 +229,7 @@ impl Connections {
             cost_guard: client.config().cost_guard,
             billing_project: client.config().cost_guard.and(client.config().project.clone()),
             needs_sign_in: client.keyring().session().is_err(),
+            token_rejected: client.keyring().was_rejected(),
         };
         self.entries.borrow().iter().map(info).collect()
     }

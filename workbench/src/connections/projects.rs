@@ -37,8 +37,8 @@ impl Projects {
 impl Connections {
     pub(crate) async fn load_projects(&self) {
         let stored = self.store.all::<Projects>().await;
-        let by_name = stored.into_iter().map(|projects| (projects.connection.clone(), projects));
-        self.projects.replace(by_name.collect());
+        let by_id = stored.into_iter().map(|projects| (projects.connection.clone(), projects));
+        self.projects.replace(by_id.collect());
     }
 
     pub(crate) fn pinned(&self, connection: &str) -> Vec<String> {
@@ -49,7 +49,7 @@ impl Connections {
     pub(crate) fn billing_project(&self, connection: &Connection) -> Option<String> {
         let configured = connection.setting("project")?;
         let all = self.projects.borrow();
-        let choice = all.get(&connection.name).and_then(|projects| projects.billing.as_ref());
+        let choice = all.get(&connection.id).and_then(|projects| projects.billing.as_ref());
         let chosen = choice.filter(|(replaced, _)| replaced == configured);
         Some(chosen.map_or(configured, |(_, chosen)| chosen).into())
     }
@@ -62,15 +62,6 @@ impl Connections {
             projects.billing = projects.billing.take().or(more.billing);
         };
         self.put_projects(&more.connection, add).await;
-    }
-
-    /// Takes a connection's choices along to its new name, or with `None`, drops them.
-    pub(crate) async fn move_projects(&self, from: &str, to: Option<&str>) {
-        let Some(old) = self.store.get::<Projects>(from).await else { return };
-        self.store.delete::<Projects>(from);
-        if let Some(name) = to {
-            self.store.put(name, &Projects { connection: name.into(), ..old });
-        }
     }
 
     async fn put_projects(&self, connection: &str, change: impl FnOnce(&mut Projects)) {
@@ -86,7 +77,8 @@ impl Connections {
         change: impl FnOnce(&mut Projects),
     ) -> Result<()> {
         if !self.client(connection)?.capabilities().has_projects {
-            return Err(Error::Invalid(format!("\"{connection}\" has no projects.")));
+            let name = self.name(connection);
+            return Err(Error::Invalid(format!("\"{name}\" has no projects.")));
         }
         self.put_projects(connection, change).await;
         self.save_own().await;

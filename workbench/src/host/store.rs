@@ -12,7 +12,7 @@ pub enum Collection {
     Active,
     /// Editor tabs.
     Tabs,
-    /// Connections that the user added.
+    /// Connections that the user added, and the last names of those that are gone.
     Connections,
     /// The pinned projects and the billing project of each connection.
     Projects,

@@ -41,7 +41,7 @@ pub enum LoadSource {
 /// Where a kept table came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
-    /// The name of the connection.
+    /// The id of the connection.
     pub connection: String,
     /// The query.
     pub spec: JobSpec,
@@ -81,13 +81,15 @@ impl Origin {
 }
 
 impl Load {
-    /// What it does, in a few words.
-    pub fn title(&self) -> String {
+    /// What it does, in a few words. `name_of` gives a connection's name by its id.
+    pub fn title(&self, name_of: impl Fn(&str) -> String) -> String {
         let table = &self.table;
         match &self.source {
             LoadSource::File(file, _) => format!("Import {} as {table}", file.name),
             LoadSource::Result(_) => format!("Keep a result as {table}"),
-            LoadSource::Refresh(origin) => format!("Refresh {table} from {}", origin.connection),
+            LoadSource::Refresh(origin) => {
+                format!("Refresh {table} from {}", name_of(&origin.connection))
+            }
         }
     }
 }

@@ -7,7 +7,6 @@ use jobdeck_core::{Error, Result, job::*};
 use super::{Job, Jobs, script, session::may_change_state};
 use crate::{
     id::JobKey,
-    peers::PeerMessage,
     protocol::*,
     record::{JobRecord, Submission},
 };
@@ -38,7 +37,8 @@ impl Jobs {
             return Err(Error::Invalid("You are not allowed to see this job's details.".into()));
         }
         let missing = || {
-            Error::Invalid(format!("\"{connection}\" has no job with the id \"{}\".", id.trim()))
+            let name = self.connections.name(&connection);
+            Error::Invalid(format!("\"{name}\" has no job with the id \"{}\".", id.trim()))
         };
         let JobDetails { handle, status, spec, .. } =
             self.connections.client(&connection)?.find(&id).await?.ok_or_else(missing)?;
@@ -57,8 +57,7 @@ impl Jobs {
     }
 
     pub(crate) async fn cancel(self: &Rc<Self>, call: Cancel) -> Result<()> {
-        self.press_cancel(&call.job);
-        self.context.announce(&PeerMessage::Cancel(call.job));
+        self.cancel_wherever(&call.job);
         Ok(())
     }
 

@@ -1,11 +1,53 @@
 //! Carrying a press of Cancel into the job's record, and on to whoever can stop the job.
 
-use jobdeck_core::job::{Client, Phase};
+use std::{rc::Rc, time::Duration};
+
+use jobdeck_core::{
+    Error, Result,
+    job::{Client, Phase},
+    sync::until,
+};
 
 use super::{Job, Jobs, drive::OUTAGE_RETRY_DELAY};
 use crate::{id::JobKey, peers::PeerMessage};
 
+/// How long jobs get to stop before their connection goes.
+const STOP_WITHIN: Duration = Duration::from_secs(30);
+
 impl Jobs {
+    /// Has a job canceled by whichever workbench follows it.
+    pub(super) fn cancel_wherever(&self, key: &JobKey) {
+        self.press_cancel(key);
+        self.context.announce(&PeerMessage::Cancel(key.clone()));
+    }
+
+    /// Cancels the jobs of a connection, and waits until all have ended.
+    pub(crate) async fn cancel_all_on(&self, connection: &str) -> Result<()> {
+        let stop_all = async {
+            // Others may begin meanwhile.
+            while let jobs @ [_, ..] = &self.unfinished_on(connection)[..] {
+                for job in jobs {
+                    self.cancel_wherever(&job.key());
+                }
+                futures::future::try_join_all(jobs.iter().map(|job| job.until_stopped())).await?;
+            }
+            Ok(())
+        };
+        until(self.context.sleep(STOP_WITHIN), stop_all).await.unwrap_or_else(|| {
+            let jobs = self.unfinished_on(connection);
+            let cause = jobs.iter().find_map(|job| job.record().blocked_by);
+            Err(cause
+                .unwrap_or(Error::Invalid("The server has not confirmed the cancel yet.".into())))
+        })
+    }
+
+    fn unfinished_on(&self, connection: &str) -> Vec<Rc<Job>> {
+        let is_it = |job: &&Rc<Job>| {
+            job.read(|record| record.connection == connection && !record.state().has_ended())
+        };
+        self.followed.borrow().values().filter(is_it).cloned().collect()
+    }
+
     /// Has a job canceled, if this workbench follows it or comes to.
     pub(crate) fn press_cancel(&self, key: &JobKey) {
         if let Some(job) = self.followed_job(key) {
@@ -16,6 +58,25 @@ impl Jobs {
 }
 
 impl Job {
+    /// Waits for the end of a job whose Cancel has just been pressed, or for why that will not come.
+    async fn until_stopped(&self) -> Result<()> {
+        let pressed_at = self.read(|record| record.revision);
+        let outcome = || {
+            let record = self.record();
+            let is_signed_out = record.blocked_by == Some(Error::SignInNeeded)
+                && self.obstacle() == Some(Error::SignInNeeded);
+            if record.state().has_ended() {
+                Some(Ok(()))
+            } else if record.cancel_requested {
+                (is_signed_out && record.handle().is_some()).then_some(Err(Error::SignInNeeded))
+            } else {
+                let refusal = record.cancel_refused.filter(|_| record.revision > pressed_at);
+                refusal.map(|why| Err(Error::Invalid(why)))
+            }
+        };
+        self.changed.when(outcome).await
+    }
+
     pub(super) async fn until_cancel_requested(&self) {
         self.changed.when(|| self.read(|record| record.cancel_requested.then_some(()))).await;
     }
@@ -62,8 +123,7 @@ impl Job {
             self.read(|record| record.cancel_requested.then_some(()))
         };
         self.changed.when(is_canceled).await;
-        self.owner.press_cancel(statement);
-        self.owner.context.announce(&PeerMessage::Cancel(statement.clone()));
+        self.owner.cancel_wherever(statement);
         std::future::pending().await
     }
 }

@@ -39,10 +39,19 @@ impl Job {
                 continue;
             }
             let is_canceled = record.cancel_requested;
+            let is_removed = connections.is_removed(&record.connection);
             match client {
                 Ok(client) if record.is_stepwise() => self.run_statements(&client).await,
-                _ if is_canceled && record.submission.is_unsent() && !record.is_stepwise() => {
+                _ if (is_canceled || is_removed)
+                    && record.submission.is_unsent()
+                    && !record.is_stepwise() =>
+                {
                     self.conclude(never_sent());
+                }
+                Err(gone) if is_removed => {
+                    let advice = "The job may have gone on without it. Look for it on the server.";
+                    let problem = Problem { advice: Some(advice.into()), ..gone.into() };
+                    self.conclude(Outcome::Unknown(problem));
                 }
                 // A connection that is only missing with `config.json` comes back for the cancel.
                 Err(gone) if is_canceled && !connections.is_config_missing() => {
@@ -50,8 +59,9 @@ impl Job {
                 }
                 Err(gone) => return Err(gone),
                 Ok(client) => {
-                    let advanced = until(self.relay_cancel(&client), self.advance(&client)).await;
-                    advanced.transpose()?;
+                    let removed = connections.until_removed(&record.connection);
+                    let interrupted = until(removed, self.relay_cancel(&client));
+                    until(interrupted, self.advance(&client)).await.transpose()?;
                 }
             }
         }

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use jobdeck_core::{Result, job::Outcome, sync::until};
+use jobdeck_core::{Error, Result, job::Outcome, sync::until};
 
 use super::{Job, Jobs};
 use crate::{host::Claim, id::JobKey, record::JobRecord};
@@ -90,7 +90,7 @@ impl Job {
 
     /// Catches up with what the claim's last holder stored.
     async fn refresh(&self) {
-        match self.owner.store.get(&self.key().0).await {
+        match self.owner.stored(&self.key()).await {
             Some(stored) => self.take_if_newer(stored),
             None => self.deleted.set(self.read(|record| record.state().has_ended())),
         }
@@ -124,24 +124,35 @@ impl Job {
                 self.owner.followed.borrow_mut().remove(&self.key());
                 return;
             };
-            self.update(|record| record.blocked_by = Some(cause));
+            self.update(|record| record.blocked_by = Some(cause.clone()));
             self.owner.store.save().await;
-            // A browser tab that is signed in can take over, unless it would take the job for sent.
-            held = Some(claim).filter(|_| self.is_prepared());
-            self.until_unblocked().await;
+            held = Some(claim).filter(|_| !self.can_be_handed_over());
+            self.until_unblocked(&cause).await;
         }
     }
 
-    /// Waits for a sign-in or a connection, for a cancel, or for another workbench to go on.
-    async fn until_unblocked(&self) {
-        let is_ready = || {
-            let client = self.read(|record| self.owner.connections.client_for(record));
-            client.is_ok_and(|client| client.keyring().session().is_ok()).then_some(())
-        };
+    /// Whether a browser tab that is signed in can go on with it. None can that would take it for
+    /// sent, or lacks its file.
+    fn can_be_handed_over(&self) -> bool {
+        let platform = &self.owner.context.host.platform;
+        let file =
+            self.read(|record| record.spec.upload.clone().filter(|_| record.handle().is_none()));
+        !self.is_prepared() && file.is_none_or(|file| platform.open_file(&file).is_err())
+    }
+
+    /// What this workbench lacks to reach the job: a sign-in or a connection.
+    pub(super) fn obstacle(&self) -> Option<Error> {
+        let client = self.read(|record| self.owner.connections.client_for(record));
+        client.and_then(|client| client.keyring().session()).err()
+    }
+
+    /// Waits for `cause` to pass, for a cancel, or for another workbench to go on.
+    async fn until_unblocked(&self, cause: &Error) {
+        let has_passed = || (self.obstacle().as_ref() != Some(cause)).then_some(());
         let has_news = || {
             (self.cancel_pressed.get() || self.read(|record| record.blocked_by.is_none()))
                 .then_some(())
         };
-        until(self.changed.when(has_news), self.owner.connections.changed.when(is_ready)).await;
+        until(self.changed.when(has_news), self.owner.connections.changed.when(has_passed)).await;
     }
 }

@@ -9,11 +9,15 @@ use std::{
 use jobdeck_core::{Result, job::Phase, sync::Signal};
 use memchr::memmem::Finder;
 
-use crate::{context::Context, id::JobKey, protocol::*, record::JobRecord, store::RecordStore};
+use crate::{
+    connections::Connections, context::Context, id::JobKey, protocol::*, record::JobRecord,
+    store::RecordStore,
+};
 
 pub(crate) struct History {
     context: Rc<Context>,
     store: Rc<RecordStore>,
+    connections: Rc<Connections>,
     index: RefCell<BTreeMap<JobKey, Indexed>>,
     reading: Cell<Reading>,
     read_more: Signal,
@@ -40,10 +44,15 @@ struct Indexed {
 }
 
 impl History {
-    pub(super) fn new(context: Rc<Context>, store: Rc<RecordStore>) -> Self {
+    pub(super) fn new(
+        context: Rc<Context>,
+        store: Rc<RecordStore>,
+        connections: Rc<Connections>,
+    ) -> Self {
         Self {
             context,
             store,
+            connections,
             index: RefCell::default(),
             reading: Cell::default(),
             read_more: Signal::default(),
@@ -93,8 +102,9 @@ impl History {
         let history = self.clone();
         self.context.spawn(async move {
             let add = async |records: Vec<JobRecord>| {
-                for record in &records {
-                    history.insert(record);
+                for mut record in records {
+                    history.connections.adopt_if_orphaned(&mut record);
+                    history.insert(&record);
                 }
                 history.reach(Reading::Newest);
                 Ok(())
@@ -153,7 +163,7 @@ impl History {
             let at = entry.summary.submitted_at.unwrap_or_default();
             if (!is_statement || engine_id.as_deref() == Some(filter.text.trim()))
                 && filter.phase.is_none_or(|phase| phase == entry.summary.phase)
-                && filter.connection.as_ref().is_none_or(|name| *name == entry.connection)
+                && filter.connection.as_ref().is_none_or(|id| *id == entry.connection)
                 && filter.from.is_none_or(|from| at >= from)
                 && filter.until.is_none_or(|until| at < until)
                 && words.iter().all(|word| word.find(searchable.as_bytes()).is_some())

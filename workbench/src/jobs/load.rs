@@ -26,7 +26,8 @@ const KEPT_BYTES: usize = 1 << 30;
 
 impl Jobs {
     pub(crate) async fn run_load(self: &Rc<Self>, call: RunLoad) -> Result<JobRecord> {
-        let spec = JobSpec { kind: JobKind::Load, title: call.load.title(), ..JobSpec::default() };
+        let title = call.load.title(|id| self.connections.name(id));
+        let spec = JobSpec { kind: JobKind::Load, title, ..JobSpec::default() };
         let record = JobRecord { load: Some(call.load), ..self.new_record(LOCAL, spec)? };
         Ok(self.begin(record).await)
     }

@@ -61,7 +61,7 @@ impl Jobs {
         catalogs: Rc<Catalogs>,
         results: Rc<OpenResults>,
     ) -> Self {
-        let history = Rc::new(History::new(context.clone(), store.clone()));
+        let history = Rc::new(History::new(context.clone(), store.clone(), connections.clone()));
         Self {
             context,
             store,
@@ -77,9 +77,15 @@ impl Jobs {
     pub(crate) async fn record(&self, key: &JobKey) -> Result<JobRecord> {
         let record = match self.followed_job(key).filter(|job| !job.deleted.get()) {
             Some(job) => Some(job.record()),
-            None => self.store.get(&key.0).await,
+            None => self.stored(key).await,
         };
         record.ok_or_else(|| Error::Invalid("That job is no longer in the history.".into()))
+    }
+
+    async fn stored(&self, key: &JobKey) -> Option<JobRecord> {
+        let mut record = self.store.get(&key.0).await?;
+        self.connections.adopt_if_orphaned(&mut record);
+        Some(record)
     }
 
     /// Puts a record in the store, and lists it for resuming for as long as it needs that.

@@ -6,6 +6,7 @@ use jobdeck_core::{
     Error, Result,
     job::{Client, JobHandle, Outcome, Phase},
     result::Results,
+    sync::until,
 };
 
 use super::{Job, Jobs};
@@ -20,8 +21,8 @@ pub(super) fn content(rows: Results, client: &Client, handle: &JobHandle) -> Con
 }
 
 impl Jobs {
-    /// Any result. A job's is reopened from its engine if need be, never by running it again, and
-    /// waits for a sign-in where one is needed.
+    /// Any result. A job's is reopened from its engine if need be, never by running it again. That
+    /// fails without a sign-in, while the pages of an open result wait for one.
     pub(crate) async fn open_result(self: &Rc<Self>, id: &ResultId) -> Result<Rc<OpenResult>> {
         let jobs = self.clone();
         self.results.open(id, async move |key| jobs.reopen_result(&key).await).await
@@ -35,7 +36,8 @@ impl Jobs {
         let Some(handle) = record.handle().filter(|_| succeeded) else {
             return Err(Error::Invalid("Only a job that has succeeded has results.".into()));
         };
-        let rows = client.reopen_results(handle).await?;
+        let rows = until(client.keyring().signed_out(), client.reopen_results(handle)).await;
+        let rows = rows.ok_or(Error::SignInNeeded)??;
         let stats = &record.status.stats;
         if stats.rows_returned.or(stats.rows_affected).is_none() && !rows.columns().is_empty() {
             self.record_end_of(key, &rows);

@@ -44,7 +44,13 @@ impl Job {
                 let cause = if error == Error::Canceled { closed() } else { error };
                 self.leave_unconfirmed(client, Error::Unconfirmed(Box::new(cause)));
             }
-            Err(Error::Canceled) => self.conclude(never_sent()),
+            Err(Error::Canceled) if self.read(|record| record.cancel_requested) => {
+                self.conclude(never_sent());
+            }
+            Err(Error::Canceled) => {
+                let why = "It could not be sent within 15 minutes, so it was not sent at all.";
+                self.conclude(Outcome::Canceled(Some(why.into())));
+            }
             Err(error) => {
                 let state = JobState::Ended(Outcome::Failed(error.into()));
                 self.fail(client, JobStatus { state, ..JobStatus::default() }).await;

@@ -1,7 +1,9 @@
 //! The one protocol between the page and the worker: calls with typed replies, and events.
 //!
 //! Messages are JSON text. Nothing here holds Arrow, so a page that uses only this module stays
-//! small.
+//! small. Wherever a `connection` is text, it is the connection's id.
+
+use std::collections::BTreeMap;
 
 use jobdeck_core::{Error, Result, catalog::Path, json::to_json};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -92,13 +94,15 @@ pub enum Event {
     ClosedTabs(Vec<ClosedTab>),
     /// The connections, or who is signed in to them, changed.
     Connections(Vec<ConnectionInfo>),
+    /// The last names of the connections that are gone are now these, by id.
+    FormerConnections(BTreeMap<String, String>),
     /// Saving began to fail, or with `None`, works again. Work goes on from memory meanwhile.
     Storage(Option<Error>),
     /// Rows of an open result came, failed or were released.
     Result(ResultId, ResultState),
-    /// More is known of the catalog of the connection with this name, or some of it has expired.
+    /// More is known of the catalog of the connection with this id, or some of it has expired.
     CatalogChanged(String),
-    /// The rows and settings at and below this path of the connection with this name may have
+    /// The rows and settings at and below this path of the connection with this id may have
     /// changed, or the user has asked to see them anew.
     CatalogExpired(String, Path),
     /// A long call got further.

@@ -13,7 +13,7 @@ use crate::id::JobKey;
 
 calls! {
     /// The first call, made again after the worker restarts. Reads `config.json` beside the page
-    /// and the stored workspace, takes back the page's sessions by connection name, and resumes
+    /// and the stored workspace, takes back the page's sessions by connection id, and resumes
     /// unfinished jobs. `site` is the absolute URL of the page's folder.
     Open { site: String, sessions: Vec<(String, AuthSession)> } -> Workspace;
 
@@ -34,20 +34,25 @@ calls! {
     /// Stores a closed tab as an open one again, under a new id. `None` if it is no longer kept.
     ReopenTab { id: String, position: i64 } -> Option<EditorTab>;
 
-    /// Adds one of the user's own connections, or changes the one named `replaces`.
-    SaveConnection { replaces: Option<String>, connection: Connection } -> ();
+    /// Adds a connection of the user's own under a new id, which it gives.
+    AddConnection { connection: Connection } -> String;
 
-    /// Removes one of the user's own connections. Its history stays.
-    RemoveConnection { name: String } -> ();
+    /// Changes the user's own connection of that id. It is signed out if it now leads to another
+    /// server or signs in as someone else.
+    SaveConnection { connection: Connection } -> ();
+
+    /// Removes one of the user's own connections. Its history stays. With `cancel_jobs` it goes only
+    /// once its jobs have ended. Without, those that were sent end as unknown.
+    RemoveConnection { connection: String, cancel_jobs: bool } -> ();
 
     /// Makes a free call with settings that need not be saved yet. Without a credential it uses
-    /// the sign-in of the connection of that name, if that is for the same server.
+    /// the sign-in of the connection of that id, if that is for the same server and user.
     TestConnection { connection: Connection, credential: Option<Credential> } -> ();
 
     /// Lets a connection get ready for its first job. `Local` loads its database.
     WarmUp { connection: String } -> ();
 
-    /// Signs in, which resumes the jobs that waited for it.
+    /// Signs in if the server takes the credential, which resumes the jobs that waited for it.
     SignIn { connection: String, credential: Credential } -> AuthSession;
 
     /// Forgets a connection's token.
@@ -93,6 +98,8 @@ pub struct ConnectionInfo {
     pub billing_project: Option<String>,
     /// It has no token, or the server has rejected the last one.
     pub needs_sign_in: bool,
+    /// The server has rejected the last token.
+    pub token_rejected: bool,
 }
 
 /// Who defined a connection. Only the user's own can be changed.
@@ -115,7 +122,7 @@ pub struct EditorTab {
     pub position: i64,
     /// Its label.
     pub title: String,
-    /// The name of its connection.
+    /// The id of its connection.
     pub connection: String,
     /// The context, time zone and all else that its SQL runs under.
     #[serde(flatten)]

@@ -20,7 +20,7 @@ pub struct JobRecord {
     pub key: JobKey,
     /// Rises with each change, so that of two copies the newer one is known.
     pub revision: u32,
-    /// The name of its connection.
+    /// The id of its connection.
     pub connection: String,
     /// The server and project that the connection pointed at. The job is never sent to another.
     pub target: String,

@@ -3,14 +3,13 @@
 
 use jobdeck_core::{
     Error, Result,
-    connection::Connection,
     port::{FileRef, Platform},
 };
 use serde_json::value::RawValue;
 
 use super::{Transfer, json_reader::JsonReader};
 use crate::{
-    connections::Projects,
+    connections::{Projects, StoredConnection},
     protocol::{EditorTab, ExportWorkspace},
     record::JobRecord,
     store::{self, Record, Unreadable, Versioned},
@@ -26,7 +25,7 @@ const LARGEST_ENTRY: u64 = 256 << 20;
 #[derive(Default)]
 pub(super) struct Content {
     pub tabs: Vec<EditorTab>,
-    pub connections: Vec<Connection>,
+    pub connections: Vec<StoredConnection>,
     pub projects: Vec<Projects>,
 }
 
@@ -37,7 +36,7 @@ impl Transfer {
             "{{\"format\":\"{FORMAT}\",\"version\":{FORMAT_VERSION},\n\
              \"tabs\":{},\n\"connections\":{},\n\"projects\":{},\n\"jobs\":[",
             list(&call.tabs),
-            list(&self.store.all::<Connection>().await),
+            list(&self.store.all::<StoredConnection>().await),
             list(&self.store.all::<Projects>().await),
         );
         file.write(head.as_bytes()).await?;

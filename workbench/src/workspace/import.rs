@@ -1,10 +1,7 @@
 //! Adding what a workspace file holds. Nothing is replaced, and nothing runs.
 
-use std::collections::BTreeMap;
-
 use jobdeck_core::{
     Error, Result,
-    connection::Connection,
     job::{Outcome, Problem},
 };
 
@@ -13,7 +10,7 @@ use super::{
     file::{self, Content},
 };
 use crate::{
-    connections::Projects,
+    connections::{Projects, StoredConnection},
     peers::PeerMessage,
     protocol::{Event, ImportWorkspace, Imported},
     record::JobRecord,
@@ -24,30 +21,27 @@ impl Transfer {
         // The first reading only checks the jobs, so that a damaged file adds nothing.
         let Content { mut tabs, connections, projects } =
             file::read(&self.context.host.platform, &call.file, async |_| Ok(())).await?;
-        connections.iter().try_for_each(|it| self.connections.check(it).map(drop))?;
+        for connection in connections.iter().filter_map(StoredConnection::own) {
+            self.connections.check(connection)?;
+        }
         projects.iter().try_for_each(Projects::check)?;
 
-        let mut known: Vec<_> =
-            self.connections.infos().into_iter().map(|info| info.connection).collect();
-        let known_before = known.len();
-        let add =
-            |it: &Connection| (it.name.clone(), self.connections.add_unless_known(&mut known, it));
-        let names: BTreeMap<_, _> = connections.iter().map(add).collect();
-        let rename = |name: &mut String| {
-            if let Some(new) = names.get(name) {
-                name.clone_from(new);
+        let connections = self.connections.import(connections);
+        let map_id = |id: &mut String| {
+            if let Some(here) = connections.ids.get(id) {
+                id.clone_from(here);
             }
         };
         for mut projects in projects {
-            rename(&mut projects.connection);
+            map_id(&mut projects.connection);
             self.connections.add_projects(projects).await;
         }
         self.connections.save_own().await;
-        for connection in &known {
-            self.context.emit(Event::CatalogChanged(connection.name.clone()));
+        for info in self.connections.infos() {
+            self.context.emit(Event::CatalogChanged(info.connection.id));
         }
 
-        tabs.iter_mut().for_each(|tab| rename(&mut tab.connection));
+        tabs.iter_mut().for_each(|tab| map_id(&mut tab.connection));
         let tabs = self.tabs.add_missing(tabs).await;
 
         self.jobs.history.read_all().await;
@@ -61,7 +55,7 @@ impl Transfer {
             }
             jobs.retain(|job| !self.jobs.history.contains(&job.key));
             for job in &mut jobs {
-                rename(&mut job.connection);
+                map_id(&mut job.connection);
                 make_inactive(job);
                 self.jobs.put(job);
             }
@@ -77,8 +71,11 @@ impl Transfer {
             self.context.emit(Event::TabSaved(tab.clone()));
             self.context.announce(&PeerMessage::TabSaved(tab.clone().into()));
         }
-        let connections = (known.len() - known_before) as u32;
-        added.map(|_| Imported { tabs: tabs.len() as u32, connections, jobs: count })
+        added.map(|_| Imported {
+            tabs: tabs.len() as u32,
+            connections: connections.added,
+            jobs: count,
+        })
     }
 }
 

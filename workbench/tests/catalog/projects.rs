@@ -48,7 +48,7 @@ fn a_new_billing_project_takes_new_jobs_and_leaves_earlier_ones() {
 /// Who pays for a connection's jobs after a reload, and which projects are pinned.
 fn choices(world: &Rc<World>, name: &str) -> (String, Vec<String>) {
     let page = Page::new(world, |host| host);
-    let info = page.open(Vec::new()).connections.into_iter().find(|it| it.connection.name == name);
+    let info = page.open(Vec::new()).connections.into_iter().find(|it| it.connection.id == name);
     let tree = GetTree { connection: name.into(), outline: opened(&[]), offset: 0, limit: 50 };
     let pinned = page.call(tree).unwrap().rows.into_iter().filter(|row| row.pinned);
     (info.unwrap().billing_project.unwrap(), pinned.map(|row| row.text).collect())
@@ -65,18 +65,15 @@ fn choose(page: &Page, connection: &str, billing: &str, pin: &str) {
 fn choices_follow_a_rename_and_go_with_their_connection() {
     let world = World::new();
     let page = world.page();
-    let save = |replaces: Option<&str>, name: &str| {
-        let connection = Connection { name: name.into(), ..BigQuery.connection() };
-        page.call(SaveConnection { replaces: replaces.map(String::from), connection }).unwrap();
-    };
-    save(None, "Old");
-    choose(&page, "Old", "p2", "open");
-    save(Some("Old"), "New");
-    save(Some("New"), "New");
-    assert_eq!(choices(&world, "New"), ("p2".into(), path("open")));
-    page.call(RemoveConnection { name: "New".into() }).unwrap();
-    save(None, "New");
-    assert_eq!(choices(&world, "New"), ("p1".into(), vec![]));
+    let named = |name: &str| Connection { name: name.into(), ..BigQuery.connection() };
+    let id = page.add_connection(named("Old")).id;
+    choose(&page, &id, "p2", "open");
+    page.call(SaveConnection { connection: Connection { id: id.clone(), ..named("New") } })
+        .unwrap();
+    assert_eq!(choices(&world, &id), ("p2".into(), path("open")));
+    page.call(RemoveConnection { connection: id, cancel_jobs: false }).unwrap();
+    let namesake = page.add_connection(named("New")).id;
+    assert_eq!(choices(&world, &namesake), ("p1".into(), vec![]));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

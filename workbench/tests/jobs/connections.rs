@@ -77,48 +77,25 @@ fn a_config_of_another_shape_is_not_taken_for_an_empty_one() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_connection_is_tested_saved_renamed_under_a_running_job_and_removed() {
-    let world = World::new();
-    world.network.config.replace("{}".into());
-    let page = world.page();
-    let test =
-        |credential| page.call(TestConnection { connection: own(Auth::Password), credential });
-    assert!(test(Some(password("wrong"))).unwrap_err().to_string().contains("Login failed"));
-    assert_eq!((test(None), test(Some(password("secret")))), (Err(Error::SignInNeeded), Ok(())));
-
-    page.call(SaveConnection { replaces: None, connection: own(Auth::None) }).unwrap();
-    assert!(page.call(SaveConnection { replaces: None, connection: own(Auth::None) }).is_err());
-    let spec = JobSpec::query("SELECT -- fake: run_ms=90000");
-    let job = page.call(Run { connection: "Mine".into(), spec }).unwrap().key;
-    let renamed = Connection { name: "Lake".into(), ..own(Auth::None) };
-    page.call(SaveConnection { replaces: Some("Mine".into()), connection: renamed }).unwrap();
-    drop(page);
-
-    let page = world.page();
-    assert_eq!(page.ended(&job).state().phase(), Phase::Completed);
-    page.call(RemoveConnection { name: "Lake".into() }).unwrap();
-    assert_eq!(Page::new(&world, |host| host).open(Vec::new()).connections, []);
-}
-
-#[wasm_bindgen_test(unsupported = test)]
 fn a_token_never_follows_its_connection_to_another_server() {
     let world = World::new();
     let page = world.page();
-    page.call(SaveConnection { replaces: None, connection: own(Auth::Token) }).unwrap();
+    let mine = page.add_connection(own(Auth::Token));
+    world.fake(Dremio).add_token("tok-private", u64::MAX);
     let credential = Credential::Token(Secret::new("tok-private"));
-    let session = page.call(SignIn { connection: "Mine".into(), credential }).unwrap();
-    let moved = own(Auth::Token).with("url", &BigQuery.url());
+    let session = page.call(SignIn { connection: mine.id.clone(), credential }).unwrap();
+    let moved = mine.clone().with("url", &BigQuery.url());
     assert_eq!(
         page.call(TestConnection { connection: moved.clone(), credential: None }),
-        Err(Error::SignInNeeded)
+        Err(Error::Invalid("Enter a token to test these settings.".into()))
     );
-    page.call(SaveConnection { replaces: Some("Mine".into()), connection: moved }).unwrap();
+    page.call(SaveConnection { connection: moved }).unwrap();
 
     let reloaded = Page::new(&world, |host| host);
-    reloaded.open(vec![("Mine".into(), session)]);
+    reloaded.open(vec![(mine.id.clone(), session)]);
     for page in [page, reloaded] {
         let job = page
-            .call(Run { connection: "Mine".into(), spec: JobSpec::query("SELECT 1") })
+            .call(Run { connection: mine.id.clone(), spec: JobSpec::query("SELECT 1") })
             .unwrap()
             .key;
         page.until(&job, |record| record.blocked_by == Some(Error::SignInNeeded));
@@ -132,12 +109,12 @@ fn secrets_are_in_no_record_event_error_address_or_export() {
     world.fake(Dremio).settings.password = "pw-private".into();
     world.network.config.replace(config("token"));
     let page = world.page();
-    page.call(SaveConnection { replaces: None, connection: own(Auth::Password) }).unwrap();
-    let sign_in = SignIn { connection: "Mine".into(), credential: password("pw-private") };
+    let mine = page.add_connection(own(Auth::Password));
+    let sign_in = SignIn { connection: mine.id.clone(), credential: password("pw-private") };
     let session = page.call(sign_in.clone()).unwrap();
     page.ended(
         &page
-            .call(Run { connection: "Mine".into(), spec: JobSpec::query("SELECT 1") })
+            .call(Run { connection: mine.id.clone(), spec: JobSpec::query("SELECT 1") })
             .unwrap()
             .key,
     );

@@ -142,7 +142,8 @@ fn a_job_that_waits_behind_a_retry_after_is_not_taken_for_sent() {
         world.advance(1000);
         drop(page);
         world.advance(3_600_000);
-        let never_sent = Outcome::Canceled(Some("It was never sent to the server.".into()));
+        let why = "It could not be sent within 15 minutes, so it was not sent at all.";
+        let never_sent = Outcome::Canceled(Some(why.into()));
         assert_eq!(*world.page().ended(&job).state(), JobState::Ended(never_sent), "{server:?}");
         assert_eq!(world.calls(server, server.submit()).len(), 0);
     }

@@ -43,7 +43,10 @@ fn every_job_of_0_1_0_keeps_its_sql_state_handle_and_load() {
         assert_eq!(json!(job.handle().map(|handle| &handle.id)), old["handle"]["id"]);
         assert_eq!(job.submission.is_unsettled(), old["unsettled"]);
         if let Some(load) = job.load {
-            assert_eq!((load.title(), job.spec.settings), (job.spec.title, String::new()));
+            assert_eq!(
+                (load.title(str::to_owned), job.spec.settings),
+                (job.spec.title, String::new())
+            );
             sources.push(load.source);
         }
     }

@@ -9,10 +9,12 @@ mod dremio;
 mod duplicates;
 mod exactly_once;
 mod history;
+mod identity;
 mod migrations;
 mod paging;
 mod polling;
 mod resume;
+mod sign_in;
 mod statistics;
 mod trino;
 mod types;
@@ -24,6 +26,9 @@ use jobdeck_workbench::{id::JobKey, protocol::*, record::JobRecord};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::support::{Server::*, *};
+
+/// Trino too, for what holds whether or not a job outlives its page.
+const EVERY_SERVER: [Server; 4] = [BigQuery, Dremio, DremioCloud, Trino];
 
 /// The problem that a job ended with.
 #[track_caller]

@@ -202,11 +202,15 @@ fn a_reload_says_that_it_cannot_resume_and_frees_the_cluster() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn an_expired_token_pauses_the_query_and_a_sign_in_resumes_it() {
+    let token_taken = || reply(None, json!({}));
     let replies = [
+        token_taken(),
         reply(Some(1), json!({})),
         status(401),
+        token_taken(),
         rows(Some(2), json!([[1]])),
         status(401),
+        token_taken(),
         rows(None, json!([[2]])),
     ];
     let (world, script) = setup("token", replies);

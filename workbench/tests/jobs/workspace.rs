@@ -96,18 +96,18 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     let connection = |url| Connection::new("Mine", "dremio").with("url", url);
     let source = World::new();
     let page = source.page();
-    page.call(SaveConnection { replaces: None, connection: connection("/theirs") }).unwrap();
+    let theirs = page.add_connection(connection("/theirs")).id;
     let namesake = Connection { name: "Mine (2)".into(), ..connection("/other") };
-    page.call(SaveConnection { replaces: None, connection: namesake }).unwrap();
+    page.add_connection(namesake);
     let done = page.ended(&page.run(Dremio, "SELECT 1"));
     source.network.offline.set(true);
     let unsent = page.run(BigQuery, "DELETE t");
-    let tabs = vec![EditorTab { connection: "Mine".into(), ..tab("theirs", 3) }];
+    let tabs = vec![EditorTab { connection: theirs.clone(), ..tab("theirs", 3) }];
     let text = page.export_workspace(tabs);
 
     let world = World::seeded(2);
     let page = world.page();
-    page.call(SaveConnection { replaces: None, connection: connection("/ours") }).unwrap();
+    page.add_connection(connection("/ours"));
     page.call(SaveTab { tab: tab("ours", 0) }).unwrap();
     let import = |text: &str| page.import_workspace(text);
     for (broken, expected) in [
@@ -131,7 +131,7 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     let tabs = reloaded.open(Vec::new()).tabs;
     assert_eq!(
         tabs.iter().map(|tab| (&*tab.sql, &*tab.connection)).collect::<Vec<_>>(),
-        [("ours", ""), ("theirs", "Mine (2)")]
+        [("ours", ""), ("theirs", &*theirs)]
     );
     world.advance(60_000);
     assert_eq!(

@@ -213,8 +213,11 @@ impl Episode {
                 (job.run, job.acknowledged) = (None, reply.is_ok());
             }
         }
-        if let Some(Ok(session)) = tab.signing_in.and_then(|id| tab.page.reply::<SignIn>(id)) {
-            tab.sessions = vec![(self.server.name(), session)];
+        match tab.signing_in.and_then(|id| tab.page.reply::<SignIn>(id)) {
+            Some(Ok(session)) => tab.sessions = vec![(self.server.name(), session)],
+            // The dialog stays open, and the user tries again.
+            Some(Err(_)) => tab.sign_in_at = Some(self.world.now() + 5000),
+            None => {}
         }
         let opened = tab.page.reply::<Open>(tab.opening);
         let opened = opened.map(|workspace| Event::Connections(workspace.unwrap().connections));

@@ -9,7 +9,7 @@ use std::{
 use futures::future::{AbortHandle, abortable};
 use jobdeck_core::{
     Result,
-    connection::{AuthSession, Credential, Secret},
+    connection::{AuthSession, Connection, Credential, Secret},
     job::JobSpec,
 };
 use jobdeck_workbench::{Workbench, host::Host, id::JobKey, protocol::*, record::JobRecord};
@@ -98,6 +98,12 @@ impl Page {
 
     pub fn run(&self, server: Server, sql: &str) -> JobKey {
         self.call(Run { connection: server.name(), spec: JobSpec::query(sql) }).unwrap().key
+    }
+
+    /// Adds a connection of the user's own, and gives it with its id.
+    pub fn add_connection(&self, connection: Connection) -> Connection {
+        let id = self.call(AddConnection { connection: connection.clone() }).unwrap();
+        Connection { id, ..connection }
     }
 
     pub fn job(&self, job: &JobKey) -> JobRecord {

@@ -24,6 +24,8 @@ pub struct Site {
     pub stalled: Cell<bool>,
     /// Finished files. A file's address is its index here.
     pub files: Rc<RefCell<Vec<Vec<u8>>>>,
+    /// Every message that a page has sent to the others.
+    pub announced: RefCell<Vec<String>>,
     pub(super) listeners: RefCell<Vec<Option<Rc<Workbench>>>>,
     locks: RefCell<BTreeMap<String, Arc<futures::lock::Mutex<()>>>>,
 }
@@ -87,6 +89,7 @@ impl Peers for Peer {
     }
 
     fn announce(&self, message: &str) {
+        self.site.announced.borrow_mut().push(message.into());
         let listeners = self.site.listeners.borrow();
         let others = listeners.iter().enumerate().filter(|(index, _)| *index != self.index);
         others

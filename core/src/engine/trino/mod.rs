@@ -149,7 +149,9 @@ impl Engine for Trino {
     }
 
     async fn check(&self) -> Result<()> {
-        self.probe(self.statement("SELECT 1")).await
+        self.probe(self.statement("SELECT 1")).await?;
+        self.cancel_unread().await;
+        Ok(())
     }
 
     fn release(&self, handle: &JobHandle) {

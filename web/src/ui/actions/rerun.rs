@@ -34,7 +34,7 @@ pub fn rerun(app: App) {
         let prepared = RwSignal::new(None);
         let reply = app.backend.call(PrepareRerun { job: job.key.clone() });
         Tasks::here().spawn(async move { prepared.set(Some(reply.await)) });
-        let title = format!("Re-run on {}", job.connection);
+        let title = format!("Re-run on {}", untrack(|| app.connections.label(&job.connection)));
         let body = move || match prepared.get() {
             None => view! { <Loading text="Getting the job…" /> }.into_any(),
             Some(Err(error)) => view! { <Alert error /> }.into_any(),

@@ -52,7 +52,7 @@ fn link_to_active_tab(app: App) -> Link {
     let EditorTab { connection, sql, state, parameters, .. } =
         app.tabs.active(|tab| tab.content.clone());
     let parameters = sql::used_parameters(&sql, &parameters, app.tabs.dialect(app.connections));
-    Link { connection: Some(connection), sql, state, parameters }
+    Link { connection: Some(app.connections.name(&connection)), sql, state, parameters }
 }
 
 /// Whether the active tab has parameters or variables whose values a link could hold.

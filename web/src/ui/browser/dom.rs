@@ -64,6 +64,16 @@ pub fn focus_first(root: &HtmlElement) {
     }
 }
 
+/// Focuses the last input on the page that matches a CSS selector, so that typing replaces its text.
+pub fn select_last(selector: &str) {
+    if let Some(input) =
+        on_page(selector).pop().and_then(|it| it.dyn_into::<HtmlInputElement>().ok())
+    {
+        focus(&input);
+        input.select();
+    }
+}
+
 /// Gives the focus back to where it is now once the current component has gone, unless something
 /// else has taken it by then.
 pub fn restore_focus_on_cleanup() {

@@ -54,7 +54,7 @@ pub fn CatalogPane() -> impl IntoView {
                     "Catalog"
                 </button>
             </h2>
-            <span class="muted truncate">{connection}</span>
+            <span class="muted truncate">{move || app.connections.name(&connection.read())}</span>
             <span class="spacer" />
             {when(move || app.connections.capabilities(&connection.read()).has_projects, pin)}
             <IconButton icon=icons::LuRefreshCw label="Refresh the catalog" on_click=refresh />

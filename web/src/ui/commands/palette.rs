@@ -94,9 +94,9 @@ fn entries(app: App) -> Vec<Entry> {
     all.extend(app.closed_tabs.titles().into_iter().map(|(id, title)| {
         Entry::new(&title, icons::LuUndo2, "Closed tab", move || tabs::reopen(app, &id))
     }));
-    all.extend(app.connections.options(|_| true).into_iter().map(|(name, label)| {
-        Entry::new(&label, icons::LuDatabase, "Use this connection", move || {
-            choose_connection(app, &name)
+    all.extend(app.connections.options(|_| true).into_iter().map(|(id, name)| {
+        Entry::new(&name, icons::LuDatabase, "Use this connection", move || {
+            choose_connection(app, &id)
         })
     }));
     all
@@ -110,13 +110,13 @@ fn tables(app: App, text: RwSignal<String>) -> RwSignal<Vec<Entry>> {
         let text = Some(text.get()).filter(|text| !text.trim().is_empty())?;
         let connections = untrack(|| app.connections.options(|_| true));
         Some(async move {
-            for (connection, _) in connections {
+            for (connection, connection_name) in connections {
                 let call =
                     FindTables { connection: connection.clone(), text: text.clone(), limit: 20 };
                 let tables = app.backend.call(call).await.unwrap_or_default();
                 found.write().extend(tables.into_iter().filter_map(|(path, _)| {
                     let (name, parents) = path.split_last()?;
-                    let remark = format!("{connection} · {}", parents.join("."));
+                    let remark = format!("{connection_name} · {}", parents.join("."));
                     let (connection, path) = (connection.clone(), path.clone());
                     let open = move || open_page(app, connection.clone(), path.clone());
                     Some(Entry::new(name, icons::LuTable2, &remark, open))

@@ -10,9 +10,6 @@ use leptos::prelude::*;
 use super::google;
 use crate::ui::kit::TextField;
 
-/// The setting that holds the name to sign in with, on engines that have one.
-pub const USER: &str = "user";
-
 /// What has been typed. It goes when its dialog closes.
 #[derive(Clone, Copy)]
 pub struct Credentials {
@@ -71,6 +68,12 @@ impl Credentials {
                 .boxed_local(),
             auth => std::future::ready(Ok(self.typed(auth))).boxed_local(),
         }
+    }
+
+    /// Makes the running effect follow what is typed.
+    pub fn track(self) {
+        self.user.track();
+        self.secret.track();
     }
 
     pub fn clear(self) {

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Auth, Connection},
+    connection::{Auth, Connection, USER},
     engine::{EngineInfo, Setting},
 };
 use leptos::prelude::*;
 
-use super::credentials::USER;
 use crate::ui::{
     kit::{SelectField, TextField, when},
     state::App,
@@ -83,12 +82,14 @@ impl Draft {
         })
     }
 
-    pub fn connection(self) -> Connection {
+    /// The connection that the fields describe, under this `id`.
+    pub fn connection(self, id: String) -> Connection {
         let values = self
             .fields()
             .into_iter()
             .map(|(setting, value)| (setting.key, value.read().trim().to_owned()));
         Connection {
+            id,
             name: self.name.read().trim().into(),
             engine: self.engine.get(),
             auth: self.auth.get(),

@@ -1,19 +1,20 @@
-//! Testing, saving and removing one connection.
+//! Editing, testing and saving one connection.
 
-use futures::{FutureExt, channel::oneshot};
+use futures::{FutureExt, channel::oneshot, future::OptionFuture};
 use jobdeck_core::{
-    Error, Result,
-    connection::{Auth, Connection, Credential},
+    connection::{Auth, Connection, Credential, USER},
+    job::Problem,
 };
 use jobdeck_workbench::protocol::{
-    DefinedBy, EditorTab, RemoveConnection, SaveConnection, TestConnection,
+    AddConnection, DefinedBy, EditorTab, SaveConnection, TestConnection,
 };
 use leptos::{html, prelude::*};
 
 use super::{
     Editing, Subject, ask_to_sign_in,
-    credentials::{Credentials, USER},
+    credentials::Credentials,
     draft::{Draft, SettingFields, auth_title},
+    remove::confirm_removal,
 };
 use crate::ui::{
     browser::dom,
@@ -21,20 +22,25 @@ use crate::ui::{
     state::{App, app},
 };
 
-/// What the last press of Test, Save or Remove came to.
+/// What the last press of Test or Save came to.
 #[derive(Clone)]
 enum Feedback {
-    Testing,
+    Busy(&'static str),
     Works,
-    Failed(Error),
-    AboutToRemove,
+    Failed(Box<Problem>),
+}
+
+impl Feedback {
+    fn failed(error: impl Into<Problem>) -> Self {
+        Self::Failed(Box::new(error.into()))
+    }
 }
 
 #[component]
 pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
     let app = app();
     let (existing, name) = match editing.subject.get_untracked() {
-        Subject::Existing(name) => (untrack(|| app.connections.find(&name)), name),
+        Subject::Existing(id) => untrack(|| (app.connections.find(&id), app.connections.name(&id))),
         Subject::New(name) => (None, name),
     };
     let source = existing.as_ref().map_or(DefinedBy::User, |info| info.defined_by);
@@ -58,83 +64,74 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
     let credentials = Credentials::new(draft.field(USER).unwrap_or_default());
     let feedback = RwSignal::new(None::<Feedback>);
     let task = LatestTask::here();
-    // A verdict on other values than those in the form would mislead.
-    watch(move || {
-        draft.connection();
+    let is_own = source == DefinedBy::User;
+    let saved_id = move || untrack(|| editing.saved_id()).unwrap_or_default();
+    let forget_verdict = Callback::new(move |()| {
         task.replace(async {});
         feedback.set(None);
     });
-    let fail = move |result: Result<()>| {
-        result.map_err(|error| feedback.set(Some(Feedback::Failed(error)))).is_ok()
-    };
+    // A verdict on other values than those in the form would mislead.
+    watch(move || {
+        draft.connection(String::new());
+        credentials.track();
+        forget_verdict.run(());
+    });
 
-    let test = move || {
-        if !fail(draft.check()) {
-            return;
+    let test_now = move || {
+        if let Err(error) = draft.check() {
+            return feedback.set(Some(Feedback::failed(error)));
         }
-        let connection = draft.connection();
-        let signed_in =
-            app.connections.find(&connection.name).is_some_and(|info| !info.needs_sign_in);
-        let credential = (connection.auth != Auth::Google || !signed_in)
+        let connection = draft.connection(saved_id());
+        let credential = (connection.auth != Auth::Google || !has_sign_in_for(app, &connection))
             .then(|| credentials.obtain(&connection));
-        feedback.set(Some(Feedback::Testing));
+        feedback.set(Some(Feedback::Busy("Testing…")));
         let tested = async move {
-            let credential =
-                futures::future::OptionFuture::from(credential).await.transpose()?.flatten();
+            let credential = OptionFuture::from(credential).await.transpose()?.flatten();
             app.backend.call(TestConnection { connection, credential }).await
         };
         task.replace(async move {
-            if fail(tested.await) {
-                feedback.set(Some(Feedback::Works));
-            }
+            feedback.set(Some(tested.await.map_or_else(Feedback::failed, |()| Feedback::Works)));
         });
     };
+    // The form of a site's connection has no fields to sign in with.
+    let test = move || match !is_own && app.connections.needs_sign_in(&saved_id()) {
+        true => ask_to_sign_in(app, saved_id(), move || untrack(test_now)),
+        false => test_now(),
+    };
     let save = move || {
-        if !fail(draft.check()) {
-            return;
+        if let Err(error) = draft.check() {
+            return feedback.set(Some(Feedback::failed(error)));
         }
-        let connection = draft.connection();
+        let connection = draft.connection(saved_id());
         let (name, credential) = (connection.name.clone(), credentials.typed(connection.auth));
         let (done, saved) = oneshot::channel();
-        // Tabs must follow a new name even if this form is closed or edited meanwhile.
+        feedback.set(Some(Feedback::Busy("Saving…")));
+        // The sign-in must follow even if this form is closed or edited meanwhile.
         app.tasks.spawn(
             store(app, editing, connection, credential).map(|outcome| _ = done.send(outcome)),
         );
         task.replace(async move {
-            if saved.await.is_ok_and(fail) {
-                credentials.clear();
-                app.overlays.tell(format!("Saved “{name}”."));
-                editing.open(Subject::Existing(name));
+            match saved.await {
+                Ok(Ok(id)) => {
+                    credentials.clear();
+                    app.overlays.tell(format!("Saved “{name}”."));
+                    editing.open(Subject::Existing(id));
+                }
+                Ok(Err(problem)) => feedback.set(Some(Feedback::Failed(problem))),
+                Err(oneshot::Canceled) => {}
             }
         });
     };
-    let remove = move || {
-        let name = untrack(|| editing.saved_name()).unwrap_or_default();
-        task.replace(async move {
-            if fail(app.backend.call(RemoveConnection { name: name.clone() }).await) {
-                app.connections.sign_out(&name);
-                editing.open(Subject::New(String::new()));
-            }
-        });
-    };
+    let removed = Callback::new(move |()| editing.open(Subject::New(String::new())));
     let feedback_view = move |feedback| match feedback {
-        Feedback::Testing => view! { <Notice text="Testing…" /> }.into_any(),
+        Feedback::Busy(text) => view! { <Notice text /> }.into_any(),
         Feedback::Works => {
             view! { <Notice tone=Tone::Success text="The connection works." /> }.into_any()
         }
-        Feedback::Failed(error) => view! { <Alert error /> }.into_any(),
-        Feedback::AboutToRemove => view! {
-            <Notice tone=Tone::Warning text="Remove this connection? Its history stays.">
-                <Button label="Remove it" look=Look::Danger on_click=remove />
-            </Notice>
-        }
-        .into_any(),
+        Feedback::Failed(problem) => view! { <Alert error=*problem /> }.into_any(),
     };
     let query = move || {
-        app.tabs.add(EditorTab {
-            connection: untrack(|| editing.saved_name()).unwrap_or_default(),
-            ..EditorTab::default()
-        });
+        app.tabs.add(EditorTab { connection: saved_id(), ..EditorTab::default() });
         close.run(());
         app.tasks.spawn(async move {
             sleep(0).await;
@@ -156,7 +153,6 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         }
     });
 
-    let is_own = source == DefinedBy::User;
     let from_site =
         "This connection comes from the site’s config.json, so it cannot be changed here.";
     let typed_for = move || Some((draft.engine.get(), auth_title(draft.auth.get())));
@@ -176,18 +172,18 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
             </fieldset> <div aria-live="polite">{move || feedback.get().map(feedback_view)}</div>
             <div class="actions">
                 <span class="first">
-                    {move || (is_own && editing.saved_name().is_some())
+                    {move || (is_own && editing.saved_id().is_some())
                         .then(|| {
                             view! {
                                 <Button
                                     label="Remove…"
                                     look=Look::Quiet
-                                    on_click=move || feedback.set(Some(Feedback::AboutToRemove))
+                                    on_click=move || confirm_removal(app, saved_id(), removed)
                                 />
                             }
                         })}
                 </span>
-                {keyed(move || editing.saved_name(), move |name| (view! { <Button label="New query" on_click=query /> }, session_button(app, name)))}
+                {keyed(move || editing.saved_id(), move |id| (view! { <Button label="New query" on_click=query /> }, session_button(app, id, forget_verdict)))}
                 <Button label="Test" on_click=test />
                 {is_own.then(|| view! { <Button label="Save" look=Look::Primary on_click=save /> })}
             </div>
@@ -196,39 +192,55 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
     .into_any()
 }
 
-/// Saves a connection in place of the one that the present form is about, and signs in to it.
+/// Whether the saved connection is signed in, in a way that holds for the `edited` one too.
+fn has_sign_in_for(app: App, edited: &Connection) -> bool {
+    app.connections.find(&edited.id).is_some_and(|saved| {
+        !saved.needs_sign_in
+            && saved.connection.signs_in_like(edited)
+            && saved.connection.setting("url") == edited.setting("url")
+    })
+}
+
+/// Saves a connection, as a new one if it has no id, signs in to it, and gives its id.
 fn store(
     app: App,
     editing: Editing,
     connection: Connection,
     credential: Option<Credential>,
-) -> impl Future<Output = Result<()>> {
-    let (form, old_name) = untrack(|| (editing.form.get(), editing.saved_name()));
-    let name = connection.name.clone();
+) -> impl Future<Output = Result<String, Box<Problem>>> {
+    let form = editing.form.get_untracked();
     async move {
-        app.backend.call(SaveConnection { replaces: old_name.clone(), connection }).await?;
+        let id = connection.id.clone();
+        let saved = match id.is_empty() {
+            true => app.backend.call(AddConnection { connection }).await,
+            false => app.backend.call(SaveConnection { connection }).await.map(|()| id),
+        };
+        let id = saved.map_err(Problem::from)?;
         // It is saved even if the sign-in fails, and the form is about it from now on.
         if editing.form.try_get_untracked() == Some(form) {
-            editing.subject.set(Subject::Existing(name.clone()));
+            editing.subject.set(Subject::Existing(id.clone()));
         }
-        if let Some(old) = old_name.filter(|old| *old != name) {
-            app.tabs.rename_connection(&old, &name);
-            app.connections.sign_out(&old);
+        if let Some(credential) = credential
+            && let Err(error) = app.connections.sign_in(id.clone(), credential).await
+        {
+            let problem = Problem::from(error);
+            let message = format!("Saved, but the sign-in failed. {}", problem.message);
+            return Err(Box::new(Problem { message, ..problem }));
         }
-        match credential {
-            Some(credential) => app.connections.sign_in(name, credential).await,
-            None => Ok(()),
-        }
+        Ok(id)
     }
 }
 
-fn session_button(app: App, name: String) -> impl IntoView {
+fn session_button(app: App, id: String, on_press: Callback<()>) -> impl IntoView {
     move || {
-        let info = app.connections.find(&name).filter(|info| info.connection.auth != Auth::None)?;
-        let (name, signed_out) = (info.connection.name, info.needs_sign_in);
-        let toggle = move || match signed_out {
-            true => ask_to_sign_in(app, name.clone(), || {}),
-            false => app.connections.sign_out(&name),
+        let info = app.connections.find(&id).filter(|info| info.connection.auth != Auth::None)?;
+        let (id, signed_out) = (info.connection.id, info.needs_sign_in);
+        let toggle = move || {
+            on_press.run(());
+            match signed_out {
+                true => ask_to_sign_in(app, id.clone(), || {}),
+                false => app.connections.sign_out(&id),
+            }
         };
         Some(
             view! { <Button label=if signed_out { "Sign in" } else { "Sign out" } on_click=toggle /> },

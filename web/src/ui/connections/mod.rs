@@ -4,6 +4,7 @@ mod credentials;
 mod draft;
 mod form;
 mod google;
+mod remove;
 mod sign_in;
 
 use jobdeck_workbench::protocol::{ConnectionInfo, DefinedBy};
@@ -12,7 +13,7 @@ use leptos::prelude::*;
 use self::form::ConnectionForm;
 pub use self::{
     google::{SignInLanding, unrequested_sign_in},
-    sign_in::{SignInBanners, ask_to_sign_in, ask_when_jobs_wait_for_sign_in},
+    sign_in::{SignInBanners, ask_to_sign_in},
 };
 use super::{
     kit::{Dialog, Icon, aria, icons, keyed},
@@ -22,6 +23,7 @@ use super::{
 /// What the dialog's form is about.
 #[derive(Clone, PartialEq)]
 enum Subject {
+    /// With its id.
     Existing(String),
     /// With the name to start from.
     New(String),
@@ -49,10 +51,10 @@ impl Editing {
         }
     }
 
-    /// The name under which the form's connection is stored, if it is.
-    fn saved_name(self) -> Option<String> {
+    /// The id under which the form's connection is stored, if it is.
+    fn saved_id(self) -> Option<String> {
         match self.subject.get() {
-            Subject::Existing(name) => Some(name),
+            Subject::Existing(id) => Some(id),
             Subject::New(_) => None,
         }
     }
@@ -80,7 +82,7 @@ fn Manager(subject: Subject, close: Callback<()>) -> impl IntoView {
     let editing = Editing { subject: RwSignal::new(subject), form: RwSignal::new(0) };
     let connections = app().connections;
     let item = move |info: ConnectionInfo| {
-        let this = Subject::Existing(info.connection.name.clone());
+        let this = Subject::Existing(info.connection.id.clone());
         let is_current = *editing.subject.read() == this;
         view! {
             <button
@@ -94,7 +96,7 @@ fn Manager(subject: Subject, close: Callback<()>) -> impl IntoView {
             </button>
         }
     };
-    let is_new = move || editing.saved_name().is_none();
+    let is_new = move || editing.saved_id().is_none();
     let add = move |_| editing.choose(Subject::New(String::new()));
     view! {
         <div class="connections">

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error,
-    connection::{Auth, Connection},
-    job::Phase,
+    connection::{Auth, Connection, USER},
 };
 use jobdeck_workbench::protocol::ConnectionInfo;
 use leptos::prelude::*;
 
-use super::credentials::{Credentials, USER};
+use super::credentials::Credentials;
 use crate::ui::{
-    kit::{Button, Dialog, LatestTask, Look, Notice, Tone, alert_for, format, keyed, watch, when},
+    browser::dom,
+    kit::{Button, Dialog, LatestTask, Look, Notice, Tone, alert_for, format, keyed, when},
     state::{App, app},
 };
 
@@ -35,12 +35,11 @@ fn SignInDialog(
     #[prop(into)] then: Callback<()>,
 ) -> impl IntoView {
     let app = app();
-    let ConnectionInfo { connection, server, .. } = info;
+    let ConnectionInfo { connection, server, token_rejected, .. } = info;
     let title = format!("Sign in to {}", connection.name);
     let auth = RwSignal::new(connection.auth);
     let usual = connection.auth;
-    let was_rejected = app.connections.sessions().iter().any(|(name, _)| *name == connection.name);
-    let rejected = "The last sign-in has expired, or the server did not accept it.";
+    let rejected = "The last sign-in has expired, or the server no longer accepts it.";
     let credentials =
         Credentials::new(RwSignal::new(connection.setting(USER).unwrap_or_default().into()));
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
@@ -53,7 +52,7 @@ fn SignInDialog(
         busy.set(connection.auth != Auth::Google);
         let sign_in = async move {
             let credential = credential.await?.ok_or(Error::SignInNeeded)?;
-            app.connections.sign_in(connection.name, credential).await
+            app.connections.sign_in(connection.id, credential).await
         };
         attempt.replace(async move {
             match sign_in.await {
@@ -61,12 +60,16 @@ fn SignInDialog(
                     close.run(());
                     then.run(());
                 }
-                Err(failure) => error.set(Some(failure)),
+                Err(failure) => {
+                    error.set(Some(failure));
+                    dom::select_last("dialog input[type=password]");
+                }
             }
             busy.set(false);
         });
     };
     let label = Signal::derive(move || match auth.get() {
+        _ if busy.get() => "Checking…".to_owned(),
         Auth::Google => "Continue with Google".to_owned(),
         _ => "Sign in".to_owned(),
     });
@@ -76,7 +79,7 @@ fn SignInDialog(
     };
     view! {
         <Dialog title on_close=close on_submit=submit>
-            {was_rejected.then(|| view! { <Notice text=rejected /> })}
+            {when(move || token_rejected && error.read().is_none(), move || view! { <Notice text=rejected /> })}
             {server
                 .map(|server| {
                     view! {
@@ -109,57 +112,37 @@ fn SignInDialog(
     }
 }
 
-/// How many jobs of each connection are paused until the user signs in.
-fn waiting_jobs(app: App) -> BTreeMap<String, u64> {
-    let mut counts = BTreeMap::new();
-    let jobs = app.jobs.unfinished.read();
-    for job in jobs.iter().filter(|job| job.blocked_by == Some(Error::SignInNeeded)) {
-        *counts.entry(job.connection.clone()).or_default() += 1;
-    }
-    counts
-}
-
-/// Opens the dialog once each time that a connection begins to hold up jobs.
-pub fn ask_when_jobs_wait_for_sign_in(app: App) {
-    let asked = StoredValue::new(Vec::new());
-    watch(move || {
-        let names = waiting_jobs(app).into_keys();
-        let waiting: Vec<_> = names.filter(|name| app.connections.needs_sign_in(name)).collect();
-        let news = waiting.iter().find(|name| !asked.read_value().contains(*name)).cloned();
-        asked.set_value(waiting);
-        if let Some(connection) = news.filter(|_| app.may_interrupt()) {
-            ask_to_sign_in(app, connection, || {});
-        }
-    });
-}
-
-/// One line for each connection whose jobs are paused until the user signs in.
+/// One line for each connection whose jobs are paused until the user signs in. The dialog never
+/// opens unasked, since it would take the keys of a user who is typing.
 #[component]
 pub fn SignInBanners() -> impl IntoView {
     let app = app();
     let waiting = Memo::new(move |_| {
-        let mut counts = waiting_jobs(app);
-        // A finished job's rows wait for the sign-in too.
-        let shown = app.results.shown.get().and_then(|key| app.jobs.get(&key)?);
-        let completed = shown.filter(|job| job.state().phase() == Phase::Completed);
-        if let Some(job) = completed.filter(|job| app.connections.needs_sign_in(&job.connection)) {
-            counts.entry(job.connection.clone()).or_default();
+        let mut counts = BTreeMap::<String, u64>::new();
+        let jobs = app.jobs.unfinished.read();
+        for job in jobs.iter().filter(|job| job.blocked_by == Some(Error::SignInNeeded)) {
+            *counts.entry(job.connection.clone()).or_default() += 1;
         }
         counts
     });
     let banner = move |(connection, count): (String, u64)| {
-        let text = match count {
-            0 => format!("Sign in to {connection} to read this job’s rows."),
-            _ => {
-                format!("Sign in to {connection} to go on with {}.", format::counted(count, "job"))
-            }
-        };
+        let name = app.connections.name(&connection);
+        let jobs = format::counted(count, "job");
+        if !app.connections.needs_sign_in(&connection) {
+            // Jobs that can go on here do so in a moment.
+            let text = format!(
+                "Sign in to {name} in the other browser tab to go on with {jobs} that it runs."
+            );
+            return view! { <div class="delayed"><Notice tone=Tone::Warning text /></div> }
+                .into_any();
+        }
         let sign_in = move || ask_to_sign_in(app, connection.clone(), || {});
         view! {
-            <Notice tone=Tone::Warning text>
+            <Notice tone=Tone::Warning text=format!("Sign in to {name} to go on with {jobs}.")>
                 <Button label="Sign in" on_click=sign_in />
             </Notice>
         }
+        .into_any()
     };
-    move || waiting.get().into_iter().map(banner).collect_view()
+    view! { <div aria-live="polite">{move || waiting.get().into_iter().map(banner).collect_view()}</div> }
 }

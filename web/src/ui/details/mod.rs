@@ -49,6 +49,7 @@ fn Sections(key: JobKey, job: Memo<Option<Job>>) -> impl IntoView {
         let project = app.connections.find(&job.connection).and_then(|info| info.billing_project);
         Some(overview::view(
             &job,
+            app.connections.label(&job.connection),
             details.read().as_ref(),
             project,
             app.cost_guard(&job.connection),

@@ -12,6 +12,7 @@ use crate::ui::{
 
 pub fn view(
     job: &JobRecord,
+    connection_name: String,
     details: Option<&JobDetails>,
     billing_project: Option<String>,
     guard: Option<CostGuard>,
@@ -23,7 +24,7 @@ pub fn view(
     };
     let warnings = &job.status.warnings;
     let state = job.spec.state.clone();
-    let figures = figures(job, details, billing_project, guard);
+    let figures = figures(job, connection_name, details, billing_project, guard);
     let facts = figures.into_iter().map(|(name, value)| fact(name, value)).collect_view();
     view! {
         <section>
@@ -52,6 +53,7 @@ pub fn view(
 
 fn figures(
     job: &JobRecord,
+    connection_name: String,
     details: Option<&JobDetails>,
     billing_project: Option<String>,
     guard: Option<CostGuard>,
@@ -72,7 +74,7 @@ fn figures(
     });
     vec![
         ("State", Some(phase_word(job.state().phase()).into())),
-        ("Connection", Some(job.connection.clone())),
+        ("Connection", Some(connection_name)),
         ("Job id", Some(handle.id).filter(|id| !id.is_empty())),
         ("Billing project", billing_project.map(|current| handle.project.unwrap_or(current))),
         ("Location", handle.location),

@@ -32,19 +32,23 @@ pub fn EditorPane() -> impl IntoView {
     let on_edit =
         Callback::new(move |edited: Document| app.tabs.type_text(&edited.id, edited.text));
     let missing = Memo::new(move |_| {
-        Some(app.tabs.connection.get()).filter(|name| app.connections.find(name).is_none())
+        let id = app.tabs.connection.get();
+        let is_missing = app.connections.find(&id).is_none();
+        is_missing.then(|| (app.connections.name(&id), app.connections.is_removed(&id)))
     });
-    let missing_alert = move |name: String| {
-        let error = Problem {
-            advice: Some("Choose another connection above, or add one with this name.".into()),
-            ..Problem::new(format!("There is no connection named “{name}”."))
+    let missing_alert = move |(name, is_removed): (String, bool)| {
+        let (message, advice) = match is_removed {
+            true => (format!("The connection “{name}” has been removed."), "Choose another above."),
+            false => (
+                format!("There is no connection named “{name}”."),
+                "Choose another connection above, or add one with this name.",
+            ),
         };
+        let error = Problem { advice: Some(advice.into()), ..Problem::new(message) };
         let add = move || manage_connections(app, Some(name.clone()));
         view! {
             <div class="banners">
-                <Alert error>
-                    <Button label="Add it" on_click=add />
-                </Alert>
+                <Alert error>{(!is_removed).then(|| view! { <Button label="Add it" on_click=add /> })}</Alert>
             </div>
         }
     };

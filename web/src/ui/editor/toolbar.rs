@@ -26,12 +26,17 @@ pub fn Toolbar() -> impl IntoView {
     let options = Memo::new(move |_| {
         let mut options = app.connections.options(|_| true);
         if info.read().is_none() {
-            options.push((connection.get(), format!("{} (not set up)", connection.read())));
+            let id = connection.get();
+            let label = match app.connections.is_removed(&id) {
+                true => app.connections.label(&id),
+                false => format!("{id} (not set up)"),
+            };
+            options.push((id, label));
         }
         options
     });
     let in_transaction = move || app.tabs.active(|tab| tab.content.state.transaction.is_some());
-    let choose = move |name: String| choose_connection(app, &name);
+    let choose = move |id: String| choose_connection(app, &id);
     view! {
         <div class="toolbar editor-toolbar">
             <span class="split-button">

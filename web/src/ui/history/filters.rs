@@ -34,7 +34,7 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
         filter.set(HistoryFilter {
             text: text.get(),
             phase: PHASES.into_iter().find(|known| phase_word(*known) == *phase.read()),
-            connection: Some(connection.get()).filter(|name| !name.is_empty()),
+            connection: Some(connection.get()).filter(|id| !id.is_empty()),
             from: start_of_day(&from.read(), 0),
             until: start_of_day(&to.read(), 1),
         });
@@ -71,7 +71,7 @@ pub fn Filters(filter: RwSignal<HistoryFilter>) -> impl IntoView {
                     {choice("State", phases.into(), phase)}
                     {choice(
                         "Submitted to",
-                        untrack(|| app.connections.options(|_| true)),
+                        untrack(|| app.connections.options_with_removed()),
                         connection,
                     )} {day("From", from)} {day("To", to)}
                     <Button label="Clear filters" on_click=clear />

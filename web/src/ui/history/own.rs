@@ -52,7 +52,11 @@ pub fn History() -> impl IntoView {
     let row = Callback::new(move |index| {
         let entry = entry(index)?;
         let shown = app.tabs.job.read().as_ref() == Some(&entry.job);
-        Some(Row { summary: entry.summary, origin: entry.connection, shown })
+        Some(Row {
+            summary: entry.summary,
+            origin: app.connections.label(&entry.connection),
+            shown,
+        })
     });
     let on_open = Callback::new(move |index| {
         if let Some(entry) = entry(index) {

@@ -67,9 +67,9 @@ pub fn ServerList() -> impl IntoView {
         }
     };
     let wanted = move || {
-        let name = connection.get();
-        let state = (can().lists_jobs, app.connections.needs_sign_in(&name), refreshes.get());
-        Some((name, all_users.get() && can().lists_all_users, state))
+        let id = connection.get();
+        let state = (can().lists_jobs, app.connections.needs_sign_in(&id), refreshes.get());
+        Some((id, all_users.get() && can().lists_all_users, state))
     };
     let body = move |(connection, all_users, (lists, needs_sign_in, _)): (
         String,

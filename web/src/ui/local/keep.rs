@@ -94,8 +94,9 @@ fn columns(Preview { columns, notes, .. }: Preview) -> AnyView {
 #[component]
 pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
     let app = app();
+    let (connection, at) = (origin.connection.clone(), format::moment(origin.at));
     let text =
-        format!("Kept from a query on {} of {}.", origin.connection, format::moment(origin.at));
+        move || format!("Kept from a query on {} of {at}.", app.connections.label(&connection));
     let sql = origin.spec.sql.clone();
     // Loads write to the main schema only.
     let refresh = match &path[..] {
@@ -112,14 +113,21 @@ pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
     }
 }
 
-pub fn confirm_refresh(app: App, table: String, origin: Origin) {
+pub fn confirm_refresh(app: App, table: String, mut origin: Origin) {
+    // A table can outlive its connection. The user may then refresh it from one of the same name.
+    let name = untrack(|| app.connections.name(&origin.connection));
+    let namesake = untrack(|| app.connections.id_of(&name)).filter(|id| *id != origin.connection);
+    let substitution = namesake.map(|id| {
+        origin.connection = id;
+        format!("The connection that this table came from is gone. The present “{name}” may lead to another server.")
+    });
     app.overlays.dialog(move |close| {
         let (connection, spec) = (origin.connection.clone(), origin.spec.clone());
         let (sql, writes) = (spec.sql.clone(), RwSignal::new(None::<Result<bool>>));
         let reply = app.backend.call(Writes { connection: connection.clone(), spec });
         Tasks::here().spawn(async move { writes.set(Some(reply.await)) });
         let text = format!(
-            "This submits the query below to {connection} as a new job, which may be billed. \
+            "This submits the query below to {name} as a new job, which may be billed. \
              The table keeps its rows until all the new ones are in."
         );
         let load = Load { table: table.clone(), replace: true, source: LoadSource::Refresh(origin.clone()) };
@@ -132,6 +140,7 @@ pub fn confirm_refresh(app: App, table: String, origin: Origin) {
                 submit(app, &load);
             }
         };
+        let substitution = substitution.clone();
         let warning = || view! { <Notice tone=Tone::Warning text="This SQL changes data, and will do so again." /> };
         let feedback = origin.reads(&table).then(|| {
             let text = format!("This SQL reads {table} itself. Each refresh works on the rows of the last, so it can change them again.");
@@ -146,6 +155,7 @@ pub fn confirm_refresh(app: App, table: String, origin: Origin) {
                 <p>{text}</p>
                 <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
                 <SessionEntries state />
+                {substitution.map(|text| view! { <Notice tone=Tone::Warning text /> })}
                 {feedback}
                 {refusal.map(|error| view! { <Alert error /> })}
                 {when(move || writes.get() == Some(Ok(true)), warning)}

@@ -20,8 +20,8 @@ pub fn announce_long_jobs(app: App) {
             message.set(Some(word));
             if !attention::has_focus() {
                 // No SQL: notifications show on locked screens.
-                let body =
-                    format!("{}, after {}", job.connection, format::duration(job.elapsed(now())));
+                let name = app.connections.name(&job.connection);
+                let body = format!("{name}, after {}", format::duration(job.elapsed(now())));
                 attention::notify(
                     &format!("Job {}", word.to_lowercase()),
                     &body,
@@ -57,11 +57,8 @@ pub fn EndedOutOfSight() -> impl IntoView {
         if job.part_of.is_none() && !is_in_sight {
             let (word, took) =
                 (phase_word(job.state().phase()), format::duration(job.elapsed(now())));
-            message.set(format!(
-                "Job on {}: {}, after {took}",
-                job.connection,
-                word.to_lowercase()
-            ));
+            let name = app.connections.name(&job.connection);
+            message.set(format!("Job on {name}: {}, after {took}", word.to_lowercase()));
         }
     });
     view! { <p class="visually-hidden" aria-live="polite">{message}</p> }

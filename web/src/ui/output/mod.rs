@@ -6,6 +6,7 @@ mod result_tabs;
 mod status_bar;
 mod welcome;
 
+use jobdeck_core::Error;
 use jobdeck_core::job::{JobState, Outcome};
 use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
@@ -72,6 +73,9 @@ fn placeholder(shown: &TabOutput) -> AnyView {
                 empty(icons::LuBan, "The job was stopped", reason)
             }
             JobState::Ended(_) => ().into_any(),
+            _ if job.blocked_by == Some(Error::SignInNeeded) => {
+                empty(icons::LuKeyRound, "Waiting for a sign-in", "The job goes on after that.")
+            }
             _ => {
                 let hint = "You can keep working meanwhile, also in other tabs.";
                 view! { <p class="empty delayed">{hint}</p> }.into_any()

@@ -62,7 +62,7 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                 </span>
                 <span>{statements} {move || text.get().1}</span>
             </div>
-            {move || job().map(|job| view! { <span class="badge">{job.connection.clone()}</span> })}
+            {move || job().map(|job| view! { <span class="badge">{app.connections.label(&job.connection)}</span> })}
             <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
                 {sql}
             </code>

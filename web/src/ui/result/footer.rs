@@ -9,6 +9,7 @@ use super::{
     export::ExportNotice,
     figures::SelectionFigures,
     model::{Popup, ResultModel},
+    sign_in::SignInToLoad,
     task_bar::TaskBar,
 };
 use crate::ui::kit::{
@@ -22,7 +23,9 @@ const ANNOUNCEMENT_MS: u32 = 4000;
 #[component]
 pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
     let cap = Memo::new(move |_| model.state.read().truncation.clone());
-    let failure = Memo::new(move |_| model.state.read().failure.clone());
+    let failure = Memo::new(move |_| {
+        model.state.read().failure.clone().filter(|error| *error != Error::SignInNeeded)
+    });
     let alert = move |error: Error, is_action: bool| {
         let retry = move || {
             model.error.set(None);
@@ -49,6 +52,7 @@ pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
             {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning /> })}
             {move || failure.get().map(|error| alert(error, false).into_any())}
             {move || action_error().map(|error| alert(error, true).into_any())}
+            <SignInToLoad model />
             <ExportNotice model />
         </div>
     }

@@ -14,11 +14,13 @@ mod menus;
 mod model;
 mod models;
 mod panel;
+mod sign_in;
 mod task_bar;
 #[cfg(test)]
 mod tests;
 mod toolbar;
 
+use jobdeck_core::Error;
 use jobdeck_workbench::id::ResultId;
 use leptos::prelude::*;
 
@@ -42,6 +44,9 @@ pub fn ResultView(
         OpenState::Opening => {
             view! { <div class="result-wait"><Loading text="Fetching the first rows…" /></div> }
                 .into_any()
+        }
+        OpenState::Failed(Error::SignInNeeded) => {
+            view! { <sign_in::SignInToOpen model /> }.into_any()
         }
         OpenState::Failed(error) => {
             let action = footer::remedy(&error, move || model.open(), on_rerun);

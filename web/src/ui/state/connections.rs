@@ -1,5 +1,7 @@
 //! The connections, and the sign-ins that this browser tab holds.
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Result,
     connection::{AuthSession, Credential},
@@ -16,40 +18,84 @@ const SESSIONS: &str = "jobdeck.sessions";
 pub struct Connections {
     backend: Backend,
     pub all: RwSignal<Vec<ConnectionInfo>>,
+    /// The last names of those that are gone, by id.
+    former: RwSignal<BTreeMap<String, String>>,
     pub engines: RwSignal<Vec<EngineInfo>>,
     sessions: StoredValue<Vec<(String, AuthSession)>>,
 }
 
 impl Connections {
     pub(super) fn new(backend: Backend) -> Self {
-        let all = RwSignal::default();
-        backend.subscribe(move |event| {
-            if let Event::Connections(connections) = event {
-                all.set(connections.clone());
+        let connections = Self {
+            backend,
+            all: RwSignal::default(),
+            former: RwSignal::default(),
+            engines: RwSignal::default(),
+            sessions: StoredValue::new(WebStorage::Session.get(SESSIONS).unwrap_or_default()),
+        };
+        // A reload must not bring back a sign-in that has ended, here or through another browser tab.
+        backend.subscribe(move |event| match event {
+            Event::Connections(all) => {
+                connections.all.set(all.clone());
+                connections.forget_sessions(|id| untrack(|| connections.needs_sign_in(id)));
             }
+            Event::FormerConnections(former) => {
+                connections.former.set(former.clone());
+                connections.forget_sessions(|id| former.contains_key(id));
+            }
+            _ => {}
         });
-        let sessions = StoredValue::new(WebStorage::Session.get(SESSIONS).unwrap_or_default());
-        Self { backend, all, engines: RwSignal::default(), sessions }
+        connections
     }
 
-    pub fn find(self, name: &str) -> Option<ConnectionInfo> {
-        self.all.read().iter().find(|info| info.connection.name == name).cloned()
+    pub fn find(self, id: &str) -> Option<ConnectionInfo> {
+        self.all.read().iter().find(|info| info.connection.id == id).cloned()
+    }
+
+    /// The id of the connection that is now called `name`.
+    pub fn id_of(self, name: &str) -> Option<String> {
+        let all = self.all.read();
+        all.iter().find(|info| info.connection.name == name).map(|info| info.connection.id.clone())
+    }
+
+    /// What a connection is called, or was last. A link's connection that is not set up has its name
+    /// as its id.
+    pub fn name(self, id: &str) -> String {
+        let present = self.find(id).map(|info| info.connection.name);
+        present.or_else(|| self.former.read().get(id).cloned()).unwrap_or_else(|| id.into())
+    }
+
+    pub fn is_removed(self, id: &str) -> bool {
+        self.former.read().contains_key(id)
+    }
+
+    /// Its name, marked if it has been removed, since another may have that name by now.
+    pub fn label(self, id: &str) -> String {
+        let name = self.name(id);
+        if self.is_removed(id) { format!("{name} (removed)") } else { name }
     }
 
     /// What a connection can do. One that does not exist can do nothing.
-    pub fn capabilities(self, name: &str) -> Capabilities {
-        self.find(name).map_or(Capabilities::UNKNOWN, |info| info.capabilities)
+    pub fn capabilities(self, id: &str) -> Capabilities {
+        self.find(id).map_or(Capabilities::UNKNOWN, |info| info.capabilities)
     }
 
-    pub fn needs_sign_in(self, name: &str) -> bool {
-        self.find(name).is_some_and(|info| info.needs_sign_in)
+    pub fn needs_sign_in(self, id: &str) -> bool {
+        self.find(id).is_some_and(|info| info.needs_sign_in)
     }
 
-    /// The names of the connections that are `wanted`, as the options of a `Select`.
+    /// The ids and names of the connections that are `wanted`, as the options of a `Select`.
     pub fn options(self, wanted: fn(&ConnectionInfo) -> bool) -> Vec<(String, String)> {
         let all = self.all.read();
-        let names = all.iter().filter(|info| wanted(info)).map(|info| &info.connection.name);
-        names.map(|name| (name.clone(), name.clone())).collect()
+        let connections = all.iter().filter(|info| wanted(info)).map(|info| &info.connection);
+        connections.map(|it| (it.id.clone(), it.name.clone())).collect()
+    }
+
+    /// The options for all connections that the history may have jobs of.
+    pub fn options_with_removed(self) -> Vec<(String, String)> {
+        let mut options = self.options(|_| true);
+        options.extend(self.former.get().into_keys().map(|id| (id.clone(), self.label(&id))));
+        options
     }
 
     pub fn sessions(self) -> Vec<(String, AuthSession)> {
@@ -59,19 +105,25 @@ impl Connections {
     pub async fn sign_in(self, connection: String, credential: Credential) -> Result<()> {
         let call = SignIn { connection: connection.clone(), credential };
         let session = self.backend.call(call).await?;
-        self.keep_session(&connection, Some(session));
+        self.forget_sessions(|id| id == connection);
+        self.sessions.write_value().push((connection, session));
+        self.store_sessions();
         Ok(())
     }
 
     pub fn sign_out(self, connection: &str) {
         self.backend.send(SignOut { connection: connection.into() });
-        self.keep_session(connection, None);
+        self.forget_sessions(|id| id == connection);
     }
 
-    fn keep_session(self, connection: &str, session: Option<AuthSession>) {
-        let mut sessions = self.sessions.write_value();
-        sessions.retain(|(name, _)| name != connection);
-        sessions.extend(session.map(|session| (connection.into(), session)));
-        WebStorage::Session.set(SESSIONS, &*sessions);
+    fn forget_sessions(self, has_ended: impl Fn(&str) -> bool) {
+        if self.sessions.read_value().iter().any(|(id, _)| has_ended(id)) {
+            self.sessions.write_value().retain(|(id, _)| !has_ended(id));
+            self.store_sessions();
+        }
+    }
+
+    fn store_sessions(self) {
+        WebStorage::Session.set(SESSIONS, &*self.sessions.read_value());
     }
 }

@@ -228,11 +228,14 @@ impl Tabs {
         self.edit(id, |tab| tab.sql = std::mem::take(&mut sql));
     }
 
-    /// Moves the tabs of a connection along with its new name.
-    pub fn rename_connection(self, old: &str, new: &str) {
-        let tabs = self.contents();
-        for tab in tabs.iter().filter(|tab| tab.connection == old) {
-            self.edit(&tab.id, |tab| tab.connection = new.into());
+    /// Gives the tabs that have only a name, as from a link, the connection that has come to bear it.
+    pub fn resolve_names(self, connections: Connections) {
+        for tab in self.contents() {
+            let is_name = connections.find(&tab.connection).is_none()
+                && !connections.is_removed(&tab.connection);
+            if is_name && let Some(id) = connections.id_of(&tab.connection) {
+                self.edit(&tab.id, |tab| tab.connection.clone_from(&id));
+            }
         }
     }
 

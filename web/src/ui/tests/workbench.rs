@@ -38,6 +38,7 @@ async fn open(worker: &FakeWorker, job: Option<JobRecord>) -> Screen {
         cost_guard: None,
         billing_project: None,
         needs_sign_in: false,
+        token_rejected: false,
     };
     let tab = EditorTab {
         id: "tab".into(),

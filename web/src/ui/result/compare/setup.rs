@@ -21,7 +21,7 @@ use crate::ui::{
         model::{Candidate, Comparison, ResultModel, TaskKind},
         task_bar::TaskBar,
     },
-    state::app,
+    state::{App, app},
 };
 
 /// How many of the jobs that match the search are offered.
@@ -46,12 +46,13 @@ struct Form {
 
 #[component]
 pub fn Setup(model: ResultModel, close: Callback<()>) -> impl IntoView {
+    let app = app();
     let form = Form::new(model);
     let search = RwSignal::new(String::new());
     restarting(move || {
         let text = search.get();
         Some(async move {
-            if let Err(error) = form.find_candidates(text).await {
+            if let Err(error) = form.find_candidates(app, text).await {
                 form.report(Err(error));
             }
         })
@@ -141,7 +142,7 @@ impl Form {
 
     /// Offers the latest jobs that match `text` and may have rows. At first it proposes the latest
     /// of them beside the model's own, with the older on the left.
-    async fn find_candidates(self, text: String) -> Result<()> {
+    async fn find_candidates(self, app: App, text: String) -> Result<()> {
         let (own, mut others) = (self.own.get_value(), Vec::new());
         for phase in [Phase::Running, Phase::Completed] {
             let filter = HistoryFilter {
@@ -155,7 +156,7 @@ impl Form {
                 .call(SearchHistory { filter, offset: 0, limit: OFFERED })
                 .await?;
             for entry in page.entries {
-                let found = Candidate::of_job(entry.job, entry.connection, &entry.summary);
+                let found = Candidate::of_job(app, entry.job, &entry.connection, &entry.summary);
                 if found.id != self.model.id() {
                     let place = others.partition_point(|other: &Candidate| other.id < found.id);
                     others.insert(place, found);

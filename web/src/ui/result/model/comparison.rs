@@ -24,14 +24,16 @@ pub struct Comparison {
 #[derive(Clone, PartialEq)]
 pub struct Candidate {
     pub id: ResultId,
+    /// The name of its connection.
     pub connection: String,
     /// When it ran, and the start of its SQL.
     pub about: String,
 }
 
 impl Candidate {
-    pub fn of_job(job: JobKey, connection: String, summary: &JobSummary) -> Self {
+    pub fn of_job(app: App, job: JobKey, connection: &str, summary: &JobSummary) -> Self {
         let at = summary.submitted_at.map(format::short_moment).unwrap_or_default();
+        let connection = untrack(|| app.connections.label(connection));
         Self { id: job.into(), connection, about: format!("{at} · {}", summary.title) }
     }
 
@@ -40,11 +42,12 @@ impl Candidate {
         match id {
             ResultId::Job(key) => {
                 let job = untrack(|| app.jobs.get(key)).flatten()?;
-                Some(Self::of_job(key.clone(), job.connection.clone(), &job.summary()))
+                Some(Self::of_job(app, key.clone(), &job.connection, &job.summary()))
             }
             ResultId::Preview { connection, path, .. } => {
                 let about = format!("Preview of {}", path.join("."));
-                Some(Self { id: id.clone(), connection: connection.clone(), about })
+                let connection = untrack(|| app.connections.label(connection));
+                Some(Self { id: id.clone(), connection, about })
             }
             ResultId::Differences(_) => None,
         }
