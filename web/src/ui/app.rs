@@ -118,7 +118,7 @@ fn follow_link(app: App) {
         match link {
             Ok(Link { connection, sql, state, parameters }) => {
                 let name = connection.unwrap_or(LOCAL.into());
- let connection = untrack(|| app.connections.id_of(&name)).unwrap_or(name);
+                let connection = untrack(|| app.connections.id_of(&name)).unwrap_or(name);
                 app.tabs.add(EditorTab {
                     connection,
                     sql,

@@ -75,13 +75,16 @@ impl Job {
         let mut outcome = Outcome::Succeeded;
         let mut active_at = script.submitted_at;
         let mut notes = Vec::new();
+        let was_interrupted = !self.is_prepared() && !self.waits_to_begin().await;
 
         for (index, statement) in (0..).zip(&statements) {
             let key = script.key.statement(index);
             let text = &script.spec.sql[statement.text.clone()];
             let place = before.saturating_add(index);
             if self.owner.record(&key).await.is_err() {
-                if let Some(why) = self.reason_to_stop(client, &key, active_at).await {
+                if let Some(why) =
+                    self.reason_to_stop(client, &key, active_at, was_interrupted).await
+                {
                     outcome = stopped_before(place, count, why);
                     break;
                 }
@@ -137,11 +140,18 @@ impl Job {
         });
     }
 
+    /// Whether its first statement is still to be sent, as it is until the user signs in.
+    async fn waits_to_begin(&self) -> bool {
+        let first = self.owner.record(&self.key().statement(0)).await;
+        first.is_ok_and(|first| first.submission.is_unsent())
+    }
+
     async fn reason_to_stop(
         &self,
         client: &Client,
         next: &JobKey,
         active_at: Millis,
+        was_interrupted: bool,
     ) -> Option<Stop> {
         // Only the workbench that made the script knows all that it has sent.
         let is_ours = self.is_prepared();
@@ -150,7 +160,7 @@ impl Job {
         self.note_cancel();
         Some(if self.read(|record| record.cancel_requested) {
             Stop::Canceled
-        } else if !is_ours && !client.capabilities().finds_jobs {
+        } else if was_interrupted && !client.capabilities().finds_jobs {
             Stop::Because(
                 "The page closed in the middle of the script, and this connection cannot resume a job.",
             )

@@ -156,6 +156,20 @@ fn a_waiting_job_outlasts_reloads_and_is_sent_once_by_the_browser_tab_that_signs
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_waiting_job_runs_in_its_own_context_whichever_browser_tab_sends_it() {
+    let world = world_with_tokens();
+    let page = world.page();
+    let state = SessionState { context: vec!["Sales".into()], ..SessionState::default() };
+    let spec = JobSpec { state, ..JobSpec::query("DELETE t") };
+    let job = page.call(Run { connection: Dremio.name(), spec }).unwrap().key;
+    page.until(&job, is_waiting);
+    let other = world.page();
+    other.sign_in(Dremio, "a-token");
+    assert_eq!(page.ended(&job).state().phase(), Phase::Completed);
+    assert!(world.calls(Dremio, Dremio.submit())[0].body.contains(r#""context":["Sales"]"#));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_signed_out_result_asks_for_a_sign_in_and_opens_after_one() {
     for (server, has_stale_token) in
         Server::ALL.into_iter().flat_map(|it| [(it, false), (it, true)])

@@ -213,11 +213,13 @@ impl Episode {
                 (job.run, job.acknowledged) = (None, reply.is_ok());
             }
         }
-        match tab.signing_in.and_then(|id| tab.page.reply::<SignIn>(id)) {
-            Some(Ok(session)) => tab.sessions = vec![(self.server.name(), session)],
-            // The dialog stays open, and the user tries again.
-            Some(Err(_)) => tab.sign_in_at = Some(self.world.now() + 5000),
-            None => {}
+        if let Some(reply) = tab.signing_in.and_then(|id| tab.page.reply::<SignIn>(id)) {
+            tab.signing_in = None;
+            match reply {
+                Ok(session) => tab.sessions = vec![(self.server.name(), session)],
+                // The dialog stays open, and the user tries again once any `Retry-After` has passed.
+                Err(_) => tab.sign_in_at = Some(self.world.now() + 10_000),
+            }
         }
         let opened = tab.page.reply::<Open>(tab.opening);
         let opened = opened.map(|workspace| Event::Connections(workspace.unwrap().connections));
@@ -266,6 +268,11 @@ impl Episode {
     }
 
     fn sign_in(&mut self, tab: usize) {
+        // The dialog is still checking the last token.
+        if self.tabs[tab].signing_in.is_some() {
+            self.tabs[tab].sign_in_at = Some(self.world.now() + 10_000);
+            return;
+        }
         let token = format!("token-{}", self.notes.len());
         self.note(None, format!("tab {tab} signs in"));
         self.world.fake(self.server).add_token(&token, u64::MAX);
