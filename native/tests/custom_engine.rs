@@ -15,7 +15,8 @@ use serde_json::{Value, json};
 const FIRST: u64 = (1 << 53) + 1;
 const ROWS: u64 = 2500;
 
-/// Has one job, which ends as `ending` says. Its first poll meets an outage, and it cuts pages short.
+/// Has one job, which ends as `ending` says. Its first poll meets an outage, and it cuts pages
+/// short.
 struct Server {
     ending: Value,
     submits: Cell<u32>,

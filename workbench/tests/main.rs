@@ -1,4 +1,5 @@
-//! The behaviour of the core and the workbench against the fake servers, on a virtual clock, natively and in wasm.
+//! The behaviour of the core and the workbench against the fake servers, on a virtual clock,
+//! natively and in wasm.
 
 mod catalog;
 mod editor;

@@ -35,9 +35,9 @@ pub(crate) fn plain_rows(
     Ok((finish_rows(builders)?, others))
 }
 
-/// The rows in the member `key` of a JSON object, with every digit kept. A row or a struct is a list
-/// in the order of its columns, or an object by their names. Numbers may be in strings, dates and
-/// times are ISO 8601, and bytes are Base64. A value that does not fit its column is an error.
+/// The rows in the member `key` of a JSON object, with every digit kept. A row or a struct is a
+/// list in the order of its columns, or an object by their names. Numbers may be in strings, dates
+/// and times are ISO 8601, and bytes are Base64. A value that does not fit its column is an error.
 pub fn rows_from_json(reply: &[u8], key: &str, columns: &[Column]) -> Result<RecordBatch> {
     let (rows, _) = plain_rows(reply, key, columns, JsonValues::AsTheyAre)?;
     Ok(rows)
