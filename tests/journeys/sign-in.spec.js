@@ -30,9 +30,10 @@ test("a job that needs a sign-in takes no keys, outlasts a reload, and goes on i
   await app.signIn({ Token: "first" });
   await app.expectStatus("Completed");
 
-  const submit = Promise.withResolvers();
+  let proceed;
+  const held = new Promise((resolve) => (proceed = resolve));
   await context.route(/\/(jobs|queries)(\?|$)/, async (route) => {
-    if (!route.request().postData()?.includes("dryRun")) await submit.promise;
+    if (!route.request().postData()?.includes("dryRun")) await held;
     await route.continue();
   });
   await app.submit("DELETE FROM t");
@@ -40,7 +41,7 @@ test("a job that needs a sign-in takes no keys, outlasts a reload, and goes on i
   const search = page.getByRole("searchbox", { name: "Search history" });
   await search.pressSequentially("DEL");
   await warehouse.expireTokens();
-  submit.resolve();
+  proceed();
   const banner = page.getByText("Sign in to Warehouse to go on with 1 job.");
   await expect(banner).toBeVisible();
   await page.keyboard.type("ETE");
