@@ -104,10 +104,11 @@ test("removing a connection offers to cancel its jobs, and a namesake inherits n
   const question = app.dialog("Remove “Prod”?");
   await expect(question).toContainText("1 job has not ended.");
   await expect(question.getByRole("listitem")).toContainText(["SELECT 'long'"]);
-  await lake.fault({ effect: { status: { status: 403 } }, on: "POST /cancel" });
+  await lake.expireTokens();
   await app.button("Cancel the job and remove").click();
   await expect(question.getByRole("alert")).toContainText("was kept");
-  await app.button("Cancel the job and remove").click();
+  await question.getByRole("button", { name: "Sign in" }).click();
+  await app.signIn({ Password: "secret" });
   const dialog = app.dialog("Connections");
   await expect(dialog.getByRole("navigation").getByRole("button")).toHaveText([/^Local/, "New connection"]);
   await expect(question).toBeHidden();

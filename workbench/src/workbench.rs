@@ -145,9 +145,7 @@ impl Workbench {
         let name = self.connections.own(&call.connection)?.name;
         if call.cancel_jobs {
             self.jobs.cancel_all_on(&call.connection).await.map_err(|cause| {
-                Error::Invalid(format!(
-                    "\"{name}\" was kept, because a job has not stopped. {cause}"
-                ))
+                Error::Invalid(format!("“{name}” was kept, because a job has not stopped. {cause}"))
             })?;
         }
         self.connections.remove(&call.connection).await

@@ -174,7 +174,7 @@ fn a_connection_stays_if_its_job_cannot_be_canceled() {
         mishap(&world);
 
         let error = remove(&page, &id, true).unwrap_err().to_string();
-        assert!(error.starts_with("\"Prod\" was kept") && error.contains(cause), "{error}");
+        assert!(error.starts_with("“Prod” was kept") && error.contains(cause), "{error}");
         assert_eq!(page.job(&job).state().phase(), Phase::Running);
         world.network.offline.set(false);
         assert_eq!(names(&world)[&id], "Prod");

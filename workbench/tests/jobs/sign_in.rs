@@ -170,6 +170,30 @@ fn a_waiting_job_runs_in_its_own_context_whichever_browser_tab_sends_it() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_waiting_upload_stays_with_the_browser_tab_that_has_its_file() {
+    let world = world_with_tokens();
+    let page = world.page();
+    let other = Page::new(&world, |mut host| {
+        host.platform.user_files = None;
+        host
+    });
+    other.open(Vec::new());
+    other.sign_in(BigQuery, "other-token");
+    let settings = r#"{"load": {"destinationTable": {"projectId": "p1", "datasetId": "sales", "tableId": "new"}, "autodetect": true}}"#;
+    let spec = JobSpec {
+        kind: JobKind::Load,
+        settings: settings.into(),
+        upload: Some(world.files.add("new.csv", "n,text\n1,a\n")),
+        ..JobSpec::default()
+    };
+    let job = page.call(Run { connection: BigQuery.name(), spec }).unwrap().key;
+    world.advance(60_000);
+    assert!(is_waiting(&other.job(&job)));
+    page.sign_in(BigQuery, "a-token");
+    assert_eq!(page.ended(&job).state(), &JobState::Ended(Outcome::Succeeded));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_signed_out_result_asks_for_a_sign_in_and_opens_after_one() {
     for (server, has_stale_token) in
         Server::ALL.into_iter().flat_map(|it| [(it, false), (it, true)])

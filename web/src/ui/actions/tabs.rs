@@ -105,13 +105,19 @@ pub fn rename(app: App, id: String) {
     });
 }
 
+/// Whether the active tab must stay on its connection. It can end no transaction on one that is gone.
+pub fn is_held_by_transaction(app: App) -> bool {
+    app.tabs.active(|tab| tab.content.state.transaction.is_some())
+        && app.connections.find(&app.tabs.connection.read()).is_some()
+}
+
 /// Moves the active tab to a connection, where its state means nothing.
 pub fn choose_connection(app: App, connection: &str) {
     let Some(tab) = content(app, &app.tabs.active_id.get_untracked()) else { return };
     if tab.connection == connection {
         return;
     }
-    if tab.state.transaction.is_some() {
+    if untrack(|| is_held_by_transaction(app)) {
         return app.overlays.tell("Commit or roll back the transaction first.");
     }
     app.backend.send(EndSession { session: tab.id });

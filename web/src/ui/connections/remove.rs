@@ -1,11 +1,12 @@
 //! Asking before a connection is removed, and about its jobs that have not ended.
 
 use jobdeck_core::Error;
-use jobdeck_workbench::protocol::RemoveConnection;
+use jobdeck_workbench::protocol::{EditorTab, RemoveConnection};
 use leptos::prelude::*;
 
+use super::ask_to_sign_in;
 use crate::ui::{
-    kit::{Button, Dialog, Look, Notice, Tone, alert_for, format, when},
+    kit::{Alert, Button, Dialog, Look, Notice, Tone, format, when},
     state::{App, app},
 };
 
@@ -22,7 +23,6 @@ fn RemoveDialog(connection: String, close: Callback<()>, then: Callback<()>) -> 
     let app = app();
     let name = untrack(|| app.connections.name(&connection));
     let title = format!("Remove “{name}”?");
-    let runs_unattended = untrack(|| app.connections.capabilities(&connection)).finds_jobs;
     let connection = StoredValue::new(connection);
     let jobs = Memo::new(move |_| {
         let unfinished = app.jobs.unfinished.read();
@@ -55,20 +55,33 @@ fn RemoveDialog(connection: String, close: Callback<()>, then: Callback<()>) -> 
         });
     };
 
-    let them = move || if count.get() == 1 { "it" } else { "them" };
-    let warning = Signal::derive(move || {
-        let (jobs, have) = match count.get() {
-            1 => ("1 job".into(), "has"),
-            count => (format::counted(count as u64, "job"), "have"),
-        };
-        let fate = match runs_unattended {
-            true => "what the server has begun runs on, and Jobdeck will not learn the outcome",
-            false => {
-                "what the server has begun may still finish, and Jobdeck will not learn the outcome"
-            }
-        };
-        format!("{jobs} {have} not ended. Unless you cancel {}, {fate}.", them())
+    let warning = Signal::derive(move || match count.get() {
+        1 => "1 job has not ended. Unless you cancel it, it may go on running on the server, and \
+              its outcome will be unknown."
+            .to_owned(),
+        count => format!(
+            "{} have not ended. Unless you cancel them, they may go on running on the server, and \
+             their outcome will be unknown.",
+            format::counted(count as u64, "job")
+        ),
     });
+    let is_in_transaction = |tab: &EditorTab| {
+        tab.connection == *connection.read_value() && tab.state.transaction.is_some()
+    };
+    let lost_transaction = app.tabs.contents().into_iter().find(is_in_transaction).map(|tab| {
+        let text =
+            format!("The transaction that is open in “{}” can then not be committed.", tab.title);
+        view! { <Notice tone=Tone::Warning text /> }
+    });
+    let failure = move |error: Error| {
+        let sign_in = move || ask_to_sign_in(app, connection.get_value(), move || remove(true));
+        let is_signed_out = move || app.connections.needs_sign_in(&connection.read_value());
+        view! {
+            <Alert error>
+                {when(is_signed_out, move || view! { <Button label="Sign in" on_click=sign_in /> })}
+            </Alert>
+        }
+    };
     let listed = move || {
         let item = |title| view! { <li class="truncate mono">{title}</li> };
         let more = count.get().saturating_sub(MOST_LISTED);
@@ -94,7 +107,8 @@ fn RemoveDialog(connection: String, close: Callback<()>, then: Callback<()>) -> 
         <Dialog title on_close=close>
             <p>"Its settings and sign-in are forgotten. Its history and the text of its tabs stay."</p>
             {when(move || count.get() > 0, about_jobs)}
-            {alert_for(move || error.get())}
+            {lost_transaction}
+            {move || error.get().map(failure)}
             <div class="actions">
                 <Button label="Not now" disabled=is_canceling on_click=close />
                 {when(move || count.get() > 0, leave_jobs)}

@@ -6,7 +6,7 @@ use super::{estimate::EstimateLabel, session_chips::SessionChips};
 use crate::ui::{
     actions::{
         run::{can_run, selected},
-        tabs::choose_connection,
+        tabs::{choose_connection, is_held_by_transaction},
     },
     catalog::{BillingProject, SaveAsTable},
     commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT},
@@ -35,7 +35,7 @@ pub fn Toolbar() -> impl IntoView {
         }
         options
     });
-    let in_transaction = move || app.tabs.active(|tab| tab.content.state.transaction.is_some());
+    let in_transaction = move || is_held_by_transaction(app);
     let choose = move |id: String| choose_connection(app, &id);
     view! {
         <div class="toolbar editor-toolbar">

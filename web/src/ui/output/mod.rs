@@ -74,7 +74,7 @@ fn placeholder(shown: &TabOutput) -> AnyView {
             }
             JobState::Ended(_) => ().into_any(),
             _ if job.blocked_by == Some(Error::SignInNeeded) => {
-                empty(icons::LuKeyRound, "Waiting for a sign-in", "The job goes on after that.")
+                empty(icons::LuKeyRound, "Waiting for a sign-in", "Sign in to go on with this job.")
             }
             _ => {
                 let hint = "You can keep working meanwhile, also in other tabs.";

@@ -44,7 +44,12 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
         if needs_care { part.get() } else { whole.get() }
     });
     // Memos, so that an alert is announced once and not with every change to its job.
-    let error = Memo::new(move |_| error_of(&shown.read()));
+    let error = Memo::new(move |_| {
+        let (problem, remedies) = error_of(&shown.read())?;
+        let job = shown.read().job();
+        let is_removed = job.is_some_and(|job| app.connections.is_removed(&job.connection));
+        Some((problem, if is_removed { &[] } else { remedies }))
+    });
     let warnings = Memo::new(move |_| {
         let note = whole.read().job().and_then(|job| job.script.clone()?.note);
         note.into_iter().chain(warnings_of(&part.read())).collect::<Vec<_>>()
