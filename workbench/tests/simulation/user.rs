@@ -133,7 +133,12 @@ impl Episode {
         let (key, task, count) =
             (record.key.clone(), self.notes.len() as u32, expected.end - expected.start);
         self.note(Some(job), format!("tab {tab} reads the rows"));
-        let opened = self.ask(tab, GetResult { result: key.clone().into() });
+        let mut opened = self.ask(tab, GetResult { result: key.clone().into() });
+        if must_work && matches!(opened, Some(Err(jobdeck_core::Error::SignInNeeded))) {
+            // The page opens it again once the user has got round to signing in.
+            self.pass(30_000);
+            opened = self.ask(tab, GetResult { result: key.clone().into() });
+        }
         let Some(Ok(opened)) = opened else {
             return Rule::RowsInOrder.check(
                 !must_work,
