@@ -21,7 +21,9 @@ impl Episode {
         let Some(stored) = &job.stored else { return Ok(()) };
         let truth = run.map(|run| run.outcome);
         let writes = job.plan.rows.is_none();
-        let is_disturbed = job.was_cut_off || self.met_a_fault(number, run);
+        // A tab that took a waiting job over may have died just before its request left.
+        let died_unsent = job.died_while_leaving && run.is_none();
+        let is_disturbed = job.was_cut_off || died_unsent || self.met_a_fault(number, run);
         let last_shown = (self.world.now(), stored.state().phase());
         for &(at, phase) in job.ends_shown.iter().chain([&last_shown]) {
             let has_ended = run.is_some_and(|run| run.ends_at as Millis <= at);
