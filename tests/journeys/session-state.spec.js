@@ -115,7 +115,7 @@ test("a temporary table that is gone never passes for its permanent namesake", a
   await app.run("CREATE TEMP TABLE t AS SELECT 9 AS n; CREATE TEMP TABLE other AS SELECT 1");
   await expectValue(app, "FROM t", "9");
   await keep(app, "kept");
-  await new Catalog(app).go("main", "kept");
+  await new Catalog(app).go("kept");
   await app.button("Refresh table…").click();
   await app.dialog("Refresh").getByRole("button", { name: "Refresh", exact: true }).click();
   await expect(app.alert).toContainText("The temporary table t ended with its session");
@@ -138,7 +138,7 @@ test("a table that is kept over the one that it reads warns before a refresh", a
   await app.button("Keep").click();
   await expect(app.submittedSql).toContainText("Keep a result as t");
   await app.expectStatus("Completed");
-  await new Catalog(app).go("main", "t");
+  await new Catalog(app).go("t");
   await app.button("Refresh table…").click();
   await expect(app.dialog("Refresh")).toContainText("This SQL reads t itself");
 });
@@ -202,11 +202,11 @@ test("a Dremio tab shows its branch, and the user can choose another", async ({ 
   await expect(page.getByRole("group", { name: "Branch of nessie" })).toHaveText("dev");
   await app.button("Session state").click();
   await app.button("List branches and tags").click();
-  await page.getByRole("group", { name: "Branches and tags" }).getByRole("button", { name: "tag row 1" }).click();
+  await page.getByRole("group", { name: "Branches and tags" }).getByRole("button", { name: "tag v1" }).click();
   await app.button("Apply").click();
-  await expect(page.getByRole("group", { name: "Tag of nessie" })).toHaveText("row 1");
+  await expect(page.getByRole("group", { name: "Tag of nessie" })).toHaveText("v1");
   await app.run("SELECT 1");
-  expect((await lake.jobs()).at(-1).configuration.references).toEqual({ nessie: { type: "TAG", value: "row 1" } });
+  expect((await lake.jobs()).at(-1).configuration.references).toEqual({ nessie: { type: "TAG", value: "v1" } });
 });
 
 test("a BigQuery tab has a switch for a session", async ({ page, site }) => {

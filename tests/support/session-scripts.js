@@ -69,7 +69,7 @@ export async function checkRandomScript(app, engine, seed) {
   await keep(app, table);
   await app.run(`DELETE FROM ${table}`);
   await app.reload();
-  await new Catalog(app).go("main", table);
+  await new Catalog(app).go(table);
   await app.button("Refresh table…").click();
   await app.dialog("Refresh").getByRole("button", { name: "Refresh", exact: true }).click();
   await expect(app.submittedSql).toContainText("Refresh");

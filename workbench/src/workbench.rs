@@ -103,7 +103,7 @@ impl Workbench {
                 PeerMessage::Cancel(key) => jobs.press_cancel(&key),
                 PeerMessage::JobsDeleted(keys) => jobs.forget(&keys),
                 PeerMessage::JobsImported => jobs.history.reindex(),
-                PeerMessage::TabSaved(tab) => context.emit(Event::TabSaved(*tab)),
+                PeerMessage::TabSaved(tab) => context.emit(Event::TabSaved(tab)),
                 PeerMessage::TabClosed(id) => {
                     context.emit(Event::TabClosed(id.clone()));
                     _ = jobs.end_session(EndSession { session: id }).await;

@@ -53,13 +53,13 @@ impl Client {
             self.upload(id, spec, || !observer.is_wanted()).await?;
         }
         let spec = &JobSpec { sql: for_engine(spec, self.capabilities()).text, ..spec.clone() };
-        let mut doubt: Option<Error> = None;
+        let mut unanswered: Option<Error> = None;
         let mut attempt = async || {
-            self.wait_to_send(observer, doubt.is_none()).await?;
+            self.wait_to_send(observer, unanswered.is_none()).await?;
             let sent = self.engine.submit(id, spec).await;
             match &sent {
-                Err(error) if !surely_not_started(error) => doubt = Some(error.clone()),
-                Err(_) if doubt.is_none() => observer.on_unsent(),
+                Err(error) if !surely_not_started(error) => unanswered = Some(error.clone()),
+                Err(_) if unanswered.is_none() => observer.on_unsent(),
                 _ => {}
             }
             sent
@@ -69,7 +69,7 @@ impl Client {
             false => attempt().await,
         };
         // A later refusal does not undo an earlier attempt that may have got through.
-        sent.map_err(|error| match (doubt, error) {
+        sent.map_err(|error| match (unanswered, error) {
             (Some(_), error @ Error::SignInNeeded) => Error::Unconfirmed(Box::new(error)),
             (Some(cause), _) => Error::Unconfirmed(Box::new(cause)),
             (None, error) => error,

@@ -56,14 +56,16 @@ impl SessionStatement {
             "declare" => Self::Declare(words.names()),
             "create" => {
                 words.skip(&["or", "replace", "local"]);
-                words.skip(&["temp", "temporary"]).then_some(())?;
+                words.require(&["temp", "temporary"])?;
                 let is_function = words.skip(&["aggregate", "function", "macro"]);
-                (is_function || words.skip(&["recursive", "table", "view"])).then_some(())?;
+                if !is_function {
+                    words.require(&["recursive", "table", "view"])?;
+                }
                 words.skip(&["if", "not", "exists"]);
                 Self::CreateTemporary { name: words.path()?.pop()?, is_function }
             }
             "drop" => {
-                words.skip(&["table", "view", "function", "macro"]).then_some(())?;
+                words.require(&["table", "view", "function", "macro"])?;
                 words.skip(&["if", "exists"]);
                 // A qualified name is not that of something temporary, unless it says so.
                 match &words.path()?[..] {
@@ -119,6 +121,11 @@ impl<'a, I: Iterator<Item = Token<'a>>> Words<I> {
     fn skip(&mut self, words: &[&str]) -> bool {
         let skipped = words.iter().filter_map(|word| self.tokens.next_if(|it| it.is_any(&[word])));
         skipped.count() > 0
+    }
+
+    /// Like `skip`, but gives `None` if none of `words` comes next.
+    fn require(&mut self, words: &[&str]) -> Option<()> {
+        self.skip(words).then_some(())
     }
 
     fn is_at_end(&mut self) -> bool {

@@ -35,7 +35,7 @@ pub enum LoadSource {
     /// Any result.
     Result(ResultId),
     /// The result of running a kept table's query again.
-    Refresh(Origin),
+    Refresh(Box<Origin>),
 }
 
 /// Where a kept table came from.

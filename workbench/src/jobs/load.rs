@@ -47,7 +47,7 @@ impl Jobs {
                 Box::new(FileRows { platform: self.context.host.platform.clone(), file, options })
             }
             LoadSource::Result(id) => Box::new(ResultRows { jobs, id }),
-            LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin }),
+            LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin: *origin }),
         };
         NewTable { name: load.table, replace: load.replace, rows }
     }

@@ -87,7 +87,7 @@ pub enum Event {
     /// A search of the history may now give another answer.
     HistoryChanged,
     /// Another browser tab, or an import, saved this editor tab.
-    TabSaved(EditorTab),
+    TabSaved(Box<EditorTab>),
     /// Another browser tab closed the editor tab with this id.
     TabClosed(String),
     /// The tabs that can be reopened are now these, the latest first.

@@ -76,7 +76,7 @@ impl Tabs {
         let _claim = self.context.claim(CLAIM).await;
         match self.store.get::<EditorTab>(&call.id).await {
             Some(newer) if newer.revision > call.revision => {
-                self.context.emit(Event::TabSaved(newer))
+                self.context.emit(Event::TabSaved(newer.into()))
             }
             _ => {
                 self.store.delete::<EditorTab>(&call.id);

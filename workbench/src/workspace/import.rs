@@ -68,7 +68,7 @@ impl Transfer {
         self.context.announce(&PeerMessage::JobsImported);
         // Only now, since a tab shows its job.
         for tab in &tabs {
-            self.context.emit(Event::TabSaved(tab.clone()));
+            self.context.emit(Event::TabSaved(tab.clone().into()));
             self.context.announce(&PeerMessage::TabSaved(tab.clone().into()));
         }
         added.map(|_| Imported {

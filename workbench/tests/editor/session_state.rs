@@ -79,8 +79,8 @@ impl Editor {
 
     /// What the server was sent for the latest job whose SQL holds `text`.
     fn sent(&self, text: &str) -> Option<Value> {
-        let jobs = self.world.jobs(self.server).into_iter();
-        jobs.filter(|job| job.sql.contains(text)).next_back().map(|job| job.configuration)
+        let mut jobs = self.world.jobs(self.server).into_iter();
+        jobs.rfind(|job| job.sql.contains(text)).map(|job| job.configuration)
     }
 }
 

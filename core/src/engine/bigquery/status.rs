@@ -4,16 +4,16 @@ use super::{configuration, wire::*};
 use crate::{Error, Refusal, Result, data::decode::parse, engine::JobUpdate, model::*};
 
 /// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
-const PASSING_CALL: &[&str] =
+const TRANSIENT_CALL: &[&str] =
     &["rateLimitExceeded", "userRateLimitExceeded", "backendError", "internalError", "badGateway"];
 /// A new job may work. These come with HTTP 400.
-const PASSING_JOB: &[&str] = &["jobBackendError", "jobInternalError", "jobRateLimitExceeded"];
+const TRANSIENT_JOB: &[&str] = &["jobBackendError", "jobInternalError", "jobRateLimitExceeded"];
 
 pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
     let Some(error) = parse::<ErrorBody>(body).ok().and_then(|body| body.error) else { return };
     refusal.reason = error.errors.into_iter().flatten().find_map(|error| error.reason);
     if let Some(reason) = &refusal.reason {
-        refusal.transient |= PASSING_CALL.contains(&reason.as_str());
+        refusal.transient |= TRANSIENT_CALL.contains(&reason.as_str());
     }
     if let Some(message) = error.message.filter(|_| refusal.status != 401) {
         refusal.message = message;
@@ -55,7 +55,7 @@ pub(super) fn problem(error: &ErrorProto) -> Problem {
         reason: error.reason.clone(),
         advice: over_byte_cap
             .then(|| "Nothing was billed. Narrow the query, or confirm its cost.".into()),
-        transient: PASSING_CALL.contains(&reason) || PASSING_JOB.contains(&reason),
+        transient: TRANSIENT_CALL.contains(&reason) || TRANSIENT_JOB.contains(&reason),
         over_byte_cap,
         bytes_needed: needed,
         position: position(message),

@@ -110,7 +110,7 @@ impl Engine for Dremio {
         Ok(JobUpdate { handle, ..JobUpdate::default() })
     }
 
-    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<JobUpdate> {
+    async fn poll(&self, handle: &JobHandle, _long_poll: Duration) -> Result<JobUpdate> {
         match &handle.mark {
             Some(mark) => self.poll_write(handle, mark).await,
             None => self.status(handle).await,

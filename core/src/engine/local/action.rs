@@ -99,19 +99,25 @@ fn controls_checkpoints(mut words: Words) -> bool {
 }
 
 fn column_change(mut words: Words) -> Option<ColumnChange> {
-    words.skip_any(&["table"]).then_some(())?;
+    if !words.skip_any(&["table"]) {
+        return None;
+    }
     words.skip_any(&["if", "exists", "only"]);
     let mut table = words.next()?.to_owned();
     while words.skip_any(&["."]) {
         table = format!("{table}.{}", words.next()?);
     }
     let adds = words.skip_any(&["add"]);
-    (adds || words.skip_any(&["alter"])).then_some(())?;
+    if !adds && !words.skip_any(&["alter"]) {
+        return None;
+    }
     words.skip_any(&["column", "if", "not", "exists"]);
     let column = words.next()?.to_owned();
     if !adds {
         words.skip_any(&["set", "data"]);
-        words.skip_any(&["type"]).then_some(())?;
+        if !words.skip_any(&["type"]) {
+            return None;
+        }
     }
     let is_name = |word: &&str| word.starts_with(|c: char| c.is_alphabetic() || "_\"".contains(c));
     let names = words.filter(is_name).map(|name| unquoted(name).to_lowercase()).collect();

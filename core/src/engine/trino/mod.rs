@@ -111,7 +111,7 @@ impl Engine for Trino {
         self.update(&handle)
     }
 
-    async fn poll(&self, handle: &JobHandle, _hold: Duration) -> Result<JobUpdate> {
+    async fn poll(&self, handle: &JobHandle, _long_poll: Duration) -> Result<JobUpdate> {
         let query = self.query(handle)?;
         if !query.borrow().state().has_ended() {
             Query::advance(&query, &self.transport).await?;

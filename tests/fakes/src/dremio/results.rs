@@ -27,8 +27,9 @@ pub(super) fn page(call: &Call, job: &Job, context: &Context) -> Result<Response
     if job.results_expired(context.now) {
         return Err(Refusal::invalid(format!("Job '{}' output doesn't exist", job.id)));
     }
-    let table = system::table(job, context).unwrap_or_else(|| table(job));
-    let count = if system::reads_jobs(job) { table.len() } else { row_count(job) };
+    let system = system::table(job, context);
+    let count = system.as_ref().map_or_else(|| row_count(job), Table::len);
+    let table = system.unwrap_or_else(|| table(job));
     let range = offset..offset + u64::from(limit);
     let page = table.served_page(&Rows, range, usize::MAX, &job.scenario, context.effect);
     Ok(wire::json_bytes(200, write(count, &table, &page)))

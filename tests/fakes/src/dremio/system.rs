@@ -1,4 +1,5 @@
-//! Cloud's tables of jobs: `sys.project.jobs` has those that run, and `jobs_recent` the rest.
+//! What Dremio tells of itself: a source's branches and tags, and Cloud's tables of jobs.
+//! `sys.project.jobs` has those that run, and `jobs_recent` the rest.
 
 use serde_json::json;
 
@@ -8,7 +9,7 @@ use crate::job::Job;
 
 const RECENT: &str = "sys.project.jobs_recent";
 
-pub(super) fn reads_jobs(job: &Job) -> bool {
+fn reads_jobs(job: &Job) -> bool {
     job.sql.contains("FROM sys.project.jobs")
 }
 
@@ -18,8 +19,24 @@ pub(super) fn check_access(job: &mut Job, context: &Context) {
     }
 }
 
-/// The `job_id` of each job whose SQL is `LIKE 'start%'`, as things stood when `query` ran.
 pub(super) fn table(query: &Job, context: &Context) -> Option<Table> {
+    references(query).or_else(|| jobs(query, context))
+}
+
+fn references(query: &Job) -> Option<Table> {
+    let (kind, names) = match query.sql.split_once(" IN ")?.0 {
+        "SHOW BRANCHES" => ("Branch", ["dev", "main"]),
+        "SHOW TAGS" => ("Tag", ["v1", "v2"]),
+        _ => return None,
+    };
+    let column = |name| json!({ "name": name, "type": { "name": "VARCHAR" } });
+    let row = |name| json!({ "refType": kind, "refName": name, "commitHash": "0f" }).to_string();
+    let columns = ["refType", "refName", "commitHash"].map(column);
+    Some(Table::Literal(json!(columns), names.map(row).into()))
+}
+
+/// The `job_id` of each job whose SQL is `LIKE 'start%'`, as things stood when `query` ran.
+fn jobs(query: &Job, context: &Context) -> Option<Table> {
     if !reads_jobs(query) {
         return None;
     }

@@ -130,7 +130,7 @@ pub fn confirm_refresh(app: App, table: String, mut origin: Origin) {
             "This submits the query below to {name} as a new job, which may be billed. \
              The table keeps its rows until all the new ones are in."
         );
-        let load = Load { table: table.clone(), replace: true, source: LoadSource::Refresh(origin.clone()) };
+        let load = Load { table: table.clone(), replace: true, source: LoadSource::Refresh(origin.clone().into()) };
         let refresh = move || {
             let (load, connection) = (load.clone(), connection.clone());
             close.run(());

@@ -41,7 +41,7 @@ pub fn reopen(app: App, job: &JobRecord) -> bool {
     match source {
         LoadSource::File(file, options) => import::open(app, file, options, Some(table)),
         LoadSource::Result(result) => keep::open(app, result, table),
-        LoadSource::Refresh(origin) => keep::confirm_refresh(app, table, origin),
+        LoadSource::Refresh(origin) => keep::confirm_refresh(app, table, *origin),
     }
     true
 }

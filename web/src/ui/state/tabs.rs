@@ -65,7 +65,7 @@ impl Tabs {
             typed_at: StoredValue::new(None),
         };
         backend.subscribe(move |event| match event {
-            Event::TabSaved(tab) => set.write().saved_elsewhere(tab.clone()),
+            Event::TabSaved(tab) => set.write().saved_elsewhere((**tab).clone()),
             Event::TabClosed(id) => set.write().closed_elsewhere(id),
             Event::Storage(problem) => storage_problem.set(problem.clone()),
             _ => {}
