@@ -52,6 +52,7 @@ export const test = base.extend({
         bigquery: connect("bigquery", { engine: "bigquery", project: "p1" }),
         dremio: connect("dremio", { engine: "dremio" }),
         dremioCloud: connect("dremio-cloud", { engine: "dremio", project: "p1" }),
+        trino: connect("trino", { engine: "trino" }),
       }),
     );
     await site.close();

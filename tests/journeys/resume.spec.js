@@ -20,8 +20,9 @@ test("an outage is shown at once, and the job goes on when it is over", async ({
 });
 
 test("results that are gone say so and offer a re-run", async ({ page, site }) => {
-  const app = await Workbench.start(page, site, "Local", "SELECT 42");
-  await expect(app.cell("42")).toBeVisible();
+  site.trino("Cluster", { store_results: false });
+  const app = await Workbench.start(page, site, "Cluster", "SELECT 1 -- fake: rows=1 first=42");
+  await app.expectStatus("Completed");
   await app.reload();
   await expect(page.getByText("no longer available")).toBeVisible();
   await page.getByRole("button", { name: "Submit again" }).last().click();

@@ -5,7 +5,7 @@ import path from "node:path";
 import { Catalog } from "../support/catalog.js";
 import { result, value } from "../support/editor.js";
 import { expectValue } from "../support/local.js";
-import { restoreStorage, WORKSPACES } from "../support/stored-workspace.js";
+import { hasStoredResults, restoreStorage, WORKSPACES } from "../support/stored-workspace.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -67,6 +67,12 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
     await expect(catalog.about).toContainText(/Kept from a query on Lake.*SELECT 'kept'/);
     const rows = "SELECT string_agg(concat_ws(' ', account, amount, label), ', ') FROM accounts POSITIONAL JOIN kept";
     await expectValue(app, rows, "007 1.50 row 0, 042 -0.25 row 1, row 2");
+
+    if (hasStoredResults(folder)) {
+      await app.history.filter({ hasText: /'kept'.*Lake/ }).click();
+      await expect(app.cell("row 2")).toBeVisible();
+      await expect(app.button("Pin result")).toHaveAttribute("aria-pressed", "true");
+    }
   });
 
   test(`the workspace file of ${release} is imported`, async ({ page, site }) => {

@@ -16,7 +16,7 @@ export async function startFakes(profile = "debug") {
   await once(child, "spawn");
   for await (const url of createInterface(child.stdout)) {
     return {
-      /** A server that nobody else uses. `kind` is `bigquery`, `dremio` or `dremio-cloud`. */
+      /** A server that nobody else uses. `kind` is `bigquery`, `dremio`, `dremio-cloud` or `trino`. */
       create: (kind) => new Fake(`${url}/${kind}/${randomUUID()}`),
       stop: () => child.kill(),
     };

@@ -4,8 +4,7 @@ import { expect } from "@playwright/test";
 export async function multiplyHistory(app, count) {
   await expect.poll(() => app.stored()).toContain("succeeded");
   await app.page.evaluate(async (total) => {
-    const [{ name }] = await indexedDB.databases();
-    const opening = indexedDB.open(name);
+    const opening = indexedDB.open("jobdeck");
     await new Promise((resolve) => opening.addEventListener("success", resolve));
     const jobs = opening.result.transaction("jobs", "readwrite").objectStore("jobs");
     const [keys, values] = [jobs.getAllKeys(), jobs.getAll()];

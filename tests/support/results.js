@@ -17,6 +17,7 @@ export class Results {
     this.selection = app.page.getByRole("group", { name: "Selection" });
     this.inspector = app.page.getByRole("complementary", { name: "Inspector" });
     this.footer = app.page.locator(".result-footer");
+    this.storedLabel = app.page.locator(".result-stored");
   }
 
   /** Loads the site, submits `sql` and waits for the first rows. */

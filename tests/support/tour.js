@@ -318,6 +318,8 @@ const legs = {
     await tour.visit("import failed", app.alert);
     await app.choose("Workspace", "Local’s storage…");
     await tour.visit("local storage", app.button("Download jobdeck.duckdb"));
+    await app.choose("Workspace", "Stored results…");
+    await tour.visit("stored results", app.button("Delete stored rows").first());
     await tour.press("Keep as local table");
     await tour.stop("keep", page.getByRole("region", { name: "Columns of the table" }));
     await confirm(app.dialog("Keep"), "Keep", "kept");

@@ -46,6 +46,8 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
     await lake.fault({ effect: "lose_reply", on: "POST /sql" });
     await submit("INSERT INTO unknown VALUES (1)", "Failed to confirm");
     await submit("SELECT 'kept' -- fake: rows=3", "Completed");
+    await app.button("Pin result").click();
+    await expect(app.button("Pin result")).toHaveAttribute("aria-pressed", "true");
     await keep(app, "kept");
   });
 

@@ -2,7 +2,7 @@
 
 use jobdeck_core::Result;
 
-use crate::{import, protocol::*, workbench::Workbench};
+use crate::{import, protocol::*, stored::Pinned, workbench::Workbench};
 
 /// A call that a workbench answers. Every call of the protocol is one, or the crate does not compile.
 pub trait Answer: Call {
@@ -37,7 +37,6 @@ answered_by! {
         SaveConnection => save_connection,
         TestConnection => test_connection,
         WarmUp => warm_up,
-        SignOut => sign_out,
         PinProject => pin_project,
         SetBillingProject => set_billing_project,
     }
@@ -84,6 +83,12 @@ answered_by! {
         LoadRows => load_rows,
         DrawChart => draw_chart,
     }
+    stored {
+        ListStoredResults => list,
+        PinResult => pin,
+        DeleteStoredResults => delete_stored,
+        SetResultBudget => set_budget,
+    }
     jobs {
         Run => run,
         EndSession => end_session,
@@ -103,6 +108,7 @@ answered_by! {
         GetStatements => get_statements,
         RunLoad => run_load,
         PreviewKeep => preview_keep,
+        UseStoredRows => use_stored_rows,
     }
     comparer {
         PairColumns => pair_columns,
@@ -142,6 +148,14 @@ impl Answer for SignIn {
     }
 }
 
+impl Answer for SignOut {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        let connection = self.connection.clone();
+        workbench.connections.sign_out(self).await?;
+        workbench.stored.delete_of(&connection, Pinned::Stay).await
+    }
+}
+
 impl Answer for RemoveConnection {
     async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
         workbench.remove_connection(self).await
@@ -156,6 +170,7 @@ impl Answer for SearchHistory {
 
 impl Answer for GetResult {
     async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.results.release_if_outdated(&self.result).await;
         Ok(workbench.jobs.open_result(&self.result).await?.summary())
     }
 }

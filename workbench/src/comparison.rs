@@ -64,7 +64,7 @@ impl Comparer {
             comparison.report.gaps.iter().cloned().chain(comparison.truncation).collect();
         let truncation = (!caveats.is_empty()).then(|| caveats.join(" "));
         let rows = Results::from_table(&comparison.differences, truncation);
-        let content = Content { rows, dialect: tasks[0].result.dialect, loads_ahead: false };
+        let content = Content::new(rows, tasks[0].result.dialect);
         let differences = ResultId::Differences(self.context.random());
         let result = self.results.insert(differences.clone(), content);
         result.highlighter.get_or_init(|| comparison.highlighter);

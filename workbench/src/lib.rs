@@ -24,6 +24,7 @@ pub mod record;
 mod results;
 mod server;
 mod store;
+mod stored;
 mod tabs;
 mod workbench;
 mod workspace;

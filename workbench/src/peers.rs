@@ -19,4 +19,6 @@ pub(crate) enum PeerMessage {
     TabClosed(String),
     ClosedTabs(Vec<ClosedTab>),
     ConnectionsChanged,
+    /// The stored rows of these jobs have changed: more came, or they were pinned or deleted.
+    StoredResults(Vec<JobKey>),
 }

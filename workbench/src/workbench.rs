@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
+use futures::FutureExt;
 use jobdeck_core::{Error, Result, sync::Signal};
 
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
     protocol::{EndSession, Event, Open, RemoveConnection, Workspace},
     results::OpenResults,
     store::RecordStore,
+    stored::{Pinned, StoredResults},
     tabs::Tabs,
     workspace::Transfer,
 };
@@ -28,6 +30,7 @@ pub struct Workbench {
     pub(crate) connections: Rc<Connections>,
     pub(crate) tabs: Rc<Tabs>,
     pub(crate) catalogs: Rc<Catalogs>,
+    pub(crate) stored: Rc<StoredResults>,
     pub(crate) results: Rc<OpenResults>,
     pub(crate) jobs: Rc<Jobs>,
     pub(crate) completer: Completer,
@@ -46,6 +49,17 @@ impl Workbench {
         let connections = Rc::new(Connections::new(context.clone(), store.clone()));
         let tabs = Rc::new(Tabs { context: context.clone(), store: store.clone() });
         let catalogs = Rc::new(Catalogs::new(context.clone(), connections.clone()));
+        let stored = Rc::new(StoredResults::new(
+            context.clone(),
+            store.clone(),
+            connections.clone(),
+            tabs.clone(),
+        ));
+        let yielding = Rc::downgrade(&stored);
+        _ = store.make_room.set(Box::new(move |bytes| {
+            let Some(stored) = yielding.upgrade() else { return async { false }.boxed_local() };
+            async move { stored.give_way(bytes).await }.boxed_local()
+        }));
         let results = Rc::new(OpenResults::new(context.clone(), connections.clone(), tabs.clone()));
         let jobs = Rc::new(Jobs::new(
             context.clone(),
@@ -53,6 +67,7 @@ impl Workbench {
             connections.clone(),
             catalogs.clone(),
             results.clone(),
+            stored.clone(),
         ));
         Rc::new(Self {
             completer: Completer { context: context.clone(), catalogs: catalogs.clone() },
@@ -79,6 +94,7 @@ impl Workbench {
             connections,
             tabs,
             catalogs,
+            stored,
             results,
             jobs,
             is_open: Cell::new(false),
@@ -91,13 +107,18 @@ impl Workbench {
         self.results.set_memory_limit(bytes);
     }
 
+    /// Deletes stored results to free about `bytes`, for a write of Local's that found no room.
+    pub fn make_room(self: &Rc<Self>, bytes: u64) {
+        self.stored.give_way_soon(bytes);
+    }
+
     /// Takes what another workbench announced through [`Peers`](crate::host::Peers).
     pub fn handle_peer_message(self: &Rc<Self>, message: &str) {
         let Ok(message) = serde_json::from_str(message) else { return };
         let workbench = self.clone();
         self.context.spawn(async move {
             workbench.until_open().await;
-            let Self { context, connections, jobs, .. } = &*workbench;
+            let Self { context, connections, jobs, stored, .. } = &*workbench;
             match message {
                 PeerMessage::Job(record) => jobs.take_from_peer(*record),
                 PeerMessage::Cancel(key) => jobs.press_cancel(&key),
@@ -110,6 +131,7 @@ impl Workbench {
                 }
                 PeerMessage::ClosedTabs(tabs) => context.emit(Event::ClosedTabs(tabs)),
                 PeerMessage::ConnectionsChanged => _ = connections.load_own().await,
+                PeerMessage::StoredResults(keys) => stored.take_from_peer(keys).await,
             }
         });
     }
@@ -130,6 +152,8 @@ impl Workbench {
         if !self.is_open.replace(true) {
             let connections = self.connections.clone();
             self.context.spawn(async move { connections.publish_changes().await });
+            let stored = self.stored.clone();
+            self.context.spawn(async move { stored.keep_tidy().await });
             self.opened.raise();
         }
         tabs.sort_by_key(|tab| tab.position);
@@ -148,6 +172,7 @@ impl Workbench {
                 Error::Invalid(format!("“{name}” was kept, because a job has not stopped. {cause}"))
             })?;
         }
+        self.stored.delete_of(&call.connection, Pinned::Go).await?;
         self.connections.remove(&call.connection).await
     }
 

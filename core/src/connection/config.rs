@@ -49,6 +49,11 @@ fn connection(fields: &Map<String, Value>) -> Result<Connection> {
         let invalid = |why| Error::Invalid(format!("\"{key}\" {why}."));
         let text = match value {
             Value::Null => continue,
+            _ if key == "store_results" => {
+                let stores = value.as_bool().ok_or_else(|| invalid("must be true or false"))?;
+                connection.store_results = Some(stores);
+                continue;
+            }
             Value::String(text) => text.clone(),
             Value::Number(number) => number.to_string(),
             _ => return Err(invalid("must be text or a number")),

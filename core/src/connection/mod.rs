@@ -36,6 +36,9 @@ pub struct Connection {
     pub auth: Auth,
     /// The engine's own settings, by [`Setting::key`](crate::engine::Setting::key).
     pub settings: BTreeMap<String, String>,
+    /// Whether its results may be written to disk. They may unless this is `Some(false)`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub store_results: Option<bool>,
 }
 
 impl Connection {
@@ -50,6 +53,11 @@ impl Connection {
         self
     }
 
+    /// Whether its results may be written to disk.
+    pub fn stores_results(&self) -> bool {
+        self.store_results != Some(false)
+    }
+
     /// A setting, unless it is absent or blank.
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.get(key).map(|value| value.trim()).filter(|value| !value.is_empty())
@@ -57,7 +65,10 @@ impl Connection {
 
     /// Whether the two differ in nothing but id and name.
     pub fn has_settings_of(&self, other: &Self) -> bool {
-        self.engine == other.engine && self.auth == other.auth && self.settings == other.settings
+        self.engine == other.engine
+            && self.auth == other.auth
+            && self.settings == other.settings
+            && self.stores_results() == other.stores_results()
     }
 
     /// Whether a sign-in to one is a sign-in to the other, provided that both lead to one server.

@@ -91,7 +91,7 @@ pub(crate) fn effort_of(array: &dyn Array) -> usize {
 
 /// The memory that a batch keeps alive. Arrays that were read from one message share one
 /// allocation, which Arrow's own figure counts again for each of them.
-pub(crate) fn memory_of(batch: &RecordBatch) -> usize {
+pub fn memory_of(batch: &RecordBatch) -> usize {
     /// What an array takes besides its buffers.
     const OVERHEAD: usize = 128;
     let mut arrays: Vec<_> = batch.columns().iter().map(Array::to_data).collect();

@@ -63,6 +63,13 @@ impl Client {
         self.open_results(handle.clone(), None).await
     }
 
+    /// The rows of such a job, for a result that already has some. This sends nothing.
+    pub fn row_source(&self, handle: &JobHandle) -> Result<Box<dyn RowSource>> {
+        self.check_reopenable()?;
+        let policy = DeliveryPolicy::of(self.config.rows);
+        Ok(Box::new(JobRows { client: self.clone(), handle: handle.clone(), policy }))
+    }
+
     pub(super) async fn open_results(
         &self,
         handle: JobHandle,

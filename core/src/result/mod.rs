@@ -1,5 +1,6 @@
 //! Results: typed columns, rows as Arrow, and what can be done with them.
 
+mod archive;
 mod chart;
 mod compare;
 mod explore;
@@ -14,6 +15,7 @@ mod table;
 mod work;
 
 pub use self::{
+    archive::Archive,
     chart::{Chart, check_chartable},
     compare::{
         Comparison, DiffHighlighter, SIDE_NAMES, Side, check_comparable, check_pairing, compare,
@@ -23,7 +25,7 @@ pub use self::{
     inspect::CellTree,
     model::*,
     output::{copy, export},
-    pages::{Lookup, Progress, Results},
+    pages::{Lookup, MissingRows, Progress, Results},
     source::{Page, PageRequest, Paging, RowSource},
     summary::summarize,
     table::Table,

@@ -7,6 +7,7 @@
 //! catalog, details, editor, history, output, result      the panes
 //! commands, actions                                      what the user can ask for
 //! connections, local, session, sql_inputs, submit        dialogs, and starting a job
+//! stored_results                                         the dialog of stored results
 //! state                                                  what the panes share
 //! backend, kit, browser                                  the worker, controls, the JS boundary
 //! ```
@@ -29,6 +30,7 @@ mod result;
 mod session;
 mod sql_inputs;
 mod state;
+mod stored_results;
 mod submit;
 #[cfg(test)]
 mod testing;

@@ -52,13 +52,17 @@ impl Drop for AbortOnDrop {
 
 /// Calls `hear` with each text that `source` is sent, for as long as the worker lives.
 pub fn on_message(source: &EventTarget, hear: impl Fn(&str) + 'static) {
-    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        if let Some(text) = event.data().as_string() {
+    on_event(source, "message", move |data| {
+        if let Some(text) = data.as_string() {
             hear(&text);
         }
     });
-    _ = source
-        .add_event_listener_with_callback("message", listener.into_js_value().unchecked_ref());
+}
+
+/// Calls `handle` with the data of each `MessageEvent` of this `name`.
+pub fn on_event(source: &EventTarget, name: &str, handle: impl Fn(JsValue) + 'static) {
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |it: MessageEvent| handle(it.data()));
+    _ = source.add_event_listener_with_callback(name, listener.into_js_value().unchecked_ref());
 }
 
 pub struct CryptoRandom;

@@ -6,13 +6,17 @@ mod files;
 mod http;
 mod js;
 mod peers;
+mod result_files;
 mod store;
 mod user_files;
 
 use std::rc::Rc;
 
 use jobdeck_core::port::Platform;
-use jobdeck_workbench::{Server, host::Host};
+use jobdeck_workbench::{
+    Server,
+    host::{Collection, Host, ResultStorage},
+};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -32,6 +36,10 @@ pub fn start() {
     let server = Server::new(host, move |message| _ = page.post_message(&message.into()));
     let workbench = server.workbench.clone();
     js::on_message(&peers, move |message| workbench.handle_peer_message(message));
+    let workbench = server.workbench.clone();
+    js::on_event(&scope, "needsroom", move |bytes| {
+        workbench.make_room(bytes.as_f64().unwrap_or_default() as u64);
+    });
     user_files::receive_from(&scope);
     js::on_message(&scope, move |request| server.handle(request));
 }
@@ -53,7 +61,14 @@ pub fn host(name: &str) -> (Host, web_sys::BroadcastChannel) {
     let channel = peers.channel.clone();
     let host = Host {
         platform: platform(),
-        store: Rc::new(store::IndexedDb::new(name)),
+        store: Rc::new(store::IndexedDb::new(name, &Collection::ALL)),
+        result_storage: Some(ResultStorage {
+            index: Rc::new(store::IndexedDb::new(
+                &format!("{name}.results"),
+                &Collection::OF_RESULTS,
+            )),
+            files: Rc::new(result_files::PrivateFiles::new(name)),
+        }),
         peers: Rc::new(peers),
         files: Rc::new(files::Blobs),
         spawn: Rc::new(wasm_bindgen_futures::spawn_local),

@@ -29,8 +29,8 @@ extern "C" {
 pub struct IndexedDb(Shelves);
 
 impl IndexedDb {
-    pub fn new(name: &str) -> Self {
-        Self(Shelves::new(name, Collection::ALL.map(|collection| collection.name().into()).into()))
+    pub fn new(name: &str, collections: &[Collection]) -> Self {
+        Self(Shelves::new(name, collections.iter().map(|it| it.name().into()).collect()))
     }
 }
 
@@ -64,7 +64,7 @@ impl Store for IndexedDb {
     }
 }
 
-fn storage_error(thrown: JsValue) -> Error {
+pub fn storage_error(thrown: JsValue) -> Error {
     let thrown = Thrown::of(thrown);
     match thrown.name().as_deref() {
         Some("QuotaExceededError") => Error::StorageFull,

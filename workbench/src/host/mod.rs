@@ -1,5 +1,6 @@
 //! What a workbench needs of its platform, besides what a client does.
 
+mod result_storage;
 mod store;
 
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use jobdeck_core::port::{Files, Platform};
 
-pub use self::store::*;
+pub use self::{result_storage::*, store::*};
 
 /// A platform, somewhere to keep things, and the other workbenches.
 #[derive(Clone)]
@@ -16,6 +17,8 @@ pub use self::store::*;
 pub struct Host {
     pub platform: Platform,
     pub store: Rc<dyn Store>,
+    /// Where results are stored. Without it they last only while they are in memory.
+    pub result_storage: Option<ResultStorage>,
     pub peers: Rc<dyn Peers>,
     pub files: Rc<dyn Files>,
     /// Runs a task in the background, on the same thread.

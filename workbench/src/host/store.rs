@@ -16,12 +16,22 @@ pub enum Collection {
     Connections,
     /// The pinned projects and the billing project of each connection.
     Projects,
+    /// A few facts about each stored result, by its job's key.
+    ResultSummaries,
+    /// Each stored result's columns and the places of its rows, by its job's key.
+    ResultManifests,
+    /// The budget that the user has chosen for stored results.
+    ResultSettings,
 }
 
 impl Collection {
-    /// Every collection.
+    /// Every collection of the workspace.
     pub const ALL: [Self; 5] =
         [Self::Jobs, Self::Active, Self::Tabs, Self::Connections, Self::Projects];
+
+    /// Every collection of [`ResultStorage::index`](super::ResultStorage::index).
+    pub const OF_RESULTS: [Self; 3] =
+        [Self::ResultSummaries, Self::ResultManifests, Self::ResultSettings];
 
     /// The name under which it is stored.
     pub fn name(self) -> &'static str {
@@ -31,6 +41,9 @@ impl Collection {
             Self::Tabs => "tabs",
             Self::Connections => "connections",
             Self::Projects => "projects",
+            Self::ResultSummaries => "summaries",
+            Self::ResultManifests => "manifests",
+            Self::ResultSettings => "settings",
         }
     }
 }

@@ -18,11 +18,16 @@ impl Jobs {
             }
             self.results.release(&key.clone().into());
         }
+        self.stored.stop_storing(keys);
         self.context.emit(Event::HistoryChanged);
     }
 
     async fn delete_jobs(&self, jobs: Vec<JobKey>) {
         let keys: Vec<_> = jobs.iter().flat_map(|job| self.history.with_statements(job)).collect();
+        // Rows go first, so that a crash leaves none that no history entry leads to.
+        if let Err(error) = self.stored.delete(&keys).await {
+            self.store.report(Some(error));
+        }
         for key in &keys {
             self.store.delete::<JobRecord>(&key.0);
             self.store.delete::<JobKey>(&key.0);

@@ -30,11 +30,20 @@ impl Jobs {
 
     /// Waits for a job to end, whoever follows it. `None` if it has been deleted.
     pub(super) async fn ended(self: &Rc<Self>, key: &JobKey) -> Option<JobRecord> {
+        self.when(key, |record| record.state().has_ended()).await
+    }
+
+    /// Like `ended`, for a record that passes `test`, as every one that has ended must.
+    pub(super) async fn when(
+        self: &Rc<Self>,
+        key: &JobKey,
+        test: impl Fn(&JobRecord) -> bool,
+    ) -> Option<JobRecord> {
         let record = self.record(key).await.ok()?;
         self.track(record.clone());
         let Some(job) = self.followed_job(key) else { return Some(record) };
-        let ended = || job.read(|record| record.state().has_ended().then(|| record.clone()));
-        Some(job.changed.when(ended).await)
+        let passing = || job.read(|record| test(record).then(|| record.clone()));
+        Some(job.changed.when(passing).await)
     }
 
     /// Follows every stored job that still needs it.

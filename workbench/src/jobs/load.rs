@@ -21,8 +21,10 @@ use crate::{
     record::JobRecord,
 };
 
-/// Rows that are fetched for a table stay in their result too, while that is smaller than this.
+/// Rows that are fetched for a table stay in their result too, while that is smaller than this and
+/// they are not stored.
 const KEPT_BYTES: usize = 1 << 30;
+const REFRESH_CANCELED: &str = "The table's query was canceled.";
 
 impl Jobs {
     pub(crate) async fn run_load(self: &Rc<Self>, call: RunLoad) -> Result<JobRecord> {
@@ -46,7 +48,7 @@ impl Jobs {
             LoadSource::File(file, options) => {
                 Box::new(FileRows { platform: self.context.host.platform.clone(), file, options })
             }
-            LoadSource::Result(id) => Box::new(ResultRows { jobs, id }),
+            LoadSource::Result(id) => Box::new(ResultRows { jobs, id, must_be_whole: false }),
             LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin: *origin }),
         };
         NewTable { name: load.table, replace: load.replace, rows }
@@ -73,21 +75,27 @@ impl Jobs {
         }))
     }
 
-    /// Runs a kept table's query as a job of its own, with its place in the history.
-    async fn run_again(self: &Rc<Self>, origin: &Origin) -> Result<JobKey> {
+    /// Runs a kept table's query as a job of its own, with its place in the history, and writes
+    /// its rows to `sink`. It fails unless that job succeeds.
+    async fn refresh(
+        self: &Rc<Self>,
+        origin: &Origin,
+        sink: &mut dyn RowSink,
+    ) -> Result<Vec<String>> {
         origin.check_refreshable()?;
         let run = Run { connection: origin.connection.clone(), spec: origin.spec.clone() };
         let key = self.run(run).await?.key;
-        let cancel = CancelOnDrop(self, &key);
-        let ended = self.ended(&key).await;
-        std::mem::forget(cancel);
-        let problem = match ended.map(|record| record.status.state) {
-            Some(JobState::Ended(Outcome::Succeeded)) => return Ok(key),
-            Some(JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem))) => problem,
-            _ => Problem::new("The table's query was canceled."),
-        };
-        let advice = Some("The table keeps its old rows.".into());
-        Err(Error::Failed(Box::new(Problem { advice, ..Problem::new(problem.message) })))
+        let _cancel = CancelOnDrop(self, &key);
+        // Where rows are produced as they are read, a query ends only once someone has read them.
+        let is_due = |record: &JobRecord| record.state().has_ended() || record.has_rows();
+        check_not_stopped(self.when(&key, is_due).await)?;
+        let rows = ResultRows { jobs: self.clone(), id: key.clone().into(), must_be_whole: true };
+        let notes = rows.write_to(sink).await.map_err(|error| match error {
+            Error::Canceled => keeps_old_rows(REFRESH_CANCELED.into()),
+            error => keeps_old_rows(error.to_string()),
+        })?;
+        check_not_stopped(self.ended(&key).await)?;
+        Ok(notes)
     }
 }
 
@@ -107,7 +115,25 @@ fn state_for_refresh(spec: &JobSpec, client: Option<Client>) -> SessionState {
     state
 }
 
-/// A refresh that is canceled takes its query with it.
+/// Fails if the query of a refresh has ended without success.
+fn check_not_stopped(record: Option<JobRecord>) -> Result<()> {
+    match record.map(|record| record.status.state) {
+        Some(JobState::Ended(Outcome::Failed(problem) | Outcome::Unknown(problem))) => {
+            Err(keeps_old_rows(problem.message))
+        }
+        Some(JobState::Ended(Outcome::Canceled(_))) | None => {
+            Err(keeps_old_rows(REFRESH_CANCELED.into()))
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+fn keeps_old_rows(message: String) -> Error {
+    let advice = Some("The table keeps its old rows.".into());
+    Error::Failed(Box::new(Problem { advice, ..Problem::new(message) }))
+}
+
+/// A refresh that stops takes its query with it, unless that has ended.
 struct CancelOnDrop<'a>(&'a Jobs, &'a JobKey);
 
 impl Drop for CancelOnDrop<'_> {
@@ -119,6 +145,7 @@ impl Drop for CancelOnDrop<'_> {
 struct ResultRows {
     jobs: Rc<Jobs>,
     id: ResultId,
+    must_be_whole: bool,
 }
 
 #[async_trait(?Send)]
@@ -129,7 +156,8 @@ impl RowProducer for ResultRows {
         }
         let rows = self.jobs.open_result(&self.id).await?.rows.clone();
         sink.start(rows.columns()).await?;
-        let mut batches = pin!(rows.stream(KEPT_BYTES));
+        let keep = || !rows.is_archiving() && rows.progress().bytes < KEPT_BYTES;
+        let mut batches = pin!(rows.stream_rows(0..u64::MAX, keep));
         let mut written = 0;
         while let Some(batch) = batches.try_next().await? {
             let done = rows.progress().total_rows.map(|total| written as f32 / total.max(1) as f32);
@@ -138,7 +166,11 @@ impl RowProducer for ResultRows {
                 break;
             }
         }
-        Ok(rows.progress().truncation.into_iter().collect())
+        let progress = rows.progress();
+        match progress.truncation {
+            Some(note) if self.must_be_whole && progress.is_incomplete => Err(Error::Invalid(note)),
+            note => Ok(note.into_iter().collect()),
+        }
     }
 }
 
@@ -150,7 +182,6 @@ struct RefreshedRows {
 #[async_trait(?Send)]
 impl RowProducer for RefreshedRows {
     async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
-        let id = self.jobs.run_again(&self.origin).await?.into();
-        ResultRows { jobs: self.jobs.clone(), id }.write_to(sink).await
+        self.jobs.refresh(&self.origin, sink).await
     }
 }

@@ -30,6 +30,7 @@ use crate::{
     record::{self, JobRecord},
     results::OpenResults,
     store::{Migration, Record, RecordStore},
+    stored::StoredResults,
 };
 
 impl Record for JobRecord {
@@ -48,6 +49,7 @@ pub(crate) struct Jobs {
     connections: Rc<Connections>,
     catalogs: Rc<Catalogs>,
     results: Rc<OpenResults>,
+    stored: Rc<StoredResults>,
     /// The jobs that are active, whichever workbench holds their claim.
     followed: RefCell<BTreeMap<JobKey, Rc<Job>>>,
     pub history: Rc<History>,
@@ -60,6 +62,7 @@ impl Jobs {
         connections: Rc<Connections>,
         catalogs: Rc<Catalogs>,
         results: Rc<OpenResults>,
+        stored: Rc<StoredResults>,
     ) -> Self {
         let history = Rc::new(History::new(context.clone(), store.clone(), connections.clone()));
         Self {
@@ -68,6 +71,7 @@ impl Jobs {
             connections,
             catalogs,
             results,
+            stored,
             followed: RefCell::default(),
             history,
         }

@@ -12,26 +12,76 @@ use jobdeck_core::{
 use super::{Job, Jobs};
 use crate::{
     id::{JobKey, ResultId},
+    protocol::UseStoredRows,
+    record::JobRecord,
     results::{Content, OpenResult},
+    stored::incomplete,
 };
 
-pub(super) fn content(rows: Results, client: &Client, handle: &JobHandle) -> Content {
-    // The rows of a job that writes may be all of the table that it wrote.
-    Content { rows, dialect: client.capabilities().dialect, loads_ahead: !handle.writes }
-}
-
 impl Jobs {
-    /// Any result. A job's is reopened from its engine if need be, never by running it again. That
-    /// fails without a sign-in, while the pages of an open result wait for one.
+    /// Opens a job's result with rows that have come from its engine.
+    pub(super) fn take_rows(
+        &self,
+        record: &JobRecord,
+        rows: Results,
+        client: &Client,
+        handle: &JobHandle,
+    ) -> Rc<OpenResult> {
+        self.results.insert(record.key.clone().into(), self.content(record, rows, client, handle))
+    }
+
+    /// Rows from a job's engine, which are stored from now on if its connection allows.
+    fn content(
+        &self,
+        record: &JobRecord,
+        rows: Results,
+        client: &Client,
+        handle: &JobHandle,
+    ) -> Content {
+        let dialect = client.capabilities().dialect;
+        let stored = self.stored.begin(record, &rows, dialect);
+        // The rows of a job that writes may be all of the table that it wrote.
+        Content { rows, dialect, loads_ahead: !handle.writes, stored }
+    }
+
+    /// Any result. A job's is reopened from storage or else its engine, never by running it again.
+    /// The engine fails without a sign-in, while the pages of an open result wait for one.
     pub(crate) async fn open_result(self: &Rc<Self>, id: &ResultId) -> Result<Rc<OpenResult>> {
         let jobs = self.clone();
         self.results.open(id, async move |key| jobs.reopen_result(&key).await).await
     }
 
+    pub(crate) async fn use_stored_rows(self: &Rc<Self>, call: UseStoredRows) -> Result<()> {
+        let stored = self.stored.open(&call.job, None).await;
+        let stored = stored.ok_or_else(|| Error::ResultsGone("none are stored".into()))?;
+        let id = call.job.into();
+        self.results.release(&id);
+        self.results.insert(id, stored.into());
+        Ok(())
+    }
+
     async fn reopen_result(self: &Rc<Self>, key: &JobKey) -> Result<Content> {
         let record = self.record(key).await?;
-        let client = self.connections.client_for(&record)?.waiting_for_sign_in();
-        client.check_reopenable()?;
+        let client = self.connections.client_for(&record).map(|it| it.waiting_for_sign_in());
+        let source = client.as_ref().ok().zip(record.handle());
+        let source = source.and_then(|(client, handle)| client.row_source(handle).ok());
+        if let Some(stored) = self.stored.open(key, source).await {
+            return Ok(stored.into());
+        }
+        let client = client?;
+        match self.fetch_result(&record, &client).await {
+            Err(Error::ResultsGone(_)) if gave_no_rows(&record, &client) => {
+                let rows = Results::in_memory(Rc::new([]), [], None);
+                Ok(Content::new(rows, client.capabilities().dialect))
+            }
+            content => content,
+        }
+    }
+
+    async fn fetch_result(self: &Rc<Self>, record: &JobRecord, client: &Client) -> Result<Content> {
+        if client.check_reopenable().is_err() {
+            return Err(self.why_gone(record));
+        }
         let succeeded = record.state().phase() == Phase::Completed;
         let Some(handle) = record.handle().filter(|_| succeeded) else {
             return Err(Error::Invalid("Only a job that has succeeded has results.".into()));
@@ -40,9 +90,22 @@ impl Jobs {
         let rows = rows.ok_or(Error::SignInNeeded)??;
         let stats = &record.status.stats;
         if stats.rows_returned.or(stats.rows_affected).is_none() && !rows.columns().is_empty() {
-            self.record_end_of(key, &rows);
+            self.record_end_of(&record.key, &rows);
         }
-        Ok(content(rows, &client, handle))
+        Ok(self.content(record, rows, client, handle))
+    }
+
+    /// Why rows that came only once are neither in memory nor in storage.
+    fn why_gone(&self, record: &JobRecord) -> Error {
+        let memory = match self.results.was_evicted(&record.key.clone().into()) {
+            true => "they made room in memory for newer ones",
+            false => "the engine gives them only once, to the page that ran the job",
+        };
+        let storage = match self.connections.connection(&record.connection) {
+            Ok(connection) if !connection.stores_results() => "this connection stores no results",
+            _ => "they are not in this browser’s storage",
+        };
+        Error::ResultsGone(format!("{memory}, and {storage}"))
     }
 
     /// Writes the row count into the job's record once it is known, or the failure that the engine
@@ -53,6 +116,12 @@ impl Jobs {
         let end = rows.end();
         self.context.spawn(async move {
             let Some(end) = end.await else { return };
+            // The engine was told to stop, as by a newer query in its session.
+            if let Err(Error::ResultsGone(why)) = &end
+                && let Ok(result) = jobs.results.get(&key.clone().into())
+            {
+                result.rows.end_early(&incomplete(why));
+            }
             let note = async |job: &Job| match end {
                 Ok(rows) => job.update(|record| record.status.stats.rows_returned = Some(rows)),
                 Err(Error::Failed(problem)) => job.conclude(Outcome::Failed(*problem)),
@@ -61,4 +130,15 @@ impl Jobs {
             _ = jobs.amend(&key, note).await;
         });
     }
+}
+
+/// Whether a job completed with nothing to show but what its record says.
+fn gave_no_rows(record: &JobRecord, client: &Client) -> bool {
+    let stats = &record.status.stats;
+    let was_read_to_its_end = client.check_reopenable().is_err() && !record.streams_rows;
+    record.state().phase() == Phase::Completed
+        && stats.rows_returned.unwrap_or(0) == 0
+        && (stats.rows_affected.is_some()
+            || client.writes(&record.spec)
+            || was_read_to_its_end && stats.rows_returned.is_none())
 }

@@ -8,7 +8,6 @@ use jobdeck_core::{
 use super::{
     Job,
     drive::{FOLLOW_FOR, OUTAGE_RETRY_DELAY},
-    results::content,
     submit::SEND_WITHIN,
 };
 use crate::record::{JobRecord, Submission};
@@ -55,7 +54,8 @@ impl Job {
         if success.has_first_rows()
             && let Ok(rows) = success.results().await
         {
-            self.owner.results.insert(self.key().into(), content(rows, client, &handle));
+            let ended = JobRecord { status: status.clone(), ..self.record() };
+            self.owner.take_rows(&ended, rows, client, &handle);
         }
         self.update(|record| {
             record.submission = match status.stats.ended_at {

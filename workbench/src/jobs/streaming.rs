@@ -5,10 +5,13 @@ use std::time::Duration;
 
 use jobdeck_core::{Error, Result, job::*, result::Results, sync::until};
 
-use super::{Job, drive::FOLLOW_FOR, results::content};
+use super::{Job, drive::FOLLOW_FOR};
+use crate::{results::OpenResult, stored::incomplete};
 
 /// How often the figures of a job are renewed while its rows come.
 const REFRESH: Duration = Duration::from_millis(500);
+/// How long a query's end waits for its last rows to be stored.
+const STORE_WITHIN: Duration = Duration::from_secs(2);
 
 impl Job {
     /// Submits, and follows the job to the end of its rows.
@@ -87,19 +90,55 @@ impl Job {
         let handle = begun.handle.clone();
         let mut status = begun.status.clone();
         let rows = begun.results().await?;
-        let results = &self.owner.results;
-        let result = results.insert(self.key().into(), content(rows.clone(), client, &handle));
+        let result = self.owner.take_rows(&self.record(), rows.clone(), client, &handle);
         if rows.progress().total_rows.is_none() {
+            self.update(|record| record.streams_rows = true);
             let load = async {
-                result.load_ahead(results).await?;
+                result.load_ahead(&self.owner.results).await?;
+                // A server that gives up on a query that is not read is not left waiting.
+                if idle_timeout.is_some() {
+                    rows.read_on(u64::MAX, || true).await?;
+                }
                 self.wait_for_reader(client, &handle, &rows, idle_timeout).await
             };
-            until(self.show_progress(client, &handle, &rows), load).await.transpose()?;
+            if let Some(Err(error)) = until(self.show_progress(client, &handle, &rows), load).await
+            {
+                self.keep_rows_at_hand(&result, &error).await;
+                return Err(error);
+            }
             status = client.describe_once(&handle).await?.status;
         }
         let has_rows = !rows.columns().is_empty() && status.stats.rows_affected.is_none();
         status.stats.rows_returned = rows.progress().total_rows.filter(|_| has_rows);
+        if has_rows && !client.writes(&self.record().spec) {
+            self.until_stored(&result).await;
+        }
         Ok(status)
+    }
+
+    /// Makes the rows that came before `error` a result that says so.
+    async fn keep_rows_at_hand(&self, result: &OpenResult, error: &Error) {
+        let why = match error {
+            _ if self.read(|record| record.cancel_requested) => "the query was canceled",
+            Error::Canceled => "the query was canceled",
+            Error::ResultsGone(why) => why,
+            _ => "the query failed before its end",
+        };
+        result.rows.end_early(&incomplete(why));
+        let rows_returned = result.rows.progress().total_rows;
+        self.update(|record| record.status.stats.rows_returned = rows_returned);
+        self.until_stored(result).await;
+    }
+
+    /// Shows the rows, and holds back the job's end until a reload would find them.
+    async fn until_stored(&self, result: &OpenResult) {
+        let Some(stored) = &result.stored else { return };
+        let rows_returned = Some(result.rows.progress().known_rows);
+        self.update(|record| {
+            record.streams_rows = true;
+            record.status.stats.rows_returned = rows_returned;
+        });
+        until(self.owner.context.sleep(STORE_WITHIN), stored.flushed()).await;
     }
 
     /// Keeps the record's figures current. It never ends.

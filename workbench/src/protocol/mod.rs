@@ -9,7 +9,10 @@ use jobdeck_core::{Error, Result, catalog::Path, json::to_json};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use crate::{id::ResultId, record::JobRecord};
+use crate::{
+    id::{JobKey, ResultId},
+    record::JobRecord,
+};
 
 /// Declares calls: a struct of arguments for each, and the type of its reply.
 macro_rules! calls {
@@ -60,10 +63,11 @@ mod import;
 mod jobs;
 mod results;
 mod storage;
+mod stored;
 mod tree;
 mod workspace;
 
-routes!(analysis, catalog, editor, import, jobs, results, storage, workspace);
+routes!(analysis, catalog, editor, import, jobs, results, storage, stored, workspace);
 pub use self::tree::*;
 
 /// Takes requests for the call `C`.
@@ -100,6 +104,9 @@ pub enum Event {
     Storage(Option<Error>),
     /// Rows of an open result came, failed or were released.
     Result(ResultId, ResultState),
+    /// The stored rows of these jobs have changed, in this browser tab or another. A result that
+    /// could not be opened, or only in part, is worth opening again.
+    StoredResults(Vec<JobKey>),
     /// More is known of the catalog of the connection with this id, or some of it has expired.
     CatalogChanged(String),
     /// The rows and settings at and below this path of the connection with this id may have

@@ -21,6 +21,7 @@ use jobdeck_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::StoredState;
 use crate::id::ResultId;
 
 calls! {
@@ -29,8 +30,9 @@ calls! {
     /// after the worker restarts or the result is released, then `SetView`.
     GetResult { result: ResultId } -> OpenedResult;
 
-    /// Frees a result's memory and ends its tasks. Rows from an engine that keeps none are then
-    /// gone. A result that is merely out of sight need not be released: the oldest go by themselves.
+    /// Frees a result's memory and ends its tasks. Rows that neither the engine nor the storage
+    /// keeps are then gone. A result that is merely out of sight need not be released: the oldest go
+    /// by themselves.
     ReleaseResult { result: ResultId } -> ();
 
     /// The text of some cells, each cut to `max_chars`. It answers at once from memory and fetches
@@ -46,7 +48,8 @@ calls! {
     /// Forgets which pages failed, and fetches the rows of the last `FetchRows` again.
     RetryRows { result: ResultId } -> ();
 
-    /// Loads the first `rows` rows of the result, or with `u64::MAX` all of them.
+    /// Loads the first `rows` rows of the result, or with `u64::MAX` all of them. Of a result whose
+    /// count is unknown, those past what is loaded unasked go to storage instead while they can.
     LoadRows { result: ResultId, task: u32, rows: u64 } -> ResultState;
 
     /// Sorts, filters and searches the whole result, and sets its time zone. The old view stays
@@ -121,8 +124,12 @@ pub struct ResultState {
     pub answers: u64,
     /// Whether rows are being fetched just now.
     pub loading: bool,
-    /// Says that the engine cut, or may have cut, the result short.
+    /// Says that the result was cut short, or may have been.
     pub truncation: Option<String>,
+    /// These are only the first of the query's rows, and no more will come. `truncation` says why.
+    pub is_incomplete: bool,
+    /// What the browser's storage has of it. Absent if it is not meant to be stored.
+    pub stored: Option<StoredState>,
     /// Why some rows could not be loaded. `RetryRows` tries again. For `Error::MemoryLimit`,
     /// offer an export.
     pub failure: Option<Error>,

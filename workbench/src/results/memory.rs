@@ -13,6 +13,9 @@ use crate::{
 /// How much of one result is loaded unasked. The rest comes on demand.
 pub(super) const BACKGROUND_BYTES: usize = 256 << 20;
 
+/// How much of a stored result scrolling keeps in memory.
+pub(super) const SCROLLED_BYTES: usize = BACKGROUND_BYTES + (64 << 20);
+
 /// Half of what wasm can address. The rest is for sorting, decoding and what the allocator wastes.
 pub(super) const MEMORY_LIMIT: u64 = 2000 << 20;
 
@@ -45,6 +48,7 @@ impl OpenResults {
     /// Releases a result that the page did not ask to be rid of, and tells it so.
     fn evict(&self, result: &OpenResult) {
         self.release(&result.id);
+        self.evicted.borrow_mut().insert(result.id.clone());
         let state = ResultState { released: true, ..result.state() };
         self.context.emit(Event::Result(result.id.clone(), state));
     }

@@ -13,7 +13,7 @@ mod window;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
 
@@ -32,6 +32,7 @@ use crate::{
     connections::Connections,
     context::Context,
     id::{JobKey, ResultId},
+    stored::{Reopened, StoredRows},
     tabs::Tabs,
 };
 
@@ -43,6 +44,22 @@ pub(crate) struct Content {
     pub dialect: Dialect,
     /// Whether more than the viewport is loaded unasked.
     pub loads_ahead: bool,
+    /// Their copy in the browser's storage.
+    pub stored: Option<Rc<StoredRows>>,
+}
+
+impl Content {
+    /// Rows that are loaded on demand, and not stored.
+    pub(crate) fn new(rows: Results, dialect: Dialect) -> Self {
+        Self { rows, dialect, loads_ahead: false, stored: None }
+    }
+}
+
+impl From<Reopened> for Content {
+    fn from(Reopened { rows, dialect, needs_engine, stored }: Reopened) -> Self {
+        // Rows that are not stored are fetched only once they are looked at.
+        Self { rows, dialect, loads_ahead: !needs_engine, stored: Some(stored) }
+    }
 }
 
 type Opening = Shared<LocalBoxFuture<'static, Result<Content>>>;
@@ -53,6 +70,8 @@ pub(crate) struct OpenResults {
     tabs: Rc<Tabs>,
     open: RefCell<BTreeMap<ResultId, Rc<OpenResult>>>,
     opening: RefCell<BTreeMap<ResultId, Opening>>,
+    /// Those that were released to make room.
+    evicted: RefCell<BTreeSet<ResultId>>,
     tasks: Tasks,
     /// How many bytes all results may take together.
     limit: Cell<u64>,
@@ -67,6 +86,7 @@ impl OpenResults {
             tabs,
             open: RefCell::default(),
             opening: RefCell::default(),
+            evicted: RefCell::default(),
             tasks: Tasks::default(),
             limit: Cell::new(MEMORY_LIMIT),
             ticks: Cell::new(0),
@@ -127,7 +147,7 @@ impl OpenResults {
             ResultId::Preview { connection, path, .. } => {
                 let client = self.connections.client(&connection)?;
                 let rows = client.preview(&path).await?;
-                Ok(Content { rows, dialect: client.capabilities().dialect, loads_ahead: false })
+                Ok(Content::new(rows, client.capabilities().dialect))
             }
             ResultId::Differences(_) => {
                 Err(Error::ResultsGone("the differences made room for newer rows".into()))
@@ -147,6 +167,20 @@ impl OpenResults {
             self.context.spawn(async move { results.release_old_results().await });
         }
         result
+    }
+
+    /// Releases a result that was opened while it was still being stored, if there is more by now.
+    pub(crate) async fn release_if_outdated(&self, id: &ResultId) {
+        let Some(stored) = self.get(id).ok().and_then(|result| result.stored.clone()) else {
+            return;
+        };
+        if stored.is_outdated().await && !self.tasks.is_busy(id) {
+            self.release(id);
+        }
+    }
+
+    pub(crate) fn was_evicted(&self, id: &ResultId) -> bool {
+        self.evicted.borrow().contains(id)
     }
 
     pub(crate) fn release(&self, id: &ResultId) {

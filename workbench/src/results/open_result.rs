@@ -13,13 +13,17 @@ use jobdeck_core::{
     Error, Result,
     result::{DiffHighlighter, HiddenFields, Lookup, Results, Table, View, Zone},
     sql::Dialect,
-    sync::Signal,
+    sync::{Signal, until},
 };
 
-use super::{Content, OpenResults, memory::BACKGROUND_BYTES};
+use super::{
+    Content, OpenResults,
+    memory::{BACKGROUND_BYTES, SCROLLED_BYTES},
+};
 use crate::{
     id::ResultId,
     protocol::{Event, OpenedResult, ResultState},
+    stored::StoredRows,
 };
 
 /// The least time between two events about one result, unless the viewport waits for them.
@@ -30,6 +34,7 @@ pub(crate) struct OpenResult {
     pub rows: Results,
     pub dialect: Dialect,
     loads_ahead: bool,
+    pub stored: Option<Rc<StoredRows>>,
     pub applied: RefCell<Rc<AppliedView>>,
     /// When it was last asked for, as a count of all such requests.
     pub used: Cell<u64>,
@@ -62,12 +67,13 @@ pub(crate) struct AppliedView {
 
 impl OpenResult {
     pub(crate) fn new(id: ResultId, content: Content) -> Self {
-        let Content { rows, dialect, loads_ahead } = content;
+        let Content { rows, dialect, loads_ahead, stored } = content;
         Self {
             id,
             rows,
             dialect,
             loads_ahead,
+            stored,
             applied: RefCell::default(),
             used: Cell::default(),
             pending_view: RefCell::default(),
@@ -121,6 +127,8 @@ impl OpenResult {
             answers: progress.answers,
             loading: self.rows.is_loading(),
             truncation: progress.truncation,
+            is_incomplete: progress.is_incomplete,
+            stored: self.stored.as_ref().map(|stored| stored.state()),
             failure: progress.failure.or_else(|| self.refusal.borrow().clone()),
             released: false,
         }
@@ -148,7 +156,7 @@ impl OpenResult {
         self.load_in_background(owner);
         let watching = self.spawn(owner, async |result, owner| {
             loop {
-                let changed = result.rows.changed();
+                let changed = result.changed();
                 result.publish(&owner);
                 result.rows.finish_abandoned_fetch().await;
                 changed.await;
@@ -156,6 +164,15 @@ impl OpenResult {
             }
         });
         self.watching.replace(Some(watching));
+    }
+
+    /// Ends when its state may have changed.
+    fn changed(&self) -> impl Future + use<> {
+        let rows = self.rows.changed();
+        match &self.stored {
+            Some(stored) => until(stored.changed.next(), rows).map(drop).left_future(),
+            None => rows.right_future(),
+        }
     }
 
     /// Ends its work in the background, which is all that keeps it alive.
@@ -178,6 +195,7 @@ impl OpenResult {
         self.viewport.replace(rows.clone());
         let fetching = self.spawn(owner, async move |result, owner| {
             let admit = || {
+                result.evict_stored_rows(&owner, &rows);
                 // Where rows can be fetched again, those far from the viewport make room for it.
                 let mut room = owner.make_room(&result);
                 while room.is_err() && result.rows.evict(&rows) {
@@ -192,6 +210,15 @@ impl OpenResult {
         self.fetching.set(Some(fetching));
     }
 
+    /// Drops rows far from `viewport` that storage gives back quickly, unless a view or a task
+    /// needs them all.
+    fn evict_stored_rows(&self, owner: &OpenResults, viewport: &Range<u64>) {
+        let is_needed = self.applied().table.is_some() || owner.tasks.is_busy(&self.id);
+        if !is_needed && self.rows.is_archiving() {
+            while self.rows.progress().bytes > SCROLLED_BYTES && self.rows.evict(viewport) {}
+        }
+    }
+
     pub(crate) fn retry(self: &Rc<Self>, owner: &Rc<OpenResults>) {
         self.rows.forget_failures();
         self.refusal.take();
@@ -202,9 +229,11 @@ impl OpenResult {
 
     /// Loads as much as is loaded unasked.
     pub(crate) async fn load_ahead(&self, owner: &OpenResults) -> Result<()> {
-        let admit =
-            || self.rows.progress().bytes < BACKGROUND_BYTES && owner.make_room(self).is_ok();
-        self.rows.load_while(0..u64::MAX, admit).await
+        self.rows.load_while(0..u64::MAX, || self.may_load_ahead(owner)).await
+    }
+
+    pub(super) fn may_load_ahead(&self, owner: &OpenResults) -> bool {
+        self.rows.progress().bytes < BACKGROUND_BYTES && owner.make_room(self).is_ok()
     }
 
     fn load_in_background(self: &Rc<Self>, owner: &Rc<OpenResults>) {

@@ -25,7 +25,10 @@ impl OpenResults {
 
     pub(crate) async fn load_rows(self: &Rc<Self>, call: LoadRows) -> Result<ResultState> {
         let load = async |task: &Task| {
-            task.load(0..call.rows, |_| Ok(())).await.map(|()| task.result.state())
+            if !task.read_on(call.rows).await? {
+                task.load(0..call.rows, |_| Ok(())).await?;
+            }
+            Ok(task.result.state())
         };
         self.task_on(&call.result, call.task, load).await
     }

@@ -165,10 +165,28 @@ impl Task<'_> {
         refusal.take().map_or(Ok(()), Err)
     }
 
+    /// Reads a result of unknown length up to row `end`, past what is loaded unasked into storage
+    /// alone. Tells whether storage took them all.
+    pub(super) async fn read_on(&self, end: u64) -> Result<bool> {
+        let results = &self.result.rows;
+        if results.progress().total_rows.is_some() || !results.is_archiving() {
+            return Ok(false);
+        }
+        let report = || {
+            self.report(WorkStage::Loading, results.progress().known_rows, None);
+            true
+        };
+        results.load_while(0..end, || report() && self.result.may_load_ahead(self.owner)).await?;
+        results.read_on(end, report).await?;
+        let progress = results.progress();
+        Ok(progress.total_rows.is_some() || progress.known_rows >= end)
+    }
+
     /// The whole result, in its own order.
     pub(crate) async fn whole(&self, check: impl Fn(u64) -> Result<()>) -> Result<Table> {
         self.load(0..u64::MAX, check).await?;
-        // Rows can be missing only because they had to make room.
-        self.result.rows.table().ok_or_else(|| self.owner.memory_limit())
+        let rows = &self.result.rows;
+        // Rows that can be had are missing only if they had to make room.
+        rows.table().ok_or_else(|| rows.lost_rows().unwrap_or_else(|| self.owner.memory_limit()))
     }
 }

@@ -4,19 +4,23 @@
 mod format;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::BTreeMap,
     rc::Rc,
 };
 
+use futures::future::LocalBoxFuture;
 use jobdeck_core::{Error, Result, sync::Lock};
 
-pub(crate) use self::format::{Migration, Record, Unreadable, Versioned, encode, upgrade};
+pub(crate) use self::format::{Migration, Record, Unreadable, Versioned, decode, encode, upgrade};
 use crate::{
     context::Context,
     host::{Collection, Write},
     protocol::Event,
 };
+
+/// Frees about this many bytes of the storage that the store shares, and tells whether it freed any.
+type MakeRoom = Box<dyn Fn(u64) -> LocalBoxFuture<'static, bool>>;
 
 pub(crate) struct RecordStore {
     context: Rc<Context>,
@@ -27,6 +31,7 @@ pub(crate) struct RecordStore {
     has_committed: Cell<bool>,
     /// How many records were damaged, or written by a later release. They are left as they are.
     unreadable: Cell<u32>,
+    pub make_room: OnceCell<MakeRoom>,
 }
 
 /// The keys between two others. The default is all.
@@ -51,6 +56,7 @@ impl RecordStore {
             problem: RefCell::default(),
             has_committed: Cell::new(false),
             unreadable: Cell::new(0),
+            make_room: OnceCell::new(),
         }
     }
 
@@ -70,6 +76,9 @@ impl RecordStore {
             return;
         }
         let mut outcome = self.commit(|_| true).await;
+        while outcome == Err(Error::StorageFull) && self.ask_for_room().await {
+            outcome = self.commit(|_| true).await;
+        }
         if outcome == Err(Error::StorageFull) {
             // Deleting jobs is how users make room, so it must not wait behind what does not fit.
             let is_deleted = |key: &str| {
@@ -80,6 +89,12 @@ impl RecordStore {
             }
         }
         self.report(outcome.err());
+    }
+
+    async fn ask_for_room(&self) -> bool {
+        let Some(make_room) = self.make_room.get() else { return false };
+        let bytes: usize = self.unsaved.borrow().values().flatten().map(String::len).sum();
+        make_room(bytes as u64).await
     }
 
     /// Commits the unsaved writes whose key is `wanted`.
@@ -194,7 +209,7 @@ impl RecordStore {
     }
 
     fn decode<T: Record>(&self, value: &str) -> Option<T> {
-        let record = format::decode(value).ok();
+        let record = decode(value).ok();
         if record.is_none() {
             self.unreadable.update(|count| count + 1);
         }

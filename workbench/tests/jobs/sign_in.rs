@@ -202,6 +202,7 @@ fn a_signed_out_result_asks_for_a_sign_in_and_opens_after_one() {
         let first = world.page();
         let session = first.sign_in(server, "a-token");
         let job = first.ended(&first.run(server, "SELECT 1")).key;
+        first.call(DeleteStoredResults { jobs: vec![job.clone()] }).unwrap();
         world.fake(server).expire_tokens();
 
         let page = Page::new(&world, |host| host);

@@ -250,9 +250,12 @@ fn a_password_is_checked_and_used_but_never_handed_to_the_page() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_query_that_fills_the_memory_waits_and_is_then_stopped_rather_than_called_complete() {
+fn a_query_that_fills_the_memory_and_is_not_stored_waits_and_is_then_stopped_rather_than_called_complete()
+ {
     let many = || rows(Some(1), (0..20_000).map(|n| json!([n])).collect());
     let (world, script) = setup("none", [many(), many(), many()]);
+    let config = world.network.config.take();
+    world.network.config.replace(config.replace(r#""auth""#, r#""store_results":false,"auth""#));
     let page = open(&world, &script);
     page.bench.set_memory_limit(200_000);
     let job = run(&page, "SELECT n");

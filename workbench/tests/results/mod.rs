@@ -15,6 +15,9 @@ mod parquet;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;
 mod sql_list;
+mod stored;
+#[cfg(not(target_arch = "wasm32"))]
+mod stored_crashes;
 mod streamed;
 mod tasks;
 mod text;

@@ -85,12 +85,13 @@ impl DatabaseConnection for Counter {
     }
 }
 
-/// A page whose results may take 1 MB, which is 64 batches.
+/// A page whose results may take 1 MB, which is 64 batches, and are not stored.
 fn counting_page(world: &Rc<World>) -> Page {
     let counter =
         Counter { clock: world.clock.clone(), rows: Shared::default(), fails: false.into() };
     let page = Page::new(world, |mut host| {
         host.platform.database = Some(Rc::new(counter));
+        host.result_storage = None;
         host
     });
     page.open(Vec::new());

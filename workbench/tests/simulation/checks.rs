@@ -24,7 +24,8 @@ pub enum Rule {
     CancelArrives,
     /// Each row shown is the right one, and a loaded result has them all.
     RowsInOrder,
-    /// A stream has a total, or is Completed, only once all its rows have come and it has succeeded.
+    /// A stream has a total that is not marked as incomplete, or is Completed, only once all its
+    /// rows have come and it has succeeded.
     WholeOnlyAtItsEnd,
     /// Each tab keeps to the service's rate limits, and falls silent when its jobs have ended.
     WithinBudget,

@@ -86,7 +86,8 @@ impl Episode {
                 self.ask(tab, LoadRows { result: result.clone(), task, rows: u64::MAX })
             {
                 let detail = format_args!("loading all {count} rows gave {state:?}");
-                Rule::WholeOnlyAtItsEnd.check(state.loaded_rows == count, number, detail)?;
+                let is_true = state.total_rows == Some(count) || state.is_incomplete;
+                Rule::WholeOnlyAtItsEnd.check(is_true, number, detail)?;
             }
         }
         let opened = self.ask(tab, GetResult { result: result.clone() });
@@ -98,6 +99,7 @@ impl Episode {
             );
         };
         let is_true = match state.total_rows {
+            Some(total) if state.is_incomplete => total <= count && !must_work,
             Some(total) => total == count && self.has_succeeded(number),
             None => !is_completed,
         };
@@ -107,6 +109,8 @@ impl Episode {
             format_args!("of {count} rows: {state:?}"),
         )?;
 
+        // Stored rows are in memory only once they are asked for.
+        let is_in_memory = state.loaded_rows == state.rows;
         let columns = vec![ColumnPath(vec![0])];
         let window =
             self.ask(tab, GetWindow { result, rows: 0..state.rows, columns, max_chars: 99 });
@@ -119,8 +123,9 @@ impl Episode {
         };
         (0..state.rows).try_for_each(|row| {
             let cell = window.cell(row, 0);
-            let is_right =
-                row < count && cell == Some(Cell::Text(&(expected.start + row).to_string()));
+            let is_right = row < count
+                && (cell == Some(Cell::Text(&(expected.start + row).to_string()))
+                    || cell == Some(Cell::Absent) && !is_in_memory);
             Rule::RowsInOrder.check(is_right, number, format_args!("row {row} is {cell:?}"))
         })
     }

@@ -73,6 +73,7 @@ impl Tab {
             let host = Host {
                 platform: Platform { http: ports.clone(), ..world.platform.clone() },
                 store: ports.clone(),
+                result_storage: ports.host.result_storage.clone(),
                 peers: ports.clone(),
                 files: ports.host.files.clone(),
                 spawn: Rc::new(move |mut task| {

@@ -71,7 +71,7 @@ impl World {
 }
 
 #[derive(Clone, Default)]
-struct Recorder(Rc<RefCell<Loaded>>);
+pub struct Recorder(pub Rc<RefCell<Loaded>>);
 
 #[async_trait(?Send)]
 impl Database for Recorder {
@@ -90,6 +90,7 @@ without_files!(Recorder);
 impl DatabaseConnection for Recorder {
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError> {
         if let Some((_, columns)) = sql.split_once("TABLE t (") {
+            let columns = columns.split("; COMMENT").next().unwrap();
             let columns = columns.strip_suffix(')').unwrap().into();
             self.0.replace(Loaded { columns, ..Loaded::default() });
         }

@@ -2,6 +2,7 @@
 
 mod clock;
 pub mod database;
+mod disk;
 mod folder;
 mod loads;
 mod network;
@@ -25,7 +26,13 @@ use jobdeck_core::{
 };
 
 pub use self::{
-    clock::VirtualClock, folder::Folder, loads::Loaded, network::*, page::Page, site::Site,
+    clock::VirtualClock,
+    disk::Disk,
+    folder::Folder,
+    loads::{Loaded, Recorder},
+    network::*,
+    page::Page,
+    site::Site,
 };
 
 pub const HOUR: Duration = Duration::from_secs(3600);
@@ -35,6 +42,7 @@ pub struct World {
     pub network: Rc<Network>,
     pub files: Rc<Folder>,
     pub site: Rc<Site>,
+    pub disk: Rc<Disk>,
     pub platform: Platform,
     pub spawner: LocalSpawner,
     pool: RefCell<LocalPool>,
@@ -67,6 +75,7 @@ impl World {
         };
         let pool = LocalPool::new();
         Rc::new(Self {
+            disk: Rc::new(Disk::new(clock.clone())),
             clock,
             network,
             files,

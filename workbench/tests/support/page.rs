@@ -12,7 +12,13 @@ use jobdeck_core::{
     connection::{AuthSession, Connection, Credential, Secret},
     job::JobSpec,
 };
-use jobdeck_workbench::{Workbench, host::Host, id::JobKey, protocol::*, record::JobRecord};
+use jobdeck_workbench::{
+    Workbench,
+    host::{Host, ResultStorage},
+    id::JobKey,
+    protocol::*,
+    record::JobRecord,
+};
 use serde_json::value::RawValue;
 
 use super::{SITE, Server, World, site::Peer};
@@ -52,6 +58,10 @@ impl Page {
         let host = Host {
             platform: world.platform.clone(),
             store: site.clone(),
+            result_storage: Some(ResultStorage {
+                index: world.disk.clone(),
+                files: world.disk.clone(),
+            }),
             peers: Rc::new(Peer { site: site.clone(), index }),
             files: site.clone(),
             spawn: Rc::new(move |task| {

@@ -1,10 +1,11 @@
 //! A result's rows, fetched as they are needed.
 
+mod archived;
 mod loading;
 mod pager;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::BTreeMap,
     ops::Range,
     rc::Rc,
@@ -14,25 +15,29 @@ use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
 use futures::future::{LocalBoxFuture, Shared};
 
+pub use self::archived::MissingRows;
 use self::pager::Pager;
-use super::{Page, RowSource, Table};
+use super::{Archive, Page, RowSource, Table};
 use crate::{
     Error, Result,
     data::{Column, arrays::memory_of},
     sync::Signal,
 };
 
-/// The rows of a job that has succeeded, of any other [`RowSource`], or in memory. Clones share
-/// what is loaded.
+/// How many windows are read from an archive at a time.
+const PARALLEL_READS: usize = 4;
+
+/// The rows of a job that has succeeded, of any other [`RowSource`], of an [`Archive`], or in
+/// memory. Clones share what is loaded.
 #[derive(Clone)]
 pub struct Results(Rc<Inner>);
 
 struct Inner {
-    /// Absent if all rows were in memory from the start.
+    /// Absent if all rows were in memory or in the archive from the start.
     pager: Option<Rc<Pager>>,
+    archive: OnceCell<Rc<dyn Archive>>,
     columns: Rc<[Column]>,
     schema: SchemaRef,
-    truncation: Option<String>,
     /// The first page's row count. Where the total was known from it, windows of
     /// `Pager::window_rows` follow, which can be fetched in any order.
     first_rows: u64,
@@ -55,6 +60,8 @@ struct State {
     answers: u64,
     /// Where rows come only in order, the first that has not come yet.
     frontier: u64,
+    truncation: Option<String>,
+    is_incomplete: bool,
 }
 
 type Fetch = Shared<LocalBoxFuture<'static, Result<Page>>>;
@@ -74,8 +81,10 @@ pub struct Progress {
     pub answers: u64,
     /// Why the first window that failed did so.
     pub failure: Option<Error>,
-    /// Says that the engine cut, or may have cut, the result short.
+    /// Says that the result was cut short, or may have been.
     pub truncation: Option<String>,
+    /// The rows [ended early](Results::end_early), which `truncation` explains.
+    pub is_incomplete: bool,
 }
 
 /// What there is of one row.
@@ -97,13 +106,14 @@ impl Results {
         let mut state = State::default();
         state.arrived(0, &first);
         state.keep(0, &first.rows);
+        state.truncation = first.truncation;
         Ok(Self(Rc::new(Inner {
             pager: Some(Rc::new(pager)),
+            archive: OnceCell::new(),
             schema: first.rows.schema(),
             first_rows: first.rows.num_rows() as u64,
             in_order_only: first.total_rows.is_none(),
             columns: first.columns,
-            truncation: first.truncation,
             state: RefCell::new(state),
             waiting: Cell::new(0),
             changed: Signal::default(),
@@ -116,7 +126,7 @@ impl Results {
         batches: impl IntoIterator<Item = RecordBatch>,
         truncation: Option<String>,
     ) -> Self {
-        let mut state = State::default();
+        let mut state = State { truncation, ..State::default() };
         let mut schema = None;
         for batch in batches {
             schema.get_or_insert_with(|| batch.schema());
@@ -126,9 +136,9 @@ impl Results {
         state.frontier = state.loaded_rows;
         Self(Rc::new(Inner {
             pager: None,
+            archive: OnceCell::new(),
             columns,
             schema: schema.unwrap_or_else(|| Schema::empty().into()),
-            truncation,
             first_rows: 0,
             // None of them could be fetched again.
             in_order_only: true,
@@ -164,7 +174,8 @@ impl Results {
             bytes: state.bytes,
             answers: state.answers,
             failure: state.failed.values().next().cloned(),
-            truncation: self.0.truncation.clone(),
+            truncation: state.truncation.clone(),
+            is_incomplete: state.is_incomplete,
         }
     }
 
@@ -180,15 +191,30 @@ impl Results {
         async move {
             loop {
                 let results = Self(weak.upgrade()?);
-                let Progress { total_rows, failure, .. } = results.progress();
-                if let Some(end) = total_rows.map(Ok).or(failure.map(Err)) {
-                    return Some(end);
+                let end = results.0.state.borrow().end();
+                if end.is_some() {
+                    return end;
                 }
                 let changed = results.changed();
                 drop(results);
                 changed.await;
             }
         }
+    }
+
+    /// Makes the rows that have come the whole result, which can then be sorted or exported like
+    /// any other. `note` says that they are not all, and becomes its [`Progress::truncation`].
+    pub fn end_early(&self, note: &str) {
+        let state = &mut *self.0.state.borrow_mut();
+        let end = *state.total_rows.get_or_insert(state.frontier);
+        state.failed.remove(&end);
+        state.fetching.remove(&end);
+        state.truncation = Some(note.into());
+        state.is_incomplete = true;
+        if let Some(archive) = self.0.archive.get() {
+            archive.end_early(note);
+        }
+        self.0.changed.raise();
     }
 
     /// What there is of `row`, without fetching anything.
@@ -198,10 +224,13 @@ impl Results {
             Some((&first_row, batch)) if row < first_row + batch.num_rows() as u64 => {
                 Lookup::Loaded { first_row, batch: batch.clone() }
             }
-            _ if self.0.in_order_only && row < state.frontier => Lookup::Failed(rows_not_kept()),
             _ => {
-                let window =
-                    if self.0.in_order_only { state.frontier } else { self.window_at(row) };
+                let window = match self.archived_at(row) {
+                    Some(window) => window,
+                    None if !self.0.in_order_only => self.window_at(row),
+                    None if row < state.frontier => return Lookup::Failed(state.why_lost(row)),
+                    None => state.frontier,
+                };
                 state.failed.get(&window).cloned().map_or(Lookup::Absent, Lookup::Failed)
             }
         }
@@ -212,9 +241,27 @@ impl Results {
         self.0.waiting.get() > 0
     }
 
-    /// Whether the engine gives each row only once, so that what is not kept is lost.
+    /// Whether rows that come now and are not kept in memory are lost.
     pub fn comes_once(&self) -> bool {
-        self.0.in_order_only
+        self.0.in_order_only && self.progress().total_rows.is_none() && !self.is_archiving()
+    }
+
+    /// How many rows each window after the first has, where they can be fetched in any order.
+    pub fn window_rows(&self) -> Option<u64> {
+        self.0.pager.as_ref().filter(|_| !self.0.in_order_only).map(|pager| pager.window_rows)
+    }
+
+    /// Why some rows are neither in memory nor can be loaded, if that is so.
+    pub fn lost_rows(&self) -> Option<Error> {
+        let state = self.0.state.borrow();
+        let mut row = 0;
+        while self.0.in_order_only && row < state.frontier {
+            let Some(batch) = state.loaded.get(&row) else {
+                return self.archived_at(row).is_none().then(|| state.why_lost(row));
+            };
+            row += batch.num_rows() as u64;
+        }
+        None
     }
 
     /// Every row, to sort, filter and profile, once all are [loaded](Self::load).
@@ -236,7 +283,8 @@ impl Results {
     pub fn evict(&self, rows: &Range<u64>) -> bool {
         let state = &mut *self.0.state.borrow_mut();
         // The first page is of another size than a window, so it stays.
-        let mut windows = state.loaded.range(1..).filter(|_| !self.0.in_order_only);
+        let can_return = |start: u64| !self.0.in_order_only || self.archived_at(start).is_some();
+        let mut windows = state.loaded.range(1..).filter(|(start, _)| can_return(**start));
         let ends = [windows.next(), windows.next_back()].into_iter().flatten();
         let outside = ends.filter(|(start, batch)| overlap(rows, **start, batch).is_empty());
         let farthest = outside.map(|(start, _)| *start).max_by_key(|at| at.abs_diff(rows.start));
@@ -250,13 +298,13 @@ impl Results {
 
     /// Makes the windows that failed count as absent again.
     pub fn forget_failures(&self) {
-        self.0.state.borrow_mut().failed.retain(|_, error| self.is_final(error));
+        self.0.state.borrow_mut().failed.retain(|start, error| self.is_final(*start, error));
         self.0.changed.raise();
     }
 
     /// Whether the rows have ended for good, so that asking again would only hide the reason.
-    fn is_final(&self, error: &Error) -> bool {
-        self.0.in_order_only && !error.is_transient()
+    fn is_final(&self, start: u64, error: &Error) -> bool {
+        self.0.in_order_only && !error.is_transient() && self.archived_at(start).is_none()
     }
 
     /// The first rows of the windows that `rows` touches.
@@ -268,20 +316,19 @@ impl Results {
         })
     }
 
-    fn window_rows(&self) -> u64 {
-        self.0.pager.as_ref().map_or(1, |pager| pager.window_rows)
-    }
-
     fn parallel(&self) -> usize {
-        self.0.pager.as_ref().map_or(1, |pager| pager.parallel)
+        let pager = self.0.pager.as_ref().filter(|_| !self.0.in_order_only);
+        pager.map_or(PARALLEL_READS, |pager| pager.parallel)
     }
 
     fn window_at(&self, row: u64) -> u64 {
-        row.checked_sub(self.0.first_rows).map_or(0, |past| row - past % self.window_rows())
+        let window_rows = self.window_rows().unwrap_or(1);
+        row.checked_sub(self.0.first_rows).map_or(0, |past| row - past % window_rows)
     }
 
     fn window_end(&self, start: u64) -> u64 {
-        if start < self.0.first_rows { self.0.first_rows } else { start + self.window_rows() }
+        let window_rows = self.window_rows().unwrap_or(1);
+        if start < self.0.first_rows { self.0.first_rows } else { start + window_rows }
     }
 }
 
@@ -289,7 +336,17 @@ impl State {
     fn arrived(&mut self, start: u64, page: &Page) {
         self.failed.remove(&start);
         self.total_rows = self.total_rows.or(page.total_rows);
-        self.frontier = start + page.rows.num_rows() as u64;
+        self.frontier = self.frontier.max(start + page.rows.num_rows() as u64);
+    }
+
+    /// The row count, or why rows that come in order have stopped.
+    fn end(&self) -> Option<Result<u64>> {
+        self.total_rows.map(Ok).or_else(|| self.failed.get(&self.frontier).cloned().map(Err))
+    }
+
+    /// Why a row that has come is not to be had again.
+    fn why_lost(&self, row: u64) -> Error {
+        self.failed.range(..=row).next_back().map_or_else(rows_not_kept, |(_, error)| error.clone())
     }
 
     fn keep(&mut self, start: u64, batch: &RecordBatch) {

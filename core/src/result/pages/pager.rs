@@ -44,9 +44,12 @@ impl Pager {
         } else {
             paging.max_rows
         };
-        let pager =
-            Self { source, columns: first.columns.clone(), window_rows, parallel: paging.parallel };
-        Ok((pager, first))
+        Ok((Self::new(source, first.columns.clone(), window_rows), first))
+    }
+
+    pub(super) fn new(source: Box<dyn RowSource>, columns: Rc<[Column]>, window_rows: u64) -> Self {
+        let parallel = source.paging().parallel;
+        Self { source, columns, window_rows, parallel }
     }
 
     /// The window that begins at `start`: all of it if `total` is known, else whatever comes next.

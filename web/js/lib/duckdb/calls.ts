@@ -33,6 +33,9 @@ export type Call = [method: Method, connection: number, text?: string, bytes?: U
 export type Request = { number: number; call: Call; protocol: number };
 export type Reply = { number: number; value?: unknown; error?: string; isFatal?: boolean };
 
+/** The worker asks that about this many bytes of stored results be deleted. */
+export type RoomRequest = { needsRoom: number };
+
 /** The value of reply 0, which says that calls can begin. */
 export type Welcome = {
   protocol: number;

@@ -1,7 +1,8 @@
 // One database's file and write-ahead log. DuckDB-WASM never tells the browser to flush a file or
 // to delete the log, so the order that makes a crash harmless is kept here.
 
-import { isNoRoom, noRoom, type SyncFile } from "./files";
+import type { SyncFile } from "./files";
+import { isNoRoom, noRoom } from "./room";
 
 /** A database starts with three headers of this size. A checkpoint ends by rewriting one of the last two. */
 const HEADER = 4096;

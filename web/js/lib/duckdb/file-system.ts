@@ -2,7 +2,8 @@
 
 import { DatabaseFiles } from "./database-files";
 import { Fatal } from "./fatal";
-import { BlobFile, MemoryFile, noRoom, StoredFile, type SyncFile } from "./files";
+import { BlobFile, MemoryFile, StoredFile, type SyncFile } from "./files";
+import { expectRoom, noRoom } from "./room";
 import { LOG, type Storage } from "./storage";
 
 export class FileSystem {
@@ -131,6 +132,7 @@ export class FileSystem {
     if (this.#sparing.size > 0) return;
     this.#releaseHeadroom?.();
     this.#releaseHeadroom = undefined;
+    expectRoom(true);
   }
 
   /** Makes all that was written durable, and gives back the room of what was truncated. */

@@ -1,5 +1,7 @@
 // The kinds of file that DuckDB reads and writes. It does so synchronously.
 
+import { noRoom, withRoom } from "./room";
+
 export interface SyncFile {
   readonly size: number;
   read(into: Uint8Array, at: number): number;
@@ -84,9 +86,6 @@ interface AccessHandle {
   close(): void;
 }
 
-export const noRoom = () => new DOMException("The browser's storage is full.", "QuotaExceededError");
-export const isNoRoom = (error: unknown) => (error as Error).name === "QuotaExceededError";
-
 /** How long the worker of a tab that has closed may take to let go of a file. */
 const HANDOVER_MS = 15_000;
 /** Less room than this is not worth closing a file for. */
@@ -118,14 +117,16 @@ export class StoredFile implements SyncFile {
 
   write(bytes: Uint8Array, at: number): void {
     this.#isFlushed = false;
-    // Firefox tells of a full quota by writing less.
-    if (this.handle.write(bytes, { at }) !== bytes.length) throw noRoom();
+    withRoom(bytes.length, () => {
+      // Firefox tells of a full quota by writing less.
+      if (this.handle.write(bytes, { at }) !== bytes.length) throw noRoom();
+    });
     this.#largest = Math.max(this.#largest, at + bytes.length);
   }
 
   truncate(size: number): void {
     this.#isFlushed = false;
-    this.handle.truncate(size);
+    withRoom(size - this.size, () => this.handle.truncate(size));
   }
 
   flush(): void {

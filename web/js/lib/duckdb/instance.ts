@@ -1,4 +1,4 @@
-import type { Reply, Request, Setup } from "./calls";
+import type { Reply, Request, RoomRequest, Setup } from "./calls";
 import { Link } from "./link";
 
 const bundled = (file: string) => new URL(file, import.meta.url);
@@ -10,7 +10,11 @@ export class Instance extends Link {
 
   constructor(extensions?: string) {
     super();
-    this.#worker.addEventListener("message", ({ data }: MessageEvent<Reply>) => this.receive(data));
+    this.#worker.addEventListener("message", ({ data }: MessageEvent<Reply | RoomRequest>) => {
+      // The workbench, in the worker that this code runs in, listens for it.
+      if ("needsRoom" in data) dispatchEvent(new MessageEvent("needsroom", { data: data.needsRoom }));
+      else this.receive(data);
+    });
     this.#worker.addEventListener("error", (event) => {
       // Left alone, the error would go on to stop the worker that this code runs in.
       event.preventDefault();

@@ -1,6 +1,8 @@
 // Where databases lie in the origin's private file system. See "Stored formats" in the docs.
 
-import { isNoRoom, StoredFile } from "./files";
+import { type Folder, resultFolderOf, unlessMissing } from "../result-folder";
+import { StoredFile } from "./files";
+import { expectRoom, isNoRoom } from "./room";
 
 export const MAIN = "jobdeck.duckdb";
 /** A compacted copy while it is being made. */
@@ -9,6 +11,7 @@ const ATTACHED = "jobdeck.attached.";
 export const LOG = ".wal";
 /** Ends the name of a finished copy that has yet to take its database's place. */
 const REPLACEMENT = ".new";
+const RESULTS = resultFolderOf("jobdeck");
 const HEADROOM = "jobdeck.headroom";
 /** Enough for the workspace to go on saving, and for a DROP. */
 const HEADROOM_BYTES = 2 << 20;
@@ -22,7 +25,6 @@ function pathOf(name: string): string | undefined {
   return nameOf(path) === name ? path : undefined;
 }
 
-type Folder = FileSystemDirectoryHandle & { keys(): AsyncIterable<string> };
 type Movable = FileSystemFileHandle & { move(folder: FileSystemDirectoryHandle, name: string): Promise<void> };
 
 export class Storage {
@@ -80,6 +82,7 @@ export class Storage {
 
   /** Takes room that others will need, if there is that much, and gives the way to hand it back. */
   async takeHeadroom(): Promise<(() => void) | undefined> {
+    await this.#lookForResults();
     let file: StoredFile | undefined;
     const release = () => (file?.truncate(0), file?.close());
     try {
@@ -90,6 +93,12 @@ export class Storage {
       release();
       if (!isNoRoom(error)) throw error;
     }
+  }
+
+  /** Lets the writes that follow know whether there are stored results to take room from. */
+  async #lookForResults(): Promise<void> {
+    const results = (await unlessMissing(this.folder.getDirectoryHandle(RESULTS))) as Folder | undefined;
+    expectRoom((await results?.keys().next())?.done === false);
   }
 
   async #finishReplacing(name: string): Promise<void> {
@@ -109,7 +118,7 @@ export class Storage {
   }
 
   #find(name: string): Promise<FileSystemFileHandle | undefined> {
-    return this.folder.getFileHandle(name).catch((error: Error) => (error.name === "NotFoundError" ? undefined : Promise.reject(error)));
+    return unlessMissing(this.folder.getFileHandle(name));
   }
 
   async #move(from: string, to: string): Promise<void> {

@@ -16,6 +16,7 @@ use crate::ui::{
     local::show_storage,
     session::edit_session,
     state::{App, Theme},
+    stored_results::show_stored_results,
     submit,
 };
 
@@ -62,6 +63,7 @@ pub const COPY_LINK_WITH_VALUES: Command =
         .when(sharing::has_values);
 pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
 pub const LOCAL_STORAGE: Command = Command::new("Local’s storage…", LuHardDrive, show_storage);
+pub const STORED_RESULTS: Command = Command::new("Stored results…", LuArchive, show_stored_results);
 pub const EXPORT_WORKSPACE: Command =
     Command::new("Export workspace", LuDownload, workspace::export);
 pub const IMPORT_WORKSPACE: Command =
@@ -120,6 +122,7 @@ pub(super) static ALL: &[Command] = &[
     EXPORT_WORKSPACE,
     IMPORT_WORKSPACE,
     LOCAL_STORAGE,
+    STORED_RESULTS,
     PALETTE,
 ];
 

@@ -10,7 +10,7 @@ use jobdeck_core::{
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{SelectField, TextField, when},
+    kit::{Checkbox, SelectField, TextField, when},
     state::App,
 };
 
@@ -21,6 +21,7 @@ pub struct Draft {
     name: RwSignal<String>,
     pub engine: RwSignal<String>,
     pub auth: RwSignal<Auth>,
+    stores_results: RwSignal<bool>,
     /// A field for every setting of every engine, by key.
     settings: StoredValue<BTreeMap<String, RwSignal<String>>>,
 }
@@ -35,6 +36,7 @@ impl Draft {
         Self {
             app,
             settings: StoredValue::new(keys.map(field).collect()),
+            stores_results: RwSignal::new(start.stores_results()),
             name: RwSignal::new(start.name),
             engine: RwSignal::new(start.engine),
             auth: RwSignal::new(start.auth),
@@ -94,6 +96,7 @@ impl Draft {
             engine: self.engine.get(),
             auth: self.auth.get(),
             settings: values.filter(|(_, value)| !value.is_empty()).collect(),
+            store_results: (!self.stores_results.get()).then_some(false),
         }
     }
 }
@@ -145,6 +148,7 @@ pub fn SettingFields(draft: Draft) -> impl IntoView {
             />
         </div>
         {fields(false)}
+        <Checkbox label="Store results in this browser" value=draft.stores_results />
         {when(
             move || draft.fields().iter().any(|(setting, _)| setting.advanced),
             move || {

@@ -5,7 +5,9 @@ use leptos::prelude::*;
 use super::splitter::Edge;
 use crate::ui::{
     actions::workspace,
-    commands::{Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE, PaletteButton},
+    commands::{
+        Command, EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE, PaletteButton, STORED_RESULTS,
+    },
     connections::manage_connections,
     kit::{Button, Icon, IconButton, Look, MenuButton, MenuItem, files, icons},
     local::ImportButton,
@@ -61,7 +63,7 @@ pub fn TopBar() -> impl IntoView {
                 {theme(Theme::Dark, "Dark", icons::LuMoon)}
             </MenuButton>
             <MenuButton label="Workspace" icon=icons::LuEllipsis icon_only=true>
-                {[EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE].map(Command::menu_item)}
+                {[EXPORT_WORKSPACE, IMPORT_WORKSPACE, LOCAL_STORAGE, STORED_RESULTS].map(Command::menu_item)}
             </MenuButton>
             <input type="file" accept=".json" aria-label="Workspace file" hidden on:change=import />
         </header>

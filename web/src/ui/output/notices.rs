@@ -13,7 +13,7 @@ use crate::ui::{
         rerun,
         run::{resume, resume_point},
     },
-    commands::{GO_TO_ERROR, LOCAL_STORAGE, SESSION_STATE},
+    commands::{GO_TO_ERROR, LOCAL_STORAGE, SESSION_STATE, STORED_RESULTS},
     kit::{Alert, Button, Notice, Tone, format},
     local::{JobFiles, has_files},
     state::{App, Attempt, Job, TabOutput, app},
@@ -32,6 +32,7 @@ enum Remedy {
     Rerun,
     ShowStorage,
     ShowSession,
+    ShowStoredResults,
 }
 
 #[component]
@@ -108,7 +109,7 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
         JobState::Ended(Outcome::Failed(problem))
             if problem.reason.as_deref() == Some(STORAGE_REASON) =>
         {
-            (problem, &[Remedy::ShowStorage])
+            (problem, &[Remedy::ShowStorage, Remedy::ShowStoredResults])
         }
         JobState::Ended(Outcome::Failed(problem))
             if problem.reason.as_deref() == Some(SESSION_REASON) =>
@@ -159,6 +160,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
         Remedy::Rerun => "Submit again…",
         Remedy::ShowStorage => LOCAL_STORAGE.label,
         Remedy::ShowSession => SESSION_STATE.label,
+        Remedy::ShowStoredResults => STORED_RESULTS.label,
     };
     let apply = move || {
         let Some(job) = shown.read_untracked().job() else { return };
@@ -169,6 +171,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
             Remedy::Rerun => rerun(app),
             Remedy::ShowStorage => LOCAL_STORAGE.run(app),
             Remedy::ShowSession => SESSION_STATE.run(app),
+            Remedy::ShowStoredResults => STORED_RESULTS.run(app),
         }
     };
     view! { <Button label on_click=apply /> }

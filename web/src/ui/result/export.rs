@@ -25,10 +25,10 @@ impl ResultModel {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
-            let stem = if matches!(self.id(), ResultId::Differences(_)) {
-                "differences"
-            } else {
-                "result"
+            let stem = match self.id() {
+                ResultId::Differences(_) => "differences",
+                _ if self.state.read_untracked().is_incomplete => "incomplete-result",
+                _ => "result",
             };
             let name = file_name(stem, format.extension());
             download(&address, &name);

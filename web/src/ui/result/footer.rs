@@ -10,6 +10,7 @@ use super::{
     figures::SelectionFigures,
     model::{Popup, ResultModel},
     sign_in::SignInToLoad,
+    stored::{StoredLabel, StoredNotice},
     task_bar::TaskBar,
 };
 use crate::ui::kit::{
@@ -50,6 +51,7 @@ pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
     view! {
         <div class="result-notices">
             {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning /> })}
+            <StoredNotice model />
             {move || failure.get().map(|error| alert(error, false).into_any())}
             {move || action_error().map(|error| alert(error, true).into_any())}
             <SignInToLoad model />
@@ -102,6 +104,7 @@ pub fn Footer(model: ResultModel) -> impl IntoView {
             <span class="result-news truncate" aria-live="polite">{model.announcement}</span>
             <For each=tasks key=|&task| task children=move |task| view! { <TaskBar model task /> } />
             <SelectionFigures model />
+            <StoredLabel model />
         </div>
     }
 }
@@ -112,9 +115,15 @@ pub fn coverage(state: &ResultState, view: &View) -> String {
         let more = if state.loading { "loading more" } else { "there may be more" };
         return format!("First {} ({more})", counted(state.rows, "row"));
     };
-    let rows = counted(total, "row");
-    let all =
-        if state.truncation.is_some() { "the rows that the engine returned" } else { "all rows" };
+    let mut rows = counted(total, "row");
+    if state.is_incomplete {
+        rows += " (incomplete)";
+    }
+    let all = match state.truncation {
+        Some(_) if state.is_incomplete => "these rows only",
+        Some(_) => "the rows that the engine returned",
+        None => "all rows",
+    };
     match (view.narrows(), view.sort.is_empty()) {
         (true, true) => format!("{} of {rows} · filtered over {all}", count(state.rows)),
         (true, false) => {

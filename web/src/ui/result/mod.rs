@@ -15,13 +15,14 @@ mod model;
 mod models;
 mod panel;
 mod sign_in;
+mod stored;
 mod task_bar;
 #[cfg(test)]
 mod tests;
 mod toolbar;
 
 use jobdeck_core::Error;
-use jobdeck_workbench::id::ResultId;
+use jobdeck_workbench::{id::ResultId, protocol::Event};
 use leptos::prelude::*;
 
 use self::model::{OpenState, ResultModel};
@@ -38,6 +39,13 @@ pub fn ResultView(
 ) -> impl IntoView {
     let model = expect_context::<ResultModels>().of(id);
     model.open();
+    model.backend.subscribe(move |event| {
+        if let Event::StoredResults(jobs) = event
+            && model.id().job().is_some_and(|job| jobs.contains(job))
+        {
+            model.look_for_more_stored_rows();
+        }
+    });
     on_cleanup(move || _ = model.popup.try_set(None));
     let open_state = Memo::new(move |_| model.open_state.get());
     let body = move || match open_state.get() {

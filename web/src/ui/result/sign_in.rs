@@ -1,7 +1,10 @@
 //! What a result shows while its rows wait for a sign-in.
 
 use jobdeck_core::Error;
-use jobdeck_workbench::{id::ResultId, protocol::RetryRows};
+use jobdeck_workbench::{
+    id::ResultId,
+    protocol::{RetryRows, StoredState},
+};
 use leptos::prelude::*;
 
 use super::model::ResultModel;
@@ -45,7 +48,12 @@ pub fn SignInToLoad(model: ResultModel) -> impl IntoView {
             model.backend.send(RetryRows { result: model.id() });
         }
     });
-    let waiting = move || signed_out.get().filter(|_| model.state.read().loading || has_failed());
+    let is_fetching = move || {
+        let state = model.state.read();
+        let is_stored = |stored: &StoredState| state.total_rows == Some(stored.rows);
+        state.loading && !state.stored.as_ref().is_some_and(is_stored)
+    };
+    let waiting = move || signed_out.get().filter(|_| is_fetching() || has_failed());
     Some(keyed(waiting, move |connection| {
         let name = untrack(|| app.connections.name(&connection));
         view! {

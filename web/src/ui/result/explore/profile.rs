@@ -40,12 +40,14 @@ pub fn ProfileCard(model: ResultModel, id: ColumnId) -> impl IntoView {
 
 fn facts(model: ResultModel, profile: Profile, keep: Callback<Test>) -> AnyView {
     let Profile { rows, nulls, distinct, min, max, top, histogram: bins } = profile;
-    let scope =
-        match (model.view.read().narrows(), model.state.read_untracked().truncation.is_some()) {
-            (true, _) => " that pass the filters",
-            (false, true) => " that the engine returned",
-            (false, false) => "",
-        };
+    let state = model.state.get_untracked();
+    let scope = match model.view.read().narrows() {
+        true if state.is_incomplete => " of an incomplete result that pass the filters",
+        true => " that pass the filters",
+        false if state.is_incomplete => " of an incomplete result",
+        false if state.truncation.is_some() => " that the engine returned",
+        false => "",
+    };
     let shown = |pick: &Pick| kinds::value(pick.text.as_deref(), pick.digest.is_some());
     let bound = |name, pick: Option<Pick>| {
         pick.map(|pick| view! { <dt>{name}</dt><dd>{shown(&pick)}</dd> })

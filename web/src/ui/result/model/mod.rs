@@ -132,7 +132,7 @@ impl ResultModel {
         self.open_state.set(OpenState::Failed(error));
     }
 
-    fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
+    pub fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width())));
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));

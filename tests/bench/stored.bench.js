@@ -1,0 +1,104 @@
+// What storing a result costs, and how soon it is back after a reload. The browser has a profile on
+// disk here, since one without keeps its files in memory.
+
+import fs from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect } from "@playwright/test";
+import { launchOn } from "../support/local-storage.js";
+import { Results } from "../support/results.js";
+import { shared } from "./lib/figures.js";
+import { allLoaded, onFake, timeToPaint } from "./lib/page.js";
+import { ROWS, workloadSql } from "./lib/workload.js";
+
+const FAR = { latency_ms: 100, bytes_per_second: 20e6 };
+const SLOWLY = { timeout: 600_000 };
+
+async function withProfile(use) {
+  const profile = await fs.mkdtemp(path.join(tmpdir(), "jobdeck-"));
+  const context = await launchOn(profile);
+  try {
+    await context.pages()[0].setViewportSize({ width: 1440, height: 900 });
+    return await use(context.pages()[0]);
+  } finally {
+    await context.close();
+    await fs.rm(profile, { recursive: true });
+  }
+}
+
+async function load(page, tools, { stores }) {
+  const { app } = await onFake(page, tools, "bigquery", FAR);
+  if (!stores) {
+    tools.site.config.connections[0].store_results = false;
+    await app.reload();
+  }
+  await app.write(workloadSql());
+  return { app, ms: await timeToPaint(app.runButton, allLoaded(ROWS)) };
+}
+
+/** Notes when the worker first answers, and when the first rows and then all of `rows` are painted. */
+function watchStart(rows) {
+  const times = (globalThis.startTimes = {});
+  globalThis.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener("message", () => (times.ready ??= performance.now()));
+    }
+  };
+  const seen = new Set();
+  const notePaint = (name) => {
+    if (!seen.has(name)) requestAnimationFrame(() => setTimeout(() => (times[name] = performance.now())));
+    seen.add(name);
+  };
+  new MutationObserver(() => {
+    if (!document.querySelector("[role=gridcell]")?.textContent) return;
+    notePaint("first");
+    if (document.querySelector(".result-coverage").textContent.startsWith(`${rows.toLocaleString("en")} rows · `)) notePaint("all");
+  }).observe(document, { subtree: true, childList: true, characterData: true });
+}
+
+/** The milliseconds from the worker's first answer after a reload until `painted`, and until the first rows. */
+async function reload(app, rows, painted) {
+  await expect(new Results(app).storedLabel).toHaveText("Stored", SLOWLY);
+  await app.page.addInitScript(watchStart, rows);
+  await app.page.reload();
+  await app.page.waitForFunction((name) => globalThis.startTimes[name], painted);
+  const { ready, first, all } = await app.page.evaluate(() => globalThis.startTimes);
+  return { first: first - ready, all: all - ready };
+}
+
+const stored = shared((tools) =>
+  withProfile(async (page) => {
+    const { app, ms } = await load(page, tools, { stores: true });
+    return { load: ms, ...(await reload(app, ROWS, "all")) };
+  }),
+);
+const unstored = shared((tools) => withProfile((page) => load(page, tools, { stores: false })));
+
+/** An export is what brings every row of a large result to the page. */
+const firstOfMany = (rows) => (tools) =>
+  withProfile(async (page) => {
+    const { app } = await onFake(page, tools, "bigquery");
+    await app.run(workloadSql(rows));
+    await new Results(app).export("Parquet");
+    return (await reload(app, rows, "first")).first;
+  });
+
+export const rows = [
+  {
+    name: "All of W from BigQuery while storing it, at 100 ms and 20 MB/s",
+    unit: "ms",
+    target: { times: 1 / 1.1 },
+    ours: stored("load"),
+    peer: { name: "without storing it", measure: unstored("ms") },
+  },
+  { name: "First rows of a stored W, once the worker is ready", unit: "ms", target: { atMost: 150 }, ours: stored("first") },
+  { name: "The same for 10,000,000 rows", unit: "ms", target: { atMost: 150 }, ours: firstOfMany(10 * ROWS) },
+  {
+    name: "All of a stored W back in memory",
+    unit: "ms",
+    target: { times: 10 },
+    ours: stored("all"),
+    peer: { name: "fetching it at 100 ms and 20 MB/s", measure: unstored("ms") },
+  },
+];
