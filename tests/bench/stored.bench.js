@@ -6,17 +6,19 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect } from "@playwright/test";
 import { launchOn } from "../support/local-storage.js";
+import { EXPOSE_GC, measureMemory } from "../support/memory.js";
 import { Results } from "../support/results.js";
 import { shared } from "./lib/figures.js";
-import { allLoaded, onFake, timeToPaint } from "./lib/page.js";
+import { allLoaded, onFake, timeExport, timeToPaint } from "./lib/page.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 
 const FAR = { latency_ms: 100, bytes_per_second: 20e6 };
+const MANY = 30 * ROWS;
 const SLOWLY = { timeout: 600_000 };
 
-async function withProfile(use) {
+async function withProfile(use, args) {
   const profile = await fs.mkdtemp(path.join(tmpdir(), "jobdeck-"));
-  const context = await launchOn(profile);
+  const context = await launchOn(profile, args);
   try {
     await context.pages()[0].setViewportSize({ width: 1440, height: 900 });
     return await use(context.pages()[0]);
@@ -84,6 +86,36 @@ const firstOfMany = (rows) => (tools) =>
     return (await reload(app, rows, "first")).first;
   });
 
+/** Scrolls, searches, profiles, sorts and exports a result that is larger than memory. */
+const largerThanMemory = shared((tools) =>
+  withProfile(
+    async (page) => {
+      const { app } = await onFake(page, tools, "bigquery");
+      const results = new Results(app);
+      const timed = async (action, outcome, text) => {
+        const began = performance.now();
+        await action();
+        await expect(outcome).toContainText(text, SLOWLY);
+        return (performance.now() - began) / 1000;
+      };
+      await app.run(workloadSql(MANY));
+      await timed(() => results.search.fill("12345"), results.footer, "filtered over all rows");
+      await expect(results.storedLabel).toHaveText("Stored", SLOWLY);
+      const search = await timed(() => results.search.fill("54321"), results.cells.filter({ hasText: "54321" }).first(), /./);
+      await timed(() => results.search.fill(""), results.footer, /^30,000,000 rows/);
+      await results.goToRow(MANY);
+      await expect(results.active).toHaveText(String(MANY - 1));
+      const profile = await timed(() => results.columnMenu("score", "Profile"), page.locator(".result-profile"), "Covers all 30,000,000 rows");
+      await page.keyboard.press("Escape");
+      const sort = await timed(() => results.header("score").click(), results.footer, "sorted over all rows");
+      const { ms } = await timeExport(app, "Parquet");
+      const { workerHeap, workerWasm } = await measureMemory(app);
+      return { search, profile, sort, export: ms / 1000, megabytes: (workerHeap + workerWasm) / 1e6 };
+    },
+    [EXPOSE_GC],
+  ),
+);
+
 export const rows = [
   {
     name: "All of W from BigQuery while storing it, at 100 ms and 20 MB/s",
@@ -101,4 +133,10 @@ export const rows = [
     ours: stored("all"),
     peer: { name: "fetching it at 100 ms and 20 MB/s", measure: unstored("ms") },
   },
+  { name: "The worker's peak memory on 30,000,000 rows of W", unit: "MB", target: { atMost: 1000 }, ours: largerThanMemory("megabytes") },
+  ...Object.entries({ search: "Search", profile: "Profile", sort: "Sort", export: "To Parquet, sorted:" }).map(([figure, work]) => ({
+    name: `${work} 30,000,000 stored rows of W`,
+    unit: "s",
+    ours: largerThanMemory(figure),
+  })),
 ];

@@ -10,6 +10,7 @@ mod model;
 mod output;
 mod pages;
 mod source;
+mod spill;
 mod summary;
 mod table;
 mod work;
@@ -20,13 +21,14 @@ pub use self::{
     compare::{
         Comparison, DiffHighlighter, SIDE_NAMES, Side, check_comparable, check_pairing, compare,
     },
-    explore::{check_sortable, check_view},
+    explore::{Scan, ViewRows, check_sortable, check_view},
     hidden::HiddenFields,
     inspect::CellTree,
     model::*,
     output::{copy, export},
     pages::{Lookup, MissingRows, Progress, Results},
     source::{Page, PageRequest, Paging, RowSource},
+    spill::{Spill, SpillFile},
     summary::summarize,
     table::Table,
     work::{Work, WorkStage},

@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     data::{
         Column, ColumnPath,
-        arrays::{array_at, arrow_error, batch_of, bytes_in, effort_of, part_of},
+        arrays::{array_at, arrow_error, batch_of, bytes_in, effort_of, memory_of, part_of},
         value::Reader,
     },
 };
@@ -33,6 +33,8 @@ pub struct Table {
     order: Option<Rc<Vec<u32>>>,
     /// What its filters, order and profiles do not see.
     hidden: HiddenFields,
+    /// The memory of its batches, if they are not those of a result.
+    copied_bytes: u64,
 }
 
 /// The matching rows of one column in one batch.
@@ -69,7 +71,14 @@ impl Table {
             matching: None,
             order: None,
             hidden: HiddenFields::default(),
+            copied_bytes: 0,
         })
+    }
+
+    /// Like `new`, for batches that no result holds.
+    pub(super) fn of_copies(columns: Rc<[Column]>, batches: Vec<RecordBatch>) -> Result<Self> {
+        let copied_bytes = batches.iter().map(|batch| memory_of(batch) as u64).sum();
+        Ok(Self { copied_bytes, ..Self::new(columns, batches)? })
     }
 
     /// The same rows, to be filtered, sorted and profiled as the grid shows them.
@@ -128,9 +137,10 @@ impl Table {
         })
     }
 
-    /// The memory that its filters and order take.
-    pub fn index_bytes(&self) -> u64 {
-        [&self.matching, &self.order].into_iter().flatten().map(|rows| 4 * rows.len() as u64).sum()
+    /// The memory that it takes besides that of its result.
+    pub fn own_bytes(&self) -> u64 {
+        let lists = [&self.matching, &self.order].into_iter().flatten();
+        self.copied_bytes + lists.map(|rows| 4 * rows.len() as u64).sum::<u64>()
     }
 
     /// The batch that holds the row shown at `position`, and the row's place in it.

@@ -37,6 +37,14 @@ impl<'a> Work<'a> {
         Self { pause: Some(Box::new(pause)), effort: 0 }
     }
 
+    /// Work on one step of this, which reports the given progress in place of its own.
+    pub(crate) fn at(&mut self, stage: WorkStage, done: u64, total: u64) -> Work<'_> {
+        match &mut self.pause {
+            Some(pause) => Work::new(move |_, _, _| pause(stage, done, Some(total))),
+            None => Work::default(),
+        }
+    }
+
     /// Counts effort, and tells whether it is time to pause.
     #[inline]
     pub(crate) fn spend(&mut self, effort: usize) -> bool {

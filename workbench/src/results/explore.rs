@@ -19,6 +19,16 @@ impl OpenResults {
     pub(crate) async fn profile_column(self: &Rc<Self>, call: ProfileColumn) -> Result<Profile> {
         let profile = async |task: &Task| {
             column_at(task.result.rows.columns(), &call.column)?;
+            let wanted = task.wanted_view().await?;
+            if wanted.table().is_none()
+                && let Some(scratch) = task.scratch_if_large().await?
+            {
+                let _turn = task.turn().await;
+                return task
+                    .scan(&scratch)
+                    .profile(&call.column, &wanted.view, &mut task.work())
+                    .await;
+            }
             let (table, applied) = task.in_view(check_sortable).await?;
             let _turn = task.turn().await;
             table.profile(&call.column, &applied.zone, &mut task.work()).await
@@ -30,13 +40,20 @@ impl OpenResults {
         const MAX_VALUES: u32 = 10_000;
         let list = async |task: &Task| {
             column_at(task.result.rows.columns(), &call.column)?;
+            let (column, search) = (&call.column, &call.search);
+            let limit = call.limit.min(MAX_VALUES) as usize;
+            let applied = task.result.applied();
+            let zone = applied.view.zone.as_deref();
+            if let Some(scratch) = task.scratch_if_large().await? {
+                let _turn = task.turn().await;
+                return task
+                    .scan(&scratch)
+                    .values(column, search, limit, zone, &mut task.work())
+                    .await;
+            }
             let table = task.whole(check_sortable).await?.without(task.result.hidden());
-            let (applied, limit) = (task.result.applied(), call.limit.min(MAX_VALUES) as usize);
             let _turn = task.turn().await;
-            let work = &mut task.work();
-            table
-                .values(&call.column, &call.search, limit, applied.view.zone.as_deref(), work)
-                .await
+            table.values(column, search, limit, zone, &mut task.work()).await
         };
         self.task_on(&call.result, call.task, list).await
     }

@@ -24,8 +24,8 @@ impl OpenResults {
     async fn cell_tree(&self, id: &ResultId, row: u64, path: &ColumnPath) -> Result<CellTree> {
         let result = self.get(id)?;
         // A cell can be opened while its page is still on the way.
-        if row < result.state().rows {
-            result.rows.load(row..row + 1).await?;
+        if row < result.state().rows && result.applied().table().is_none() {
+            result.scrolled().load(row..row + 1).await?;
         }
         let hidden = result.hidden();
         let (batch, row) = result.row(row)?;

@@ -16,6 +16,9 @@ pub(super) const BACKGROUND_BYTES: usize = 256 << 20;
 /// How much of a stored result scrolling keeps in memory.
 pub(super) const SCROLLED_BYTES: usize = BACKGROUND_BYTES + (64 << 20);
 
+/// The same for the rows of a view that are in storage.
+pub(super) const SPILLED_VIEW_BYTES: usize = 64 << 20;
+
 /// Half of what wasm can address. The rest is for sorting, decoding and what the allocator wastes.
 pub(super) const MEMORY_LIMIT: u64 = 2000 << 20;
 

@@ -3,6 +3,7 @@
 mod chart;
 mod explore;
 mod inspect;
+mod large;
 mod memory;
 mod open_result;
 mod output;

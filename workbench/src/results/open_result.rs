@@ -11,14 +11,14 @@ use arrow_array::RecordBatch;
 use futures::{FutureExt, future::RemoteHandle};
 use jobdeck_core::{
     Error, Result,
-    result::{DiffHighlighter, HiddenFields, Lookup, Results, Table, View, Zone},
+    result::{DiffHighlighter, HiddenFields, Lookup, Results, Table, View, ViewRows, Zone},
     sql::Dialect,
     sync::{Signal, until},
 };
 
 use super::{
     Content, OpenResults,
-    memory::{BACKGROUND_BYTES, SCROLLED_BYTES},
+    memory::{BACKGROUND_BYTES, SCROLLED_BYTES, SPILLED_VIEW_BYTES},
 };
 use crate::{
     id::ResultId,
@@ -61,8 +61,26 @@ pub(crate) struct AppliedView {
     pub number: u32,
     pub view: View,
     pub zone: Zone,
-    /// Present if the view filters or sorts, which takes every row to be in memory.
-    pub table: Option<Table>,
+    /// Present if the view filters or sorts.
+    pub rows: Option<ViewRows>,
+}
+
+impl AppliedView {
+    /// Its rows, if it filters or sorts and they are in memory.
+    pub(super) fn table(&self) -> Option<&Table> {
+        match &self.rows {
+            Some(ViewRows::Table(table)) => Some(table),
+            _ => None,
+        }
+    }
+
+    /// Its rows, if it filters or sorts and they are in storage.
+    pub(super) fn spilled(&self) -> Option<&Results> {
+        match &self.rows {
+            Some(ViewRows::Spilled(rows)) => Some(rows),
+            _ => None,
+        }
+    }
 }
 
 impl OpenResult {
@@ -93,6 +111,11 @@ impl OpenResult {
         self.applied.borrow().clone()
     }
 
+    /// The rows that the grid loads as it scrolls, unless its view is a table.
+    pub(super) fn scrolled(&self) -> Results {
+        self.applied().spilled().unwrap_or(&self.rows).clone()
+    }
+
     pub(super) fn hidden(&self) -> HiddenFields {
         self.hidden.borrow().clone()
     }
@@ -112,24 +135,30 @@ impl OpenResult {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        let index = self.applied.borrow().table.as_ref().map_or(0, Table::index_bytes);
-        self.rows.progress().bytes as u64 + index
+        let view = match &self.applied().rows {
+            Some(ViewRows::Table(table)) => table.own_bytes(),
+            Some(ViewRows::Spilled(rows)) => rows.progress().bytes as u64,
+            None => 0,
+        };
+        self.rows.progress().bytes as u64 + view
     }
 
     pub(crate) fn state(&self) -> ResultState {
-        let (progress, applied) = (self.rows.progress(), self.applied());
+        let applied = self.applied();
+        let progress = self.rows.progress();
+        let scrolled = self.scrolled().progress();
         ResultState {
             view: applied.number,
-            rows: applied.table.as_ref().map_or(progress.known_rows, |t| t.row_count() as u64),
+            rows: applied.table().map_or(scrolled.known_rows, |table| table.row_count() as u64),
             total_rows: progress.total_rows,
-            loaded_rows: progress.loaded_rows,
+            loaded_rows: scrolled.loaded_rows,
             bytes: self.bytes(),
-            answers: progress.answers,
+            answers: scrolled.answers,
             loading: self.rows.is_loading(),
             truncation: progress.truncation,
             is_incomplete: progress.is_incomplete,
             stored: self.stored.as_ref().map(|stored| stored.state()),
-            failure: progress.failure.or_else(|| self.refusal.borrow().clone()),
+            failure: scrolled.failure.or_else(|| self.refusal.borrow().clone()),
             released: false,
         }
     }
@@ -137,7 +166,7 @@ impl OpenResult {
     /// The batch that holds a row of the view, and the row's place in it.
     pub(crate) fn row(&self, row: u64) -> Result<(RecordBatch, usize)> {
         let absent = || Error::Invalid("That row is not loaded.".into());
-        match (&self.applied().table, self.rows.lookup(row)) {
+        match (self.applied().table(), self.scrolled().lookup(row)) {
             (Some(table), _) if row < table.row_count() as u64 => {
                 let (batch, row) = table.locate(row as usize);
                 Ok((batch.clone(), row))
@@ -193,38 +222,49 @@ impl OpenResult {
     /// Fetches the viewport's rows in place of those of the viewport before.
     pub(crate) fn fetch(self: &Rc<Self>, owner: &Rc<OpenResults>, rows: Range<u64>) {
         self.viewport.replace(rows.clone());
+        if self.applied().table().is_some() {
+            self.fetching.take();
+            return;
+        }
+        let scrolled = self.scrolled();
         let fetching = self.spawn(owner, async move |result, owner| {
             let admit = || {
                 result.evict_stored_rows(&owner, &rows);
                 // Where rows can be fetched again, those far from the viewport make room for it.
                 let mut room = owner.make_room(&result);
-                while room.is_err() && result.rows.evict(&rows) {
+                while room.is_err() && (result.rows.evict(&rows) || scrolled.evict(&rows)) {
                     room = owner.make_room(&result);
                 }
                 result.refusal.replace(room.clone().err());
                 room.is_ok()
             };
-            result.rows.fetch_while(rows.clone(), admit).await;
+            scrolled.fetch_while(rows.clone(), admit).await;
             result.publish(&owner);
         });
         self.fetching.set(Some(fetching));
     }
 
-    /// Drops rows far from `viewport` that storage gives back quickly, unless a view or a task
-    /// needs them all.
+    /// Drops rows far from `viewport` that storage gives back quickly, unless a task needs them.
     fn evict_stored_rows(&self, owner: &OpenResults, viewport: &Range<u64>) {
-        let is_needed = self.applied().table.is_some() || owner.tasks.is_busy(&self.id);
-        if !is_needed && self.rows.is_archiving() {
+        if let Some(rows) = self.applied().spilled() {
+            while rows.progress().bytes > SPILLED_VIEW_BYTES && rows.evict(viewport) {}
+        }
+        if !owner.tasks.is_busy(&self.id) && self.rows.is_archiving() {
             while self.rows.progress().bytes > SCROLLED_BYTES && self.rows.evict(viewport) {}
         }
     }
 
     pub(crate) fn retry(self: &Rc<Self>, owner: &Rc<OpenResults>) {
         self.rows.forget_failures();
+        self.scrolled().forget_failures();
         self.refusal.take();
+        self.fetch_viewport(owner);
+        self.load_in_background(owner);
+    }
+
+    pub(super) fn fetch_viewport(self: &Rc<Self>, owner: &Rc<OpenResults>) {
         let viewport = self.viewport.borrow().clone();
         self.fetch(owner, viewport);
-        self.load_in_background(owner);
     }
 
     /// Loads as much as is loaded unasked.

@@ -11,12 +11,16 @@ use jobdeck_core::{
     Result,
     data::arrays::part_of,
     result::{
-        Column, ColumnPath, Copied, Exported, HiddenFields, Summary, copy, export, summarize,
+        Column, ColumnPath, Copied, Exported, HiddenFields, Results, Summary, copy, export,
+        summarize,
     },
 };
 
 use super::{
-    OpenResult, OpenResults, memory::BACKGROUND_BYTES, open_result::AppliedView, tasks::Task,
+    OpenResult, OpenResults,
+    memory::{BACKGROUND_BYTES, SPILLED_VIEW_BYTES},
+    open_result::AppliedView,
+    tasks::Task,
 };
 use crate::protocol::*;
 
@@ -58,10 +62,15 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// Where its rows are loaded from, unless they are a table.
+    fn source(&self) -> &Results {
+        self.applied.spilled().unwrap_or(&self.task.result.rows)
+    }
+
     /// How many rows it has, if that is known before they are read.
     fn row_count(&self) -> Option<u64> {
-        let progress = self.task.result.rows.progress();
-        let end = match &self.applied.table {
+        let progress = self.source().progress();
+        let end = match self.applied.table() {
             Some(table) => table.row_count() as u64,
             None if self.rows.end <= progress.known_rows => self.rows.end,
             None => progress.total_rows?,
@@ -72,16 +81,18 @@ impl<'a> Selection<'a> {
     /// Its rows, fetched as needed. What is fetched stays in memory while there is room for it.
     fn batches(&self) -> LocalBoxStream<'_, Result<RecordBatch>> {
         let Self { task, paths, .. } = *self;
-        if let Some(table) = &self.applied.table {
+        if let Some(table) = self.applied.table() {
             let batches = table.batches(self.rows.clone(), paths);
             return stream::iter(batches)
                 .map(|it| self.hidden.batch(it?, self.paths))
                 .boxed_local();
         }
-        let results = &task.result.rows;
+        let results = self.source();
+        let most =
+            if self.applied.spilled().is_some() { SPILLED_VIEW_BYTES } else { BACKGROUND_BYTES };
         // Rows that can be fetched again are not worth releasing another result for.
         let keep = move || {
-            (results.comes_once() || results.progress().bytes < BACKGROUND_BYTES)
+            (results.comes_once() || results.progress().bytes < most)
                 && task.owner.make_room(&task.result).is_ok()
         };
         let part = |batch: RecordBatch| future::ready(self.part(&batch, 0..batch.num_rows()));
@@ -90,10 +101,10 @@ impl<'a> Selection<'a> {
 
     /// Only those of its rows that are in memory.
     fn loaded_batches(&self) -> LocalBoxStream<'_, Result<RecordBatch>> {
-        if self.applied.table.is_some() {
+        if self.applied.table().is_some() {
             return self.batches();
         }
-        let loaded = self.task.result.rows.loaded(self.rows.clone());
+        let loaded = self.source().loaded(self.rows.clone());
         stream::iter(loaded).map(|(batch, rows)| self.part(&batch, rows)).boxed_local()
     }
 

@@ -165,6 +165,12 @@ impl Task<'_> {
         refusal.take().map_or(Ok(()), Err)
     }
 
+    pub(super) fn report_loading(&self) {
+        let progress = self.result.rows.progress();
+        let done = progress.total_rows.map_or(progress.known_rows, |_| progress.loaded_rows);
+        self.report(WorkStage::Loading, done, progress.total_rows);
+    }
+
     /// Reads a result of unknown length up to row `end`, past what is loaded unasked into storage
     /// alone. Tells whether storage took them all.
     pub(super) async fn read_on(&self, end: u64) -> Result<bool> {
@@ -173,7 +179,7 @@ impl Task<'_> {
             return Ok(false);
         }
         let report = || {
-            self.report(WorkStage::Loading, results.progress().known_rows, None);
+            self.report_loading();
             true
         };
         results.load_while(0..end, || report() && self.result.may_load_ahead(self.owner)).await?;

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use jobdeck_core::{
     Result,
     data::arrays::columns_at,
-    result::{HiddenFields, Table, View, Zone, check_sortable, check_view},
+    result::{HiddenFields, Table, View, ViewRows, Zone, check_sortable, check_view},
 };
 
 use super::{OpenResults, open_result::AppliedView, tasks::Task};
@@ -22,7 +22,7 @@ impl OpenResults {
         if let Some((older, _)) = result.pending_view.replace(Some((call.task, view.clone()))) {
             self.tasks.cancel(older);
         }
-        let table =
+        let rows =
             self.task_on(&call.result, call.task, async |task| apply(task, &view).await).await;
         // The page may give the number to another task from now on.
         if result.is_applying(call.task) {
@@ -30,8 +30,10 @@ impl OpenResults {
         }
         result.view_settled.raise();
 
-        let applied = AppliedView { table: table?, number: self.tick() as u32, view, zone };
+        let applied = AppliedView { rows: rows?, number: self.tick() as u32, view, zone };
         result.applied.replace(Rc::new(applied));
+        // The page asks for rows only when its viewport moves.
+        result.fetch_viewport(self);
         result.publish(self);
         Ok(result.state())
     }
@@ -65,8 +67,8 @@ impl Task<'_> {
             return Ok(applied);
         }
         // The grid has gone on to another view or kept its old one. This task still needs these rows.
-        let (table, zone) = (apply(self, &view).await?, Zone::named(view.zone.as_deref())?);
-        Ok(Rc::new(AppliedView { number: applied.number, view, zone, table }))
+        let (rows, zone) = (apply(self, &view).await?, Zone::named(view.zone.as_deref())?);
+        Ok(Rc::new(AppliedView { number: applied.number, view, zone, rows }))
     }
 
     /// The rows that pass the wanted view's filters, and that view.
@@ -75,15 +77,16 @@ impl Task<'_> {
         check: impl Fn(u64) -> Result<()>,
     ) -> Result<(Table, Rc<AppliedView>)> {
         let applied = self.wanted_view().await?;
-        match &applied.table {
-            Some(table) => Ok((table.clone(), applied)),
+        match &applied.rows {
+            Some(ViewRows::Table(table)) => Ok((table.clone(), applied)),
+            Some(ViewRows::Spilled(_)) => Err(self.owner.memory_limit()),
             None => Ok((self.whole(check).await?.without(self.result.hidden()), applied)),
         }
     }
 }
 
 /// The rows of `view`, reusing what the view before has in common with it.
-async fn apply(task: &Task<'_>, view: &View) -> Result<Option<Table>> {
+async fn apply(task: &Task<'_>, view: &View) -> Result<Option<ViewRows>> {
     if !view.narrows() && view.sort.is_empty() {
         return Ok(None);
     }
@@ -91,16 +94,20 @@ async fn apply(task: &Task<'_>, view: &View) -> Result<Option<Table>> {
     let same_rows = (&view.filters, &view.search) == (&old.view.filters, &old.view.search)
         && (view.zone == old.view.zone || !view.narrows());
     let hidden = task.result.hidden();
-    let kept = old.table.clone().filter(|table| same_rows && *table.hidden() == hidden);
-    if kept.is_some() && view.sort == old.view.sort {
-        return Ok(kept);
-    }
-    let whole = task.whole(|rows| check_sortable(if view.narrows() { 0 } else { rows })).await?;
-    let _turn = task.turn().await;
-    let work = &mut task.work();
-    let matching = match kept {
-        Some(kept) => kept,
-        None => whole.without(hidden).filtered(view, work).await?,
+    let matching = match old.table().filter(|table| same_rows && *table.hidden() == hidden) {
+        Some(kept) if view.sort == old.view.sort => return Ok(Some(ViewRows::Table(kept.clone()))),
+        Some(kept) => kept.clone(),
+        None => {
+            if let Some(scratch) = task.scratch_if_large().await? {
+                let _turn = task.turn().await;
+                return task.scan(&scratch).view(view, &mut task.work()).await.map(Some);
+            }
+            let check = |rows| check_sortable(if view.narrows() { 0 } else { rows });
+            let whole = task.whole(check).await?.without(hidden);
+            let _turn = task.turn().await;
+            whole.filtered(view, &mut task.work()).await?
+        }
     };
-    matching.sorted(&view.sort, work).await.map(Some)
+    let _turn = task.turn().await;
+    Ok(Some(ViewRows::Table(matching.sorted(&view.sort, &mut task.work()).await?)))
 }

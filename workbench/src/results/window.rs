@@ -71,13 +71,14 @@ fn stretches(
     rows: Range<u64>,
     failure: &mut Option<Error>,
 ) -> Result<Vec<Stretch>> {
-    if result.applied().table.is_some() {
+    if result.applied().table().is_some() {
         let one = |(batch, row)| Stretch::Loaded(batch, row..row + 1);
         return rows.map(|row| result.row(row).map(one)).collect();
     }
     let (mut stretches, mut row) = (Vec::new(), rows.start);
+    let scrolled = result.scrolled();
     while row < rows.end {
-        let (stretch, next) = match result.rows.lookup(row) {
+        let (stretch, next) = match scrolled.lookup(row) {
             Lookup::Loaded { first_row, batch } => {
                 let end = rows.end.min(first_row + batch.num_rows() as u64);
                 (

@@ -29,6 +29,16 @@ pub(super) fn default_budget(quota: Quota) -> u64 {
     LARGEST_DEFAULT_BUDGET.min(quota.total_bytes / 2)
 }
 
+impl Index<'_> {
+    /// How many bytes stored results may take.
+    pub(super) async fn budget(self) -> Result<u64> {
+        match self.get::<ChosenBudget>(BUDGET).await? {
+            Some(chosen) => Ok(chosen.bytes),
+            None => Ok(default_budget(self.files().quota().await?)),
+        }
+    }
+}
+
 /// How much of the room that is in use is too much.
 #[derive(Clone, Copy)]
 struct Excess {

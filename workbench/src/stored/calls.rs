@@ -62,8 +62,7 @@ impl StoredResults {
     pub(crate) async fn set_budget(&self, call: SetResultBudget) -> Result<()> {
         let index = Index::lock(&self.context).await?;
         index.set(BUDGET, call.bytes.map(|bytes| ChosenBudget { bytes }).as_ref()).await?;
-        let default = default_budget(index.files().quota().await?);
-        self.shrink_to(&index, call.bytes.unwrap_or(default)).await?;
+        self.shrink_to(&index, index.budget().await?).await?;
         self.announce(Vec::new());
         Ok(())
     }

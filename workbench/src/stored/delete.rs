@@ -6,7 +6,7 @@ use jobdeck_core::{Error, Result};
 
 use super::{
     StoredResults,
-    format::Summary,
+    format::{SCRATCH, Summary},
     index::{Index, LockedIndex},
     rows::Stop,
 };
@@ -99,7 +99,9 @@ impl StoredResults {
         let summaries = index.scan().await?.into_iter().map(|(_, summary)| Some(summary?.folder));
         let Some(listed) = summaries.collect::<Option<BTreeSet<_>>>() else { return Ok(()) };
         for folder in index.files().folders().await? {
-            if !listed.contains(&folder) {
+            if folder.contains(SCRATCH) {
+                self.remove_scratch_once_unused(folder);
+            } else if !listed.contains(&folder) {
                 index.files().remove(&folder).await?;
             }
         }

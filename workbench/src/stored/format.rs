@@ -15,6 +15,9 @@ use twox_hash::XxHash3_64;
 
 use crate::{host::Collection, id::JobKey, store::Record};
 
+/// Follows the name of a result's folder in the names of its scratch folders.
+pub(super) const SCRATCH: &str = ".scratch.";
+
 /// What lists and the budget need to know of a stored result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Summary {

@@ -1,8 +1,10 @@
 //! Reading and changing the list of stored results.
 
+use std::collections::BTreeSet;
+
 use jobdeck_core::{Error, Result};
 
-use super::format::{Manifest, Summary};
+use super::format::{Manifest, SCRATCH, Summary};
 use crate::{
     context::Context,
     host::{Claim, Collection, ResultFiles, ResultStorage, Write},
@@ -88,8 +90,11 @@ impl LockedIndex<'_> {
     pub(super) async fn remove(&self, results: &[Summary]) -> Result<()> {
         let jobs: Vec<_> = results.iter().map(|summary| summary.job.clone()).collect();
         let unlisted = self.unlist(&jobs).await;
-        for summary in results {
-            self.files().remove(&summary.folder).await?;
+        let folders: BTreeSet<_> = results.iter().map(|summary| &*summary.folder).collect();
+        for folder in self.files().folders().await? {
+            if folders.contains(folder.split_once(SCRATCH).map_or(&*folder, |(result, _)| result)) {
+                self.files().remove(&folder).await?;
+            }
         }
         match unlisted {
             Ok(()) => Ok(()),

@@ -7,6 +7,7 @@ mod format;
 mod index;
 mod reopen;
 mod rows;
+mod scratch;
 mod writer;
 
 use std::{
@@ -17,7 +18,7 @@ use std::{
 
 use jobdeck_core::{result::Results, sql::Dialect};
 
-pub(crate) use self::{delete::Pinned, reopen::Reopened, rows::StoredRows};
+pub(crate) use self::{delete::Pinned, reopen::Reopened, rows::StoredRows, scratch::Scratch};
 use self::{
     format::{Manifest, Summary},
     index::Index,

@@ -93,7 +93,7 @@ fn an_export_keeps_its_view_whatever_becomes_of_the_grids() {
 #[wasm_bindgen_test(unsupported = test)]
 fn an_export_fails_with_its_view() {
     let world = slow_world();
-    let page = world.page();
+    let page = Page::without_result_storage(&world);
     let scope = ExportScope::View(vec![first()]);
     let id = page.send(export(&searching(&page), ExportFormat::ExactCsv, scope));
     world.advance(10);

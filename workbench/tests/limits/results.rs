@@ -33,7 +33,7 @@ fn stacked(batches: impl Iterator<Item = Vec<Data>>) -> Table {
 fn try_row_limit(limit: u64, words: &str, call: impl Fn(&Page, &Grid) -> Result<()>) {
     for (rows, words) in [(limit, "rows do not fit"), (limit + 1, words)] {
         let world = slow_world();
-        let page = world.page();
+        let page = Page::without_result_storage(&world);
         page.bench.set_memory_limit(1 << 16);
         assert_refused(call(&page, &Grid::numbers(&page, Dremio, rows)), words);
     }

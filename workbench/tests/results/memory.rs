@@ -49,9 +49,10 @@ fn only_the_latest_hundred_jobs_and_those_in_tabs_keep_their_results() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_result_past_the_limit_cannot_be_sorted_but_can_be_scrolled_and_exported() {
+fn a_result_past_the_limit_and_the_budget_cannot_be_sorted_but_can_be_scrolled_and_exported() {
     let world = slow_world();
     let page = small_page(&world);
+    page.call(SetResultBudget { bytes: Some(LIMIT) }).unwrap();
     let grid = Grid::numbers(&page, Dremio, 60_000);
     assert_eq!(grid.set_view(descending()), Err(FULL));
     world.advance(60_000);

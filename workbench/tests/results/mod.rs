@@ -7,6 +7,7 @@ mod compare;
 mod compare_properties;
 mod explore;
 mod inspect;
+mod large;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;

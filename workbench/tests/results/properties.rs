@@ -2,7 +2,8 @@
 
 use std::{cmp::Ordering, collections::BTreeMap};
 
-use futures::executor::block_on;
+use arrow_array::RecordBatch;
+use futures::{TryStreamExt, executor::block_on};
 use jobdeck_core::result::{Filter, Test, *};
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
@@ -94,6 +95,74 @@ fn filter(column: usize, test: Test, negated: bool) -> View {
     }
 }
 
+/// Rows that are put aside in memory.
+struct Aside(Vec<RecordBatch>);
+
+impl Spill for Aside {
+    fn create(&self) -> Box<dyn SpillFile> {
+        Box::new(Self(Vec::new()))
+    }
+}
+
+#[async_trait::async_trait(?Send)]
+impl SpillFile for Aside {
+    async fn push(&mut self, rows: &RecordBatch) -> jobdeck_core::Result<()> {
+        self.0.push(rows.clone());
+        Ok(())
+    }
+
+    async fn read(&self, number: usize) -> jobdeck_core::Result<RecordBatch> {
+        Ok(self.0[number].clone())
+    }
+}
+
+/// Asserts that a scan of `table`, a few rows at a time, gives what the table itself does.
+fn check_scan(table: &Table, view: &View, column: &ColumnPath, part_bytes: usize) {
+    let all = paths(table);
+    let few = |start| table.batches(start..start + 3, &all).map(Result::unwrap);
+    let batches = (0..table.row_count() as u64).step_by(3).flat_map(few);
+    let rows = &Results::in_memory(table.columns().into(), batches, None);
+    let scan =
+        Scan { rows, hidden: HiddenFields::default(), spill: &Aside(Vec::new()), part_bytes };
+    let work = &mut Work::default();
+    let scanned = match block_on(scan.view(view, work)).unwrap() {
+        ViewRows::Table(table) => table,
+        ViewRows::Spilled(rows) => {
+            let batches = block_on(rows.stream(0).try_collect()).unwrap();
+            Table::new(rows.columns().clone(), batches).unwrap()
+        }
+    };
+    let expected = arranged(table, view).unwrap();
+    let last = all.last().unwrap();
+    assert_eq!(column_texts(&scanned, last), column_texts(&expected, last), "{view:?}");
+    let profile = block_on(expected.profile(column, &Zone::UTC, work));
+    assert_eq!(block_on(scan.profile(column, view, work)), profile);
+    let values = block_on(table.values(column, "", 7, None, work));
+    assert_eq!(block_on(scan.values(column, "", 7, None, work)), values);
+}
+
+#[test]
+fn a_scan_orders_values_that_are_held_as_text_by_their_type() {
+    let labels = [("z".into(), 0), ("a".into(), 1), ("m".into(), 2)];
+    let cycled = |texts: [&'static str; 3]| texts.into_iter().cycle().take(10);
+    for data in [
+        spelled(Subtype::Enum(BTreeMap::from(labels).into()), cycled(["a", "m", "z"])),
+        spelled(Subtype::BigInteger, cycled(["9", "-10", "100000000000000000000000"])),
+        spelled(Subtype::IpAddress, cycled(["10.0.0.1", "9.0.0.1", "::1"])),
+        spelled(
+            Subtype::ZonedTime { wraps: true },
+            cycled(["12:00:00+02", "11:00:00+00", "10:00:00+00"]),
+        ),
+        of_kind(Kind::Interval, strings(cycled(["1 day", "24:00:00", "-1 month"]))),
+    ] {
+        let (table, column) = (table(&[data, integers(0..10)]), ColumnPath::top(0));
+        for descending in [false, true] {
+            let sort = vec![SortKey { column: column.clone(), descending }];
+            check_scan(&table, &View { sort, ..View::default() }, &column, 1);
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 32,
@@ -114,6 +183,26 @@ proptest! {
         let view = if narrow { filter(0, Test::IsNull, true) } else { View::default() };
         let view = View { sort: keys.iter().map(key).collect(), ..view };
         prop_assert_eq!(positions(&table_of(&rows), &view), expected);
+    }
+
+    #[test]
+    fn a_scan_agrees_with_a_table(
+        rows in rows(),
+        keys in vec((0..COLUMNS, any::<bool>()), 0..4),
+        narrowing in 0..4,
+        column in 0..COLUMNS,
+        part_bytes in prop_oneof![Just(1), 1..200_000_usize],
+    ) {
+        let zero = Pick { text: Some("-0.0".into()), digest: None };
+        let view = match narrowing {
+            0 => View::default(),
+            1 => filter(0, Test::IsNull, true),
+            2 => filter(1, Test::OneOf(vec![zero]), keys.len() % 2 == 0),
+            _ => View { search: "é".into(), ..View::default() },
+        };
+        let key = |&(column, descending)| SortKey { column: ColumnPath::top(column), descending };
+        let view = View { sort: keys.iter().map(key).collect(), ..view };
+        check_scan(&table_of(&rows), &view, &ColumnPath::top(column), part_bytes);
     }
 
     #[test]

@@ -50,6 +50,13 @@ impl World {
 }
 
 impl Page {
+    /// A page that has been opened, and has nowhere to store results.
+    pub fn without_result_storage(world: &Rc<World>) -> Self {
+        let page = Self::new(world, |host| Host { result_storage: None, ..host });
+        page.open(Vec::new());
+        page
+    }
+
     /// A page that is yet to be opened, on a host that `adapt` may change.
     pub fn new(world: &Rc<World>, adapt: impl FnOnce(Host) -> Host) -> Self {
         let (site, index) = (world.site.clone(), world.site.listeners.borrow().len());
@@ -160,5 +167,6 @@ impl Drop for Page {
     fn drop(&mut self) {
         self.world.site.listeners.borrow_mut()[self.index] = None;
         self.tasks.take().iter().for_each(AbortHandle::abort);
+        self.world.site.release_locks_of(self.index);
     }
 }

@@ -4,7 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
     ops::Bound,
-    rc::Rc,
+    rc::{Rc, Weak},
     sync::Arc,
 };
 
@@ -28,9 +28,23 @@ pub struct Site {
     pub announced: RefCell<Vec<String>>,
     pub(super) listeners: RefCell<Vec<Option<Rc<Workbench>>>>,
     locks: RefCell<BTreeMap<String, Arc<futures::lock::Mutex<()>>>>,
+    /// The locks that have been granted, each with the index of its page.
+    granted: RefCell<Vec<(usize, Weak<Held>)>>,
 }
 
+type Held = Cell<Option<futures::lock::OwnedMutexGuard<()>>>;
+
 impl Site {
+    /// Takes a page's locks from it, as the browser does when it dies.
+    pub(super) fn release_locks_of(&self, page: usize) {
+        self.granted.borrow_mut().retain(|(holder, held)| {
+            if let Some(held) = held.upgrade().filter(|_| *holder == page) {
+                held.take();
+            }
+            *holder != page && held.strong_count() > 0
+        });
+    }
+
     pub fn file(&self, address: &str) -> Vec<u8> {
         self.files.borrow()[address.parse::<usize>().unwrap()].clone()
     }
@@ -85,7 +99,9 @@ pub(super) struct Peer {
 impl Peers for Peer {
     async fn claim(&self, name: &str) -> Claim {
         let lock = self.site.locks.borrow_mut().entry(name.into()).or_default().clone();
-        Box::new(lock.lock_owned().await)
+        let held = Rc::new(Held::new(Some(lock.lock_owned().await)));
+        self.site.granted.borrow_mut().push((self.index, Rc::downgrade(&held)));
+        Box::new(held)
     }
 
     fn announce(&self, message: &str) {

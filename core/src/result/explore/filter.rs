@@ -1,6 +1,8 @@
 //! Keeps the rows that pass a view's filters and search.
 
-use arrow_array::RecordBatch;
+use std::ops::Range;
+
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_buffer::i256;
 use foldhash::HashSet;
 use num_bigint::BigInt;
@@ -9,7 +11,7 @@ use super::{PICK_CHARS, digest, keys::encode, search::Needle};
 use crate::{
     Error, Result,
     data::{
-        Column, Kind, Subtype, Zone,
+        Column, ColumnPath, Kind, Subtype, Zone,
         arrays::{array_at, column_at, effort_of},
         text::{Printer, Span, ValueParser},
         value::{Reader, Value},
@@ -28,36 +30,17 @@ impl Table {
         let Some((_, sample)) = self.whole_batches().next().filter(|_| view.narrows()) else {
             return Ok(whole);
         };
-        let mut conditions = Condition::all(view, self.columns(), self.hidden(), sample)?;
-        let mut needle = Needle::new(&view.search);
-        // The names of an expanded STRUCT's fields are headers, not text of its cells.
-        let paths = self.hidden().cell_paths(self.columns());
-        let columns = self.hidden().columns(self.columns(), &paths)?;
-        let searched: Vec<_> = (paths.iter().zip(&columns))
-            .filter(|(_, column)| !view.search.is_empty() && needle.may_occur_in(&column.kind))
-            .collect();
-        let mut printer = Printer::new(&zone);
-        let mut matching = Vec::new();
-        for condition in &mut conditions {
-            condition.include_equal_values(&whole, &mut printer, work).await?;
+        let mut filter = RowFilter::new(view, self.columns(), self.hidden(), sample, &zone)?;
+        let total = whole.row_count();
+        if filter.needs_equal_values() {
+            for (_, batch) in self.whole_batches() {
+                filter.find_equal_values(batch, work, total).await?;
+            }
+            filter.include_equal_values();
         }
+        let mut matching = Vec::new();
         for (start, batch) in self.whole_batches() {
-            let rows = batch.num_rows();
-            let mut keep = vec![view.search.is_empty(); rows];
-            for (path, column) in &searched {
-                let array = self.array(batch, path, 0..rows)?;
-                let reader = Reader::new(column, &array)?;
-                needle.mark(&reader, &mut printer, &mut keep);
-                let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };
-                work.step(effort / 2, WorkStage::Filtering, start as usize, whole.row_count())
-                    .await;
-            }
-            for condition in &mut conditions {
-                let array = self.array(batch, &condition.filter.column, 0..rows)?;
-                condition.apply(&Reader::new(&condition.column, &array)?, &mut printer, &mut keep);
-                let effort = effort_of(&array) / 2;
-                work.step(effort, WorkStage::Filtering, start as usize, whole.row_count()).await;
-            }
+            let keep = filter.passing(batch, work, start as usize..total).await?;
             matching.extend((start..).zip(keep).filter(|(_, keep)| *keep).map(|(row, _)| row));
             if matching.len() > MAX_MATCHES {
                 let millions = MAX_MATCHES / 1_000_000;
@@ -77,11 +60,108 @@ pub fn check_view(view: &View, columns: &[Column], sample: &RecordBatch) -> Resu
     Condition::all(view, columns, &HiddenFields::default(), sample).map(drop)
 }
 
+/// A view's filters and search, ready to be applied a batch at a time.
+pub(super) struct RowFilter<'a> {
+    hidden: &'a HiddenFields,
+    conditions: Vec<Condition<'a>>,
+    /// Absent if nothing is searched for.
+    needle: Option<Needle>,
+    /// The columns in which the needle can occur.
+    searched: Vec<(ColumnPath, Column)>,
+    printer: Printer,
+}
+
+impl<'a> RowFilter<'a> {
+    pub(super) fn new(
+        view: &'a View,
+        columns: &[Column],
+        hidden: &'a HiddenFields,
+        sample: &RecordBatch,
+        zone: &'a Zone,
+    ) -> Result<Self> {
+        let needle = (!view.search.is_empty()).then(|| Needle::new(&view.search));
+        // The names of an expanded STRUCT's fields are headers, not text of its cells.
+        let paths = hidden.cell_paths(columns);
+        let cells = hidden.columns(columns, &paths)?;
+        let mut searched: Vec<_> = paths.into_iter().zip(cells).collect();
+        searched.retain(|(_, cell)| needle.as_ref().is_some_and(|it| it.may_occur_in(&cell.kind)));
+        let conditions = Condition::all(view, columns, hidden, sample)?;
+        Ok(Self { hidden, conditions, needle, searched, printer: Printer::new(zone) })
+    }
+
+    /// Whether every batch must go through `find_equal_values` first.
+    pub(super) fn needs_equal_values(&self) -> bool {
+        self.conditions.iter().any(Condition::needs_equal_values)
+    }
+
+    /// Notes the values whose text a filter picks.
+    pub(super) async fn find_equal_values(
+        &mut self,
+        batch: &RecordBatch,
+        work: &mut Work<'_>,
+        total: usize,
+    ) -> Result<()> {
+        for condition in self.conditions.iter_mut().filter(|it| it.needs_equal_values()) {
+            let Check::Texts { texts, digests, .. } = &condition.check else { continue };
+            let array = whole_array(self.hidden, batch, &condition.filter.column)?;
+            let reader = Reader::new(&condition.column, &array)?;
+            for value in (0..batch.num_rows()).map(|row| reader.get(row)) {
+                if is_among(self.printer.text(&value), texts, digests) {
+                    condition.picked.insert(sort_key(&value));
+                }
+            }
+            work.step(4 * effort_of(&array), WorkStage::Filtering, 0, total).await;
+        }
+        Ok(())
+    }
+
+    /// Widens each choice of texts to every value that equals one of them, as a profile counts them.
+    pub(super) fn include_equal_values(&mut self) {
+        for condition in self.conditions.iter_mut().filter(|it| it.needs_equal_values()) {
+            if let Check::Texts { null, .. } = condition.check {
+                condition.check =
+                    Check::SortKeys { null, keys: std::mem::take(&mut condition.picked) };
+            }
+        }
+    }
+
+    /// Whether each row of `batch` passes. `left` are the rows of the result from this batch on.
+    pub(super) async fn passing(
+        &mut self,
+        batch: &RecordBatch,
+        work: &mut Work<'_>,
+        left: Range<usize>,
+    ) -> Result<Vec<bool>> {
+        let mut keep = vec![self.needle.is_none(); batch.num_rows()];
+        if let Some(needle) = &mut self.needle {
+            for (path, column) in &self.searched {
+                let array = whole_array(self.hidden, batch, path)?;
+                let reader = Reader::new(column, &array)?;
+                needle.mark(&reader, &mut self.printer, &mut keep);
+                let effort = effort_of(&array) * if reader.texts().is_some() { 1 } else { 4 };
+                work.step(effort / 2, WorkStage::Filtering, left.start, left.end).await;
+            }
+        }
+        for condition in &mut self.conditions {
+            let array = whole_array(self.hidden, batch, &condition.filter.column)?;
+            condition.apply(&Reader::new(&condition.column, &array)?, &mut self.printer, &mut keep);
+            work.step(effort_of(&array) / 2, WorkStage::Filtering, left.start, left.end).await;
+        }
+        Ok(keep)
+    }
+}
+
+fn whole_array(hidden: &HiddenFields, batch: &RecordBatch, path: &ColumnPath) -> Result<ArrayRef> {
+    hidden.array(array_at(batch, path, 0..batch.num_rows())?, path)
+}
+
 /// A filter with its values read.
 struct Condition<'a> {
     filter: &'a Filter,
     column: Column,
     check: Check<'a>,
+    /// The sort keys of the values whose text it picks, as far as they have been found.
+    picked: HashSet<Vec<u8>>,
 }
 
 enum Check<'a> {
@@ -109,33 +189,14 @@ impl<'a> Condition<'a> {
             let reader = Reader::new(&column, &array)?;
             let check =
                 Check::new(&filter.test, &column, ValueParser::of(&column, &reader, &zone))?;
-            Ok(Self { filter, column, check })
+            Ok(Self { filter, column, check, picked: HashSet::default() })
         };
         view.filters.iter().map(condition).collect()
     }
 
-    /// Widens a choice of texts to every value that equals one of them, as a profile counts them.
-    async fn include_equal_values(
-        &mut self,
-        table: &Table,
-        printer: &mut Printer,
-        work: &mut Work<'_>,
-    ) -> Result<()> {
-        let Check::Texts { null, texts, digests } = &self.check else { return Ok(()) };
-        if !has_several_texts(&self.column) {
-            return Ok(());
-        }
-        let mut keys = HashSet::default();
-        for part in table.parts(&self.filter.column)? {
-            for value in part.rows().map(|row| part.reader.get(row)) {
-                if is_among(printer.text(&value), texts, digests) {
-                    keys.insert(sort_key(&value));
-                }
-            }
-            work.step(4 * part.effort, WorkStage::Filtering, 0, table.row_count()).await;
-        }
-        self.check = Check::SortKeys { null: *null, keys };
-        Ok(())
+    /// Whether it picks texts, and other texts may stand for values that equal those.
+    fn needs_equal_values(&self) -> bool {
+        matches!(self.check, Check::Texts { .. }) && has_several_texts(&self.column)
     }
 
     /// Clears `keep` for each row that does not pass.

@@ -1,14 +1,21 @@
-//! Sorting, filtering and describing a [`Table`](super::Table).
+//! Sorting, filtering and describing a [`Table`](super::Table), or a result that is larger than
+//! memory.
 
 mod filter;
 mod keys;
+mod merge;
 mod profile;
+mod scan;
 mod search;
 mod sort;
 
 use std::hash::BuildHasher;
 
-pub use self::{filter::check_view, sort::check_sortable};
+pub use self::{
+    filter::check_view,
+    scan::{Scan, ViewRows},
+    sort::check_sortable,
+};
 use super::Pick;
 use crate::data::{text::Printer, value::Value};
 

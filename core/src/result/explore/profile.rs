@@ -1,19 +1,22 @@
 //! Describes a column. Sorting it brings equal values together, and the rest is read off.
 
-use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+use std::{cell::Cell, cmp::Reverse, collections::BinaryHeap, ops::Range};
 
 use arrow_buffer::i256;
 
-use super::pick;
+use super::{keys::encode, pick};
 use crate::{
     Result,
     data::{
-        ColumnPath, Kind, Zone,
+        Column, ColumnPath, Kind, Zone,
         arrays::column_at,
         text::Printer,
-        value::{Value, float_ordinal},
+        value::{Reader, Value, float_ordinal},
     },
-    result::{Bin, Filter, Pick, Profile, SortKey, Table, Test, ValueCount, ValueList, View, Work},
+    result::{
+        Bin, Filter, Pick, Profile, SortKey, Table, Test, ValueCount, ValueList, View, Work,
+        WorkStage, spill::Spilled,
+    },
 };
 
 const TOP_VALUES: usize = 10;
@@ -27,21 +30,7 @@ impl Table {
         zone: &Zone,
         work: &mut Work<'_>,
     ) -> Result<Profile> {
-        let sorted = Sorted::new(self, column, zone, work).await?;
-        let values = sorted.count_while(0..self.row_count(), |v| !matches!(v, Value::Null))?;
-        let column = column_at(self.columns(), column)?;
-        let has_bins = column.has_range() && column.kind != Kind::Text;
-        let ValueList { values: top, matching: distinct } =
-            sorted.most_frequent(values, TOP_VALUES)?;
-        Ok(Profile {
-            rows: self.row_count() as u64,
-            nulls: (self.row_count() - values) as u64,
-            distinct,
-            min: (values > 0).then(|| sorted.pick(0)).transpose()?,
-            max: (values > 0).then(|| sorted.pick(values - 1)).transpose()?,
-            top,
-            histogram: if has_bins { sorted.histogram(values)? } else { Vec::new() },
-        })
+        Sorted::of(self, column, zone, work).await?.profile(work).await
     }
 
     /// The commonest `limit` values of a column that contain `search`, over the whole result.
@@ -53,50 +42,137 @@ impl Table {
         zone: Option<&str>,
         work: &mut Work<'_>,
     ) -> Result<ValueList> {
-        let test = Test::Contains(search.into());
-        let filter =
-            (!search.is_empty()).then(|| Filter { column: column.clone(), test, negated: false });
-        let view =
-            View { filters: Vec::from_iter(filter), zone: zone.map(Into::into), ..View::default() };
-        let table = self.filtered(&view, work).await?;
+        let table = self.filtered(&containing(column, search, zone), work).await?;
         let zone = Zone::named(zone)?;
-        Sorted::new(&table, column, &zone, work).await?.most_frequent(table.row_count(), limit)
+        Sorted::of(&table, column, &zone, work).await?.values(limit, work).await
     }
+}
+
+/// The view of the rows in which `column` contains `search`.
+pub(super) fn containing(column: &ColumnPath, search: &str, zone: Option<&str>) -> View {
+    let test = Test::Contains(search.into());
+    let filter =
+        (!search.is_empty()).then(|| Filter { column: column.clone(), test, negated: false });
+    View { filters: Vec::from_iter(filter), zone: zone.map(Into::into), ..View::default() }
 }
 
 /// A column in rising order.
-struct Sorted<'a> {
-    table: Table,
-    ties: Vec<bool>,
-    column: &'a ColumnPath,
+pub(super) struct Sorted<'a> {
+    values: Values,
+    count: usize,
+    column: Column,
     zone: &'a Zone,
 }
 
+enum Values {
+    /// `ties` tells for each row whether it equals the one before.
+    InMemory { table: Table, path: ColumnPath, ties: Vec<bool> },
+    /// `latest` is the batch that was read last, with its number.
+    Spilled { rows: Spilled, latest: Cell<Option<(usize, Reader)>> },
+}
+
+/// The longest runs of equal values. Of those that are equally long, the first.
+struct LongestRuns {
+    limit: usize,
+    /// Each one's length and start, the worst on top.
+    best: BinaryHeap<(Reverse<usize>, usize)>,
+    end: usize,
+    count: u64,
+}
+
+impl LongestRuns {
+    fn push(&mut self, length: usize) {
+        let entry = (Reverse(length), self.end);
+        if self.best.len() < self.limit {
+            self.best.push(entry);
+        } else if let Some(mut worst) = self.best.peek_mut().filter(|worst| entry < **worst) {
+            *worst = entry;
+        }
+        self.end += length;
+        self.count += 1;
+    }
+}
+
 impl<'a> Sorted<'a> {
-    async fn new(
+    pub(super) async fn of(
         table: &Table,
-        column: &'a ColumnPath,
+        path: &ColumnPath,
         zone: &'a Zone,
         work: &mut Work<'_>,
     ) -> Result<Self> {
-        let key = SortKey { column: column.clone(), descending: false };
+        let key = SortKey { column: path.clone(), descending: false };
         let (table, ties) = table.ranked(&[key], work).await?;
-        Ok(Self { table, ties, column, zone })
+        let column = column_at(table.columns(), path)?;
+        let count = table.row_count();
+        Ok(Self {
+            values: Values::InMemory { table, path: path.clone(), ties },
+            count,
+            column,
+            zone,
+        })
     }
 
-    fn read<T>(&self, position: usize, read: impl FnOnce(Value) -> T) -> Result<T> {
-        Ok(read(self.table.cell(position, self.column)?.get(0)))
+    /// `rows` have this one column, in rising order.
+    pub(super) fn spilled(rows: Spilled, column: Column, zone: &'a Zone) -> Self {
+        let count = rows.row_count() as usize;
+        Self { values: Values::Spilled { rows, latest: Cell::new(None) }, count, column, zone }
     }
 
-    fn pick(&self, position: usize) -> Result<Pick> {
-        self.read(position, |value| pick(&mut Printer::new(self.zone), &value))
+    pub(super) async fn profile(&self, work: &mut Work<'_>) -> Result<Profile> {
+        let values = self.count_while(0..self.count, |v| !matches!(v, Value::Null)).await?;
+        let has_bins = self.column.has_range() && self.column.kind != Kind::Text;
+        let ValueList { values: top, matching: distinct } =
+            self.most_frequent(values, TOP_VALUES, work).await?;
+        let mut profile = Profile {
+            rows: self.count as u64,
+            nulls: (self.count - values) as u64,
+            distinct,
+            top,
+            ..Profile::default()
+        };
+        if values > 0 {
+            profile.min = Some(self.pick(0).await?);
+            profile.max = Some(self.pick(values - 1).await?);
+        }
+        if has_bins {
+            profile.histogram = self.histogram(values).await?;
+        }
+        Ok(profile)
+    }
+
+    pub(super) async fn values(&self, limit: usize, work: &mut Work<'_>) -> Result<ValueList> {
+        self.most_frequent(self.count, limit, work).await
+    }
+
+    async fn read<T>(&self, position: usize, read: impl FnOnce(Value) -> T) -> Result<T> {
+        match &self.values {
+            Values::InMemory { table, path, .. } => Ok(read(table.cell(position, path)?.get(0))),
+            Values::Spilled { rows, latest } => {
+                let (number, row) = rows.locate(position as u64);
+                let reader = match latest.take() {
+                    Some((cached, reader)) if cached == number => reader,
+                    _ => Reader::new(&self.column, rows.batch(number).await?.column(0))?,
+                };
+                let value = read(reader.get(row));
+                latest.set(Some((number, reader)));
+                Ok(value)
+            }
+        }
+    }
+
+    async fn pick(&self, position: usize) -> Result<Pick> {
+        self.read(position, |value| pick(&mut Printer::new(self.zone), &value)).await
     }
 
     /// The first position in `within` whose value fails a test that only the first ones pass.
-    fn count_while(&self, mut within: Range<usize>, test: impl Fn(Value) -> bool) -> Result<usize> {
+    async fn count_while(
+        &self,
+        mut within: Range<usize>,
+        test: impl Fn(Value) -> bool,
+    ) -> Result<usize> {
         while !within.is_empty() {
             let middle = within.start.midpoint(within.end);
-            if self.read(middle, &test)? {
+            if self.read(middle, &test).await? {
                 within.start = middle + 1;
             } else {
                 within.end = middle;
@@ -106,36 +182,72 @@ impl<'a> Sorted<'a> {
     }
 
     /// The commonest values of the first `rows`. Of those that are equally common, the least.
-    fn most_frequent(&self, rows: usize, limit: usize) -> Result<ValueList> {
-        let mut best = BinaryHeap::new();
-        let mut start = 0;
-        let mut matching = 0;
-        for group in self.ties[..rows].chunk_by(|_, tie| *tie) {
-            let entry = (Reverse(group.len()), start);
-            if best.len() < limit {
-                best.push(entry);
-            } else if let Some(mut worst) = best.peek_mut().filter(|worst| entry < **worst) {
-                *worst = entry;
+    async fn most_frequent(
+        &self,
+        rows: usize,
+        limit: usize,
+        work: &mut Work<'_>,
+    ) -> Result<ValueList> {
+        let mut runs = LongestRuns { limit, best: BinaryHeap::new(), end: 0, count: 0 };
+        match &self.values {
+            Values::InMemory { ties, .. } => {
+                for run in ties[..rows].chunk_by(|_, tie| *tie) {
+                    runs.push(run.len());
+                }
             }
-            start += group.len();
-            matching += 1;
+            Values::Spilled { rows: all, .. } => self.find_runs(all, rows, &mut runs, work).await?,
         }
-        let count = |(Reverse(rows), start): (Reverse<usize>, usize)| {
-            Ok(ValueCount { value: self.pick(start)?, count: rows as u64 })
-        };
-        let values = best.into_sorted_vec().into_iter().map(count).collect::<Result<_>>()?;
-        Ok(ValueList { values, matching })
+        // They are read in the order in which they lie, since each read may load a batch.
+        let mut found = runs.best.into_vec();
+        found.sort_by_key(|(_, start)| *start);
+        let mut values = Vec::new();
+        for (Reverse(length), start) in found {
+            values.push(ValueCount { value: self.pick(start).await?, count: length as u64 });
+        }
+        values.sort_by_key(|value| Reverse(value.count));
+        Ok(ValueList { values, matching: runs.count })
     }
 
-    fn histogram(&self, values: usize) -> Result<Vec<Bin>> {
+    /// Gives `runs` each run of equal values among the first `rows` of `all`.
+    async fn find_runs(
+        &self,
+        all: &Spilled,
+        rows: usize,
+        runs: &mut LongestRuns,
+        work: &mut Work<'_>,
+    ) -> Result<()> {
+        let mut key = Vec::new();
+        let mut key_of_run = Vec::new();
+        let mut position = 0;
+        for number in 0..all.batch_count() {
+            let batch = all.batch(number).await?;
+            let reader = Reader::new(&self.column, batch.column(0))?;
+            for row in 0..batch.num_rows().min(rows - position) {
+                key.clear();
+                encode(&reader.get(row), &mut key);
+                if key != key_of_run && position > 0 {
+                    runs.push(position - runs.end);
+                }
+                std::mem::swap(&mut key, &mut key_of_run);
+                position += 1;
+            }
+            work.pause(WorkStage::Reading, position as u64, Some(rows as u64)).await;
+        }
+        if position > 0 {
+            runs.push(position - runs.end);
+        }
+        Ok(())
+    }
+
+    async fn histogram(&self, values: usize) -> Result<Vec<Bin>> {
         let negative = |value: &Value| value.ordinal().is_some_and(i256::is_negative);
-        let mut start = self.count_while(0..values, |v| !v.is_finite() && negative(&v))?;
-        let end = self.count_while(start..values, |value| value.is_finite())?;
+        let mut start = self.count_while(0..values, |v| !v.is_finite() && negative(&v)).await?;
+        let end = self.count_while(start..values, |value| value.is_finite()).await?;
         if start == end {
             return Ok(Vec::new());
         }
         let place = |value: Value| (value.ordinal(), value.float());
-        let edges = match (self.read(start, place)?, self.read(end - 1, place)?) {
+        let edges = match (self.read(start, place).await?, self.read(end - 1, place).await?) {
             ((_, Some(min)), (_, Some(max))) => float_edges(min, max),
             ((Some(min), _), (Some(max), _)) => whole_edges(min, max),
             _ => return Ok(Vec::new()),
@@ -143,11 +255,14 @@ impl<'a> Sorted<'a> {
         let mut bins = Vec::new();
         for edge in edges.into_iter().map(Some).chain([None]) {
             let below = |value: Value| edge.is_none() || value.ordinal() < edge;
-            let next = self.count_while(start..end, below)?;
-            let text = |position| Ok(self.pick(position)?.text.unwrap_or_default());
-            let (min, max) =
-                if next > start { (text(start)?, text(next - 1)?) } else { Default::default() };
-            bins.push(Bin { min, max, count: (next - start) as u64 });
+            let next = self.count_while(start..end, below).await?;
+            let mut bin =
+                Bin { min: String::new(), max: String::new(), count: (next - start) as u64 };
+            if next > start {
+                bin.min = self.pick(start).await?.text.unwrap_or_default();
+                bin.max = self.pick(next - 1).await?.text.unwrap_or_default();
+            }
+            bins.push(bin);
             start = next;
         }
         Ok(bins)
