@@ -169,19 +169,19 @@ test("with a small quota results make room for each other, and give way to Local
     const [page] = context.pages();
     const results = await open(page, site);
     const { app } = results;
-    await limitQuota(page, site, 60 * MB);
+    await limitQuota(page, site, 40 * MB);
     await store(results, `${noise(100_000)} -- pinned`);
     await app.button("Pin result").click();
-    for (let round = 0; round < 9; round++) await store(results, noise(500_000));
+    for (let round = 0; round < 6; round++) await store(results, noise(500_000));
     const list = await storedList(app);
     await expect(list.last()).toContainText("pinned");
-    expect(await list.count()).toBeLessThan(10);
+    expect(await list.count()).toBeLessThan(7);
     await app.button("Done").click();
-    expect(await storedBytes(page, site)).toBeGreaterThan(20 * MB);
+    expect(await storedBytes(page, site)).toBeGreaterThan(24 * MB);
 
-    await complete(app, `CREATE TABLE t AS ${noise(3_000_000)}`);
+    await complete(app, `CREATE TABLE t AS ${noise(1_300_000)}`);
     await app.reload();
-    expect(await valueOf(app, "SELECT count(*) FROM t")).toBe("3000000");
+    expect(await valueOf(app, "SELECT count(*) FROM t")).toBe("1300000");
     await complete(app, noise(2_000_000));
     await expect(results.storedLabel).toHaveText(/^(Partly|Not) stored$/);
     await expect((await storedList(app)).last()).toContainText("pinned");

@@ -431,7 +431,8 @@ fn a_refresh_reads_a_query_past_the_memory_limit_to_its_end_and_takes_no_part_of
         let sql =
             format!("SELECT -- fake: rows=40000 page_rows=2000 run_ms=4000 stream_ms=4000 {fault}");
         let origin = Origin { connection: Trino.name(), spec: JobSpec::query(&sql), at: 0 };
-        let load = Load { table: "t".into(), replace: true, source: LoadSource::Refresh(origin.into()) };
+        let load =
+            Load { table: "t".into(), replace: true, source: LoadSource::Refresh(origin.into()) };
         let job = page.call(RunLoad { load }).unwrap();
         let ended = page.ended(&job.key);
         assert_eq!(ended.state().phase(), phase, "{ended:?}");
