@@ -61,7 +61,7 @@ test("a job that needs a sign-in takes no keys, outlasts a reload, and goes on i
 });
 
 test("a signed-out result offers a sign-in, for its first rows and for the rest", async ({ page, site }) => {
-  const warehouse = site.bigquery("Warehouse", { auth: "token" });
+  const warehouse = site.bigquery("Warehouse", { auth: "token", store_results: false });
   await warehouse.addToken("first");
   const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: rows=900 page_rows=300");
   await app.signIn({ Token: "first" });

@@ -137,6 +137,7 @@ const legs = {
     await form.getByLabel("Engine").selectOption("Dremio");
     await form.getByLabel("URL").fill(site.config.connections[0].url);
     await form.getByLabel("Sign-in").selectOption("Token");
+    await form.getByLabel("Store results in this browser").uncheck();
     await tour.press("Save");
     await expect(app.button("Remove…")).toBeVisible();
     await tour.leave();
