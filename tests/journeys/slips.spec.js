@@ -119,7 +119,7 @@ test("what is typed while a tab is being reopened leaves the other tabs alone", 
   await page.evaluate(() => window.release());
   await expect(app.tabs).toHaveText(["Query 1", "Query 2", "0.sql"]);
   expect(await text(app)).toBe("-- typed");
-  const stored = JSON.parse(await app.exportWorkspace()).tabs.map((tab) => tab.sql);
+  const stored = JSON.parse(await app.exportWorkspace()).tabs.map((tab) => tab.data.sql);
   expect(stored.toSorted()).toEqual(["-- typed", "SELECT 'closed'", "SELECT 'first'"]);
 });
 
@@ -177,7 +177,7 @@ test("closed tabs come back whole: long ones, old ones and those of 0.1.0", asyn
   await command(page, "22.sql");
   await expect(app.tabs.last()).toHaveText("22.sql");
   await expect(app.editor).toContainText("SELECT 'é'");
-  expect(JSON.parse(await app.exportWorkspace()).tabs.at(-1).sql === long).toBe(true);
+  expect(JSON.parse(await app.exportWorkspace()).tabs.at(-1).data.sql === long).toBe(true);
   await command(page, "older");
   await expect.poll(() => text(app)).toBe("SELECT 'older'");
   await page.keyboard.press("Shift+Alt+t");

@@ -286,6 +286,14 @@ const legs = {
     await tour.stop("no rows match", "No rows match");
 
     await app.run("SELECT * FROM old -- fake: rows=40");
+    await tour.stop("filter not applied", app.button("Remove filter"));
+    await tour.press("Earlier results");
+    await tour.visit("earlier results", page.getByRole("button", { name: "FROM sales" }));
+    await tour.press("Earlier results");
+    await page.getByRole("button", { name: "data=types" }).click();
+    await tour.stop("an earlier result", app.button("Back to the latest"));
+    await tour.press("Back to the latest");
+    await tour.press("Reset view");
     await app.connection.selectOption("Lake");
     await app.run("SELECT * FROM new -- fake: rows=40 first=2 limited");
     await tour.press("Compare");

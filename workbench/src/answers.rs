@@ -109,6 +109,7 @@ answered_by! {
         RunLoad => run_load,
         PreviewKeep => preview_keep,
         UseStoredRows => use_stored_rows,
+        OpenAsSql => open_as_sql,
     }
     comparer {
         PairColumns => pair_columns,
@@ -165,6 +166,12 @@ impl Answer for RemoveConnection {
 impl Answer for SearchHistory {
     async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
         workbench.jobs.history.search_page(self).await
+    }
+}
+
+impl Answer for FindResults {
+    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
+        workbench.jobs.history.find_results(self).await
     }
 }
 

@@ -29,6 +29,16 @@ impl JobKey {
         }
     }
 
+    /// Its place among the statements of a script, from 0, if it is one.
+    pub fn statement_index(&self) -> Option<u32> {
+        self.0.rsplit_once('-')?.1.parse().ok()
+    }
+
+    /// Whether it was submitted before `other`, or comes before it in one script.
+    pub fn is_before(&self, other: &Self) -> bool {
+        if self.root() == other.root() { self < other } else { self > other }
+    }
+
     /// The id under which the job is submitted.
     pub(crate) fn job_id(&self, restarts: u32) -> String {
         match restarts {

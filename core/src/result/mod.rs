@@ -6,6 +6,7 @@ mod compare;
 mod explore;
 mod hidden;
 mod inspect;
+mod literal;
 mod model;
 mod output;
 mod pages;
@@ -21,7 +22,7 @@ pub use self::{
     compare::{
         Comparison, DiffHighlighter, SIDE_NAMES, Side, check_comparable, check_pairing, compare,
     },
-    explore::{Scan, ViewRows, check_sortable, check_view},
+    explore::{Scan, ViewRows, check_sortable, check_view, view_as_sql},
     hidden::HiddenFields,
     inspect::CellTree,
     model::*,

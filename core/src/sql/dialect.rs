@@ -76,6 +76,15 @@ pub(crate) struct Syntax {
     pub functions: &'static str,
     /// Within a row, `IN` takes NULL for a value like any other.
     pub row_in_matches_null: bool,
+    /// A subquery's alias can name its columns: `AS t (a, b)`.
+    pub column_aliases: bool,
+    /// What stands before and after the number in the name of a column that a query leaves unnamed.
+    /// An outer query cannot rely on such a name.
+    pub generated_name: Option<[&'static str; 2]>,
+    /// The type to cast a value to for its text.
+    pub text_type: &'static str,
+    /// The function that gives a JSON value's text, where a cast does not.
+    pub json_text_function: Option<&'static str>,
     pub literals: LiteralSyntax,
 }
 
@@ -161,6 +170,10 @@ static DREMIO: Syntax = Syntax {
     functions: "convert_from date_add date_diff flatten listagg median regexp_like split_part \
         to_char to_date to_timestamp",
     row_in_matches_null: false,
+    column_aliases: true,
+    generated_name: Some(["EXPR$", ""]),
+    text_type: "VARCHAR",
+    json_text_function: None,
     literals: LiteralSyntax {
         array_prefix: "ARRAY",
         row_prefix: "ROW",
@@ -198,6 +211,10 @@ static GOOGLE_SQL: Syntax = Syntax {
         format_date generate_array ifnull json_query json_value parse_date regexp_contains \
         safe_cast safe_divide split string_agg timestamp_diff timestamp_sub timestamp_trunc",
     row_in_matches_null: false,
+    column_aliases: false,
+    generated_name: Some(["f", "_"]),
+    text_type: "STRING",
+    json_text_function: Some("TO_JSON_STRING"),
     literals: LiteralSyntax {
         array_prefix: "",
         row_prefix: "STRUCT",
@@ -237,6 +254,10 @@ static DUCKDB: Syntax = Syntax {
     functions: "any_value arg_max arg_min count_if date_diff date_part generate_series ifnull \
         median quantile_cont regexp_matches split_part strftime string_agg strptime try_cast",
     row_in_matches_null: true,
+    column_aliases: true,
+    generated_name: None,
+    text_type: "VARCHAR",
+    json_text_function: None,
     literals: LiteralSyntax {
         array_prefix: "",
         row_prefix: "ROW",
@@ -273,6 +294,10 @@ static TRINO: Syntax = Syntax {
         date_diff date_format element_at from_unixtime json_extract_scalar max_by min_by \
         regexp_like split_part try_cast",
     row_in_matches_null: false,
+    column_aliases: true,
+    generated_name: Some(["_col", ""]),
+    text_type: "VARCHAR",
+    json_text_function: Some("json_format"),
     literals: LiteralSyntax {
         array_prefix: "ARRAY",
         row_prefix: "ROW",

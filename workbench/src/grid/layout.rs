@@ -16,7 +16,7 @@ const MIN_SCROLLING_WIDTH: f64 = 120.0;
 
 /// Names a column or a STRUCT's field within one [`Layout`], wherever it is moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ColumnId(usize);
+pub struct ColumnId(pub(super) usize);
 
 /// A column, or a STRUCT's field shown as one.
 #[derive(Clone, Debug)]
@@ -33,8 +33,8 @@ pub struct GridColumn {
     pub pinned: bool,
     /// Whether it is left out.
     pub hidden: bool,
-    fields: Vec<ColumnId>,
-    chosen_width: Option<f64>,
+    pub(super) fields: Vec<ColumnId>,
+    pub(super) chosen_width: Option<f64>,
     fit: ContentWidth,
 }
 
@@ -84,9 +84,9 @@ impl Span {
 /// The columns of a grid. A *place* counts the shown columns from the left, pinned ones first.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    columns: Vec<GridColumn>,
+    pub(super) columns: Vec<GridColumn>,
     /// An expanded STRUCT is not in it; its fields are.
-    order: Vec<ColumnId>,
+    pub(super) order: Vec<ColumnId>,
     shown: Vec<ColumnId>,
     /// The left edge of each shown column, and the right edge of the last.
     edges: Vec<f64>,
@@ -174,7 +174,7 @@ impl Layout {
     }
 
     /// Whether a column is hidden, or has only fields that are.
-    fn is_left_out(&self, id: ColumnId) -> bool {
+    pub(super) fn is_left_out(&self, id: ColumnId) -> bool {
         let GridColumn { hidden, fields, .. } = self.column(id);
         *hidden || !fields.is_empty() && fields.iter().all(|&field| self.is_left_out(field))
     }
@@ -359,7 +359,7 @@ impl Layout {
         self.edges.partition_point(|&edge| edge <= x).min(self.shown.len()).saturating_sub(1)
     }
 
-    fn arrange(&mut self) {
+    pub(super) fn arrange(&mut self) {
         let columns = &self.columns;
         let part = |pinned| {
             let belongs = move |id: &&ColumnId| columns[id.0].pinned == pinned;

@@ -6,6 +6,7 @@ mod content_width;
 mod control_glyphs;
 mod keys;
 mod layout;
+mod saved;
 mod scroll;
 mod selection;
 mod sheet;
@@ -17,6 +18,7 @@ pub use self::{
     control_glyphs::{needs_quotes, one_line},
     keys::{Command, Key},
     layout::{ColumnId, GridColumn, Layout, Span},
+    saved::{ColumnName, Misfit, SavedFilter, SavedView},
     scroll::{ROW_HEIGHT, Scroll},
     selection::{Area, Extent, Position, Selection, Step},
     sheet::Sheet,

@@ -17,6 +17,7 @@ pub struct Sheet {
     /// What is selected.
     pub selection: Selection,
     layout: Layout,
+    edits: u32,
     rows: u64,
     size: (f64, f64),
     scrolled: f64,
@@ -31,6 +32,11 @@ impl Sheet {
     /// Its columns.
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// Rises whenever the user may have changed its columns.
+    pub fn edits(&self) -> u32 {
+        self.edits
     }
 
     /// How many rows and shown columns it has.
@@ -130,6 +136,7 @@ impl Sheet {
     /// Makes a column active and shows it, also if it was hidden.
     pub fn go_to_column(&mut self, id: ColumnId) {
         self.layout.set_hidden(id, false);
+        self.edits += 1;
         if let Some(place) = self.layout.place(id) {
             self.selection = self.collapsed(self.selection.active().row, place);
             self.reveal_column();
@@ -141,6 +148,7 @@ impl Sheet {
         let active = self.active_column();
         let Position { row, column } = self.selection.active();
         edit(&mut self.layout);
+        self.edits += 1;
         if let Some(place) = active.and_then(|id| self.layout.place(id)).filter(|&to| to != column)
         {
             self.selection = self.collapsed(row, place);

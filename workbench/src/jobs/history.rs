@@ -73,6 +73,32 @@ impl History {
         Ok(page)
     }
 
+    pub(crate) async fn find_results(
+        self: &Rc<Self>,
+        call: FindResults,
+    ) -> Result<Vec<HistoryEntry>> {
+        self.read(Reading::Newest).await;
+        let limit = call.limit as usize;
+        let index = self.index.borrow();
+        let mut found = Vec::new();
+        self.search(&HistoryFilter { text: call.text, ..HistoryFilter::default() }, |job| {
+            if found.len() >= limit {
+                return;
+            }
+            let keys = (0..).map(|place| job.entry.job.statement(place));
+            let mut parts: Vec<_> = keys.map_while(|key| index.get(&key)).collect();
+            if parts.is_empty() {
+                parts.push(job);
+            }
+            parts.retain(|part| {
+                matches!(part.entry.summary.phase, Phase::Running | Phase::Completed)
+            });
+            found.extend(parts.iter().rev().map(|part| part.entry.clone()));
+        });
+        found.truncate(limit);
+        Ok(found)
+    }
+
     /// The jobs that match and have ended, without the statements of scripts.
     pub(super) fn ended_jobs(&self, filter: &HistoryFilter) -> Vec<JobKey> {
         let mut keys = Vec::new();

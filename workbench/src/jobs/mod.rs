@@ -8,6 +8,7 @@ mod follow;
 mod history;
 mod job;
 mod load;
+mod open_as_sql;
 mod results;
 mod resumable;
 mod script;

@@ -1,11 +1,16 @@
-//! Calls that compare and chart results. Their `task` is as in the calls about a result.
+//! Calls that compare and chart results, or write a view as SQL. Their `task` is as in the calls about a result.
 
-use jobdeck_core::result::{ChartRequest, ChartSpec, Column, Pairing, Report};
+use jobdeck_core::result::{ChartRequest, ChartSpec, Column, Pairing, Report, View};
 use serde::{Deserialize, Serialize};
 
+use super::{EditorTab, HistoryEntry};
 use crate::id::ResultId;
 
 calls! {
+    /// The latest jobs that match `text` and may have rows, newest first. A script is left out for
+    /// its statements.
+    FindResults { text: String, limit: u32 } -> Vec<HistoryEntry>;
+
     /// Opens two results, pairs their columns by name and proposes a key.
     PairColumns { results: [ResultId; 2] } -> PairedColumns;
 
@@ -15,6 +20,9 @@ calls! {
 
     /// Charts all rows that pass the view's filters.
     DrawChart { result: ResultId, task: u32, request: ChartRequest } -> DrawnChart;
+
+    /// A new editor tab, whose query has the engine filter and sort a result as `view` does.
+    OpenAsSql { result: ResultId, view: View } -> EditorTab;
 }
 
 /// A chart that is ready to draw.

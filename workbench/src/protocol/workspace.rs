@@ -1,5 +1,7 @@
 //! Calls about editor tabs, connections and sign-in.
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Error,
     connection::{AuthSession, Connection, Credential},
@@ -9,7 +11,7 @@ use jobdeck_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::id::JobKey;
+use crate::{grid::SavedView, id::JobKey, record::JobRecord};
 
 calls! {
     /// The first call, made again after the worker restarts. Reads `config.json` beside the page
@@ -143,6 +145,22 @@ pub struct EditorTab {
     /// Where in the text that job's SQL stood, if it was only a part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Excerpt>,
+    /// What it showed before that job, the latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_runs: Vec<EarlierRun>,
+    /// How the user looks at each of its results, by the N of `Result N`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub views: BTreeMap<u32, SavedView>,
+}
+
+/// A press of Run that a later one has replaced. The history has its SQL.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EarlierRun {
+    /// What [`EditorTab::job`] was.
+    pub job: JobKey,
+    /// What [`EditorTab::earlier_jobs`] was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_jobs: Vec<JobKey>,
 }
 
 /// An editor tab that can be reopened.
@@ -163,6 +181,27 @@ pub struct Excerpt {
 }
 
 impl EditorTab {
+    /// A tab from which Run would submit what `job` was asked.
+    pub fn for_query_of(job: &JobRecord) -> Self {
+        Self {
+            connection: job.connection.clone(),
+            state: SessionState { transaction: None, ..job.spec.state.clone() },
+            sql: job.spec.sql.clone(),
+            parameters: job.spec.parameters.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Moves its job to the earlier runs, to make way for one behind the results `earlier_jobs`.
+    pub fn begin_run(&mut self, earlier_jobs: Vec<JobKey>) {
+        const REMEMBERED: usize = 20;
+        let earlier_jobs = std::mem::replace(&mut self.earlier_jobs, earlier_jobs);
+        if let Some(job) = self.job.take() {
+            self.earlier_runs.insert(0, EarlierRun { job, earlier_jobs });
+            self.earlier_runs.truncate(REMEMBERED);
+        }
+    }
+
     /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
     pub fn find_excerpt(&self, sql: &str, start: usize) -> Option<Excerpt> {
         let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));

@@ -116,7 +116,7 @@ impl OpenResult {
         self.applied().spilled().unwrap_or(&self.rows).clone()
     }
 
-    pub(super) fn hidden(&self) -> HiddenFields {
+    pub(crate) fn hidden(&self) -> HiddenFields {
         self.hidden.borrow().clone()
     }
 

@@ -87,7 +87,7 @@ impl Task<'_> {
 
 /// The rows of `view`, reusing what the view before has in common with it.
 async fn apply(task: &Task<'_>, view: &View) -> Result<Option<ViewRows>> {
-    if !view.narrows() && view.sort.is_empty() {
+    if !view.changes_rows() {
         return Ok(None);
     }
     let old = task.result.applied();

@@ -99,3 +99,17 @@ fn a_second_press_is_a_slip_only_while_the_same_query_is_awaited() {
         assert!(!request.repeats(&job), "change {index}");
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_tab_remembers_its_latest_twenty_runs() {
+    let key = |number| JobKey::new(number, 0);
+    let mut tab = tab("");
+    for number in 0..30 {
+        // A press that the worker refuses leaves no job, and so no run.
+        tab.begin_run(Vec::new());
+        tab.begin_run(vec![key(100 + number)]);
+        tab.job = Some(key(number));
+    }
+    let run = |number| EarlierRun { job: key(number), earlier_jobs: vec![key(100 + number)] };
+    assert_eq!(tab.earlier_runs, (9..29).rev().map(run).collect::<Vec<_>>());
+}

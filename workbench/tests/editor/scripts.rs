@@ -192,3 +192,14 @@ fn a_deleted_script_comes_back_with_its_statements_and_runs_nothing() {
     }
     assert_eq!(world.jobs(Dremio).len(), 2);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_comparison_is_offered_the_statements_of_a_script_and_not_the_script() {
+    let page = World::new().page();
+    let single = page.ended(&page.run(Dremio, "SELECT 0")).key;
+    let script = page.ended(&page.run(Dremio, "SELECT 1; SELECT 2; SELECT 3 -- fake: fail=x")).key;
+    let found = page.call(FindResults { text: String::new(), limit: 10 }).unwrap();
+    let keys: Vec<_> = found.into_iter().map(|entry| entry.job).collect();
+    assert_eq!(keys, [script.statement(1), script.statement(0), single]);
+    assert!(keys.is_sorted_by(|newer, older| older.is_before(newer) && !newer.is_before(older)));
+}

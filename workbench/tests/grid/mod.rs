@@ -2,5 +2,6 @@
 
 mod geometry;
 mod keys;
+mod saved_view;
 mod sheet;
 mod wanted_view;

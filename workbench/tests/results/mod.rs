@@ -22,6 +22,7 @@ mod stored_crashes;
 mod streamed;
 mod tasks;
 mod text;
+mod view_as_sql;
 mod windows;
 
 use std::{ops::Range, rc::Rc};

@@ -8,6 +8,7 @@ mod profile;
 mod scan;
 mod search;
 mod sort;
+mod sql;
 
 use std::hash::BuildHasher;
 
@@ -15,6 +16,7 @@ pub use self::{
     filter::check_view,
     scan::{Scan, ViewRows},
     sort::check_sortable,
+    sql::view_as_sql,
 };
 use super::Pick;
 use crate::data::{text::Printer, value::Value};
@@ -32,4 +34,13 @@ fn pick(printer: &mut Printer, value: &Value) -> Pick {
 
 fn digest(text: &[u8]) -> u64 {
     foldhash::quality::FixedState::default().hash_one(text)
+}
+
+#[cfg(test)]
+mod tests {
+    /// Filters are stored with their digests. If a new `foldhash` fails this, they match no more.
+    #[test]
+    fn a_digest_stays_the_same() {
+        assert_eq!(super::digest(&[b'x'; 300]), 11_625_188_358_602_909_871);
+    }
 }

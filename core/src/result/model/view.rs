@@ -18,6 +18,11 @@ pub struct View {
 }
 
 impl View {
+    /// Whether it may leave rows out or put them in another order.
+    pub fn changes_rows(&self) -> bool {
+        self.narrows() || !self.sort.is_empty()
+    }
+
     /// Whether it may leave rows out.
     pub fn narrows(&self) -> bool {
         !self.filters.is_empty() || !self.search.is_empty()

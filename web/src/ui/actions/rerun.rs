@@ -24,7 +24,7 @@ use crate::ui::{
 
 /// Opens the dialog for the active tab's job.
 pub fn rerun(app: App) {
-    let Some(job) = untrack(|| app.jobs.get(&app.tabs.job.get()?)?) else { return };
+    let Some(job) = untrack(|| app.jobs.get(&app.results.job.get()?)?) else { return };
     if local::reopen(app, &job) {
         return;
     }

@@ -59,6 +59,10 @@ fn request_from(app: App, tab: &EditorTab, start: usize) -> Result<RunRequest> {
 
 pub fn run(app: App, extent: Extent) {
     if untrack(|| can_run(app)) {
+        // It goes on from the latest run, whose results must be those at hand.
+        if extent == Extent::FromHere && app.results.earlier_run.read_untracked().is_some() {
+            app.results.show_run(None);
+        }
         let is_part = matches!(extent, Extent::Statement | Extent::FromHere);
         submit_request(app, untrack(|| run_request(app, extent)), is_part);
     }
@@ -66,6 +70,9 @@ pub fn run(app: App, extent: Extent) {
 
 /// Where the active tab's script can go on, if it has stopped.
 pub fn resume_point(app: App) -> Option<ResumePoint> {
+    if app.results.earlier_run.read().is_some() {
+        return None;
+    }
     let job = app.jobs.get(&app.tabs.job.get()?)??;
     let results = app.results.records(app.jobs);
     let is_own = |it: &&JobRecord| it.part_of.as_ref().is_some_and(|part| part.script == job.key);

@@ -51,7 +51,7 @@ pub fn History() -> impl IntoView {
     };
     let row = Callback::new(move |index| {
         let entry = entry(index)?;
-        let shown = app.tabs.job.read().as_ref() == Some(&entry.job);
+        let shown = app.results.job.read().as_ref() == Some(&entry.job);
         Some(Row {
             summary: entry.summary,
             origin: app.connections.label(&entry.connection),
@@ -195,7 +195,7 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
                     Ok(jobs) => app.overlays.tell(format!("Deleted {jobs}.")),
                     Err(error) => app.overlays.report(error),
                 }
-                if let Some(job) = app.tabs.job.get_untracked() {
+                if let Some(job) = app.results.job.get_untracked() {
                     app.jobs.load(job);
                 }
             });

@@ -64,7 +64,7 @@ fn row(key: JobKey) -> impl IntoView {
         <div
             role="option"
             tabindex="0"
-            aria-selected=move || aria(app.tabs.job.read().as_ref() == Some(&key))
+            aria-selected=move || aria(app.results.job.read().as_ref() == Some(&key))
             on:click=move |_| show()
             on:keydown=move |event| {
                 if event.key() == "Enter" {

@@ -51,7 +51,7 @@ pub fn announce_long_jobs(app: App) {
 pub fn EndedOutOfSight() -> impl IntoView {
     let (app, message) = (app(), RwSignal::new(String::new()));
     app.jobs.on_end(move |job| {
-        let is_in_sight = app.tabs.job.read().as_ref() == Some(&job.key)
+        let is_in_sight = app.results.job.read().as_ref() == Some(&job.key)
             && app.layout.read().output.open
             && app.catalogs.page.read().is_none();
         if job.part_of.is_none() && !is_in_sight {

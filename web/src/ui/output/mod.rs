@@ -1,6 +1,7 @@
 //! The pane under the editor: the active tab's job, what went wrong with it, and its rows.
 
 mod announce;
+mod earlier_runs;
 mod notices;
 mod result_tabs;
 mod status_bar;
@@ -34,7 +35,11 @@ pub fn Output() -> impl IntoView {
     };
     let rows = Memo::new(move |_| {
         let job = shown.read().job().filter(|job| job.has_rows())?;
-        Some((ResultId::Job(job.key.clone()), app.backend.restarts()))
+        Some((
+            ResultId::Job(job.key.clone()),
+            app.results.view_slot(app.jobs),
+            app.backend.restarts(),
+        ))
     });
     let is_welcome = Memo::new(move |_| {
         *whole.read() == TabOutput::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
@@ -44,10 +49,11 @@ pub fn Output() -> impl IntoView {
     let on_rerun = Callback::new(move |()| rerun(app));
     view! {
         {when(move || whole.read().phase().is_some(), move || view! { <StatusBar shown=whole /> })}
+        <earlier_runs::EarlierRunNotice />
         <Notices whole part=shown />
         {when(has_tabs, move || view! { <ResultTabs shown /> })}
         <div class="output-body">
-            {keyed(move || rows.get(), move |(id, _)| view! { <ResultView id on_rerun /> })}
+            {keyed(move || rows.get(), move |(id, view_slot, _)| view! { <ResultView id view_slot on_rerun /> })}
             {when(move || is_welcome.get(), Welcome)}
             {move || without_rows.read().as_ref().map(placeholder)}
         </div>

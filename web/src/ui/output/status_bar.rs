@@ -4,7 +4,7 @@ use jobdeck_core::{Error, job::Phase};
 use jobdeck_workbench::{id::JobKey, record::JobRecord};
 use leptos::prelude::*;
 
-use super::announce::LONG_JOB;
+use super::{announce::LONG_JOB, earlier_runs::EarlierRunsButton};
 use crate::ui::{
     actions::{navigation::show_details, rerun},
     browser::attention,
@@ -21,15 +21,18 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
     let text = Memo::new(move |_| status_text(&shown.read()));
     let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
     let sql = Memo::new(move |_| job().map(|job| job.summary().title));
+    // An earlier run has a notice of its own.
+    let latest_job = move || job().filter(|_| app.results.earlier_run.read().is_none());
     let is_stale = move || {
-        job()
+        latest_job()
             .filter(|job| !job.spec.sql.is_empty())
             .is_some_and(|job| app.tabs.active(|tab| !tab.content.still_holds(&job.spec.sql)))
     };
     let has_other_values = move || {
         let now = app.tabs.active(|tab| tab.content.parameters.clone());
         !is_stale()
-            && job().is_some_and(|job| job.spec.parameters.iter().any(|it| !now.contains(it)))
+            && latest_job()
+                .is_some_and(|job| job.spec.parameters.iter().any(|it| !now.contains(it)))
     };
     let statements = move || {
         let (job, results) = (job()?, app.results);
@@ -93,6 +96,7 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                     }
                 },
             )}
+            <EarlierRunsButton />
             <IconButton
                 icon=icons::LuRotateCw
                 label="Submit again…"

@@ -143,8 +143,7 @@ pub fn Zones(model: ResultModel) -> impl IntoView {
         Choice { icon: if is_chosen { icons::LuCheck } else { icons::LuGlobe }, name, remark }
     });
     let on_choose = Callback::new(move |position: usize| {
-        let zone = Some(found.read()[position].clone()).filter(|zone| zone != "UTC");
-        model.edit_view(|view| view.zone = zone);
+        model.choose_zone(found.read()[position].clone());
         model.close_popup();
     });
     view! {

@@ -45,7 +45,7 @@ impl ResultModel {
         let (sheet, view) = (self.sheet.read_untracked(), self.wanted.read());
         let mut paths = sheet.layout().paths(0..sheet.extent().columns);
         if !sheet.layout().is_rearranged() {
-            if !view.narrows() && view.sort.is_empty() {
+            if !view.changes_rows() {
                 return None;
             }
             // STRUCTs are expanded unasked, so that alone is no request to have them flattened.
@@ -130,5 +130,5 @@ pub fn ExportNotice(model: ResultModel) -> impl IntoView {
             </Notice>
         }
     };
-    view! { <div class="result-export_notice" aria-live="polite">{move || model.export_notice.get().map(notice)}</div> }
+    view! { <div aria-live="polite">{move || model.export_notice.get().map(notice)}</div> }
 }

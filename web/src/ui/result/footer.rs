@@ -9,6 +9,7 @@ use super::{
     export::ExportNotice,
     figures::SelectionFigures,
     model::{Popup, ResultModel},
+    open_as_sql::OpenAsSqlButton,
     sign_in::SignInToLoad,
     stored::{StoredLabel, StoredNotice},
     task_bar::TaskBar,
@@ -38,9 +39,11 @@ pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
             Error::ResultsGone(_) => Some(remedy(&error, retry, on_rerun)),
             _ => (!is_action).then(|| remedy(&error, retry, on_rerun)),
         };
+        let failed_view = model.failed_view.get_value().filter(|(cause, _)| *cause == error);
         let dismiss = move || model.error.set(None);
         view! {
             <Alert error>
+                {failed_view.map(|(_, view)| view! { <OpenAsSqlButton model view /> })}
                 {offer}
                 {is_action.then(|| view! { <IconButton icon=icons::LuX label="Dismiss" on_click=dismiss /> })}
             </Alert>

@@ -13,7 +13,9 @@ mod kinds;
 mod menus;
 mod model;
 mod models;
+mod open_as_sql;
 mod panel;
+mod saved_view;
 mod sign_in;
 mod stored;
 mod task_bar;
@@ -27,17 +29,24 @@ use leptos::prelude::*;
 
 use self::model::{OpenState, ResultModel};
 pub use self::models::ResultModels;
-use super::kit::{Alert, Button, Empty, Loading, icons, keyed, when};
+use super::{
+    kit::{Alert, Button, Empty, Loading, icons, keyed, when},
+    state::ViewSlot,
+};
 
 /// The rows of the result `id`. [`ResultModels`] must be in the context.
 #[component]
 pub fn ResultView(
     id: ResultId,
+    /// Where its sort, filters, columns and chart are kept for the next result.
+    #[prop(optional)]
+    view_slot: Option<ViewSlot>,
     /// Offered when the engine no longer has the rows.
     #[prop(into)]
     on_rerun: Callback<()>,
 ) -> impl IntoView {
     let model = expect_context::<ResultModels>().of(id);
+    model.view_slot.set_value(view_slot);
     model.open();
     model.backend.subscribe(move |event| {
         if let Event::StoredResults(jobs) = event
@@ -53,6 +62,7 @@ pub fn ResultView(
             view! { <div class="result-wait"><Loading text="Fetching the first rows…" /></div> }
                 .into_any()
         }
+        OpenState::ApplyingView => view! { <saved_view::ApplyingView model /> }.into_any(),
         OpenState::Failed(Error::SignInNeeded) => {
             view! { <sign_in::SignInToOpen model /> }.into_any()
         }
@@ -89,10 +99,12 @@ pub fn ResultView(
 
 #[component]
 fn Rows(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
+    saved_view::save_changes(model);
     let is_empty =
         Memo::new(move |_| model.state.with(|state| state.rows == 0 && state.total_rows.is_some()));
     view! {
         <toolbar::Toolbar model />
+        <saved_view::UnappliedNotices model />
         {when(move || model.is_charted.get(), move || view! { <chart::ChartView model /> })}
         <div class="result-main" hidden=move || model.is_charted.get()>
             <div class="result-rows">

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
-use jobdeck_workbench::id::ResultId;
+use jobdeck_core::Result;
+use jobdeck_workbench::{
+    id::{JobKey, ResultId},
+    protocol::PairColumns,
+};
 use leptos::prelude::*;
 
-use super::model::ResultModel;
+use super::model::{Candidate, ResultModel};
+use crate::ui::state::App;
 
 /// How many results keep their layout while out of sight.
 const REMEMBERED: usize = 50;
@@ -26,6 +31,23 @@ impl ResultModels {
 
     /// The model of `id`, which lasts at least as long as the current component.
     pub(super) fn of(self, id: ResultId) -> ResultModel {
+        let (model, owner) = self.find_or_make(id);
+        on_cleanup(move || drop(owner));
+        model
+    }
+
+    /// Shows what has changed from `old` to `new`, in place of the rows of `new`.
+    pub async fn compare(self, app: App, old: JobKey, new: JobKey) -> Result<()> {
+        let sides = [Candidate::load(app, old).await?, Candidate::load(app, new.clone()).await?];
+        let (model, _owner) = self.find_or_make(new.into());
+        let call = PairColumns { results: sides.clone().map(|side| side.id) };
+        let pairing = app.backend.call(call).await?.pairing;
+        model.compare(sides, pairing, move |outcome| _ = model.report(outcome));
+        Ok(())
+    }
+
+    /// The model lasts at least as long as the owner is held.
+    fn find_or_make(self, id: ResultId) -> (ResultModel, Arc<Owner>) {
         let mut models = self.models.write_value();
         let known = models.iter().position(|(model, _)| model.id() == id);
         let (model, owner) = known.map(|at| models.remove(at)).unwrap_or_else(|| {
@@ -41,7 +63,6 @@ impl ResultModels {
             owner.cleanup();
         }
         models.push((model, owner.clone()));
-        on_cleanup(move || drop(owner));
-        model
+        (model, owner)
     }
 }

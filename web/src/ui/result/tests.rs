@@ -8,7 +8,7 @@ use std::{
 
 use jobdeck_core::{
     Error,
-    result::{Cell, Column, ColumnPath, Filter, Kind, SortKey, Test, View, Window, WorkStage},
+    result::{Cell, Column, ColumnPath, Kind, SortKey, Test, View, Window, WorkStage},
 };
 use jobdeck_workbench::{id::JobKey, protocol::*};
 use wasm_bindgen_test::wasm_bindgen_test;
@@ -275,8 +275,7 @@ fn the_footer_says_what_the_view_covers() {
 
 #[wasm_bindgen_test]
 fn filters_and_shares_read_truthfully() {
-    let say =
-        |test, negated| explore::describe(&Filter { column: ColumnPath::top(0), test, negated });
+    let say = |test, negated| explore::describe(&test, negated);
     assert_eq!(say(Test::Equals("NULL".into()), true), "≠ 'NULL'");
     assert_eq!(say(Test::Range { min: Some("1".into()), max: None }, true), "not ≥ 1");
     let shares = [0, 1, 50_000, 99_999, 100_000].map(|part| explore::share(part, 100_000));

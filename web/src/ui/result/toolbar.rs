@@ -9,6 +9,8 @@ use super::{
     compare::CompareButton,
     explore::Chips,
     model::{PanelTab, Popup, ResultModel},
+    open_as_sql::OpenAsSqlTool,
+    saved_view::ResetViewButton,
 };
 use crate::ui::{
     kit::{Anchor, Icon, IconButton, SearchBox, aria, icons},
@@ -35,6 +37,10 @@ pub fn Toolbar(model: ResultModel) -> impl IntoView {
         <div class="toolbar result-toolbar">
             <Search model />
             <Chips model />
+            <div class="view-tools">
+                <OpenAsSqlTool model />
+                <ResetViewButton model />
+            </div>
             {zone_picker}
             <div class="grid-tools" hidden=move || model.is_charted.get()>
                 <Opener model popup=Popup::Columns icon=icons::LuColumns3 text=columns name=columns />

@@ -11,6 +11,7 @@ mod results;
 mod tab_output;
 mod tab_set;
 mod tabs;
+mod view_slot;
 
 use std::sync::Arc;
 
@@ -30,6 +31,7 @@ pub use self::{
     tab_output::TabOutput,
     tab_set::{Attempt, Tab},
     tabs::Tabs,
+    view_slot::ViewSlot,
 };
 use super::{
     backend::Backend,
@@ -138,9 +140,9 @@ impl State {
         });
     }
 
-    /// Follows the active tab's job.
+    /// Follows the job of the run that the active tab shows.
     pub fn job_output(&self) -> Memo<TabOutput> {
-        TabOutput::follow(self.tabs, self.jobs, self.tabs.job)
+        TabOutput::follow(self.tabs, self.jobs, self.results.job)
     }
 
     /// Follows the job whose result is on screen, which may be one statement of a script.

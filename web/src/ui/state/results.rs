@@ -1,9 +1,13 @@
 //! The results under the active tab: one for a query, and one for each statement of a script.
 
-use jobdeck_workbench::{id::JobKey, protocol::GetStatements};
+use jobdeck_workbench::{
+    editor::result_numbers,
+    id::JobKey,
+    protocol::{EarlierRun, GetStatements},
+};
 use leptos::prelude::*;
 
-use super::{Job, Jobs, Tabs};
+use super::{Job, Jobs, Tabs, ViewSlot};
 use crate::ui::{
     backend::Backend,
     kit::{restarting, watch},
@@ -12,6 +16,10 @@ use crate::ui::{
 #[derive(Clone, Copy)]
 pub struct Results {
     tabs: Tabs,
+    /// The run that is shown in place of the latest.
+    pub earlier_run: Memo<Option<EarlierRun>>,
+    /// The job of the run that is shown.
+    pub job: Memo<Option<JobKey>>,
     pub all: Memo<Vec<JobKey>>,
     /// The one that the user chose, else the latest.
     pub shown: Memo<Option<JobKey>>,
@@ -19,9 +27,21 @@ pub struct Results {
 
 impl Results {
     pub(super) fn new(backend: Backend, tabs: Tabs, jobs: Jobs) -> Self {
-        let earlier = Memo::new(move |_| tabs.active(|tab| tab.content.earlier_jobs.clone()));
+        let earlier_run = Memo::new(move |_| tabs.active(|tab| tab.shown_run.clone()));
+        let run_job = Memo::new(move |_| {
+            tabs.active(|tab| match &tab.shown_run {
+                Some(run) => Some(run.job.clone()),
+                None => tab.content.job.clone(),
+            })
+        });
+        let earlier = Memo::new(move |_| {
+            tabs.active(|tab| match &tab.shown_run {
+                Some(run) => run.earlier_jobs.clone(),
+                None => tab.content.earlier_jobs.clone(),
+            })
+        });
         let script = Memo::new(move |_| {
-            let job = jobs.get(&tabs.job.get()?)??;
+            let job = jobs.get(&run_job.get()?)??;
             job.script.as_ref().filter(|script| script.statements > 0).map(|_| job.key.clone())
         });
         let all = Memo::new(move |_| {
@@ -29,7 +49,7 @@ impl Results {
             all.retain(|key| jobs.get(key).flatten().is_some());
             match script.get() {
                 Some(script) => all.extend(jobs.statements(&script)),
-                None => all.extend(tabs.job.get()),
+                None => all.extend(run_job.get()),
             }
             all
         });
@@ -37,11 +57,11 @@ impl Results {
         let shown = Memo::new(move |_| {
             let all = all.read();
             let latest = all.last().filter(|key| !earlier.read().contains(key)).cloned();
-            chosen.get().filter(|key| all.contains(key)).or(latest).or(tabs.job.get())
+            chosen.get().filter(|key| all.contains(key)).or(latest).or(run_job.get())
         });
         watch(move || {
             backend.restarts();
-            for job in earlier.get().into_iter().chain(tabs.job.get()) {
+            for job in earlier.get().into_iter().chain(run_job.get()) {
                 jobs.load(job);
             }
             jobs.forget_all_but(&tabs.jobs());
@@ -55,7 +75,7 @@ impl Results {
                 }
             })
         });
-        Self { tabs, all, shown }
+        Self { tabs, earlier_run, job: run_job, all, shown }
     }
 
     /// The records of all.
@@ -66,6 +86,27 @@ impl Results {
     pub fn choose(self, job: JobKey) {
         let id = self.tabs.active_id.get_untracked();
         self.tabs.annotate(&id, |tab| tab.chosen_result = Some(job));
+    }
+
+    /// Shows an earlier run of the active tab, or with `None` its latest.
+    pub fn show_run(self, run: Option<EarlierRun>) {
+        self.tabs.annotate(&self.tabs.active_id.get_untracked(), |tab| {
+            tab.shown_run = run;
+            tab.chosen_result = None;
+        });
+    }
+
+    /// Where the view of the shown result is stored.
+    pub fn view_slot(self, jobs: Jobs) -> ViewSlot {
+        let number = self.shown.get().and_then(|key| self.number_of(&key, jobs));
+        ViewSlot { tab: self.tabs.active_id.get(), number: number.unwrap_or(1) }
+    }
+
+    /// The N of `Result N`, if the job is among all.
+    pub fn number_of(self, key: &JobKey, jobs: Jobs) -> Option<u32> {
+        let records = self.records(jobs);
+        let place = records.iter().position(|job| job.key == *key)?;
+        result_numbers(records.iter().map(|job| &**job)).nth(place)
     }
 
     /// The place of the shown result among all.

@@ -19,7 +19,9 @@ pub enum TabOutput {
 impl TabOutput {
     /// Follows `job`, unless the tab is about to get another.
     pub(super) fn follow(tabs: Tabs, jobs: Jobs, job: Memo<Option<JobKey>>) -> Memo<Self> {
-        Memo::new(move |_| match (tabs.active(|tab| tab.attempt.clone()), job.get()) {
+        let attempt =
+            move || tabs.active(|tab| tab.attempt.clone().filter(|_| tab.shown_run.is_none()));
+        Memo::new(move |_| match (attempt(), job.get()) {
             (Some(attempt), _) => Self::Attempt(attempt),
             (None, None) => Self::Nothing,
             (None, Some(key)) => {

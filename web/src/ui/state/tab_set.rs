@@ -1,7 +1,10 @@
 //! The editor tabs on screen, and how they are kept in step with the stored ones. No I/O here.
 
 use jobdeck_core::job::Problem;
-use jobdeck_workbench::{id::JobKey, protocol::EditorTab};
+use jobdeck_workbench::{
+    id::JobKey,
+    protocol::{EarlierRun, EditorTab},
+};
 use serde::{Deserialize, Serialize};
 
 /// An editor tab on screen.
@@ -22,6 +25,9 @@ pub struct Tab {
     /// The result that the user picked among a script's.
     #[serde(skip)]
     pub chosen_result: Option<JobKey>,
+    /// The earlier run that is shown in place of the latest.
+    #[serde(skip)]
+    pub shown_run: Option<EarlierRun>,
     /// It only shows a job from a list and was not touched, so the next such job may replace it.
     #[serde(skip)]
     pub preview: bool,

@@ -1,6 +1,6 @@
 //! The editor tabs, saved as they change.
 
-use jobdeck_core::{Error, job::SessionState, sql::Dialect};
+use jobdeck_core::{Error, sql::Dialect};
 use jobdeck_workbench::{
     id::JobKey,
     protocol::{CloseTab, EditorTab, EndSession, Event, SaveTab},
@@ -33,7 +33,7 @@ pub struct Tabs {
     pub active_id: Memo<String>,
     /// The connection of the active tab.
     pub connection: Memo<String>,
-    /// The job of the active tab.
+    /// The latest job of the active tab.
     pub job: Memo<Option<JobKey>>,
     /// When the user last typed, unless they have pressed Run since.
     pub typed_at: StoredValue<Option<jobdeck_core::Millis>>,
@@ -244,11 +244,17 @@ impl Tabs {
         self.set.read_untracked().all().iter().map(|tab| tab.content.clone()).collect()
     }
 
-    /// The jobs that any tab shows.
+    /// The jobs that any tab shows, or lists as an earlier run.
     pub fn jobs(self) -> Vec<JobKey> {
         let set = self.set.read_untracked();
-        let tabs = set.all().iter().map(|tab| &tab.content);
-        tabs.flat_map(|tab| tab.job.iter().chain(&tab.earlier_jobs)).cloned().collect()
+        let mut jobs = Vec::new();
+        for tab in set.all().iter().map(|tab| &tab.content) {
+            jobs.extend(tab.job.iter().chain(&tab.earlier_jobs).cloned());
+            for run in &tab.earlier_runs {
+                jobs.extend(run.earlier_jobs.iter().chain([&run.job]).cloned());
+            }
+        }
+        jobs
     }
 
     pub fn close(self, id: &str) {
@@ -267,19 +273,13 @@ impl Tabs {
             set.all().iter().find(|tab| wanted(tab)).map(|tab| tab.content.id.clone())
         };
         if let Some(id) = find(&|tab| tab.content.job.as_ref() == Some(&job.key)) {
+            self.annotate(&id, |tab| tab.shown_run = None);
             return self.activate(&id);
         }
         if let Some(id) = find(&|tab| tab.preview) {
             self.close(&id);
         }
-        let id = self.add(EditorTab {
-            connection: job.connection.clone(),
-            state: SessionState { transaction: None, ..job.spec.state.clone() },
-            sql: job.spec.sql.clone(),
-            parameters: job.spec.parameters.clone(),
-            job: Some(job.key.clone()),
-            ..EditorTab::default()
-        });
+        let id = self.add(EditorTab { job: Some(job.key.clone()), ..EditorTab::for_query_of(job) });
         self.annotate(&id, |tab| tab.preview = true);
     }
 

@@ -72,6 +72,10 @@ impl ErrorSpan {
 
 /// The active tab's job if the engine has placed its error, or the statement at which it stopped.
 fn failed_job(app: App) -> Option<Job> {
+    // The text has moved on from an earlier run.
+    if app.results.earlier_run.read().is_some() {
+        return None;
+    }
     let job = app.jobs.get(&app.tabs.job.get()?)??;
     let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return None };
     if problem.position.is_some() || (job.script.is_none() && job.spec.statements_before > 0) {

@@ -103,12 +103,10 @@ fn clear_output(app: App, tab: &str, earlier_jobs: Vec<JobKey>) {
     app.layout.write().output.open = true;
     app.tabs.annotate(tab, |tab| {
         tab.chosen_result = None;
+        tab.shown_run = None;
         tab.attempt = Some(Attempt::Sending { canceled: false });
     });
-    app.tabs.edit(tab, |tab| {
-        tab.job = None;
-        tab.earlier_jobs = earlier_jobs.clone();
-    });
+    app.tabs.edit(tab, |tab| tab.begin_run(earlier_jobs.clone()));
 }
 
 /// Puts the job under `tab` once the worker has taken it.

@@ -1,7 +1,6 @@
 //! A selection as clipboard text.
 
 mod html;
-mod literal;
 mod markdown;
 mod sql_list;
 

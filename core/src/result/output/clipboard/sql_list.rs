@@ -2,11 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::literal::Literals;
 use crate::{
     Error, Result,
     data::{Column, value::Value},
-    result::output::{Encoder, Slice},
+    result::{
+        literal::Literals,
+        output::{Encoder, Slice},
+    },
     sql::Dialect,
 };
 

@@ -2,12 +2,10 @@
 
 use jobdeck_core::{
     Error, Result,
-    job::Phase,
     result::{Column, Pair, Pairing, Tolerance},
+    sql::{self, Effect},
 };
-use jobdeck_workbench::protocol::{
-    Compare, HistoryFilter, PairColumns, PairedColumns, SearchHistory,
-};
+use jobdeck_workbench::protocol::{FindResults, HistoryEntry, PairColumns, PairedColumns};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -18,7 +16,7 @@ use crate::ui::{
         format::counted, icons, keyed, restarting, when,
     },
     result::{
-        model::{Candidate, Comparison, ResultModel, TaskKind},
+        model::{Candidate, ResultModel},
         task_bar::TaskBar,
     },
     state::{App, app},
@@ -140,35 +138,33 @@ impl Form {
         self.error.set(outcome.err().filter(|error| *error != Error::Canceled));
     }
 
-    /// Offers the latest jobs that match `text` and may have rows. At first it proposes the latest
-    /// of them beside the model's own, with the older on the left.
+    /// Offers the latest results that match `text`. At first it proposes one of them beside the
+    /// model's own, with the older on the left.
     async fn find_candidates(self, app: App, text: String) -> Result<()> {
-        let (own, mut others) = (self.own.get_value(), Vec::new());
-        for phase in [Phase::Running, Phase::Completed] {
-            let filter = HistoryFilter {
-                text: text.clone(),
-                phase: Some(phase),
-                ..HistoryFilter::default()
-            };
-            let page = self
-                .model
-                .backend
-                .call(SearchHistory { filter, offset: 0, limit: OFFERED })
-                .await?;
-            for entry in page.entries {
-                let found = Candidate::of_job(app, entry.job, &entry.connection, &entry.summary);
-                if found.id != self.model.id() {
-                    let place = others.partition_point(|other: &Candidate| other.id < found.id);
-                    others.insert(place, found);
-                }
-            }
-        }
-        if let (Some(own), Some(other)) = (&own, others.first())
+        let own_id = self.model.id();
+        let mut entries = app.backend.call(FindResults { text, limit: OFFERED }).await?;
+        entries.retain(|entry| Some(&entry.job) != own_id.job());
+        let candidate = |entry: &HistoryEntry| {
+            Candidate::of_job(app, entry.job.clone(), &entry.connection, &entry.summary)
+        };
+
+        // The latest query wins, and one among the results on screen wins over the rest.
+        let rank = |entry: &&HistoryEntry| {
+            let dialect = untrack(|| app.connections.capabilities(&entry.connection).dialect);
+            let is_query = sql::effect(&entry.summary.title, dialect) == Effect::Reads;
+            (!is_query, !app.results.all.read_untracked().contains(&entry.job))
+        };
+        if let (Some(own), Some(entry)) = (self.own.get_value(), entries.iter().min_by_key(rank))
             && self.sides.read_untracked().is_none()
         {
-            let sides = if own.id < other.id { [other, own] } else { [own, other] };
-            self.sides.set(Some(sides.map(Candidate::clone)));
+            let is_older = own_id.job().is_some_and(|own| entry.job.is_before(own));
+            self.sides.set(Some(if is_older {
+                [candidate(entry), own]
+            } else {
+                [own, candidate(entry)]
+            }));
         }
+        let others = entries.iter().map(candidate).collect();
         self.others.set(Some(others));
         Ok(())
     }
@@ -200,15 +196,9 @@ impl Form {
             }
         };
         let pairing = Pairing { pairs: self.pairs.get(), tolerance };
-        let (jobs, asked) = (sides.clone().map(|side| side.id), pairing.clone());
         self.error.set(None);
-        let call = |task| Compare { results: jobs, task, pairing: asked };
-        let task = model.start(TaskKind::Compare, call, move |reply| match reply {
-            Ok(found) => {
-                let restarts = untrack(|| model.backend.restarts());
-                close.try_run(());
-                model.show_comparison(Some(Comparison { sides, pairing, found, restarts }));
-            }
+        let task = model.compare(sides, pairing, move |outcome| match outcome {
+            Ok(()) => _ = close.try_run(()),
             // Unless the dialog was closed meanwhile.
             Err(error) if self.task.try_set(None).is_none() => self.report(Err(error)),
             Err(_) => {}

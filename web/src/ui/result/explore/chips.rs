@@ -5,7 +5,7 @@ use jobdeck_workbench::grid::one_line;
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Anchor, IconButton, icons},
+    kit::{Anchor, Icon, IconButton, format::count, icons},
     result::model::{Popup, ResultModel},
 };
 
@@ -13,7 +13,8 @@ use crate::ui::{
 pub fn Chips(model: ResultModel) -> impl IntoView {
     let filter_chip = move |filter: Filter| {
         let id = model.id_of(&filter.column)?;
-        let text = format!("{} {}", model.column(id).name(), describe(&filter));
+        let text =
+            format!("{} {}", model.column(id).name(), describe(&filter.test, filter.negated));
         let edited = filter.clone();
         let edit = move |anchor| {
             let number = model.wanted.read_untracked().filters.iter().position(|it| *it == edited);
@@ -35,7 +36,16 @@ pub fn Chips(model: ResultModel) -> impl IntoView {
         let filters = view.filters.into_iter().filter_map(filter_chip);
         filters.chain(view.sort.into_iter().filter_map(sort_chip)).collect_view()
     };
-    view! { <div class="result-chips" role="group" aria-label="Filters and order">{chips}</div> }
+    // A filter may be days old, and must not be overlooked.
+    let badge = move || {
+        let state = model.state.read();
+        let total = state.total_rows.filter(|_| model.view.read().narrows())?;
+        let text = format!("Filtered: {} of {}", count(state.rows), count(total));
+        Some(
+            view! { <strong class="result-filtered"><Icon icon=icons::LuListFilter />{text}</strong> },
+        )
+    };
+    view! { <div class="result-chips" role="group" aria-label="Filters and order">{badge} {chips}</div> }
 }
 
 fn chip(
@@ -65,13 +75,13 @@ fn chip(
 }
 
 /// The words after the column's name.
-pub fn describe(filter: &Filter) -> String {
-    let either = |plain, negated| if filter.negated { negated } else { plain };
+pub fn describe(test: &Test, is_negated: bool) -> String {
+    let either = |plain, negated| if is_negated { negated } else { plain };
     let value = |text: &str| {
         if text.is_empty() || text == "NULL" { format!("'{text}'") } else { text.into() }
     };
     let pick = |pick: &Pick| pick.text.as_deref().map_or("NULL".into(), value);
-    match &filter.test {
+    match test {
         Test::IsNull => either("is null", "is not null").into(),
         Test::Contains(text) => format!("{} {text}", either("contains", "does not contain")),
         Test::Equals(text) => format!("{} {}", either("=", "≠"), value(text)),

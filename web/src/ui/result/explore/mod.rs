@@ -8,12 +8,16 @@ mod values;
 use jobdeck_core::{Error, Result};
 use leptos::prelude::*;
 
-pub use self::{chips::Chips, filter::FilterForm, profile::ProfileCard};
+pub use self::{
+    chips::{Chips, describe},
+    filter::FilterForm,
+    profile::ProfileCard,
+};
 use super::{model::ResultModel, task_bar::TaskBar};
 use crate::ui::kit::Alert;
 
 #[cfg(test)]
-pub use self::{chips::describe, profile::share};
+pub use self::profile::share;
 
 /// Shows the progress of `task`, then its answer or why there is none.
 fn awaited<T>(

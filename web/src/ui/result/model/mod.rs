@@ -4,15 +4,16 @@
 mod comparison;
 mod popup;
 mod tasks;
+mod view;
 
 use jobdeck_core::{
     Error, Result,
-    result::{ChartRequest, Column, ColumnPath, Filter, View, leaves},
+    result::{ChartRequest, Column, ColumnPath, View, leaves},
 };
 use jobdeck_workbench::{
-    grid::{ColumnId, GridColumn, Layout, Sheet},
+    grid::{ColumnId, GridColumn, Layout, SavedView, Sheet},
     id::ResultId,
-    protocol::{Event, GetResult, HideFields, OpenedResult, ResultState, SetView},
+    protocol::{Event, GetResult, HideFields, OpenedResult, ResultState},
 };
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -28,11 +29,14 @@ use crate::ui::{
     backend::Backend,
     browser::{dom, pooled::character_width},
     kit::{Anchor, Tasks},
+    state::{App, Tabs, ViewSlot},
 };
 
 #[derive(Clone, PartialEq)]
 pub enum OpenState {
     Opening,
+    /// The rows are there, and are being put into their tab's view.
+    ApplyingView,
     Open,
     NoTable,
     Released,
@@ -50,6 +54,17 @@ pub struct ResultModel {
     pub view: RwSignal<View>,
     /// The view that was last asked for, which differs while the worker is at it.
     pub wanted: RwSignal<View>,
+    /// The last view that the worker could not apply, and why.
+    pub failed_view: StoredValue<Option<(Error, View)>>,
+    /// Absent where a result is shown without the rest of the page.
+    tabs: Option<Tabs>,
+    pub view_slot: StoredValue<Option<ViewSlot>>,
+    /// The saved view that the screen was last in step with.
+    followed_view: RwSignal<SavedView>,
+    /// What was on screen at the last save. Only what differs from it is the user's change.
+    last_capture: StoredValue<SavedView>,
+    /// The view that the worker is at was not asked for by the user.
+    is_restoring: StoredValue<bool>,
     pub running: RwSignal<Vec<RunningTask>>,
     pub popup: RwSignal<Option<(Popup, Anchor)>>,
     pub panel: RwSignal<Option<PanelTab>>,
@@ -82,6 +97,12 @@ impl ResultModel {
             sheet: RwSignal::default(),
             view: RwSignal::default(),
             wanted: RwSignal::default(),
+            failed_view: StoredValue::default(),
+            tabs: use_context::<App>().map(|app| app.tabs),
+            view_slot: StoredValue::default(),
+            followed_view: RwSignal::default(),
+            last_capture: StoredValue::default(),
+            is_restoring: StoredValue::default(),
             running: RwSignal::default(),
             popup: RwSignal::default(),
             panel: RwSignal::default(),
@@ -99,9 +120,7 @@ impl ResultModel {
             id: StoredValue::new(id.clone()),
         };
         model.backend.subscribe(move |event| match event {
-            Event::Result(key, state)
-                if *key == id && model.open_state.get() == OpenState::Open =>
-            {
+            Event::Result(key, state) if *key == id && model.has_rows() => {
                 model.take_state(state.clone());
             }
             Event::Progress(progress) => model.take_progress(*progress),
@@ -112,6 +131,10 @@ impl ResultModel {
 
     pub fn id(self) -> ResultId {
         self.id.get_value()
+    }
+
+    fn has_rows(self) -> bool {
+        matches!(*self.open_state.read_untracked(), OpenState::Open | OpenState::ApplyingView)
     }
 
     /// Opens the result. If the worker has lost its view, it gets it back.
@@ -141,13 +164,9 @@ impl ResultModel {
         // A result that was released, or whose worker died, has forgotten them.
         self.hidden_fields.set_value(Default::default());
         self.send_hidden_fields();
-        self.open_state.set(OpenState::Open);
-        self.take_state(state);
-        let lost = view != *self.wanted.read_untracked();
         self.view.set(view);
-        if lost {
-            self.edit_view(|_| ());
-        }
+        self.restore_view();
+        self.take_state(state);
     }
 
     pub fn take_state(self, state: ResultState) {
@@ -157,56 +176,6 @@ impl ResultModel {
             self.sheet.update(|sheet| sheet.set_rows(state.rows));
             self.state.set(state);
         }
-    }
-
-    /// Changes the view, and reports a failure under the grid.
-    pub fn edit_view(self, edit: impl FnOnce(&mut View)) {
-        self.try_view(edit, move |outcome| _ = self.report(outcome));
-    }
-
-    /// Changes the view. If that fails, the present one stays.
-    pub fn try_view(self, edit: impl FnOnce(&mut View), done: impl FnOnce(Result<()>) + 'static) {
-        self.wanted.update(edit);
-        let view = self.wanted.get_untracked();
-        let call = |task| SetView { result: self.id(), task, view: view.clone() };
-        let asked = view.clone();
-        self.start(TaskKind::ChangeView, call, move |reply| {
-            match &reply {
-                Ok(state) => {
-                    let before = View { zone: asked.zone.clone(), ..self.view.get_untracked() };
-                    if before != asked {
-                        self.sheet.update(Sheet::rewind);
-                    }
-                    self.view.set(asked);
-                    self.take_state(state.clone());
-                }
-                Err(_) if asked == *self.wanted.read_untracked() && !self.is_changing_view() => {
-                    self.wanted.set(self.view.get_untracked());
-                }
-                Err(_) => {}
-            }
-            done(reply.map(drop));
-        });
-    }
-
-    /// Changes as soon as the user asks for another view, and again once the rows are in it.
-    pub fn view_changes(self) -> Memo<(u32, View)> {
-        Memo::new(move |_| (self.state.read().view, self.wanted.get()))
-    }
-
-    pub fn add_filter(self, filter: Filter) {
-        self.edit_view(|view| {
-            view.filters.retain(|other| *other != filter);
-            view.filters.push(filter);
-        });
-    }
-
-    pub fn clear_filters(self) {
-        self.edit_view(|view| {
-            view.filters.clear();
-            view.search.clear();
-        });
-        self.focus();
     }
 
     /// Shows the error of an action, unless the user stopped it.
@@ -239,7 +208,7 @@ impl ResultModel {
     /// Filters and sorts go by what a STRUCT shows, so they are applied again when that changes.
     fn follow_layout(self) {
         let has_changed = self.send_hidden_fields();
-        if has_changed && self.wanted.with_untracked(|it| it.narrows() || !it.sort.is_empty()) {
+        if has_changed && self.wanted.with_untracked(View::changes_rows) {
             self.edit_view(|_| {});
         }
     }

@@ -126,7 +126,13 @@ impl ResultModel {
     }
 
     pub fn is_changing_view(self) -> bool {
-        self.running.read_untracked().iter().any(|running| running.kind == TaskKind::ChangeView)
+        untrack(|| self.view_task()).is_some()
+    }
+
+    /// The latest task that changes the view, while there is one.
+    pub fn view_task(self) -> Option<u32> {
+        let running = self.running.read();
+        Some(running.iter().rfind(|running| running.kind == TaskKind::ChangeView)?.task)
     }
 
     pub(super) fn take_progress(self, progress: TaskProgress) {

@@ -65,7 +65,6 @@ impl Literals {
         let type_name = &*column.type_name;
         let cast = || format!("CAST({} AS {type_name})", self.string(&text));
         let typed = |type_name: &str| format!("{type_name} {}", self.string(&text));
-        let is_narrow = ["REAL", "FLOAT"].iter().any(|name| type_name.eq_ignore_ascii_case(name));
         let syntax = self.syntax;
         match value {
             Value::Null => "NULL".into(),
@@ -79,7 +78,7 @@ impl Literals {
             Value::Exact(exact) if is_long(exact) || type_name == "UHUGEINT" => cast(),
             Value::Exact(_) => text,
             // Without an exponent it is a decimal, which need not convert to the nearest double.
-            Value::Float(_) if value.is_finite() && !is_narrow => {
+            Value::Float(_) if value.is_finite() && !is_single_precision(column) => {
                 if syntax.bare_fraction_is_float || text.contains('e') { text } else { text + "e0" }
             }
             Value::Float(_) | Value::Single(_) => cast(),
@@ -113,7 +112,7 @@ impl Literals {
     }
 
     /// Control characters are spelt out: an editor changes line breaks, and NUL ends a statement.
-    fn string(&self, text: &str) -> String {
+    pub(super) fn string(&self, text: &str) -> String {
         let is_unsafe = |c: char| c.is_ascii_control() && c != '\t';
         let can_escape = matches!(self.dialect.syntax().escaping, Escaping::Backslash);
         if can_escape || !text.contains(is_unsafe) {
@@ -162,6 +161,12 @@ impl Literals {
             }
         }
     }
+}
+
+/// Whether the engine's type is a 32-bit float, however its values are held here.
+pub(super) fn is_single_precision(column: &Column) -> bool {
+    let is_named = |name: &&str| column.type_name.eq_ignore_ascii_case(name);
+    column.kind == Kind::Float && ["REAL", "FLOAT"].iter().any(is_named)
 }
 
 /// Whether some engine would refuse it as a bare number, or read it as a double.
