@@ -17,5 +17,5 @@ const COLUMNS = [
 test("Trino gives the rows of the grid's view, in its order", ({ page, site }) => {
   test.slow();
   connectCluster(site);
-  return checkViewsAsSql(page, site, "Cluster", COLUMNS, 102);
+  return checkViewsAsSql(page, site, "Cluster", COLUMNS, 34);
 });

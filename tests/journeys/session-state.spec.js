@@ -160,7 +160,14 @@ test("an open transaction shows, asks before its tab closes, and is not outlived
   await expectValue(app, "FROM t", "7");
 
   await app.run("BEGIN; UPDATE t SET n = 8");
+  await expect(transaction(page)).toBeVisible();
+  const questions = [];
+  page.once("dialog", (dialog) => {
+    questions.push(dialog.type());
+    return dialog.accept();
+  });
   await app.reload();
+  expect(questions).toEqual(["beforeunload"]);
   await app.submit("DELETE FROM t");
   await expect(app.alert).toContainText("its transaction has failed or ended");
   await expect(transaction(page)).toContainText("cannot be saved");

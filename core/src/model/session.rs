@@ -85,6 +85,9 @@ pub struct SessionObject {
     /// How to make it again. Without that, SQL that needs it is refused once its session has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<Definition>,
+    /// It was in a session on the server that has been left, so its name means nothing any more.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_ended: bool,
 }
 
 /// What a [`SessionObject`] is.
@@ -125,7 +128,7 @@ impl ObjectKind {
 impl SessionObject {
     /// An object that cannot be made again.
     pub fn new(kind: ObjectKind, name: impl Into<String>) -> Self {
-        Self { kind, name: name.into(), definition: None }
+        Self { kind, name: name.into(), definition: None, has_ended: false }
     }
 
     /// A temporary function or table.
@@ -172,6 +175,18 @@ impl SessionState {
     pub fn settings(&self) -> Self {
         let server_session = self.server_session.as_ref().map(|_| ServerSession::Requested);
         Self { objects: Vec::new(), transaction: None, server_session, ..self.clone() }
+    }
+
+    /// Goes on without the session on the server. Its temporary tables and functions stay listed as
+    /// ended, so that their names do not pass to permanent ones unseen.
+    pub fn leave_server_session(&mut self) {
+        if let Some(ServerSession::Open { .. }) = self.server_session.take() {
+            self.transaction = None;
+            self.objects.retain(|object| object.kind != ObjectKind::Variable);
+            for object in &mut self.objects {
+                object.has_ended = true;
+            }
+        }
     }
 
     /// The object with the kind and name of `wanted`.

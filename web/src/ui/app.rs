@@ -16,6 +16,7 @@ use super::{
     local::download_job_files,
     output::{EXAMPLE, announce_long_jobs},
     result::ResultModels,
+    session::guard_transactions,
     state::{App, State},
 };
 
@@ -35,6 +36,7 @@ pub fn Workbench() -> impl IntoView {
             app.backend.send(Wake {});
         }
     });
+    guard_transactions(app);
     announce_long_jobs(app);
     download_job_files(app);
 

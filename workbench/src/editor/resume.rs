@@ -3,7 +3,7 @@
 use jobdeck_core::{
     Error, Result,
     engine::Capabilities,
-    job::{JobState, Outcome, Phase, ServerSession, SessionState},
+    job::{JobState, Outcome, Phase, SESSION_REASON, ServerSession, SessionState},
     sql::{self, Dialect, SessionStatement},
 };
 
@@ -60,7 +60,9 @@ fn replayed_state(
         Some(last) => with_changes_since(&last.spec.state, last, tab),
         None => tab.state.clone(),
     };
-    let mut state = base.settings().after_script(&tab.sql[..start], dialect);
+    let ended = tab.state.objects.iter().filter(|object| object.has_ended).cloned().collect();
+    let mut state =
+        SessionState { objects: ended, ..base.settings() }.after_script(&tab.sql[..start], dialect);
     state.server_session = tab.state.server_session.clone();
     if let Some(ServerSession::Open { .. }) = state.server_session {
         state.objects = tab.state.objects.clone();
@@ -84,8 +86,8 @@ fn check_skipped(
         );
         if statement.code.start >= ran_until && sql::changes_session(sql, dialect) && !is_in_force {
             return Err(Error::Invalid(format!(
-                "Nothing was run: statement {number} changes what the rest means, and has not run as it \
-                 stands. Run from there, or select the statements that you want."
+                "Nothing was run: statement {number} changes what the rest means, and the last run did \
+                 not complete it as it stands. Run from there."
             )));
         }
     }
@@ -130,9 +132,20 @@ impl ResumePoint {
             let begin = sql::statements(before, engine.dialect).into_iter().rfind(begins)?;
             return Some(Self { byte: begin.text.start, is_begin: true });
         }
+        // What the rest of such a script lacks, only the whole can make.
+        if engine.runs_scripts && lacks_state(job) {
+            return None;
+        }
         let statement = sql::statement_from(&tab.sql, end, engine.dialect)?;
         (!before.trim().is_empty()).then_some(Self { byte: statement.text.start, is_begin: false })
     }
+}
+
+fn lacks_state(job: &JobRecord) -> bool {
+    matches!(
+        job.state(),
+        JobState::Ended(Outcome::Failed(problem)) if problem.reason.as_deref() == Some(SESSION_REASON)
+    )
 }
 
 /// The byte of its SQL at which the first statement starts that `job` did not complete.

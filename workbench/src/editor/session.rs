@@ -1,6 +1,6 @@
 //! A tab's state, as its jobs restore and change it.
 
-use jobdeck_core::job::Parameter;
+use jobdeck_core::job::{Parameter, SessionState};
 
 use super::RunRequest;
 use crate::{protocol::EditorTab, record::JobRecord};
@@ -13,6 +13,9 @@ impl EditorTab {
             return;
         }
         let mut state = request.spec.state.clone();
+        if state.server_session != self.state.server_session {
+            self.state.leave_server_session();
+        }
         state.transaction = self.state.transaction.take();
         let restored =
             std::mem::replace(&mut state.objects, std::mem::take(&mut self.state.objects));
@@ -32,8 +35,22 @@ impl EditorTab {
     /// Takes over what `job` has changed, and keeps what the user has changed meanwhile.
     pub fn take_state(&mut self, job: &JobRecord) {
         self.awaited_job = None;
-        if self.connection == job.connection {
-            self.state.apply_change(&job.spec.state, job.final_state());
+        let state = match self.connection == job.connection {
+            true => Some(&mut self.state),
+            false => self.parked_states.get_mut(&job.connection),
+        };
+        if let Some(state) = state {
+            state.apply_change(&job.spec.state, job.final_state());
+        }
+    }
+
+    /// Moves to another connection, with the state that it last had there.
+    pub fn move_to(&mut self, connection: &str) {
+        let resumed = self.parked_states.remove(connection).unwrap_or_default();
+        let left = std::mem::replace(&mut self.connection, connection.into());
+        let state = std::mem::replace(&mut self.state, resumed);
+        if state != SessionState::default() || self.awaited_job.is_some() {
+            self.parked_states.insert(left, state);
         }
     }
 

@@ -36,9 +36,7 @@ impl SessionPart {
             Self::Property(name) => _ = state.properties.remove(name),
             Self::Object(object) => state.remove_object(object),
             Self::Transaction => state.transaction = None,
-            Self::ServerSession => {
-                *state = SessionState { server_session: None, ..state.settings() }
-            }
+            Self::ServerSession => state.leave_server_session(),
         }
     }
 }
@@ -69,6 +67,7 @@ pub fn session_entries(state: &SessionState) -> Vec<SessionEntry> {
                 format!("{} = {}", object.name, text.as_deref().unwrap_or("NULL"))
             }
             Some(Definition::Sql(sql)) => format!("{} = {sql}", object.name),
+            None if object.has_ended => format!("{} (ended)", object.name),
             None => object.name.clone(),
         };
         add(SessionPart::Object(object.clone()), &capitalized(object.kind.noun()), &value);

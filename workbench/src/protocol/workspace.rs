@@ -129,7 +129,10 @@ pub struct EditorTab {
     /// The context, time zone and all else that its SQL runs under.
     #[serde(flatten)]
     pub state: SessionState,
-    /// The job whose changes to that state have not been taken over yet.
+    /// What that was on each connection that it has left, for when it comes back.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parked_states: BTreeMap<String, SessionState>,
+    /// The job whose changes to its state have not been taken over yet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub awaited_job: Option<JobKey>,
     /// Its text.

@@ -183,6 +183,34 @@ fn the_rest_of_a_script_runs_where_the_whole_would() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_tab_that_comes_back_to_a_connection_has_its_state_again() {
+    let mut editor = Editor::new(Dremio);
+    editor.run("USE Sales; SELECT 2 -- fake: fail=validation\n; DELETE FROM t");
+    editor.tab.move_to(&BigQuery.name());
+    assert_eq!(editor.tab.state, SessionState::default());
+    editor.tab.move_to(&Dremio.name());
+    editor.run_from("DELETE").unwrap();
+    assert_eq!(editor.sent("DELETE").unwrap()["context"], json!(["Sales"]));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_temporary_table_of_a_session_that_was_left_never_passes_for_a_permanent_one() {
+    for next in [None, Some(ServerSession::Requested)] {
+        let mut editor = Editor::new(BigQuery);
+        editor.tab.state.server_session = Some(ServerSession::Requested);
+        editor.run("CREATE TEMP TABLE orders AS SELECT 1");
+        editor.tab.state.leave_server_session();
+        editor.tab.state.server_session = next;
+        assert_eq!(editor.run("SELECT 1").state().phase(), Phase::Completed);
+        let refused = editor.run("DELETE FROM orders WHERE true");
+        assert!(refusal(&refused).contains("orders ended with its session"));
+        editor.tab.sql = "SELECT 2; DELETE FROM orders WHERE true".into();
+        refusal(&editor.run_from("DELETE").unwrap());
+        assert_eq!((editor.sent("DELETE"), editor.resume_text()), (None, None));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn running_on_never_passes_over_a_change_that_has_not_run() {
     let mut editor = Editor::new(Dremio);
     editor.run("SELECT 1 -- fake: fail=validation\n; USE Sales; DELETE FROM t");

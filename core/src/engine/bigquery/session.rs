@@ -17,12 +17,14 @@ const USE_A_SESSION: &str =
 /// looked up among the permanent tables.
 pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
     let state = &spec.state;
-    if let Some(ServerSession::Open { .. }) = state.server_session {
+    let is_open = matches!(state.server_session, Some(ServerSession::Open { .. }));
+    if is_open {
         let has_failed = state.transaction.as_ref().is_some_and(|it| it.has_failed);
         let commits = SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Commit);
-        return if has_failed && commits { Err(failed_transaction()) } else { Ok(()) };
-    }
-    if state.transaction.is_some() {
+        if has_failed && commits {
+            return Err(failed_transaction());
+        }
+    } else if state.transaction.is_some() {
         let message =
             "This was not run, because it belongs in a transaction that ended with its script.";
         return Err(unrestorable(message.into(), USE_A_SESSION));
@@ -31,9 +33,13 @@ pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
     let is_needed = |object: &&SessionObject| {
         let is_used = object.name.starts_with("@@")
             || sql::count_mentions(&spec.sql, &object.name, GoogleSql) > 0;
-        is_used && made.object(object).is_none()
+        is_used && (object.has_ended || !is_open) && made.object(object).is_none()
     };
     match state.objects.iter().find(is_needed) {
+        Some(SessionObject { kind, name, has_ended: true, .. }) => Err(unrestorable(
+            format!("This was not run, because the {} {name} ended with its session.", kind.noun()),
+            "Make it again, or take it out of the session to go on without it.",
+        )),
         Some(SessionObject { kind, name, .. }) => {
             let message = format!(
                 "This was not run, because the {} {name} ended with its script.",
@@ -102,7 +108,7 @@ impl SessionTracker for BigQuery {
             }
         }
         if !matches!(state.server_session, Some(ServerSession::Open { .. })) {
-            state.objects.clear();
+            state.objects.clone_from(&spec.state.objects);
             state.transaction = None;
         }
         Ok(state)

@@ -1,6 +1,5 @@
 //! Adding, closing, reopening, renaming and reordering editor tabs.
 
-use jobdeck_core::job::SessionState;
 use jobdeck_workbench::protocol::{EditorTab, EndSession};
 use leptos::prelude::*;
 
@@ -29,12 +28,20 @@ fn content(app: App, id: &str) -> Option<EditorTab> {
 pub fn close(app: App, id: &str) {
     let Some(tab) = content(app, id) else { return };
     let has_connection = untrack(|| app.connections.find(&tab.connection)).is_some();
-    if tab.state.transaction.is_some() && has_connection {
+    if untrack(|| runs_in_transaction(app, &tab)) {
+        app.overlays.tell("This tab’s job is inside a transaction. Wait for it, or cancel it.");
+    } else if tab.state.transaction.is_some() && has_connection {
         let id = id.to_owned();
         ask_to_end_transaction(app, tab, move || close_now(app, &id));
     } else {
         close_now(app, id);
     }
+}
+
+/// Whether the tab's job has a transaction open, which the tab learns of only when the job ends.
+fn runs_in_transaction(app: App, tab: &EditorTab) -> bool {
+    let job = tab.awaited_job.as_ref().and_then(|key| app.jobs.get(key)?);
+    job.is_some_and(|job| !job.state().has_ended() && job.final_state().transaction.is_some())
 }
 
 fn close_now(app: App, id: &str) {
@@ -111,19 +118,15 @@ pub fn is_held_by_transaction(app: App) -> bool {
         && app.connections.find(&app.tabs.connection.read()).is_some()
 }
 
-/// Moves the active tab to a connection, where its state means nothing.
+/// Moves the active tab to a connection, unless a transaction holds it.
 pub fn choose_connection(app: App, connection: &str) {
     let Some(tab) = content(app, &app.tabs.active_id.get_untracked()) else { return };
     if tab.connection == connection {
         return;
     }
-    if untrack(|| is_held_by_transaction(app)) {
+    if untrack(|| is_held_by_transaction(app) || runs_in_transaction(app, &tab)) {
         return app.overlays.tell("Commit or roll back the transaction first.");
     }
     app.backend.send(EndSession { session: tab.id });
-    app.tabs.edit_active(|tab| {
-        tab.connection = connection.into();
-        tab.state = SessionState::default();
-        tab.awaited_job = None;
-    });
+    app.tabs.edit_active(|tab| tab.move_to(connection));
 }

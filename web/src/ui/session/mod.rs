@@ -6,5 +6,5 @@ mod transaction;
 
 pub use self::{
     dialog::edit_session,
-    transaction::{TransactionBanner, ask_to_end_transaction},
+    transaction::{TransactionBanner, ask_to_end_transaction, guard_transactions},
 };

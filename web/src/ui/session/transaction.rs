@@ -5,6 +5,7 @@ use jobdeck_workbench::{editor::RunRequest, protocol::EditorTab};
 use leptos::prelude::*;
 
 use crate::ui::{
+    browser::dom,
     kit::{Button, Dialog, DialogActions, Look, Notice, Tone, keyed},
     state::{App, app},
     submit,
@@ -23,6 +24,7 @@ fn ending(tab: &EditorTab, sql: &str) -> RunRequest {
 pub fn TransactionBanner() -> impl IntoView {
     let app = app();
     let has_failed = move || {
+        app.connections.find(&app.tabs.connection.read())?;
         app.tabs.active(|tab| tab.content.state.transaction.as_ref().map(|it| it.has_failed))
     };
     let end = move |sql| {
@@ -47,6 +49,19 @@ pub fn TransactionBanner() -> impl IntoView {
             </div>
         }
     })
+}
+
+/// Has the browser ask before a page with an open transaction is left, which ends one on Local.
+pub fn guard_transactions(app: App) {
+    dom::on_window(leptos::ev::beforeunload, move |event| {
+        let is_open = |id: &String| {
+            let transaction = app.tabs.with(|set| set.get(id)?.content.state.transaction.clone());
+            transaction.is_some_and(|it| !it.has_failed)
+        };
+        if untrack(|| app.tabs.ids().iter().any(is_open)) {
+            event.prevent_default();
+        }
+    });
 }
 
 /// Asks how the transaction of a tab that is to be closed should end, and calls `then` once it has.

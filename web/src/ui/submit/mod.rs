@@ -54,7 +54,8 @@ fn is_state_changing(app: App) -> bool {
         .tabs
         .active(|tab| tab.content.awaited_job.clone())
         .and_then(|key| app.jobs.get(&key)?);
-    job.is_some_and(|job| job.may_change_state && !job.state().has_ended())
+    job.filter(|job| job.connection == *app.tabs.connection.read())
+        .is_some_and(|job| job.may_change_state && !job.state().has_ended())
 }
 
 /// Submits without a question, and calls `then` once the job has ended.

@@ -39,11 +39,22 @@ impl Step<'_> {
         for name in wanted.keys().chain(own.keys()).chain(shared.keys()).collect::<BTreeSet<_>>() {
             let value = wanted.get(name);
             if own.get(name) != value || shared.get(name) != value {
-                self.set(name, value).await?;
-                self.note_setting(name, value.cloned());
+                match self.set(name, value).await {
+                    Ok(()) => self.note_setting(name, value.cloned()),
+                    Err(_) if self.replaces_setting(name) => {}
+                    Err(error) => return Err(error),
+                }
             }
         }
         Ok(())
+    }
+
+    /// Whether the statement gives the setting another value, and so does not need the old one.
+    fn replaces_setting(&self, setting: &str) -> bool {
+        matches!(
+            &self.change,
+            Some(SessionStatement::Set { name, .. } | SessionStatement::Reset(name)) if name == setting
+        )
     }
 
     async fn set(&self, name: &str, value: Option<&String>) -> Result<()> {

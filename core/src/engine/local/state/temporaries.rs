@@ -65,7 +65,7 @@ impl Step<'_> {
                     "This was not run, because a temporary table {} now hides the table that it meant.",
                     extra.name
                 ),
-                "Drop the temporary table, or run the SQL from the editor to use it.",
+                "Drop the temporary table, or press Run to use it.",
             ));
         }
         Ok(())

@@ -44,7 +44,8 @@ impl Step<'_> {
             Some(SessionStatement::Commit) => {
                 self.state.transaction = None;
                 Err(Error::Invalid(
-                    "Nothing was saved by this: the transaction had ended with its session.".into(),
+                    "Nothing was saved by this: the transaction had ended with its session, or belongs to \
+                     another browser tab.".into(),
                 ))
             }
             _ => {
