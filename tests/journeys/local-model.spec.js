@@ -119,6 +119,14 @@ class Episode {
     else if (hasCompleted) transaction.table = after;
   }
 
+  /** A reload has ended all that was held, but a tab stays in its lost transaction until told. */
+  async forgetHolds() {
+    for (const [at, held] of this.holds.entries()) {
+      if (held && held !== "scan") expect(await this.run(at, "ROLLBACK")).toBe("Completed");
+    }
+    this.holds = [];
+  }
+
   /** Kills DuckDB during a write, and compares every table with the model. */
   async kill(at, name) {
     const app = this.apps[at];
@@ -136,7 +144,7 @@ class Episode {
     const ended = await outcome(app);
     this.trace.push(`${at} killed, ${ended}: ${sql}`);
     await this.apps.find((other) => other !== owner).reload();
-    this.holds = [];
+    await this.forgetHolds();
 
     const possible = { Completed: [after], Failed: [this.model[name]], "Failed to confirm": [this.model[name], after] }[ended];
     const [found] = await observe(app, name);
@@ -163,6 +171,7 @@ for (const seed of SEEDS) {
       for (let step = 0; step < STEPS; step++) await episode.step();
       await apps[0].reload();
       await apps[1].reload();
+      await episode.forgetHolds();
       for (const name of TABLES) expect((await observe(apps[0], name))[0], name).toBe(describe(episode.model[name]));
     } finally {
       await info.attach("trace", { body: episode.trace.join("\n") });

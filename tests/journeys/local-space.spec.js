@@ -58,6 +58,7 @@ test("dropping a table gives its space back, and leaves all else as it was", asy
   expect(await storedBytes(page, site)).toBeLessThan(9 * MB);
   expect(await valueOf(app, "FROM scratch")).toBe("9");
 
+  await complete(app, "DROP TABLE scratch");
   await app.reload();
   await complete(app, "INSERT INTO s.parent(m) VALUES ('a')");
   const comments = "(SELECT comment FROM duckdb_tables() WHERE table_name = 'child')";

@@ -17,7 +17,7 @@ use crate::ui::{
 fn record(revision: u32, state: JobState) -> JobRecord {
     let record = json!({
         "key": JobKey::new(0, 1), "revision": revision, "connection": "Lake", "target": "",
-        "spec": { "sql": "SELECT 1" }, "submitted_at": now(), "sent": true, "restarts": 0,
+        "spec": { "sql": "SELECT 1" }, "submitted_at": now(), "submission": "sent", "restarts": 0,
         "status": { "state": state }, "timeline": [], "cancel_requested": false,
     });
     serde_json::from_value(record).unwrap()
