@@ -66,7 +66,8 @@ test("a failing script is found, fixed and shared by keyboard alone", async ({ p
   await expect(page.getByText("Link copied")).toBeVisible();
   const link = await page.evaluate(() => navigator.clipboard.readText());
   const fixed = INCIDENT.replace("totl", "total");
-  expect([...new URLSearchParams(new URL(link).hash.slice(1))]).toEqual([["connection", "Local"], ["sql", fixed]]);
+  expect(Object.fromEntries(new URLSearchParams(new URL(link).hash.slice(1)))).toMatchObject({ connection: "Local", sql: fixed });
+  expect(link).not.toContain("Brien");
   const colleague = new Workbench(await context.newPage());
   await colleague.page.goto(link);
   await expect.poll(() => text(colleague)).toBe(fixed);
