@@ -120,14 +120,14 @@ test("one click shows an earlier result, or what has changed since", async ({ pa
   const warehouse = site.bigquery("Warehouse");
   const results = await Results.of(page, site, "SELECT old -- fake: rows=3", "Warehouse");
   const { app } = results;
-  await expect(app.button("Earlier results")).toBeDisabled();
+  await expect(app.button("Earlier queries")).toBeDisabled();
   await app.submit("SELECT broken -- fake: fail=invalidQuery");
   await app.expectStatus("Failed");
   await app.run("SELECT new -- fake: rows=5");
   await app.reload();
 
-  const runs = app.dialog("Earlier results").getByRole("listitem");
-  await app.button("Earlier results").click();
+  const runs = app.dialog("Earlier queries").getByRole("listitem");
+  await app.button("Earlier queries").click();
   await expect(runs).toHaveText([/Failed.*SELECT broken/, /3 rows.*SELECT old/]);
   await expect(runs.first().getByRole("button", { name: "Changes" })).toBeDisabled();
   await runs.getByRole("button", { name: "SELECT old" }).click();
@@ -137,18 +137,18 @@ test("one click shows an earlier result, or what has changed since", async ({ pa
   await app.button("Back to the latest").click();
   await expect(results.footer).toContainText("5 rows");
 
-  await app.button("Earlier results").click();
+  await app.button("Earlier queries").click();
   await runs.last().getByRole("button", { name: "Changes" }).click();
   await expect(verdict(page)).toHaveText("The two sides differ.");
   await expect(page.getByRole("group", { name: "Rows" })).toContainText("Only right 2");
   expect(await warehouse.jobs()).toHaveLength(3);
 
-  await app.button("Earlier results").click();
+  await app.button("Earlier queries").click();
   await runs.getByRole("button", { name: "SELECT old" }).click();
   await app.run("SELECT newest -- fake: rows=7");
   await expect(results.footer).toContainText("7 rows");
   await expect(app.button("Back to the latest")).toBeHidden();
-  await app.button("Earlier results").click();
+  await app.button("Earlier queries").click();
   await expect(runs).toHaveText([/SELECT new/, /SELECT broken/, /SELECT old/]);
 });
 

@@ -287,9 +287,9 @@ const legs = {
 
     await app.run("SELECT * FROM old -- fake: rows=40");
     await tour.stop("filter not applied", app.button("Remove filter"));
-    await tour.press("Earlier results");
-    await tour.visit("earlier results", page.getByRole("button", { name: "FROM sales" }));
-    await tour.press("Earlier results");
+    await tour.press("Earlier queries");
+    await tour.visit("earlier queries", page.getByRole("button", { name: "FROM sales" }));
+    await tour.press("Earlier queries");
     await page.getByRole("button", { name: "data=types" }).click();
     await tour.stop("an earlier result", app.button("Back to the latest"));
     await tour.press("Back to the latest");

@@ -36,8 +36,8 @@ pub fn EarlierRunsButton() -> impl IntoView {
             node_ref=button
             type="button"
             class="button quiet square"
-            title="Earlier results"
-            aria-label="Earlier results"
+            title="Earlier queries"
+            aria-label="Earlier queries"
             aria-haspopup="dialog"
             aria-expanded=move || aria(open.read().is_some())
             disabled=move || runs.read().is_empty()
@@ -66,7 +66,7 @@ fn RunList(runs: Vec<EarlierRun>, anchor: Anchor, close: Callback<()>) -> impl I
         )
     };
     view! {
-        <Popover anchor label="Earlier results" on_close=close>
+        <Popover anchor label="Earlier queries" on_close=close>
             <ul class="earlier-runs">{runs.into_iter().map(item).collect_view()}</ul>
             {when(are_all_deleted, || view! { <p class="muted">"They were deleted from the history."</p> })}
         </Popover>
@@ -120,7 +120,7 @@ fn RunItem(run: EarlierRun, job: Memo<Option<Job>>, close: Callback<()>) -> impl
 pub fn EarlierRunNotice() -> impl IntoView {
     let app = app();
     // The button that has the focus is about to go.
-    let keep_focus = || dom::focus_selector("button[aria-label='Earlier results']");
+    let keep_focus = || dom::focus_selector("button[aria-label='Earlier queries']");
     move || {
         let run = app.results.earlier_run.get()?;
         let job = untrack(|| app.jobs.get(&run.job)).flatten();
