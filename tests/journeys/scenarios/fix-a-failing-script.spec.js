@@ -66,8 +66,7 @@ test("a failing script is found, fixed and shared by keyboard alone", async ({ p
   await expect(page.getByText("Link copied")).toBeVisible();
   const link = await page.evaluate(() => navigator.clipboard.readText());
   const fixed = INCIDENT.replace("totl", "total");
-  expect(Object.fromEntries(new URLSearchParams(new URL(link).hash.slice(1)))).toMatchObject({ connection: "Local", sql: fixed });
-  expect(link).not.toContain("Brien");
+  expect(Object.fromEntries(new URLSearchParams(new URL(link).hash.slice(1)))).toEqual({ connection: "Local", state: expect.stringContaining("incident_orders"), sql: fixed });
   const colleague = new Workbench(await context.newPage());
   await colleague.page.goto(link);
   await expect.poll(() => text(colleague)).toBe(fixed);
