@@ -66,8 +66,10 @@ test("a signed-out result offers a sign-in, for its first rows and for the rest"
   const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: rows=900 page_rows=300");
   await app.signIn({ Token: "first" });
   await expect(page.getByText("900 rows · 2 columns")).toBeVisible();
+  // An open page could meet the expiry with a call of its own, and drop the token before the reload.
+  await page.goto("about:blank");
   await warehouse.expireTokens();
-  await app.reload();
+  await page.goto(site.url);
   await expect(page.getByText("Sign in to Warehouse to see these rows")).toBeVisible();
   await expect(page.getByText("Fetching the first rows")).toBeHidden();
 
