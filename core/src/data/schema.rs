@@ -125,6 +125,11 @@ impl Column {
             )
     }
 
+    /// Whether its values are numbers, also those that are held as text for their size.
+    pub fn holds_numbers(&self) -> bool {
+        self.kind.is_number() || self.subtype == Some(Subtype::BigInteger)
+    }
+
     /// Whether its name suggests an identifier, which is not worth summing or charting.
     pub fn looks_like_id(&self) -> bool {
         let name = self.name.to_lowercase();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jobdeck_core::result::{Cell, Column, ColumnPath, Kind, Window};
+use jobdeck_core::result::{Cell, Column, ColumnFormat, ColumnPath, Kind, Window};
 use unicode_width::UnicodeWidthStr;
 
 use super::content_width::ContentWidth;
@@ -33,6 +33,10 @@ pub struct GridColumn {
     pub pinned: bool,
     /// Whether it is left out.
     pub hidden: bool,
+    /// How its values are displayed: as the user chose, or else by default.
+    pub format: ColumnFormat,
+    pub(super) chosen_format: Option<ColumnFormat>,
+    default_format: ColumnFormat,
     pub(super) fields: Vec<ColumnId>,
     pub(super) chosen_width: Option<f64>,
     fit: ContentWidth,
@@ -52,7 +56,22 @@ impl GridColumn {
     /// How many blanks after the number `text` line its decimal point up with the others.
     pub fn padding(&self, text: &str) -> usize {
         // In a column that the user narrowed, digits matter more than their alignment.
-        if self.chosen_width.is_some() { 0 } else { self.fit.padding(text) }
+        if self.chosen_width.is_some() { 0 } else { self.fit.padding(text, &self.format) }
+    }
+
+    /// Whether the user has chosen its format.
+    pub fn has_own_format(&self) -> bool {
+        self.chosen_format.is_some()
+    }
+
+    /// A format that is for another type is passed over.
+    pub(super) fn choose_format(&mut self, chosen: Option<ColumnFormat>) {
+        self.chosen_format = chosen.filter(|format| format.fits(&self.column));
+        let format = self.chosen_format.as_ref().unwrap_or(&self.default_format);
+        if *format != self.format {
+            self.format = format.clone();
+            self.fit = ContentWidth::default();
+        }
     }
 
     fn width(&self, character: f64) -> f64 {
@@ -114,6 +133,9 @@ impl Layout {
             parent,
             pinned: false,
             hidden: false,
+            format: ColumnFormat::Exact,
+            chosen_format: None,
+            default_format: ColumnFormat::Exact,
             fields: Vec::new(),
             chosen_width: None,
             fit: ContentWidth::default(),
@@ -250,13 +272,13 @@ impl Layout {
     pub fn fit(&mut self, window: &Window, columns: &[ColumnId]) -> bool {
         let mut changed = false;
         for (index, id) in columns.iter().enumerate() {
-            let GridColumn { fit, column, .. } = &mut self.columns[id.0];
+            let GridColumn { fit, column, format, .. } = &mut self.columns[id.0];
             let before = *fit;
             let texts = window.rows.clone().filter_map(|row| match window.cell(row, index) {
                 Some(Cell::Text(text) | Cell::Cut(text)) => Some(text),
                 _ => None,
             });
-            fit.observe(&column.kind, texts);
+            fit.observe(&column.kind, format, texts);
             changed |= *fit != before;
         }
         if changed {
@@ -269,6 +291,32 @@ impl Layout {
     pub fn resize(&mut self, id: ColumnId, width: Option<f64>) {
         self.columns[id.0].chosen_width = width;
         self.arrange();
+    }
+
+    /// Gives each of these columns that it fits a format, or with `None` its default again.
+    pub fn set_format(&mut self, ids: &[ColumnId], format: Option<&ColumnFormat>) {
+        for id in ids {
+            let column = &mut self.columns[id.0];
+            if format.is_none_or(|format| format.fits(&column.column)) {
+                column.choose_format(format.cloned());
+            }
+        }
+        self.arrange();
+    }
+
+    /// Sets the format that each column has unless the user chooses one.
+    pub fn set_default_formats(&mut self, default_of: impl Fn(&GridColumn) -> ColumnFormat) {
+        for column in &mut self.columns {
+            column.default_format = default_of(column);
+            column.choose_format(column.chosen_format.clone());
+        }
+        self.arrange();
+    }
+
+    /// The columns that are not displayed as their exact text, with their formats.
+    pub fn formats(&self) -> Vec<(ColumnPath, ColumnFormat)> {
+        let formatted = self.columns.iter().filter(|column| column.format != ColumnFormat::Exact);
+        formatted.map(|column| (column.path.clone(), column.format.clone())).collect()
     }
 
     /// Moves a column to `place`. It is pinned if the column that was there is.
@@ -294,6 +342,33 @@ impl Layout {
         if hidden {
             self.columns[id.0].hidden = self.shown != [id];
         } else {
+            self.unhide(id);
+        }
+        self.arrange();
+    }
+
+    /// Hides these columns, but for the first of them if no other would be left.
+    pub fn hide(&mut self, ids: &[ColumnId]) {
+        for id in ids {
+            self.columns[id.0].hidden = true;
+        }
+        if let Some(&first) = ids.first()
+            && self.shown.iter().all(|&id| self.column(id).hidden)
+        {
+            self.unhide(first);
+        }
+        self.arrange();
+    }
+
+    /// Shows these columns, if there are any, and hides all others.
+    pub fn show_only(&mut self, ids: &[ColumnId]) {
+        if ids.is_empty() {
+            return;
+        }
+        for id in &self.order {
+            self.columns[id.0].hidden = true;
+        }
+        for &id in ids {
             self.unhide(id);
         }
         self.arrange();

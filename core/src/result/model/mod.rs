@@ -2,10 +2,13 @@
 //! it.
 
 mod chart;
+mod column_format;
 mod comparison;
 mod facts;
 mod formats;
 mod view;
 mod window;
 
-pub use self::{chart::*, comparison::*, facts::*, formats::*, view::*, window::*};
+pub use self::{
+    chart::*, column_format::*, comparison::*, facts::*, formats::*, view::*, window::*,
+};

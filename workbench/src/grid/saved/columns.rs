@@ -1,7 +1,8 @@
-//! The order, widths, pins and hidden columns that the user chose.
+//! The order, widths, pins, formats and hidden columns that the user chose.
 
 use std::collections::BTreeSet;
 
+use jobdeck_core::result::ColumnFormat;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -22,6 +23,8 @@ pub(super) struct SavedColumn {
     hidden: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     collapsed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    format: Option<ColumnFormat>,
 }
 
 /// The columns that are not as they came.
@@ -34,9 +37,10 @@ pub(super) fn capture(layout: &Layout, names: &Names) -> Vec<SavedColumn> {
         let pinned = has_place && column.pinned;
         let collapsed = has_place && column.has_fields();
         let hidden = column.hidden;
-        if width.is_some() || pinned || hidden || collapsed {
+        let format = column.chosen_format.clone();
+        if width.is_some() || pinned || hidden || collapsed || format.is_some() {
             let column = names.name(ColumnId(index));
-            saved.push(SavedColumn { column, width, pinned, hidden, collapsed });
+            saved.push(SavedColumn { column, width, pinned, hidden, collapsed, format });
         }
     }
     saved
@@ -67,6 +71,7 @@ pub(super) fn restore(layout: &mut Layout, saved: &[SavedColumn], order: &[Colum
         column.chosen_width = choice.and_then(|choice| choice.width).map(f64::from);
         column.pinned = choice.is_some_and(|choice| choice.pinned);
         column.hidden = choice.is_some_and(|choice| choice.hidden);
+        column.choose_format(choice.and_then(|choice| choice.format.clone()));
         if column.parent.is_none_or(|parent| is_expanded[parent.0]) {
             if column.has_fields() && !choice.is_some_and(|choice| choice.collapsed) {
                 is_expanded[index] = true;
