@@ -54,7 +54,7 @@ test("filters fit the type, and the export follows the view or not", async ({ pa
 test("the keyboard alone selects, sums, copies, sorts and arranges", async ({ page, site }) => {
   const results = await Results.of(page, site, ORDERS);
   await results.press("End Shift+PageDown");
-  await expect(results.selection).toHaveText("Count 5 Nulls 1 Sum 119.35 Min 0.05 Max 100.00");
+  await expect(results.selection).toHaveText("Count 5 Nulls 1 Sum 119.35 Min 0.05 Max 100.00 Average 29.8375");
   await expect(results.grid.locator("[aria-selected=true]")).toHaveCount(5);
 
   await results.press("ControlOrMeta+Home Shift+ArrowRight Shift+ArrowDown");
@@ -123,7 +123,7 @@ test("a BIGNUM is summed at any size, and Parquet names an ENUM as text", async 
   const sql = `SELECT unnest([${values}])::BIGNUM AS n, 'x'::ENUM('x', 'y') AS label`;
   const results = await Results.of(page, site, sql);
   await results.columnMenu("n", "Select column");
-  await expect(results.selection).toHaveText(`Count 5 Sum 7 Min ${-10n * big} Max ${10n * big}`);
+  await expect(results.selection).toHaveText(`Count 5 Sum 7 Min ${-10n * big} Max ${10n * big} Average 1.4`);
   await results.export("Parquet");
   await expect(page.getByText(/Written as exact text.*: n, label\./)).toBeVisible();
 });

@@ -75,6 +75,14 @@ export class Results {
     await this.app.button("Apply").click();
   }
 
+  /** Opens the pivot and adds columns to it by name. */
+  async pivot(shelves) {
+    await this.app.button("Pivot").click();
+    for (const [shelf, names] of Object.entries(shelves)) {
+      for (const label of names) await this.page.getByLabel(`Pivot ${shelf}`).selectOption({ label });
+    }
+  }
+
   async goToRow(number) {
     await this.#type("Go to row", "Row number", String(number));
   }

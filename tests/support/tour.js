@@ -273,6 +273,17 @@ const legs = {
     await tour.visit("column menu");
     await results.columnMenu("orders", "Profile");
     await tour.visit("profile", "Distinct");
+    await results.columnMenu("revenue", "Format…");
+    await page.getByRole("combobox", { name: "Style" }).selectOption("Currency");
+    await tour.visit("format", page.getByLabel("Symbol"));
+    await tour.press("Overview");
+    await tour.stop("overview", "5 distinct");
+    await results.pivot({ rows: ["city", "updated"], values: ["revenue"] });
+    await tour.stop("pivot", app.cell("Subtotal"));
+    await results.press("Enter");
+    await tour.stop("rows behind a cell", app.button("Back to the totals"));
+    await tour.press("Back to the rows");
+    await tour.press("Inspector");
     await results.columnMenu("city", "Filter…");
     await page.getByLabel("Condition").focus();
     await page.getByLabel("Condition").selectOption("is one of");

@@ -65,6 +65,8 @@ pub enum ResultId {
     Preview { connection: String, path: Path, serial: u64 },
     /// The differences that a comparison found, under a random number.
     Differences(u64),
+    /// A pivot, or the rows behind one of its cells, under a random number.
+    Pivot(u64),
 }
 
 impl ResultId {
@@ -72,7 +74,7 @@ impl ResultId {
     pub fn job(&self) -> Option<&JobKey> {
         match self {
             Self::Job(key) => Some(key),
-            Self::Preview { .. } | Self::Differences(_) => None,
+            Self::Preview { .. } | Self::Differences(_) | Self::Pivot(_) => None,
         }
     }
 }
@@ -90,6 +92,7 @@ impl fmt::Display for ResultId {
             Self::Job(key) => key.fmt(f),
             Self::Preview { serial, .. } => write!(f, "preview-{serial:x}"),
             Self::Differences(serial) => write!(f, "differences-{serial:x}"),
+            Self::Pivot(serial) => write!(f, "pivot-{serial:x}"),
         }
     }
 }

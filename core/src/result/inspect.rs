@@ -17,6 +17,8 @@ use crate::{
 const PAGE_CHILDREN: usize = 200;
 const PAGE_BYTES: usize = 64 << 10;
 const PREVIEW_CHARS: usize = 160;
+/// A longer key is cut. The cell's raw text has it whole.
+const LABEL_CHARS: usize = 2000;
 
 /// One cell as a tree. A node is named by the position of each child on the way down.
 pub struct CellTree {
@@ -34,6 +36,12 @@ impl CellTree {
     /// A node, with its children or its text from `offset` on.
     pub fn open(&self, node: &[u32], offset: u32) -> Result<Node> {
         Ok(self.branch(node)?.open(offset))
+    }
+
+    /// The cell's own text from `offset` on, as a node without children.
+    pub fn open_raw(&self, offset: u32) -> Result<Node> {
+        let cell = self.branch(&[])?;
+        Ok(cell.page_of(&cell.text(), offset))
     }
 
     /// The whole text of a node.
@@ -71,30 +79,52 @@ impl<'a> Branch<'a> {
     fn open(&self, offset: u32) -> Node {
         let start = offset as usize;
         let (children, count) = self.children(start..start.saturating_add(PAGE_CHILDREN));
-        let whole = if count == 0 { self.text() } else { String::new() };
-        let [from, to] =
-            [0, PAGE_BYTES].map(|n| whole.floor_char_boundary(start.saturating_add(n)));
-        let (next, end) =
-            if count == 0 { (to, whole.len()) } else { (start + children.len(), count) };
+        if count == 0 {
+            return self.page_of(&self.json_string().unwrap_or_else(|| self.text()), offset);
+        }
+        let next = start + children.len();
         Node {
             entry: self.entry(count),
             children: children.iter().map(|child| child.entry(child.children(0..0).1)).collect(),
-            text: whole[from..to].into(),
-            next: (next < end).then_some(next as u32),
+            text: String::new(),
+            next: (next < count).then_some(next as u32),
         }
+    }
+
+    /// A node with the stretch of `text` that starts at `offset`.
+    fn page_of(&self, text: &str, offset: u32) -> Node {
+        let [from, to] =
+            [0, PAGE_BYTES].map(|n| text.floor_char_boundary((offset as usize).saturating_add(n)));
+        let next = (to < text.len()).then_some(to as u32);
+        Node { entry: self.entry(0), children: Vec::new(), text: text[from..to].into(), next }
     }
 
     /// Its whole text. A string within JSON is given without its quotes and escapes.
     fn text(&self) -> String {
-        let unquoted = match (self.column, &self.value) {
-            (None, Value::Json(json)) => serde_json::from_str(json).ok(),
-            _ => None,
-        };
+        let unquoted = if self.column.is_none() { self.json_string() } else { None };
         unquoted.unwrap_or_else(|| Printer::new(self.zone).string(&self.value))
     }
 
+    /// The start of its text as it is read, and whether there is more.
+    fn preview(&self, children: usize) -> (String, bool) {
+        let mut printer = Printer::new(self.zone);
+        if let Some(text) = self.json_string() {
+            return printer.preview(&Value::Text(&format!("\"{text}\"")), PREVIEW_CHARS);
+        }
+        let (preview, cut) = printer.preview(&self.value, PREVIEW_CHARS);
+        (if children > 0 { with_letters_unescaped(&preview) } else { preview }, cut)
+    }
+
+    /// Its text without quotes and escapes, if it is a string of JSON.
+    fn json_string(&self) -> Option<String> {
+        match self.value {
+            Value::Json(json) => serde_json::from_str(json).ok(),
+            _ => None,
+        }
+    }
+
     fn entry(&self, children: usize) -> Entry {
-        let (preview, cut) = Printer::new(self.zone).preview(&self.value, PREVIEW_CHARS);
+        let (preview, cut) = self.preview(children);
         let json_type = match preview.as_bytes().first() {
             Some(b'{') => "object",
             Some(b'[') => "array",
@@ -104,7 +134,7 @@ impl<'a> Branch<'a> {
             _ => "number",
         };
         Entry {
-            label: self.label.chars().take(PREVIEW_CHARS).collect(),
+            label: shortened(&self.label),
             type_name: self.column.map_or(json_type, |column| &column.type_name).into(),
             preview: (!matches!(self.value, Value::Null)).then_some(preview),
             cut,
@@ -137,7 +167,7 @@ impl<'a> Branch<'a> {
             (Value::Map([keys, values], rows), Some(Kind::Map(_, value))) => {
                 some(rows.len(), &|at| {
                     let (key, _) =
-                        Printer::new(zone).preview(&keys.get(rows.start + at), PREVIEW_CHARS);
+                        Printer::new(zone).preview(&keys.get(rows.start + at), LABEL_CHARS + 1);
                     (key, value, values.get(rows.start + at))
                 })
             }
@@ -152,4 +182,33 @@ impl<'a> Branch<'a> {
             _ => (Vec::new(), 0),
         }
     }
+}
+
+fn shortened(label: &str) -> String {
+    match label.char_indices().nth(LABEL_CHARS) {
+        Some((end, _)) => format!("{}…", &label[..end]),
+        None => label.into(),
+    }
+}
+
+/// The start of some JSON, with `é` for `\u00e9`. Escapes that JSON needs stay.
+fn with_letters_unescaped(mut json: &str) -> String {
+    let mut text = String::new();
+    while let Some(at) = json.find('\\') {
+        text += &json[..at];
+        json = &json[at..];
+        // A character beyond the first plane takes two escapes.
+        let letter = [r"\u0000".len(), r"\u0000\u0000".len()].into_iter().find_map(|length| {
+            let letter: char =
+                serde_json::from_str(&format!("\"{}\"", json.get(..length)?)).ok()?;
+            (!letter.is_control() && !matches!(letter, '"' | '\\')).then_some((letter, length))
+        });
+        let length = letter.map_or(json.ceil_char_boundary(2), |(_, length)| length);
+        match letter {
+            Some((letter, _)) => text.push(letter),
+            None => text += &json[..length],
+        }
+        json = &json[length..];
+    }
+    text + json
 }

@@ -3,6 +3,7 @@
 mod archive;
 mod chart;
 mod compare;
+mod dictionary;
 mod explore;
 mod hidden;
 mod inspect;
@@ -10,6 +11,7 @@ mod literal;
 mod model;
 mod output;
 mod pages;
+mod pivot;
 mod source;
 mod spill;
 mod summary;
@@ -26,8 +28,9 @@ pub use self::{
     hidden::HiddenFields,
     inspect::CellTree,
     model::*,
-    output::{copy, export},
+    output::{copy, export, export_with_formats},
     pages::{Lookup, MissingRows, Progress, Results},
+    pivot::Pivot,
     source::{Page, PageRequest, Paging, RowSource},
     spill::{Spill, SpillFile},
     summary::summarize,

@@ -3,8 +3,8 @@
 
 use std::{ops::Range, rc::Rc};
 
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_select::interleave::interleave;
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
+use arrow_select::{interleave::interleave, take::take_record_batch};
 use foldhash::HashMap;
 
 use super::HiddenFields;
@@ -137,6 +137,27 @@ impl Table {
         })
     }
 
+    /// Some columns of the rows that pass its filters, in the result's own order. That is quicker
+    /// to read than a sort's.
+    pub fn unsorted_batches<'a>(
+        &'a self,
+        paths: &'a [ColumnPath],
+    ) -> impl Iterator<Item = Result<RecordBatch>> + 'a {
+        self.whole_batches().map(|(start, batch)| {
+            let part = part_of(batch, paths, 0..batch.num_rows())?;
+            let Some(matching) = self.matching_in(start..start + batch.num_rows() as u32) else {
+                return Ok(part);
+            };
+            let rows = UInt32Array::from_iter_values(matching.iter().map(|row| row - start));
+            take_record_batch(&part, &rows).map_err(arrow_error)
+        })
+    }
+
+    /// The number in the result of the row shown at `position`.
+    pub fn row_number(&self, position: usize) -> u32 {
+        self.shown().map_or(position as u32, |rows| rows[position])
+    }
+
     /// The memory that it takes besides that of its result.
     pub fn own_bytes(&self) -> u64 {
         let lists = [&self.matching, &self.order].into_iter().flatten();
@@ -145,7 +166,7 @@ impl Table {
 
     /// The batch that holds the row shown at `position`, and the row's place in it.
     pub fn locate(&self, position: usize) -> (&RecordBatch, usize) {
-        let (batch, row) = self.place(self.shown().map_or(position as u32, |rows| rows[position]));
+        let (batch, row) = self.place(self.row_number(position));
         (&self.batches[batch], row)
     }
 
@@ -166,10 +187,7 @@ impl Table {
         let part = |(start, batch): (u32, &RecordBatch)| {
             let array = self.array(batch, path, 0..batch.num_rows())?;
             let rows = start..start + batch.num_rows() as u32;
-            let matching = self.matching.as_ref().map(|matching| {
-                let first_from = |row| matching.partition_point(|other| *other < row);
-                &matching[first_from(rows.start)..first_from(rows.end)]
-            });
+            let matching = self.matching_in(rows.clone());
             let reader = Reader::new(&column, &array)?;
             Ok(Part { reader, effort: effort_of(&array), rows, matching })
         };
@@ -189,6 +207,29 @@ impl Table {
             }
         }
         Self { order: order.map(Rc::new), ..self.clone() }
+    }
+
+    /// The matching rows in another order, given by their numbers.
+    pub(super) fn with_rows_in_order(self, rows: Vec<u32>) -> Self {
+        Self { order: Some(Rc::new(rows)), ..self }
+    }
+
+    /// Only those of its rows whose numbers pass `test`, in the same order.
+    pub(super) fn retaining(&self, test: impl Fn(u32) -> bool) -> Self {
+        let unsorted = self.with_order(None);
+        let passing = |table: &Self| {
+            let rows = (0..table.row_count()).map(|position| table.row_number(position));
+            Rc::new(rows.filter(|row| test(*row)).collect())
+        };
+        let order = self.order.as_ref().map(|_| passing(self));
+        Self { matching: Some(passing(&unsorted)), order, ..unsorted }
+    }
+
+    /// Those of `rows` that pass the filters, unless there are no filters.
+    fn matching_in(&self, rows: Range<u32>) -> Option<&[u32]> {
+        let matching = self.matching.as_ref()?;
+        let first_from = |row| matching.partition_point(|other| *other < row);
+        Some(&matching[first_from(rows.start)..first_from(rows.end)])
     }
 
     fn shown(&self) -> Option<&[u32]> {

@@ -161,6 +161,12 @@ impl Layout {
         self.columns.binary_search_by(|column| column.path.cmp(path)).ok().map(ColumnId)
     }
 
+    /// The columns and fields that have no fields of their own, in the result's order.
+    pub fn leaf_paths(&self) -> Vec<ColumnPath> {
+        let leaves = self.columns.iter().filter(|column| !column.has_fields());
+        leaves.map(|column| column.path.clone()).collect()
+    }
+
     /// The shown columns, by place.
     pub fn shown(&self) -> &[ColumnId] {
         &self.shown

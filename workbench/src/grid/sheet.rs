@@ -59,6 +59,12 @@ impl Sheet {
         self.layout.paths(self.area().columns)
     }
 
+    /// The columns that an action on `id` is meant for: the selected ones if it is among them.
+    pub fn columns_with(&self, id: ColumnId) -> Vec<ColumnId> {
+        let selected = self.layout.shown().get(self.area().columns).unwrap_or_default();
+        if selected.contains(&id) { selected.into() } else { vec![id] }
+    }
+
     /// The column of the active cell or header.
     pub fn active_column(&self) -> Option<ColumnId> {
         self.layout.shown().get(self.selection.active().column).copied()

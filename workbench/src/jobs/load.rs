@@ -35,7 +35,7 @@ impl Jobs {
     }
 
     pub(crate) async fn preview_keep(self: &Rc<Self>, call: PreviewKeep) -> Result<Preview> {
-        let rows = &self.open_result(&call.result).await?.rows;
+        let rows = self.open_result(&call.result).await?.rows_to_keep()?;
         let mut preview = Preview::default();
         preview.describe(rows.columns());
         preview.notes.extend(rows.progress().truncation);
@@ -154,7 +154,7 @@ impl RowProducer for ResultRows {
         if let Some(origin) = self.jobs.origin(&self.id).await? {
             sink.set_comment(origin.into_comment());
         }
-        let rows = self.jobs.open_result(&self.id).await?.rows.clone();
+        let rows = self.jobs.open_result(&self.id).await?.rows_to_keep()?;
         sink.start(rows.columns()).await?;
         let keep = || !rows.is_archiving() && rows.progress().bytes < KEPT_BYTES;
         let mut batches = pin!(rows.stream_rows(0..u64::MAX, keep));

@@ -61,13 +61,14 @@ mod catalog;
 mod editor;
 mod import;
 mod jobs;
+mod pivot;
 mod results;
 mod storage;
 mod stored;
 mod tree;
 mod workspace;
 
-routes!(analysis, catalog, editor, import, jobs, results, storage, stored, workspace);
+routes!(analysis, catalog, editor, import, jobs, pivot, results, storage, stored, workspace);
 pub use self::tree::*;
 
 /// Takes requests for the call `C`.

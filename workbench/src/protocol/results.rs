@@ -15,8 +15,8 @@ use std::ops::Range;
 use jobdeck_core::{
     Error,
     result::{
-        Column, ColumnPath, Copied, CopyFormat, ExportFormat, Exported, Node, Profile, Summary,
-        ValueList, View, Window, WorkStage,
+        Column, ColumnFormat, ColumnPath, Copied, CopyFormat, ExportFormat, Exported, Node,
+        Overview, Profile, Summary, ValueList, View, Window, WorkStage,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,9 @@ calls! {
     /// Describes a column over all rows of the view.
     ProfileColumn { result: ResultId, task: u32, column: ColumnPath } -> Profile;
 
+    /// The same in short, for each of some columns.
+    GetOverviews { result: ResultId, task: u32, columns: Vec<ColumnPath> } -> Vec<Overview>;
+
     /// The commonest `limit` values of a column that contain `search`, for a picker. It covers the
     /// whole result, whatever the view.
     ListValues { result: ResultId, task: u32, column: ColumnPath, search: String, limit: u32 } -> ValueList;
@@ -85,11 +88,15 @@ calls! {
     /// empty for the cell itself. `offset` is 0, or the `next` of the reply before.
     Inspect { result: ResultId, row: u64, column: ColumnPath, node: Vec<u32>, offset: u32 } -> Node;
 
+    /// Like `Inspect`, for a cell's own text, with no tree made of it.
+    InspectRaw { result: ResultId, row: u64, column: ColumnPath, offset: u32 } -> Node;
+
     /// The whole text of a node, to copy.
     CopyNode { result: ResultId, row: u64, column: ColumnPath, node: Vec<u32> } -> String;
 
     /// Writes a file without running the query again. Instants are in UTC whatever the view.
-    Export { result: ResultId, task: u32, format: ExportFormat, scope: ExportScope } -> Exported;
+    /// Excel displays columns in their `formats`.
+    Export { result: ResultId, task: u32, format: ExportFormat, scope: ExportScope, formats: Vec<(ColumnPath, ColumnFormat)> } -> Exported;
 
     /// Stops the call that has this `task`, if it is still at work.
     CancelTask { task: u32 } -> ();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jobdeck_core::{
     Result,
     data::arrays::column_at,
-    result::{Profile, ValueList, Zone, check_sortable},
+    result::{ColumnPath, Overview, Profile, ValueList, Zone, check_sortable},
 };
 
 use super::{OpenResults, tasks::Task};
@@ -18,22 +18,35 @@ impl OpenResults {
 
     pub(crate) async fn profile_column(self: &Rc<Self>, call: ProfileColumn) -> Result<Profile> {
         let profile = async |task: &Task| {
-            column_at(task.result.rows.columns(), &call.column)?;
-            let wanted = task.wanted_view().await?;
-            if wanted.table().is_none()
-                && let Some(scratch) = task.scratch_if_large().await?
-            {
-                let _turn = task.turn().await;
-                return task
-                    .scan(&scratch)
-                    .profile(&call.column, &wanted.view, &mut task.work())
-                    .await;
+            if let Some(profile) = profile_if_large(task, &call.column).await? {
+                return Ok(profile);
             }
             let (table, applied) = task.in_view(check_sortable).await?;
             let _turn = task.turn().await;
             table.profile(&call.column, &applied.zone, &mut task.work()).await
         };
         self.task_on(&call.result, call.task, profile).await
+    }
+
+    pub(crate) async fn get_overviews(
+        self: &Rc<Self>,
+        call: GetOverviews,
+    ) -> Result<Vec<Overview>> {
+        let describe = async |task: &Task| {
+            let mut overviews = Vec::new();
+            let work = &mut task.work();
+            for column in &call.columns {
+                if let Some(profile) = profile_if_large(task, column).await? {
+                    overviews.push(profile.into());
+                    continue;
+                }
+                let (table, applied) = task.in_view(check_sortable).await?;
+                let _turn = task.turn().await;
+                overviews.push(table.overview(column, &applied.zone, work).await?);
+            }
+            Ok(overviews)
+        };
+        self.task_on(&call.result, call.task, describe).await
     }
 
     pub(crate) async fn list_values(self: &Rc<Self>, call: ListValues) -> Result<ValueList> {
@@ -57,4 +70,16 @@ impl OpenResults {
         };
         self.task_on(&call.result, call.task, list).await
     }
+}
+
+/// A column's profile, if the rows in view are too many for memory.
+async fn profile_if_large(task: &Task<'_>, column: &ColumnPath) -> Result<Option<Profile>> {
+    column_at(task.result.rows.columns(), column)?;
+    let wanted = task.wanted_view().await?;
+    if wanted.table().is_some() {
+        return Ok(None);
+    }
+    let Some(scratch) = task.scratch_if_large().await? else { return Ok(None) };
+    let _turn = task.turn().await;
+    task.scan(&scratch).profile(column, &wanted.view, &mut task.work()).await.map(Some)
 }

@@ -9,12 +9,16 @@ use jobdeck_core::{
 use super::OpenResults;
 use crate::{
     id::ResultId,
-    protocol::{CopyNode, Inspect},
+    protocol::{CopyNode, Inspect, InspectRaw},
 };
 
 impl OpenResults {
     pub(crate) async fn inspect(&self, call: Inspect) -> Result<Node> {
         self.cell_tree(&call.result, call.row, &call.column).await?.open(&call.node, call.offset)
+    }
+
+    pub(crate) async fn inspect_raw(&self, call: InspectRaw) -> Result<Node> {
+        self.cell_tree(&call.result, call.row, &call.column).await?.open_raw(call.offset)
     }
 
     pub(crate) async fn copy_node(&self, call: CopyNode) -> Result<String> {

@@ -7,7 +7,9 @@ mod large;
 mod memory;
 mod open_result;
 mod output;
+mod pivot;
 mod rows;
+mod selection;
 mod tasks;
 mod view;
 mod window;
@@ -149,6 +151,9 @@ impl OpenResults {
                 let client = self.connections.client(&connection)?;
                 let rows = client.preview(&path).await?;
                 Ok(Content::new(rows, client.capabilities().dialect))
+            }
+            ResultId::Pivot(_) => {
+                Err(Error::ResultsGone("the pivot made room for newer rows".into()))
             }
             ResultId::Differences(_) => {
                 Err(Error::ResultsGone("the differences made room for newer rows".into()))

@@ -11,7 +11,7 @@ use arrow_array::RecordBatch;
 use futures::{FutureExt, future::RemoteHandle};
 use jobdeck_core::{
     Error, Result,
-    result::{DiffHighlighter, HiddenFields, Lookup, Results, Table, View, ViewRows, Zone},
+    result::{DiffHighlighter, HiddenFields, Lookup, Pivot, Results, Table, View, ViewRows, Zone},
     sql::Dialect,
     sync::{Signal, until},
 };
@@ -47,12 +47,22 @@ pub(crate) struct OpenResult {
     pub refusal: RefCell<Option<Error>>,
     /// Present if its rows are the differences of two results.
     pub highlighter: OnceCell<DiffHighlighter>,
+    /// Present if its rows are a pivot of another result.
+    pub(super) pivot: OnceCell<OpenPivot>,
     viewport: RefCell<Range<u64>>,
     published: RefCell<ResultState>,
     /// Its work in the background. Each stops when its handle is dropped.
     background: Cell<Option<RemoteHandle<()>>>,
     fetching: Cell<Option<RemoteHandle<()>>>,
     watching: RefCell<Option<RemoteHandle<()>>>,
+}
+
+/// A pivot, and what it was made of.
+pub(super) struct OpenPivot {
+    pub pivot: Pivot,
+    pub source: ResultId,
+    /// The source's view, without its sort.
+    pub view: View,
 }
 
 /// A view, applied.
@@ -66,6 +76,11 @@ pub(crate) struct AppliedView {
 }
 
 impl AppliedView {
+    /// The number in the result of the row at `position`, unless its rows are in storage.
+    pub(super) fn row_number(&self, position: u64) -> u32 {
+        self.table().map_or(position as u32, |table| table.row_number(position as usize))
+    }
+
     /// Its rows, if it filters or sorts and they are in memory.
     pub(super) fn table(&self) -> Option<&Table> {
         match &self.rows {
@@ -99,6 +114,7 @@ impl OpenResult {
             hidden: RefCell::default(),
             refusal: RefCell::default(),
             highlighter: OnceCell::new(),
+            pivot: OnceCell::new(),
             viewport: RefCell::default(),
             published: RefCell::default(),
             background: Cell::default(),
@@ -114,6 +130,23 @@ impl OpenResult {
     /// The rows that the grid loads as it scrolls, unless its view is a table.
     pub(super) fn scrolled(&self) -> Results {
         self.applied().spilled().unwrap_or(&self.rows).clone()
+    }
+
+    pub(super) fn pivot(&self) -> Option<&Pivot> {
+        self.pivot.get().map(|open| &open.pivot)
+    }
+
+    /// Its pivot, if that has rows of totals.
+    pub(super) fn totals(&self) -> Option<&Pivot> {
+        self.pivot().filter(|pivot| pivot.has_total_rows())
+    }
+
+    /// Its rows as a table takes them, where a pivot's totals need a column that tells them apart.
+    pub(crate) fn rows_to_keep(&self) -> Result<Results> {
+        match self.totals() {
+            Some(pivot) => pivot.flagged_rows(self.rows.progress().truncation),
+            None => Ok(self.rows.clone()),
+        }
     }
 
     pub(crate) fn hidden(&self) -> HiddenFields {

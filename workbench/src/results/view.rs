@@ -71,17 +71,21 @@ impl Task<'_> {
         Ok(Rc::new(AppliedView { number: applied.number, view, zone, rows }))
     }
 
-    /// The rows that pass the wanted view's filters, and that view.
+    /// The rows that pass the wanted view's filters, without a pivot's totals, and that view.
     pub(super) async fn in_view(
         &self,
         check: impl Fn(u64) -> Result<()>,
     ) -> Result<(Table, Rc<AppliedView>)> {
         let applied = self.wanted_view().await?;
-        match &applied.rows {
-            Some(ViewRows::Table(table)) => Ok((table.clone(), applied)),
-            Some(ViewRows::Spilled(_)) => Err(self.owner.memory_limit()),
-            None => Ok((self.whole(check).await?.without(self.result.hidden()), applied)),
+        let mut table = match &applied.rows {
+            Some(ViewRows::Table(table)) => table.clone(),
+            Some(ViewRows::Spilled(_)) => return Err(self.owner.memory_limit()),
+            None => self.whole(check).await?.without(self.result.hidden()),
+        };
+        if let Some(pivot) = self.result.totals() {
+            table = pivot.without_totals(&table);
         }
+        Ok((table, applied))
     }
 }
 
@@ -109,5 +113,9 @@ async fn apply(task: &Task<'_>, view: &View) -> Result<Option<ViewRows>> {
         }
     };
     let _turn = task.turn().await;
-    Ok(Some(ViewRows::Table(matching.sorted(&view.sort, &mut task.work()).await?)))
+    let mut sorted = matching.sorted(&view.sort, &mut task.work()).await?;
+    if let Some(pivot) = task.result.totals().filter(|_| !view.sort.is_empty()) {
+        sorted = pivot.with_totals_in_place(sorted);
+    }
+    Ok(Some(ViewRows::Table(sorted)))
 }

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use jobdeck_core::{
     Error, Result,
     data::{arrays::array_at, text::Printer},
-    result::{Cell, Lookup, Window},
+    result::{Cell, Lookup, Tint, Window},
 };
 
 use super::{OpenResult, OpenResults};
@@ -53,9 +53,17 @@ impl OpenResults {
                     }
                 }
                 let array = hidden.array(array_at(batch, path, rows.clone())?, path)?;
+                // A pivot is one batch, so these are the numbers of its rows.
+                let mut numbers = rows.start as u32..;
                 printer.for_each_preview(&column, &array, max_chars, |preview| {
+                    let mut label = None;
+                    if let Some((pivot, row)) = result.pivot().zip(numbers.next()) {
+                        let is_total = pivot.is_total_row(row) || pivot.is_total_column(path);
+                        window.push_tint(is_total.then_some(Tint::Total));
+                        label = pivot.label(row, path);
+                    }
                     window.push(match preview {
-                        None => Cell::Null,
+                        None => label.map_or(Cell::Null, Cell::Text),
                         Some((text, true)) => Cell::Cut(text),
                         Some((text, false)) => Cell::Text(text),
                     });

@@ -30,7 +30,7 @@ fn searching(page: &Page) -> JobKey {
 }
 
 fn export(job: &JobKey, format: ExportFormat, scope: ExportScope) -> Export {
-    Export { result: job.clone().into(), task: 2, format, scope }
+    Export { result: job.clone().into(), task: 2, format, scope, formats: Vec::new() }
 }
 
 fn copy(page: &Page, job: &JobKey, rows: Range<u64>) -> String {

@@ -200,7 +200,7 @@ fn near_ids_and_null_timestamps_stay_apart_in_the_grid_on_the_clipboard_and_in_e
         assert_eq!([0, 1].map(|row| window.cell(row, 0).unwrap()), cells);
         let copy = CopyCells { result: job().into(), task: 1, rows: 0..2, columns: columns(), format: CopyFormat::Cells };
         let export = |format| {
-            let exported = page.call(Export { result: job().into(), task: 2, format, scope: ExportScope::All });
+            let exported = page.call(Export { result: job().into(), task: 2, format, scope: ExportScope::All, formats: Vec::new() });
             String::from_utf8(world.site.file(&exported.unwrap().address)).unwrap()
         };
         for text in [page.call(copy).unwrap().text, export(ExportFormat::ExactCsv)] {

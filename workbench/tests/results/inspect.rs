@@ -1,5 +1,6 @@
 //! A cell opens as a tree, a little at a time.
 
+use jobdeck_workbench::protocol::InspectRaw;
 use serde_json::json;
 
 use super::*;
@@ -68,4 +69,18 @@ fn a_large_cell_comes_in_pages() {
     assert_eq!(lines(&pages(0)[2])[49], "449 number 449 0");
     assert_eq!(pages(1).len(), 5);
     assert!(pages(1).into_iter().map(|page| page.text).collect::<String>() == long);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn escaped_letters_are_shown_as_letters_and_the_raw_text_keeps_them() {
+    let world = World::new();
+    let page = world.page();
+    let key = "k".repeat(300);
+    let json =
+        format!(r#"{{"{key}":"caf\u00e9\/","list":["\ud83d\ude00 \\u00e9 \" \u0022 \n \ud83d"]}}"#);
+    let grid = open(&world, &page, json!({"name": "j", "type": "JSON"}), json.clone().into());
+    let list = r#"list array ["😀 \\u00e9 \" \u0022 \n \ud83d"] 1"#;
+    assert_eq!(lines(&grid.node(&[], 0).unwrap()), [&format!("{key} string \"café/\" 0"), list]);
+    let raw = InspectRaw { result: grid.id(), row: 0, column: first(), offset: 0 };
+    assert_eq!(page.call(raw).unwrap().text, json);
 }

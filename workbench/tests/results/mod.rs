@@ -6,13 +6,16 @@ mod compare;
 #[cfg(not(target_arch = "wasm32"))]
 mod compare_properties;
 mod explore;
+mod formats;
 mod inspect;
 mod large;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod output;
+mod overview;
 #[cfg(not(target_arch = "wasm32"))]
 mod parquet;
+mod pivot;
 #[cfg(not(target_arch = "wasm32"))]
 mod properties;
 mod sql_list;
@@ -107,7 +110,7 @@ impl<'a> Grid<'a> {
     }
 
     fn export(&self, format: ExportFormat, scope: ExportScope) -> Export {
-        Export { result: self.id(), task: TASK, format, scope }
+        Export { result: self.id(), task: TASK, format, scope, formats: Vec::new() }
     }
 }
 

@@ -63,7 +63,13 @@ fn episode(seed: u64) -> Vec<Fate> {
             // Both may also be filling the gaps of an earlier result.
             let earlier = &queries[rng.usize(..queries.len())].job;
             let (format, scope) = (ExportFormat::ExactCsv, ExportScope::All);
-            page.send(Export { result: earlier.clone().into(), task: TASK, format, scope });
+            page.send(Export {
+                result: earlier.clone().into(),
+                task: TASK,
+                format,
+                scope,
+                formats: Vec::new(),
+            });
             world.advance(rng.u64(..900));
             drop(page);
         }

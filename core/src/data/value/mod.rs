@@ -170,3 +170,9 @@ pub(crate) fn float_ordinal(value: f64) -> i64 {
         _ => magnitude,
     }
 }
+
+/// The float with this [`float_ordinal`].
+pub(crate) fn float_of_ordinal(ordinal: i64) -> f64 {
+    let magnitude = f64::from_bits(ordinal.unsigned_abs());
+    if ordinal < 0 { -magnitude } else { magnitude }
+}

@@ -1,10 +1,12 @@
 //! Reads an Arrow array as values. Its type is looked at once, not for each cell.
 
+use std::borrow::Cow;
+
 use arrow_array::{Array, BinaryArray, StringArray, cast::AsArray, types::*};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
 use arrow_schema::{DataType, TimeUnit};
 
-use super::{Exact, Ticks, Value};
+use super::{Exact, Ticks, Value, float_ordinal};
 use crate::{
     Error, Result,
     data::{Column, Kind, Subtype, unique_names},
@@ -132,7 +134,7 @@ impl Reader {
     /// The value in `row`, which must be within the array.
     #[inline(always)]
     pub(crate) fn get(&self, row: usize) -> Value<'_> {
-        if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
+        if self.is_null(row) {
             return Value::Null;
         }
         let ticks = |ticks: &Numbers, digits| Ticks { count: ticks.get(row).as_i128(), digits };
@@ -178,6 +180,44 @@ impl Reader {
         }
     }
 
+    /// Whether the array marks `row` as NULL. Some types have NULLs besides, as [`Self::get`] tells.
+    #[inline(always)]
+    pub(crate) fn is_null(&self, row: usize) -> bool {
+        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
+    }
+
+    /// The array, if its values are ordered as their text.
+    pub(crate) fn plain_texts(&self) -> Option<&StringArray> {
+        match &self.data {
+            Data::Text(texts) | Data::Json(texts) => Some(texts),
+            _ => None,
+        }
+    }
+
+    /// Its values, if they are floats. That of a NULL is arbitrary.
+    pub(crate) fn floats(&self) -> Option<Cow<'_, [f64]>> {
+        match &self.data {
+            Data::Float(values) => Some(Cow::Borrowed(values)),
+            Data::Single(values) => Some(widened(values)),
+            _ => None,
+        }
+    }
+
+    /// Each value's [ordinal](Value::ordinal), if all that its type holds fit in 64 bits. That of a
+    /// NULL is arbitrary.
+    pub(crate) fn small_ordinals(&self) -> Option<Cow<'_, [i64]>> {
+        match &self.data {
+            Data::Boolean(values) => Some(values.iter().map(i64::from).collect()),
+            Data::Integer(values) => Some(Cow::Borrowed(values)),
+            Data::Date(days) => Some(widened(days)),
+            Data::Exact(numbers, ..)
+            | Data::Time(numbers, _)
+            | Data::DateTime(numbers, _)
+            | Data::Instant(numbers, _) => numbers.small(),
+            _ => Some(self.floats()?.iter().copied().map(float_ordinal).collect()),
+        }
+    }
+
     /// The power of ten by which its ordinals are scaled: a decimal's scale, or a second's digits.
     pub(crate) fn scale(&self) -> u8 {
         match self.data {
@@ -199,7 +239,24 @@ fn values<T: ArrowPrimitiveType>(array: &dyn Array) -> Option<ScalarBuffer<T::Na
     Some(array.as_primitive_opt::<T>()?.values().clone())
 }
 
+fn widened<T: Copy, W: From<T> + Clone>(values: &[T]) -> Cow<'static, [W]> {
+    values.iter().copied().map(W::from).collect()
+}
+
 impl Numbers {
+    fn small(&self) -> Option<Cow<'_, [i64]>> {
+        Some(match self {
+            Self::I8(values) => widened(values),
+            Self::I16(values) => widened(values),
+            Self::I32(values) => widened(values),
+            Self::I64(values) => Cow::Borrowed(values),
+            Self::U8(values) => widened(values),
+            Self::U16(values) => widened(values),
+            Self::U32(values) => widened(values),
+            Self::I128(_) | Self::I256(_) | Self::U64(_) => return None,
+        })
+    }
+
     /// The whole numbers in an array, and the power of ten by which they are scaled.
     fn of(array: &dyn Array) -> Option<(Self, u8)> {
         use {DataType as D, TimeUnit::*};

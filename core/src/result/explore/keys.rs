@@ -105,7 +105,7 @@ const NULL: u8 = 2;
 
 /// Appends bytes that order as the value does, and that are no prefix of another value's. Lists go
 /// item by item, structs field by field and unions member by member, with NULL after all else.
-pub(super) fn encode(value: &Value, out: &mut Vec<u8>) {
+pub(crate) fn encode(value: &Value, out: &mut Vec<u8>) {
     out.push(if matches!(value, Value::Null) { NULL } else { PRESENT });
     match value {
         Value::Text(text) | Value::Json(text) => push_bytes(text.as_bytes(), out),

@@ -4,6 +4,7 @@
 mod filter;
 mod keys;
 mod merge;
+mod overview;
 mod profile;
 mod scan;
 mod search;
@@ -18,6 +19,7 @@ pub use self::{
     sort::check_sortable,
     sql::view_as_sql,
 };
+pub(super) use self::{keys::encode, sort::digit_of};
 use super::Pick;
 use crate::data::{text::Printer, value::Value};
 

@@ -15,11 +15,11 @@ use crate::{
     },
     result::{
         Bin, Filter, Pick, Profile, SortKey, Table, Test, ValueCount, ValueList, View, Work,
-        WorkStage, spill::Spilled,
+        WorkStage, spill::Spilled, summary::Sum,
     },
 };
 
-const TOP_VALUES: usize = 10;
+pub(super) const TOP_VALUES: usize = 10;
 const BINS: usize = 20;
 
 impl Table {
@@ -120,7 +120,6 @@ impl<'a> Sorted<'a> {
 
     pub(super) async fn profile(&self, work: &mut Work<'_>) -> Result<Profile> {
         let values = self.count_while(0..self.count, |v| !matches!(v, Value::Null)).await?;
-        let has_bins = self.column.has_range() && self.column.kind != Kind::Text;
         let ValueList { values: top, matching: distinct } =
             self.most_frequent(values, TOP_VALUES, work).await?;
         let mut profile = Profile {
@@ -134,7 +133,12 @@ impl<'a> Sorted<'a> {
             profile.min = Some(self.pick(0).await?);
             profile.max = Some(self.pick(values - 1).await?);
         }
-        if has_bins {
+        if values > 0 && self.column.holds_numbers() {
+            let sum = self.sum(work).await?;
+            profile.mean = Some(sum.average_text(values as u64, &mut Printer::new(self.zone)));
+        }
+        if has_bins(&self.column) {
+            profile.quartiles = self.quartiles(values).await?;
             profile.histogram = self.histogram(values).await?;
         }
         Ok(profile)
@@ -239,6 +243,60 @@ impl<'a> Sorted<'a> {
         Ok(())
     }
 
+    async fn sum(&self, work: &mut Work<'_>) -> Result<Sum> {
+        let mut sum = Sum::default();
+        match &self.values {
+            Values::InMemory { table, path, .. } => {
+                for part in table.parts(path)? {
+                    for row in part.rows() {
+                        sum.add(&part.reader.get(row));
+                    }
+                    work.step(part.effort, WorkStage::Reading, 0, self.count).await;
+                }
+            }
+            Values::Spilled { rows, .. } => {
+                for number in 0..rows.batch_count() {
+                    let batch = rows.batch(number).await?;
+                    let reader = Reader::new(&self.column, batch.column(0))?;
+                    for row in 0..batch.num_rows() {
+                        sum.add(&reader.get(row));
+                    }
+                    work.pause(WorkStage::Reading, number as u64, Some(rows.batch_count() as u64))
+                        .await;
+                }
+            }
+        }
+        Ok(sum)
+    }
+
+    async fn quartiles(&self, values: usize) -> Result<Option<[String; 3]>> {
+        if values == 0 {
+            return Ok(None);
+        }
+        let quartile = async |number| self.quartile(number, values as u64).await;
+        Ok(Some([quartile(1).await?, quartile(2).await?, quartile(3).await?]))
+    }
+
+    /// The value that `number` quarters of the first `values` do not exceed.
+    async fn quartile(&self, number: u64, values: u64) -> Result<String> {
+        let text =
+            async |position: u64| Ok(self.pick(position as usize).await?.text.unwrap_or_default());
+        if !self.column.holds_numbers() {
+            return text((values * number).div_ceil(4) - 1).await;
+        }
+        let quarters = (values - 1) * number;
+        let low = text(quarters / 4).await?;
+        if low == text(quarters.div_ceil(4)).await? {
+            return Ok(low);
+        }
+        // Of four shares, each of the two neighbours gets more the nearer it is.
+        let mut sum = Sum::default();
+        for share in 0..4 {
+            self.read(((quarters + share) / 4) as usize, |value| sum.add(&value)).await?;
+        }
+        Ok(sum.average_text(4, &mut Printer::new(self.zone)))
+    }
+
     async fn histogram(&self, values: usize) -> Result<Vec<Bin>> {
         let negative = |value: &Value| value.ordinal().is_some_and(i256::is_negative);
         let mut start = self.count_while(0..values, |v| !v.is_finite() && negative(&v)).await?;
@@ -269,8 +327,13 @@ impl<'a> Sorted<'a> {
     }
 }
 
+/// Whether a column's values lie on a scale.
+pub(super) fn has_bins(column: &Column) -> bool {
+    column.has_range() && column.kind != Kind::Text
+}
+
 /// The ordinals at which one bin ends and the next begins.
-fn float_edges(min: f64, max: f64) -> Vec<i256> {
+pub(super) fn float_edges(min: f64, max: f64) -> Vec<i256> {
     // Weighing the ends cannot overflow, as their difference might.
     let edge = |share: f64| min * (1.0 - share) + max * share;
     let edges = (1..BINS).filter(|_| min < max).map(|bin| edge(bin as f64 / BINS as f64));
@@ -278,7 +341,7 @@ fn float_edges(min: f64, max: f64) -> Vec<i256> {
 }
 
 /// Every bin spans the same count of possible values, or some would stand out for no reason.
-fn whole_edges(min: i256, max: i256) -> Vec<i256> {
+pub(super) fn whole_edges(min: i256, max: i256) -> Vec<i256> {
     let bins = i256::from(BINS as i64);
     let width = max.checked_sub(min).map_or_else(|| max / bins - min / bins, |span| span / bins);
     let next = |edge: &i256| edge.checked_add(width + i256::ONE).filter(|next| *next <= max);

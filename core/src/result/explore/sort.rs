@@ -243,8 +243,9 @@ fn shared_prefix<'a>(mut keys: impl Iterator<Item = &'a [u8]>) -> usize {
     prefix.len()
 }
 
+/// The first seven bytes of a key, then their count, or `0xff` if more follow. It orders as the key.
 #[inline]
-fn digit_of(key: &[u8]) -> u64 {
+pub(crate) fn digit_of(key: &[u8]) -> u64 {
     match key.first_chunk() {
         Some(bytes) => u64::from_be_bytes(*bytes) | 0xff,
         None => {

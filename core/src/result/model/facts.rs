@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pick;
 
-/// A column at a glance. All counts are exact.
+/// A description of a column. All counts are exact.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     /// The rows that it covers.
@@ -17,10 +17,41 @@ pub struct Profile {
     pub min: Option<Pick>,
     /// The value that sorts last.
     pub max: Option<Pick>,
+    /// The mean of numbers, rounded like [`Summary::average`].
+    pub mean: Option<String>,
+    /// The first quartile, the median and the third quartile. Those of numbers lie between the two
+    /// nearest values, as `quantile_cont` gives them. Those of dates and times are values that occur.
+    pub quartiles: Option<[String; 3]>,
     /// The ten commonest values other than NULL, commonest first.
     pub top: Vec<ValueCount>,
     /// Up to 20 bins of equal width, for numbers, dates and times. Infinities and NaN are in none.
     pub histogram: Vec<Bin>,
+}
+
+/// The figures of a [`Profile`] that fit on one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "they are those of a profile")]
+pub struct Overview {
+    pub rows: u64,
+    pub nulls: u64,
+    pub distinct: u64,
+    pub min: Option<Pick>,
+    pub max: Option<Pick>,
+    /// The count of each bin of the histogram, or if there is none, of each of the commonest values.
+    pub bars: Vec<u64>,
+    /// Which of the two `bars` are.
+    pub is_histogram: bool,
+}
+
+impl From<Profile> for Overview {
+    fn from(Profile { rows, nulls, distinct, min, max, top, histogram, .. }: Profile) -> Self {
+        let is_histogram = !histogram.is_empty();
+        let bars = match is_histogram {
+            true => histogram.iter().map(|bin| bin.count).collect(),
+            false => top.iter().map(|value| value.count).collect(),
+        };
+        Self { rows, nulls, distinct, min, max, bars, is_histogram }
+    }
 }
 
 /// A value and how often it occurs.
@@ -64,6 +95,8 @@ pub struct Summary {
     pub numbers: u64,
     /// The exact sum of the numbers. With floats among them, it is rounded once, to a float.
     pub sum: Option<String>,
+    /// Their average. That of exact numbers is rounded to four more decimals, and at least nine.
+    pub average: Option<String>,
     /// The least number. With no number columns, the least value, if all columns are of one type.
     pub min: Option<String>,
     /// The greatest, likewise.
@@ -90,7 +123,7 @@ pub struct Entry {
     pub label: String,
     /// Its SQL type, or within JSON `object`, `array`, `string`, `number`, `boolean` or `null`.
     pub type_name: String,
-    /// The start of its text, or `None` for SQL's NULL.
+    /// The start of its text, or `None` for SQL's NULL. JSON's escapes of letters are resolved.
     pub preview: Option<String>,
     /// Whether the text goes on past the preview.
     pub cut: bool,

@@ -6,9 +6,10 @@ mod column_format;
 mod comparison;
 mod facts;
 mod formats;
+mod pivot;
 mod view;
 mod window;
 
 pub use self::{
-    chart::*, column_format::*, comparison::*, facts::*, formats::*, view::*, window::*,
+    chart::*, column_format::*, comparison::*, facts::*, formats::*, pivot::*, view::*, window::*,
 };

@@ -23,7 +23,7 @@ pub struct Window {
     tints: Vec<Option<Tint>>,
 }
 
-/// Why a cell among the differences of two results stands out.
+/// Why a cell of a pivot, or among the differences of two results, stands out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tint {
     /// Only the left side has this.
@@ -36,12 +36,14 @@ pub enum Tint {
     Duplicate,
     /// Its side has no such row, so its NULL is no value of either result.
     Void,
+    /// It is in a row or a column of totals.
+    Total,
 }
 
 impl Tint {
     /// What a style sheet calls it.
     pub fn name(self) -> &'static str {
-        ["left", "right", "changed", "duplicate", "void"][self as usize]
+        ["left", "right", "changed", "duplicate", "void", "total"][self as usize]
     }
 }
 

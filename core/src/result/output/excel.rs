@@ -10,6 +10,7 @@ use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::{
     Encoder, Slice, counted,
+    excel_pattern::pattern,
     spreadsheet::{DIGITS, exact_number, is_number},
 };
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
         text::Printer,
         value::{Ticks, Value},
     },
+    result::ColumnFormat,
     time::DAY,
 };
 
@@ -48,6 +50,8 @@ pub(super) struct Excel {
 
 struct Sheet {
     names: Vec<String>,
+    /// The display formats of the first columns.
+    column_formats: Vec<ColumnFormat>,
     rows: u32,
     printer: Printer,
     text_format: Format,
@@ -56,9 +60,10 @@ struct Sheet {
     inexact_times: u64,
 }
 
-/// How a number cell is shown. Each cell has the style that shows all of its own value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// How a number cell is shown: in its column's format, or else so that all of its value shows.
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Style {
+    Pattern(String),
     General,
     Fixed { decimals: usize },
     Scientific { decimals: usize },
@@ -95,7 +100,11 @@ fn check_rows(rows: u64) -> Result<()> {
 }
 
 impl Excel {
-    pub(super) fn new(names: &[String], total: Option<u64>) -> Result<Self> {
+    pub(super) fn new(
+        names: &[String],
+        formats: &[ColumnFormat],
+        total: Option<u64>,
+    ) -> Result<Self> {
         check_rows(total.unwrap_or(0))?;
         if names.len() > MAX_COLUMNS {
             return Err(refusal(
@@ -110,6 +119,7 @@ impl Excel {
         book.add_worksheet_with_streaming().and_then(|s| s.set_name("Result")).map_err(failed)?;
         let sheet = Sheet {
             names: names.to_vec(),
+            column_formats: formats.to_vec(),
             rows: 0,
             printer: Printer::new(&Zone::UTC),
             text_format: Format::new().set_num_format("@"),
@@ -193,7 +203,10 @@ impl Sheet {
             // A time without a fraction leaves room for those further down that have one.
             let widths = values.take(WIDTH_SAMPLE_ROWS).map(|value| {
                 let is_whole = ticks_of(&value).is_some_and(|ticks| ticks.split().1 == 0);
-                self.printer.text(&value).len() + if is_whole { ".000".len() } else { 0 }
+                let text = self.printer.string(&value);
+                let shown = self.column_formats.get(column).and_then(|format| format.apply(&text));
+                shown.map_or(text.len(), |shown| shown.text.len())
+                    + if is_whole { ".000".len() } else { 0 }
             });
             let width = widths.chain([name.len()]).max().unwrap_or(0).clamp(8, 60);
             cells.set_column_width(column as u16, width as f64 + 2.0)?;
@@ -210,27 +223,42 @@ impl Sheet {
         time_as_text: bool,
     ) -> Result<(), XlsxError> {
         let row = self.rows;
+        let format =
+            self.column_formats.get(usize::from(column)).filter(|it| **it != ColumnFormat::Exact);
+        let pattern = format
+            .and_then(|it| pattern(it, value, &self.printer.string(value)))
+            .map(Style::Pattern);
         let number = match *value {
+            Value::Union(_, member, at) => {
+                return self.write(cells, column, &member.get(at), time_as_text);
+            }
             Value::Null => return Ok(()),
             Value::Boolean(value) => return cells.write_boolean(row, column, value).map(drop),
             // Through its text, so that a 32-bit 0.1 does not become 0.10000000149.
             _ if is_number(value) => {
                 let text = self.printer.string(value);
-                let number = exact_number(&text);
+                // The file holds a float whole, and its format does not claim to show every digit.
+                let is_formatted_float =
+                    pattern.is_some() && value.float().is_some_and(f64::is_normal);
+                let number =
+                    if is_formatted_float { text.parse().ok() } else { exact_number(&text) };
                 self.long_numbers += u64::from(number.is_none() && value.is_finite());
-                number.map(|number| (number, Style::of_number(value, &text)))
+                number.map(|number| {
+                    (number, pattern.unwrap_or_else(|| Style::of_number(value, &text)))
+                })
             }
             _ if is_time(value) => {
                 let serial = serial(value).filter(|_| !time_as_text);
                 self.inexact_times += u64::from(serial.is_none());
-                serial.map(|serial| (serial, Style::of_time(value)))
+                serial.map(|serial| (serial, pattern.unwrap_or_else(|| Style::of_time(value))))
             }
             _ => None,
         };
         match number {
             Some((number, Style::General)) => cells.write_number(row, column, number),
             Some((number, style)) => {
-                let format = self.formats.entry(style).or_insert_with(|| style.format());
+                let format =
+                    self.formats.entry(style).or_insert_with_key(|style| style.clone().format());
                 cells.write_number_with_format(row, column, number, format)
             }
             None => match self.printer.string(value) {
@@ -288,6 +316,7 @@ impl Style {
             _ => format!("0.{}", "0".repeat(decimals)),
         };
         let pattern = match self {
+            Self::Pattern(pattern) => pattern,
             Self::General => "General".into(),
             Self::Fixed { decimals } => fixed(decimals),
             Self::Scientific { decimals } => fixed(decimals) + "E+00",

@@ -4,6 +4,8 @@ mod clipboard;
 mod delimited;
 #[cfg(feature = "xlsx")]
 mod excel;
+#[cfg(feature = "xlsx")]
+mod excel_pattern;
 mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -21,7 +23,7 @@ use crate::{
     Error, Result,
     data::{Column, Zone, arrays::effort_of, unique_names, value::Reader},
     port::Files,
-    result::{Exported, WorkStage},
+    result::{ColumnFormat, Exported, WorkStage},
 };
 
 /// How much is encoded between two looks at whether to pause, as `Work` counts it.
@@ -106,6 +108,20 @@ pub async fn export(
     files: &dyn Files,
     work: &mut Work<'_>,
 ) -> Result<Exported> {
+    export_with_formats(format, columns, &[], batches, total, files, work).await
+}
+
+/// Like [`export`], with a display format for each of the first columns. Excel shows its cells in
+/// those, and no file's values change.
+pub async fn export_with_formats(
+    format: ExportFormat,
+    columns: &[Column],
+    #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))] formats: &[ColumnFormat],
+    batches: impl Stream<Item = Result<RecordBatch>>,
+    total: Option<u64>,
+    files: &dyn Files,
+    work: &mut Work<'_>,
+) -> Result<Exported> {
     if columns.is_empty() {
         return Err(Error::Invalid("There are no columns to export.".into()));
     }
@@ -119,7 +135,7 @@ pub async fn export(
         #[cfg(not(feature = "parquet"))]
         ExportFormat::Parquet => return Err(needs_feature(format)),
         #[cfg(feature = "xlsx")]
-        ExportFormat::Excel => Box::new(excel::Excel::new(&names, total)?),
+        ExportFormat::Excel => Box::new(excel::Excel::new(&names, formats, total)?),
         #[cfg(not(feature = "xlsx"))]
         ExportFormat::Excel => return Err(needs_feature(format)),
     };

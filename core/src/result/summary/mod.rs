@@ -1,4 +1,4 @@
-//! The count, sum, least and greatest of a selection.
+//! The count, sum, average, least and greatest of a selection.
 
 mod sum;
 
@@ -7,8 +7,7 @@ use arrow_buffer::i256;
 use futures::{Stream, TryStreamExt};
 use num_bigint::BigInt;
 
-pub(super) use self::sum::Sum;
-use self::sum::big_integer;
+pub(super) use self::sum::{Sum, average_scale, big, big_integer, rounded_quotient};
 use super::{Summary, Work};
 use crate::{
     Result,
@@ -31,7 +30,7 @@ pub async fn summarize(
     zone: &Zone,
     work: &mut Work<'_>,
 ) -> Result<Summary> {
-    let has_numbers = columns.iter().any(is_summed);
+    let has_numbers = columns.iter().any(Column::holds_numbers);
     let alike = columns.iter().all(|column| column.type_name == columns[0].type_name);
     let mut accumulator =
         Accumulator { printer: Printer::new(zone), sum: Sum::default(), extremes: Vec::new() };
@@ -44,8 +43,8 @@ pub async fn summarize(
             let values = (array.len() - array.logical_null_count()) as u64;
             summary.cells += array.len() as u64;
             summary.nulls += array.logical_null_count() as u64;
-            summary.numbers += if is_summed(column) { values } else { 0 };
-            if is_summed(column) || !has_numbers && alike && column.kind.has_range() {
+            summary.numbers += if column.holds_numbers() { values } else { 0 };
+            if column.holds_numbers() || !has_numbers && alike && column.kind.has_range() {
                 accumulator.add(
                     position,
                     is_big_integer(column),
@@ -60,6 +59,8 @@ pub async fn summarize(
         rows += batch.num_rows() as u64;
     }
     summary.sum = (summary.numbers > 0).then(|| accumulator.sum.text(&mut accumulator.printer));
+    summary.average = (summary.numbers > 0)
+        .then(|| accumulator.sum.average_text(summary.numbers, &mut accumulator.printer));
     let extremes: Vec<_> = accumulator
         .extremes
         .iter()
@@ -72,10 +73,6 @@ pub async fn summarize(
     summary.max =
         extremes.iter().max_by_key(|(rank, _)| rank).map(|(_, extreme)| extreme.text.clone());
     Ok(summary)
-}
-
-fn is_summed(column: &Column) -> bool {
-    column.kind.is_number() || is_big_integer(column)
 }
 
 fn is_big_integer(column: &Column) -> bool {

@@ -70,21 +70,42 @@ impl Sum {
 
     /// All its digits, or with floats in it, the nearest float.
     pub(crate) fn text(&self, printer: &mut Printer) -> String {
-        if self.unbounded != 0.0 || !self.floats.is_empty() {
-            return printer.string(&Value::Float(self.mean(1)));
+        if self.has_floats() {
+            return printer.string(&Value::Float(self.mean(1_u64)));
         }
-        let scale = self.exact.len().saturating_sub(1) as u8;
+        let scale = self.scale();
         printer.out.clear();
         printer.decimal(&self.exact_at(scale.into()).to_string(), scale, self.padded);
         String::from_utf8_lossy(&printer.out).into_owned()
     }
 
+    /// Its `count`th part with the decimals of [`average_scale`], or with floats in it, the nearest
+    /// float.
+    pub(crate) fn average_text(&self, count: u64, printer: &mut Printer) -> String {
+        if self.has_floats() {
+            return printer.string(&Value::Float(self.mean(count)));
+        }
+        let scale = average_scale(self.scale());
+        let units = rounded_quotient(self.exact_at(scale.into()), &count.max(1).into(), 0);
+        printer.out.clear();
+        printer.decimal(&units.to_string(), scale, false);
+        String::from_utf8_lossy(&printer.out).into_owned()
+    }
+
+    fn has_floats(&self) -> bool {
+        self.unbounded != 0.0 || !self.floats.is_empty()
+    }
+
+    fn scale(&self) -> u8 {
+        self.exact.len().saturating_sub(1) as u8
+    }
+
     /// The float nearest to its `count`th part.
-    pub(crate) fn mean(&self, count: u32) -> f64 {
+    pub(crate) fn mean(&self, count: impl Into<u64>) -> f64 {
         if self.unbounded != 0.0 {
             return self.unbounded;
         }
-        let nearest = format!("{}e-{PLACES}", self.rank().1 / count.max(1)).parse();
+        let nearest = format!("{}e-{PLACES}", self.rank().1 / count.into().max(1)).parse();
         nearest.expect("digits and an exponent are a float")
     }
 
@@ -97,13 +118,25 @@ impl Sum {
 }
 
 /// Its value, if it is an integer that has no fixed size.
-pub(super) fn big_integer(value: &Value) -> Option<BigInt> {
+pub(crate) fn big_integer(value: &Value) -> Option<BigInt> {
     match value {
         Value::Typed(text, Subtype::BigInteger) => text.parse().ok(),
         _ => None,
     }
 }
 
-fn big(number: i256) -> BigInt {
+pub(crate) fn big(number: i256) -> BigInt {
     BigInt::from_signed_bytes_le(&number.to_le_bytes())
+}
+
+/// The decimals of an average of numbers with `scale` decimals: four more, but from 9 to 38.
+pub(crate) fn average_scale(scale: u8) -> u8 {
+    scale.saturating_add(4).clamp(9, 38).max(scale)
+}
+
+/// `dividend` ÷ `divisor` with `decimals` more places, and halves rounded away from zero.
+pub(crate) fn rounded_quotient(dividend: BigInt, divisor: &BigInt, decimals: u8) -> BigInt {
+    let doubled = dividend * BigInt::from(10).pow(decimals.into()) * 2_u8 / divisor;
+    let away = if doubled < BigInt::ZERO { -1_i8 } else { 1 };
+    (doubled + away) / 2_u8
 }

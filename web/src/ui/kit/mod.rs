@@ -9,6 +9,7 @@ pub mod format;
 mod menu;
 mod phase;
 mod popover;
+mod resizer;
 mod session_entries;
 mod tab_list;
 mod tasks;
@@ -16,6 +17,6 @@ mod tasks;
 pub use icondata_lu as icons;
 
 pub use self::{
-    button::*, dialog::*, feedback::*, field::*, menu::*, phase::*, popover::*, session_entries::*,
-    tab_list::*, tasks::*,
+    button::*, dialog::*, feedback::*, field::*, menu::*, phase::*, popover::*, resizer::*,
+    session_entries::*, tab_list::*, tasks::*,
 };

@@ -25,6 +25,12 @@ impl Anchor {
         Self { left, top, right, bottom }
     }
 
+    /// A panel then lies right or left of the element, level with its top.
+    pub fn beside(element: &Element) -> Self {
+        let Self { left, top, right, .. } = Self::of(element);
+        Self { left: right, top, right: left, bottom: top }
+    }
+
     pub fn at(x: i32, y: i32) -> Self {
         Self { left: x, top: y, right: x, bottom: y }
     }

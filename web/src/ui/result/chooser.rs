@@ -1,13 +1,13 @@
-//! Popovers that find one thing by typing: a column, a row or a time zone.
+//! Popovers that find one thing by typing: a row or a time zone.
 
 use icondata_core::Icon as IconData;
-use jobdeck_workbench::{grid::Layout, protocol::ListTimeZones};
+use jobdeck_workbench::protocol::ListTimeZones;
 use leptos::prelude::*;
 
-use super::{kinds, model::ResultModel};
+use super::model::ResultModel;
 use crate::ui::{
     browser::{calendar, dom},
-    kit::{Button, Icon, Look, Tasks, aria, depend_on, format::count, icons, when},
+    kit::{Button, Icon, Look, Tasks, aria, format::count, icons},
 };
 
 /// More matches than this are counted but not listed.
@@ -90,35 +90,6 @@ fn Chooser(
             </ul>
             <small>{rest}</small>
         </div>
-    }
-}
-
-#[component]
-pub fn FindColumn(model: ResultModel) -> impl IntoView {
-    let text = RwSignal::new(String::new());
-    let hidden = Memo::new(move |_| model.sheet.read().layout().hidden());
-    let found = Memo::new(move |_| model.sheet.read_untracked().layout().find(&text.read()));
-    let describe = Callback::new(move |position: usize| {
-        depend_on(hidden);
-        let column = model.column(found.read()[position]);
-        let (icon, remark) = match column.hidden {
-            true => (icons::LuEyeOff, "hidden".into()),
-            false => (kinds::icon(&column.column.kind), column.column.type_name.clone()),
-        };
-        Choice { icon, name: column.name(), remark }
-    });
-    let on_choose = Callback::new(move |position: usize| {
-        let id = found.read()[position];
-        model.go_to_column(id);
-        model.leave_popup();
-    });
-    let show_all = move || {
-        model.edit_columns(Layout::show_all);
-        model.leave_popup();
-    };
-    view! {
-        <Chooser label="Find column" text matches=Signal::derive(move || found.read().len()) describe on_choose />
-        {when(move || hidden.get() != 0, move || view! { <Button label="Show all columns" on_click=show_all /> })}
     }
 }
 

@@ -20,13 +20,15 @@ use crate::ui::{
 impl ResultModel {
     fn export(self, format: ExportFormat, scope: ExportScope) {
         self.export_notice.set(None);
-        let call = |task| Export { result: self.id(), task, format, scope };
+        let formats = self.sheet.read_untracked().layout().formats();
+        let call = |task| Export { result: self.id(), task, format, scope, formats };
         self.start(TaskKind::Export, call, move |reply| {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
             let stem = match self.id() {
                 ResultId::Differences(_) => "differences",
+                ResultId::Pivot(_) => "pivot",
                 _ if self.state.read_untracked().is_incomplete => "incomplete-result",
                 _ => "result",
             };

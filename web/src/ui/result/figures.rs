@@ -1,4 +1,4 @@
-//! The count, sum, least and greatest of the selected cells.
+//! The count, sum, least, greatest and average of the selected cells.
 
 use gloo_timers::callback::Timeout;
 use jobdeck_core::{Error, result::Summary};
@@ -71,8 +71,13 @@ pub fn SelectionFigures(model: ResultModel) -> impl IntoView {
             }
         };
         let nulls = (summary.nulls > 0).then(|| count(summary.nulls));
-        let figures =
-            [("Nulls", nulls), ("Sum", summary.sum), ("Min", summary.min), ("Max", summary.max)];
+        let figures = [
+            ("Nulls", nulls),
+            ("Sum", summary.sum),
+            ("Min", summary.min),
+            ("Max", summary.max),
+            ("Average", summary.average),
+        ];
         let figures = figures.into_iter().filter_map(|(name, text)| Some(figure(name, text?)));
         let load = move || coverage.set(Some(Coverage::All));
         let rest = (!summary.complete).then(|| {

@@ -5,13 +5,16 @@ use jobdeck_workbench::grid::{ColumnId, Command, Layout, Selection};
 use leptos::prelude::*;
 
 use super::{
-    chooser::{FindColumn, GoToRow, Zones},
+    chooser::{GoToRow, Zones},
+    column_list::ColumnList,
     copy::CopyItems,
     explore::{FilterForm, ProfileCard},
     export::ExportItems,
+    format_form::{FormatForm, has_formats},
+    grid::header_id,
     model::{PanelTab, Popup, ResultModel},
 };
-use crate::ui::kit::{Anchor, Menu, MenuItem, Popover, icons};
+use crate::ui::kit::{Anchor, Menu, MenuItem, Popover, format::counted, icons};
 
 pub fn popup(model: ResultModel, popup: Popup, anchor: Anchor) -> AnyView {
     let on_close = Callback::new(move |()| model.close_popup());
@@ -41,8 +44,12 @@ pub fn popup(model: ResultModel, popup: Popup, anchor: Anchor) -> AnyView {
             &of("Profile of", id),
             Box::new(move || view! { <ProfileCard model id /> }.into_any()),
         ),
+        Popup::Format(id) => panel(
+            &of("Format of", id),
+            Box::new(move || view! { <FormatForm model id /> }.into_any()),
+        ),
         Popup::Columns => {
-            panel("Columns", Box::new(move || view! { <FindColumn model /> }.into_any()))
+            panel("Columns", Box::new(move || view! { <ColumnList model /> }.into_any()))
         }
         Popup::GoToRow => {
             panel("Go to row", Box::new(move || view! { <GoToRow model /> }.into_any()))
@@ -84,15 +91,27 @@ fn column_items(model: ResultModel, id: ColumnId, anchor: Anchor) -> Vec<AnyView
     }
     let filter = view.filters.iter().position(|filter| filter.column == column.path);
     let (pinned, pin) = (column.pinned, if column.pinned { "Unpin" } else { "Pin" });
+    items.extend([rule(), item("Filter…", icons::LuListFilter, open(Popup::Filter(id, filter)))]);
+    if filter.is_some() {
+        items.push(item("Add a condition…", icons::LuPlus, open(Popup::Filter(id, None))));
+    }
+    items.push(item("Profile", icons::LuChartColumn, open(Popup::Profile(id))));
+    if has_formats(&column.column) {
+        // The column stays in sight, since each choice shows in it.
+        let format = move || {
+            let place = model.sheet.read_untracked().layout().place(id);
+            let header = place.and_then(|place| document().get_element_by_id(&header_id(place)));
+            let anchor = header.map_or(anchor, |header| Anchor::beside(&header));
+            model.popup.set(Some((Popup::Format(id), anchor)));
+        };
+        items.push(item("Format…", icons::LuDecimalsArrowRight, format));
+    }
     items.extend([
-        rule(),
-        item("Filter…", icons::LuListFilter, open(Popup::Filter(id, filter))),
-        item("Profile", icons::LuChartColumn, open(Popup::Profile(id))),
         rule(),
         item(pin, icons::LuPin, move || {
             model.edit_columns(|layout| layout.set_pinned(id, !pinned))
         }),
-        item("Hide", icons::LuEyeOff, edit(|layout, id| layout.set_hidden(id, true))),
+        visibility_items(model, id),
         item("Fit to content", icons::LuMoveHorizontal, edit(|layout, id| layout.resize(id, None))),
     ]);
     if column.has_fields() {
@@ -118,6 +137,23 @@ fn column_items(model: ResultModel, id: ColumnId, anchor: Anchor) -> Vec<AnyView
     items
 }
 
+/// They act on all selected columns, if `id` is among them.
+fn visibility_items(model: ResultModel, id: ColumnId) -> AnyView {
+    let ids = model.sheet.read_untracked().columns_with(id);
+    let count = ids.len() as u64;
+    let hint = if count > 1 { counted(count, "column") } else { String::new() };
+    let only = if count > 1 { "Show only these" } else { "Show only this" };
+    let edit = |edit: fn(&mut Layout, &[ColumnId])| {
+        let ids = ids.clone();
+        move || model.edit_columns(|layout| edit(layout, &ids))
+    };
+    view! {
+        <MenuItem label="Hide" icon=icons::LuEyeOff hint on_select=edit(Layout::hide) />
+        <MenuItem label=only icon=icons::LuEye on_select=edit(Layout::show_only) />
+    }
+    .into_any()
+}
+
 fn cell_items(model: ResultModel, value: Option<Option<String>>) -> Vec<AnyView> {
     let mut items = vec![view! { <CopyItems model /> }.into_any(), rule()];
     if let Some((id, value)) = model.sheet.read_untracked().active_column().zip(value) {
@@ -131,6 +167,11 @@ fn cell_items(model: ResultModel, value: Option<Option<String>>) -> Vec<AnyView>
             item("Leave out rows with this value", icons::LuEqualNot, filter(true)),
             rule(),
         ]);
+    }
+    if model.pivot_of.read_value().is_some() {
+        items.push(item("Show the rows behind it", icons::LuTableRowsSplit, move || {
+            model.open_active_cell()
+        }));
     }
     let show = |tab| move || model.panel.set(Some(tab));
     items.extend([

@@ -2,12 +2,14 @@
 
 mod chart;
 mod chooser;
+mod column_list;
 mod compare;
 mod copy;
 mod explore;
 mod export;
 mod figures;
 mod footer;
+mod format_form;
 mod grid;
 mod kinds;
 mod menus;
@@ -15,6 +17,7 @@ mod model;
 mod models;
 mod open_as_sql;
 mod panel;
+mod pivot;
 mod saved_view;
 mod sign_in;
 mod stored;
@@ -39,7 +42,7 @@ use super::{
 pub fn ResultView(
     id: ResultId,
     /// Where its sort, filters, columns and chart are kept for the next result.
-    #[prop(optional)]
+    #[prop(optional_no_strip, into)]
     view_slot: Option<ViewSlot>,
     /// Offered when the engine no longer has the rows.
     #[prop(into)]
@@ -84,7 +87,7 @@ pub fn ResultView(
             view! { <Empty icon=icons::LuCircleCheck title="This statement returns no rows" /> }
                 .into_any()
         }
-        OpenState::Open => view! { <Rows model on_rerun /> }.into_any(),
+        OpenState::Open => view! { <RowsOrPivot model on_rerun /> }.into_any(),
     };
     let show_rows = |id, on_rerun| view! { <ResultView id on_rerun /> }.into_any();
     let differences = Memo::new(move |_| model.differences());
@@ -98,8 +101,21 @@ pub fn ResultView(
 }
 
 #[component]
-fn Rows(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
+fn RowsOrPivot(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
     saved_view::save_changes(model);
+    let is_pivoted = Memo::new(move |_| model.pivot_input().is_some());
+    let show_rows = |id, view_slot: Option<ViewSlot>, on_rerun| {
+        view! { <ResultView id view_slot on_rerun /> }.into_any()
+    };
+    view! {
+        {when(move || model.pivot.is_shown.get(), move || view! { <pivot::Settings model /> })}
+        {when(move || is_pivoted.get(), move || view! { <pivot::Table model show_rows /> })}
+        {when(move || !is_pivoted.get(), move || view! { <Rows model on_rerun /> })}
+    }
+}
+
+#[component]
+fn Rows(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
     let is_empty =
         Memo::new(move |_| model.state.with(|state| state.rows == 0 && state.total_rows.is_some()));
     view! {
@@ -130,6 +146,9 @@ fn NoRows(model: ResultModel) -> impl IntoView {
         .into_any(),
         false if matches!(model.id(), ResultId::Differences(_)) => {
             view! { <Empty icon=icons::LuEqual title="No differences to list" /> }.into_any()
+        }
+        false if matches!(model.id(), ResultId::Pivot(_)) => {
+            view! { <Empty icon=icons::LuSigma title="There are no rows here" /> }.into_any()
         }
         false => {
             view! { <Empty icon=icons::LuTable title="The query returned no rows" /> }.into_any()

@@ -9,7 +9,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use super::model::{Candidate, ResultModel};
+use super::model::{Candidate, FormatPreference, ResultModel};
 use crate::ui::state::App;
 
 /// How many results keep their layout while out of sight.
@@ -26,6 +26,7 @@ impl ResultModels {
     /// Puts into the context models that last as long as the current component.
     pub fn provide() {
         let owner = StoredValue::new(Owner::new());
+        FormatPreference::provide();
         provide_context(Self { owner, models: StoredValue::default() });
     }
 
@@ -60,6 +61,7 @@ impl ResultModels {
         if let Some(oldest) = idle.filter(|_| models.len() >= REMEMBERED) {
             let (model, owner) = models.remove(oldest);
             model.show_comparison(None);
+            model.set_pivot_table(None);
             owner.cleanup();
         }
         models.push((model, owner.clone()));

@@ -9,13 +9,16 @@ use super::{
 };
 use crate::ui::kit::{Button, Loading, Look, Notice, Tone, depend_on, icons, keyed, watch};
 
-/// Saves changes of the columns and the chart. A sort or filter is saved once it is applied.
+/// Saves changes of the columns, the chart and the pivot. A sort or filter is saved once it is
+/// applied.
 pub fn save_changes(model: ResultModel) {
     let edits = Memo::new(move |_| model.sheet.read().edits());
     watch(move || {
         depend_on(edits);
         model.chart.track();
         model.is_charted.track();
+        model.pivot.spec.track();
+        model.pivot.is_shown.track();
         model.save_view();
     });
 }
@@ -39,7 +42,7 @@ pub fn ResetViewButton(model: ResultModel) -> impl IntoView {
             icon=icons::LuListRestart
             label="Reset view"
             look=Look::Quiet
-            title="Reset view: clear this tab’s filters, sort, columns and chart"
+            title="Reset view: clear this tab’s filters, sort, columns, formats, chart and pivot"
             disabled
             on_click=move || model.reset_view()
         />

@@ -10,6 +10,7 @@ use super::{
     explore::Chips,
     model::{PanelTab, Popup, ResultModel},
     open_as_sql::OpenAsSqlTool,
+    pivot::PivotButton,
     saved_view::ResetViewButton,
 };
 use crate::ui::{
@@ -32,7 +33,8 @@ pub fn Toolbar(model: ResultModel) -> impl IntoView {
         let name = Signal::derive(move || format!("Time zone: {}", zone.get()));
         view! { <Opener model popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
     });
-    let is_open = Signal::derive(move || model.panel.get().is_some());
+    let is_overview = Signal::derive(move || model.panel.get() == Some(PanelTab::Overview));
+    let is_open = Signal::derive(move || model.panel.get().is_some() && !is_overview.get());
     view! {
         <div class="toolbar result-toolbar">
             <Search model />
@@ -47,12 +49,19 @@ pub fn Toolbar(model: ResultModel) -> impl IntoView {
                 <Opener model popup=Popup::GoToRow icon=icons::LuListOrdered name="Go to row" />
                 <Opener model popup=Popup::Copy icon=icons::LuCopy name="Copy selection" />
                 <IconButton
+                    icon=icons::LuChartNoAxesColumn
+                    label="Overview"
+                    pressed=is_overview
+                    on_click=move || model.panel.set((!is_overview.get()).then_some(PanelTab::Overview))
+                />
+                <IconButton
                     icon=icons::LuScanEye
                     label="Inspector"
                     pressed=is_open
                     on_click=move || model.panel.set((!is_open.get()).then_some(PanelTab::Value))
                 />
             </div>
+            <PivotButton model />
             <ChartButton model />
             <CompareButton model />
             <KeepButton result=model.id() />

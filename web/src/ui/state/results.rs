@@ -99,7 +99,7 @@ impl Results {
     /// Where the view of the shown result is stored.
     pub fn view_slot(self, jobs: Jobs) -> ViewSlot {
         let number = self.shown.get().and_then(|key| self.number_of(&key, jobs));
-        ViewSlot { tab: self.tabs.active_id.get(), number: number.unwrap_or(1) }
+        ViewSlot { tab: self.tabs.active_id.get(), number: number.unwrap_or(1), is_pivot: false }
     }
 
     /// The N of `Result N`, if the job is among all.

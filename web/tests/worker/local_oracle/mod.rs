@@ -2,13 +2,17 @@
 //! must be what DuckDB's own SQL says.
 
 mod bench;
+mod pivot;
 mod samples;
 
 use std::fmt::Debug;
 
 use fastrand::Rng;
 use futures::stream;
-use jobdeck_core::{result::*, sql::Dialect};
+use jobdeck_core::{
+    result::{PivotField, PivotFunction, PivotSpec, PivotValue, *},
+    sql::Dialect,
+};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use self::{bench::Bench, samples::*};
@@ -149,6 +153,7 @@ impl<'a> Case<'a> {
             if column < ordered {
                 self.check_sort(column, ranks).await;
                 self.check_profile(column, ranks).await;
+                self.check_pivot(column, ranks).await;
             }
         }
         self.check_lists(&ranks).await;
@@ -192,6 +197,8 @@ impl<'a> Case<'a> {
     async fn check_profile(&mut self, column: usize, ranks: &[usize]) {
         let path = ColumnPath::top(column);
         let profile = self.table.profile(&path, &Zone::UTC, &mut Work::default()).await.unwrap();
+        let overview = self.table.overview(&path, &Zone::UTC, &mut Work::default()).await.unwrap();
+        self.expect("overview", column, overview, profile.clone().into());
         let mut rows = self.rows_with_values(column);
         rows.sort_by_key(|row| ranks[*row]);
         let groups: Vec<_> = rows.chunk_by(|a, b| ranks[*a] == ranks[*b]).collect();
@@ -211,6 +218,36 @@ impl<'a> Case<'a> {
             let found = self.filtered(column, Test::Range { min: Some(min), max: Some(max) }).await;
             self.expect("a bin's count", column, count, found.len() as u64);
         }
+    }
+
+    /// Grouped by the column, each group's least `id` tells which it is.
+    async fn check_pivot(&mut self, column: usize, ranks: &[usize]) {
+        let value = |function, position| PivotValue {
+            column: Some(ColumnPath::top(position)),
+            function,
+            share: None,
+        };
+        let spec = PivotSpec {
+            rows: vec![PivotField { column: ColumnPath::top(column), part: None }],
+            values: vec![
+                value(PivotFunction::Count, column),
+                value(PivotFunction::Min, self.samples.len()),
+            ],
+            has_totals: false,
+            ..PivotSpec::default()
+        };
+        let ours = pivot::pivot_of(&self.table, &spec).await;
+        let mut rows = Vec::from_iter(0..ROWS);
+        rows.sort_by_key(|row| ranks[*row]);
+        let groups = rows.chunk_by(|a, b| ranks[*a] == ranks[*b]);
+        self.expect("pivot's groups", column, ids(&ours), groups.map(|group| group[0]).collect());
+        let counts = numbers(texts_of(&ours, 1).iter().flatten().map(String::as_str));
+        self.expect(
+            "pivot's counts",
+            column,
+            counts.iter().sum(),
+            self.rows_with_values(column).len(),
+        );
     }
 
     async fn check_search(&mut self, random: &mut Rng) {

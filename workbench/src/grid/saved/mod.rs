@@ -3,6 +3,7 @@
 mod chart;
 mod columns;
 mod names;
+mod pivot;
 
 use jobdeck_core::result::{ChartRequest, Column, Filter, Kind, SortKey, Subtype, Test, View};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,8 @@ pub use self::names::ColumnName;
 use self::{chart::SavedChart, columns::SavedColumn, names::Names};
 use super::Layout;
 
-/// A sort, filters, a search, the arrangement of columns and a chart. It is stored with a tab.
+/// A sort, filters, a search, the arrangement of columns, a chart and a pivot. It is stored with
+/// a tab.
 ///
 /// What does not fit one result is passed over there, and stays for the next that it fits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,10 @@ pub struct SavedView {
     columns: Vec<SavedColumn>,
     #[serde(skip_serializing_if = "is_default")]
     order: Vec<ColumnName>,
+    #[serde(skip_serializing_if = "is_default")]
+    pivot: Option<pivot::SavedPivot>,
+    #[serde(skip_serializing_if = "is_default")]
+    view_of_pivot: Option<Box<SavedView>>,
     #[serde(skip_serializing_if = "is_default")]
     chart: Option<SavedChart>,
 }
@@ -81,6 +87,8 @@ impl SavedView {
             sort: view.sort.iter().filter_map(key).collect(),
             filters: view.filters.iter().filter_map(filter).collect(),
             search: view.search.clone(),
+            pivot: None,
+            view_of_pivot: None,
             columns: columns::capture(layout, &names),
             order: columns::capture_order(layout, &names),
             chart: SavedChart::capture(chart, is_charted, layout, &names),
@@ -90,6 +98,7 @@ impl SavedView {
     /// Takes over what the user changed between two captures of one result, and keeps the rest.
     pub fn update(&mut self, before: &Self, after: &Self) {
         update_part(&mut self.sort, &before.sort, &after.sort);
+        update_part(&mut self.pivot, &before.pivot, &after.pivot);
         update_part(&mut self.search, &before.search, &after.search);
         update_part(&mut self.order, &before.order, &after.order);
         update_part(&mut self.chart, &before.chart, &after.chart);

@@ -10,7 +10,7 @@ use crate::ui::{
 };
 
 #[component]
-pub fn Chips(model: ResultModel) -> impl IntoView {
+pub fn Chips(model: ResultModel, #[prop(optional)] hides_sort: bool) -> impl IntoView {
     let filter_chip = move |filter: Filter| {
         let id = model.id_of(&filter.column)?;
         let text =
@@ -34,7 +34,9 @@ pub fn Chips(model: ResultModel) -> impl IntoView {
     let chips = move || {
         let view = model.view.get();
         let filters = view.filters.into_iter().filter_map(filter_chip);
-        filters.chain(view.sort.into_iter().filter_map(sort_chip)).collect_view()
+        filters
+            .chain(view.sort.into_iter().filter(|_| !hides_sort).filter_map(sort_chip))
+            .collect_view()
     };
     // A filter may be days old, and must not be overlooked.
     let badge = move || {

@@ -11,13 +11,10 @@ use leptos::prelude::*;
 pub use self::{
     chips::{Chips, describe},
     filter::FilterForm,
-    profile::ProfileCard,
+    profile::{ProfileCard, share},
 };
 use super::{model::ResultModel, task_bar::TaskBar};
 use crate::ui::kit::Alert;
-
-#[cfg(test)]
-pub use self::profile::share;
 
 /// Shows the progress of `task`, then its answer or why there is none.
 fn awaited<T>(

@@ -1,4 +1,4 @@
-//! A column at a glance. Each figure that stands for some rows filters to them.
+//! A column's profile. Each figure that stands for some rows filters to them.
 
 use jobdeck_core::result::{Bin, Filter, Pick, Profile, Test, ValueCount};
 use jobdeck_workbench::{grid::ColumnId, protocol::ProfileColumn};
@@ -39,7 +39,8 @@ pub fn ProfileCard(model: ResultModel, id: ColumnId) -> impl IntoView {
 }
 
 fn facts(model: ResultModel, profile: Profile, keep: Callback<Test>) -> AnyView {
-    let Profile { rows, nulls, distinct, min, max, top, histogram: bins } = profile;
+    let Profile { rows, nulls, distinct, min, max, mean, quartiles, top, histogram: bins } =
+        profile;
     let state = model.state.get_untracked();
     let scope = match model.view.read().narrows() {
         true if state.is_incomplete => " of an incomplete result that pass the filters",
@@ -51,6 +52,9 @@ fn facts(model: ResultModel, profile: Profile, keep: Callback<Test>) -> AnyView 
     let shown = |pick: &Pick| kinds::value(pick.text.as_deref(), pick.digest.is_some());
     let bound = |name, pick: Option<Pick>| {
         pick.map(|pick| view! { <dt>{name}</dt><dd>{shown(&pick)}</dd> })
+    };
+    let figure = |(name, text): (&'static str, String)| {
+        view! { <dt>{name}</dt><dd>{kinds::value(Some(&text), false)}</dd> }
     };
     let most = top.first().map_or(1, |top| top.count);
     let common = move |ValueCount { value, count: times }| {
@@ -83,7 +87,9 @@ fn facts(model: ResultModel, profile: Profile, keep: Callback<Test>) -> AnyView 
             <dt>"Distinct"</dt>
             <dd>{count(distinct)}</dd>
             {bound("Min", min)}
+            {["25%", "Median", "75%"].into_iter().zip(quartiles.into_iter().flatten()).map(figure).collect_view()}
             {bound("Max", max)}
+            {mean.map(|mean| figure(("Mean", mean)))}
         </dl>
         {(!bins.is_empty()).then(|| histogram(bins, keep))}
         {(most > 1).then(|| view! {

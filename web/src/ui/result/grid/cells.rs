@@ -182,6 +182,7 @@ struct CellSlot {
     style: Option<(Track, usize)>,
     look: Option<(&'static str, Option<&'static str>, [bool; 2])>,
     tint: Option<Tint>,
+    is_rounded: bool,
     selected: Option<bool>,
     active: Option<Position>,
 }
@@ -195,6 +196,7 @@ impl CellSlot {
             style: None,
             look: None,
             tint: None,
+            is_rounded: false,
             selected: None,
             active: None,
         }
@@ -203,12 +205,18 @@ impl CellSlot {
     fn fill(&mut self, cell: Cell<'_>, layout: &Layout, track: Track) {
         let column = layout.column(layout.shown()[track.place]);
         let is_number = column.column.kind.is_number();
+        let exact = if let Cell::Text(text) = cell { text } else { "" };
+        let formatted = column.format.apply(exact);
+        let is_rounded = formatted.as_ref().is_some_and(|formatted| formatted.is_rounded);
+        let cell = formatted.as_ref().map_or(cell, |formatted| Cell::Text(&formatted.text));
         let (text, class, label) = match cell {
+            Cell::Text(text) if is_rounded => (text.into(), "rounded", None),
             Cell::Text("") => ("".into(), "quoted", Some(EMPTY_LABEL)),
             Cell::Text(text) if needs_quotes(text) => (one_line(text), "quoted", None),
             Cell::Text(text) => (one_line(text), "", None),
             Cell::Cut(text) => (format!("{}…", one_line(text)).into(), "", None),
             Cell::Null if self.tint == Some(Tint::Void) => ("".into(), "", Some("no row")),
+            Cell::Null if self.tint == Some(Tint::Total) => ("".into(), "", Some(NULL_LABEL)),
             Cell::Null => ("NULL".into(), "null", Some(NULL_LABEL)),
             Cell::Absent => ("".into(), "absent", Some("loading")),
             Cell::Failed => ("failed".into(), "failed", Some("failed to load")),
@@ -218,6 +226,10 @@ impl CellSlot {
             _ => 0,
         };
         self.element.set_text(&text);
+        if std::mem::replace(&mut self.is_rounded, is_rounded) || is_rounded {
+            let description = is_rounded.then(|| format!("Rounded from {exact}"));
+            self.element.set("aria-description", description.as_deref());
+        }
         // Clipping a cell costs about as much as drawing it, so only those that need it are clipped.
         let blanks = padding + if class == "quoted" { 2 } else { 0 };
         let clipped = !layout.surely_fits(track.place, &text, blanks);

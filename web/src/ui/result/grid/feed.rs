@@ -51,6 +51,16 @@ impl Feed {
             model.state.track();
             feed.cache.update(WindowCache::rows_changed);
         });
+        // Columns are fitted to text as it comes, so another format needs it to come again.
+        let edits = Memo::new(move |_| model.sheet.read().edits());
+        let formats =
+            Memo::new(move |_| edits.with(|_| model.sheet.read_untracked().layout().formats()));
+        let fitted = StoredValue::new(formats.get_untracked());
+        watch(move || {
+            if std::mem::replace(&mut *fitted.write_value(), formats.get()) != *formats.read() {
+                feed.cache.set(WindowCache::default());
+            }
+        });
         feed
     }
 

@@ -1,6 +1,6 @@
 //! Carries out the grid's keys.
 
-use jobdeck_core::result::{Cell, CopyFormat};
+use jobdeck_core::result::{Cell, CopyFormat, Tint};
 use jobdeck_workbench::grid::{Command, Key, Step, cycle_sort};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
@@ -40,7 +40,7 @@ pub fn carry_out(model: ResultModel, feed: Feed, command: Command) {
         Command::CellMenu => open(cell_menu(model, feed)),
         Command::FindColumn => open(Popup::Columns),
         Command::GoToRow => open(Popup::GoToRow),
-        Command::Inspect => model.inspect(),
+        Command::Inspect => model.open_active_cell(),
         Command::Copy => model.copy(CopyFormat::Cells),
         Command::Search => {
             if let Some(search) = dom::find(".result:focus-within .result-toolbar > .search", "") {
@@ -67,7 +67,10 @@ pub fn carry_out(model: ResultModel, feed: Feed, command: Command) {
 pub fn cell_menu(model: ResultModel, feed: Feed) -> Popup {
     let (sheet, cache) = (model.sheet.read_untracked(), feed.cache.read_untracked());
     let whole = sheet.active_column().filter(|&id| sheet.layout().hidden_inside(id) == 0);
-    let cell = whole.map(|id| cache.cell(sheet.selection.active().row, id));
+    let row = sheet.selection.active().row;
+    // A total's label is no value of its column.
+    let cell =
+        whole.filter(|&id| cache.tint(row, id) != Some(Tint::Total)).map(|id| cache.cell(row, id));
     Popup::CellMenu(match cell {
         Some(Cell::Text(text)) => Some(Some(text.into())),
         Some(Cell::Null) => Some(None),

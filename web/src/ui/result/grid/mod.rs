@@ -14,10 +14,11 @@ use jobdeck_workbench::grid::{ROW_HEIGHT, Sheet};
 use leptos::{html::Div, prelude::*};
 use web_sys::{HtmlElement, WheelEvent};
 
+pub use self::header::header_id;
 use self::{
     cells::{Pool, cell_id},
     feed::Feed,
-    header::{Head, Headers, header_id},
+    header::{Head, Headers},
 };
 use super::model::ResultModel;
 use crate::ui::kit::watch;
@@ -78,6 +79,9 @@ pub fn Grid(model: ResultModel) -> impl IntoView {
     grid.on_load(move |grid| {
         model.grid.set_value(Some(grid.into()));
         measure();
+        if model.grid_takes_focus.get_value() {
+            model.focus_when_shown();
+        }
     });
     // The model outlives this view, and would keep all its elements in memory.
     on_cleanup(move || {
@@ -118,7 +122,7 @@ pub fn Grid(model: ResultModel) -> impl IntoView {
                         role="rowgroup"
                         on:pointerdown=move |event| pointer.press_cells(&event)
                         on:contextmenu=move |event| pointer.open_cell_menu(&event)
-                        on:dblclick=move |_| model.inspect()
+                        on:dblclick=move |_| model.open_active_cell()
                         on:pointerover=|event| pointer::show_whole_text(&event_target(&event))
                     />
                 </div>

@@ -88,10 +88,16 @@ impl Pointer {
         self.begin(event, Drag::Edge { id, left: self.point.get_value().0 - track.width });
     }
 
-    /// Sorts; with Shift after the present keys. With Control it selects the column.
+    /// Sorts; with Shift after the present keys. With Control it selects the column, and with
+    /// both all columns up to it.
     pub fn click_header(self, event: &MouseEvent, track: Track) {
         if self.dragged.get_value() && event.detail() > 0 {
             return;
+        }
+        if event.shift_key() && (event.ctrl_key() || event.meta_key()) {
+            let selection = &mut self.model.sheet.write().selection;
+            selection.extend_to(Position { column: track.place, ..selection.active() });
+            return selection.select_columns();
         }
         self.model.sheet.write().selection = Selection::header(track.place);
         let command = match event.ctrl_key() || event.meta_key() {
@@ -160,10 +166,11 @@ impl Pointer {
     }
 }
 
-/// Gives a cell a tooltip if its text is cut off.
+/// Gives a cell a tooltip if its text is rounded or cut off.
 pub fn show_whole_text(cell: &Element) {
     let is_cut = cell.child_element_count() == 0 && cell.scroll_width() > cell.client_width();
-    _ = match cell.text_content().filter(|_| is_cut) {
+    let rounding = cell.get_attribute("aria-description");
+    _ = match rounding.or(cell.text_content().filter(|_| is_cut)) {
         Some(text) => cell.set_attribute("title", &text),
         None => cell.remove_attribute("title"),
     };

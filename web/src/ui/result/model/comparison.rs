@@ -52,7 +52,7 @@ impl Candidate {
         Ok(Self::of_job(app, job, &record.connection, &record.summary()))
     }
 
-    /// The result on screen, unless it is itself the outcome of a comparison.
+    /// The result on screen, unless it is itself the outcome of a comparison or a pivot.
     pub fn of(app: App, id: &ResultId) -> Option<Self> {
         match id {
             ResultId::Job(key) => {
@@ -64,7 +64,7 @@ impl Candidate {
                 let connection = untrack(|| app.connections.label(connection));
                 Some(Self { id: id.clone(), connection, about })
             }
-            ResultId::Differences(_) => None,
+            ResultId::Differences(_) | ResultId::Pivot(_) => None,
         }
     }
 

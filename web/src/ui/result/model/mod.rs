@@ -2,13 +2,17 @@
 //! goes on while another editor tab is shown.
 
 mod comparison;
+mod formats;
+mod pivot;
 mod popup;
 mod tasks;
 mod view;
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Error, Result,
-    result::{ChartRequest, Column, ColumnPath, View, leaves},
+    result::{ChartRequest, Column, ColumnFormat, ColumnPath, View, leaves},
 };
 use jobdeck_workbench::{
     grid::{ColumnId, GridColumn, Layout, SavedView, Sheet},
@@ -21,6 +25,8 @@ use web_sys::HtmlElement;
 use self::tasks::RunningTask;
 pub use self::{
     comparison::{Candidate, Comparison},
+    formats::FormatPreference,
+    pivot::PivotState,
     popup::{PanelTab, Popup},
     tasks::TaskKind,
 };
@@ -28,7 +34,7 @@ use super::kinds;
 use crate::ui::{
     backend::Backend,
     browser::{dom, pooled::character_width},
-    kit::{Anchor, Tasks},
+    kit::{Anchor, Tasks, watch},
     state::{App, Tabs, ViewSlot},
 };
 
@@ -79,11 +85,19 @@ pub struct ResultModel {
     /// Those that a chart can name.
     pub columns: StoredValue<Vec<Column>>,
     pub comparison: RwSignal<Option<Comparison>>,
+    pub pivot: PivotState,
+    /// The result whose pivot these rows are, if they are one's table.
+    pub pivot_of: StoredValue<Option<ResultModel>>,
+    /// The formats that it has from the result that it was made of.
+    inherited_formats: StoredValue<BTreeMap<ColumnPath, ColumnFormat>>,
+    pub format_preference: FormatPreference,
     pub has_instants: StoredValue<bool>,
     /// The hidden fields, as the worker was last told of them.
     hidden_fields: StoredValue<(Vec<ColumnPath>, Vec<ColumnPath>)>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
 
+    /// The grid takes the focus when it next appears.
+    pub grid_takes_focus: StoredValue<bool>,
     id: StoredValue<ResultId>,
 }
 
@@ -113,19 +127,26 @@ impl ResultModel {
             chart: RwSignal::default(),
             columns: StoredValue::default(),
             comparison: RwSignal::default(),
+            pivot: PivotState::default(),
+            pivot_of: StoredValue::default(),
+            inherited_formats: StoredValue::default(),
+            format_preference: expect_context(),
             has_instants: StoredValue::default(),
             hidden_fields: StoredValue::default(),
             grid: StoredValue::new_local(None),
 
+            grid_takes_focus: StoredValue::default(),
             id: StoredValue::new(id.clone()),
         };
         model.backend.subscribe(move |event| match event {
             Event::Result(key, state) if *key == id && model.has_rows() => {
                 model.take_state(state.clone());
             }
+            Event::Result(key, state) if state.released => model.forget_pivot_result(key),
             Event::Progress(progress) => model.take_progress(*progress),
             _ => {}
         });
+        watch(move || model.apply_default_formats());
         model
     }
 
@@ -158,6 +179,7 @@ impl ResultModel {
     pub fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width())));
+            untrack(|| self.apply_default_formats());
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
             self.columns.set_value(leaves(&columns).0);
         }
@@ -227,9 +249,11 @@ impl ResultModel {
         has_changed
     }
 
-    /// Opens the panel, on the tab that it is on if it is open.
+    /// Opens the panel, on the record if that is what it shows.
     pub fn inspect(self) {
-        self.panel.update(|tab| _ = tab.get_or_insert(PanelTab::Value));
+        self.panel.update(|tab| {
+            *tab = tab.filter(|tab| *tab == PanelTab::Record).or(Some(PanelTab::Value))
+        });
     }
 
     /// Opens a popup, or closes it if it is the one that is open.
@@ -245,6 +269,12 @@ impl ResultModel {
     /// Closes the popup and goes on in the grid, wherever it was opened from.
     pub fn leave_popup(self) {
         self.close_popup();
+        self.focus();
+    }
+
+    /// Gives the keyboard to the grid, now or once it is drawn.
+    pub fn focus_when_shown(self) {
+        self.grid_takes_focus.set_value(self.grid.read_value().is_none());
         self.focus();
     }
 

@@ -10,6 +10,7 @@ pub enum Popup {
     /// A new filter on the column, or a change to the one with this number in the wanted view.
     Filter(ColumnId, Option<usize>),
     Profile(ColumnId),
+    Format(ColumnId),
     Columns,
     GoToRow,
     Zones,
@@ -21,4 +22,5 @@ pub enum Popup {
 pub enum PanelTab {
     Value,
     Record,
+    Overview,
 }

@@ -19,6 +19,8 @@ pub enum TaskKind {
     Export,
     ListValues,
     Profile,
+    Pivot,
+    OpenCell,
     Chart,
     Copy,
 }
@@ -33,6 +35,8 @@ impl TaskKind {
             Self::Export => "Exporting",
             Self::ListValues => "Listing values",
             Self::Profile => "Profiling",
+            Self::Pivot => "Pivoting",
+            Self::OpenCell => "Finding the rows",
             Self::Chart => "Charting",
             Self::Copy => "Copying",
         }

@@ -113,6 +113,11 @@ impl ResultModel {
                 &self.chart.read(),
                 self.is_charted.get(),
             )
+            .with_pivot(
+                self.sheet.read().layout(),
+                &self.pivot.spec.read(),
+                self.pivot.is_shown.get(),
+            )
         })
     }
 
@@ -155,6 +160,7 @@ impl ResultModel {
         let (chart, is_charted) = saved.chart_for(self.sheet.read_untracked().layout());
         self.chart.set(chart);
         self.is_charted.set(is_charted);
+        self.follow_saved_pivot(&saved);
         self.wanted.set(self.fitting_view(&saved));
         self.followed_view.set(saved);
         self.last_capture.set_value(self.capture(&self.view.read_untracked()));

@@ -69,7 +69,7 @@ pub fn Record(model: ResultModel, target: Memo<Option<Target>>) -> impl IntoView
             <div class:within=move || target.get().is_some_and(|target| target.column == id)>
                 <dt>
                     <Icon icon=kinds::icon(&column.column.kind) />
-                    <button type="button" class="truncate" title=column.column.type_name.clone() on:click=inspect>
+                    <button type="button" title=column.column.type_name.clone() on:click=inspect>
                         {column.name()}
                     </button>
                 </dt>

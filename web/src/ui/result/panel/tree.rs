@@ -1,11 +1,12 @@
 //! A cell's whole value. Parts of a tree and stretches of long text are fetched as they are opened,
 //! so the size of the cell does not matter.
 
+use futures::FutureExt;
 use jobdeck_core::{
     Error,
     result::{Entry, Node},
 };
-use jobdeck_workbench::protocol::{CopyNode, Inspect};
+use jobdeck_workbench::protocol::{CopyNode, Inspect, InspectRaw};
 use leptos::{attr::custom::custom_attribute, html, prelude::*};
 use web_sys::KeyboardEvent;
 
@@ -23,6 +24,8 @@ struct Branch {
     tasks: Tasks,
     target: Target,
     path: StoredValue<Vec<u32>>,
+    /// Whether it is the cell's own text, with no tree made of it.
+    is_raw: bool,
     entry: RwSignal<Option<Entry>>,
     /// Each stretch of children or text, with its offset.
     parts: RwSignal<Vec<(u32, Node)>>,
@@ -38,6 +41,7 @@ impl Branch {
             tasks: Tasks::here(),
             target,
             path: StoredValue::new(path),
+            is_raw: false,
             entry: RwSignal::default(),
             parts: RwSignal::default(),
             next: RwSignal::new(Some(0)),
@@ -49,7 +53,13 @@ impl Branch {
         let Some(offset) = self.next.write().take() else { return };
         let (model, Target { row, column, .. }) = (self.model, self.target);
         let (column, node) = (model.column(column).path, self.path.get_value());
-        let reply = model.backend.call(Inspect { result: model.id(), row, column, node, offset });
+        let result = model.id();
+        let reply = match self.is_raw {
+            true => model.backend.call(InspectRaw { result, row, column, offset }).boxed_local(),
+            false => {
+                model.backend.call(Inspect { result, row, column, node, offset }).boxed_local()
+            }
+        };
         self.tasks.spawn(async move {
             let reply = reply.await;
             self.error.set(reply.as_ref().err().cloned());
@@ -114,9 +124,14 @@ fn indent(depth: usize) -> (&'static str, String) {
 }
 
 #[component]
-pub fn Value(model: ResultModel, target: Target) -> impl IntoView {
+pub fn Value(model: ResultModel, target: Target, is_raw: RwSignal<bool>) -> impl IntoView {
     let root = Branch::new(model, target, Vec::new());
     root.fetch();
+    let raw = move || {
+        let raw = Branch { is_raw: true, ..Branch::new(model, target, Vec::new()) };
+        raw.fetch();
+        view! { <div class="inspector-value">{raw.content()}</div> }
+    };
     let column = model.column(target.column);
     let is_tree = move || root.entry.read().as_ref().is_some_and(|entry| entry.children > 0);
     // NULL and empty text have no text to show.
@@ -137,13 +152,16 @@ pub fn Value(model: ResultModel, target: Target) -> impl IntoView {
             <div class="inspector-title">
                 <Icon icon=kinds::icon(&column.column.kind) />
                 <strong class="truncate">{column.name()}</strong>
+                <IconButton icon=icons::LuCode label="Raw text" pressed=is_raw on_click=move || is_raw.update(|it| *it = !*it) />
                 <IconButton icon=icons::LuCopy label="Copy value" on_click=move || root.copy() />
             </div>
             <small class="inspector-type mono">{column.column.type_name}</small>
             {blank}
+            {when(move || is_raw.get(), raw)}
             <div
                 node_ref=tree
                 class="inspector-value"
+                hidden=is_raw
                 role=move || is_tree().then_some("tree")
                 aria-label=move || is_tree().then_some("Parts of the value")
                 on:keydown=rove
@@ -186,13 +204,14 @@ fn line(branch: Branch, entry: Entry) -> AnyView {
             tabindex=if *branch.path.read_value() == [0] { "0" } else { "-1" }
             {..custom_attribute("aria-level", depth)}
             aria-expanded=move || opens.then(|| aria(open.get()))
+            class:branch=children != 0
             title=type_name
             style=indent(depth - 1)
             on:click=move |_| set_open(!open.get())
             on:keydown=on_key
         >
             <Icon icon=icons::LuChevronRight />
-            <span class="inspector-key truncate">{label}</span>
+            <span class="inspector-key">{label}</span>
             " "
             {kinds::value(preview.as_deref(), cut)}
             " "

@@ -1,0 +1,53 @@
+//! A pivot whose columns go by name.
+
+use jobdeck_core::result::PivotSpec;
+use serde::{Deserialize, Serialize};
+
+use super::{ColumnName, SavedView, names::Names};
+use crate::grid::Layout;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SavedPivot {
+    /// Whether it takes the place of the rows.
+    shown: bool,
+    spec: PivotSpec<ColumnName>,
+}
+
+impl SavedView {
+    /// The same capture, with the pivot that is on screen or was closed.
+    pub fn with_pivot(self, layout: &Layout, spec: &PivotSpec, shown: bool) -> Self {
+        if spec.is_empty() {
+            return self;
+        }
+        let names = Names::of(layout);
+        let spec = spec.renamed(|path| Some(names.name(layout.id_of(path)?)));
+        Self { pivot: spec.map(|spec| SavedPivot { shown, spec }), ..self }
+    }
+
+    /// The pivot, and whether it is shown. `None` if there is none, or one of its columns is missing
+    /// from `layout` or no longer suits its part.
+    pub fn pivot_for(&self, layout: &Layout) -> Option<(PivotSpec, bool)> {
+        let SavedPivot { shown, spec } = self.pivot.as_ref()?;
+        let names = Names::of(layout);
+        let column = |name| names.id(name).map(|id| &layout.column(id).column);
+        for field in spec.fields() {
+            column(&field.column).filter(|it| field.part.is_none_or(|part| part.fits(it)))?;
+        }
+        for value in &spec.values {
+            if let Some(name) = &value.column {
+                column(name).filter(|column| value.function.fits(column))?;
+            }
+        }
+        Some((spec.renamed(|name| names.path(name))?, *shown))
+    }
+
+    /// How the user looks at the pivot's own table.
+    pub fn view_of_pivot(&self) -> Self {
+        self.view_of_pivot.as_deref().cloned().unwrap_or_default()
+    }
+
+    /// Replaces that.
+    pub fn set_view_of_pivot(&mut self, view: &Self) {
+        self.view_of_pivot = (!view.is_empty()).then(|| view.clone().into());
+    }
+}
