@@ -2,6 +2,7 @@
 //!
 //! - `rows FOLDER KEY TEXT` imports the folder's files, sorts and profiles the column KEY of
 //!   `rows.parquet`, searches for TEXT, and exports.
+//! - `pivots` pivots and describes a million rows like those of workload W.
 //! - `tables COUNT TEXT…` and `jobs COUNT TEXT…` read a catalog or a history, and search it.
 
 #![allow(clippy::disallowed_methods, reason = "a benchmark needs the real clock")]
@@ -14,7 +15,11 @@ use std::{collections::BTreeMap, ops::ControlFlow, path::Path, time::Instant};
 
 use arrow_array::RecordBatch;
 use async_trait::async_trait;
-use jobdeck_core::{Result, data::RowSink, result::*};
+use jobdeck_core::{
+    Result,
+    data::RowSink,
+    result::{DatePart, Pivot, PivotField, PivotFunction, PivotSpec, PivotValue, *},
+};
 use jobdeck_workbench::{
     host::Collection,
     import::{FileOptions, read_file},
@@ -48,6 +53,7 @@ fn main() {
         [what, folder, key, text] if what == "rows" => {
             rows(&mut figures, folder.as_ref(), key, text)
         }
+        [what] if what == "pivots" => pivots(&mut figures),
         [what, count, texts @ ..] if what == "tables" => tables(&mut figures, count, texts),
         [what, count, texts @ ..] if what == "jobs" => jobs(&mut figures, count, texts),
         _ => return eprintln!("Run this through ./dev bench."),
@@ -101,6 +107,56 @@ fn rows(figures: &mut Figures, folder: &Path, key: &str, text: &str) {
         let rows = futures::stream::iter(batches.iter().cloned().map(Ok));
         let write = export(format, &columns, rows, None, &*world.site, work);
         figures.time(&format!("to {extension}"), || world.run(write).unwrap());
+    }
+}
+
+fn pivots(figures: &mut Figures) {
+    use support::tables::{date_times, floats, integers, strings, table};
+
+    const ROWS: usize = 1_000_000;
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mut below = |limit: i64| (0..ROWS).map(|_| rng.i64(0..limit)).collect::<Vec<_>>();
+    let texts = |numbers: Vec<i64>| {
+        let texts: Vec<_> = numbers.iter().map(|number| format!("amber-{number}")).collect();
+        strings(texts.iter().map(String::as_str))
+    };
+    let rows = table(&[
+        texts(below(20)).named("20 texts"),
+        integers(below(12)).named("12 integers"),
+        integers(below(100_000)).named("100,000 integers"),
+        floats(below(100_000).into_iter().map(|cents| cents as f64 / 100.0)).named("prices"),
+        date_times(below(365 * 86_400_000_000)).named("timestamps"),
+        texts(below(9_000_000)).named("rare texts"),
+    ]);
+    let world = World::new();
+    let work = &mut Work::default();
+    let by = |position, part| vec![PivotField { column: ColumnPath::top(position), part }];
+    let shapes = [
+        ("20 by 12", by(0, None), by(1, None)),
+        ("20 by month", by(0, None), by(4, Some(DatePart::Month))),
+        ("100,000 groups", by(2, None), Vec::new()),
+    ];
+    for (name, fields, columns) in shapes {
+        for function in PivotFunction::ALL {
+            let values =
+                vec![PivotValue { column: Some(ColumnPath::top(3)), function, share: None }];
+            let spec = PivotSpec {
+                rows: fields.clone(),
+                columns: columns.clone(),
+                values,
+                ..PivotSpec::default()
+            };
+            let paths = spec.paths();
+            let columns = rows.hidden().columns(rows.columns(), &paths).unwrap();
+            let batches = futures::stream::iter(rows.unsorted_batches(&paths));
+            let pivot = Pivot::of(&spec, &columns, batches, None, &Zone::UTC, work);
+            figures.time(&format!("{}, {name}", function.title()), || world.run(pivot).unwrap());
+        }
+    }
+    for (position, column) in rows.columns().iter().enumerate() {
+        let path = ColumnPath::top(position);
+        let overview = rows.overview(&path, &Zone::UTC, work);
+        figures.time(&format!("Overview, {}", column.name), || world.run(overview).unwrap());
     }
 }
 
