@@ -6,7 +6,7 @@ import path from "node:path/posix";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
-const NOT_ASSETS = /^(offline\.js|config\.json|LICENSE.*|NOTICE.*)$|\.(br|gz)$/;
+const NOT_ASSETS = /^(offline\.js|config(\.schema)?\.json|LICENSE.*|NOTICE.*)$|\.(br|gz)$/;
 /** Files that only the Local engine needs. */
 const LOCAL = /duckdb-eh|duckdb-worker|birdstrikes/;
 /** The sample keeps its name, which SQL uses too. */

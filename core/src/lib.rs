@@ -14,6 +14,7 @@
 //! | [`engine`] | The engines, their settings and what each can do |
 //! | [`data`] | Column kinds, and reading and printing Arrow values |
 //! | [`sql`] | Splitting, quoting and parameters |
+//! | [`saved_query`] | The header of a `.sql` file: its connection, context and parameters |
 //! | [`port`] | What a platform supplies |
 //!
 //! ```
@@ -89,9 +90,11 @@ pub mod engine;
 mod error;
 pub mod job;
 pub mod json;
+pub mod list;
 mod model;
 pub mod port;
 pub mod result;
+pub mod saved_query;
 pub mod sql;
 pub mod sync;
 pub mod time;

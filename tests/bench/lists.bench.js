@@ -1,4 +1,4 @@
-// Long lists: the catalog and the history, through the page and through the native core.
+// Long lists: the catalog, the history and saved queries, through the page and through the native core.
 
 import { expect } from "@playwright/test";
 import { Catalog } from "../support/catalog.js";
@@ -54,6 +54,35 @@ const history = (tools, jobs) =>
     return { read, search: await timeSearches(box, page.locator(".list-footer"), JOB_SEARCHES) };
   });
 
+const QUERY_SEARCHES = ["report 4321", "column_7", "s", "zebra", "team 12", "orders_49"];
+
+/** From the click on the pane until it lists `count` saved queries of 1 kB, and a search in them. */
+const queries = (tools, count) =>
+  tools.withPage(async (page) => {
+    const columns = Array.from({ length: 90 }, (_, at) => `column_${at}`).join(", ");
+    const file = (_, at) => [`team ${at % 50}/report ${at}.sql`, `SELECT ${columns} FROM orders_${at}`];
+    const files = Object.fromEntries(Array.from({ length: count }, file));
+    const { app } = await onFake(page, tools, "dremio");
+    await app.importWorkspace(workspaceWith(files));
+    await page.getByText(/^Imported/).waitFor();
+    const start = (tab) => {
+      const listed = Promise.withResolvers();
+      const pane = tab.closest("aside");
+      new MutationObserver(() => pane.querySelector('[aria-label="Saved queries"] [aria-level="3"]') && listed.resolve()).observe(pane, { subtree: true, childList: true });
+      const began = performance.now();
+      tab.click();
+      return listed.promise.then(() => performance.now() - began);
+    };
+    const read = await page.getByRole("tab", { name: "Queries" }).evaluate(start);
+    const box = page.getByRole("searchbox", { name: "Search queries" });
+    return { read, search: await timeSearches(box, page.locator(".queries-bar + *"), QUERY_SEARCHES) };
+  });
+
+function workspaceWith(files) {
+  const record = ([path, text], id) => ({ version: 1, data: { id: `q${id}`, path, text, saved_at: 0 } });
+  return JSON.stringify({ format: "jobdeck-workspace", version: 2, queries: Object.entries(files).map(record) });
+}
+
 async function lists(tools) {
   const table = [["List", "read", "search"]];
   const kinds = [["tables", catalog, 50_000, TABLE_SEARCHES], ["jobs", history, 100_000, JOB_SEARCHES]];
@@ -73,6 +102,8 @@ export const rows = [
     target: { atMost: TWO_FRAMES },
     ours: async (tools) => (await catalog(tools, 50_000)).search,
   },
+  { name: "List 5,000 saved queries", unit: "ms", target: { atMost: TWO_FRAMES }, ours: async (tools) => (await queries(tools, 5000)).read },
+  { name: "Search 5,000 saved queries", unit: "ms", target: { atMost: TWO_FRAMES }, ours: async (tools) => (await queries(tools, 5000)).search },
 ];
 
 export const tables = [{ name: "Lists: milliseconds in the page / in the native core", measure: lists }];

@@ -107,7 +107,7 @@ test("Format keeps names, strings and what it cannot read, and can be undone", a
   expect(await text(app)).toBe(sql);
 });
 
-test("tabs are opened from files, reordered, saved, closed and reopened", async ({ page, site }) => {
+test("tabs are opened from files, reordered, downloaded, closed and reopened", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "SELECT 1" });
   const file = (name, bytes) => ({ name, mimeType: "text/plain", buffer: Buffer.from(bytes) });
   const files = [file("latin1.sql", [0x27, 0xe9, 0x27]), file("a.sql", "SELECT 'a'"), file("b.sql", "SELECT\r\n'é'")];
@@ -121,7 +121,7 @@ test("tabs are opened from files, reordered, saved, closed and reopened", async 
   await command(page, "b.sql");
   await expect(app.editor).toBeFocused();
   const saving = page.waitForEvent("download");
-  await page.keyboard.press("ControlOrMeta+s");
+  await app.choose("Tab actions", "Download as SQL file");
   const saved = await saving;
   expect(saved.suggestedFilename()).toBe("b.sql");
   expect(Buffer.concat(await (await saved.createReadStream()).toArray())).toEqual(files[2].buffer);

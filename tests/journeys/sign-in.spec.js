@@ -37,6 +37,7 @@ test("a job that needs a sign-in takes no keys, outlasts a reload, and goes on i
     await route.continue();
   });
   await app.submit("DELETE FROM t");
+  await app.button("Confirm and run").click();
   await app.expectStatus("Queued");
   const search = page.getByRole("searchbox", { name: "Search history" });
   await search.pressSequentially("DEL");

@@ -26,12 +26,16 @@ const ENDED = [
 /** Tall enough to draw the whole history. */
 test.use({ viewport: { width: 1440, height: 1800 } });
 
-async function expectScript(app) {
+async function expectScript(app, release) {
   await app.tabs.filter({ hasText: "Script é" }).click();
   await expect(value(app.page, "who")).toHaveValue("O'Brien");
   await expect(app.alert.first()).toContainText("stopped at statement 2 of 2");
   await expect(result(app.page, 1)).toHaveAttribute("aria-description", "Completed");
   await expect(app.connection.getByRole("option")).toContainText(["Lake"]);
+  if (release === "0.1.0") return;
+  await app.choose("Tab actions", "Earlier versions…");
+  await expect(app.dialog("Versions").getByRole("navigation").getByRole("button")).toHaveCount(2);
+  await app.page.keyboard.press("Escape");
 }
 
 for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(name))) {
@@ -62,7 +66,7 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
       await expect(app.button("Clear the context")).toBeVisible();
     });
 
-    await expectScript(app);
+    await expectScript(app, release);
     await catalog.go("kept");
     await expect(catalog.about).toContainText(/Kept from a query on Lake.*SELECT 'kept'/);
     const rows = "SELECT string_agg(concat_ws(' ', account, amount, label), ', ') FROM accounts POSITIONAL JOIN kept";
@@ -80,7 +84,7 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
     await app.importWorkspace(fs.readFileSync(path.join(folder, "workspace.json"), "utf8"));
     await expect(app.tabs).toHaveText(["Example", ...TABS]);
     await expect(app.history).toHaveText([/unknown.*'running'/, /unknown.*'queued'/, ...ENDED]);
-    await expectScript(app);
+    await expectScript(app, release);
   });
 }
 

@@ -3,6 +3,7 @@
 import { expect } from "@playwright/test";
 import { Catalog } from "./catalog.js";
 import { confirm, pick } from "./local.js";
+import { item, saveAs, serveTeam, showQueries } from "./queries.js";
 import { Results } from "./results.js";
 import { Workbench } from "./workbench.js";
 
@@ -86,6 +87,27 @@ const legs = {
     await tour.stop("find", page.getByRole("textbox", { name: "Find" }));
     await page.keyboard.press("Alt+w");
     await tour.stop("closed tab", app.button("Undo"));
+  },
+
+  async "saved queries and guarded writes"(tour, site) {
+    const { page, app } = tour;
+    site.dremio("Production", { color: "red", default: true });
+    const team = { "Weekly.sql": "-- conection: Production\n-- param ids: list of integer = 1, 2\nSELECT 1 WHERE id IN (@ids)" };
+    await serveTeam(page.context(), site, team);
+    await Workbench.open(page, site);
+    await app.submit("DROP TABLE orders");
+    await tour.visit("confirm a write", app.dialog("Change data"));
+    await page.keyboard.press("ControlOrMeta+s");
+    await tour.visit("save a query", app.dialog("Save query"));
+    await saveAs(app, "Chores/Drop orders");
+    await app.choose("Tab actions", "Earlier versions…");
+    await tour.visit("versions", app.button("Restore"));
+    await page.keyboard.press("F1");
+    await tour.visit("shortcuts", app.dialog("Keyboard shortcuts"));
+    await tour.pane("Jobs");
+    await showQueries(page);
+    await item(page, "Weekly").click();
+    await tour.stop("a header with a typo", app.alert);
   },
 
   async "connections and sign-in"(tour, site) {

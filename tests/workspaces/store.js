@@ -7,6 +7,7 @@ import { expect, test } from "../journeys/fixtures.js";
 import { Catalog, csv } from "../support/catalog.js";
 import { value } from "../support/editor.js";
 import { importFile, keep } from "../support/local.js";
+import { saveAs } from "../support/queries.js";
 import { saveStorage, WORKSPACES } from "../support/stored-workspace.js";
 
 test("this release's workspace is stored", async ({ page, context, site, fakes }) => {
@@ -48,16 +49,25 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
     await submit("SELECT 'kept' -- fake: rows=3", "Completed");
     await app.button("Pin result").click();
     await expect(app.button("Pin result")).toHaveAttribute("aria-pressed", "true");
+    await app.choose("Tab actions", "Rename tab…");
+    await page.keyboard.type("Query 1\n");
     await keep(app, "kept");
+    // Otherwise the import would take over this tab.
+    await app.write("FROM kept");
   });
 
-  await test.step("an import, and a script with a parameter that fails", async () => {
+  await test.step("an import, and a saved script with a parameter that fails", async () => {
     await importFile(app, { name: "accounts.csv", content: "account,amount\n007,1.50\n042,-0.25\n" }, "accounts");
     await newTab("Script é", "Local");
     await app.write("SELECT @who; SELECT nope");
     await value(page, "who").fill("O'Brien");
     await app.runButton.click();
     await app.expectStatus("Failed");
+    await saveAs(app, "Drafts/Script é");
+    await app.editor.press("ControlOrMeta+End");
+    await page.keyboard.insertText(" -- second version");
+    await page.keyboard.press("ControlOrMeta+s");
+    await expect(app.tabs.filter({ hasText: "Script é" })).not.toHaveAttribute("aria-description", /unsaved/);
   });
 
   await test.step("projects, a context, jobs of each kind, and two that have not ended", async () => {

@@ -65,6 +65,7 @@ export class Editor {
   readonly #extensions: Extension;
   readonly #parked = new Map<string, { state: EditorState; scroll: StateEffect<unknown> }>();
   #shown: string | undefined;
+  #wrapsLines = false;
   #language?: Parameters<typeof Extras.highlighter>;
   #extras?: { module: typeof Extras; extension: Extension };
 
@@ -111,6 +112,13 @@ export class Editor {
       annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
     });
     this.#report(false);
+  }
+
+  setAppearance(wrapsLines: boolean, fontSize: number) {
+    this.#wrapsLines = wrapsLines;
+    this.#view.dom.style.setProperty("--editor-text", `${fontSize}px`);
+    this.#view.dispatch({ effects: this.#configuration() });
+    this.#view.requestMeasure();
   }
 
   /** The selection keeps its direction. */
@@ -167,7 +175,10 @@ export class Editor {
 
   #configuration(): StateEffect<unknown> {
     const [extras, language] = [this.#extras, this.#language];
-    return later.reconfigure(extras && language ? [extras.extension, extras.module.highlighter(...language)] : []);
+    return later.reconfigure([
+      this.#wrapsLines ? EditorView.lineWrapping : [],
+      extras && language ? [extras.extension, extras.module.highlighter(...language)] : [],
+    ]);
   }
 
   #updated({ transactions, docChanged, selectionSet }: ViewUpdate) {

@@ -1,7 +1,9 @@
 import { type IDBPDatabase, openDB } from "idb";
 
+export * from "./lib/query-folder";
+
 /** Raise this whenever a shelf is added. */
-const VERSION = 1;
+const VERSION = 2;
 
 /** Sorted maps from text to text, in one IndexedDB database. */
 export class Shelves {

@@ -126,6 +126,25 @@ answered_by! {
         DownloadJobFiles => download_job_files,
         ListLocalTables => list_local_tables,
     }
+    queries {
+        ListQueries => list,
+        OpenQuery => open,
+        CheckQueries => check,
+        AddQuery => add,
+        SaveQuery => save,
+    }
+    own_queries {
+        MoveQueries => move_queries,
+        DeleteQuery => delete,
+        ListVersions => list_versions,
+        ExportQueries => export,
+    }
+    query_folder {
+        ScanFolder => scan,
+    }
+    team_queries {
+        FetchTeamQueries => fetch,
+    }
     transfer {
         ExportWorkspace => export_workspace,
         ImportWorkspace => import_workspace,

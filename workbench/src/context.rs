@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::{FutureExt, future::LocalBoxFuture};
-use jobdeck_core::{Millis, json::to_json};
+use jobdeck_core::{Millis, json::to_json, port::NoReply, sync::until};
 
 use crate::{
     host::{Claim, Host},
@@ -29,6 +29,21 @@ impl Context {
 
     pub(crate) async fn claim(&self, name: &str) -> Claim {
         self.host.peers.claim(name).await
+    }
+
+    /// A file of a static site, or `None` if it has none there. It fails if the site does not say.
+    pub(crate) async fn fetch_file(&self, url: &str) -> Result<Option<Vec<u8>>, NoReply> {
+        const TIMEOUT: Duration = Duration::from_secs(10);
+
+        let Ok(request) = http::Request::get(url).body(Vec::new()) else { return Ok(None) };
+        let reply = until(self.sleep(TIMEOUT), self.host.platform.http.send(request)).await;
+        let response = reply.ok_or(NoReply::Unreachable)??;
+        if response.status().is_server_error() {
+            return Err(NoReply::Unreachable);
+        }
+        // For a missing file, hosts answer 404, 403 or the site's own page.
+        let is_page = response.body().trim_ascii_start().starts_with(b"<");
+        Ok((response.status().is_success() && !is_page).then(|| response.into_body()))
     }
 
     pub(crate) fn spawn(&self, task: impl Future<Output = ()> + 'static) {

@@ -22,7 +22,7 @@ impl JobKey {
     }
 
     /// The key of the script that it is a statement of, or else the key itself.
-    pub(crate) fn root(&self) -> Self {
+    pub fn root(&self) -> Self {
         match self.0.rsplit_once('-') {
             Some((script, index)) if index.len() == 4 => Self(script.into()),
             _ => self.clone(),
@@ -95,4 +95,9 @@ impl fmt::Display for ResultId {
             Self::Pivot(serial) => write!(f, "pivot-{serial:x}"),
         }
     }
+}
+
+/// `name`, then `name (2)`, `name (3)` and so on.
+pub fn numbered_names(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2_u64..).map(move |copy| format!("{name} ({copy})")))
 }

@@ -20,6 +20,7 @@ mod jobs;
 mod local_storage;
 mod peers;
 pub mod protocol;
+mod queries;
 pub mod record;
 mod results;
 mod server;

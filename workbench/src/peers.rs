@@ -19,6 +19,8 @@ pub(crate) enum PeerMessage {
     TabClosed(String),
     ClosedTabs(Vec<ClosedTab>),
     ConnectionsChanged,
+    /// The user's own saved queries with these ids were added, changed or deleted.
+    QueriesChanged(Vec<String>),
     /// The stored rows of these jobs have changed: more came, or they were pinned or deleted.
     StoredResults(Vec<JobKey>),
 }

@@ -16,6 +16,7 @@ use crate::{
     local_storage::LocalStorage,
     peers::PeerMessage,
     protocol::{EndSession, Event, Open, RemoveConnection, Workspace},
+    queries::{Folder, Mine, Queries, Team},
     results::OpenResults,
     store::RecordStore,
     stored::{Pinned, StoredResults},
@@ -37,6 +38,10 @@ pub struct Workbench {
     pub(crate) comparer: Comparer,
     pub(crate) local_storage: LocalStorage,
     pub(crate) transfer: Transfer,
+    pub(crate) queries: Queries,
+    pub(crate) own_queries: Rc<Mine>,
+    pub(crate) query_folder: Rc<Folder>,
+    pub(crate) team_queries: Rc<Team>,
     is_open: Cell<bool>,
     opened: Signal,
 }
@@ -69,6 +74,7 @@ impl Workbench {
             results.clone(),
             stored.clone(),
         ));
+        let queries = Queries::new(context.clone(), store.clone(), connections.clone());
         Rc::new(Self {
             completer: Completer { context: context.clone(), catalogs: catalogs.clone() },
             comparer: Comparer {
@@ -88,7 +94,12 @@ impl Workbench {
                 connections: connections.clone(),
                 tabs: tabs.clone(),
                 jobs: jobs.clone(),
+                queries: queries.mine.clone(),
             },
+            own_queries: queries.mine.clone(),
+            query_folder: queries.folder.clone(),
+            team_queries: queries.team.clone(),
+            queries,
             context,
             store,
             connections,
@@ -118,7 +129,7 @@ impl Workbench {
         let workbench = self.clone();
         self.context.spawn(async move {
             workbench.until_open().await;
-            let Self { context, connections, jobs, stored, .. } = &*workbench;
+            let Self { context, connections, jobs, stored, own_queries, .. } = &*workbench;
             match message {
                 PeerMessage::Job(record) => jobs.take_from_peer(*record),
                 PeerMessage::Cancel(key) => jobs.press_cancel(&key),
@@ -131,6 +142,7 @@ impl Workbench {
                 }
                 PeerMessage::ClosedTabs(tabs) => context.emit(Event::ClosedTabs(tabs)),
                 PeerMessage::ConnectionsChanged => _ = connections.load_own().await,
+                PeerMessage::QueriesChanged(ids) => own_queries.take_from_peer(ids).await,
                 PeerMessage::StoredResults(keys) => stored.take_from_peer(keys).await,
             }
         });

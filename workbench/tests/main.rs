@@ -9,6 +9,7 @@ mod grid;
 mod import;
 mod jobs;
 mod limits;
+mod queries;
 mod results;
 #[cfg(not(target_arch = "wasm32"))]
 mod simulation;

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Auth, Connection};
-use crate::{Error, Result};
+use super::{Auth, CLIENT_TAGS, Connection, LABELS, SESSION_PROPERTIES};
+use crate::{Error, Result, list, sql};
 
 /// What a `config.json` holds.
 #[derive(Debug, Default, Deserialize)]
@@ -13,6 +13,8 @@ pub struct SiteConfig {
     connections: Vec<Value>,
     /// Where the embedded database may download extensions from.
     pub extension_repository: Option<String>,
+    /// The address of the index of the team's saved queries.
+    pub queries: Option<String>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -26,9 +28,9 @@ impl SiteConfig {
 
     /// A misspelled key would otherwise look like a site without connections.
     pub fn unknown_keys(&self) -> impl Iterator<Item = Error> {
-        self.unknown.keys().map(|key| {
+        self.unknown.keys().filter(|key| *key != "$schema").map(|key| {
             Error::Invalid(format!(
-                "config.json has \"{key}\", but takes only \"connections\" and \
+                "config.json has \"{key}\", but takes only \"connections\", \"queries\" and \
                  \"extension_repository\"."
             ))
         })
@@ -45,32 +47,63 @@ impl SiteConfig {
 
 fn connection(fields: &Map<String, Value>) -> Result<Connection> {
     let mut connection = Connection::default();
-    for (key, value) in fields {
+    for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         let invalid = |why| Error::Invalid(format!("\"{key}\" {why}."));
-        let text = match value {
-            Value::Null => continue,
-            _ if key == "store_results" => {
-                let stores = value.as_bool().ok_or_else(|| invalid("must be true or false"))?;
-                connection.store_results = Some(stores);
-                continue;
-            }
-            Value::String(text) => text.clone(),
-            Value::Number(number) => number.to_string(),
-            _ => return Err(invalid("must be text or a number")),
-        };
+        let flag = || value.as_bool().ok_or_else(|| invalid("must be true or false"));
+        let text = || text_of(value).ok_or_else(|| invalid("must be text or a number"));
+        let word = || text().map(|text| Value::String(text.to_lowercase()));
         match key.as_str() {
-            "id" => connection.id = text,
-            "name" => connection.name = text,
-            "engine" => connection.engine = text.to_lowercase(),
+            "id" => connection.id = text()?,
+            "name" => connection.name = text()?,
+            "engine" => connection.engine = text()?.to_lowercase(),
             "auth" => {
-                connection.auth = Auth::deserialize(Value::String(text.to_lowercase()))
+                connection.auth = Auth::deserialize(word()?)
                     .map_err(|_| invalid("must be none, token, password or google"))?;
             }
-            _ => _ = connection.settings.insert(key.clone(), text),
+            "writes" => {
+                connection.writes = Deserialize::deserialize(word()?).map_err(|_| {
+                    invalid("must be allow, confirm-destructive, confirm or refuse")
+                })?;
+            }
+            "color" => connection.color = Some(text()?.parse()?),
+            "context" => connection.context = sql::parse_context(&text()?)?,
+            "default" => connection.is_default = flag()?,
+            "store_results" => connection.store_results = Some(flag()?),
+            CLIENT_TAGS => {
+                let tags = list_of(value).ok_or_else(|| invalid("must be an array of texts"))?;
+                connection.settings.insert(key.clone(), tags);
+            }
+            LABELS | SESSION_PROPERTIES => {
+                let pairs = pairs_of(value).ok_or_else(|| invalid("must be an object of texts"))?;
+                connection.settings.insert(key.clone(), pairs);
+            }
+            _ => _ = connection.settings.insert(key.clone(), text()?),
         }
     }
     if connection.id.trim().is_empty() {
         connection.id.clone_from(&connection.name);
     }
     Ok(connection)
+}
+
+fn text_of(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// An array, as it would be typed into the connection's form.
+fn list_of(value: &Value) -> Option<String> {
+    Some(list::join(value.as_array()?.iter().map(text_of).collect::<Option<Vec<_>>>()?))
+}
+
+/// An object, as it would be typed into the connection's form.
+fn pairs_of(value: &Value) -> Option<String> {
+    let pair = |(key, value): (&String, &Value)| {
+        let value = value.as_bool().map(|flag| flag.to_string()).or_else(|| text_of(value))?;
+        (!key.contains('=')).then(|| format!("{key}={value}"))
+    };
+    Some(list::join(value.as_object()?.iter().map(pair).collect::<Option<Vec<_>>>()?))
 }

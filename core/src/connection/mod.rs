@@ -1,10 +1,12 @@
 //! Where jobs go, and as whom.
 
+mod color;
 mod config;
 pub mod google;
 mod keyring;
 mod link;
 mod secret;
+mod writes;
 
 use std::collections::BTreeMap;
 
@@ -12,16 +14,23 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::secret::BASIC;
 pub use self::{
+    color::Color,
     config::SiteConfig,
     keyring::Keyring,
     link::Link,
     secret::{AuthSession, Credential, Secret},
+    writes::WritePolicy,
 };
 
 /// The id and name of the embedded connection, which is always there.
 pub const LOCAL: &str = "Local";
 /// The setting that holds the name to sign in with, on engines that have one.
 pub const USER: &str = "user";
+
+/// The setting that holds the `key=value` session properties of jobs that do not set their own.
+pub const SESSION_PROPERTIES: &str = "session_properties";
+pub(crate) const CLIENT_TAGS: &str = "client_tags";
+pub(crate) const LABELS: &str = "labels";
 
 /// An engine's settings, under a name. It never holds a secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +48,18 @@ pub struct Connection {
     /// Whether its results may be written to disk. They may unless this is `Some(false)`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub store_results: Option<bool>,
+    /// Which writes it lets through, if not the [usual ones](Self::write_policy).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writes: Option<WritePolicy>,
+    /// What marks it wherever it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color: Option<Color>,
+    /// The context that work on it starts in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<String>,
+    /// New work starts on it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_default: bool,
 }
 
 impl Connection {
@@ -58,17 +79,25 @@ impl Connection {
         self.store_results != Some(false)
     }
 
+    /// Which writes it lets through. Unless it says so, a warehouse asks before the destructive ones.
+    pub fn write_policy(&self) -> WritePolicy {
+        let usual =
+            if self.id == LOCAL { WritePolicy::Allow } else { WritePolicy::ConfirmDestructive };
+        self.writes.unwrap_or(usual)
+    }
+
     /// A setting, unless it is absent or blank.
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.get(key).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    /// Whether the two differ in nothing but id and name.
+    /// Whether the two run jobs alike, whatever they are called and however they look.
     pub fn has_settings_of(&self, other: &Self) -> bool {
         self.engine == other.engine
             && self.auth == other.auth
             && self.settings == other.settings
             && self.stores_results() == other.stores_results()
+            && self.write_policy() == other.write_policy()
     }
 
     /// Whether a sign-in to one is a sign-in to the other, provided that both lead to one server.

@@ -8,6 +8,7 @@ use super::{Engine, EngineInfo};
 use crate::{
     Error, Result,
     connection::{Connection, Keyring},
+    list,
     port::Platform,
 };
 
@@ -61,6 +62,18 @@ impl<'a> Setup<'a> {
             return Err(self.invalid(field, "must hold no user name, password, ? or #"));
         }
         Ok(root.as_str().trim_end_matches('/').into())
+    }
+
+    /// The items of a setting that is a [list](crate::list).
+    pub fn list(&self, field: &str) -> Result<Vec<String>> {
+        list::split(self.connection.setting(field).unwrap_or_default())
+            .map_err(|_| self.invalid(field, "has a quote that is not closed"))
+    }
+
+    /// The items of a setting that is a list of `key=value`.
+    pub fn pairs(&self, field: &str) -> Result<Vec<(String, String)>> {
+        list::split_pairs(self.connection.setting(field).unwrap_or_default())
+            .map_err(|_| self.invalid(field, "must be written as key=value, key=value"))
     }
 
     /// The error for a setting that cannot be used. `why` ends a sentence about `field`.

@@ -1,7 +1,7 @@
 //! Reading and changing a connection's catalog. These are plain calls: no job runs, and nothing is
 //! billed.
 
-use super::{Client, retry::RetryPolicy};
+use super::{Client, client::refused_write, retry::RetryPolicy};
 use crate::{
     Error, Result,
     catalog::{AccessList, Action, Answers, Description, EntryPage, Form, Grant, Path, Plan},
@@ -42,25 +42,25 @@ impl Client {
 
     /// What the connection offers to do with its entries, besides SQL.
     pub fn actions(&self) -> Vec<Action> {
-        self.catalog_admin().map(CatalogAdmin::actions).unwrap_or_default()
+        self.catalog_writer().map(CatalogAdmin::actions).unwrap_or_default()
     }
 
     /// The questions that an action asks when it starts from the entry at `path`.
     pub async fn form(&self, action: &str, path: &[String]) -> Result<Form> {
-        let admin = self.catalog_admin()?;
+        let admin = self.catalog_writer()?;
         let form = async || admin.form(action, path, self.platform.clock.now()).await;
         self.retry(RetryPolicy::Brief, form).await
     }
 
     /// What a form would do, or why it is not yet filled in well. It sends nothing.
     pub fn plan(&self, action: &str, path: &[String], answers: &Answers) -> Result<Plan> {
-        self.catalog_admin()?.plan(action, path, answers)
+        self.catalog_writer()?.plan(action, path, answers)
     }
 
     /// Carries out a form whose [`plan`](Self::plan) has no job. It is never repeated.
     pub async fn apply(&self, action: &str, path: &[String], answers: &Answers) -> Result<()> {
         self.plan(action, path, answers)?;
-        self.catalog_admin()?.apply(action, path, answers).await
+        self.catalog_writer()?.apply(action, path, answers).await
     }
 
     /// A container's access list.
@@ -76,11 +76,18 @@ impl Client {
         version: &str,
         grants: &[Grant],
     ) -> Result<AccessList> {
-        self.catalog_admin()?.set_access(path, version, grants).await
+        self.catalog_writer()?.set_access(path, version, grants).await
     }
 
     fn catalog(&self) -> Result<&dyn CatalogReader> {
         self.engine.parts().catalog.ok_or_else(|| unsupported("list its tables"))
+    }
+
+    fn catalog_writer(&self) -> Result<&dyn CatalogAdmin> {
+        if self.refuses_writes {
+            return Err(refused_write("this action"));
+        }
+        self.catalog_admin()
     }
 
     fn catalog_admin(&self) -> Result<&dyn CatalogAdmin> {

@@ -2,12 +2,15 @@
 
 use std::{rc::Rc, time::Duration};
 
-use super::retry::{Backoff, RetryPolicy, retry_after};
+use super::{
+    retry::{Backoff, RetryPolicy, retry_after},
+    sent_sql::for_engine,
+};
 use crate::{
     Error, Result,
-    connection::{AuthSession, Connection, Credential, Keyring, Secret},
+    connection::{AuthSession, Connection, Credential, Keyring, Secret, WritePolicy},
     engine::{self, Capabilities, Driver, Engine, EngineConfig, Setup, StorageAdmin, unsupported},
-    model::*,
+    model::{Position, *},
     port::Platform,
     sql::{self, Effect},
     sync::{Signal, until},
@@ -28,6 +31,8 @@ pub struct Client {
     woken: Rc<Signal>,
     observer: Option<Rc<dyn JobObserver>>,
     waits_for_sign_in: bool,
+    /// The connection's policy is [`WritePolicy::Refuse`].
+    pub(super) refuses_writes: bool,
 }
 
 /// Is told what happens on the way to a call's answer.
@@ -59,6 +64,7 @@ impl Client {
     pub fn with_driver(driver: Driver, setup: Setup) -> Result<Self> {
         let platform = setup.platform.clone();
         let keyring = setup.keyring.clone();
+        let refuses_writes = setup.connection.write_policy() == WritePolicy::Refuse;
         let engine = driver.check_and_open(setup)?;
         Ok(Self {
             config: Rc::new(engine.config()),
@@ -68,6 +74,7 @@ impl Client {
             woken: Rc::default(),
             observer: None,
             waits_for_sign_in: false,
+            refuses_writes,
         })
     }
 
@@ -140,7 +147,8 @@ impl Client {
         let guard = self.config.cost_guard.ok_or_else(unbilled)?;
         spec.parameters.iter().try_for_each(Parameter::check)?;
         let inspector = self.engine.parts().job_inspector.ok_or_else(unbilled)?;
-        let (bytes, accuracy) = inspector.estimate(spec).await?;
+        let sent = JobSpec { sql: for_engine(spec, self.capabilities()).text, ..spec.clone() };
+        let (bytes, accuracy) = inspector.estimate(&sent).await?;
         Ok(guard.cost_with(bytes, accuracy))
     }
 
@@ -153,6 +161,22 @@ impl Client {
     /// Whether running `spec` could add, drop or alter an entry of the catalog.
     pub fn may_define(&self, spec: &JobSpec) -> bool {
         self.writes_beyond_sql(spec) || sql::may_define(&spec.sql, self.capabilities().dialect)
+    }
+
+    /// Fails if the connection refuses writes and any part of `spec` could be one. Asking the user,
+    /// where its [`WritePolicy`] says so, is up to the caller.
+    pub fn check_writes(&self, spec: &JobSpec) -> Result<()> {
+        if !self.refuses_writes {
+            return Ok(());
+        }
+        match sql::writes(&spec.sql, self.capabilities().dialect).first() {
+            Some(write) => {
+                let line = Position::of(&spec.sql, write.bytes.start).line;
+                Err(refused_write(&format!("the statement on line {line}")))
+            }
+            None if self.writes_beyond_sql(spec) => Err(refused_write("this job")),
+            None => Ok(()),
+        }
     }
 
     fn writes_beyond_sql(&self, spec: &JobSpec) -> bool {
@@ -216,4 +240,10 @@ impl Client {
     pub fn since(&self, moment: Millis) -> Duration {
         Duration::from_millis(self.platform.clock.now().saturating_sub(moment).max(0) as u64)
     }
+}
+
+pub(super) fn refused_write(what: &str) -> Error {
+    Error::Invalid(format!(
+        "Nothing was sent: this connection is set to refuse writes, and {what} could change data."
+    ))
 }

@@ -1,11 +1,11 @@
 //! The SQL that an engine is sent for a job, and the way back from a place in it.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use crate::{
     engine::Capabilities,
     model::{JobSpec, Position},
-    sql::{Rewritten, literal, named, statements, token_at},
+    sql::{Rewritten, bracketed_after, list_literal, literal, named, statements, token_at},
 };
 
 /// The SQL of `spec` for an engine: with literals if it binds no parameters, and without the
@@ -15,13 +15,32 @@ pub(super) fn for_engine(spec: &JobSpec, engine: Capabilities) -> Rewritten {
         [only] if !engine.runs_scripts => Some(only.code.clone()),
         _ => None,
     };
+    let (brackets, in_brackets) = lists_after_in(spec, engine);
     Rewritten::new(&spec.sql, engine.dialect, |token, previous| {
         if lone.as_ref().is_some_and(|code| !code.contains(&token.start)) {
             return Some(String::new());
         }
-        let parameter = named(token, &spec.parameters).filter(|_| !engine.binds_parameters)?;
-        Some(literal(parameter, previous, engine.dialect))
+        if engine.binds_parameters {
+            // A list is bound as one array.
+            return brackets.contains(&token.start).then(|| "UNNEST(".into());
+        }
+        let parameter = named(token, &spec.parameters)?;
+        Some(match parameter.is_list {
+            true => list_literal(parameter, in_brackets.contains(&token.start), engine.dialect),
+            false => literal(parameter, previous, engine.dialect),
+        })
     })
+}
+
+/// The offsets of the `(` and of the `@` in each `IN (@list)`.
+fn lists_after_in(spec: &JobSpec, engine: Capabilities) -> (BTreeSet<usize>, BTreeSet<usize>) {
+    if !spec.parameters.iter().any(|parameter| parameter.is_list) {
+        return Default::default();
+    }
+    let found = bracketed_after(&spec.sql, &["in"], engine.dialect).into_iter();
+    let lists =
+        found.filter(|[_, token]| named(*token, &spec.parameters).is_some_and(|it| it.is_list));
+    lists.map(|[open, token]| (open.start, token.start)).unzip()
 }
 
 /// The bytes of `spec.sql` that an error at `position` is about.

@@ -47,6 +47,7 @@ impl Client {
         observer: &dyn SubmitObserver,
     ) -> Result<JobUpdate> {
         spec.check()?;
+        self.check_writes(spec)?;
         self.check_state(spec)?;
         if spec.upload.is_some() {
             observer.on_unsent();

@@ -12,6 +12,8 @@ const TIB: f64 = (1u64 << 40) as f64;
 pub struct CostGuard {
     /// A query that would bill more fails free of charge.
     pub max_bytes_billed: u64,
+    /// What no job's own cap can pass.
+    pub ceiling: Option<u64>,
     /// The on-demand price.
     pub usd_per_tib: f64,
 }
@@ -28,9 +30,20 @@ pub struct Cost {
     /// Present if it is above the connection's cap: the
     /// [`max_bytes_billed`](super::JobSpec::max_bytes_billed) to run it with once the user agrees.
     pub raised_cap: Option<u64>,
+    /// It is above the connection's ceiling too, so that there is nothing to agree to.
+    pub is_over_ceiling: bool,
 }
 
 impl CostGuard {
+    /// The most that the job of `spec` may bill.
+    pub fn byte_cap(&self, spec: &JobSpec) -> u64 {
+        self.within_ceiling(spec.max_bytes_billed.unwrap_or(self.max_bytes_billed))
+    }
+
+    fn within_ceiling(&self, bytes: u64) -> u64 {
+        bytes.min(self.ceiling.unwrap_or(u64::MAX))
+    }
+
     /// The cost of processing `bytes`.
     pub fn cost(&self, bytes: u64) -> Cost {
         self.cost_with(bytes, Accuracy::Exact)
@@ -44,18 +57,20 @@ impl CostGuard {
             bytes,
             usd: bytes as f64 / TIB * self.usd_per_tib,
             accuracy,
-            raised_cap: (bytes > self.max_bytes_billed).then_some(with_margin),
+            raised_cap: (bytes > self.max_bytes_billed).then_some(self.within_ceiling(with_margin)),
+            is_over_ceiling: self.within_ceiling(bytes) < bytes,
         }
     }
 
     /// The cost of a job that its cap has stopped, always with a cap to run it again with. Where
     /// the engine did not say what it needs, all that is known is that the cap was too low.
     pub fn cost_of_stopped(&self, spec: &JobSpec, problem: &Problem) -> Cost {
-        let cap = spec.max_bytes_billed.unwrap_or(self.max_bytes_billed);
+        let cap = self.byte_cap(spec);
         let (bytes, accuracy) = match problem.bytes_needed {
             Some(bytes) => (bytes, problem.accuracy),
             None => (cap, Accuracy::AtLeast),
         };
-        Self { max_bytes_billed: 0, ..*self }.cost_with(bytes.max(1), accuracy)
+        let cost = Self { max_bytes_billed: 0, ..*self }.cost_with(bytes.max(1), accuracy);
+        Cost { is_over_ceiling: cost.is_over_ceiling || self.ceiling == Some(cap), ..cost }
     }
 }

@@ -26,12 +26,25 @@ impl<'a> Blocks<'a> {
         Self { dialect, open, first: None, previous: None, brackets: 0, is_routine: false }
     }
 
+    /// Whether the next token begins a statement or a clause of a block.
+    pub(super) fn is_at_start(&self) -> bool {
+        match self.dialect.syntax().procedural_blocks {
+            true => self.first.is_none(),
+            false => self.previous.is_none(),
+        }
+    }
+
+    /// How many blocks are open.
+    pub(super) fn depth(&self) -> usize {
+        self.open.len()
+    }
+
     /// Takes the next token of code, and tells whether it is a semicolon outside every block.
     pub(super) fn ends_statement(&mut self, token: Token<'a>) -> bool {
+        let previous = self.previous.replace(token);
         if !self.dialect.syntax().procedural_blocks {
             return token.text == ";";
         }
-        let previous = self.previous.replace(token);
         let follows = |word| previous.is_some_and(|previous| previous.is_any(&[word]));
         if follows("begin") && self.first.is_none() && token.is_any(&[";", "transaction"]) {
             self.open.pop();

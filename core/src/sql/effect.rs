@@ -70,7 +70,7 @@ fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
     super::lexer::code(sql, dialect).collect()
 }
 
-fn statement_effect(statement: &[Token]) -> Effect {
+pub(super) fn statement_effect(statement: &[Token]) -> Effect {
     let mut words = statement.iter().filter(|token| token.kind == TokenKind::Word);
     let Some(first) = words.next() else { return Effect::Reads };
     if first.is_any(READS) {

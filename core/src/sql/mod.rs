@@ -16,27 +16,31 @@ mod rewrite;
 mod scope;
 mod session;
 mod split;
+mod title;
 mod tree;
 mod words;
+mod writes;
 
 pub use self::{
     cursor::Cursor,
     dialect::Dialect,
     effect::{Effect, effect, is_script, may_define, without_leading_comments},
     format::{Formatted, format, selection_after_format},
-    parameter::{parameter_names, used_parameters},
+    parameter::{list_parameter_names, parameter_names, used_parameters},
     parameter_value::{Parameter, ParameterType},
     position::{byte_offset, editor_offset, follow},
-    quote::{quote_name, quote_path, quote_text},
+    quote::{context_text, parse_context, quote_name, quote_path, quote_text},
     scope::{Expected, FromItem, Output, Query, Relation, Scope},
     session::{SessionStatement, changes_session, count_mentions},
     split::{Statement, statement_at, statement_from, statements},
+    title::main_table,
     words::{Words, words},
+    writes::{Write, writes},
 };
 pub(crate) use self::{
     dialect::{BytesLiteral, Escaping, IntervalLiteral, LiteralSyntax},
     lexer::{Token, TokenKind, tokens},
-    parameter::{literal, named, standard_type},
+    parameter::{bracketed_after, list_literal, literal, named},
     position::token_at,
     quote::unquote_path,
     rewrite::Rewritten,

@@ -2,7 +2,7 @@
 
 use super::{
     Dialect, Parameter, ParameterType,
-    lexer::{Token, TokenKind, tokens},
+    lexer::{Token, TokenKind, code, tokens},
     quote_text,
 };
 
@@ -18,6 +18,27 @@ pub fn parameter_names(sql: &str, dialect: Dialect) -> Vec<&str> {
         .collect()
 }
 
+/// The names of those that stand where a list goes: `IN (@name)` or `UNNEST(@name)`.
+pub fn list_parameter_names(sql: &str, dialect: Dialect) -> Vec<&str> {
+    let found = bracketed_after(sql, &["in", "unnest"], dialect).into_iter();
+    found.map(|[_, token]| &token.text[1..]).collect()
+}
+
+/// Each parameter that stands alone in the brackets after one of `words`, behind its `(`.
+pub(crate) fn bracketed_after<'a>(
+    sql: &'a str,
+    words: &[&str],
+    dialect: Dialect,
+) -> Vec<[Token<'a>; 2]> {
+    let code: Vec<_> = code(sql, dialect).collect();
+    let found = code.array_windows().filter(|[word, open, token, close]| {
+        token.kind == TokenKind::Parameter
+            && word.is_any(words)
+            && (open.text, close.text) == ("(", ")")
+    });
+    found.map(|&[_, open, token, _]| [open, token]).collect()
+}
+
 /// Those of `parameters` that `sql` uses.
 pub fn used_parameters(sql: &str, parameters: &[Parameter], dialect: Dialect) -> Vec<Parameter> {
     let find = |name| parameters.iter().find(|parameter| parameter.is_named(name)).cloned();
@@ -31,7 +52,7 @@ pub(crate) fn named<'a>(token: Token, parameters: &'a [Parameter]) -> Option<&'a
 }
 
 /// The type in standard SQL.
-pub(crate) fn standard_type(parameter: &Parameter) -> String {
+fn standard_type(parameter: &Parameter) -> String {
     match parameter.kind {
         ParameterType::Text => "VARCHAR".into(),
         ParameterType::Integer => "BIGINT".into(),
@@ -43,6 +64,16 @@ pub(crate) fn standard_type(parameter: &Parameter) -> String {
         ParameterType::Boolean => "BOOLEAN".into(),
         ParameterType::Date => "DATE".into(),
         ParameterType::DateTime | ParameterType::Timestamp => "TIMESTAMP".into(),
+    }
+}
+
+/// A list's values in standard SQL: bare for the brackets of `IN`, and otherwise as an array.
+pub(crate) fn list_literal(list: &Parameter, is_in_brackets: bool, dialect: Dialect) -> String {
+    let items = list.items().unwrap_or_default();
+    let literals: Vec<_> = items.iter().map(|item| literal(item, None, dialect)).collect();
+    match is_in_brackets {
+        true => literals.join(", "),
+        false => format!("{}[{}]", dialect.syntax().literals.array_prefix, literals.join(", ")),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Dialect, dialect::Escaping, words::is_reserved};
+use crate::error::{Error, Result};
 
 /// `name` as an identifier: bare where that is safe, and otherwise quoted.
 pub fn quote_name(name: &str, dialect: Dialect) -> String {
@@ -32,6 +33,29 @@ pub(crate) fn unquote_path(name: &str) -> Option<Vec<String>> {
         None => (!part.is_empty() && !part.contains('"')).then(|| part.into()),
     };
     name.split(at_dot).map(str::trim).map(part).collect()
+}
+
+/// A context as users write it in any dialect: `my-project.sales`, `"My Space".reports`.
+pub fn parse_context(text: &str) -> Result<Vec<String>> {
+    let text = text.trim().replace('`', "");
+    let has_bare_space = text.split('"').step_by(2).any(|bare| bare.contains(char::is_whitespace));
+    unquote_path(&text).filter(|_| !has_bare_space).ok_or_else(|| {
+        Error::Invalid(
+            "A context is a dotted name such as acme.sales, with double quotes around any part that \
+             has a space or a dot."
+                .into(),
+        )
+    })
+}
+
+/// The text that [`parse_context`] reads as `context`.
+pub fn context_text(context: &[String]) -> String {
+    let is_special = |c: char| c.is_whitespace() || ".\"".contains(c);
+    let part = |part: &String| match part.is_empty() || part.contains(is_special) {
+        true => doubled(part, '"'),
+        false => part.clone(),
+    };
+    context.iter().map(part).collect::<Vec<_>>().join(".")
 }
 
 /// `text` as a string literal.

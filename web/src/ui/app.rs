@@ -4,6 +4,7 @@ use futures::FutureExt;
 use jobdeck_core::{
     Error,
     connection::{LOCAL, Link, google},
+    job::SessionState,
 };
 use jobdeck_workbench::protocol::{EditorTab, Open, Wake, WarmUp};
 use leptos::prelude::*;
@@ -16,6 +17,7 @@ use super::{
     local::download_job_files,
     output::{EXAMPLE, announce_long_jobs},
     result::ResultModels,
+    saved_queries::follow_saved_queries,
     session::guard_transactions,
     state::{App, State},
 };
@@ -56,10 +58,11 @@ pub fn Workbench() -> impl IntoView {
         Some(Ok(())) => {
             dom::on_window_event("hashchange", move || follow_link(app));
             keep_a_tab_open(app);
+            follow_saved_queries(app);
             watch(move || {
                 app.connections.all.track();
                 depend_on(app.tabs.connection);
-                untrack(|| app.tabs.resolve_names(app.connections));
+                untrack(|| app.tabs.resolve_names());
             });
             watch(move || {
                 app.backend.restarts();
@@ -100,12 +103,23 @@ async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
     follow_link(app);
     let draft = crate::launch::take_draft();
     if !draft.is_empty() {
-        app.tabs.add(on_local(draft));
+        app.tabs.add(EditorTab { sql: draft, ..first_tab(app) });
     }
     if app.tabs.contents().is_empty() {
-        app.tabs.add(EditorTab { title: "Example".into(), ..on_local(EXAMPLE.into()) });
+        app.tabs.add(EditorTab {
+            title: "Example".into(),
+            has_automatic_title: true,
+            ..on_local(EXAMPLE.into())
+        });
+        if let Some(default) = app.connections.default_id() {
+            app.tabs.add(app.connections.blank_tab(&default));
+        }
     }
     opened.set(Some(Ok(())));
+}
+
+fn first_tab(app: App) -> EditorTab {
+    app.connections.blank_tab(&app.connections.default_id().unwrap_or(LOCAL.into()))
 }
 
 fn on_local(sql: String) -> EditorTab {
@@ -121,13 +135,9 @@ fn follow_link(app: App) {
             Ok(Link { connection, sql, state, parameters }) => {
                 let name = connection.unwrap_or(LOCAL.into());
                 let connection = untrack(|| app.connections.id_of(&name)).unwrap_or(name);
-                app.tabs.add(EditorTab {
-                    connection,
-                    sql,
-                    state,
-                    parameters,
-                    ..EditorTab::default()
-                });
+                let mut tab = app.connections.blank_tab(&connection);
+                tab.state.apply_change(&SessionState::default(), &state);
+                app.tabs.add(EditorTab { sql, parameters, ..tab });
             }
             Err(error) => app.overlays.report(error),
         }
@@ -140,7 +150,7 @@ fn follow_link(app: App) {
 fn keep_a_tab_open(app: App) {
     watch(move || {
         if app.tabs.active_id.read().is_empty() {
-            app.tabs.add(on_local(String::new()));
+            app.tabs.add(first_tab(app));
         }
     });
 }

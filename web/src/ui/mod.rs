@@ -4,10 +4,11 @@
 //!
 //! ```text
 //! app, layout                                            the whole page
-//! catalog, details, editor, history, output, result      the panes
+//! catalog, details, editor, history, output, queries,    the panes
+//! result
 //! commands, actions                                      what the user can ask for
 //! connections, local, session, sql_inputs, submit        dialogs, and starting a job
-//! stored_results                                         the dialog of stored results
+//! saved_queries, stored_results                          opening and keeping what lasts
 //! state                                                  what the panes share
 //! backend, kit, browser                                  the worker, controls, the JS boundary
 //! ```
@@ -26,7 +27,9 @@ pub mod kit;
 mod layout;
 mod local;
 mod output;
+mod queries;
 mod result;
+mod saved_queries;
 mod session;
 mod sql_inputs;
 mod state;

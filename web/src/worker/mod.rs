@@ -6,6 +6,7 @@ mod files;
 mod http;
 mod js;
 mod peers;
+mod query_folder;
 mod result_files;
 mod store;
 mod user_files;
@@ -69,6 +70,7 @@ pub fn host(name: &str) -> (Host, web_sys::BroadcastChannel) {
             )),
             files: Rc::new(result_files::PrivateFiles::new(name)),
         }),
+        query_folder: Some(Rc::new(query_folder::ChosenFolder::new())),
         peers: Rc::new(peers),
         files: Rc::new(files::Blobs),
         spawn: Rc::new(wasm_bindgen_futures::spawn_local),

@@ -39,6 +39,13 @@ impl Connections {
         self.check(&connection)?;
         let is_other = |other: &&super::Entry| other.connection.id != connection.id;
         check_name(&connection.name, self.entries.borrow().iter().filter(is_other))?;
+        if connection.is_default {
+            for other in self.own_connections().into_iter().filter(|it| it.is_default) {
+                let id = other.id.clone();
+                self.store
+                    .put(&id, &StoredConnection::Own(Connection { is_default: false, ..other }));
+            }
+        }
         self.store.put(&connection.id.clone(), &StoredConnection::Own(connection));
         self.save_own().await;
         Ok(())

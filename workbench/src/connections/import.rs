@@ -6,8 +6,9 @@ use jobdeck_core::connection::Connection;
 
 use super::{
     Connections,
-    stored::{StoredConnection, is_random_id, numbered_names, random_id},
+    stored::{StoredConnection, is_random_id, random_id},
 };
+use crate::id::numbered_names;
 
 /// What became of a file's connections.
 #[derive(Default)]
@@ -56,6 +57,7 @@ impl Connections {
         if !keeps_id {
             connection.id = random_id(self.context.random());
         }
+        connection.is_default &= known.iter().all(|other| !other.is_default);
         let is_unused = |name: &String| known.iter().all(|other| other.name != *name);
         let name = numbered_names(&connection.name).find(is_unused);
         connection.name = name.unwrap_or_default();

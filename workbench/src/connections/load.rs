@@ -6,14 +6,12 @@ use jobdeck_core::{
     Error, Result,
     connection::{Auth, AuthSession, Connection, Keyring, LOCAL, SiteConfig},
     job::Client,
-    sync::until,
 };
+use url::Url;
 
-use super::{
-    Connections, EMBEDDED, Entry,
-    stored::{StoredConnection, numbered_names},
-};
+use super::{Connections, EMBEDDED, Entry, stored::StoredConnection};
 use crate::{
+    id::numbered_names,
     peers::PeerMessage,
     protocol::{DefinedBy, Event},
 };
@@ -57,27 +55,23 @@ impl Connections {
 
     /// The site's `config.json`, which is optional.
     async fn fetch_config(&self) -> Result<SiteConfig> {
-        const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
         let url = format!("{}/config.json", self.site.borrow().trim_end_matches('/'));
-        let platform = &self.context.host.platform;
-        let Ok(request) = http::Request::get(url).body(Vec::new()) else {
-            return Ok(SiteConfig::default());
-        };
-        let response = until(platform.clock.sleep(TIMEOUT), platform.http.send(request)).await;
-        let response =
-            response.and_then(Result::ok).filter(|response| !response.status().is_server_error());
-        self.config_missed.set(response.is_none());
-        let missed = || {
-            Error::Invalid(
+        let fetched = self.context.fetch_file(&url).await;
+        self.config_missed.set(fetched.is_err());
+        match fetched {
+            Ok(Some(file)) => SiteConfig::parse(&file),
+            Ok(None) => Ok(SiteConfig::default()),
+            Err(_) => Err(Error::Invalid(
                 "config.json could not be fetched, so the site's connections are missing.".into(),
-            )
-        };
-        let response = response.ok_or_else(missed)?;
-        // For a missing file, hosts answer 404, 403 or the site's own page.
-        if !response.status().is_success() || response.body().trim_ascii_start().starts_with(b"<") {
-            return Ok(SiteConfig::default());
+            )),
         }
-        SiteConfig::parse(response.body())
+    }
+
+    /// The address of the index of the team's queries, if `config.json` names one.
+    pub(crate) fn team_index(&self) -> Option<Result<Url>> {
+        let index = self.config.borrow().queries.clone()?;
+        let url = Url::parse(&self.site.borrow()).and_then(|site| site.join(&index));
+        Some(url.map_err(|_| Error::Invalid("In config.json, \"queries\" is no address.".into())))
     }
 
     /// Reads the user's own connections from the store, and tells what is wrong with any connection.
@@ -161,7 +155,7 @@ impl Connections {
         connections
     }
 
-    fn own_connections(&self) -> Vec<Connection> {
+    pub(super) fn own_connections(&self) -> Vec<Connection> {
         let stored = self.stored.borrow();
         let mut own: Vec<_> = stored.values().filter_map(StoredConnection::own).cloned().collect();
         own.sort_by(|a, b| a.name.cmp(&b.name));

@@ -78,8 +78,3 @@ pub(super) fn is_random_id(id: &str) -> bool {
     let digits = id.strip_prefix(RANDOM_ID_PREFIX).unwrap_or_default();
     digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
-
-/// `name`, then `name (2)`, `name (3)` and so on.
-pub(super) fn numbered_names(name: &str) -> impl Iterator<Item = String> {
-    std::iter::once(name.to_owned()).chain((2_u64..).map(move |copy| format!("{name} ({copy})")))
-}

@@ -22,13 +22,15 @@ pub struct RunRequest {
     pub origin: usize,
     /// The results that stay under the tab, ahead of its own.
     pub earlier_jobs: Vec<JobKey>,
+    /// The user has just agreed to what it writes, and is not to be asked again.
+    pub is_confirmed: bool,
 }
 
 impl RunRequest {
     /// A request whose SQL need not come from the tab's text.
     pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
         let spec = JobSpec { session: Some(tab.clone()), ..spec };
-        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new() }
+        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new(), is_confirmed: false }
     }
 
     /// A request for these `bytes` of the tab's text. A parameter that has no value is left out.
@@ -36,7 +38,7 @@ impl RunRequest {
         let text = &tab.sql[bytes.clone()];
         let spec = JobSpec {
             parameters: sql::used_parameters(text, &tab.parameters, dialect),
-            state: tab.state.clone(),
+            state: if bytes.start == 0 { tab.state_at_top() } else { tab.state.clone() },
             ..JobSpec::query(text)
         };
         Self { origin: bytes.start, ..Self::new(tab.id.clone(), tab.connection.clone(), spec) }

@@ -1,6 +1,9 @@
 //! A tab's state, as its jobs restore and change it.
 
-use jobdeck_core::job::{Parameter, SessionState};
+use jobdeck_core::{
+    connection::Connection,
+    job::{Parameter, SessionState},
+};
 
 use super::RunRequest;
 use crate::{protocol::EditorTab, record::JobRecord};
@@ -44,10 +47,11 @@ impl EditorTab {
         }
     }
 
-    /// Moves to another connection, with the state that it last had there.
-    pub fn move_to(&mut self, connection: &str) {
-        let resumed = self.parked_states.remove(connection).unwrap_or_default();
-        let left = std::mem::replace(&mut self.connection, connection.into());
+    /// Moves to another connection, with the state that it last had there, or else in its context.
+    pub fn move_to(&mut self, connection: &Connection) {
+        let resumed =
+            self.parked_states.remove(&connection.id).unwrap_or(Self::on(connection).state);
+        let left = std::mem::replace(&mut self.connection, connection.id.clone());
         let state = std::mem::replace(&mut self.state, resumed);
         if state != SessionState::default() || self.awaited_job.is_some() {
             self.parked_states.insert(left, state);
@@ -58,7 +62,9 @@ impl EditorTab {
     pub fn changed_parameter<'a>(&self, job: &'a JobRecord) -> Option<&'a Parameter> {
         job.spec.parameters.iter().find(|then| {
             let now = self.parameters.iter().find(|now| now.is_named(&then.name));
-            now.is_some_and(|now| now.kind != then.kind || now.value != then.value)
+            now.is_some_and(|now| {
+                (now.kind, now.is_list, &now.value) != (then.kind, then.is_list, &then.value)
+            })
         })
     }
 }

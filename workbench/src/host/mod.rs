@@ -1,5 +1,6 @@
 //! What a workbench needs of its platform, besides what a client does.
 
+mod query_folder;
 mod result_storage;
 mod store;
 
@@ -9,7 +10,7 @@ use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use jobdeck_core::port::{Files, Platform};
 
-pub use self::{result_storage::*, store::*};
+pub use self::{query_folder::*, result_storage::*, store::*};
 
 /// A platform, somewhere to keep things, and the other workbenches.
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub struct Host {
     pub store: Rc<dyn Store>,
     /// Where results are stored. Without it they last only while they are in memory.
     pub result_storage: Option<ResultStorage>,
+    /// The folder of saved queries that the user may have chosen.
+    pub query_folder: Option<Rc<dyn QueryFolder>>,
     pub peers: Rc<dyn Peers>,
     pub files: Rc<dyn Files>,
     /// Runs a task in the background, on the same thread.

@@ -16,6 +16,12 @@ pub enum Collection {
     Connections,
     /// The pinned projects and the billing project of each connection.
     Projects,
+    /// The user's own saved queries.
+    Queries,
+    /// The earlier texts of each of those.
+    QueryVersions,
+    /// The team's saved queries, as they were last fetched.
+    TeamQueries,
     /// A few facts about each stored result, by its job's key.
     ResultSummaries,
     /// Each stored result's columns and the places of its rows, by its job's key.
@@ -26,8 +32,16 @@ pub enum Collection {
 
 impl Collection {
     /// Every collection of the workspace.
-    pub const ALL: [Self; 5] =
-        [Self::Jobs, Self::Active, Self::Tabs, Self::Connections, Self::Projects];
+    pub const ALL: [Self; 8] = [
+        Self::Jobs,
+        Self::Active,
+        Self::Tabs,
+        Self::Connections,
+        Self::Projects,
+        Self::Queries,
+        Self::QueryVersions,
+        Self::TeamQueries,
+    ];
 
     /// Every collection of [`ResultStorage::index`](super::ResultStorage::index).
     pub const OF_RESULTS: [Self; 3] =
@@ -41,6 +55,9 @@ impl Collection {
             Self::Tabs => "tabs",
             Self::Connections => "connections",
             Self::Projects => "projects",
+            Self::Queries => "queries",
+            Self::QueryVersions => "query_versions",
+            Self::TeamQueries => "team_queries",
             Self::ResultSummaries => "summaries",
             Self::ResultManifests => "manifests",
             Self::ResultSettings => "settings",

@@ -47,6 +47,9 @@ pub struct Origin {
     pub spec: JobSpec,
     /// When the query was submitted.
     pub at: Millis,
+    /// Says that the rows were not all of the query's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub truncation: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

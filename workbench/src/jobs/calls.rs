@@ -14,7 +14,9 @@ use crate::{
 impl Jobs {
     pub(crate) async fn run(self: &Rc<Self>, call: Run) -> Result<JobRecord> {
         let mut record = self.new_record(&call.connection, call.spec)?;
-        let capabilities = self.connections.client(&call.connection)?.capabilities();
+        let client = self.connections.client(&call.connection)?;
+        client.check_writes(&record.spec)?;
+        let capabilities = client.capabilities();
         record.may_change_state = may_change_state(&record.spec, capabilities);
         record.script = script::stepwise(&record.spec, capabilities)?;
         Ok(self.begin(record).await)
@@ -97,7 +99,9 @@ impl Jobs {
     }
 
     pub(crate) async fn writes(self: &Rc<Self>, call: Writes) -> Result<bool> {
-        Ok(self.connections.client(&call.connection)?.writes(&call.spec))
+        let client = self.connections.client(&call.connection)?;
+        client.check_writes(&call.spec)?;
+        Ok(client.writes(&call.spec))
     }
 
     pub(crate) async fn estimate(self: &Rc<Self>, call: Estimate) -> Result<Cost> {

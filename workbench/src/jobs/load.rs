@@ -72,6 +72,7 @@ impl Jobs {
             connection: record.connection,
             spec,
             at: record.submitted_at,
+            truncation: None,
         }))
     }
 
@@ -151,9 +152,7 @@ struct ResultRows {
 #[async_trait(?Send)]
 impl RowProducer for ResultRows {
     async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
-        if let Some(origin) = self.jobs.origin(&self.id).await? {
-            sink.set_comment(origin.into_comment());
-        }
+        let origin = self.jobs.origin(&self.id).await?;
         let rows = self.jobs.open_result(&self.id).await?.rows_to_keep()?;
         sink.start(rows.columns()).await?;
         let keep = || !rows.is_archiving() && rows.progress().bytes < KEPT_BYTES;
@@ -167,6 +166,11 @@ impl RowProducer for ResultRows {
             }
         }
         let progress = rows.progress();
+        if let Some(origin) = origin {
+            sink.set_comment(
+                Origin { truncation: progress.truncation.clone(), ..origin }.into_comment(),
+            );
+        }
         match progress.truncation {
             Some(note) if self.must_be_whole && progress.is_incomplete => Err(Error::Invalid(note)),
             note => Ok(note.into_iter().collect()),

@@ -51,6 +51,33 @@ impl Jobs {
         self.results.open(id, async move |key| jobs.reopen_result(&key).await).await
     }
 
+    /// Fetches and stores the rows of a job that has just succeeded, or of its statements, in the
+    /// background. The server drops them after a while, whether or not anyone has looked.
+    pub(super) fn store_results_of(self: &Rc<Self>, record: &JobRecord) {
+        if !self.stored.is_allowed_for(&record.connection) {
+            return;
+        }
+        let keys = match record.script.as_ref().map_or(0, |script| script.statements) {
+            0 => vec![record.key.clone()],
+            statements => (0..statements).map(|index| record.key.statement(index)).collect(),
+        };
+        let jobs = self.clone();
+        self.context.spawn(async move {
+            for key in keys {
+                _ = jobs.store_result(key).await;
+            }
+        });
+    }
+
+    async fn store_result(self: &Rc<Self>, key: JobKey) -> Result<()> {
+        let record = self.record(&key).await?;
+        if !self.connections.client_for(&record)?.writes(&record.spec) {
+            // An open result loads ahead by itself.
+            self.open_result(&key.into()).await?;
+        }
+        Ok(())
+    }
+
     pub(crate) async fn use_stored_rows(self: &Rc<Self>, call: UseStoredRows) -> Result<()> {
         let stored = self.stored.open(&call.job, None).await;
         let stored = stored.ok_or_else(|| Error::ResultsGone("none are stored".into()))?;
@@ -103,7 +130,7 @@ impl Jobs {
         };
         let storage = match self.connections.connection(&record.connection) {
             Ok(connection) if !connection.stores_results() => "this connection stores no results",
-            _ => "they are not in this browser’s storage",
+            _ => "this browser has no stored copy: a sign-out or the budget may have deleted it",
         };
         Error::ResultsGone(format!("{memory}, and {storage}"))
     }

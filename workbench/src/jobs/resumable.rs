@@ -51,7 +51,10 @@ impl Job {
     async fn succeed(&self, client: &Client, success: Success) {
         let handle = success.handle.clone();
         let status = success.status.clone();
+        // A script's own rows are those of its last statement over again.
+        let statements = self.read(|record| record.script.as_ref().map_or(0, |it| it.statements));
         if success.has_first_rows()
+            && statements == 0
             && let Ok(rows) = success.results().await
         {
             let ended = JobRecord { status: status.clone(), ..self.record() };
@@ -64,6 +67,7 @@ impl Job {
             };
             record.set_status(status, self.owner.context.now());
         });
+        self.owner.store_results_of(&self.record());
     }
 
     /// Asks once more about a job that has ended for us: for its final figures, or for whether it

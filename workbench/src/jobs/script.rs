@@ -6,7 +6,13 @@
 
 use std::rc::Rc;
 
-use jobdeck_core::{Error, Millis, Result, engine::Capabilities, job::*, sql, sync::until};
+use jobdeck_core::{
+    Error, Millis, Result,
+    engine::Capabilities,
+    job::{self, *},
+    sql,
+    sync::until,
+};
 
 use super::{Job, Jobs, submit::SEND_WITHIN};
 use crate::{
@@ -193,7 +199,7 @@ impl Job {
         };
         let statements = jobs.len() as u32;
         for (index, (details, position)) in (0..).zip(jobs) {
-            let start = position.and_then(|position| position.byte_in(&script.spec.sql));
+            let start = position.and_then(|at| Some(job::locate(&script.spec, engine, at)?.start));
             let began = details.status.stats.started_at.unwrap_or(script.submitted_at);
             let earlier = &script.spec.sql[..start.unwrap_or_default()];
             let state = SessionState {

@@ -31,7 +31,8 @@ calls! {
     /// What to offer for editing before a job is run again.
     PrepareRerun { job: JobKey } -> JobSpec;
 
-    /// Whether running this could change anything, so that a re-run must ask first.
+    /// Whether running this could change anything, so that a re-run must ask first. It fails if the
+    /// connection would refuse it.
     Writes { connection: String, spec: JobSpec } -> bool;
 
     /// A free dry run, on connections that have a cost guard.

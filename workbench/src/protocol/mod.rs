@@ -62,13 +62,16 @@ mod editor;
 mod import;
 mod jobs;
 mod pivot;
+mod queries;
 mod results;
 mod storage;
 mod stored;
 mod tree;
 mod workspace;
 
-routes!(analysis, catalog, editor, import, jobs, pivot, results, storage, stored, workspace);
+routes!(
+    analysis, catalog, editor, import, jobs, pivot, queries, results, storage, stored, workspace
+);
 pub use self::tree::*;
 
 /// Takes requests for the call `C`.
@@ -113,6 +116,8 @@ pub enum Event {
     /// The rows and settings at and below this path of the connection with this id may have
     /// changed, or the user has asked to see them anew.
     CatalogExpired(String, Path),
+    /// A saved query was added, changed or removed, or its source's state is another.
+    QueriesChanged,
     /// A long call got further.
     Progress(TaskProgress),
 }

@@ -11,6 +11,7 @@ use jobdeck_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::QueryLink;
 use crate::{grid::SavedView, id::JobKey, record::JobRecord};
 
 calls! {
@@ -124,6 +125,18 @@ pub struct EditorTab {
     pub position: i64,
     /// Its label.
     pub title: String,
+    /// The user did not give the title, so it follows what is run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_automatic_title: bool,
+    /// It stays at the front, and open when the others are closed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pinned: bool,
+    /// The saved query that it edits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub query: Option<QueryLink>,
+    /// Its text came from a saved query, so the comments at its top are a header.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_header: bool,
     /// The id of its connection.
     pub connection: String,
     /// The context, time zone and all else that its SQL runs under.
@@ -140,6 +153,9 @@ pub struct EditorTab {
     /// The values that the user has given for its `@name`s.
     #[serde(default)]
     pub parameters: Vec<Parameter>,
+    /// What the input of each remembers besides, by its name in lower case.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub input_states: BTreeMap<String, InputState>,
     /// The job shown under it.
     pub job: Option<JobKey>,
     /// The jobs of earlier statements, if that one ran only the rest of the text.
@@ -154,6 +170,16 @@ pub struct EditorTab {
     /// How the user looks at each of its results, by the N of `Result N`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub views: BTreeMap<u32, SavedView>,
+}
+
+/// What a parameter's input remembers besides the type and the value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InputState {
+    /// Nobody has chosen the type, so it follows the value.
+    pub proposes_type: bool,
+    /// What comes back when NULL is switched off.
+    pub value_before_null: String,
 }
 
 /// A press of Run that a later one has replaced. The history has its SQL.
@@ -236,4 +262,5 @@ pub struct Imported {
     pub tabs: u32,
     pub connections: u32,
     pub jobs: u32,
+    pub queries: u32,
 }

@@ -63,6 +63,12 @@ impl StoredResults {
         }
     }
 
+    /// Whether there is somewhere to store results, and the connection allows it.
+    pub(crate) fn is_allowed_for(&self, connection: &str) -> bool {
+        self.context.host.result_storage.is_some()
+            && self.connections.connection(connection).is_ok_and(|it| it.stores_results())
+    }
+
     /// Stores the rows of a job from now on, if there is a table, somewhere to put it, and its
     /// connection allows.
     pub(crate) fn begin(
@@ -71,8 +77,7 @@ impl StoredResults {
         rows: &Results,
         dialect: Dialect,
     ) -> Option<Rc<StoredRows>> {
-        let is_allowed = self.connections.connection(&record.connection).ok()?.stores_results();
-        if !is_allowed || self.context.host.result_storage.is_none() || rows.columns().is_empty() {
+        if !self.is_allowed_for(&record.connection) || rows.columns().is_empty() {
             return None;
         }
         let now = self.context.now();

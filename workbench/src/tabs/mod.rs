@@ -32,7 +32,10 @@ impl Tabs {
     /// Stores those of `tabs` that are not there yet, behind the others, and gives them.
     pub(crate) async fn add_missing(&self, mut tabs: Vec<EditorTab>) -> Vec<EditorTab> {
         let stored = self.open_tabs().await;
-        tabs.retain(|tab| !stored.iter().any(|it| it.title == tab.title && it.sql == tab.sql));
+        let is_same = |a: &EditorTab, b: &EditorTab| {
+            a.title == b.title && a.sql == b.sql && a.connection == b.connection
+        };
+        tabs.retain(|tab| !stored.iter().any(|it| is_same(it, tab)));
         let last = stored.iter().map(|tab| tab.position).max().unwrap_or_default();
         let place =
             |(step, tab)| self.put_copy(EditorTab { position: last.saturating_add(step), ..tab });
@@ -60,7 +63,8 @@ impl Tabs {
         tab.revision =
             unseen.as_ref().map_or(tab.revision, |unseen| unseen.revision).saturating_add(1);
         let rescued = unseen.filter(|unseen| unseen.sql != tab.sql).map(|unseen| {
-            self.put_copy(EditorTab { title: format!("{} (other window)", unseen.title), ..unseen })
+            let title = format!("{} (other window)", unseen.title);
+            self.put_copy(unseen.copy_named(title))
         });
         self.store.put(&tab.id, &tab);
         self.store.save().await;

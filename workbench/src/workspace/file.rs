@@ -11,6 +11,7 @@ use super::{Transfer, json_reader::JsonReader};
 use crate::{
     connections::{Projects, StoredConnection},
     protocol::{EditorTab, ExportWorkspace},
+    queries::{OwnQuery, Versions},
     record::JobRecord,
     store::{self, Record, Unreadable, Versioned},
 };
@@ -27,6 +28,8 @@ pub(super) struct Content {
     pub tabs: Vec<EditorTab>,
     pub connections: Vec<StoredConnection>,
     pub projects: Vec<Projects>,
+    pub queries: Vec<OwnQuery>,
+    pub query_versions: Vec<Versions>,
 }
 
 impl Transfer {
@@ -34,10 +37,13 @@ impl Transfer {
         let mut file = self.context.host.files.create("application/json").await?;
         let head = format!(
             "{{\"format\":\"{FORMAT}\",\"version\":{FORMAT_VERSION},\n\
-             \"tabs\":{},\n\"connections\":{},\n\"projects\":{},\n\"jobs\":[",
+             \"tabs\":{},\n\"connections\":{},\n\"projects\":{},\n\
+             \"queries\":{},\n\"query_versions\":{},\n\"jobs\":[",
             list(&call.tabs),
             list(&self.store.all::<StoredConnection>().await),
             list(&self.store.all::<Projects>().await),
+            list(&self.store.all::<OwnQuery>().await),
+            list(&self.store.all::<Versions>().await),
         );
         file.write(head.as_bytes()).await?;
         let mut separator = "\n";
@@ -97,6 +103,8 @@ pub(super) async fn read(
                 "tabs" => content.tabs = records(json.list().await?)?,
                 "connections" => content.connections = records(json.list().await?)?,
                 "projects" => content.projects = records(json.list().await?)?,
+                "queries" => content.queries = records(json.list().await?)?,
+                "query_versions" => content.query_versions = records(json.list().await?)?,
                 "jobs" => json.batches(&mut async |batch| take_jobs(records(batch)?).await).await?,
                 _ => return Err(json.fault("an unknown member")),
             }

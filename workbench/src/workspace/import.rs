@@ -12,20 +12,21 @@ use super::{
 use crate::{
     connections::{Projects, StoredConnection},
     peers::PeerMessage,
-    protocol::{Event, ImportWorkspace, Imported},
+    protocol::{Event, ImportWorkspace, Imported, QuerySource},
     record::JobRecord,
 };
 
 impl Transfer {
     pub(crate) async fn import_workspace(&self, call: ImportWorkspace) -> Result<Imported> {
         // The first reading only checks the jobs, so that a damaged file adds nothing.
-        let Content { mut tabs, connections, projects } =
+        let Content { mut tabs, connections, projects, queries, query_versions } =
             file::read(&self.context.host.platform, &call.file, async |_| Ok(())).await?;
         for connection in connections.iter().filter_map(StoredConnection::own) {
             self.connections.check(connection)?;
         }
         projects.iter().try_for_each(Projects::check)?;
 
+        let queries = self.queries.import(queries, query_versions).await?;
         let connections = self.connections.import(connections);
         let map_id = |id: &mut String| {
             if let Some(here) = connections.ids.get(id) {
@@ -41,7 +42,14 @@ impl Transfer {
             self.context.emit(Event::CatalogChanged(info.connection.id));
         }
 
-        tabs.iter_mut().for_each(|tab| map_id(&mut tab.connection));
+        for tab in &mut tabs {
+            map_id(&mut tab.connection);
+            if let Some(link) = tab.query.as_mut().filter(|it| it.id.source == QuerySource::Mine)
+                && let Some(here) = queries.ids.get(&link.id.key)
+            {
+                link.id.key.clone_from(here);
+            }
+        }
         let tabs = self.tabs.add_missing(tabs).await;
 
         self.jobs.history.read_all().await;
@@ -75,6 +83,7 @@ impl Transfer {
             tabs: tabs.len() as u32,
             connections: connections.added,
             jobs: count,
+            queries: queries.added,
         })
     }
 }

@@ -7,7 +7,8 @@ mod json_reader;
 use std::rc::Rc;
 
 use crate::{
-    connections::Connections, context::Context, jobs::Jobs, store::RecordStore, tabs::Tabs,
+    connections::Connections, context::Context, jobs::Jobs, queries::Mine, store::RecordStore,
+    tabs::Tabs,
 };
 
 /// Exports and imports the workspace file.
@@ -17,4 +18,5 @@ pub(crate) struct Transfer {
     pub connections: Rc<Connections>,
     pub tabs: Rc<Tabs>,
     pub jobs: Rc<Jobs>,
+    pub queries: Rc<Mine>,
 }

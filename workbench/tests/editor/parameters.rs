@@ -94,3 +94,50 @@ fn an_error_is_found_behind_a_literal_of_two_lines() {
         page.call(Run { connection: Dremio.name(), spec: spec(sql, &[("p", Text, "a\n😀")]) });
     assert_eq!(blamed_text(&world, Dremio, &page.ended(&job.unwrap().key)), "t.nope");
 }
+
+fn with_list(sql: &str, kind: ParameterType, values: &[&str]) -> JobSpec {
+    JobSpec { parameters: vec![Parameter::list("p", kind, values)], ..JobSpec::query(sql) }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_list_is_one_array_on_bigquery() {
+    let world = World::new();
+    let page = world.page();
+    let spec = with_list(
+        "SELECT 1 WHERE a NOT IN (@p) OR b IN UNNEST(@p)",
+        Decimal,
+        &[".5", "0.0000000001"],
+    );
+    page.call(Estimate { connection: BigQuery.name(), spec: spec.clone() }).unwrap();
+    let job = page.call(Run { connection: BigQuery.name(), spec: spec.clone() }).unwrap().key;
+    page.ended(&job);
+    let submits = world.calls(BigQuery, BigQuery.submit());
+    assert_eq!(submits.len(), 2);
+    for call in submits {
+        let query = &serde_json::from_str::<serde_json::Value>(&call.body).unwrap()["configuration"]
+            ["query"];
+        assert_eq!(query["query"], "SELECT 1 WHERE a NOT IN UNNEST( @p) OR b IN UNNEST(@p)");
+        let bound = json!([{
+            "name": "p",
+            "parameterType": {"type": "ARRAY", "arrayType": {"type": "BIGNUMERIC"}},
+            "parameterValue": {"arrayValues": [{"value": "0.5"}, {"value": "0.0000000001"}]},
+        }]);
+        assert_eq!(query["queryParameters"], bound);
+    }
+    let described = page.call(Describe { job }).unwrap().spec.unwrap();
+    assert_eq!(described.parameters, [Parameter::list("p", Decimal, ["0.5", "0.0000000001"])]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn elsewhere_each_item_is_a_literal_and_a_bad_one_is_named() {
+    let world = World::new();
+    let submit = |spec| world.run(world.client(Dremio).submit(&spec));
+    submit(with_list("a IN (@p) AND f(@p)", Text, &["O'Brien", "a, b", "') OR ('"])).unwrap();
+    let items = "'O''Brien', 'a, b', ''') OR ('''";
+    assert_eq!(world.jobs(Dremio)[0].sql, format!("a IN ({items}) AND f(ARRAY[{items}])"));
+    let refusal =
+        |values: &[&str]| submit(with_list("a IN (@p)", Integer, values)).unwrap_err().to_string();
+    assert!(refusal(&["1", "x"]).ends_with("Its list has “x”."));
+    assert!(refusal(&[]).contains("has 0"));
+    assert!(refusal(&vec!["1"; 100_001]).contains("has 100001"));
+}

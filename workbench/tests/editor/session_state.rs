@@ -186,9 +186,9 @@ fn the_rest_of_a_script_runs_where_the_whole_would() {
 fn a_tab_that_comes_back_to_a_connection_has_its_state_again() {
     let mut editor = Editor::new(Dremio);
     editor.run("USE Sales; SELECT 2 -- fake: fail=validation\n; DELETE FROM t");
-    editor.tab.move_to(&BigQuery.name());
+    editor.tab.move_to(&BigQuery.connection());
     assert_eq!(editor.tab.state, SessionState::default());
-    editor.tab.move_to(&Dremio.name());
+    editor.tab.move_to(&Dremio.connection());
     editor.run_from("DELETE").unwrap();
     assert_eq!(editor.sent("DELETE").unwrap()["context"], json!(["Sales"]));
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 const GIB: u64 = 1 << 30;
-const GUARD: CostGuard = CostGuard { max_bytes_billed: 100 * GIB, usd_per_tib: 6.25 };
+const GUARD: CostGuard =
+    CostGuard { max_bytes_billed: 100 * GIB, ceiling: None, usd_per_tib: 6.25 };
 
 fn reading(gib: u64) -> String {
     format!("SELECT -- fake: bytes={}\n;", gib * GIB)
@@ -98,4 +99,34 @@ fn where_bytes_are_hidden_each_confirmation_doubles_the_cap() {
     let second = confirm(&page, &first);
     assert_eq!(second.spec.max_bytes_billed, Some(200 * GIB));
     assert_eq!(confirm(&page, &second).state().phase(), Phase::Completed);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn nothing_passes_the_ceiling_and_each_job_carries_the_connections_options() {
+    let world = World::new();
+    let settings = [
+        ("max_gib_billed", "1"),
+        ("ceiling_gib_billed", "10"),
+        ("labels", "team=finance, env=prod"),
+        ("priority", "batch"),
+        ("timeout_seconds", "90"),
+    ];
+    let client = world.client_of(
+        &settings.iter().fold(BigQuery.connection(), |it, (key, value)| it.with(key, value)),
+    );
+    let cost = |gib| world.run(client.estimate(&JobSpec::query(reading(gib)))).unwrap();
+    assert_eq!((cost(10).raised_cap, cost(10).is_over_ceiling), (Some(10 * GIB), false));
+    assert!(cost(11).is_over_ceiling);
+
+    let own =
+        r#"{"labels": {"env": "mine", "x": "y"}, "query": {"priority": "INTERACTIVE"}}"#.into();
+    let spec =
+        JobSpec { max_bytes_billed: Some(u64::MAX), settings: own, ..JobSpec::query(reading(11)) };
+    let stopped = world.run(async { client.wait(&client.submit(&spec).await?, HOUR).await });
+    let Ok(Waited::Failed(problem)) = stopped else { panic!("it ran") };
+    assert!(client.config().cost_guard.unwrap().cost_of_stopped(&spec, &problem).is_over_ceiling);
+    let sent = &world.jobs(BigQuery)[0].configuration;
+    assert_eq!(sent["query"]["maximumBytesBilled"], (10 * GIB).to_string());
+    assert_eq!(sent["labels"], serde_json::json!({"env": "prod", "x": "y", "team": "finance"}));
+    assert_eq!([&sent["query"]["priority"], &sent["jobTimeoutMs"]], ["BATCH", "90000"]);
 }

@@ -86,8 +86,12 @@ fn the_workspace_file_of_0_1_0_imports_whole() {
     let file: Value = FILE_0_1_0.parse().unwrap();
     let count = |name: &str| file[name].as_array().unwrap().len() as u32;
     let page = World::new().page();
-    let all =
-        Imported { tabs: count("tabs"), connections: count("connections"), jobs: count("jobs") };
+    let all = Imported {
+        tabs: count("tabs"),
+        connections: count("connections"),
+        jobs: count("jobs"),
+        queries: 0,
+    };
     assert_eq!(page.import_workspace(FILE_0_1_0), Ok(all));
     for old in file["jobs"].as_array().unwrap() {
         assert_eq!(json!(read(&page, old).handle().map(|handle| &handle.id)), old["handle"]["id"]);

@@ -2,6 +2,8 @@
 
 mod bigquery;
 mod cancel;
+#[cfg(not(target_arch = "wasm32"))]
+mod config_schema;
 mod connections;
 mod cost;
 mod crashes;
@@ -19,6 +21,7 @@ mod statistics;
 mod trino;
 mod types;
 mod workspace;
+mod write_policy;
 
 use jobdeck_core::{Error, job::*};
 use jobdeck_fakes::{Data, Effect, Fault, Scenario};

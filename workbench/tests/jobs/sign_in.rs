@@ -223,8 +223,8 @@ fn rows_stop_waiting_for_a_sign_in_when_their_connection_is_removed() {
     world.fake(Dremio).add_token("a-token", u64::MAX);
     page.call(SignIn { connection: id.clone(), credential: token("a-token") }).unwrap();
     let spec = JobSpec::query("SELECT -- fake: rows=5000");
-    let job = page.ended(&page.call(Run { connection: id.clone(), spec }).unwrap().key).key;
     world.fake(Dremio).add_fault(Fault::new(Effect::ExpireTokens).on("GET /results").skip(1));
+    let job = page.ended(&page.call(Run { connection: id.clone(), spec }).unwrap().key).key;
     page.call(GetResult { result: job.clone().into() }).unwrap();
     let loading = page.send(LoadRows { result: job.into(), task: 1, rows: u64::MAX });
     world.advance(60_000);

@@ -329,3 +329,20 @@ fn a_write_that_waits_behind_a_retry_after_is_not_taken_for_sent() {
     assert_eq!(open(&world, &script).ended(&job).state().phase(), Phase::Completed);
     assert_eq!(script.lines().len(), 2);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_connection_adds_its_tags_and_the_properties_that_a_job_does_not_set() {
+    let (world, script) = setup("none", [rows(None, json!([[1]]))]);
+    let entry = json!({
+        "name": "T", "engine": "trino", "url": "/trino",
+        "client_tags": ["adhoc", "team a"], "session_properties": {"a": "1,2", "b": true},
+    });
+    world.network.config.replace(json!({"connections": [entry]}).to_string());
+    let page = open(&world, &script);
+    let mut spec = JobSpec::query("SELECT n");
+    spec.state.properties.insert("b".into(), "false".into());
+    page.ended(&page.call(Run { connection: "T".into(), spec }).unwrap().key);
+    let headers = script.requests.borrow()[0].headers().clone();
+    assert_eq!(headers["x-trino-client-tags"], "adhoc,team a");
+    assert_eq!(headers["x-trino-session"], "a=1%2C2,b=false");
+}

@@ -123,7 +123,7 @@ fn an_import_adds_everything_once_replaces_nothing_and_runs_nothing() {
     }
     assert_eq!(
         import(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-        Ok(Imported { tabs: 1, connections: 2, jobs: 2 })
+        Ok(Imported { tabs: 1, connections: 2, jobs: 2, queries: 0 })
     );
     assert_eq!(import(&text), Ok(Imported::default()));
 

@@ -430,12 +430,34 @@ fn a_refresh_reads_a_query_past_the_memory_limit_to_its_end_and_takes_no_part_of
         page.call(SetResultBudget { bytes: budget }).unwrap();
         let sql =
             format!("SELECT -- fake: rows=40000 page_rows=2000 run_ms=4000 stream_ms=4000 {fault}");
-        let origin = Origin { connection: Trino.name(), spec: JobSpec::query(&sql), at: 0 };
+        let origin = Origin {
+            connection: Trino.name(),
+            spec: JobSpec::query(&sql),
+            at: 0,
+            truncation: None,
+        };
         let load =
             Load { table: "t".into(), replace: true, source: LoadSource::Refresh(origin.into()) };
         let job = page.call(RunLoad { load }).unwrap();
         let ended = page.ended(&job.key);
         assert_eq!(ended.state().phase(), phase, "{ended:?}");
         assert!(phase == Phase::Failed || database.0.borrow().row_count() == 40_000);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn rows_that_nobody_has_looked_at_are_stored_and_each_statements_only_once() {
+    for server in SERVERS {
+        let world = world_with_trino(World::new());
+        let page = world.page();
+        let alone = page.run(server, "SELECT n -- fake: rows=900");
+        let script = page
+            .run(server, "SELECT a -- fake: rows=3\n; DROP TABLE t; SELECT b -- fake: rows=700\n;");
+        page.ended(&script);
+        let stored = page.call(ListStoredResults {}).unwrap().results;
+        let whole =
+            |job: JobKey| stored.iter().find(|it| it.job == job && it.is_whole).map(|it| it.rows);
+        let jobs = [alone, script.statement(0), script.statement(2), script];
+        assert_eq!(jobs.map(whole), [Some(900), Some(3), Some(700), None], "{server:?}");
     }
 }

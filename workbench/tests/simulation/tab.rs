@@ -71,6 +71,7 @@ impl Tab {
             let ports =
                 Rc::new(Ports { world: world.clone(), host, calls: calls.clone(), news_ms });
             let host = Host {
+                query_folder: None,
                 platform: Platform { http: ports.clone(), ..world.platform.clone() },
                 store: ports.clone(),
                 result_storage: ports.host.result_storage.clone(),

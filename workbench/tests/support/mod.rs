@@ -7,6 +7,7 @@ mod folder;
 mod loads;
 mod network;
 mod page;
+mod query_folder;
 mod site;
 pub mod tables;
 
@@ -43,6 +44,7 @@ pub struct World {
     pub files: Rc<Folder>,
     pub site: Rc<Site>,
     pub disk: Rc<Disk>,
+    pub query_folder: Rc<query_folder::Checkout>,
     pub platform: Platform,
     pub spawner: LocalSpawner,
     pool: RefCell<LocalPool>,
@@ -80,6 +82,7 @@ impl World {
             network,
             files,
             site: Rc::default(),
+            query_folder: Rc::default(),
             platform,
             spawner: pool.spawner(),
             pool: pool.into(),

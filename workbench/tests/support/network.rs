@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell, RefMut},
+    collections::BTreeMap,
     rc::Rc,
     time::Duration,
 };
@@ -74,6 +75,8 @@ pub struct Network {
     fakes: [RefCell<Fake>; 4],
     /// The site's `config.json`, at first with one connection for each resumable server and no sign-in.
     pub config: RefCell<String>,
+    /// The site's other files, by their addresses below it.
+    pub files: RefCell<BTreeMap<String, String>>,
     pub offline: Cell<bool>,
 }
 
@@ -81,7 +84,13 @@ impl Network {
     pub fn new(clock: Rc<VirtualClock>) -> Self {
         let fakes = [Fake::bigquery(), Fake::dremio(), Fake::dremio_cloud(), Fake::trino()]
             .map(RefCell::new);
-        Self { clock, fakes, config: config("none").into(), offline: Cell::new(false) }
+        Self {
+            clock,
+            fakes,
+            config: config("none").into(),
+            files: RefCell::default(),
+            offline: Cell::new(false),
+        }
     }
 }
 
@@ -110,6 +119,11 @@ impl Http for Network {
         }
         if url == format!("{SITE}config.json") {
             return Ok(Response::new(self.config.borrow().clone().into()));
+        }
+        if let Some(file) =
+            url.strip_prefix(SITE).and_then(|it| self.files.borrow().get(it).cloned())
+        {
+            return Ok(Response::new(file.into()));
         }
         let mut servers = Server::ALL.into_iter().chain([Server::Trino]);
         let server = servers.find(|server| url.starts_with(&(server.url() + "/")));

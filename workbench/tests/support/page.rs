@@ -69,6 +69,7 @@ impl Page {
                 index: world.disk.clone(),
                 files: world.disk.clone(),
             }),
+            query_folder: Some(world.query_folder.clone()),
             peers: Rc::new(Peer { site: site.clone(), index }),
             files: site.clone(),
             spawn: Rc::new(move |task| {

@@ -56,6 +56,7 @@ struct BigQuery {
     api: Api,
     clock: Rc<dyn Clock>,
     cost_guard: CostGuard,
+    job_options: settings::JobOptions,
     uploads: Uploads,
 }
 
@@ -64,6 +65,7 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
         api: Api::new(&setup)?,
         clock: setup.platform.clock.clone(),
         cost_guard: settings::cost_guard(&setup)?,
+        job_options: settings::JobOptions::new(&setup)?,
         uploads: Uploads::new(setup.platform),
     }))
 }
@@ -99,7 +101,7 @@ impl Engine for BigQuery {
     /// after a lost reply can bill a read twice.
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
         session::check_restorable(spec)?;
-        let configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
+        let configuration = self.configuration(spec)?;
         self.api.check_script_cost(spec, self.byte_cap(spec)).await?;
         let inserted = match self.load(id, spec)? {
             Some(load) => self.uploads.finish(&load).await,
@@ -270,13 +272,19 @@ impl CatalogReader for BigQuery {
 
 impl BigQuery {
     fn byte_cap(&self, spec: &JobSpec) -> u64 {
-        spec.max_bytes_billed.unwrap_or(self.cost_guard.max_bytes_billed).clamp(1, i64::MAX as u64)
+        self.cost_guard.byte_cap(spec).clamp(1, i64::MAX as u64)
+    }
+
+    fn configuration(&self, spec: &JobSpec) -> Result<wire::Object> {
+        let mut configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
+        self.job_options.apply(&mut configuration);
+        Ok(configuration)
     }
 
     /// The job and its file, if it has one.
     fn load<'a>(&'a self, id: &'a str, spec: &'a JobSpec) -> Result<Option<Load<'a>>> {
         let Some(file) = &spec.upload else { return Ok(None) };
-        let configuration = configuration::from_spec(spec, Some(self.byte_cap(spec)))?;
+        let configuration = self.configuration(spec)?;
         Ok(Some(Load { api: &self.api, id, configuration, file }))
     }
 

@@ -191,16 +191,16 @@ impl Execution {
             return Ok(Page::no_table());
         }
         let run = async {
-            let sent = session.bind(&spec.sql[statement.clone()], &spec.parameters).await?;
+            let sent = &spec.sql[statement.clone()];
             let read = async {
                 match is_last {
-                    true => self.first_page(session, &sent.text).await,
-                    false => self.run_unread(session, &sent.text).await,
+                    true => self.first_page(session, sent).await,
+                    false => self.run_unread(session, sent).await,
                 }
             };
-            let original = |at| Some(statement.start + sent.original(at));
-            let done = self.perform(session, &sent.text, read).await;
-            done.map_err(|error| relocated(error, &sent.text, &spec.sql, original))
+            let original = |at| Some(statement.start + at);
+            let done = self.perform(session, sent, read).await;
+            done.map_err(|error| relocated(error, sent, &spec.sql, original))
         };
         let done = run.await.map_err(|error| step.explain(error));
         if let Err(error) = step.read_back(done.is_ok()).await {

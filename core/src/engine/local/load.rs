@@ -87,6 +87,11 @@ impl Writer<'_> {
     async fn fill(&mut self) -> Result<Vec<String>> {
         let notes = self.table.rows.write_to(self).await?;
         self.finish_insert().await?;
+        if let Some(comment) = &self.comment {
+            let (table, comment) =
+                (quote_name(&self.table.name, DuckDb), quote_text(comment, DuckDb));
+            self.session.run(&format!("COMMENT ON TABLE {table} IS {comment}")).await?;
+        }
         Ok(notes)
     }
 
@@ -110,11 +115,7 @@ impl RowSink for Writer<'_> {
         let table = quote_name(&self.table.name, DuckDb);
         let undo = if self.columns.is_empty() { "" } else { "ROLLBACK;" };
         let replace = if self.table.replace { "OR REPLACE" } else { "" };
-        let mut sql =
-            format!("{undo} BEGIN; CREATE {replace} TABLE {table} ({})", target.definition());
-        if let Some(comment) = &self.comment {
-            sql += &format!("; COMMENT ON TABLE {table} IS {}", quote_text(comment, DuckDb));
-        }
+        let sql = format!("{undo} BEGIN; CREATE {replace} TABLE {table} ({})", target.definition());
         self.columns = columns.into();
         self.notes = target.notes;
         self.rows = 0;

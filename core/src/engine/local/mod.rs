@@ -11,7 +11,6 @@ mod clock;
 mod execution;
 mod instance;
 mod load;
-mod parameters;
 mod problem;
 mod rows;
 mod state;
@@ -142,7 +141,6 @@ impl Engine for Local {
                     properties: true,
                     ..SessionCapabilities::NONE
                 },
-                binds_parameters: true,
                 ..Capabilities::new(Dialect::DuckDb)
             },
             // A poll ends as soon as the job does, so this only paces the news of its start.

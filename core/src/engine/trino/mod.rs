@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Error, Refusal, Result,
     catalog::{Description, EntryPage},
-    connection::{Auth, BASIC, Secret},
+    connection::{Auth, BASIC, CLIENT_TAGS, SESSION_PROPERTIES, Secret},
     model::*,
     result::{Page, PageRequest},
     sql::{self, Dialect, Effect},
@@ -41,6 +41,18 @@ fn info() -> EngineInfo {
                 "User name",
                 "Whom queries run as. If blank, whoever signs in, or else jobdeck.",
             ),
+            Setting::new(
+                CLIENT_TAGS,
+                "Client tags",
+                "For resource groups, such as adhoc, finance.",
+            )
+            .advanced(),
+            Setting::new(
+                SESSION_PROPERTIES,
+                "Session properties",
+                "For every query that does not set its own, such as query_max_run_time=10m.",
+            )
+            .advanced(),
         ],
     }
 }
@@ -52,7 +64,14 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     if user.is_some_and(|name| !name.is_ascii()) {
         return Err(setup.invalid("user", "must be ASCII, because it is sent in a header"));
     }
+    let client_tags = setup.list(CLIENT_TAGS)?;
+    let is_tag = |tag: &String| tag.chars().all(|c| c == ' ' || c.is_ascii_graphic() && c != ',');
+    if !client_tags.iter().all(is_tag) {
+        return Err(setup.invalid(CLIENT_TAGS, "must be ASCII without commas, as a header is"));
+    }
     Ok(Rc::new(Trino {
+        client_tags,
+        properties: setup.pairs(SESSION_PROPERTIES)?,
         transport: Transport::new(&setup, None, explain)?,
         user: user.or(anonymous).map(String::from),
         queries: RefCell::default(),
@@ -63,6 +82,9 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
 struct Trino {
     transport: Transport,
     user: Option<String>,
+    client_tags: Vec<String>,
+    /// The session properties of a job that does not set its own.
+    properties: Vec<(String, String)>,
     queries: RefCell<HashMap<String, Rc<RefCell<Query>>>>,
     /// The paths of queries that nobody will read on. They are canceled with the next submit.
     unread: RefCell<Vec<String>>,
@@ -99,7 +121,7 @@ impl Engine for Trino {
         }
         session::check_names(spec)?;
         let state = session::state_before(spec);
-        let headers = session::headers(&state);
+        let headers = session::headers(&state, &self.properties);
         let call = headers
             .iter()
             .fold(self.statement(&spec.sql), |call, (name, value)| call.header(name, value));
@@ -240,8 +262,11 @@ impl Trino {
     }
 
     fn statement(&self, sql: &str) -> Call<'_> {
-        self.call(Method::POST, "/v1/statement")
-            .header("x-trino-source", "jobdeck")
+        let mut call = self.call(Method::POST, "/v1/statement");
+        if !self.client_tags.is_empty() {
+            call = call.header("x-trino-client-tags", &self.client_tags.join(","));
+        }
+        call.header("x-trino-source", "jobdeck")
             // The server's own zone would make one hour a year ambiguous.
             .header("x-trino-time-zone", "UTC")
             // Without the first, timestamps are rounded to milliseconds.

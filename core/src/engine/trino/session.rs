@@ -23,12 +23,20 @@ pub(super) fn state_before(spec: &JobSpec) -> SessionState {
     state
 }
 
-/// The request headers for `state`.
-pub(super) fn headers(state: &SessionState) -> Vec<(String, String)> {
+/// The request headers for `state`, with the `defaults` of the properties that it does not set.
+pub(super) fn headers(
+    state: &SessionState,
+    defaults: &[(String, String)],
+) -> Vec<(String, String)> {
     let mut roles = Vec::new();
     let mut properties = Vec::from_iter(state.time_zone.iter().map(|zone| pair(TIME_ZONE, zone)));
     let mut headers: Vec<_> =
         ["catalog", "schema"].into_iter().zip(state.context.clone()).collect();
+    let is_set = |name: &str| {
+        state.properties.contains_key(name) || name == TIME_ZONE && state.time_zone.is_some()
+    };
+    let defaults = defaults.iter().filter(|(name, _)| !is_set(name));
+    properties.extend(defaults.map(|(name, value)| pair(name, value)));
     for (name, value) in &state.properties {
         match name.strip_prefix(ROLE_IN) {
             Some(catalog) => roles.push(pair(catalog, value)),

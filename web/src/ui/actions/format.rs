@@ -26,7 +26,7 @@ pub fn format(app: App) {
     let current = move || {
         untrack(|| app.tabs.active(|tab| (tab.content.id.clone(), tab.content.sql.clone())))
     };
-    let (before, dialect) = (current(), untrack(|| app.tabs.dialect(app.connections)));
+    let (before, dialect) = (current(), untrack(|| app.tabs.dialect()));
     let part = untrack(|| selected(app, &before.1)).unwrap_or(0..before.1.len());
     app.tasks.spawn(async move {
         let old = &before.1;

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::ui::{
     browser::dom,
-    state::{App, Layout, Place},
+    state::{App, Layout, Place, SideList},
 };
 
 /// Shows an entry's page in place of the output.
@@ -37,12 +37,11 @@ pub fn step_result(app: App, by: isize) {
 }
 
 pub fn search_history(app: App) {
-    go(app, |layout| layout.sidebar.open = true, "[aria-label='Search history']");
-    app.tasks.spawn(async {
-        if let Some(tab) = dom::appearing(".side.left [role=tab]", "History").await {
-            tab.click();
-        }
-    });
+    go(app, |layout| layout.show_list(SideList::History), "[aria-label='Search history']");
+}
+
+pub fn search_queries(app: App) {
+    go(app, |layout| layout.show_list(SideList::Queries), "[aria-label='Search queries']");
 }
 
 pub fn show_details(app: App) {

@@ -1,12 +1,13 @@
 //! Submitting an earlier job again, after the user has had the chance to edit it.
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Error,
     job::{JobKind, JobSpec},
-    sql,
 };
 use jobdeck_workbench::{
-    editor::{RunRequest, SessionPart},
+    editor::{ParameterInput, RunRequest, SessionPart, parameter_uses, set_parameter},
     protocol::{PrepareRerun, Writes},
 };
 use leptos::prelude::*;
@@ -17,7 +18,7 @@ use crate::ui::{
         Tasks, Tone, alert_for, when,
     },
     local,
-    sql_inputs::{Document, ParameterFields, SqlEditor, set_parameter},
+    sql_inputs::{Document, ParameterFields, SqlEditor},
     state::{App, Job, app},
     submit::run,
 };
@@ -81,7 +82,9 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
             }
         });
         close.run(());
-        run(app, RunRequest::new(tab, job.connection.clone(), spec), None);
+        // `check` has asked about any write.
+        let request = RunRequest::new(tab, job.connection.clone(), spec);
+        run(app, RunRequest { is_confirmed: true, ..request }, None);
     };
     let check = move || {
         let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());
@@ -99,21 +102,20 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let document =
         Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
     let on_edit = Callback::new(move |edited: Document| spec.write().sql = edited.text);
-    let names = Memo::new(move |_| {
-        sql::parameter_names(&spec.read().sql, dialect)
-            .into_iter()
-            .map(String::from)
-            .collect::<Vec<_>>()
+    let uses = Memo::new(move |_| parameter_uses(&spec.read().sql, dialect));
+    let states = RwSignal::new(BTreeMap::new());
+    let input = Callback::new(move |used| {
+        ParameterInput::find(&used, &spec.read().parameters, &states.read())
     });
-    let values = Signal::derive(move || spec.read().parameters.clone());
-    let on_change =
-        Callback::new(move |changed| set_parameter(&mut spec.write().parameters, changed));
+    let on_change = Callback::new(move |changed: ParameterInput| {
+        changed.store(&mut spec.write().parameters, &mut states.write());
+    });
     view! {
         {is_query
             .then(|| {
                 view! { <SqlEditor label="SQL to submit" document on_edit focus=Trigger::new() /> }
             })}
-        <ParameterFields names values on_change />
+        <ParameterFields uses input on_change />
         <SessionEntries state on_remove />
         {when(move || state.read().transaction.as_ref().is_some_and(|it| it.has_failed), ended_transaction)}
         <details open=show_settings>

@@ -10,7 +10,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use crate::ui::{browser::dom, state::App, submit};
+use crate::ui::{browser::dom, saved_queries::has_sound_header, state::App, submit};
 
 /// The editor's selection, in bytes of `text`. Empty at the cursor.
 pub fn selection_bytes(app: App, text: &str) -> Range<usize> {
@@ -29,12 +29,13 @@ pub fn selected(app: App, text: &str) -> Option<Range<usize>> {
 pub fn can_run(app: App) -> bool {
     app.tabs.active(|tab| !tab.content.sql.trim().is_empty())
         && app.connections.find(&app.tabs.connection.read()).is_some()
+        && has_sound_header(app)
 }
 
 /// What `extent` would submit now.
 pub fn run_request(app: App, extent: Extent) -> Result<RunRequest> {
     let tab = app.tabs.active(|tab| tab.content.clone());
-    let dialect = app.tabs.dialect(app.connections);
+    let dialect = app.tabs.dialect();
     let nothing = "Nothing was run: there is no statement at the cursor or below it.";
     let bytes = extent.bytes(&tab.sql, selection_bytes(app, &tab.sql), dialect);
     let bytes = bytes.ok_or_else(|| Error::Invalid(nothing.into()))?;
@@ -83,7 +84,7 @@ pub fn resume_point(app: App) -> Option<ResumePoint> {
 
 /// Runs the rest of the script that has stopped.
 pub fn resume(app: App) {
-    let Some(point) = untrack(|| resume_point(app)) else { return };
+    let Some(point) = untrack(|| resume_point(app).filter(|_| can_run(app))) else { return };
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     submit_request(app, untrack(|| request_from(app, &tab, point.byte)), true);
 }
@@ -94,7 +95,7 @@ fn submit_request(app: App, request: Result<RunRequest>, is_part: bool) {
         Ok(request) => request,
         Err(error) => return app.overlays.tell(error.to_string()),
     };
-    if let Some(name) = request.missing_parameter(untrack(|| app.tabs.dialect(app.connections))) {
+    if let Some(name) = request.missing_parameter(untrack(|| app.tabs.dialect())) {
         return ask_for_value(app, name);
     }
     app.editor.act(|editor| {
@@ -114,6 +115,6 @@ fn submit_request(app: App, request: Result<RunRequest>, is_part: bool) {
 
 fn ask_for_value(app: App, name: &str) {
     app.overlays.tell(format!("Give @{name} a value. For empty text, press Enter in its field."));
-    let selector = format!(".editor .parameter input[aria-label='@{name}' i]");
+    let selector = format!(".editor .parameter [aria-label='@{name}' i]");
     app.tasks.spawn(async move { dom::focus_when_shown(&selector).await });
 }

@@ -1,32 +1,23 @@
-//! Adding, closing, reopening, renaming and reordering editor tabs.
+//! Adding, closing, reopening, copying, renaming and reordering editor tabs.
 
-use jobdeck_workbench::protocol::{EditorTab, EndSession};
+use jobdeck_workbench::protocol::{EditorTab, QuerySource};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Button, Dialog, Look, TextField},
+    kit::{Button, Dialog, Look, TextField, format::counted},
+    saved_queries,
     session::ask_to_end_transaction,
     state::App,
 };
 
-/// An empty tab that works where the active one does.
-pub fn blank(app: App) -> EditorTab {
-    let state = untrack(|| app.tabs.active(|tab| tab.content.state.settings()));
-    EditorTab { connection: app.tabs.connection.get_untracked(), state, ..Default::default() }
-}
-
 pub fn add(app: App) {
-    app.tabs.add(blank(app));
+    app.tabs.add(app.tabs.blank());
     app.editor.focus.notify();
-}
-
-fn content(app: App, id: &str) -> Option<EditorTab> {
-    untrack(|| app.tabs.with(|set| Some(set.get(id)?.content.clone())))
 }
 
 /// Asks first if the tab has a transaction.
 pub fn close(app: App, id: &str) {
-    let Some(tab) = content(app, id) else { return };
+    let Some(tab) = app.tabs.content(id) else { return };
     let has_connection = untrack(|| app.connections.find(&tab.connection)).is_some();
     if untrack(|| runs_in_transaction(app, &tab)) {
         app.overlays.tell("This tab’s job is inside a transaction. Wait for it, or cancel it.");
@@ -45,27 +36,81 @@ fn runs_in_transaction(app: App, tab: &EditorTab) -> bool {
 }
 
 fn close_now(app: App, id: &str) {
-    let Some(mut tab) = content(app, id) else { return };
+    let title = app.tabs.content(id).map(|tab| tab.title).unwrap_or_default();
+    if let Some(kept) = put_away(app, id) {
+        app.offer_undo(kept.clone(), format!("Closed “{title}”."), move || reopen(app, &kept));
+    }
+}
+
+/// Closes a tab, and gives the id by which it can be reopened unless it was empty.
+fn put_away(app: App, id: &str) -> Option<String> {
+    let mut tab = app.tabs.content(id)?;
     tab.state.transaction = None;
     if untrack(|| app.tabs.ids()).len() == 1 {
-        app.tabs.add(blank(app));
+        app.tabs.add(app.tabs.blank());
     }
-    if !tab.sql.trim().is_empty() {
-        let text = format!("Closed “{}”.", tab.title);
-        let kept = app.closed_tabs.push(tab);
-        app.offer_undo(kept.clone(), text, move || reopen(app, &kept));
-    }
+    let kept = (!tab.sql.trim().is_empty()).then(|| app.closed_tabs.push(tab));
     app.tabs.close(id);
+    kept
+}
+
+/// Closes all tabs but the active one, the pinned ones and those that are in a transaction.
+pub fn close_others(app: App) {
+    let mut others = app.tabs.contents();
+    others.retain(|tab| tab.id != *app.tabs.active_id.read_untracked() && !tab.is_pinned);
+    let is_held = |tab: &mut EditorTab| {
+        tab.state.transaction.is_some() || untrack(|| runs_in_transaction(app, tab))
+    };
+    let held = others.extract_if(.., is_held).count() as u64;
+    let kept: Vec<_> = others.iter().filter_map(|tab| put_away(app, &tab.id)).collect();
+    if held > 0 {
+        app.overlays.tell(format!("{} stayed open for a transaction.", counted(held, "tab")));
+    }
+    if !kept.is_empty() {
+        let text = format!("Closed {}.", counted(others.len() as u64, "tab"));
+        app.offer_undo(kept.concat(), text, move || reopen_all(app, kept.clone()));
+    }
 }
 
 pub fn reopen(app: App, id: &str) {
-    let reopened = app.closed_tabs.reopen(id.into(), blank(app), app.tabs);
-    app.editor.focus.notify();
+    let reopened = begin_reopening(app, id);
+    app.tasks.spawn(reopened);
+}
+
+fn reopen_all(app: App, ids: Vec<String>) {
     app.tasks.spawn(async move {
+        for id in ids {
+            begin_reopening(app, &id).await;
+        }
+    });
+}
+
+fn begin_reopening(app: App, id: &str) -> impl Future<Output = ()> + use<> {
+    let reopened = app.closed_tabs.reopen(id.into(), app.tabs.blank(), app.tabs);
+    app.editor.focus.notify();
+    async move {
         if let Err(error) = reopened.await {
             app.overlays.report(error);
         }
-    });
+    }
+}
+
+/// Opens a copy of the active tab beside it.
+pub fn duplicate(app: App) {
+    let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
+    let (ids, at) = order(app);
+    let title = app.tabs.unused_title(&tab.title, "");
+    let copy = app.tabs.add(tab.duplicate().copy_named(title));
+    if let Some(next) = ids.get(at as usize + 1) {
+        app.tabs.move_to(&copy, next);
+    }
+    app.editor.focus.notify();
+}
+
+pub fn set_pinned(app: App, is_pinned: bool) {
+    let id = app.tabs.active_id.get_untracked();
+    app.tabs.edit(&id, |tab| tab.is_pinned = is_pinned);
+    app.tabs.move_to(&id, &id);
 }
 
 /// Every tab's id, and the place of the active one.
@@ -91,14 +136,25 @@ pub fn shift(app: App, by: isize) {
     }
 }
 
+/// A saved query's tab has the query's name, so that is what gets renamed.
 pub fn rename(app: App, id: String) {
+    match app.tabs.content(&id).and_then(|tab| tab.query).map(|link| link.id) {
+        Some(query) if query.source != QuerySource::File => saved_queries::rename(app, query),
+        _ => rename_tab(app, id),
+    }
+}
+
+fn rename_tab(app: App, id: String) {
     app.overlays.dialog(move |close| {
         let id = id.clone();
         let old = untrack(|| app.tabs.with(|set| Some(set.get(&id)?.content.title.clone())));
         let title = RwSignal::new(old.unwrap_or_default());
         let is_blank = Signal::derive(move || title.read().trim().is_empty());
         let save = move || {
-            app.tabs.edit(&id, |tab| tab.title = title.read_untracked().trim().into());
+            app.tabs.edit(&id, |tab| {
+                tab.title = title.read_untracked().trim().into();
+                tab.has_automatic_title = false;
+            });
             close.run(());
         };
         view! {
@@ -120,13 +176,14 @@ pub fn is_held_by_transaction(app: App) -> bool {
 
 /// Moves the active tab to a connection, unless a transaction holds it.
 pub fn choose_connection(app: App, connection: &str) {
-    let Some(tab) = content(app, &app.tabs.active_id.get_untracked()) else { return };
+    let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
     if tab.connection == connection {
         return;
     }
     if untrack(|| is_held_by_transaction(app) || runs_in_transaction(app, &tab)) {
         return app.overlays.tell("Commit or roll back the transaction first.");
     }
-    app.backend.send(EndSession { session: tab.id });
-    app.tabs.edit_active(|tab| tab.move_to(connection));
+    if let Some(info) = untrack(|| app.connections.find(connection)) {
+        app.tabs.change_settings(|tab| tab.move_to(&info.connection));
+    }
 }

@@ -6,7 +6,7 @@ use web_sys::File;
 use crate::ui::{
     backend::hand_over,
     browser::{calendar::day_and_time, download, now},
-    kit::format::counted,
+    kit::format::{count, counted},
     state::App,
 };
 
@@ -23,9 +23,14 @@ pub fn export(app: App) {
 pub fn import(app: App, file: File) {
     app.tasks.spawn(async move {
         match app.backend.call(ImportWorkspace { file: hand_over(&file) }).await {
-            Ok(Imported { tabs, connections, jobs }) => app.overlays.tell(format!(
-                "Imported {}, {} and {}.",
+            Ok(Imported { tabs, connections, jobs, queries }) => app.overlays.tell(format!(
+                "Imported {}, {}{} and {}.",
                 counted(tabs.into(), "tab"),
+                match queries {
+                    0 => String::new(),
+                    1 => "1 saved query, ".into(),
+                    _ => format!("{} saved queries, ", count(queries.into())),
+                },
                 counted(connections.into(), "connection"),
                 counted(jobs.into(), "job"),
             )),

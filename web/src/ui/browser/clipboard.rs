@@ -1,4 +1,4 @@
-//! Writing to the clipboard.
+//! Copying and pasting.
 
 use jobdeck_core::{Error, Result};
 use js_sys::{Array, Object, Reflect};
@@ -16,6 +16,9 @@ extern "C" {
 
     #[wasm_bindgen(js_namespace = document, js_name = execCommand)]
     fn exec_command(name: &str) -> bool;
+
+    #[wasm_bindgen(js_namespace = document, js_name = execCommand)]
+    fn exec_command_with(name: &str, shows_ui: bool, value: &str) -> bool;
 }
 
 /// Puts `text` on the clipboard, with `html` beside it for programs that prefer that.
@@ -54,4 +57,14 @@ fn write_by_event(parts: Vec<(&'static str, String)>) -> bool {
     let done = exec_command("copy");
     listener.remove();
     done
+}
+
+/// Has a paste insert what `rewrite` makes of its text, if anything. Undo takes it back.
+pub fn rewrite_paste(paste: &web_sys::Event, rewrite: fn(&str) -> Option<String>) {
+    let data = paste.unchecked_ref::<ClipboardEvent>().clipboard_data();
+    if let Some(text) = data.and_then(|data| rewrite(&data.get_data("text/plain").ok()?))
+        && exec_command_with("insertText", false, &text)
+    {
+        paste.prevent_default();
+    }
 }

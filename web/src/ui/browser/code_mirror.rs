@@ -24,6 +24,8 @@ extern "C" {
     fn new(parent: &Element, label: &str, listener: &Listener, advisor: &Asker) -> Editor;
     #[wasm_bindgen(method)]
     fn show(this: &Editor, id: &str, text: &str, dialect: &str, keywords: &str, types: &str);
+    #[wasm_bindgen(method, js_name = setAppearance)]
+    fn set_appearance(this: &Editor, wraps_lines: bool, font_size: u8);
     #[wasm_bindgen(method)]
     fn replace(this: &Editor, text: &str, from: usize, to: usize);
     #[wasm_bindgen(method, js_name = moveTo)]
@@ -83,6 +85,10 @@ impl CodeMirror {
     pub fn show(&self, id: &str, text: &str, dialect: Dialect) {
         let sql::Words { keywords, types, .. } = sql::words(dialect);
         self.editor.show(id, text, &format!("{dialect:?}"), &keywords.join(" "), &types.join(" "));
+    }
+
+    pub fn set_appearance(&self, wraps_lines: bool, font_size: u8) {
+        self.editor.set_appearance(wraps_lines, font_size);
     }
 
     /// Changes the text as the user might, so that it can be undone.

@@ -6,6 +6,7 @@ pub mod calendar;
 pub mod clipboard;
 pub mod code_mirror;
 pub mod dom;
+pub mod folder;
 pub mod plotter;
 pub mod pooled;
 pub mod sign_in_window;

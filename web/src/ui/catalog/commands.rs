@@ -53,9 +53,8 @@ impl Commands {
     pub fn query(self, path: &[String]) {
         self.app.tabs.add(EditorTab {
             title: path.last().cloned().unwrap_or_default(),
-            connection: self.connection(),
             sql: format!("SELECT *\nFROM {}\nLIMIT 1000", self.sql_name(path)),
-            ..EditorTab::default()
+            ..self.app.connections.blank_tab(&self.connection())
         });
         self.app.layout.write().uncover_editor();
     }
@@ -71,7 +70,7 @@ impl Commands {
 
     fn use_as_context(self, path: &[String]) {
         let tabs = self.app.tabs;
-        tabs.edit_active(|tab| tab.state.context = path.into());
+        tabs.change_settings(|tab| tab.state.context = path.into());
     }
 
     fn item(

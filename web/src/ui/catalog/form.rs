@@ -73,7 +73,7 @@ fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>)
         }
         Ok(())
     };
-    let submit = move || {
+    let start = move || {
         if !busy.get_untracked() {
             busy.set(true);
             tasks.spawn(async move {
@@ -84,6 +84,10 @@ fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>)
         }
     };
 
+    let submit = move || {
+        let (Place { connection, .. }, _, form, _) = origin.get_value();
+        submit::before_write(app, &connection, form.title, start);
+    };
     let warning = Memo::new(move |_| plan.read().as_ref()?.warning.clone());
     let is_grave = Memo::new(move |_| purpose == Purpose::Delete || warning.read().is_some());
     let Form { title, verb, inputs } = form;
@@ -128,5 +132,7 @@ fn run_in_new_tab(app: App, connection: String, title: String, spec: JobSpec) {
     let state = spec.state.clone();
     let content =
         EditorTab { title, connection: connection.clone(), state, sql, ..EditorTab::default() };
-    submit::run(app, RunRequest::new(app.tabs.add(content), connection, spec), None);
+    // The form has shown what it destroys.
+    let request = RunRequest::new(app.tabs.add(content), connection, spec);
+    submit::run(app, RunRequest { is_confirmed: true, ..request }, None);
 }

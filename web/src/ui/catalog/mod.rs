@@ -17,7 +17,10 @@ use self::{commands::Commands, tree::Tree};
 pub use self::{page::EntryPage, projects::BillingProject, toolbar::SaveAsTable};
 use super::{
     browser::dom,
-    kit::{Button, Empty, Icon, IconButton, Look, SearchBox, aria, format, icons, keyed, when},
+    kit::{
+        Button, Empty, Icon, IconButton, Look, SearchBox, aria, color_mark, format, icons, keyed,
+        when,
+    },
     state::{Place, app},
 };
 
@@ -54,6 +57,7 @@ pub fn CatalogPane() -> impl IntoView {
                     "Catalog"
                 </button>
             </h2>
+            {move || color_mark(app.connections.color(&connection.read()))}
             <span class="muted truncate">{move || app.connections.name(&connection.read())}</span>
             <span class="spacer" />
             {when(move || app.connections.capabilities(&connection.read()).has_projects, pin)}

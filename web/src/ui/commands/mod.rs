@@ -4,8 +4,9 @@ mod command;
 mod keys;
 mod list;
 mod palette;
+mod shortcuts;
 
-use leptos::ev;
+use leptos::{ev, prelude::untrack};
 
 pub use self::{command::Command, list::*, palette::PaletteButton};
 use super::{browser::dom, state::App};
@@ -16,7 +17,10 @@ pub fn listen_for_shortcuts(app: App) {
         let is_pressed = |it: &&Command| {
             !it.is_handled_by_editor && it.keys.is_some_and(|keys| keys.matches(&event))
         };
-        if let Some(command) = ALL.iter().find(is_pressed).filter(|_| !app.overlays.has_dialog()) {
+        // Two commands may share their keys, if only one of them can run at a time.
+        let is_disabled = |it: &&Command| !untrack(|| (it.is_enabled)(app));
+        let command = ALL.iter().filter(is_pressed).min_by_key(is_disabled);
+        if let Some(command) = command.filter(|_| !app.overlays.has_dialog()) {
             event.prevent_default();
             if !event.repeat() {
                 command.run(app);

@@ -1,9 +1,10 @@
-//! One search over every command, control, tab, connection and known table.
+//! One search over every command, control, tab, connection, saved query and known table.
 
 use std::sync::Arc;
 
 use icondata_core::Icon as IconData;
-use jobdeck_workbench::protocol::FindTables;
+use jobdeck_core::connection::Color;
+use jobdeck_workbench::protocol::{FindTables, ListQueries, QueryId, QueryRow, QueryRowKind};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
@@ -14,7 +15,8 @@ use crate::ui::{
         tabs::{self, choose_connection},
     },
     browser::dom,
-    kit::{Dialog, Icon, aria, icons, restarting, sleep},
+    kit::{Dialog, Icon, aria, color_mark, icons, restarting, sleep},
+    saved_queries,
     state::{App, app},
 };
 
@@ -28,6 +30,7 @@ struct Entry {
     /// What kind of thing it is, which can be searched for too.
     remark: String,
     shortcut: String,
+    color: Option<Color>,
     run: Arc<dyn Fn() + Send + Sync>,
 }
 
@@ -43,6 +46,7 @@ impl Entry {
             icon,
             remark: remark.into(),
             shortcut: String::new(),
+            color: None,
             run: Arc::new(run),
         }
     }
@@ -95,9 +99,9 @@ fn entries(app: App) -> Vec<Entry> {
         Entry::new(&title, icons::LuUndo2, "Closed tab", move || tabs::reopen(app, &id))
     }));
     all.extend(app.connections.options(|_| true).into_iter().map(|(id, name)| {
-        Entry::new(&name, icons::LuDatabase, "Use this connection", move || {
-            choose_connection(app, &id)
-        })
+        let color = app.connections.color(&id);
+        let choose = move || choose_connection(app, &id);
+        Entry { color, ..Entry::new(&name, icons::LuDatabase, "Use this connection", choose) }
     }));
     all
 }
@@ -127,6 +131,26 @@ fn tables(app: App, text: RwSignal<String>) -> RwSignal<Vec<Entry>> {
     found
 }
 
+/// Follows the saved queries that match `text`.
+fn queries(app: App, text: RwSignal<String>) -> RwSignal<Vec<Entry>> {
+    let found = RwSignal::new(Vec::new());
+    restarting(move || {
+        found.set(Vec::new());
+        let search = Some(text.get()).filter(|text| !text.trim().is_empty())?;
+        let reply =
+            app.backend.call(ListQueries { search, collapsed: Vec::new(), offset: 0, limit: 50 });
+        let entry = move |QueryRow { source, label, kind, .. }| {
+            let QueryRowKind::Query { key, place, .. } = kind else { return None };
+            let open = move || saved_queries::open(app, QueryId { source, key: key.clone() });
+            Some(Entry::new(&label, icons::LuBookmark, &format!("Saved query · {place}"), open))
+        };
+        Some(async move {
+            found.set(reply.await.unwrap_or_default().rows.into_iter().filter_map(entry).collect());
+        })
+    });
+    found
+}
+
 /// The entries that have every word, those that start with the text first.
 fn matching(entries: &[Entry], text: &str) -> Vec<Entry> {
     let text = text.trim().to_lowercase();
@@ -143,9 +167,9 @@ fn matching(entries: &[Entry], text: &str) -> Vec<Entry> {
 fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
     let app = app();
     let (text, cursor) = (RwSignal::new(String::new()), RwSignal::new(0));
-    let tables = tables(app, text);
+    let (queries, tables) = (queries(app, text), tables(app, text));
     let found = Memo::new_with_compare(
-        move |_| [matching(&entries, &text.read()), tables.get()].concat(),
+        move |_| [matching(&entries, &text.read()), queries.get(), tables.get()].concat(),
         |_, _| true,
     );
     let id = |index: usize| format!("palette-{index}");
@@ -170,7 +194,7 @@ fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
         event.prevent_default();
         dom::scroll_into_view(&id(cursor.get_untracked()));
     };
-    let option = move |(index, Entry { label, icon, remark, shortcut, .. })| {
+    let option = move |(index, Entry { label, icon, remark, shortcut, color, .. })| {
         view! {
             <div
                 id=id(index)
@@ -181,6 +205,7 @@ fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
             >
                 <Icon icon />
                 <span class="truncate">{label}</span>
+                {color_mark(color)}
                 <small class="truncate">{remark}</small>
                 <kbd>{shortcut}</kbd>
             </div>
@@ -197,7 +222,7 @@ fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
                     aria-expanded=move || aria(!is_empty())
                     aria-controls="palette"
                     aria-activedescendant=move || (!is_empty()).then(|| id(cursor.get()))
-                    placeholder="Search commands, tabs and tables"
+                    placeholder="Search commands, tabs, queries and tables"
                     autocomplete="off"
                     spellcheck="false"
                     on:keydown=on_key

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Auth, Connection, USER},
+    connection::{Auth, Color, Connection, USER, WritePolicy},
     engine::{EngineInfo, Setting},
+    sql,
 };
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Checkbox, SelectField, TextField, when},
+    kit::{Checkbox, Notice, SelectField, TextField, Tone, when},
     state::App,
 };
 
@@ -22,6 +23,10 @@ pub struct Draft {
     pub engine: RwSignal<String>,
     pub auth: RwSignal<Auth>,
     stores_results: RwSignal<bool>,
+    writes: RwSignal<WritePolicy>,
+    color: RwSignal<Option<Color>>,
+    context: RwSignal<String>,
+    is_default: RwSignal<bool>,
     /// A field for every setting of every engine, by key.
     settings: StoredValue<BTreeMap<String, RwSignal<String>>>,
 }
@@ -37,6 +42,10 @@ impl Draft {
             app,
             settings: StoredValue::new(keys.map(field).collect()),
             stores_results: RwSignal::new(start.stores_results()),
+            writes: RwSignal::new(start.write_policy()),
+            color: RwSignal::new(start.color),
+            context: RwSignal::new(sql::context_text(&start.context)),
+            is_default: RwSignal::new(start.is_default),
             name: RwSignal::new(start.name),
             engine: RwSignal::new(start.engine),
             auth: RwSignal::new(start.auth),
@@ -78,10 +87,18 @@ impl Draft {
         let is_blank = |(setting, value): &(Setting, RwSignal<String>)| {
             setting.required && value.read().trim().is_empty()
         };
+        untrack(|| self.parsed_context())?;
         let blank = untrack(|| self.fields().into_iter().find(is_blank));
         blank.map_or(Ok(()), |(setting, _)| {
             Err(Error::Invalid(format!("“{}” is missing.", setting.label)))
         })
+    }
+
+    fn parsed_context(self) -> Result<Vec<String>> {
+        match self.context.read().trim() {
+            "" => Ok(Vec::new()),
+            text => sql::parse_context(text),
+        }
     }
 
     /// The connection that the fields describe, under this `id`.
@@ -97,6 +114,10 @@ impl Draft {
             auth: self.auth.get(),
             settings: values.filter(|(_, value)| !value.is_empty()).collect(),
             store_results: (!self.stores_results.get()).then_some(false),
+            writes: Some(self.writes.get()).filter(|it| *it != WritePolicy::ConfirmDestructive),
+            color: self.color.get(),
+            context: self.parsed_context().unwrap_or_default(),
+            is_default: self.is_default.get(),
         }
     }
 }
@@ -106,6 +127,7 @@ pub fn SettingFields(draft: Draft) -> impl IntoView {
     let engines = Signal::derive(move || {
         draft.app.connections.engines.get().into_iter().map(|info| (info.id, info.title)).collect()
     });
+    let stored_at_first = draft.stores_results.get_untracked();
     let ways = move || draft.engine_info().map(|info| info.auth).unwrap_or_default();
     let way_options = Signal::derive(move || {
         ways().into_iter().map(|way| (auth_title(way).into(), auth_title(way).into())).collect()
@@ -148,18 +170,61 @@ pub fn SettingFields(draft: Draft) -> impl IntoView {
             />
         </div>
         {fields(false)}
-        <Checkbox label="Store results in this browser" value=draft.stores_results />
-        {when(
-            move || draft.fields().iter().any(|(setting, _)| setting.advanced),
-            move || {
-                view! {
-                    <details>
-                        <summary>"Advanced"</summary>
-                        <div class="stack">{fields(true)}</div>
-                    </details>
-                }
-            },
-        )}
+        <SafetyFields draft />
+        <div class="side-by-side">
+            <Checkbox label="Store results in this browser" value=draft.stores_results />
+            <Checkbox label="Open new tabs on it" value=draft.is_default />
+        </div>
+        {when(move || stored_at_first && !draft.stores_results.get(), || view! {
+            <Notice tone=Tone::Warning text="Saving deletes this connection’s stored results, pinned or not." />
+        })}
+        <details>
+            <summary>"Advanced"</summary>
+            <div class="stack">
+                <TextField label="Default context, optional" value=draft.context hint="Where new tabs look up bare table names, such as acme.sales." />
+                {fields(true)}
+            </div>
+        </details>
+    }
+}
+
+const POLICIES: [(WritePolicy, &str); 4] = [
+    (WritePolicy::Allow, "Allow"),
+    (WritePolicy::ConfirmDestructive, "Confirm destructive ones"),
+    (WritePolicy::Confirm, "Confirm all"),
+    (WritePolicy::Refuse, "Refuse"),
+];
+
+#[component]
+fn SafetyFields(draft: Draft) -> impl IntoView {
+    let policies =
+        POLICIES.map(|(policy, title)| (format!("{policy:?}"), title.to_owned())).to_vec();
+    let choose_policy = move |key: String| {
+        if let Some((policy, _)) =
+            POLICIES.into_iter().find(|(policy, _)| format!("{policy:?}") == key)
+        {
+            draft.writes.set(policy);
+        }
+    };
+    let mut colors = Color::NAMED.map(|(_, color)| color).to_vec();
+    colors.extend(draft.color.get_untracked().filter(|color| !colors.contains(color)));
+    let colors = colors.into_iter().map(|color| (color.to_string(), color.to_string()));
+    let colors: Vec<_> = [(String::new(), "none".into())].into_iter().chain(colors).collect();
+    view! {
+        <div class="side-by-side">
+            <SelectField
+                label="Writes"
+                options=policies
+                value=Signal::derive(move || format!("{:?}", draft.writes.get()))
+                on_change=choose_policy
+            />
+            <SelectField
+                label="Colour"
+                options=colors
+                value=Signal::derive(move || draft.color.get().map(String::from).unwrap_or_default())
+                on_change=move |name: String| draft.color.set(name.parse().ok())
+            />
+        </div>
     }
 }
 

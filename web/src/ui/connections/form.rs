@@ -5,9 +5,7 @@ use jobdeck_core::{
     connection::{Auth, Connection, Credential, USER},
     job::Problem,
 };
-use jobdeck_workbench::protocol::{
-    AddConnection, DefinedBy, EditorTab, SaveConnection, TestConnection,
-};
+use jobdeck_workbench::protocol::{AddConnection, DefinedBy, SaveConnection, TestConnection};
 use leptos::{html, prelude::*};
 
 use super::{
@@ -131,7 +129,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         Feedback::Failed(problem) => view! { <Alert error=*problem /> }.into_any(),
     };
     let query = move || {
-        app.tabs.add(EditorTab { connection: saved_id(), ..EditorTab::default() });
+        app.tabs.add(app.connections.blank_tab(&saved_id()));
         close.run(());
         app.tasks.spawn(async move {
             sleep(0).await;
@@ -231,6 +229,15 @@ fn store(
     }
 }
 
+const SIGN_OUT_DELETES: &str =
+    "Signing out deletes this connection’s stored results, unless they are pinned.";
+
+fn sign_out(app: App, id: String) {
+    app.connections.sign_out(&id);
+    app.overlays
+        .tell("Signed out. This connection’s stored results are deleted, unless they are pinned.");
+}
+
 fn session_button(app: App, id: String, on_press: Callback<()>) -> impl IntoView {
     move || {
         let info = app.connections.find(&id).filter(|info| info.connection.auth != Auth::None)?;
@@ -239,11 +246,13 @@ fn session_button(app: App, id: String, on_press: Callback<()>) -> impl IntoView
             on_press.run(());
             match signed_out {
                 true => ask_to_sign_in(app, id.clone(), || {}),
-                false => app.connections.sign_out(&id),
+                false => sign_out(app, id.clone()),
             }
         };
-        Some(
-            view! { <Button label=if signed_out { "Sign in" } else { "Sign out" } on_click=toggle /> },
-        )
+        Some(match signed_out {
+            true => view! { <Button label="Sign in" on_click=toggle /> }.into_any(),
+            false => view! { <Button label="Sign out" title=SIGN_OUT_DELETES on_click=toggle /> }
+                .into_any(),
+        })
     }
 }

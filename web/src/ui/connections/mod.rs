@@ -16,7 +16,7 @@ pub use self::{
     sign_in::{SignInBanners, ask_to_sign_in},
 };
 use super::{
-    kit::{Dialog, Icon, aria, icons, keyed},
+    kit::{Dialog, Icon, aria, color_mark, icons, keyed},
     state::{App, app},
 };
 
@@ -92,6 +92,7 @@ fn Manager(subject: Subject, close: Callback<()>) -> impl IntoView {
             >
                 <Icon icon=icons::LuDatabase />
                 <span class="truncate">{info.connection.name}</span>
+                {color_mark(info.connection.color)}
                 <small>{info.engine_title}</small>
             </button>
         }

@@ -45,7 +45,7 @@ fn follow(app: App) -> RwSignal<Estimate> {
             sleep(DEBOUNCE_MILLIS).await;
             let Ok(asked) = untrack(|| run_request(app, Extent::SelectionOrAll)) else { return };
             let (connection, spec) = (asked.connection.clone(), asked.spec.clone());
-            let dialect = untrack(|| app.tabs.dialect(app.connections));
+            let dialect = untrack(|| app.tabs.dialect());
             let answer = match asked.missing_parameter(dialect) {
                 Some(name) => Err(Error::Invalid(format!("Give @{name} a value."))),
                 None => app.backend.call(protocol::Estimate { connection, spec }).await,
@@ -78,6 +78,9 @@ pub fn EstimateLabel() -> impl IntoView {
             // Half-typed SQL is no error yet, so this is no alert.
             Estimate::Answered(Err(error)) => {
                 ("estimate invalid", icons::LuCircleAlert, error.to_string())
+            }
+            Estimate::Answered(Ok(cost)) if cost.is_over_ceiling => {
+                ("estimate over", icons::LuTriangleAlert, figures(cost) + " · over the ceiling")
             }
             Estimate::Answered(Ok(cost)) if cost.raised_cap.is_some() => {
                 ("estimate over", icons::LuTriangleAlert, figures(cost) + " · over the cap")

@@ -3,6 +3,7 @@
 mod estimate;
 mod parameters;
 mod session_chips;
+mod tab;
 mod tab_strip;
 mod toolbar;
 
@@ -13,6 +14,7 @@ use self::{parameters::ParameterBar, tab_strip::TabStrip, toolbar::Toolbar};
 use super::{
     connections::manage_connections,
     kit::{Alert, Button},
+    saved_queries::SavedQueryBanner,
     session::TransactionBanner,
     sql_inputs::{Document, SqlEditor},
     state::app,
@@ -57,6 +59,7 @@ pub fn EditorPane() -> impl IntoView {
             <TabStrip />
             <Toolbar />
             {move || missing.get().map(missing_alert)}
+            <SavedQueryBanner />
             <TransactionBanner />
             <ParameterBar />
             <SqlEditor label="SQL editor" document on_edit main=app.editor focus=app.editor.focus />

@@ -1,11 +1,11 @@
 //! The inputs for the active tab's parameters.
 
-use jobdeck_core::{job::Parameter, sql};
+use jobdeck_workbench::editor::{ParameterInput, parameter_uses};
 use leptos::prelude::*;
 
 use crate::ui::{
     kit::{restarting, sleep},
-    sql_inputs::{ParameterFields, set_parameter},
+    sql_inputs::ParameterFields,
     state::app,
 };
 
@@ -15,11 +15,11 @@ const SETTLE_MILLIS: u32 = 250;
 #[component]
 pub fn ParameterBar() -> impl IntoView {
     let app = app();
-    let names = RwSignal::new(Vec::new());
+    let uses = RwSignal::new(Vec::new());
     let subject = Memo::new(move |_| {
         let text =
             app.tabs.active(|tab| Some(&tab.content.sql).filter(|sql| sql.contains('@')).cloned());
-        (app.tabs.active_id.get(), text.unwrap_or_default(), app.tabs.dialect(app.connections))
+        (app.tabs.active_id.get(), text.unwrap_or_default(), app.tabs.dialect())
     });
     let read_tab = StoredValue::new(String::new());
     restarting(move || {
@@ -30,14 +30,19 @@ pub fn ParameterBar() -> impl IntoView {
             }
             let (tab, text, dialect) = &*subject.read_untracked();
             read_tab.set_value(tab.clone());
-            names.set(sql::parameter_names(text, *dialect).into_iter().map(String::from).collect());
+            uses.set(parameter_uses(text, *dialect));
         })
     });
-    let values = Memo::new(move |_| app.tabs.active(|tab| tab.content.parameters.clone()));
-    let on_change = Callback::new(move |parameter: Parameter| {
-        let id = app.tabs.active_id.get_untracked();
-        app.tabs.edit(&id, |tab| set_parameter(&mut tab.parameters, parameter.clone()));
+    let input = Callback::new(move |used| {
+        let (given, states) = app
+            .tabs
+            .active(|tab| (tab.content.parameters.clone(), tab.content.input_states.clone()));
+        ParameterInput::find(&used, &given, &states)
+    });
+    let on_change = Callback::new(move |input: ParameterInput| {
+        app.tabs
+            .change_settings(|tab| input.clone().store(&mut tab.parameters, &mut tab.input_states));
     });
     let on_enter = Callback::new(move |()| app.editor.focus.notify());
-    view! { <ParameterFields names values on_change on_enter /> }
+    view! { <ParameterFields uses input on_change on_enter /> }
 }

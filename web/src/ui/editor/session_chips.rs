@@ -59,7 +59,7 @@ fn chip(app: App, SessionEntry { part, label, value }: SessionEntry) -> Option<i
         SessionPart::Reference(_) => (icons::LuGitBranch, format!("{label}: {value}")),
         _ => return None,
     };
-    let clear = move || app.tabs.edit_active(|tab| part.remove_from(&mut tab.state));
+    let clear = move || app.tabs.change_settings(|tab| part.remove_from(&mut tab.state));
     let clear_label = format!("Clear the {}", label.to_lowercase());
     Some(view! {
         <span class="context-chip" role="group" aria-label=label title=title>
@@ -82,7 +82,7 @@ fn SessionSwitch() -> impl IntoView {
         }) {
             return app.overlays.tell("Commit or roll back the transaction first.");
         }
-        app.tabs.edit_active(|tab| match tab.state.server_session {
+        app.tabs.change_settings(|tab| match tab.state.server_session {
             Some(_) => SessionPart::ServerSession.remove_from(&mut tab.state),
             None => tab.state.server_session = Some(ServerSession::Requested),
         });

@@ -1,17 +1,16 @@
 //! The row of editor tabs.
 
-use leptos::{html, prelude::*};
-use web_sys::{DragEvent, KeyboardEvent};
+use leptos::{ev::WheelEvent, html, prelude::*};
+use web_sys::KeyboardEvent;
 
+use super::tab::TabButton;
 use crate::ui::{
-    actions::{
-        sharing::open_files,
-        tabs::{add, close, rename},
-    },
+    actions::tabs::{add, close},
     browser::dom,
-    commands::{COPY_LINK_WITH_VALUES, *},
-    kit::{Icon, IconButton, MenuButton, PhaseIcon, aria, files, icons, sleep, watch},
-    state::{Tab, app},
+    commands::*,
+    kit::{IconButton, Menu, MenuButton, depend_on, files, icons, keyed, restarting, sleep},
+    saved_queries::open_files,
+    state::{App, Tab, app},
 };
 
 #[component]
@@ -35,24 +34,56 @@ pub fn TabStrip() -> impl IntoView {
             }
         });
     };
+    let reveal_active = move || {
+        let list = list.try_get_untracked().flatten();
+        if let Some(tab) = list.and_then(|list| dom::all(&list, "[aria-selected=true]").pop()) {
+            dom::scroll_into_row(&tab);
+        }
+    };
+    // The other tabs, and the room that they have, move the active one too.
+    let labels = Memo::new(move |_| {
+        let label = |tab: &Tab| (tab.content.title.clone(), tab.content.connection.clone());
+        (
+            app.tabs.active_id.get(),
+            app.tabs.with(|set| set.all().iter().map(label).collect::<Vec<_>>()),
+        )
+    });
+    restarting(move || {
+        depend_on(labels);
+        Some(async move {
+            sleep(0).await;
+            reveal_active();
+        })
+    });
+    leptos_use_resize_observer::use_resize_observer(list, move |_, _| reveal_active());
+    let on_wheel = move |event: WheelEvent| {
+        if let Some(list) = list.get_untracked() {
+            list.scroll_by_with_x_and_y(event.delta_y(), 0.0);
+        }
+    };
+    let menu = RwSignal::new(None);
+    let context_menu = move |anchor| {
+        view! { <Menu anchor label="Tab" on_close=move || menu.set(None)>{tab_items()}</Menu> }
+    };
     let on_files = move |event| open_files(app, files::take(&event));
     view! {
         <div class="tab-strip">
-            <div node_ref=list role="tablist" aria-label="Editor tabs" on:keydown=on_key>
+            <div node_ref=list role="tablist" aria-label="Editor tabs" on:keydown=on_key on:wheel=on_wheel>
                 <For
                     each=move || ids.get()
                     key=String::clone
-                    children=move |id| view! { <TabButton id dragged /> }
+                    children=move |id| view! { <TabButton id dragged menu /> }
                 />
             </div>
             <IconButton icon=icons::LuPlus label="New tab" repeats=true on_click=move || add(app) />
             <span class="spacer" />
-            <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
-                {[COPY_LINK, COPY_LINK_WITH_VALUES, SAVE_FILE, OPEN_FILE].map(Command::menu_item)}
-                <hr />
-                {[RENAME_TAB, MOVE_TAB_LEFT, MOVE_TAB_RIGHT, CLOSE_TAB, REOPEN_TAB]
-                    .map(Command::menu_item)}
+            <MenuButton label="Editor appearance" icon=icons::LuALargeSmall icon_only=true>
+                {[wrapping(app), LARGER_TEXT, SMALLER_TEXT, SHORTCUTS].map(Command::menu_item)}
             </MenuButton>
+            <MenuButton label="Tab actions" icon=icons::LuEllipsis icon_only=true>
+                {tab_items()}
+            </MenuButton>
+            {keyed(move || menu.get(), context_menu)}
             <input type="file"
                 accept=".sql,.txt"
                 multiple
@@ -64,82 +95,19 @@ pub fn TabStrip() -> impl IntoView {
     }
 }
 
-#[component]
-fn TabButton(id: String, dragged: StoredValue<Option<String>>) -> impl IntoView {
+fn tab_items() -> impl IntoView {
     let app = app();
-    let id = StoredValue::new(id);
-    let (element, is_target) = (NodeRef::<html::Div>::new(), RwSignal::new(false));
-    let read = move |part: fn(&Tab) -> String| {
-        app.tabs.with(|set| set.get(&id.read_value()).map(part).unwrap_or_default())
-    };
-    let title = Memo::new(move |_| read(|tab| tab.content.title.clone()));
-    let is_preview =
-        move || app.tabs.with(|set| set.get(&id.read_value()).is_some_and(|tab| tab.preview));
-    let is_active = Memo::new(move |_| *app.tabs.active_id.read() == *id.read_value());
-    let busy = Memo::new(move |_| {
-        let job = app.tabs.with(|set| set.get(&id.read_value())?.content.job.clone())?;
-        let job = app.jobs.get(&job)??;
-        (!job.state().has_ended()).then(|| job.state().phase())
-    });
-    watch(move || {
-        if let (true, Some(element)) = (is_active.get(), element.get()) {
-            dom::scroll_into_row(&element);
-        }
-    });
-    let on_drag_over = move |event: DragEvent| {
-        if dragged.read_value().as_ref().is_some_and(|other| *other != *id.read_value()) {
-            event.prevent_default();
-            is_target.set(true);
-        }
-    };
-    let on_drop = move |event: DragEvent| {
-        if let Some(other) = dragged.get_value() {
-            event.prevent_default();
-            is_target.set(false);
-            app.tabs.move_to(&other, &id.get_value());
-        }
-    };
+    let pin =
+        if untrack(|| app.tabs.active(|tab| tab.content.is_pinned)) { UNPIN_TAB } else { PIN_TAB };
     view! {
-        <div
-            node_ref=element
-            class="editor-tab"
-            class:preview=is_preview
-            class:drop-target=is_target
-            role="tab"
-            draggable="true"
-            on:dragstart=move |_| dragged.set_value(Some(id.get_value()))
-            on:dragend=move |_| dragged.set_value(None)
-            on:dragover=on_drag_over
-            on:dragleave=move |_| is_target.set(false)
-            on:drop=on_drop
-            title=title
-            aria-selected=move || aria(is_active.get())
-            tabindex=move || if is_active.get() { "0" } else { "-1" }
-            on:click=move |_| app.tabs.activate(&id.get_value())
-            on:dblclick=move |_| rename(app, id.get_value())
-            on:auxclick=move |event| {
-                if event.button() == 1 {
-                    close(app, &id.get_value());
-                }
-            }
-        >
-            {move || match busy.get() {
-                Some(phase) => view! { <PhaseIcon phase /> }.into_any(),
-                None => view! { <Icon icon=icons::LuFileCode /> }.into_any(),
-            }}
-            <span class="truncate">{title}</span>
-            // A tab may hold no other control. Its Delete key and the menu do the same.
-            <span
-                class="row-action"
-                aria-hidden="true"
-                title="Close tab"
-                on:click=move |event| {
-                    event.stop_propagation();
-                    close(app, &id.get_value());
-                }
-            >
-                <Icon icon=icons::LuX />
-            </span>
-        </div>
+        {[SAVE, SAVE_AS, SHOW_VERSIONS, DOWNLOAD_FILE, OPEN_FILE, COPY_LINK, COPY_LINK_WITH_VALUES].map(Command::menu_item)}
+        <hr />
+        {[RENAME_TAB, DUPLICATE_TAB, pin, MOVE_TAB_LEFT, MOVE_TAB_RIGHT].map(Command::menu_item)}
+        <hr />
+        {[CLOSE_TAB, CLOSE_OTHER_TABS, REOPEN_TAB].map(Command::menu_item)}
     }
+}
+
+fn wrapping(app: App) -> Command {
+    if app.layout.read_untracked().editor.wraps_lines { UNWRAP_LINES } else { WRAP_LINES }
 }

@@ -9,9 +9,9 @@ use crate::ui::{
         tabs::{choose_connection, is_held_by_transaction},
     },
     catalog::{BillingProject, SaveAsTable},
-    commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT},
+    commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT, SAVE},
     connections::ask_to_sign_in,
-    kit::{Button, Icon, IconButton, Look, MenuButton, Select, icons, when},
+    kit::{Button, Icon, IconButton, Look, MenuButton, Select, color_style, icons, when},
     state::app,
     submit,
 };
@@ -38,7 +38,7 @@ pub fn Toolbar() -> impl IntoView {
     let in_transaction = move || is_held_by_transaction(app);
     let choose = move |id: String| choose_connection(app, &id);
     view! {
-        <div class="toolbar editor-toolbar">
+        <div class="toolbar editor-toolbar" style=move || color_style(app.connections.color(&connection.read()))>
             <span class="split-button">
                 <button
                     type="button"
@@ -86,6 +86,7 @@ pub fn Toolbar() -> impl IntoView {
             <span class="spacer" />
             {when(has_selection, || view! { <span class="badge">"Selection only"</span> })}
             <EstimateLabel />
+            <IconButton icon=icons::LuSave label=SAVE.label on_click=move || SAVE.run(app) />
             <IconButton icon=icons::LuWandSparkles label=FORMAT.label on_click=move || FORMAT.run(app) />
             <SaveAsTable />
         </div>

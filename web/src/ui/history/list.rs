@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use jobdeck_core::job::JobSummary;
+use jobdeck_core::{connection::Color, job::JobSummary};
 use leptos::{html::Div, prelude::*};
 use web_sys::KeyboardEvent;
 
 use crate::ui::{
     browser::random_id,
-    kit::{Icon, PhaseIcon, aria, format, icons, phase_word, watch},
+    kit::{Icon, PhaseIcon, aria, color_mark, format, icons, phase_word, watch},
 };
 
 /// `jobs.css` has the same figure.
@@ -21,6 +21,7 @@ pub struct Row {
     pub summary: JobSummary,
     /// Its connection, or who ran it.
     pub origin: String,
+    pub color: Option<Color>,
     /// The active tab shows it.
     pub shown: bool,
 }
@@ -178,7 +179,7 @@ pub fn JobList(
     }
 }
 
-fn row_content(Row { summary, origin, .. }: Row) -> impl IntoView {
+fn row_content(Row { summary, origin, color, .. }: Row) -> impl IntoView {
     let figures = [
         Some(origin).filter(|origin| !origin.is_empty()),
         summary.duration.map(format::duration),
@@ -193,6 +194,7 @@ fn row_content(Row { summary, origin, .. }: Row) -> impl IntoView {
             {summary.title.clone()}
         </code>
         <small class="truncate" title=figures.clone()>
+            {color_mark(color)}
             {figures.clone()}
         </small>
         <time title=summary

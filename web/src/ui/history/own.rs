@@ -5,8 +5,8 @@ use jobdeck_core::Result;
 use jobdeck_workbench::{
     id::JobKey,
     protocol::{
-        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, RestoreJobs,
-        SearchHistory,
+        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, ListStoredResults,
+        RestoreJobs, SearchHistory,
     },
 };
 use leptos::prelude::*;
@@ -55,6 +55,7 @@ pub fn History() -> impl IntoView {
         Some(Row {
             summary: entry.summary,
             origin: app.connections.label(&entry.connection),
+            color: app.connections.color(&entry.connection),
             shown,
         })
     });
@@ -173,16 +174,35 @@ fn open(app: App, job: JobKey) {
     });
 }
 
+/// Undo brings back the entry but not its stored rows, so pinned ones need a confirmation.
 fn delete(app: App, job: JobKey) {
     app.tasks.spawn(async move {
-        let records = match app.backend.call(DeleteJob { job: job.clone() }).await {
-            Ok(records) => records,
-            Err(error) => return app.overlays.report(error),
-        };
-        app.jobs.load(job.clone());
-        let restore = move || app.perform(RestoreJobs { records: records.clone() });
-        app.offer_undo(format!("{job:?}"), "Deleted the job from the history.".into(), restore);
+        let mut stored = app.backend.call(ListStoredResults {}).await.unwrap_or_default().results;
+        stored.retain(|result| result.job.root() == job);
+        if !stored.iter().any(|result| result.is_pinned) {
+            return delete_now(app, job, !stored.is_empty()).await;
+        }
+        app.overlays.dialog(move |close| {
+            let job = job.clone();
+            let on_confirm = move || app.tasks.spawn(delete_now(app, job.clone(), true));
+            view! {
+                <ConfirmDialog title="Delete a job with a pinned result?" action="Delete" on_confirm close>
+                    <p>"Its stored rows are deleted with it, and cannot be brought back."</p>
+                </ConfirmDialog>
+            }
+        });
     });
+}
+
+async fn delete_now(app: App, job: JobKey, has_stored_rows: bool) {
+    let records = match app.backend.call(DeleteJob { job: job.clone() }).await {
+        Ok(records) => records,
+        Err(error) => return app.overlays.report(error),
+    };
+    app.jobs.load(job.clone());
+    let rows = if has_stored_rows { " Undo does not bring back its stored rows." } else { "" };
+    let restore = move || app.perform(RestoreJobs { records: records.clone() });
+    app.offer_undo(format!("{job:?}"), format!("Deleted the job from the history.{rows}"), restore);
 }
 
 fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
@@ -203,7 +223,7 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
         let title = format!("Delete {} from the history?", format::counted(total.into(), "job"));
         view! {
             <ConfirmDialog title action="Delete" on_confirm=delete close>
-                <p>"This cannot be undone. Unfinished jobs stay, and no server is affected."</p>
+                <p>"This cannot be undone. Their stored rows go too, pinned or not. Unfinished jobs stay, and no server is affected."</p>
             </ConfirmDialog>
         }
     });

@@ -131,6 +131,7 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
         job(index).map(|job| Row {
             summary: job.summary,
             origin: job.user.unwrap_or_default(),
+            color: None,
             shown: false,
         })
     });

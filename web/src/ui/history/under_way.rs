@@ -6,7 +6,7 @@ use leptos::{html::Div, prelude::*};
 
 use crate::ui::{
     browser::dom,
-    kit::{PhaseIcon, aria, format, when},
+    kit::{PhaseIcon, aria, color_mark, format, when},
     state::app,
 };
 
@@ -74,6 +74,7 @@ fn row(key: JobKey) -> impl IntoView {
             }
         >
             {move || phase.get().map(|phase| view! { <PhaseIcon phase /> })}
+            {move || job.get().map(|job| color_mark(app.connections.color(&job.connection)))}
             <code class="truncate">{move || job.get().map(|job| job.summary().title)}</code>
             <small aria-hidden="true">{remark}</small>
         </div>

@@ -1,5 +1,6 @@
 //! The frame: a top bar, three columns and the dividers between the panes.
 
+mod side_lists;
 mod splitter;
 mod top_bar;
 
@@ -16,7 +17,6 @@ use super::{
     connections::SignInBanners,
     details::Details,
     editor::EditorPane,
-    history::JobsPane,
     kit::{Alert, Button, when},
     output::{EndedOutOfSight, Output},
     state::app,
@@ -64,7 +64,7 @@ pub fn Frame() -> impl IntoView {
                                     <CatalogPane />
                                     {when(is_open(Edge::Top), || view! { <Splitter edge=Edge::Top /> })}
                                 </section>
-                                <JobsPane />
+                                <side_lists::SideLists />
                                 <Splitter edge=Edge::Left />
                             </aside>
                         }

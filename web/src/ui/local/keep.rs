@@ -97,7 +97,7 @@ pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
     let (connection, at) = (origin.connection.clone(), format::moment(origin.at));
     let text =
         move || format!("Kept from a query on {} of {at}.", app.connections.label(&connection));
-    let sql = origin.spec.sql.clone();
+    let (sql, truncation) = (origin.spec.sql.clone(), origin.truncation.clone());
     // Loads write to the main schema only.
     let refresh = match &path[..] {
         [schema, table] if schema == "main" => {
@@ -108,6 +108,7 @@ pub fn KeptOrigin(path: Vec<String>, origin: Origin) -> impl IntoView {
     };
     view! {
         <p>{text}</p>
+        {truncation.map(|text| view! { <Notice tone=Tone::Warning text /> })}
         <pre class="load-sql mono" tabindex="0" role="region" aria-label="The table’s query">{sql}</pre>
         {refresh.map(|on_click| view! { <Button label="Refresh table…" icon=icons::LuRefreshCw on_click /> })}
     }

@@ -11,6 +11,7 @@ mod target;
 
 use jobdeck_core::{
     connection::LOCAL,
+    job::SessionState,
     sql::{Dialect, quote_name},
 };
 use jobdeck_workbench::{
@@ -18,6 +19,7 @@ use jobdeck_workbench::{
     protocol::EditorTab,
     record::JobRecord,
 };
+use leptos::prelude::*;
 
 pub use self::{
     files::{JobFiles, download_job_files, has_files},
@@ -25,14 +27,53 @@ pub use self::{
     picker::ImportButton,
     storage::show_storage,
 };
-use super::{state::App, submit::run_load};
+use super::{
+    state::{App, Attempt, Job, Tab},
+    submit::run_load,
+};
 
-/// Runs `load` under a new tab, which holds a query of its table.
+/// Runs `load` under a tab that holds a query of its table. An earlier load's tab serves again if
+/// it is idle and the user has not made it their own.
 fn submit(app: App, load: &Load) {
-    let sql = format!("SELECT * FROM {};\n", quote_name(&load.table, Dialect::DuckDb));
-    let (title, connection) = (load.table.clone(), LOCAL.into());
-    let tab = app.tabs.add(EditorTab { title, connection, sql, ..EditorTab::default() });
+    let (title, sql) = (load.table.clone(), query_of(&load.table));
+    let is_kept_from = |tab: &EditorTab| {
+        matches!(load.source, LoadSource::Result(_))
+            && tab.id == *app.tabs.active_id.read_untracked()
+    };
+    let is_busy = |tab: &Tab| {
+        let is_its_job = |job: &Job| tab.content.job.as_ref() == Some(&job.key);
+        matches!(tab.attempt, Some(Attempt::Sending { .. }))
+            || app.jobs.unfinished.read_untracked().iter().any(is_its_job)
+    };
+    let spare = app
+        .tabs
+        .find(|tab| is_untouched(&tab.content) && !is_busy(tab) && !is_kept_from(&tab.content));
+    let tab = spare.unwrap_or_else(|| {
+        app.tabs.add(EditorTab { title: title.clone(), ..app.connections.blank_tab(LOCAL) })
+    });
+    app.tabs.edit(&tab, |tab| {
+        if tab.title != title {
+            tab.views.clear();
+        }
+        tab.title.clone_from(&title);
+        tab.sql.clone_from(&sql);
+    });
+    app.tabs.activate(&tab);
     run_load(app, tab, load.clone());
+}
+
+fn query_of(table: &str) -> String {
+    format!("SELECT * FROM {};\n", quote_name(table, Dialect::DuckDb))
+}
+
+/// Whether a tab is as a load left it.
+fn is_untouched(tab: &EditorTab) -> bool {
+    tab.connection == LOCAL
+        && tab.sql == query_of(&tab.title)
+        && tab.state == SessionState::default()
+        && !tab.is_pinned
+        && !tab.has_automatic_title
+        && tab.query.is_none()
 }
 
 /// Opens the dialog that `job` came from, with its settings, and tells whether it has one.

@@ -8,6 +8,7 @@ use super::import;
 use crate::ui::{
     backend::hand_over,
     kit::{Icon, files, icons, when},
+    saved_queries::{is_sql_file, open_files},
     state::{App, app},
 };
 
@@ -24,7 +25,7 @@ pub fn ImportButton() -> impl IntoView {
             <div class="drop-veil">
                 <Icon icon=icons::LuFileUp />
                 <strong>"Drop to make a Local table"</strong>
-                <p>"CSV, TSV, JSON, Parquet, Arrow or XLSX. The file stays in this browser."</p>
+                <p>"CSV, TSV, JSON, Parquet, Arrow or XLSX. The file stays in this browser. A .sql file opens in a tab."</p>
             </div>
         }
     };
@@ -83,6 +84,10 @@ fn watch_drags(app: App) -> Memo<bool> {
 
 /// One dialog for each file, the first on top.
 fn open_each(app: App, files: Vec<File>) {
+    let (queries, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_sql_file);
+    if !queries.is_empty() {
+        open_files(app, queries);
+    }
     for file in files.iter().rev() {
         import::open(app, hand_over(file), FileOptions::default(), None);
     }

@@ -124,12 +124,19 @@ pub fn EarlierRunNotice() -> impl IntoView {
     move || {
         let run = app.results.earlier_run.get()?;
         let job = untrack(|| app.jobs.get(&run.job)).flatten();
-        let text = match job {
+        let text: String = match job {
             Some(job) => {
                 format!("An earlier result, of {}.", format::short_moment(job.submitted_at))
             }
             None => "An earlier result.".into(),
         };
+        let text = Signal::derive(move || {
+            let latest = app.tabs.job.get().and_then(|key| app.jobs.get(&key)?);
+            match latest.map(|job| job.state().phase()).filter(|phase| *phase != Phase::Completed) {
+                Some(phase) => format!("{text} The latest: {}.", phase_word(phase).to_lowercase()),
+                None => text.clone(),
+            }
+        });
         let back = move || {
             keep_focus();
             app.results.show_run(None);

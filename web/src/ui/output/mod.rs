@@ -7,9 +7,11 @@ mod result_tabs;
 mod status_bar;
 mod welcome;
 
-use jobdeck_core::Error;
-use jobdeck_core::job::{JobState, Outcome};
-use jobdeck_workbench::id::ResultId;
+use jobdeck_core::{
+    Error,
+    job::{JobState, Outcome},
+};
+use jobdeck_workbench::id::{JobKey, ResultId};
 use leptos::prelude::*;
 
 pub use self::{
@@ -21,7 +23,7 @@ use super::{
     actions::rerun,
     browser::dom,
     kit::{Empty, Loading, icons, keyed, when},
-    result::ResultView,
+    result::{ResultModels, ResultView},
     state::{Job, TabOutput, app},
 };
 
@@ -47,6 +49,17 @@ pub fn Output() -> impl IntoView {
     let without_rows =
         Memo::new(move |_| (rows.read().is_none() && !is_welcome.get()).then(|| shown.get()));
     let on_rerun = Callback::new(move |()| rerun(app));
+    // A comparison under a run that is no longer the latest would pass for one with the latest.
+    let models = expect_context::<ResultModels>();
+    let latest = Memo::new(move |_| (app.tabs.active_id.get(), app.tabs.job.get()));
+    let end_comparisons = move |(tab, _): &(String, _),
+                                before: Option<&(String, Option<JobKey>)>,
+                                _| {
+        if let Some((_, Some(replaced))) = before.filter(|(earlier_tab, _)| earlier_tab == tab) {
+            models.end_comparisons_of(replaced);
+        }
+    };
+    Effect::watch(move || latest.get(), end_comparisons, false);
     view! {
         {when(move || whole.read().phase().is_some(), move || view! { <StatusBar shown=whole /> })}
         <earlier_runs::EarlierRunNotice />
@@ -69,7 +82,12 @@ fn placeholder(shown: &TabOutput) -> AnyView {
             empty(icons::LuTable2, "Rows appear here", &hint)
         }
         TabOutput::Deleted => {
-            empty(icons::LuTrash2, "This job is not in the history", "It was deleted.")
+            view! {
+                <Empty icon=icons::LuTrash2 title="This job is not in the history" hint="It was deleted.">
+                    <earlier_runs::EarlierRunsButton />
+                </Empty>
+            }
+            .into_any()
         }
         TabOutput::Loading => view! { <Loading text="Finding the job…" /> }.into_any(),
         TabOutput::Attempt(_) => ().into_any(),

@@ -8,7 +8,9 @@ use super::{announce::LONG_JOB, earlier_runs::EarlierRunsButton};
 use crate::ui::{
     actions::{navigation::show_details, rerun},
     browser::attention,
-    kit::{Button, IconButton, Look, PhaseIcon, Progress, format, icons, phase_word, when},
+    kit::{
+        Button, IconButton, Look, PhaseIcon, Progress, color_mark, format, icons, phase_word, when,
+    },
     state::{Attempt, TabOutput, app},
 };
 
@@ -65,7 +67,7 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                 </span>
                 <span>{statements} {move || text.get().1}</span>
             </div>
-            {move || job().map(|job| view! { <span class="badge">{app.connections.label(&job.connection)}</span> })}
+            {move || job().map(|job| view! { <span class="badge connection-badge truncate">{color_mark(app.connections.color(&job.connection))}{app.connections.label(&job.connection)}</span> })}
             <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
                 {sql}
             </code>

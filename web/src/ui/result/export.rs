@@ -2,6 +2,7 @@
 
 use jobdeck_core::result::{ColumnPath, ExportFormat, Exported};
 use jobdeck_workbench::{
+    editor::file_stem,
     id::ResultId,
     protocol::{Export, ExportScope},
 };
@@ -15,24 +16,20 @@ use crate::ui::{
         format::{bytes, counted},
         icons, when,
     },
+    state::App,
 };
 
 impl ResultModel {
     fn export(self, format: ExportFormat, scope: ExportScope) {
         self.export_notice.set(None);
+        let stem = self.file_stem();
         let formats = self.sheet.read_untracked().layout().formats();
         let call = |task| Export { result: self.id(), task, format, scope, formats };
         self.start(TaskKind::Export, call, move |reply| {
             let Some(Exported { address, rows, bytes: size, notes }) = self.report(reply) else {
                 return;
             };
-            let stem = match self.id() {
-                ResultId::Differences(_) => "differences",
-                ResultId::Pivot(_) => "pivot",
-                _ if self.state.read_untracked().is_incomplete => "incomplete-result",
-                _ => "result",
-            };
-            let name = file_name(stem, format.extension());
+            let name = file_name(&stem, format.extension());
             download(&address, &name);
             let saved = format!("Saved {} ({}) as {name}", counted(rows, "row"), bytes(size));
             match notes.is_empty() {
@@ -40,6 +37,20 @@ impl ResultModel {
                 false => self.export_notice.set(Some(format!("{saved}. {}", notes.join(" ")))),
             }
         });
+    }
+
+    /// What its files are called: after the tab, and marked if rows are missing.
+    pub fn file_stem(self) -> String {
+        let tab = use_context::<App>()
+            .and_then(|app| app.tabs.content(&app.tabs.active_id.get_untracked()));
+        let title = tab.map_or("result".into(), |tab| file_stem(&tab.title));
+        let name = match self.id() {
+            ResultId::Job(_) => title,
+            ResultId::Differences(_) => format!("{title}-differences"),
+            ResultId::Pivot(_) => format!("{title}-pivot"),
+            ResultId::Preview { path, .. } => file_stem(path.last().unwrap_or(&title)),
+        };
+        if self.state.read_untracked().is_incomplete { format!("incomplete-{name}") } else { name }
     }
 
     /// The view that the user has asked for as a scope, if it differs from the result.

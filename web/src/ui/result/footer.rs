@@ -11,7 +11,7 @@ use super::{
     model::{Popup, ResultModel},
     open_as_sql::OpenAsSqlButton,
     sign_in::SignInToLoad,
-    stored::{StoredLabel, StoredNotice},
+    stored::{ReconnectButton, StoredLabel, StoredNotice},
     task_bar::TaskBar,
 };
 use crate::ui::kit::{
@@ -53,7 +53,7 @@ pub fn Notices(model: ResultModel, on_rerun: Callback<()>) -> impl IntoView {
         move || model.error.get().filter(|error| failure.read().as_ref() != Some(error));
     view! {
         <div class="result-notices">
-            {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning /> })}
+            {move || cap.get().map(|text| view! { <Notice text tone=Tone::Warning><ReconnectButton model /></Notice> })}
             <StoredNotice model />
             {move || failure.get().map(|error| alert(error, false).into_any())}
             {move || action_error().map(|error| alert(error, true).into_any())}

@@ -47,6 +47,15 @@ impl ResultModels {
         Ok(())
     }
 
+    /// Has the results of a run show their rows again, in place of any comparison.
+    pub fn end_comparisons_of(self, run: &JobKey) {
+        for (model, _) in self.models.read_value().iter() {
+            if model.id().job().is_some_and(|job| job.root() == *run) {
+                model.show_comparison(None);
+            }
+        }
+    }
+
     /// The model lasts at least as long as the owner is held.
     fn find_or_make(self, id: ResultId) -> (ResultModel, Arc<Owner>) {
         let mut models = self.models.write_value();

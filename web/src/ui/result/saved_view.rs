@@ -5,9 +5,13 @@ use jobdeck_workbench::grid::{Misfit, SavedFilter, one_line};
 use leptos::prelude::*;
 
 use super::{
-    explore::describe, model::ResultModel, open_as_sql::OpenAsSqlButton, task_bar::TaskBar,
+    explore::describe, model::ResultModel, open_as_sql::OpenAsSqlButton, sign_in::SignInToLoad,
+    stored::StoredNotice, task_bar::TaskBar,
 };
-use crate::ui::kit::{Button, Loading, Look, Notice, Tone, depend_on, icons, keyed, watch};
+use crate::ui::{
+    kit::{Button, Loading, Look, Notice, Tone, depend_on, icons, keyed, watch},
+    state::App,
+};
 
 /// Saves changes of the columns, the chart and the pivot. A sort or filter is saved once it is
 /// applied.
@@ -30,6 +34,10 @@ pub fn ApplyingView(model: ResultModel) -> impl IntoView {
             <Loading text="Applying this tab’s filters and sort…" />
             {keyed(move || model.view_task(), move |task| view! { <TaskBar model task /> })}
         </div>
+        <div class="result-notices">
+            <StoredNotice model />
+            <SignInToLoad model />
+        </div>
     }
 }
 
@@ -37,6 +45,15 @@ pub fn ApplyingView(model: ResultModel) -> impl IntoView {
 pub fn ResetViewButton(model: ResultModel) -> impl IntoView {
     let disabled =
         Memo::new(move |_| model.saved_view().is_empty() && !model.wanted.read().changes_rows());
+    let app = use_context::<App>();
+    let reset = move || {
+        let before = untrack(|| model.saved_view());
+        model.reset_view();
+        if let Some(app) = app {
+            let undo = move || model.bring_back_view(before.clone());
+            app.offer_undo(model.id().to_string(), "The view is reset.".into(), undo);
+        }
+    };
     view! {
         <Button
             icon=icons::LuListRestart
@@ -44,7 +61,7 @@ pub fn ResetViewButton(model: ResultModel) -> impl IntoView {
             look=Look::Quiet
             title="Reset view: clear this tab’s filters, sort, columns, formats, chart and pivot"
             disabled
-            on_click=move || model.reset_view()
+            on_click=reset
         />
     }
 }
@@ -81,6 +98,9 @@ pub fn UnappliedNotices(model: ResultModel) -> impl IntoView {
     let pending_notice = move |view: View| {
         let text =
             match (view.narrows() || model.view.read_untracked().narrows(), view.sort.is_empty()) {
+                _ if model.was_view_changed_elsewhere() => {
+                    "This tab’s view was changed in another browser tab."
+                }
                 (true, true) => "This tab’s filters are not applied to these rows.",
                 (true, false) => "This tab’s filters and sort are not applied to these rows.",
                 (false, _) => "This tab’s sort is not applied to these rows.",

@@ -1,13 +1,19 @@
 //! What is said of a result's copy in the browser's storage.
 
-use jobdeck_workbench::protocol::{GetResult, PinResult, ResultState, StoredState, UseStoredRows};
+use jobdeck_core::Error;
+use jobdeck_workbench::protocol::{
+    GetResult, PinResult, ReleaseResult, ResultState, StoredState, UseStoredRows,
+};
 use leptos::prelude::*;
 
 use super::model::{OpenState, ResultModel};
-use crate::ui::kit::{
-    Button, IconButton, Notice,
-    format::{count, counted, moment},
-    icons, when,
+use crate::ui::{
+    kit::{
+        Button, IconButton, Notice,
+        format::{count, counted, moment},
+        icons, when,
+    },
+    state::App,
 };
 
 impl ResultModel {
@@ -84,7 +90,10 @@ pub fn StoredNotice(model: ResultModel) -> impl IntoView {
         model.state.read().stored.as_ref().is_some_and(|it| it.is_reopened && it.rows > 0)
     });
     let offer = move || {
-        view! { <Button label="Use only the stored rows" on_click=move || model.use_stored_rows() /> }
+        view! {
+            <Button label="Fetch the rest" on_click=move || model.load(u64::MAX, || ()) />
+            <Button label="Use only the stored rows" on_click=move || model.use_stored_rows() />
+        }
     };
     when(
         move || text.read().is_some(),
@@ -95,12 +104,38 @@ pub fn StoredNotice(model: ResultModel) -> impl IntoView {
     )
 }
 
+/// The way back from **Use only the stored rows**.
+#[component]
+pub fn ReconnectButton(model: ResultModel) -> impl IntoView {
+    let app = use_context::<App>();
+    let may_have_more = move || {
+        let state = model.state.read();
+        let is_part = state.is_incomplete && state.stored.as_ref().is_some_and(|it| it.is_reopened);
+        let finds_jobs = |app: App| {
+            let job = app.jobs.get(model.id().job()?)??;
+            Some(app.connections.capabilities(&job.connection).finds_jobs)
+        };
+        is_part && app.and_then(finds_jobs).unwrap_or_default()
+    };
+    let reopen = move || {
+        model.backend.send(ReleaseResult { result: model.id() });
+        model.open();
+    };
+    when(
+        may_have_more,
+        move || view! { <Button label="Ask the engine for the rest" on_click=reopen /> },
+    )
+}
+
 fn shortfall(state: &ResultState) -> Option<String> {
     let stored = state.stored.as_ref().filter(|it| it.rows > 0 && !it.is_whole)?;
     let total = state.total_rows.unwrap_or(state.rows);
     let cause = match &stored.problem {
         _ if stored.rows >= total => return None,
         Some(problem) => problem,
+        None if matches!(state.failure, Some(Error::ResultsGone(_))) => {
+            "The engine no longer has the others."
+        }
         None if stored.is_reopened => "The others are fetched from the engine, while it has them.",
         None => return None,
     };

@@ -1,18 +1,26 @@
 //! The dialog that shows all of a tab's state, and changes it.
 
+use jobdeck_core::connection::SESSION_PROPERTIES;
 use jobdeck_workbench::editor::SessionPart;
 use leptos::prelude::*;
 
 use super::reference::{ReferenceDraft, ReferenceForm};
 use crate::ui::{
-    kit::{Button, Dialog, DialogActions, Look, SessionEntries, TextField, alert_for, when},
+    kit::{
+        Button, Dialog, DialogActions, Look, Notice, SessionEntries, TextField, alert_for, when,
+    },
     state::App,
 };
 
 pub fn edit_session(app: App) {
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     let has = untrack(|| app.connections.capabilities(&tab.connection)).session;
+    let info = untrack(|| app.connections.find(&tab.connection));
+    let defaults = info.as_ref().and_then(|info| info.connection.setting(SESSION_PROPERTIES));
+    let defaults =
+        defaults.map(|all| format!("Where the tab does not set them, the connection adds {all}."));
     app.overlays.dialog(move |close| {
+        let defaults = defaults.clone();
         let tab = StoredValue::new(tab.clone());
         let state = RwSignal::new(tab.read_value().state.clone());
         let zone = RwSignal::new(state.read_untracked().time_zone.clone().unwrap_or_default());
@@ -35,7 +43,9 @@ return refusal.set(Some(error));
                 edited.time_zone = Some(zone.read_untracked().trim().to_owned()).filter(|it| !it.is_empty());
             }
             let before = tab.read_value();
-            app.tabs.edit(&before.id, |tab| tab.state.apply_change(&before.state, &edited));
+            app.tabs.edit_with_connections(&before.id, |tab, all| {
+                tab.change_settings(all, |tab| tab.state.apply_change(&before.state, &edited));
+            });
             close.run(());
         };
         let zone_field = move || {
@@ -50,6 +60,7 @@ return refusal.set(Some(error));
                     "This tab’s SQL runs under what is shown here. USE and SET change it, and each job records it."
                 </p>
                 <SessionEntries state=listed on_remove />
+                {defaults.map(|text| view! { <Notice text /> })}
                 {when(move || has.time_zone, zone_field)}
                 {when(move || has.references, reference_form)}
                 {alert_for(move || refusal.get())}

@@ -67,6 +67,17 @@ pub fn SqlEditor(
             shown.set_value(Some(document));
         }
     });
+    if let Some(app) = app {
+        let appearance = Memo::new(move |_| app.layout.read().editor);
+        watch(move || {
+            let appearance = appearance.get();
+            host.track();
+            queue_microtask(move || {
+                app.editor
+                    .act(|it| it.set_appearance(appearance.wraps_lines, appearance.font_size));
+            });
+        });
+    }
     if let Some(focus) = focus {
         watch(move || {
             focus.track();

@@ -5,5 +5,5 @@ mod parameters;
 
 pub use self::{
     editor::{Document, SqlEditor},
-    parameters::{ParameterFields, set_parameter},
+    parameters::ParameterFields,
 };

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Result,
-    connection::{AuthSession, Credential},
+    connection::{AuthSession, Color, Credential},
     engine::{Capabilities, EngineInfo},
 };
-use jobdeck_workbench::protocol::{ConnectionInfo, Event, SignIn, SignOut};
+use jobdeck_workbench::{
+    editor::default_connection,
+    protocol::{ConnectionInfo, EditorTab, Event, SignIn, SignOut},
+};
 use leptos::prelude::*;
 
 use crate::ui::{backend::Backend, browser::storage::WebStorage};
@@ -63,6 +66,23 @@ impl Connections {
     pub fn name(self, id: &str) -> String {
         let present = self.find(id).map(|info| info.connection.name);
         present.or_else(|| self.former.read().get(id).cloned()).unwrap_or_else(|| id.into())
+    }
+
+    pub fn color(self, id: &str) -> Option<Color> {
+        self.all.read().iter().find(|info| info.connection.id == id)?.connection.color
+    }
+
+    /// An empty tab on a connection, in its default context.
+    pub fn blank_tab(self, id: &str) -> EditorTab {
+        match untrack(|| self.find(id)) {
+            Some(info) => EditorTab::on(&info.connection),
+            None => EditorTab { connection: id.into(), ..EditorTab::default() },
+        }
+    }
+
+    /// The id of the connection that new work starts on, if one is set.
+    pub fn default_id(self) -> Option<String> {
+        Some(default_connection(&self.all.read_untracked())?.id.clone())
     }
 
     pub fn is_removed(self, id: &str) -> bool {

@@ -21,6 +21,32 @@ pub struct Layout {
     pub output: Pane,
     pub details: Pane,
     pub theme: Theme,
+    /// What the lower part of the sidebar shows.
+    #[serde(default)]
+    pub list: SideList,
+    #[serde(default)]
+    pub editor: EditorAppearance,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum SideList {
+    #[default]
+    History,
+    Server,
+    Queries,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct EditorAppearance {
+    pub wraps_lines: bool,
+    /// In pixels.
+    pub font_size: u8,
+}
+
+impl Default for EditorAppearance {
+    fn default() -> Self {
+        Self { wraps_lines: false, font_size: 13 }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,7 +72,13 @@ impl Layout {
             output: Pane { open: true, size: (height * 0.56) as i32 },
             details: Pane { open: width >= ROOM_FOR_DETAILS, size: 320 },
             theme: Theme::System,
+            list: SideList::default(),
+            editor: EditorAppearance::default(),
         });
+        // The server's list costs a request, so no start opens on it.
+        if start.list == SideList::Server {
+            start.list = SideList::History;
+        }
         start.uncover_editor();
         let layout = RwSignal::new(start);
         watch(move || {
@@ -62,6 +94,11 @@ impl Layout {
             });
         });
         layout
+    }
+
+    pub fn show_list(&mut self, list: SideList) {
+        self.sidebar.open = true;
+        self.list = list;
     }
 
     /// Closes the side panes if they lie over the editor.

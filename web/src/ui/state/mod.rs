@@ -7,6 +7,7 @@ mod editor;
 mod jobs;
 mod layout;
 mod overlays;
+mod queries;
 mod results;
 mod tab_output;
 mod tab_set;
@@ -25,8 +26,9 @@ pub use self::{
     connections::Connections,
     editor::EditorState,
     jobs::{Job, Jobs},
-    layout::{Layout, Pane, Theme},
+    layout::{Layout, Pane, SideList, Theme},
     overlays::{Overlays, Toast},
+    queries::SavedQueries,
     results::Results,
     tab_output::TabOutput,
     tab_set::{Attempt, Tab},
@@ -53,6 +55,7 @@ pub struct State {
     pub jobs: Jobs,
     pub tabs: Tabs,
     pub closed_tabs: ClosedTabs,
+    pub queries: SavedQueries,
     pub editor: EditorState,
     pub results: Results,
     pub layout: RwSignal<Layout>,
@@ -66,16 +69,18 @@ impl State {
     pub fn provide() -> App {
         let (backend, tasks, overlays) = (expect_context(), Tasks::here(), Overlays::new());
         let storage_problem = RwSignal::new(None);
-        let (jobs, tabs) = (Jobs::new(backend), Tabs::new(backend, overlays, storage_problem));
+        let (jobs, connections) = (Jobs::new(backend), Connections::new(backend));
+        let tabs = Tabs::new(backend, connections, overlays, storage_problem);
         tabs.follow_state_changes(jobs);
         let app = Box::leak(Box::new(Self {
             backend,
             tasks,
-            connections: Connections::new(backend),
+            connections,
             catalogs: Catalogs::new(backend),
             jobs,
             tabs,
             closed_tabs: ClosedTabs::new(backend),
+            queries: SavedQueries::new(backend),
             editor: EditorState::new(),
             results: Results::new(backend, tabs, jobs),
             layout: Layout::remembered(),

@@ -109,12 +109,13 @@ impl TabSet {
         }
     }
 
-    /// Puts a tab where `other` is, and numbers the positions anew.
+    /// Puts a tab where `other` is, as far as pinned tabs stay in front, and numbers the positions anew.
     pub fn move_to(&mut self, id: &str, other: &str) {
         let index = |id| self.tabs.iter().position(|tab| tab.content.id == id);
         let (Some(from), Some(to)) = (index(id), index(other)) else { return };
         let moved = self.tabs.remove(from);
         self.tabs.insert(to, moved);
+        self.tabs.sort_by_key(|tab| !tab.content.is_pinned);
         for (position, tab) in (0..).zip(&mut self.tabs) {
             tab.dirty |= std::mem::replace(&mut tab.content.position, position) != position;
         }

@@ -2,8 +2,9 @@
 
 use jobdeck_core::{Error, sql::Dialect};
 use jobdeck_workbench::{
-    id::JobKey,
-    protocol::{CloseTab, EditorTab, EndSession, Event, SaveTab},
+    editor::suggest_title,
+    id::{JobKey, numbered_names},
+    protocol::{CloseTab, ConnectionInfo, EditorTab, EndSession, Event, SaveTab},
     record::JobRecord,
 };
 use leptos::prelude::*;
@@ -26,6 +27,7 @@ const PAUSE_AFTER_FAILURE: u32 = 3000;
 #[derive(Clone, Copy)]
 pub struct Tabs {
     backend: Backend,
+    connections: Connections,
     tasks: Tasks,
     overlays: Overlays,
     storage_problem: RwSignal<Option<Error>>,
@@ -42,11 +44,15 @@ pub struct Tabs {
 impl Tabs {
     pub(super) fn new(
         backend: Backend,
+        connections: Connections,
         overlays: Overlays,
         storage_problem: RwSignal<Option<Error>>,
     ) -> Self {
         let mut start = TabSet::default();
-        start.activate(&WebStorage::Session.get::<String>(ACTIVE).unwrap_or_default());
+        // A new browser tab starts where the last one was.
+        let active =
+            WebStorage::Session.get(ACTIVE).or_else(|| WebStorage::Local.get::<String>(ACTIVE));
+        start.activate(&active.unwrap_or_default());
         let set = RwSignal::new(start);
         let text = move |part: fn(&EditorTab) -> &String| {
             Memo::new(move |_| {
@@ -55,6 +61,7 @@ impl Tabs {
         };
         let tabs = Self {
             backend,
+            connections,
             tasks: Tasks::here(),
             overlays,
             storage_problem,
@@ -75,6 +82,7 @@ impl Tabs {
             if !id.is_empty() {
                 set.write_untracked().activate(&id);
                 WebStorage::Session.set(ACTIVE, &id);
+                WebStorage::Local.set(ACTIVE, &id);
             }
         });
         tabs.leave_drafts_when_the_page_goes();
@@ -97,8 +105,31 @@ impl Tabs {
     }
 
     /// The dialect of the active tab.
-    pub fn dialect(self, connections: Connections) -> Dialect {
-        connections.capabilities(&self.connection.read()).dialect
+    pub fn dialect(self) -> Dialect {
+        self.connections.capabilities(&self.connection.read()).dialect
+    }
+
+    /// A tab as it is now.
+    pub fn content(self, id: &str) -> Option<EditorTab> {
+        Some(self.set.read_untracked().get(id)?.content.clone())
+    }
+
+    /// The id of the first tab that is `wanted`.
+    pub fn find(self, wanted: impl Fn(&Tab) -> bool) -> Option<String> {
+        let set = self.set.read_untracked();
+        set.all().iter().find(|tab| wanted(tab)).map(|tab| tab.content.id.clone())
+    }
+
+    /// An empty tab on the default connection, or else one that works where the active tab does.
+    pub fn blank(self) -> EditorTab {
+        let connection = self.connection.get_untracked();
+        match self.connections.default_id() {
+            Some(default) if default != connection => self.connections.blank_tab(&default),
+            _ => {
+                let state = untrack(|| self.active(|tab| tab.content.state.settings()));
+                EditorTab { connection, state, ..EditorTab::default() }
+            }
+        }
     }
 
     /// Puts a tab where `other` is.
@@ -128,15 +159,39 @@ impl Tabs {
         self.save();
     }
 
-    /// Adds a tab at the end and shows it. Without a title it gets a numbered one.
+    /// Adds a tab at the end and shows it. Without a title it is named after its query.
     pub fn add(self, content: EditorTab) -> String {
         let (id, position) = (random_id(), self.next_position());
-        let mut set = self.set.write();
-        let title = if content.title.is_empty() { set.free_title() } else { content.title };
-        set.add(EditorTab { id: id.clone(), revision: 0, position, title, ..content });
-        drop(set);
+        let mut tab = EditorTab { id: id.clone(), revision: 0, position, ..content };
+        if tab.title.is_empty() {
+            let suggested = self.suggest_title(&tab, &tab.sql);
+            tab.title = suggested.unwrap_or_else(|| self.set.read_untracked().free_title());
+            tab.has_automatic_title = true;
+        }
+        self.set.write().add(tab);
         self.save();
         id
+    }
+
+    /// Names a tab after `sql`, unless the user has named it.
+    pub fn name_after(self, id: &str, sql: &str) {
+        let tab = self.content(id).filter(|tab| tab.has_automatic_title);
+        if let Some(title) = tab.and_then(|tab| self.suggest_title(&tab, sql)) {
+            self.edit(id, |tab| tab.title.clone_from(&title));
+        }
+    }
+
+    fn suggest_title(self, tab: &EditorTab, sql: &str) -> Option<String> {
+        let dialect = untrack(|| self.connections.capabilities(&tab.connection).dialect);
+        Some(self.unused_title(&suggest_title(sql, dialect)?, &tab.id))
+    }
+
+    /// `title`, with a number if a tab other than `id` has it.
+    pub fn unused_title(self, title: &str, id: &str) -> String {
+        let is_free = |title: &String| {
+            self.find(|it| it.content.title == *title && it.content.id != id).is_none()
+        };
+        numbered_names(title).find(is_free).unwrap_or_default()
     }
 
     /// The position behind the last tab.
@@ -180,9 +235,25 @@ impl Tabs {
         self.save();
     }
 
-    /// Changes what is stored of the active tab.
-    pub fn edit_active(self, change: impl FnMut(&mut EditorTab)) {
-        self.edit(&self.active_id.get_untracked(), change);
+    /// Changes the active tab's connection, state or parameters, and its header with them.
+    pub fn change_settings(self, mut change: impl FnMut(&mut EditorTab)) {
+        let id = self.active_id.get_untracked();
+        self.edit_with_connections(&id, |tab, all| tab.change_settings(all, &mut change));
+    }
+
+    /// Like `edit`, for a change that needs the connections and may move the tab to another.
+    pub fn edit_with_connections(
+        self,
+        id: &str,
+        mut change: impl FnMut(&mut EditorTab, &[ConnectionInfo]),
+    ) {
+        self.edit(id, |tab| {
+            let before = tab.connection.clone();
+            change(tab, &self.connections.all.read_untracked());
+            if tab.connection != before {
+                self.backend.send(EndSession { session: id.into() });
+            }
+        });
     }
 
     /// Has each tab take over what its job has done to its state, also after a reload.
@@ -225,11 +296,12 @@ impl Tabs {
 
     pub fn type_text(self, id: &str, mut sql: String) {
         self.typed_at.set_value(Some(now()));
-        self.edit(id, |tab| tab.sql = std::mem::take(&mut sql));
+        self.edit_with_connections(id, |tab, all| tab.set_text(std::mem::take(&mut sql), all));
     }
 
     /// Gives the tabs that have only a name, as from a link, the connection that has come to bear it.
-    pub fn resolve_names(self, connections: Connections) {
+    pub fn resolve_names(self) {
+        let connections = self.connections;
         for tab in self.contents() {
             let is_name = connections.find(&tab.connection).is_none()
                 && !connections.is_removed(&tab.connection);
@@ -268,15 +340,11 @@ impl Tabs {
 
     /// Goes to the tab that shows a job, or opens one with the job's SQL.
     pub fn show_job(self, job: &JobRecord) {
-        let find = |wanted: &dyn Fn(&Tab) -> bool| {
-            let set = self.set.read_untracked();
-            set.all().iter().find(|tab| wanted(tab)).map(|tab| tab.content.id.clone())
-        };
-        if let Some(id) = find(&|tab| tab.content.job.as_ref() == Some(&job.key)) {
+        if let Some(id) = self.find(|tab| tab.content.job.as_ref() == Some(&job.key)) {
             self.annotate(&id, |tab| tab.shown_run = None);
             return self.activate(&id);
         }
-        if let Some(id) = find(&|tab| tab.preview) {
+        if let Some(id) = self.find(|tab| tab.preview) {
             self.close(&id);
         }
         let id = self.add(EditorTab { job: Some(job.key.clone()), ..EditorTab::for_query_of(job) });

@@ -6,12 +6,15 @@ use leptos::prelude::*;
 
 use super::send;
 use crate::ui::{
-    kit::{ConfirmDialog, Look, Notice, Tone, fact, format},
+    kit::{Button, ConfirmDialog, Dialog, Look, Notice, Tone, fact, format},
     state::App,
 };
 
 /// Asks whether the job may cost this much. `repeats_writes` warns that it ran in part before.
 pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) {
+    if cost.is_over_ceiling {
+        return refuse(app, &request.connection, cost);
+    }
     app.overlays.dialog(move |close| {
         let info = untrack(|| app.connections.find(&request.connection));
         let cap =
@@ -43,6 +46,24 @@ pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) 
                 {repeats_writes
                     .then(|| view! { <Notice tone=Tone::Warning text=repeat_warning /> })}
             </ConfirmDialog>
+        }
+    });
+}
+
+fn refuse(app: App, connection: &str, cost: Cost) {
+    let ceiling = untrack(|| app.cost_guard(connection)).and_then(|guard| guard.ceiling);
+    let needed = (cost.accuracy.is_bounded())
+        .then(|| format!("{} · {}", format::bytes(cost.bytes), format::price(cost.usd)));
+    app.overlays.dialog(move |close| {
+        let needed = needed.clone();
+        view! {
+            <Dialog title="This query is over the cost ceiling" on_close=close>
+                <p>"No confirmation can raise this connection’s ceiling. Narrow the query, for example to fewer columns or partitions."</p>
+                <dl class="facts">{fact("This query", needed)} {fact("Ceiling", ceiling.map(format::bytes))}</dl>
+                <div class="actions">
+                    <Button label="Back to the query" look=Look::Primary on_click=close />
+                </div>
+            </Dialog>
         }
     });
 }

@@ -2,6 +2,7 @@
 
 mod cost;
 mod errors;
+mod writes;
 
 use futures::future::LocalBoxFuture;
 use jobdeck_core::{
@@ -20,6 +21,7 @@ use leptos::prelude::*;
 pub use self::{
     cost::review_cost,
     errors::{go_to_error, underline_errors},
+    writes::before_write,
 };
 use super::{
     browser::storage,
@@ -27,13 +29,20 @@ use super::{
     state::{App, Attempt, Job},
 };
 
-/// Submits, after a sign-in if one is needed and a confirmation if `estimate` is over the cap.
+/// Submits, after a confirmation of its writes if the connection wants one, a sign-in if one is
+/// needed, and a confirmation if `estimate` is over the cap.
 pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
     app.tabs.typed_at.set_value(None);
+    let writes = writes::unconfirmed(app, &request);
     if untrack(|| is_under_way(app, &request)) {
         app.overlays.tell("This query has been submitted and has not ended yet.");
     } else if untrack(|| is_state_changing(app)) {
         app.overlays.tell("Nothing was run: the job before can still change what this SQL means. Wait for it, cancel it, or use another tab.");
+    } else if !writes.is_empty() {
+        let confirmed = RunRequest { is_confirmed: true, ..request.clone() };
+        writes::confirm(app, &request.connection, writes, move || {
+            run(app, confirmed.clone(), estimate)
+        });
     } else if untrack(|| app.connections.needs_sign_in(&request.connection)) {
         ask_to_sign_in(app, request.connection.clone(), move || send(app, request.clone()));
     } else if let Some(cost) = estimate.filter(|cost| cost.raised_cap.is_some()) {
@@ -81,7 +90,8 @@ fn send(app: App, request: RunRequest) {
 
 fn submit(app: App, request: RunRequest) -> impl Future<Output = Option<JobKey>> {
     app.tabs.edit(&request.tab, |tab| tab.restore_state(&request));
-    let RunRequest { tab, connection, spec, origin, earlier_jobs } = request;
+    let RunRequest { tab, connection, spec, origin, earlier_jobs, .. } = request;
+    app.tabs.name_after(&tab, &spec.sql);
     clear_output(app, &tab, earlier_jobs);
     app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
     show_job(app, tab, app.backend.call(Run { connection, spec }))

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use crate::ui::{
     kit::{Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, restarting, when},
     state::{Place, app},
+    submit::before_write,
 };
 
 const CHANGED_MEANWHILE: &str =
@@ -57,7 +58,7 @@ pub(super) fn Access(place: Place) -> impl IntoView {
         error.set(None);
         expired.notify();
     };
-    let save = move || {
+    let send = move || {
         let Place { connection, path } = place.get_value();
         let version = saved.get_untracked().unwrap_or_default().version;
         let call = SetAccess { connection, path, version, grants: grants.get_untracked() };
@@ -75,6 +76,15 @@ pub(super) fn Access(place: Place) -> impl IntoView {
         });
     };
 
+    let save = move || {
+        let Place { connection, path } = place.get_value();
+        before_write(
+            app,
+            &connection,
+            format!("Change who has access to {}", path.join(".")),
+            send,
+        );
+    };
     let list = Memo::new(move |_| saved.get().unwrap_or_default());
     let is_as_saved = Signal::derive(move || busy.get() || list.read().grants == *grants.read());
     let alert = move |error| {

@@ -135,9 +135,19 @@ impl ResultModel {
 
     /// Shows the result as it came, and makes its tab forget the view.
     pub fn reset_view(self) {
-        self.edit_saved_view(|saved| *saved = SavedView::default());
+        self.bring_back_view(SavedView::default());
+    }
+
+    /// Makes `view` its tab's, and shows the result in it.
+    pub fn bring_back_view(self, view: SavedView) {
+        self.edit_saved_view(|saved| *saved = view);
         self.follow_saved_view();
         self.edit_view(|_| {});
+    }
+
+    /// Whether its tab's view is no longer the one that the screen follows.
+    pub fn was_view_changed_elsewhere(self) -> bool {
+        untrack(|| self.saved_view() != *self.followed_view.read())
     }
 
     /// Tries again to apply the saved view.
@@ -170,7 +180,7 @@ impl ResultModel {
     /// Brings a result that was just opened into the view that is wanted. Its rows stay out of
     /// sight until then, so that they are not taken for filtered ones.
     pub(super) fn restore_view(self) {
-        let is_outdated = untrack(|| self.saved_view() != *self.followed_view.read());
+        let is_outdated = self.was_view_changed_elsewhere();
         if is_outdated {
             self.follow_saved_view();
         } else if self.is_changing_view() {

@@ -1,0 +1,174 @@
+//! A tab, its header and its toolbar never disagree unseen.
+
+use jobdeck_core::{
+    job::SessionState,
+    sql::{Dialect, Parameter, ParameterType, ParameterType::*},
+};
+use jobdeck_workbench::editor::{
+    ParameterInput, RunRequest, default_connection, file_stem, parameter_uses, suggest_title,
+};
+use serde_json::json;
+
+use super::*;
+
+const TEXT: &str = "-- connection: Prod\n-- context: acme.sales\n-- param since: date = 2026-01-01\n\
+                    -- param zip: text\nSELECT @since, @zip";
+
+fn connections() -> Vec<ConnectionInfo> {
+    let world = World::new();
+    let entry = |name: &str| json!({"name": name, "engine": "trino", "url": "/trino"});
+    let (mut prod, mut dev) = (entry("Prod"), entry("Dev"));
+    prod["id"] = json!("Old");
+    dev["context"] = json!("dev.\"my space\"");
+    dev["default"] = json!(true);
+    world.network.config.replace(json!({"connections": [prod, dev]}).to_string());
+    Page::new(&world, |host| host).open(Vec::new()).connections
+}
+
+fn opened(text: &str, all: &[ConnectionInfo]) -> EditorTab {
+    let id = QueryId { source: Mine, key: "1".into() };
+    let query = SavedQuery { id, path: "a/Revenue".into(), text: text.into(), cached_at: None };
+    EditorTab::for_saved(&query, EditorTab::on(default_connection(all).unwrap()), all)
+}
+
+fn change(
+    tab: &mut EditorTab,
+    all: &[ConnectionInfo],
+    name: &str,
+    edit: impl FnOnce(ParameterInput) -> ParameterInput,
+) {
+    let used =
+        parameter_uses(&tab.sql, Dialect::Trino).into_iter().find(|it| it.name == name).unwrap();
+    let input = edit(ParameterInput::find(&used, &tab.parameters, &tab.input_states));
+    tab.change_settings(all, |tab| input.store(&mut tab.parameters, &mut tab.input_states));
+}
+
+fn request(tab: &EditorTab) -> RunRequest {
+    RunRequest::of_tab(tab, 0..tab.sql.len(), Dialect::Trino)
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_header_never_falls_back_to_another_connection() {
+    let all = connections();
+    let tab = opened(TEXT, &all);
+    assert_eq!((&*tab.title, &*tab.connection), ("Revenue", "Old"));
+    assert_eq!(tab.state, SessionState::in_context(["acme".into(), "sales".into()]));
+    assert_eq!(request(&tab).missing_parameter(Dialect::Trino), Some("zip"));
+    assert_eq!(opened("-- connection: Old\nSELECT 1", &all).check_header_connection(&all), Ok(()));
+    assert_eq!(opened("SELECT 1", &all).state.context, ["dev", "my space"]);
+    assert_eq!(opened("-- connection: Gone\nSELECT 1", &all).connection, "Gone");
+
+    let misspelled = opened("-- conection: Prod\nSELECT 1", &all);
+    assert!(misspelled.check_header().is_err() && misspelled.connection == "Old");
+
+    let mut edited = tab;
+    edited.set_text(TEXT.replace("Prod", "De"), &all);
+    assert!(
+        edited
+            .check_header_connection(&all)
+            .unwrap_err()
+            .to_string()
+            .contains("no connection named “De”")
+    );
+    edited.set_text(TEXT.replace("Prod", "Dev"), &all);
+    assert_eq!((&*edited.connection, &edited.state.context[0][..]), ("Dev", "acme"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn only_what_the_user_changes_of_the_query_makes_it_differ() {
+    let all = connections();
+    let mut tab = opened(TEXT, &all);
+    change(&mut tab, &all, "since", |it| it.with_value("2026-06-01".into()));
+    change(&mut tab, &all, "zip", |it| it.with_value("12345".into()));
+    // As a `USE` in its last run would.
+    tab.state.context = vec!["other".into()];
+    assert!(!tab.differs_from_saved());
+    let spec = request(&tab).spec;
+    assert_eq!(spec.state.context, ["acme", "sales"]);
+    assert_eq!(
+        spec.parameters,
+        [Parameter::new("since", Date, "2026-06-01"), Parameter::new("zip", Text, "12345")]
+    );
+
+    let mut tab = opened(TEXT, &all);
+    tab.change_settings(&all, |tab| tab.move_to(&all[1].connection));
+    assert!(
+        tab.sql.starts_with("-- connection: Dev\n-- context: dev.\"my space\"\n-- param since")
+    );
+    tab.change_settings(&all, |tab| tab.move_to(&all[0].connection));
+    assert!(!tab.differs_from_saved());
+    change(&mut tab, &all, "since", |it| it.with_type(Timestamp, false));
+    assert_eq!(tab.sql, TEXT.replace("date", "timestamp"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_plain_tab_has_no_header_until_it_is_saved_and_then_opens_the_same() {
+    let all = connections();
+    let sql = "-- Big orders\nSELECT 1 WHERE id IN (@ids) AND a > @a".into();
+    let mut tab = EditorTab { sql, ..EditorTab::on(&all[1].connection) };
+    tab.state.time_zone = Some("Asia/Tokyo".into());
+    change(&mut tab, &all, "ids", |it| it.with_value("1, 2".into()));
+    change(&mut tab, &all, "a", |it| it.with_value("10.495".into()));
+    let text = tab.text_with_header(&all, Dialect::Trino);
+    let header = "-- connection: Dev\n-- context: dev.\"my space\"\n-- time_zone: Asia/Tokyo\n\
+                  -- param ids: list of integer = 1, 2\n-- param a: decimal = 10.495\n";
+    assert_eq!(text, format!("{header}{}", tab.sql));
+    let reopened = opened(&text, &all);
+    assert_eq!((&reopened.state, &reopened.parameters), (&tab.state, &tab.parameters));
+
+    tab.set_text("-- Context: why we need it\n-- connection: Prod\nSELECT 1".into(), &all);
+    assert_eq!((tab.check_header(), &*tab.connection), (Ok(()), "Dev"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_type_follows_the_value_until_it_is_chosen_and_null_keeps_the_value() {
+    let proposed = |sql: &str, value: &str| -> ParameterType {
+        let mut tab = EditorTab { sql: sql.into(), ..EditorTab::default() };
+        change(&mut tab, &[], "a", |it| it.with_value(value.into()));
+        tab.parameters[0].kind
+    };
+    for (kind, values) in [
+        (Integer, &["0", "-42", " 7"][..]),
+        (Decimal, &["10.495", ".5", "-.5", "0.5", "12345678901234567890"]),
+        (Float, &["1.5e3"]),
+        (Boolean, &["TRUE"]),
+        (Date, &["2026-12-31"]),
+        (DateTime, &["2026-12-31 23:59"]),
+        (Text, &["", "007", "-01", "+4420", "1E5", "1.2.3", "1,5", "NaN", "2026-02-30", ".", "-"]),
+    ] {
+        for value in values {
+            assert_eq!(proposed("@a", value), kind, "{value}");
+        }
+    }
+    assert_eq!(
+        ["1, 2", "1, 2.5", "1, 02"].map(|it| proposed("IN (@a)", it)),
+        [Integer, Decimal, Text]
+    );
+
+    let mut tab = EditorTab { sql: "@a".into(), ..EditorTab::default() };
+    change(&mut tab, &[], "a", |it| {
+        it.with_value("1".into()).with_type(Text, false).with_value("".into())
+    });
+    change(&mut tab, &[], "a", |it| it.with_value("12".into()).with_null_toggled());
+    assert_eq!(tab.parameters[0].value, None);
+    change(&mut tab, &[], "a", ParameterInput::with_null_toggled);
+    assert_eq!(tab.parameters, [Parameter::new("a", Text, "12")]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_tab_is_named_after_its_comment_or_its_table() {
+    for (sql, title) in [
+        ("-- connection: Prod\n-- Revenue by day.\nSELECT 1 FROM t", Some("Revenue by day")),
+        ("-- SELECT * FROM old\nSELECT extract(year FROM day) FROM shop.orders", Some("orders")),
+        ("WITH a AS (SELECT 1), b AS (SELECT * FROM `p.d.events`) SELECT * FROM b", Some("events")),
+        ("WITH a AS (SELECT 1) SELECT * FROM a", None),
+        ("SELECT a IS DISTINCT FROM b FROM my-project.d.t", Some("t")),
+        ("INSERT INTO log(a) SELECT 1", Some("log")),
+        ("DROP TABLE IF EXISTS t", Some("t")),
+        ("SELECT * FROM range(5)", None),
+        ("SELECT 1 FROM", None),
+    ] {
+        assert_eq!(suggest_title(sql, Dialect::GoogleSql).as_deref(), title, "{sql}");
+    }
+    assert_eq!(["../a/b: c?", "UP.SQL", "*"].map(file_stem), ["a b c", "UP", "query"]);
+}
