@@ -7,6 +7,7 @@
 import { copyFile, readdir, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { build } from "esbuild";
+import { writeIndex } from "./extensions.js";
 
 const outdir = "web/bundles";
 const copies = [
@@ -30,3 +31,4 @@ await build({
   logLevel: "warning",
 });
 await Promise.all(copies.map((path) => copyFile(path, `${outdir}/${basename(path)}`)));
+await writeIndex(outdir);

@@ -1,9 +1,10 @@
 // Making a Local table, from a 100 MB CSV file and from workload W. Both sides start with DuckDB
 // running on a stored database, and end once the table is checkpointed.
 
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { pick } from "../support/local.js";
 import { bareDuckDb } from "./lib/duckdb.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
@@ -12,6 +13,7 @@ import { allLoaded, onFake, timeLoad, timeToPaint, warmLocal } from "./lib/page.
 const STORED = "opfs://bare.duckdb";
 const CSV = join(tmpdir(), "jobdeck-bench.csv");
 let written;
+let gzipped;
 
 function csvFile() {
   const line = (n) => {
@@ -30,6 +32,14 @@ function csvFile() {
   }
   return (written ??= writeFile(CSV, lines()).then(() => CSV));
 }
+
+function gzippedFile() {
+  const write = async () => writeFile(`${CSV}.gz`, gzipSync(await readFile(await csvFile())));
+  return (gzipped ??= write().then(() => `${CSV}.gz`));
+}
+
+const importOf = (file) => ({ site, withPage }) =>
+  withPage(async (page) => timeLoad(await pick(await warmLocal(page, site), await file()), "Import"));
 
 async function bareImport({ site, withPage }) {
   return withPage(async (page) => {
@@ -93,9 +103,15 @@ export const rows = [
     name: "Import a 100 MB CSV",
     unit: "ms",
     target,
-    ours: ({ site, withPage }) =>
-      withPage(async (page) => timeLoad(await pick(await warmLocal(page, site), await csvFile()), "Import")),
+    ours: importOf(csvFile),
     peer: { name: "DuckDB-WASM's `read_csv`", measure: bareImport },
+  },
+  {
+    name: "Import that CSV gzipped",
+    unit: "ms",
+    target: { times: 1 / 1.3 },
+    ours: importOf(gzippedFile),
+    peer: { name: "The plain file", measure: importOf(csvFile) },
   },
   {
     name: "Keep W as a local table",

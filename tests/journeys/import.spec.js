@@ -1,6 +1,7 @@
 // Files and results become Local tables.
 
 import { readFile, truncate, writeFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 import { Catalog } from "../support/catalog.js";
 import { confirm, expectLoaded, expectValue, importFile, keep, pick } from "../support/local.js";
 import { Workbench } from "../support/workbench.js";
@@ -88,7 +89,7 @@ for (const engine of ["bigquery", "dremio"]) {
 test("a Local result is kept with the same types and values", async ({ page, site }) => {
   const app = await open(page, site);
   await app.run(`CREATE TABLE source AS SELECT bool, tinyint, "int", hugeint, uhugeint, ubigint, bignum, "date", "time",
-    "timestamp", timestamp_s, timestamp_ns, time_tz, timestamp_tz, "float", "double", dec38_10, uuid, "interval",
+    "timestamp", timestamp_s, timestamp_ns, time_tz, "float", "double", dec38_10, uuid, "interval",
     "varchar", blob, "bit", nested_int_array, "struct", array_of_structs, "map" FROM test_all_types(); FROM source`);
   await keep(app, "copy");
   const differences = "FROM source EXCEPT ALL FROM copy";
@@ -130,4 +131,58 @@ test("an encoding or a key that shows only far down is taken in", async ({ page,
   const rows = `${lines(3000, (n) => JSON.stringify({ filler, n }))}\n{"n": 0.5, "late": true}`;
   await importFile(app, { name: "late.jsonl", content: rows }, "keyed");
   await expectValue(app, "SELECT count(*) || ' ' || count(late) || ' ' || sum(n) FROM keyed", "3001 1 4498500.5");
+});
+
+test("imported and kept values work in everyday SQL", async ({ page, site }) => {
+  const app = await open(page, site);
+  const row = { seen: "2025-06-30T23:30:00-02:00", lat: 1234.567891, items: [{ n: 2 }, { n: 3 }], to: { city: "Oslo" } };
+  const dialog = await pick(app, { name: "orders.jsonl.gz", content: gzipSync(JSON.stringify(row)) });
+  await expect(dialog.getByRole("note")).toContainText("seen enter as TIMESTAMP in UTC");
+  await confirm(dialog, "Import", "orders");
+  await expectLoaded(app, "orders");
+  const parts = `(seen + INTERVAL 1 DAY)::DATE, hour(seen), floor(lat * lat * lat), "to".city, (SELECT sum(i.n) FROM unnest(items) t(i))`;
+  await expectValue(app, `SELECT concat_ws(' ', ${parts}) FROM orders`, "2025-07-02 1 1881676376 Oslo 5");
+
+  await expectValue(app, "SELECT TIMESTAMPTZ '2025-01-01 09:00:00+02' AS moment", "2025-01-01 07:00:00+00");
+  await keep(app, "kept");
+  await expectValue(app, "SELECT hour(moment) FROM kept", "7");
+});
+
+test("several files make one table or a table each, and pasted cells are appended by name", async ({ page, site }) => {
+  const app = await open(page, site);
+  const months = [
+    { name: "sales-01.csv", content: "code,amount\n007,1.25\n" },
+    { name: "sales-02.csv", content: "amount,code\n2.50,12\n" },
+  ];
+  const dialog = await pick(app, ...months);
+  await expect(dialog.getByRole("textbox", { name: "Table name" })).toHaveValue("sales");
+  await confirm(dialog, "Import", "sales");
+  await expectLoaded(app, "sales");
+
+  const append = async (text) => {
+    await app.runButton.evaluate((button, cells) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", cells);
+      button.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }, text);
+    await dialog.getByRole("textbox", { name: "Table name" }).fill("sales");
+    await dialog.getByLabel("Append to it").check();
+    await expect(dialog.getByLabel("Type of code")).toHaveValue("Text");
+    await dialog.getByRole("button", { name: "Import", exact: true }).click();
+  };
+  await append("amount\tcode\r\n0.1255\t1\r\n");
+  await expect(app.alert).toContainText("The column amount is DECIMAL(38,2), which cannot hold “0.1255” exactly.");
+  await append("code\tother\r\n1\t2\r\n");
+  await expect(app.alert).toContainText("sales has no column called other.");
+  await append("AMOUNT\tcode\r\n4\t1.5\r\n5\t1.25\r\n");
+  await app.expectStatus("Completed");
+  await expectValue(app, "SELECT string_agg(code, ' ' ORDER BY amount) || ' ' || sum(amount) FROM sales", "007 12 1.5 1.25 12.75");
+
+  await pick(app, { name: "towns.csv", content: "town\nOslo\n" }, { name: "days.csv", content: "day,n\n01/02/2024,1\n" });
+  await confirm(dialog, "Import", "places");
+  await expect(dialog.getByRole("alert")).toContainText("“01/02/2024” in day");
+  await dialog.getByLabel("Date order").selectOption("Day first");
+  await confirm(dialog, "Import", "days");
+  await expectLoaded(app, "days");
+  await expectValue(app, "SELECT town || ' ' || day FROM places, days", "Oslo 2024-02-01");
 });

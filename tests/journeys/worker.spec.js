@@ -100,6 +100,12 @@ test("an extension is downloaded from the site's repository only", async ({ page
   await expect(app.alert.first()).toContainText("Nothing is downloaded");
   expect(urls.filter((url) => url.includes("duckdb_extension"))).toEqual([]);
 
+  site.config.extension_repository = false;
+  await app.reload();
+  await app.submit("SELECT '{}'::JSON AS forbidden");
+  await expect(app.alert.first()).toContainText("forbids a download");
+  await expect(app.button("Download from DuckDB")).toBeHidden();
+
   site.config.extension_repository = repository.url;
   await app.reload();
   await app.submit("SELECT '{}'::JSON AS again");

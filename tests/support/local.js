@@ -2,11 +2,11 @@
 
 import { expect } from "@playwright/test";
 
-/** Picks a file, given by its path or as `{ name, content }`, and gives the dialog. */
-export async function pick(app, file) {
-  const { name, content } = file;
-  const picked = name ? { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) } : file;
-  await app.page.getByLabel("Import file").setInputFiles(picked);
+const asInput = ({ name, content }) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+
+/** Picks files, each given by its path or as `{ name, content }`, and gives the dialog. */
+export async function pick(app, ...files) {
+  await app.page.getByLabel("Import file").setInputFiles(files.map((file) => (file.name ? asInput(file) : file)));
   return app.dialog("Import");
 }
 

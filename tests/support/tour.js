@@ -356,6 +356,9 @@ const legs = {
     await app.editor.dispatchEvent("dragleave");
     await pick(app, { name: "orders.csv", content: "day,city,total\n01/02/2024,Oslo,10.10\n03/04/2024,Lima,\n" });
     await tour.visit("import", page.getByLabel("Date order"));
+    const content = "# exported today\ntown,share\nOslo,NA\nNA,7%\n";
+    await pick(app, { name: "towns.csv", content }, { name: "regions.csv", content });
+    await tour.visit("import of several files", page.getByText("began with #"));
     await pick(app, { name: "broken.parquet", content: "PAR1" });
     await tour.visit("import failed", app.alert);
     await app.choose("Workspace", "Local’s storage…");

@@ -2,7 +2,7 @@
 
 import { createDuckDB, DuckDBAccessMode, VoidLogger } from "duckdb-blocking";
 import { PROTOCOL, type Reply, type Request, type Setup, type Welcome } from "./lib/duckdb/calls";
-import { limitExtensionsTo } from "./lib/duckdb/extensions";
+import { Extensions } from "./lib/duckdb/extensions";
 import { isFatal } from "./lib/duckdb/fatal";
 import { FileSystem } from "./lib/duckdb/file-system";
 import { runtimeOn } from "./lib/duckdb/runtime";
@@ -23,8 +23,8 @@ addEventListener("unhandledrejection", (event) => {
 
 addEventListener("message", ({ data }: MessageEvent<Setup>) => void start(data), { once: true });
 
-async function start({ binary, sample, extensions }: Setup): Promise<void> {
-  limitExtensionsTo(extensions);
+async function start({ binary, sample, extensionIndex, repository }: Setup): Promise<void> {
+  const extensions = new Extensions(repository);
   // The database is useful without its sample too.
   const sampleContent = fetch(sample)
     .then((reply) => (reply.ok ? reply.blob() : undefined))
@@ -34,7 +34,7 @@ async function start({ binary, sample, extensions }: Setup): Promise<void> {
   const files = new FileSystem(storage);
   const bundle = { mainModule: binary, mainWorker: "" };
   const db = await createDuckDB({ mvp: bundle, eh: bundle }, new VoidLogger(), runtimeOn(files));
-  await Promise.all([db.instantiate(() => {}), storage?.recover()]);
+  await Promise.all([db.instantiate(() => {}), storage?.recover(), extensions.find(extensionIndex)]);
 
   files.openScratch(PLACEHOLDER);
   db.open({
@@ -47,7 +47,7 @@ async function start({ binary, sample, extensions }: Setup): Promise<void> {
   });
   const content = await sampleContent;
   if (content) files.add("birdstrikes.csv", content);
-  serve(new Server(db, files, storage));
+  serve(new Server(db, files, extensions, storage));
   send({ number: 0, value: { protocol: PROTOCOL, unsaved } satisfies Welcome });
 }
 

@@ -22,7 +22,7 @@ use jobdeck_core::{
 };
 use jobdeck_workbench::{
     host::Collection,
-    import::{FileOptions, read_file},
+    import::{FileOptions, read_files},
     protocol::{GetTree, HistoryFilter, Outline, SearchHistory},
 };
 use support::{Server, World};
@@ -90,8 +90,8 @@ fn rows(figures: &mut Figures, folder: &Path, key: &str, text: &str) {
     for &(extension, _) in &formats {
         held = Held::default();
         let bytes = std::fs::read(path(extension)).unwrap();
-        let file = world.files.add(&format!("rows.{extension}"), bytes);
-        let read = read_file(&world.platform, &file, &options, &mut held);
+        let files = [world.files.add(&format!("rows.{extension}"), bytes)];
+        let read = read_files(&world.platform, &files, &options, &mut held);
         figures.time(&format!("from {extension}"), || world.run(read).unwrap());
     }
 

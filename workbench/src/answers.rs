@@ -2,7 +2,7 @@
 
 use jobdeck_core::Result;
 
-use crate::{import, protocol::*, stored::Pinned, workbench::Workbench};
+use crate::{protocol::*, stored::Pinned, workbench::Workbench};
 
 /// A call that a workbench answers. Every call of the protocol is one, or the crate does not compile.
 pub trait Answer: Call {
@@ -111,6 +111,7 @@ answered_by! {
         DeleteHistory => delete_history,
         GetStatements => get_statements,
         RunLoad => run_load,
+        PreviewFiles => preview_files,
         PreviewKeep => preview_keep,
         UseStoredRows => use_stored_rows,
         OpenAsSql => open_as_sql,
@@ -123,6 +124,7 @@ answered_by! {
         GetLocalStorage => get_local_storage,
         DownloadDatabase => download_database,
         DeleteDatabase => delete_database,
+        DownloadExtension => download_extension,
         DownloadJobFiles => download_job_files,
         ListLocalTables => list_local_tables,
     }
@@ -209,11 +211,5 @@ impl Answer for Export {
     async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
         let id = self.result.clone();
         workbench.results.export(self, workbench.jobs.open_result(&id)).await
-    }
-}
-
-impl Answer for PreviewFile {
-    async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
-        import::preview(&workbench.context.host.platform, &self.file, &self.options).await
     }
 }

@@ -47,6 +47,10 @@ impl LocalStorage {
         Ok(())
     }
 
+    pub(crate) async fn download_extension(&self, call: DownloadExtension) -> Result<()> {
+        self.connections.client(LOCAL)?.storage()?.download_extension(&call.name).await
+    }
+
     pub(crate) async fn download_job_files(
         &self,
         call: DownloadJobFiles,

@@ -150,6 +150,8 @@ fn no_small_change_to_any_byte_does_harm() {
     let mut harms = Vec::new();
     for (name, file) in [
         ("union.arrow", arrow(&unions.unwrap(), None)),
+        ("zstd.feather", include_bytes!("import/files/zstd.feather").into()),
+        ("interval.parquet", include_bytes!("import/files/interval.parquet").into()),
         ("dictionary.parquet", parquet(&rows(4), UNCOMPRESSED, PARQUET_2_0, None)),
         ("delta.parquet", parquet(&rows(4), UNCOMPRESSED, PARQUET_2_0, Some(Encoding::PLAIN))),
     ] {

@@ -12,11 +12,21 @@ use crate::{Error, Result, list, sql};
 pub struct SiteConfig {
     connections: Vec<Value>,
     /// Where the embedded database may download extensions from.
-    pub extension_repository: Option<String>,
+    pub extension_repository: Option<Repository>,
     /// The address of the index of the team's saved queries.
     pub queries: Option<String>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
+}
+
+/// What a site says of the embedded database's extensions.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "\"extension_repository\" must be a URL or false")]
+pub enum Repository {
+    /// They all come from below this URL, and without a question.
+    Url(String),
+    /// Whether users are offered those that the site lacks, from DuckDB's own repository.
+    Offered(bool),
 }
 
 impl SiteConfig {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::secret::BASIC;
 pub use self::{
     color::Color,
-    config::SiteConfig,
+    config::{Repository, SiteConfig},
     keyring::Keyring,
     link::Link,
     secret::{AuthSession, Credential, Secret},

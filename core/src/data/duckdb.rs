@@ -47,27 +47,69 @@ pub struct DuckDbColumns {
     pub types: Vec<String>,
     /// Which columns do not keep their type or name, and why.
     pub notes: Vec<String>,
+    /// What the values are taken to be.
+    columns: Vec<Column>,
 }
 
 impl DuckDbColumns {
-    /// Chooses for each column a type that holds its values exactly.
-    pub fn new(columns: &[Column]) -> Self {
+    /// Chooses for each column a type that holds its values exactly. A DuckDB that `has_time_zones`
+    /// has the ICU extension. Without it, hardly any SQL works on a timestamp with a zone.
+    pub fn new(columns: &[Column], has_time_zones: bool) -> Self {
         let names = unique_names(columns);
+        let mut columns = columns.to_vec();
         let mut notes = Vec::new();
         let mut types = Vec::new();
-        for (name, column) in names.iter().zip(columns) {
+        let mut in_utc = Vec::new();
+        for (name, column) in names.iter().zip(&mut columns) {
+            if !has_time_zones && drop_zones(column) {
+                in_utc.push(name.as_str());
+            }
             if *name != column.name && !column.name.is_empty() {
                 notes.push(format!("A second column called {} is named {name}.", column.name));
             }
             types.push(sql_type(column, name, &mut notes));
         }
-        Self { names, types, notes }
+        if !in_utc.is_empty() {
+            notes.push(format!(
+                "The times in {} enter as TIMESTAMP in UTC, because Local has no time zones \
+                 without DuckDB's ICU extension.",
+                in_utc.join(", ")
+            ));
+        }
+        Self { names, types, notes, columns }
+    }
+
+    /// The same rows, in Arrow types that DuckDB casts exactly to these.
+    pub(crate) fn convert(&self, rows: &RecordBatch) -> Result<RecordBatch> {
+        let arrays = self.columns.iter().zip(rows.columns());
+        batch_of(arrays.map(|(column, array)| for_duckdb(&column.name, column, array)))
     }
 
     /// The columns as `CREATE TABLE` takes them.
     pub(crate) fn definition(&self) -> String {
         column_list(&self.names, self.types.iter().cloned())
     }
+}
+
+/// Makes each instant within `column` a time in UTC without a zone, and tells whether it had any.
+fn drop_zones(column: &mut Column) -> bool {
+    let is_union = union_members(column).is_some();
+    let parts: Vec<&mut Column> = match (&mut column.kind, &mut column.subtype) {
+        (_, Some(Subtype::Union(members))) if is_union => members.iter_mut().collect(),
+        (kind @ Kind::Instant { digits: ..=6 }, _) => {
+            *kind = Kind::DateTime { digits: 6 };
+            return true;
+        }
+        (Kind::List(part) | Kind::Range(part), _) => vec![part],
+        (Kind::Map(key, value), _) => vec![key, value],
+        (Kind::Struct(fields), _) => fields.iter_mut().collect(),
+        _ => Vec::new(),
+    };
+    let mut had_zones = false;
+    for part in parts {
+        had_zones |= drop_zones(part);
+    }
+    had_zones
 }
 
 fn column_list(names: &[String], types: impl Iterator<Item = String>) -> String {
@@ -160,12 +202,6 @@ fn sql_type(column: &Column, path: &str, notes: &mut Vec<String>) -> String {
             format!("MAP({}, {})", sql_type(key, path, notes), sql_type(value, path, notes))
         }
     }
-}
-
-/// The same rows, in Arrow types that DuckDB casts exactly to those of their [`DuckDbColumns`].
-pub(crate) fn rows_for_duckdb(columns: &[Column], rows: &RecordBatch) -> Result<RecordBatch> {
-    let arrays = columns.iter().zip(rows.columns());
-    batch_of(arrays.map(|(column, array)| for_duckdb(&column.name, column, array)))
 }
 
 fn for_duckdb(name: &str, column: &Column, array: &ArrayRef) -> Result<ArrayRef> {

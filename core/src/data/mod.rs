@@ -13,7 +13,6 @@ mod sink;
 pub mod text;
 pub(crate) mod value;
 
-pub(crate) use self::duckdb::rows_for_duckdb;
 pub use self::{
     convert::to_known_types,
     decode::rows_from_json,

@@ -2,6 +2,7 @@
 //! one attempt.
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use super::JobUpdate;
 use crate::{
@@ -134,10 +135,24 @@ pub trait TableLoader {
 pub struct NewTable {
     /// Its name, in the default schema.
     pub name: String,
-    /// Whether a table of that name may be replaced. It stays unless the load succeeds.
-    pub replace: bool,
+    /// What becomes of a table of that name. It stays as it is unless the load succeeds.
+    pub if_exists: IfExists,
     /// Its rows.
     pub rows: Box<dyn RowProducer>,
+}
+
+/// What a load does if its table exists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IfExists {
+    /// It fails.
+    #[default]
+    Fail,
+    /// The new table takes its place.
+    Replace,
+    /// The rows are added to it, with their columns matched by name. It must exist, and hold each
+    /// value exactly.
+    Append,
 }
 
 /// Supplies the rows of a [`NewTable`].
@@ -215,6 +230,13 @@ pub trait StorageAdmin {
 
     /// Deletes the stored database at `path` for good.
     async fn delete_database(&self, path: &str) -> Result<()>;
+
+    /// Whether SQL can calculate with time zones. Otherwise loads store instants without one, in UTC.
+    async fn has_time_zones(&self) -> Result<bool>;
+
+    /// Downloads the extension that a [`Problem::missing_extension`](crate::job::Problem) names,
+    /// keeps it and loads it. Call it only once the user has agreed.
+    async fn download_extension(&self, name: &str) -> Result<()>;
 
     /// The files that a job has written, while this program still has them.
     fn job_files(&self, handle: &JobHandle) -> Vec<DatabaseFile>;

@@ -20,6 +20,9 @@ pub struct Problem {
     pub bytes_needed: Option<u64>,
     /// How sure that figure is.
     pub accuracy: Accuracy,
+    /// An extension that the SQL needs, if the user may download it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_extension: Option<String>,
     /// Where in the job's SQL the engine found the fault.
     pub position: Option<Position>,
 }

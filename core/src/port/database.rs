@@ -11,7 +11,8 @@ use super::UserFile;
 #[async_trait(?Send)]
 pub trait Database {
     /// A new connection. It starts the database unless that is running. The database downloads
-    /// extensions from below the URL `extensions` only.
+    /// extensions from below the URL `extensions` only. Without one, it has those that came with the
+    /// program, and those of [`DatabaseStorage::download_extension`].
     async fn connect(
         &self,
         extensions: Option<&str>,
@@ -81,6 +82,8 @@ pub trait DatabaseStorage {
     async fn keep_headroom(&self) -> Result<(), DatabaseError>;
     /// Ends [`keep_headroom`](Self::keep_headroom), so that others can use that room.
     fn release_headroom(&self);
+    /// Downloads an extension from DuckDB's repository, and keeps it for `LOAD` to find.
+    async fn download_extension(&self, name: &str) -> Result<(), DatabaseError>;
     /// The other files that this connection has written since it last asked. They are not stored.
     async fn take_outputs(&self) -> Result<Vec<DatabaseFile>, DatabaseError>;
 }

@@ -41,7 +41,7 @@ test("finance's file is joined to a Trino result, charted and sent back", async 
   await confirm(dialog, "Import", "accounts");
   await expectLoaded(app, "accounts");
   const types = "SELECT string_agg(column_type, ' ') FROM (DESCRIBE accounts)";
-  await expectValue(app, types, "VARCHAR VARCHAR DECIMAL(18,2) DATE BIGINT");
+  await expectValue(app, types, "VARCHAR VARCHAR DECIMAL(38,2) DATE BIGINT");
   await expectValue(app, "SELECT sum(Betrag) FROM accounts", "5002500.00");
 
   await expectValue(app, `${JOIN} ORDER BY Nr DESC`, "001499");

@@ -1,6 +1,9 @@
 //! Files to import.
 
-use std::io::{Cursor, Write};
+use std::{
+    io::{Cursor, Write},
+    slice,
+};
 
 use jobdeck_workbench::import::{ColumnType, FileOptions, preview};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
@@ -15,7 +18,11 @@ pub fn import(name: &str, bytes: &[u8]) {
     let typed =
         FileOptions { types: [(0, chosen)].into(), skip_bad_rows: true, ..FileOptions::default() };
     for options in [FileOptions::default(), typed] {
-        let Ok(preview) = world.run(preview(&world.platform, &file, &options)) else { return };
+        let Ok(preview) =
+            world.run(preview(&world.platform, slice::from_ref(&file), &options, true))
+        else {
+            return;
+        };
         if let Ok(loaded) = world.import(&file, &options) {
             assert!(preview.error.is_some() || preview.rows.len() == loaded.row_count().min(30));
         }

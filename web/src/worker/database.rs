@@ -101,6 +101,10 @@ impl DatabaseStorage for Open {
         self.0.unsaved()
     }
 
+    async fn download_extension(&self, name: &str) -> Reply<()> {
+        self.call("download-extension", name).await.map(drop)
+    }
+
     async fn checkpoint(&self, sql: &str) -> Reply<Checkpoint> {
         Ok(match self.call("checkpoint", sql).await?.as_string().as_deref() {
             Some("done") => Checkpoint::Done,

@@ -186,6 +186,6 @@ async fn sql_that_needs_an_extension_says_so() {
         let message =
             format!("This SQL needs DuckDB's {extension} extension, which is not built in.");
         assert_eq!(problem.message, message);
-        assert!(problem.advice.unwrap().contains("extension_repository"));
+        assert_eq!(problem.missing_extension.unwrap(), extension);
     }
 }

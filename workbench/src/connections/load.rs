@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Auth, AuthSession, Connection, Keyring, LOCAL, SiteConfig},
+    connection::{Auth, AuthSession, Connection, Keyring, LOCAL, Repository, SiteConfig},
     job::Client,
 };
 use url::Url;
@@ -139,8 +139,9 @@ impl Connections {
         self.context.host.platform.database.as_ref()?;
         let local = Connection::new(LOCAL, EMBEDDED);
         Some(match &self.config.borrow().extension_repository {
-            Some(url) => local.with("extension_repository", url),
-            None => local,
+            Some(Repository::Url(url)) => local.with("extension_repository", url),
+            Some(Repository::Offered(false)) => local.with("extension_repository", "false"),
+            Some(Repository::Offered(true)) | None => local,
         })
     }
 

@@ -11,6 +11,12 @@ pub(super) enum CellKind {
     Quoted,
     /// A CSV's `""`: empty text among texts, and NULL among other values.
     Empty,
+    /// What a sheet stores as text, and so is nothing else unless the user says so.
+    Text,
+    /// What a sheet stores as a length of time, such as `36:00:00`.
+    Duration,
+    /// A JSON array or object.
+    Json,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +48,6 @@ pub(super) struct Chunk {
     widest: usize,
     /// The columns met so far, if the format names them.
     pub names: Option<Vec<String>>,
-    /// Whether the rows are one member of a JSON object, whose others are left out.
-    pub is_unwrapped: bool,
     /// The share of the file that has been read.
     pub done: f32,
 }
@@ -60,9 +64,12 @@ impl Chunk {
         self.kinds.push(cell.kind);
     }
 
-    pub(super) fn end_row(&mut self, line: u64) {
-        self.widest = self.widest.max(self.ends.len() - self.cells_in_rows());
+    /// Gives the row's width.
+    pub(super) fn end_row(&mut self, line: u64) -> usize {
+        let width = self.ends.len() - self.cells_in_rows();
+        self.widest = self.widest.max(width);
         self.rows.push((line, self.ends.len()));
+        width
     }
 
     /// Forgets the cells that were pushed since the last row ended.
@@ -122,6 +129,12 @@ impl<'a> Row<'a> {
         let at = self.first + column;
         let start = at.checked_sub(1).map_or(0, |before| ends[before]);
         Cell { text: &text[start..ends[at]], kind: kinds[at] }
+    }
+
+    /// NULL if the row's file has no such column.
+    #[inline]
+    pub(super) fn cell_at(self, column: Option<usize>) -> Cell<'a> {
+        column.map_or(Cell::NULL, |column| self.cell(column))
     }
 
     pub(super) fn cells(self) -> impl DoubleEndedIterator<Item = Cell<'a>> + ExactSizeIterator {

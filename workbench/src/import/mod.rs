@@ -4,8 +4,13 @@
 //! gets the narrowest type that holds all its cells exactly.
 
 mod cells;
+mod columns;
+mod json_cell;
 mod model;
+mod notes;
+mod options;
 mod read;
+mod typed;
 mod typing;
 
 use std::ops::ControlFlow;
@@ -20,8 +25,8 @@ use jobdeck_core::{
     result::{Column, Zone},
 };
 
-pub use self::model::*;
-use self::read::{Format, Input};
+use self::read::Files;
+pub use self::{model::*, options::*};
 
 const PREVIEW_ROWS: usize = 30;
 const PREVIEW_CHARS: usize = 80;
@@ -31,72 +36,83 @@ type Flow = Result<ControlFlow<()>>;
 const CONTINUE: Flow = Ok(ControlFlow::Continue(()));
 const STOP: Flow = Ok(ControlFlow::Break(()));
 
-/// A file's rows, for a table of the embedded database.
+/// The rows of some files, for a table of the embedded database.
 pub struct FileRows {
-    /// What has the file.
+    /// What has the files.
     pub platform: Platform,
-    /// The file.
-    pub file: FileRef,
-    /// How to read it.
+    /// The files.
+    pub files: Vec<FileRef>,
+    /// How to read them.
     pub options: FileOptions,
 }
 
 #[async_trait(?Send)]
 impl RowProducer for FileRows {
     async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
-        read_file(&self.platform, &self.file, &self.options, sink).await
+        read_files(&self.platform, &self.files, &self.options, sink).await
     }
 }
 
-/// Writes all of a file to `sink`, and gives what the user should be told of it.
-pub async fn read_file(
+/// Writes all of `files` to `sink` as one table, and gives what the user should be told of it.
+pub async fn read_files(
     platform: &Platform,
-    file: &FileRef,
+    files: &[FileRef],
     options: &FileOptions,
     sink: &mut dyn RowSink,
 ) -> Result<Vec<String>> {
-    let input = Input::open(platform, file).await?;
-    if matches!(input.format, Format::Parquet | Format::Arrow) {
-        return input.batches(sink).await;
-    }
-    let loaded = typing::load(&input, options, sink).await;
-    let Some(encoding) = input.fallback_encoding().filter(|_| options.encoding.is_none()) else {
-        return loaded;
+    let files = Files::list(platform, files, options).await?;
+    let mut notes = if files.open(0).await?.format.has_types() {
+        typed::write(&files, sink).await?
+    } else {
+        typing::load(&files, options, sink).await?
     };
-    let options = FileOptions { encoding: Some(encoding.into()), ..options.clone() };
-    let mut notes = typing::load(&input, &options, sink).await?;
-    notes.push(format!("Further down the file is not UTF-8, so it was read as {encoding}."));
+    notes.extend(files.note());
     Ok(notes)
 }
 
-/// Shows what importing `file` with `options` would give. It reads only the file's start.
+/// Shows what importing `files` with `options` would give, from their first rows. Only a database
+/// that `has_time_zones` stores instants with one.
 pub async fn preview(
     platform: &Platform,
-    file: &FileRef,
+    files: &[FileRef],
     options: &FileOptions,
+    has_time_zones: bool,
 ) -> Result<Preview> {
-    let input = Input::open(platform, file).await?;
-    let mut preview = Preview { format: input.format.name().into(), ..Preview::default() };
-    let read = match input.format {
-        Format::Parquet | Format::Arrow => {
-            let mut sink = FirstRows { preview: &mut preview, columns: Vec::new() };
-            input.batches(&mut sink).await.map(|notes| preview.notes.extend(notes))
+    let files = Files::list(platform, files, options).await?;
+    let mut preview = Preview { members: files.members.clone(), ..Preview::default() };
+    preview.notes.extend(files.note());
+    let read = async {
+        let first = files.open(0).await?;
+        preview.format = first.description();
+        if !first.format.has_types() {
+            return typing::preview(&files, options, has_time_zones, &mut preview).await;
         }
-        _ => typing::preview(&input, options, &mut preview).await,
+        let mut sink = FirstRows::default();
+        let notes = typed::write(&files, &mut sink).await?;
+        preview.describe(&sink.columns, has_time_zones);
+        preview.notes.extend(notes);
+        sink.batches.iter().try_for_each(|rows| preview.show(&sink.columns, rows))
     };
-    preview.error = read.err();
+    preview.error = read.await.err();
+    preview.options.member = files.member;
     Ok(preview)
 }
 
 impl Preview {
+    /// Whether its table depends on the database's having time zones.
+    pub(crate) fn needs_time_zones(&self) -> bool {
+        self.columns.iter().any(|column| column.sql_type.contains("TIMESTAMP WITH TIME ZONE"))
+    }
+
     /// The table that rows like `rows` would make.
-    pub(crate) fn describe(&mut self, columns: &[Column]) {
-        let target = DuckDbColumns::new(columns);
+    pub(crate) fn describe(&mut self, columns: &[Column], has_time_zones: bool) {
+        let target = DuckDbColumns::new(columns, has_time_zones);
         let column = |((name, sql_type), column): (_, &Column)| PreviewColumn {
             name,
             sql_type,
             read_as: None,
             is_number: column.kind.is_number(),
+            has_json: false,
         };
         self.columns =
             target.names.into_iter().zip(target.types).zip(columns).map(column).collect();
@@ -124,22 +140,23 @@ impl Preview {
     }
 }
 
-struct FirstRows<'a> {
-    preview: &'a mut Preview,
+#[derive(Default)]
+struct FirstRows {
     columns: Vec<Column>,
+    batches: Vec<RecordBatch>,
 }
 
 #[async_trait(?Send)]
-impl RowSink for FirstRows<'_> {
+impl RowSink for FirstRows {
     async fn start(&mut self, columns: &[Column]) -> Result<()> {
-        self.preview.describe(columns);
-        self.columns = columns.into();
+        *self = Self { columns: columns.into(), batches: Vec::new() };
         Ok(())
     }
 
     async fn write(&mut self, rows: RecordBatch, _done: Option<f32>) -> Flow {
-        self.preview.show(&self.columns, &rows)?;
-        if self.preview.rows.len() < PREVIEW_ROWS { CONTINUE } else { STOP }
+        self.batches.push(rows);
+        let count: usize = self.batches.iter().map(RecordBatch::num_rows).sum();
+        if count < PREVIEW_ROWS { CONTINUE } else { STOP }
     }
 }
 

@@ -1,10 +1,9 @@
 //! What is asked of a load, and what its preview shows. Nothing here holds Arrow.
 
-use std::collections::BTreeMap;
-
 use jobdeck_core::{
     Error, Millis, Result,
     connection::LOCAL,
+    engine::IfExists,
     job::JobSpec,
     json::to_json,
     port::FileRef,
@@ -12,16 +11,20 @@ use jobdeck_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::{ColumnType, FileOptions};
 use crate::id::ResultId;
+
+/// The most that a file may have, unpacked.
+pub(super) const MAX_FILE_MIB: u64 = 1024;
 
 /// A job on the embedded database that makes a table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Load {
     /// The table's name, in the main schema.
     pub table: String,
-    /// Whether a table of that name may be replaced. It stays unless the load succeeds.
+    /// What becomes of a table of that name. It stays as it is unless the load succeeds.
     #[serde(default)]
-    pub replace: bool,
+    pub if_exists: IfExists,
     /// Where the rows come from.
     pub source: LoadSource,
 }
@@ -30,8 +33,8 @@ pub struct Load {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LoadSource {
-    /// A file of the user's.
-    File(FileRef, FileOptions),
+    /// Files of the user's, whose columns are matched by name.
+    Files(Vec<FileRef>, FileOptions),
     /// Any result.
     Result(ResultId),
     /// The result of running a kept table's query again.
@@ -88,74 +91,14 @@ impl Load {
     pub fn title(&self, name_of: impl Fn(&str) -> String) -> String {
         let table = &self.table;
         match &self.source {
-            LoadSource::File(file, _) => format!("Import {} as {table}", file.name),
+            LoadSource::Files(files, _) if self.if_exists == IfExists::Append => {
+                format!("Append {} to {table}", files_title(files))
+            }
+            LoadSource::Files(files, _) => format!("Import {} as {table}", files_title(files)),
             LoadSource::Result(_) => format!("Keep a result as {table}"),
             LoadSource::Refresh(origin) => {
                 format!("Refresh {table} from {}", name_of(&origin.connection))
             }
-        }
-    }
-}
-
-/// The user's corrections. What is absent is guessed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FileOptions {
-    /// A label of the WHATWG Encoding Standard.
-    pub encoding: Option<String>,
-    /// An ASCII character.
-    pub separator: Option<char>,
-    /// The name of a workbook's sheet.
-    pub sheet: Option<String>,
-    /// How many lines come before the table.
-    pub skip_lines: Option<u64>,
-    /// Whether the table's first row names its columns.
-    pub header: Option<bool>,
-    /// Whether `1,234` is a little more than one.
-    pub decimal_comma: Option<bool>,
-    /// Whether `01/02/2024` is in February.
-    pub day_first: Option<bool>,
-    /// Types by the columns' positions. A value that does not fit one makes its row bad.
-    pub types: BTreeMap<u32, ColumnType>,
-    /// Whether bad rows are left out and listed. Otherwise they fail the import.
-    pub skip_bad_rows: bool,
-}
-
-/// What a column of a file without types can be read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[allow(missing_docs)]
-pub enum ColumnType {
-    Text,
-    Integer,
-    Decimal,
-    Float,
-    Boolean,
-    Date,
-    Time,
-    DateTime,
-    Instant,
-}
-
-impl ColumnType {
-    /// Every type.
-    pub const ALL: [Self; 9] = {
-        use ColumnType::*;
-        [Text, Integer, Decimal, Float, Boolean, Date, Time, DateTime, Instant]
-    };
-
-    /// Its name on screen.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Text => "Text",
-            Self::Integer => "Integer",
-            Self::Decimal => "Decimal",
-            Self::Float => "Floating point",
-            Self::Boolean => "Boolean",
-            Self::Date => "Date",
-            Self::Time => "Time",
-            Self::DateTime => "Date and time",
-            Self::Instant => "Time with zone",
         }
     }
 }
@@ -167,6 +110,8 @@ pub struct Preview {
     pub format: String,
     /// Each option that applies to the file, as given or guessed.
     pub options: FileOptions,
+    /// The files of an archive that holds several.
+    pub members: Vec<String>,
     /// The sheets of a workbook.
     pub sheets: Vec<String>,
     /// The columns.
@@ -194,6 +139,8 @@ pub struct PreviewColumn {
     pub read_as: Option<ColumnType>,
     /// Its values are numbers.
     pub is_number: bool,
+    /// It has JSON arrays or objects, so that it can be read as [`ColumnType::Nested`].
+    pub has_json: bool,
 }
 
 /// A value that can be read in two ways, in a file that does not tell which.
@@ -202,7 +149,8 @@ pub struct PreviewColumn {
 pub struct Question {
     pub about: Ambiguity,
     pub column: String,
-    pub line: u64,
+    /// With its file, if there are several.
+    pub line: String,
     pub value: String,
 }
 
@@ -234,9 +182,25 @@ impl Question {
     }
 }
 
+/// The name of a lone file, or else how many there are.
+pub fn files_title(files: &[FileRef]) -> String {
+    match files {
+        [file] => file.name.clone(),
+        _ => format!("{} files", files.len()),
+    }
+}
+
+/// Whether one of many files may hold rows, unlike those that Spark and macOS put beside them.
+pub fn is_data_file(path: &str, size: u64) -> bool {
+    const MARKERS: [&str; 6] =
+        [".", "_SUCCESS", "_metadata", "_common_metadata", "_committed_", "_started_"];
+    let name = path.rsplit('/').next().unwrap_or_default();
+    size > 0 && !MARKERS.iter().any(|marker| name.starts_with(marker))
+}
+
 /// Refuses a file that is empty, or larger than can be imported.
 pub fn check_size(file: &FileRef) -> Result<()> {
-    check_limit(file, 1024, "a file")?;
+    check_limit(file, MAX_FILE_MIB, "a file")?;
     match file.size {
         0 => Err(Error::Invalid(format!("{} is empty.", file.name))),
         _ => Ok(()),
@@ -256,6 +220,8 @@ pub(super) fn check_limit(file: &FileRef, mebibytes: u64, what: &str) -> Result<
 
 /// A table name that needs no quotes, from a file's name or a title.
 pub fn suggest_name(title: &str) -> String {
+    let packed = [".gz", ".zst", ".zip"].iter().find_map(|ending| title.strip_suffix(ending));
+    let title = packed.unwrap_or(title);
     let stem = title.rsplit_once('.').map_or(title, |(stem, _)| stem).to_lowercase();
     let words = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     match words.collect::<Vec<_>>().join("_") {
@@ -263,4 +229,15 @@ pub fn suggest_name(title: &str) -> String {
         name if name.is_empty() => "data".into(),
         name => format!("data_{name}"),
     }
+}
+
+/// What the names of `files` start with, if they look like those of one table's parts.
+pub fn shared_name(files: &[FileRef]) -> Option<String> {
+    let names: Vec<_> = files.iter().map(|file| suggest_name(&file.name)).collect();
+    let first = names.first()?;
+    let is_shared = |end: &usize| names.iter().all(|name| name.starts_with(&first[..*end]));
+    let is_word_end = |c: char| c == '_' || c.is_ascii_digit();
+    let ends = first.match_indices(is_word_end).map(|(at, _)| at).chain([first.len()]);
+    let shared = &first[..ends.take_while(is_shared).last()?];
+    Some(shared.trim_end_matches(is_word_end).into())
 }

@@ -16,8 +16,8 @@ use jobdeck_core::{
 use super::Jobs;
 use crate::{
     id::{JobKey, ResultId},
-    import::{FileRows, Load, LoadSource, Origin, Preview},
-    protocol::{PreviewKeep, Run, RunLoad},
+    import::{self, FileRows, Load, LoadSource, Origin, Preview},
+    protocol::{PreviewFiles, PreviewKeep, Run, RunLoad},
     record::JobRecord,
 };
 
@@ -37,21 +37,40 @@ impl Jobs {
     pub(crate) async fn preview_keep(self: &Rc<Self>, call: PreviewKeep) -> Result<Preview> {
         let rows = self.open_result(&call.result).await?.rows_to_keep()?;
         let mut preview = Preview::default();
-        preview.describe(rows.columns());
+        preview.describe(rows.columns(), true);
+        if self.lacks_time_zones_for(&preview).await? {
+            preview = Preview::default();
+            preview.describe(rows.columns(), false);
+        }
         preview.notes.extend(rows.progress().truncation);
         Ok(preview)
+    }
+
+    pub(crate) async fn preview_files(self: &Rc<Self>, call: PreviewFiles) -> Result<Preview> {
+        let platform = &self.context.host.platform;
+        let preview = import::preview(platform, &call.files, &call.options, true).await?;
+        if self.lacks_time_zones_for(&preview).await? {
+            return import::preview(platform, &call.files, &call.options, false).await;
+        }
+        Ok(preview)
+    }
+
+    /// It waits for DuckDB's start only where the answer matters.
+    async fn lacks_time_zones_for(&self, preview: &Preview) -> Result<bool> {
+        Ok(preview.needs_time_zones()
+            && !self.connections.client(LOCAL)?.storage()?.has_time_zones().await?)
     }
 
     pub(super) fn new_table(self: &Rc<Self>, load: Load) -> NewTable {
         let jobs = self.clone();
         let rows: Box<dyn RowProducer> = match load.source {
-            LoadSource::File(file, options) => {
-                Box::new(FileRows { platform: self.context.host.platform.clone(), file, options })
+            LoadSource::Files(files, options) => {
+                Box::new(FileRows { platform: self.context.host.platform.clone(), files, options })
             }
             LoadSource::Result(id) => Box::new(ResultRows { jobs, id, must_be_whole: false }),
             LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin: *origin }),
         };
-        NewTable { name: load.table, replace: load.replace, rows }
+        NewTable { name: load.table, if_exists: load.if_exists, rows }
     }
 
     /// The query that would give a result again, if it came from one.

@@ -9,8 +9,8 @@ use crate::{
 };
 
 calls! {
-    /// What importing the file with these options would give.
-    PreviewFile { file: FileRef, options: FileOptions } -> Preview;
+    /// What importing the files as one table with these options would give.
+    PreviewFiles { files: Vec<FileRef>, options: FileOptions } -> Preview;
 
     /// The columns that keeping the result would give. The preview has no rows.
     PreviewKeep { result: ResultId } -> Preview;

@@ -24,6 +24,9 @@ calls! {
     /// Deletes a stored database for good.
     DeleteDatabase { path: String } -> ();
 
+    /// Downloads one of DuckDB's extensions from its repository, keeps it and loads it.
+    DownloadExtension { name: String } -> ();
+
     /// The file that the job wrote, or a ZIP archive of several. Only the browser tab that ran the
     /// job has them, until it is reloaded.
     DownloadJobFiles { job: JobKey } -> Option<Download>;

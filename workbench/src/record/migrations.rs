@@ -38,12 +38,21 @@ fn rename_passing(value: &mut Value) {
     }
 }
 
-/// A load into Local was JSON text in the job's settings, and named a result by its job's key.
+/// A load into Local was JSON text in the job's settings. It named a result by its job's key, had
+/// one file at most, and could not append.
 fn take_load(spec: &mut Value) -> Option<Value> {
     let settings = spec["settings"].as_str().filter(|_| spec["kind"] == "load")?;
     let mut load: Value = serde_json::from_str(settings).ok()?;
     if let Some(result) = load.get_mut("source")?.get_mut("result") {
         *result = json!({ "job": result.take() });
+    }
+    let source = load.get_mut("source")?.as_object_mut()?;
+    if let Some(mut file) = source.remove("file") {
+        source.insert("files".into(), json!([[file.get_mut(0)?.take()], file.get_mut(1)?.take()]));
+    }
+    let fields = load.as_object_mut()?;
+    if fields.remove("replace") == Some(json!(true)) {
+        fields.insert("if_exists".into(), json!("replace"));
     }
     spec["settings"] = json!("");
     Some(load)

@@ -28,7 +28,7 @@ fn the_targets_for_replies_pass_their_seeds() {
 
 #[test]
 fn the_targets_for_files_pass_their_seeds() {
-    for extension in ["arrow", "csv", "json"] {
+    for extension in ["arrow", "csv", "json", "packed"] {
         for seed in seeds(extension) {
             files::import(&format!("a.{extension}"), &seed);
         }

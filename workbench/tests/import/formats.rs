@@ -8,7 +8,7 @@ use parquet::{arrow::ArrowWriter, basic::Compression, file::properties::WriterPr
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use super::{arrow_stream, preview_of, read, table};
+use super::{arrow_stream, notes, parquet_of, preview_of, read, table, zip_of};
 
 const TABLE: &str = "id BIGINT|name VARCHAR|kind VARCHAR|at TIMESTAMP_NS / 9223372036854775807|é|a|1970-01-01 00:00:00.000000001+00 / ∅|∅|a|∅";
 
@@ -141,6 +141,107 @@ fn a_sheet_is_chosen_and_its_table_found() {
     assert_eq!(preview.sheets, ["Accounts", "Notes"]);
     assert_eq!(
         table(&preview),
-        "code VARCHAR|amount DECIMAL(18,3)|day DATE / 007|1.234|2024-02-01"
+        "code VARCHAR|amount DECIMAL(38,3)|day DATE / 007|1.234|2024-02-01"
     );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn other_writers_files_are_read() {
+    let rows = read("a.parquet", include_bytes!("files/zstd-v1.parquet"));
+    assert_eq!(read("a.parquet", include_bytes!("files/brotli.parquet")), rows);
+    let kinds = ["|kind VARCHAR", "|a", "|b", "|a"];
+    let lines: Vec<_> =
+        rows.split(" / ").zip(kinds).map(|(row, kind)| row.to_owned() + kind).collect();
+    assert_eq!(read("a.feather", include_bytes!("files/zstd.feather")), lines.join(" / "));
+    assert_eq!(read("a.arrow", include_bytes!("files/polars.arrow")), lines.join(" / "));
+    assert_eq!(
+        read("a.parquet", include_bytes!("files/interval.parquet")),
+        r#"span INTERVAL|spans INTERVAL[] / 1 year 2 months 3 days 00:00:04.5|["2 days"]"#
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_duration_keeps_its_unit() {
+    let read_one = |array: ArrayRef| read("a.parquet", parquet_of(&[("d", array)], None));
+    assert_eq!(
+        read_one(Arc::new(DurationSecondArray::from(vec![90_000]))),
+        "d INTERVAL / 25:00:00"
+    );
+    let nanos = |count| read_one(Arc::new(DurationNanosecondArray::from(vec![count])));
+    assert_eq!(nanos(-1000), "d INTERVAL / -00:00:00.000001");
+    assert_eq!(nanos(1001), "d VARCHAR / 00:00:00.000001001");
+
+    let times = Arc::new(Time64MicrosecondArray::from(vec![-2_000_000]));
+    let note = r#"{"columns": [{"field_name": "d", "numpy_type": "timedelta64[ns]"}]}"#;
+    assert_eq!(
+        read("a.parquet", parquet_of(&[("d", times)], Some(note))),
+        "d INTERVAL / -00:00:02"
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_index_of_pandas_is_a_column_if_it_says_anything() {
+    for (range, expected) in [
+        (r#""name": "n", "start": 9, "stop": 4, "step": -3"#, "n BIGINT|v BIGINT / 9|1 / 6|2"),
+        (r#""name": null, "start": 5, "stop": 7, "step": 1"#, "index BIGINT|v BIGINT / 5|1 / 6|2"),
+        (r#""name": null, "start": 0, "stop": 2, "step": 1"#, "v BIGINT / 1 / 2"),
+        (r#""name": "stale", "start": 0, "stop": 9, "step": 1"#, "v BIGINT / 1 / 2"),
+    ] {
+        let note = format!(r#"{{"index_columns": [{{"kind": "range", {range}}}]}}"#);
+        let values = Arc::new(Int64Array::from(vec![1, 2]));
+        assert_eq!(read("a.parquet", parquet_of(&[("v", values)], Some(&note))), expected);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn each_kind_of_workbook_keeps_texts_and_durations() {
+    let mut xlsx = Workbook::new();
+    let sheet = xlsx.add_worksheet();
+    sheet.write_row(0, 0, ["code", "amount", "day", "took"]).unwrap();
+    sheet.write(1, 0, "1.10").unwrap().write(1, 1, 2.5).unwrap();
+    for (column, days, pattern) in [(2, 45351.0, "yyyy-mm-dd"), (3, 1.5, "[h]:mm:ss")] {
+        sheet.write_with_format(1, column, days, &Format::new().set_num_format(pattern)).unwrap();
+    }
+    let cell =
+        |kind, value: &str| format!(r#"<table:table-cell office:value-type="{kind}" {value}/>"#);
+    let text = |text| cell("string", &format!(r#"office:string-value="{text}""#));
+    let values = [
+        text("1.10"),
+        cell("float", r#"office:value="2.5""#),
+        cell("date", r#"office:date-value="2024-02-29""#),
+        cell("time", r#"office:time-value="PT36H00M00S""#),
+    ];
+    let rows = [["code", "amount", "day", "took"].map(text), values]
+        .map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat()));
+    let content = format!(r#"<table:table table:name="Parts">{}</table:table>"#, rows.concat());
+    let ods = zip_of(&[
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+        ("content.xml", content.as_bytes()),
+    ]);
+    for file in [xlsx.save_to_buffer().unwrap(), ods, include_bytes!("files/parts.xls").into()] {
+        assert_eq!(
+            read("parts", &*file),
+            "code VARCHAR|amount DECIMAL(38,1)|day DATE|took INTERVAL / 1.10|2.5|2024-02-29|36:00:00"
+        );
+        assert!(notes("parts", file)[0].starts_with("The column code is Text, because the sheet"));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn what_is_not_supported_is_named() {
+    let tar = [&[b'a'; 257][..], b"ustar\0"].concat();
+    for (bytes, what) in [
+        (&b"BZh91AY&SY"[..], "compressed with bzip2"),
+        (b"\xfd7zXZ\0", "compressed with xz"),
+        (&tar, "a TAR archive"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (b"\n<TABLE><tr>", "a web page (HTML)"),
+        (b"<?xml version", "an XML document"),
+        (&zip_of(&[("word/document.xml", b"<a/>")]), "a Word document"),
+        (&zip_of(&[("a.xls", &zip_of(&[("b.csv", b"1")]))]), "an archive within another"),
+    ] {
+        let refusal = read("a.xls", bytes);
+        assert!(refusal.starts_with(&format!("a.xls is {what}, which cannot")), "{refusal}");
+    }
 }

@@ -1,7 +1,8 @@
-use jobdeck_workbench::import::{Ambiguity, ColumnType, FileOptions};
+use encoding_rs::Encoding;
+use jobdeck_workbench::import::{Ambiguity, ColumnType, ENCODINGS, FileOptions, Quoting};
 use wasm_bindgen_test::wasm_bindgen_test;
 
-use super::{preview_of, read, table};
+use super::{notes, preview_of, read, table};
 
 #[wasm_bindgen_test(unsupported = test)]
 fn one_table_is_read_alike_however_it_was_saved() {
@@ -24,7 +25,7 @@ fn one_table_is_read_alike_however_it_was_saved() {
         "sep=|\nname|amount|day\nMüller| 1 234.5 |31-Dec-2024\nB|0.25-|January 2, 2024\n".into(),
     ];
     for file in files {
-        let expected = "name VARCHAR|amount DECIMAL(18,2)|day DATE / Müller|1234.50|2024-12-31 / B|-0.25|2024-01-02";
+        let expected = "name VARCHAR|amount DECIMAL(38,2)|day DATE / Müller|1234.50|2024-12-31 / B|-0.25|2024-01-02";
         assert_eq!(read("a.csv", &*file), expected, "{}", String::from_utf8_lossy(&file));
     }
 }
@@ -40,7 +41,7 @@ fn a_column_gets_the_narrowest_type_that_keeps_every_digit() {
         ("0.30000000000000004 1e-7", "DOUBLE", "0.30000000000000004 / 1e-7"),
         ("0.10000000000000000001", "DECIMAL(38,20)", "0.10000000000000000001"),
         ("12E345 1", "VARCHAR", "12E345 / 1"),
-        ("1,5 2,25", "DECIMAL(18,2)", "1.50 / 2.25"),
+        ("1,5 2,25", "DECIMAL(38,2)", "1.50 / 2.25"),
         ("$1 €2", "VARCHAR", "$1 / €2"),
         ("1 NA", "BIGINT", "1 / ∅"),
         ("NA US", "VARCHAR", "NA / US"),
@@ -65,6 +66,15 @@ fn headers_are_found_and_made_unique() {
         ("1,x\n2,y", "column_1 BIGINT|column_2 VARCHAR / 1|x / 2|y"),
         ("1,x,\n2,y,z", "column_1 BIGINT|column_2 VARCHAR|column_3 VARCHAR / 1|x|∅ / 2|y|z"),
         ("land,2023,2024\nDE,5,6", "land VARCHAR|2023 BIGINT|2024 BIGINT / DE|5|6"),
+        ("land,2019\nDE,5\nFR,6", "land VARCHAR|2019 BIGINT / DE|5 / FR|6"),
+        ("Ann,1985\nBo,1990", "column_1 VARCHAR|column_2 BIGINT / Ann|1985 / Bo|1990"),
+        ("who,0,1,2\nx,7,3,9", "who VARCHAR|0 BIGINT|1 BIGINT|2 BIGINT / x|7|3|9"),
+        ("0,1,2\n3,4,5", "column_1 BIGINT|column_2 BIGINT|column_3 BIGINT / 0|1|2 / 3|4|5"),
+        ("a;b;\nx;y;z\nu;v;w", "a VARCHAR|b VARCHAR|column_3 VARCHAR / x|y|z / u|v|w"),
+        ("# by me, today\n#\na,b\n1,2\n# pause\n3,4", "a BIGINT|b BIGINT / 1|2 / 3|4"),
+        ("# by me, today\n# a,b\n1,2", "# a BIGINT|b BIGINT / 1|2"),
+        ("#,b\n1,2", "# BIGINT|b BIGINT / 1|2"),
+        ("hue,n\n#ff0000,2", "hue VARCHAR|n BIGINT / #ff0000|2"),
         ("a,b", "a VARCHAR|b VARCHAR"),
         ("\n\n", "There are no rows to import."),
     ] {
@@ -76,13 +86,13 @@ fn headers_are_found_and_made_unique() {
 fn what_has_two_readings_is_asked_unless_the_file_tells() {
     let doubts = |file: &str| {
         let questions = preview_of("a.csv", file, &FileOptions::default()).questions;
-        questions.iter().map(|question| (question.about, question.line)).collect::<Vec<_>>()
+        questions.iter().map(|question| (question.about, question.line.clone())).collect::<Vec<_>>()
     };
-    assert_eq!(doubts("d,n\n01/01/2024,1\n01/02/2024,2"), [(Ambiguity::DayFirst, 3)]);
+    assert_eq!(doubts("d,n\n01/01/2024,1\n01/02/2024,2"), [(Ambiguity::DayFirst, "3".into())]);
     for file in ["a;b\n1.234;x", "a\tb\n1.234\tx", "a\n1,234"] {
-        assert_eq!(doubts(file), [(Ambiguity::DecimalComma, 2)]);
+        assert_eq!(doubts(file), [(Ambiguity::DecimalComma, "2".into())]);
     }
-    assert_eq!(read("a.csv", "a;b\n1.234;0,5"), "a BIGINT|b DECIMAL(18,1) / 1234|0.5");
+    assert_eq!(read("a.csv", "a;b\n1.234;0,5"), "a BIGINT|b DECIMAL(38,1) / 1234|0.5");
     assert_eq!(
         read("a.csv", "a,b\n01/02/2024,13/02/2024"),
         "a DATE|b DATE / 2024-02-01|2024-02-13"
@@ -101,10 +111,8 @@ fn bad_rows_are_named_by_the_lines_of_the_file() {
         "Line 5: “1.5” in n cannot be read as Integer\nLine 6 has 3 values for 2 columns"
     ));
     assert_eq!(preview.notes, ["1 row ended early and got NULL for the rest: line 7."]);
-    assert_eq!(
-        read("a.csv", "a,b\n1,2\n3,\"4\n5,6\n"),
-        "The row at line 3 has a quote that is never closed."
-    );
+    let refusal = read("a.csv", "a,b\n1,2\n3,\"4\n5,6\n");
+    assert!(refusal.starts_with("The row at line 3 has a quote that is never closed."));
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -124,10 +132,8 @@ fn a_stray_quote_is_kept_and_joins_no_rows() {
         read("a.tsv", "a\tb\n\"Weird Al\" Y.\t5\" disk\n\"say \"\"hi\"\"\"\tx"),
         "a VARCHAR|b VARCHAR / \"Weird Al\" Y.|5\" disk / say \"hi\"|x"
     );
-    assert_eq!(
-        read("a.csv", "a,b\n1,\"x\n2,y\n3,\"z\"\n"),
-        "The row at line 2 has a quote that is never closed."
-    );
+    let refusal = read("a.csv", "a,b\n1,\"x\n2,y\n3,\"z\"\n");
+    assert!(refusal.starts_with("The row at line 2 has a quote that is never closed."));
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -138,7 +144,7 @@ fn empty_rows_totals_and_unnamed_values_are_told_of() {
             "a,b\nx,1\nTotal:,1\n",
             "Line 3 looks like a row of totals. It is kept, so leave it out of sums.",
         ),
-        ("a\n1\n\n2\n", "1 row had no value and stayed out: line 3."),
+        ("a\n1\n\n2\n", "1 row had no value and got NULL throughout: line 3."),
         ("a,b\nx,1,5\ny,2,5", "Most rows have 3 values, but the header names only the first 2."),
     ] {
         assert_eq!(preview_of("a.csv", file, &FileOptions::default()).notes, [note]);
@@ -157,7 +163,7 @@ fn json_keeps_its_digits_and_its_strings() {
         r#"{"id": 12345678901234567890, "s": "12", "at": {"x": 1.10}}"#,
         r#"{"s": "", "l": [1, 2]}"#,
     ];
-    let expected = "id DECIMAL(38,0)|s VARCHAR|at.x DECIMAL(18,2)|l VARCHAR / 12345678901234567890|12|1.10|∅ / ∅||∅|[1, 2]";
+    let expected = "id DECIMAL(38,0)|s VARCHAR|at STRUCT(x DECIMAL(38,2))|l BIGINT[] / 12345678901234567890|12|{\"x\": 1.10}|∅ / ∅||∅|[1, 2]";
     let array = format!("[{}]", rows.join(",\n"));
     for file in [rows.join("\r\n\r\n"), format!("{{\"data\": {array}}}"), array] {
         assert_eq!(read("a.json", file), expected);
@@ -170,8 +176,8 @@ fn json_keeps_its_digits_and_its_strings() {
             .starts_with("Line 2 is not valid JSON")
     );
     assert_eq!(
-        read("a.json", "[{\n\"a\": NaN}]"),
-        "Line 2 is not valid JSON: expected value at “NaN}]”."
+        read("a.json", "[{\n\"a\": None}]"),
+        "Line 2 is not valid JSON: expected value at “None}]”."
     );
     assert_eq!(read("a.json", "[{\"a\": 1},\n"), "The JSON is cut short at line 2.");
 }
@@ -208,4 +214,64 @@ fn no_text_panics() {
         let preview = preview_of(name, text, &FileOptions::default());
         assert!(preview.error.is_some() || !preview.columns.is_empty());
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_way_of_quoting_is_found() {
+    for (file, rows) in [
+        ("n,t,m\n1,\"a \\\"b\\\", c\\\\\",2\n", "1|a \"b\", c\\|2"),
+        ("n,t,m\n1,\"C:\\dir\\\",2\n", "1|C:\\dir\\|2"),
+        ("n,t,m\n1,\"a,2\n3,\"b,c\",4\n5,6\",7\n", "never closed"),
+        ("n,t,m\n1,\"a,2\n3,b,4\n5,c\",6\n7,\"d,e\",8\n", "1|\"a|2 / 3|b|4 / 5|c\"|6 / 7|d,e|8"),
+        ("n,t,m\n1,\"a\nb\",2\n", "1|a\nb|2"),
+    ] {
+        let table = read("a.csv", file);
+        assert!(
+            table.ends_with(&format!("m BIGINT / {rows}")) || table.contains(&format!("is {rows}")),
+            "{table}"
+        );
+    }
+    // In the last column, this is as likely a text of two lines.
+    let file = "n,t\n1,\"a\n2,b\"\n";
+    assert_eq!(read("a.csv", file), "n BIGINT|t VARCHAR / 1|a\n2,b");
+    assert!(
+        notes("a.csv", file)[0].starts_with("At line 2, quotes join lines that look like rows")
+    );
+    for quoting in [Quoting::WithinLine, Quoting::Literal] {
+        let options = FileOptions { quoting: Some(quoting), ..FileOptions::default() };
+        assert_eq!(
+            table(&preview_of("a.csv", file, &options)),
+            "n BIGINT|t VARCHAR / 1|\"a / 2|b\""
+        );
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_encoding_is_detected_and_named() {
+    for (label, text) in [
+        ("Shift_JIS", "これは日本語の文章です"),
+        ("GBK", "这是一个用简体中文写的句子"),
+        ("windows-1250", "Příliš žluťoučký kůň úpěl ďábelské ódy"),
+        ("windows-1251", "Это предложение на русском языке"),
+        ("windows-1256", "هذه جملة باللغة العربية"),
+        ("windows-1252", "Ça coûte très cher à Besançon"),
+    ] {
+        let file = format!("n,t\n1,{text}\n");
+        let bytes = Encoding::for_label(label.as_bytes()).unwrap().encode(&file).0;
+        let preview = preview_of("a.csv", bytes, &FileOptions::default());
+        assert_eq!(table(&preview), format!("n BIGINT|t VARCHAR / 1|{text}"));
+        assert_eq!(preview.options.encoding.unwrap(), label);
+        assert!(preview.notes[0].contains(&format!("{label} is a guess")));
+    }
+    let unmarked: Vec<_> = "a\n1".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(read("a.csv", unmarked).contains("UTF-16"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_menu_has_each_encoding_of_the_standard_by_its_own_name() {
+    let own_name = |(name, _): &(&str, _)| Encoding::for_label(name.as_bytes()).unwrap().name();
+    let names: std::collections::BTreeSet<_> = ENCODINGS.iter().map(own_name).collect();
+    assert!(ENCODINGS.iter().all(|(name, _)| names.contains(name)));
+    // The other two, `replacement` and `x-user-defined`, are not for text.
+    assert_eq!(names.len(), 38);
 }

@@ -4,7 +4,7 @@ use jobdeck_workbench::import::FileOptions;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use super::{load, preview_of, table};
-use crate::support::Loaded;
+use crate::support::{Loaded, World};
 
 /// More rows with `early` than a preview reads, and then one with `late`.
 fn load_late(early: &str, late: &str) -> Loaded {
@@ -29,7 +29,7 @@ fn a_late_value_with_two_readings_is_not_guessed() {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_late_value_settles_what_the_first_rows_left_open() {
     for (early, late, sql_type, value) in [
-        ("1", "1,5", "DECIMAL(18,1)", "1.5"),
+        ("1", "1,5", "DECIMAL(38,1)", "1.5"),
         ("01/01/2024", "13/02/2024", "DATE", "2024-02-13"),
         ("", "7", "BIGINT", "7"),
     ] {
@@ -66,4 +66,30 @@ fn the_table_may_start_below_the_first_rows() {
     let options = FileOptions { skip_lines: Some(45), ..FileOptions::default() };
     let file = format!("{}a\n1", ("x".repeat(50_000) + "\n").repeat(45));
     assert_eq!(table(&preview_of("a.csv", file, &options)), "a BIGINT / 1");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_late_value_changes_no_earlier_one() {
+    assert_eq!(load_late("1.1", "1.10").columns, "text VARCHAR, v VARCHAR");
+    assert_eq!(load_late("1", "-").notes, ["“-” in v is read as NULL."]);
+
+    let filler = "x".repeat(50_000);
+    let world = World::new();
+    // The first mark is chosen, and the second is the one that the preview has shown.
+    for (separator, decimal_comma) in [(';', Some(false)), (',', None)] {
+        let rows = format!("{filler}{separator}1.234\n").repeat(45);
+        let file = world.files.add("a.csv", format!("t{separator}v\n{rows}x{separator}\"12,50\""));
+        let options = FileOptions { decimal_comma, ..FileOptions::default() };
+        let loaded = world.import(&file, &options).unwrap();
+        assert_eq!(loaded.columns, "t VARCHAR, v VARCHAR");
+        assert!(loaded.notes[0].ends_with("line 47 has “12,50”."), "{:?}", loaded.notes);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_encoding_is_told_by_the_first_text_that_is_not_ascii() {
+    let start = format!("t\n{}", ("x".repeat(50_000) + "\n").repeat(45));
+    let loaded = load("a.csv", [start.as_bytes(), b"Gr\xfc\xdfe aus K\xf6ln"].concat()).unwrap();
+    assert_eq!(loaded.last_row(), "Grüße aus Köln");
+    assert!(loaded.notes[0].contains("is a guess. If “Grüße aus Köln”"));
 }

@@ -50,7 +50,7 @@ fn every_job_of_0_1_0_keeps_its_sql_state_handle_and_load() {
             sources.push(load.source);
         }
     }
-    assert!(sources.iter().any(|source| matches!(source, LoadSource::File(..))));
+    assert!(sources.iter().any(|source| matches!(source, LoadSource::Files(..))));
     assert!(sources.iter().any(|source| matches!(source, LoadSource::Result(ResultId::Job(_)))));
 }
 

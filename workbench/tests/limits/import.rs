@@ -9,14 +9,14 @@ use rust_xlsxwriter::Workbook;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::{
-    import::{arrow_stream, load, preview_of, read, table},
+    import::{arrow_stream, gzip, load, preview_of, read, table, zip_of},
     support::World,
 };
 
 fn read_claiming(name: &str, bytes: &[u8], size: u64) -> String {
     let world = World::new();
     let file = FileRef { size, ..world.files.add(name, bytes) };
-    let preview = world.run(preview(&world.platform, &file, &FileOptions::default()));
+    let preview = world.run(preview(&world.platform, &[file], &FileOptions::default(), true));
     preview.map_or_else(|error| error.to_string(), |preview| table(&preview))
 }
 
@@ -35,9 +35,9 @@ fn shown(name: &str, bytes: impl Into<Vec<u8>>) -> Preview {
 fn a_file_has_1_gib_and_a_workbook_100_mib() {
     for (name, bytes, mebibytes, columns) in [
         ("a.csv", &b"a\n1"[..], 1024, "a BIGINT / 1"),
-        ("a.xlsx", &workbook(1), 100, "a VARCHAR|z VARCHAR"),
+        ("a.xls", include_bytes!("../import/files/parts.xls"), 100, "code VARCHAR"),
     ] {
-        assert_eq!(read_claiming(name, bytes, mebibytes << 20), columns);
+        assert!(read_claiming(name, bytes, mebibytes << 20).starts_with(columns));
         let refusal = read_claiming(name, bytes, (mebibytes << 20) + 1);
         assert!(refusal.ends_with(&format!("is {mebibytes} MiB.")), "{refusal}");
     }
@@ -85,12 +85,6 @@ fn an_arrow_batch_has_100_million_values_in_a_column() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
-fn a_name_from_nested_json_has_3_parts() {
-    let file = r#"{"a": {"b": {"c": 1, "d": {"e": 2}}}}"#;
-    assert_eq!(read("a.json", file), r#"a.b.c BIGINT|a.b.d VARCHAR / 1|{"e": 2}"#);
-}
-
-#[wasm_bindgen_test(unsupported = test)]
 fn a_number_has_38_digits() {
     for (digits, sql_type) in [(38, "DECIMAL(38,0)"), (39, "VARCHAR")] {
         let number = "9".repeat(digits);
@@ -134,4 +128,36 @@ fn a_preview_has_30_rows_of_80_characters_and_the_import_all() {
     assert_eq!(rows[..2], [[Some(fits.clone())], [Some(fits + "…")]]);
     let loaded = load("a.csv", file).unwrap();
     assert_eq!((loaded.row_count(), loaded.last_row()), (31, long));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn json_is_nested_16_levels_and_a_struct_has_1000_fields() {
+    let sql_type =
+        |value: String| shown("a.jsonl", format!("{{\"v\": {value}}}")).columns.remove(0).sql_type;
+    let nested = |depth| sql_type(format!("{}1{}", "[".repeat(depth), "]".repeat(depth)));
+    assert_eq!([16, 17].map(nested), [format!("BIGINT{}", "[]".repeat(16)), "VARCHAR".into()]);
+    let wide = |count| {
+        let members: Vec<_> = (0..count).map(|n| format!("\"k{n}\": 1")).collect();
+        sql_type(format!("{{{}}}", members.join(","))).starts_with("STRUCT")
+    };
+    assert_eq!([1000, 1001].map(wide), [true, false]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_member_of_an_archive_has_1_gib() {
+    let claiming = |size: u32| {
+        let mut archive = zip_of(&[("a.csv", b"a\n1")]);
+        let entry = archive.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+        archive[entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        read("a.zip", archive)
+    };
+    assert_eq!(claiming(1 << 30), "a BIGINT / 1");
+    assert!(claiming((1 << 30) + 1).starts_with("a.csv is too large: unpacked"));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_small_file_that_unpacks_past_1_gib_is_refused_before_its_first_row() {
+    let file = [gzip(b"a\n"), gzip(&[b'\n'; 1 << 20]).repeat(1100)].concat();
+    assert!(read("a.csv.gz", file).starts_with("a.csv.gz is too large: unpacked"));
 }

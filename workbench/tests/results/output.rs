@@ -33,7 +33,6 @@ fn known_faults_are_right_in_every_output() {
 
         let field = match name.as_str() {
             "formula" | "handle" => format!("'{csv}"),
-            "tab" | "markup" => format!("\"{csv}\""),
             _ => csv,
         };
         let file = exported_text(&table, ExportFormat::SpreadsheetCsv);

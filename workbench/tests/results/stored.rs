@@ -2,6 +2,7 @@
 
 use jobdeck_core::{
     connection::Connection,
+    engine::IfExists,
     job::{JobSpec, Phase},
 };
 use jobdeck_workbench::{
@@ -436,8 +437,11 @@ fn a_refresh_reads_a_query_past_the_memory_limit_to_its_end_and_takes_no_part_of
             at: 0,
             truncation: None,
         };
-        let load =
-            Load { table: "t".into(), replace: true, source: LoadSource::Refresh(origin.into()) };
+        let load = Load {
+            table: "t".into(),
+            if_exists: IfExists::Replace,
+            source: LoadSource::Refresh(origin.into()),
+        };
         let job = page.call(RunLoad { load }).unwrap();
         let ended = page.ended(&job.key);
         assert_eq!(ended.state().phase(), phase, "{ended:?}");

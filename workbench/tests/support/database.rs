@@ -38,6 +38,9 @@ macro_rules! without_files {
                     Ok(true)
                 }
                 fn unlock(&self) {}
+                async fn download_extension(&self, _: &str) -> Reply<()> {
+                    Err(DatabaseError::Sql("there is no repository".into()))
+                }
                 async fn list_databases(&self) -> Reply<Vec<String>> {
                     Ok(Vec::new())
                 }

@@ -8,7 +8,7 @@ use arrow_schema::DataType;
 use async_trait::async_trait;
 use jobdeck_core::{
     connection::{Connection, LOCAL},
-    engine::NewTable,
+    engine::{IfExists, NewTable},
     job::{Client, Waited},
     port::{Database, DatabaseConnection, DatabaseError, Fetched, FileRef, Platform},
     result::{Column, Kind, cell_text},
@@ -52,12 +52,16 @@ impl Loaded {
 impl World {
     /// The table, or the message of the job's failure.
     pub fn import(&self, file: &FileRef, options: &FileOptions) -> Result<Loaded, String> {
+        self.import_all(std::slice::from_ref(file), options)
+    }
+
+    pub fn import_all(&self, files: &[FileRef], options: &FileOptions) -> Result<Loaded, String> {
         let recorder = Recorder::default();
         let platform =
             Platform { database: Some(Rc::new(recorder.clone())), ..self.platform.clone() };
         let client = Client::new(&Connection::new(LOCAL, "local"), &platform).unwrap();
-        let rows = FileRows { platform, file: file.clone(), options: options.clone() };
-        let table = NewTable { name: "t".into(), replace: false, rows: Box::new(rows) };
+        let rows = FileRows { platform, files: files.into(), options: options.clone() };
+        let table = NewTable { name: "t".into(), if_exists: IfExists::Fail, rows: Box::new(rows) };
         let job = client.load_table("import", table).unwrap().handle;
         match self.run(client.wait(&job, HOUR)).unwrap() {
             Waited::Succeeded(success) => {

@@ -6,7 +6,7 @@ use arrow_array::{cast::AsArray, types::*, *};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 
-use super::{BOOLEAN, Producer, convert};
+use super::{BOOLEAN, Producer, binary_text, convert, format_each};
 use crate::{
     data::{Column, Kind, Subtype, arrays::batch_of, cell_text, text::clock_text},
     time::DAY,
@@ -66,6 +66,9 @@ pub(super) fn convert_foreign(
         DataType::Utf8View => Arc::new(StringArray::from_iter(array.as_string_view())),
         DataType::LargeBinary => Arc::new(BinaryArray::from_iter(array.as_binary::<i64>())),
         DataType::BinaryView => Arc::new(BinaryArray::from_iter(array.as_binary_view())),
+        DataType::FixedSizeBinary(12) if extension == Some("parquet.interval") => {
+            return known("INTERVAL", Kind::Interval, format_each(array, parquet_interval)?);
+        }
         DataType::FixedSizeBinary(_) if extension.is_none() => {
             Arc::new(BinaryArray::from_iter(array.as_fixed_size_binary()))
         }
@@ -127,6 +130,15 @@ pub(super) fn convert_foreign(
         _ => return Ok(None),
     };
     convert(field, &converted, producer).map(Some)
+}
+
+/// Parquet stores months, days and milliseconds, in four bytes each.
+fn parquet_interval(bytes: &[u8]) -> Option<String> {
+    let [months, days, millis] = *bytes.as_chunks().0 else { return None };
+    let nanos = i64::from(u32::from_le_bytes(millis)) * 1_000_000;
+    let parts =
+        IntervalMonthDayNano::new(i32::from_le_bytes(months), i32::from_le_bytes(days), nanos);
+    Some(binary_text::interval(parts))
 }
 
 fn digits(unit: TimeUnit) -> u8 {

@@ -38,6 +38,14 @@ impl StorageAdmin for Local {
         Ok(())
     }
 
+    async fn has_time_zones(&self) -> Result<bool> {
+        Ok(self.instance.started().await?.has_icu)
+    }
+
+    async fn download_extension(&self, name: &str) -> Result<()> {
+        self.instance.download_extension(name).await
+    }
+
     fn job_files(&self, handle: &JobHandle) -> Vec<DatabaseFile> {
         self.job(handle).map(|job| job.execution.outputs()).unwrap_or_default()
     }

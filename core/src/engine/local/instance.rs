@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     clock::{create_clock_macros, drop_clock_macros},
+    extensions::{SET_UTC, Source, is_name, load_icu, needs_icu},
     problem::{explain, position},
     storage::Storage,
 };
@@ -33,7 +34,7 @@ const SAMPLE: &str = "CREATE TABLE IF NOT EXISTS birdstrikes AS FROM read_csv('b
 pub(super) struct Instance {
     database: Rc<dyn Database>,
     clock: Rc<dyn Clock>,
-    repository: Option<String>,
+    extensions: Source,
     /// Held while the database starts.
     starting: Lock,
     running: RefCell<Option<Rc<Running>>>,
@@ -41,7 +42,8 @@ pub(super) struct Instance {
 
 /// The database from its start until it stops.
 pub(super) struct Running {
-    has_icu: bool,
+    /// Whether ICU was there at the start. Otherwise sessions have macros in place of its clock.
+    pub has_icu: bool,
     /// What went wrong at the start, for the next job to tell.
     warnings: RefCell<Vec<Problem>>,
     /// A connection that is kept only to tell when the database has stopped.
@@ -67,16 +69,16 @@ pub(super) struct LocalSession {
     pub has_search_path: Cell<bool>,
     /// The settings that the latest job on any connection had.
     pub shared_settings: Rc<RefCell<BTreeMap<String, String>>>,
-    has_repository: bool,
+    extensions: Source,
 }
 
 impl Instance {
     pub(super) fn new(
         database: Rc<dyn Database>,
         clock: Rc<dyn Clock>,
-        repository: Option<String>,
+        extensions: Source,
     ) -> Self {
-        Self { database, clock, repository, starting: Lock::default(), running: RefCell::default() }
+        Self { database, clock, extensions, starting: Lock::default(), running: RefCell::default() }
     }
 
     /// The database, started anew if it has stopped.
@@ -87,14 +89,11 @@ impl Instance {
         }
         let connection = self.connect().await?;
         // It comes first, since a log may use its functions. The database is of use without it too.
-        let has_icu = match &self.repository {
-            Some(url) => {
-                let url = quote_text(url, DuckDb);
-                let sql = format!("SET GLOBAL custom_extension_repository = {url}; LOAD icu");
-                connection.run(&sql).await.is_ok()
-            }
-            None => false,
-        };
+        if let Some(url) = self.extensions.url() {
+            let url = quote_text(url, DuckDb);
+            _ = connection.run(&format!("SET GLOBAL custom_extension_repository = {url}")).await;
+        }
+        let has_icu = load_icu(&*connection).await;
         let storage = self.storage().await?;
         let warnings = RefCell::new(storage.open().await?);
         furnish(&*connection).await?;
@@ -131,7 +130,7 @@ impl Instance {
             applied: RefCell::default(),
             has_search_path: Cell::new(false),
             shared_settings: running.settings.clone(),
-            has_repository: self.repository.is_some(),
+            extensions: self.extensions.clone(),
         });
         // A DuckDB that has started anew since would not have the stored tables yet.
         if running.witness.is_lost() {
@@ -165,6 +164,23 @@ impl Instance {
         Ok(Storage::new(self.connect().await?, self.clock.clone()))
     }
 
+    pub(super) async fn download_extension(&self, name: &str) -> Result<()> {
+        if self.extensions != Source::SiteOrDuckDb || !is_name(name) {
+            return Err(Error::Invalid(format!("This site does not allow a download of {name}.")));
+        }
+        let session = self.session(None).await?;
+        session.connection.download_extension(name).await.map_err(|error| {
+            let (DatabaseError::Sql(cause) | DatabaseError::Stopped(cause)) = error;
+            let cause = cause.trim_end_matches('.');
+            Error::Invalid(format!("The {name} extension could not be downloaded: {cause}."))
+        })?;
+        session.run(&format!("LOAD {}", quote_text(name, DuckDb))).await?;
+        if name == "icu" {
+            session.run(SET_UTC).await?;
+        }
+        Ok(())
+    }
+
     /// Makes the next job check and furnish the main database anew.
     pub(super) fn forget(&self) {
         self.running.take();
@@ -176,7 +192,7 @@ impl Instance {
     }
 
     async fn connect(&self) -> Result<Rc<dyn DatabaseConnection>> {
-        self.database.connect(self.repository.as_deref()).await.map_err(|error| {
+        self.database.connect(self.extensions.url()).await.map_err(|error| {
             let (DatabaseError::Sql(cause) | DatabaseError::Stopped(cause)) = error;
             let cause = cause.trim_end_matches('.');
             Error::Stopped(format!("DuckDB could not be loaded from this site: {cause}."))
@@ -237,6 +253,10 @@ impl LocalSession {
 
     /// What to tell of an error on this connection.
     pub(super) fn failure(&self, error: DatabaseError) -> Error {
-        Error::Failed(Box::new(explain(error, self.has_repository)))
+        let mut problem = explain(error, &self.extensions);
+        if !self.has_icu && needs_icu(&problem.message) {
+            problem = self.extensions.advise("icu", problem.message);
+        }
+        Error::Failed(Box::new(problem))
     }
 }

@@ -10,11 +10,13 @@ use futures::{
     future::{LocalBoxFuture, OptionFuture},
 };
 
-use super::{action::Action, execution::Execution, instance::LocalSession, write::Headroom};
+use super::{
+    action::Action, append, execution::Execution, instance::LocalSession, write::Headroom,
+};
 use crate::{
     Error, Result,
-    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error, rows_for_duckdb},
-    engine::NewTable,
+    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error},
+    engine::{IfExists, NewTable},
     model::Problem,
     result::Page,
     sql::{Dialect::DuckDb, quote_name, quote_text},
@@ -36,8 +38,7 @@ impl Execution {
             session: session.clone(),
             table,
             comment: None,
-            columns: Vec::new(),
-            notes: Vec::new(),
+            target: None,
             rows: 0,
             inserting: None,
         };
@@ -50,21 +51,23 @@ impl Execution {
         if filled.is_err() {
             _ = session.run("ROLLBACK").await;
         }
-        let action = if table.replace { Action::Deletes } else { Action::Writes };
+        let is_replaced = table.if_exists == IfExists::Replace;
+        let action = if is_replaced { Action::Deletes } else { Action::Writes };
         self.after_write(&session, &action, filled.is_ok()).await;
         let notes = filled?;
 
         let rows = writer.rows;
         self.report(|status| {
             status.stats.rows_affected = Some(rows);
-            status.warnings.extend(notes.into_iter().chain(writer.notes).map(Problem::new));
+            status.warnings.extend(notes.into_iter().map(Problem::new));
         });
         // The table is committed, even if this preview fails.
         let sql = format!("FROM {} LIMIT {SHOWN_ROWS}", quote_name(&table.name, DuckDb));
         let preview = Execution::new(self.instance.clone(), self.clock.clone());
         let page = preview.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
         let shown = page.rows.num_rows() as u64;
-        let truncation = (shown < rows)
+        let may_have_more = table.if_exists == IfExists::Append && shown == SHOWN_ROWS;
+        let truncation = (shown < rows || may_have_more)
             .then(|| format!("These are the table's first {shown} rows. Query it for all."));
         Ok(Page { total_rows: Some(shown), truncation, ..page })
     }
@@ -75,9 +78,8 @@ struct Writer<'a> {
     session: Rc<LocalSession>,
     table: &'a NewTable,
     comment: Option<String>,
-    /// Empty until the transaction has begun.
-    columns: Vec<Column>,
-    notes: Vec<String>,
+    /// Absent until the transaction has begun.
+    target: Option<DuckDbColumns>,
     rows: u64,
     /// DuckDB takes in one batch while the next is being made.
     inserting: Option<LocalBoxFuture<'static, Result<()>>>,
@@ -85,14 +87,27 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     async fn fill(&mut self) -> Result<Vec<String>> {
-        let notes = self.table.rows.write_to(self).await?;
+        let mut notes = self.table.rows.write_to(self).await?;
         self.finish_insert().await?;
         if let Some(comment) = &self.comment {
             let (table, comment) =
                 (quote_name(&self.table.name, DuckDb), quote_text(comment, DuckDb));
             self.session.run(&format!("COMMENT ON TABLE {table} IS {comment}")).await?;
         }
+        let target = self.target.take().ok_or_else(no_columns)?;
+        if self.table.if_exists == IfExists::Append {
+            notes.extend(append::finish(&self.session, &self.table.name, &target).await?);
+        }
+        notes.extend(target.notes);
         Ok(notes)
+    }
+
+    /// The table that the rows are written to.
+    fn destination(&self) -> &str {
+        match self.table.if_exists {
+            IfExists::Append => append::STAGING,
+            _ => &self.table.name,
+        }
     }
 
     async fn finish_insert(&mut self) -> Result<()> {
@@ -108,24 +123,32 @@ impl RowSink for Writer<'_> {
 
     async fn start(&mut self, columns: &[Column]) -> Result<()> {
         if columns.is_empty() {
-            return Err(Error::Invalid("There are no columns to make a table of.".into()));
+            return Err(no_columns());
         }
         self.finish_insert().await?;
-        let target = DuckDbColumns::new(columns);
-        let table = quote_name(&self.table.name, DuckDb);
-        let undo = if self.columns.is_empty() { "" } else { "ROLLBACK;" };
-        let replace = if self.table.replace { "OR REPLACE" } else { "" };
-        let sql = format!("{undo} BEGIN; CREATE {replace} TABLE {table} ({})", target.definition());
-        self.columns = columns.into();
-        self.notes = target.notes;
+        let target = DuckDbColumns::new(columns, self.session.has_icu);
+        let modifier = match self.table.if_exists {
+            IfExists::Fail => "",
+            IfExists::Replace => "OR REPLACE",
+            IfExists::Append => {
+                append::check_names(&self.session, &self.table.name, &target).await?;
+                "TEMP"
+            }
+        };
+        let table = quote_name(self.destination(), DuckDb);
+        let undo = if self.target.is_some() { "ROLLBACK;" } else { "" };
+        let sql =
+            format!("{undo} BEGIN; CREATE {modifier} TABLE {table} ({})", target.definition());
+        self.target = Some(target);
         self.rows = 0;
         self.session.run(&sql).await
     }
 
     async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
-        let stream = encode(&rows_for_duckdb(&self.columns, &rows)?).map_err(arrow_error)?;
+        let target = self.target.as_ref().ok_or_else(no_columns)?;
+        let stream = encode(&target.convert(&rows)?).map_err(arrow_error)?;
         let session = self.session.clone();
-        let table = self.table.name.clone();
+        let table = self.destination().to_owned();
         let insert = async move {
             session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))
         };
@@ -138,6 +161,10 @@ impl RowSink for Writer<'_> {
         self.job.report(|status| status.stats.progress = done);
         Ok(ControlFlow::Continue(()))
     }
+}
+
+fn no_columns() -> Error {
+    Error::Invalid("There are no columns to make a table of.".into())
 }
 
 fn encode(rows: &RecordBatch) -> Result<Vec<u8>, arrow_schema::ArrowError> {

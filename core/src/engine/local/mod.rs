@@ -6,9 +6,11 @@
 mod action;
 mod admin;
 mod alter;
+mod append;
 mod catalog;
 mod clock;
 mod execution;
+mod extensions;
 mod instance;
 mod load;
 mod problem;
@@ -27,7 +29,7 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use self::{execution::Execution, instance::Instance};
+use self::{execution::Execution, extensions::Source, instance::Instance};
 use super::*;
 use crate::{
     Error, Result,
@@ -52,7 +54,7 @@ fn info() -> EngineInfo {
         settings: vec![Setting {
             key: REPOSITORY.into(),
             label: "Extension repository".into(),
-            hint: "Where DuckDB may download extensions from.".into(),
+            hint: "Where DuckDB may download extensions from, or false.".into(),
             advanced: true,
             ..Setting::default()
         }],
@@ -62,13 +64,13 @@ fn info() -> EngineInfo {
 fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     let database = setup.platform.database.clone();
     let database = database.ok_or_else(|| setup.invalid("engine", "is not on this platform"))?;
-    let repository = setup.connection.setting(REPOSITORY).map(|url| setup.root(REPOSITORY, url));
+    let extensions = match setup.connection.setting(REPOSITORY) {
+        None => Source::SiteOrDuckDb,
+        Some("false") => Source::SiteOnly,
+        Some(url) => Source::Repository(setup.root(REPOSITORY, url)?),
+    };
     Ok(Rc::new(Local {
-        instance: Rc::new(Instance::new(
-            database,
-            setup.platform.clock.clone(),
-            repository.transpose()?,
-        )),
+        instance: Rc::new(Instance::new(database, setup.platform.clock.clone(), extensions)),
         clock: setup.platform.clock.clone(),
         jobs: RefCell::default(),
     }))

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::extensions::Source;
 use crate::{
     Error,
     catalog::STORAGE_REASON,
@@ -11,9 +12,16 @@ use crate::{
 
 /// What the port's files fail with.
 const FULL: &str = "The browser's storage is full";
+/// How browsers tell that DuckDB's own stack, or theirs, has run out.
+const STACK_OVERFLOWS: [&str; 4] = [
+    "memory access out of bounds",
+    "index out of bounds",
+    "Maximum call stack size exceeded",
+    "too much recursion",
+];
 const NO_ROOM: &str = "The browser’s storage for this site is full, so nothing of this was saved.";
 
-pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
+pub(super) fn explain(error: DatabaseError, extensions: &Source) -> Problem {
     let advised = |message: String, advice: &str| Problem {
         advice: Some(advice.into()),
         ..Problem::new(message)
@@ -24,6 +32,16 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
             return storage_problem(
                 NO_ROOM.into(),
                 "DuckDB starts anew, without its temporary tables. Drop tables that you no longer need, or free disk space.",
+            );
+        }
+        DatabaseError::Stopped(cause) if STACK_OVERFLOWS.iter().any(|it| cause.contains(it)) => {
+            return advised(
+                format!(
+                    "DuckDB has stopped, most likely at SQL that is nested too deeply: {cause}"
+                ),
+                "Hundreds of UNIONs, joins or nested expressions in one statement overflow its \
+                 stack. Use VALUES, or insert the parts into a table one by one. DuckDB starts \
+                 anew with the next job. Saved tables are kept, and temporary ones lost.",
             );
         }
         DatabaseError::Stopped(cause) => {
@@ -39,28 +57,21 @@ pub(super) fn explain(error: DatabaseError, has_repository: bool) -> Problem {
             "Drop tables that you no longer need, or free disk space. Reading and exporting still work.",
         );
     }
-    match missing_extension(&message) {
-        Some(name) => advised(
-            format!("This SQL needs DuckDB's {name} extension, which is not built in."),
-            match (has_repository, name) {
-                (true, _) => "The repository in this site's config.json does not supply it.",
-                (false, "icu") => {
-                    "Cast the value to TIMESTAMP to work in UTC, or name an \
-                     \"extension_repository\" in this site's config.json."
-                }
-                (false, _) => {
-                    "Nothing is downloaded unless this site's config.json names an \
-                     \"extension_repository\"."
-                }
-            },
-        ),
-        None => Problem::new(message),
+    if let Some(rest) = message.strip_prefix("Out of Memory Error: ") {
+        // What follows is about spilling to disk and about threads, and DuckDB has neither here.
+        let cause = rest.lines().next().unwrap_or_default().trim_end_matches('.');
+        return advised(
+            format!("Local ran out of memory: {cause}."),
+            "It works within the browser's memory, and cannot spill to disk. Filter or aggregate \
+             earlier, select fewer columns, or do the work in parts.",
+        );
     }
+    extensions.explain(&message).unwrap_or_else(|| Problem::new(message))
 }
 
 /// What to tell of an error in SQL of our own, which needs no extension.
 pub(super) fn failure(error: DatabaseError) -> Error {
-    Error::Failed(Box::new(explain(error, false)))
+    Error::Failed(Box::new(explain(error, &Source::SiteOnly)))
 }
 
 /// An error beside which the page offers the view of Local's storage.
@@ -103,10 +114,6 @@ pub(super) fn position(error: &DatabaseError, sql: &str) -> Option<Position> {
     })
 }
 
-fn missing_extension(message: &str) -> Option<&str> {
-    message.split_once(".duckdb_extension.wasm is not available")?.0.rsplit('/').next()
-}
-
 /// Moves the position of a failure from the text that was `sent` to the `source` of that text.
 pub(super) fn relocated(
     mut error: Error,
@@ -124,4 +131,16 @@ pub(super) fn relocated(
 /// Like [`relocated`], for a statement that was sent with other text around it.
 pub(super) fn unwrapped(error: Error, sent: &str, statement: &str) -> Error {
     relocated(error, sent, statement, |at| at.checked_sub(sent.rfind(statement)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_of_the_stack_is_told_from_others() {
+        let told = |cause: &str| explain(DatabaseError::Stopped(cause.into()), &Source::SiteOnly);
+        assert!(told("memory access out of bounds").message.contains("nested too deeply"));
+        assert_eq!(told("unreachable").message, "DuckDB has stopped: unreachable");
+    }
 }

@@ -18,12 +18,16 @@ pub(super) struct Delimited {
     special: [bool; 256],
     /// How many texts got an apostrophe, where they do.
     guarded: Option<u64>,
+    /// How many lines are empty, because their only value is NULL.
+    empty_lines: u64,
     scratch: Vec<u8>,
 }
 
 impl Delimited {
     pub(super) fn exact_csv(names: &[String]) -> Self {
-        Self::new(b",", "\n", None, &Zone::UTC).with_header(names)
+        // With no comma in the header, a reader would take another character for the separator.
+        let separators: &[u8] = if names.len() == 1 { b",;\t|" } else { b"," };
+        Self::new(separators, "\n", None, &Zone::UTC).with_header(names)
     }
 
     /// Where a spreadsheet splits on semicolons or tabs, quotes keep what follows one from becoming
@@ -47,7 +51,7 @@ impl Delimited {
         }
         let printer = Printer::new(zone);
         let separator = separators[0];
-        Self { printer, separator, line_end, special, guarded, scratch: Vec::new() }
+        Self { printer, separator, line_end, special, guarded, empty_lines: 0, scratch: Vec::new() }
     }
 
     fn with_header(mut self, names: &[String]) -> Self {
@@ -59,6 +63,7 @@ impl Delimited {
 
     #[inline]
     fn line<'a>(&mut self, values: impl Iterator<Item = Value<'a>>) {
+        let line_start = self.printer.out.len();
         for value in values {
             let start = self.printer.out.len();
             self.printer.write(&value);
@@ -68,6 +73,7 @@ impl Delimited {
             self.printer.out.push(self.separator);
         }
         self.printer.out.pop();
+        self.empty_lines += u64::from(self.printer.out.len() == line_start);
         self.printer.push(self.line_end);
     }
 
@@ -105,7 +111,15 @@ impl Encoder for Delimited {
             let texts = counted(count, "text");
             format!("An apostrophe now starts {texts} that a spreadsheet would take for a formula.")
         };
-        Ok(self.guarded.filter(|count| *count > 0).map(note).into_iter().collect())
+        let mut notes = Vec::from_iter(self.guarded.filter(|count| *count > 0).map(note));
+        if self.empty_lines > 0 && self.separator == b',' {
+            notes.push(format!(
+                "The file has {} for NULL. pandas and pyarrow skip those unless told not to; \
+                 Parquet and JSON Lines keep every row.",
+                counted(self.empty_lines, "empty line")
+            ));
+        }
+        Ok(notes)
     }
 
     fn output(&mut self) -> &mut Vec<u8> {

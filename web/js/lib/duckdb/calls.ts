@@ -27,7 +27,8 @@ export type Method =
   | "replace-database"
   | "remove-database"
   | "database-files"
-  | "clear-log";
+  | "clear-log"
+  | "download-extension";
 
 export type Call = [method: Method, connection: number, text?: string, bytes?: Uint8Array];
 export type Request = { number: number; call: Call; protocol: number };
@@ -44,4 +45,4 @@ export type Welcome = {
 };
 
 /** The first message to the worker. */
-export type Setup = { binary: string; sample: string; extensions?: string };
+export type Setup = { binary: string; sample: string; extensionIndex: string; repository?: string };

@@ -22,7 +22,12 @@ export class Instance extends Link {
       this.stop(event.message ?? "its script could not be loaded");
     });
     this.ended.addEventListener("abort", () => this.#worker.terminate());
-    const setup: Setup = { binary: bundled("duckdb-eh.wasm").href, sample: bundled("birdstrikes.csv").href, extensions };
+    const setup: Setup = {
+      binary: bundled("duckdb-eh.wasm").href,
+      sample: bundled("birdstrikes.csv").href,
+      extensionIndex: bundled("extensions/index.json").href,
+      repository: extensions,
+    };
     this.#worker.postMessage(setup);
   }
 

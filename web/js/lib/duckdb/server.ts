@@ -2,6 +2,7 @@
 
 import { type DuckDBBindings, DuckDBDataProtocol } from "duckdb-blocking";
 import type { Call } from "./calls";
+import type { Extensions } from "./extensions";
 import { Fatal, isFatal } from "./fatal";
 import type { FileSystem } from "./file-system";
 import { LOG, type Storage } from "./storage";
@@ -18,6 +19,7 @@ export class Server {
   constructor(
     private readonly db: DuckDBBindings,
     private readonly files: FileSystem,
+    private readonly extensions: Extensions,
     private readonly storage?: Storage,
   ) {}
 
@@ -85,6 +87,8 @@ export class Server {
         return storage?.remove(text);
       case "database-files":
         return storage?.read(text) ?? [];
+      case "download-extension":
+        return this.extensions.download(text);
       case "clear-log":
         return files.ownerOfLog(text + LOG)?.log.truncate(0);
     }

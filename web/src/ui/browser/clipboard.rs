@@ -34,6 +34,21 @@ pub async fn write(text: String, html: Option<String>) -> Result<()> {
     if done { Ok(()) } else { Err(Error::Invalid(refusal.into())) }
 }
 
+/// The text on the clipboard, if the browser and the user allow it.
+pub async fn read() -> Result<String> {
+    let refusal = "The browser keeps the clipboard to itself. Click outside the editor, and paste.";
+    let mut text = None;
+    if window().is_secure_context() {
+        text = JsFuture::from(window().navigator().clipboard().read_text()).await.ok();
+    }
+    text.and_then(|text| text.as_string()).ok_or_else(|| Error::Invalid(refusal.into()))
+}
+
+/// Pasted text, as if the user had picked it.
+pub fn as_file(text: &str, name: &str) -> Option<web_sys::File> {
+    web_sys::File::new_with_str_sequence(&Array::of1(&text.into()), name).ok()
+}
+
 async fn write_item(parts: &[(&str, String)]) -> Result<JsValue, JsValue> {
     let blobs = Object::new();
     for (media_type, text) in parts {

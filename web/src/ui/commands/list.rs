@@ -16,7 +16,7 @@ use crate::ui::{
     },
     browser::{dom, folder},
     kit::{files::pick, icons::*},
-    local::show_storage,
+    local::{import_clipboard, show_storage},
     saved_queries,
     session::edit_session,
     state::{App, Theme},
@@ -109,6 +109,8 @@ pub const COPY_LINK_WITH_VALUES: Command =
     Command::new("Copy link with values", LuLink, |app| sharing::copy_link(app, true))
         .when(sharing::has_values);
 pub const IMPORT_FILE: Command = Command::new("Import file…", LuFileUp, |_| pick("Import file"));
+const IMPORT_CLIPBOARD: Command =
+    Command::new("Paste as local table…", LuClipboardPaste, import_clipboard);
 pub const LOCAL_STORAGE: Command = Command::new("Local’s storage…", LuHardDrive, show_storage);
 pub const STORED_RESULTS: Command = Command::new("Stored results…", LuArchive, show_stored_results);
 pub const EXPORT_WORKSPACE: Command =
@@ -180,6 +182,7 @@ pub(super) static ALL: &[Command] = &[
     Command::new("Use the light theme", LuSun, |app| app.layout.write().theme = Theme::Light),
     Command::new("Use the dark theme", LuMoon, |app| app.layout.write().theme = Theme::Dark),
     IMPORT_FILE,
+    IMPORT_CLIPBOARD,
     EXPORT_WORKSPACE,
     IMPORT_WORKSPACE,
     LOCAL_STORAGE,

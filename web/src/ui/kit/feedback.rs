@@ -60,6 +60,24 @@ pub fn Notice(
     }
 }
 
+/// News that takes one line until it is opened, or nothing if there is none.
+#[component]
+pub fn Notes(notes: Vec<String>) -> impl IntoView {
+    let mut notes = notes.into_iter();
+    let first = notes.next()?;
+    let more =
+        (notes.len() > 0).then(|| view! { <small>{format!("and {} more", notes.len())}</small> });
+    Some(view! {
+        <div class="notice" role="note">
+            <Icon icon=icons::LuInfo />
+            <details class="notice-text notes">
+                <summary><span>{first}</span>{more}</summary>
+                {notes.map(|note| view! { <p>{note}</p> }).collect_view()}
+            </details>
+        </div>
+    })
+}
+
 /// Fills a pane that has nothing to show. Children are buttons.
 #[component]
 pub fn Empty(

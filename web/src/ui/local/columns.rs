@@ -24,7 +24,12 @@ pub fn Rows(
         };
         let read_as = move || column.read().as_ref()?.read_as;
         let option = move |kind: ColumnType| {
-            view! { <option prop:selected=move || read_as() == Some(kind)>{kind.label()}</option> }
+            let has_json = move || column.read().as_ref().is_some_and(|column| column.has_json);
+            view! {
+                <option hidden=move || kind == ColumnType::Nested && !has_json() prop:selected=move || read_as() == Some(kind)>
+                    {kind.label()}
+                </option>
+            }
         };
         let select = move || {
             view! {

@@ -1,6 +1,6 @@
 //! Keeping a result as a Local table, and refreshing one that was kept.
 
-use jobdeck_core::{Error, Result};
+use jobdeck_core::{Error, Result, engine::IfExists};
 use jobdeck_workbench::{
     id::ResultId,
     import::{Load, LoadSource, Origin, Preview, suggest_name},
@@ -8,7 +8,10 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use super::{submit, target::Target};
+use super::{
+    submit,
+    target::{Target, taken_names},
+};
 use crate::ui::{
     connections::ask_to_sign_in,
     kit::{
@@ -39,7 +42,7 @@ pub fn KeepButton(result: ResultId) -> impl IntoView {
 
 pub fn open(app: App, result: ResultId, table: String) {
     app.overlays.dialog(move |close| {
-        let (target, result) = (Target::new(app, table.clone()), result.clone());
+        let (target, result) = (Target::new(table.clone(), taken_names(app)), result.clone());
         let (preview, refusal) = (RwSignal::new(None::<Result<Preview>>), RwSignal::new(None::<Error>));
         let reply = app.backend.call(PreviewKeep { result: result.clone() });
         Tasks::here().spawn(async move { preview.set(Some(reply.await)) });
@@ -58,7 +61,7 @@ pub fn open(app: App, result: ResultId, table: String) {
         let cannot_keep = Signal::derive(move || !matches!(*preview.read(), Some(Ok(_))));
         view! {
             <Dialog title="Keep as local table" on_close=close on_submit=keep>
-                {target.view()}
+                {target.view(false)}
                 <p class="muted">
                     "All rows and columns are stored in this browser, whatever the grid’s filters. The query is not submitted again."
                 </p>
@@ -131,7 +134,7 @@ pub fn confirm_refresh(app: App, table: String, mut origin: Origin) {
             "This submits the query below to {name} as a new job, which may be billed. \
              The table keeps its rows until all the new ones are in."
         );
-        let load = Load { table: table.clone(), replace: true, source: LoadSource::Refresh(origin.clone().into()) };
+        let load = Load { table: table.clone(), if_exists: IfExists::Replace, source: LoadSource::Refresh(origin.clone().into()) };
         let refresh = move || {
             let (load, connection) = (load.clone(), connection.clone());
             close.run(());

@@ -1,9 +1,11 @@
 //! Local's tables, made from a file or a result, and its storage and files.
 
 mod columns;
+mod draft;
 mod files;
 mod import;
 mod keep;
+mod paste;
 mod picker;
 mod settings;
 mod storage;
@@ -24,6 +26,7 @@ use leptos::prelude::*;
 pub use self::{
     files::{JobFiles, download_job_files, has_files},
     keep::{KeepButton, KeptOrigin},
+    paste::import_clipboard,
     picker::ImportButton,
     storage::show_storage,
 };
@@ -80,7 +83,7 @@ fn is_untouched(tab: &EditorTab) -> bool {
 pub fn reopen(app: App, job: &JobRecord) -> bool {
     let Some(Load { table, source, .. }) = job.load.clone() else { return false };
     match source {
-        LoadSource::File(file, options) => import::open(app, file, options, Some(table)),
+        LoadSource::Files(files, options) => import::open(app, files, options, Some(table)),
         LoadSource::Result(result) => keep::open(app, result, table),
         LoadSource::Refresh(origin) => keep::confirm_refresh(app, table, *origin),
     }

@@ -4,7 +4,7 @@ use jobdeck_workbench::import::FileOptions;
 use leptos::{ev, prelude::*};
 use web_sys::{DragEvent, File};
 
-use super::import;
+use super::{import, paste::watch_pastes};
 use crate::ui::{
     backend::hand_over,
     kit::{Icon, files, icons, when},
@@ -12,20 +12,18 @@ use crate::ui::{
     state::{App, app},
 };
 
-const ACCEPTED: &str =
-    ".csv,.tsv,.txt,.json,.jsonl,.ndjson,.geojson,.parquet,.arrow,.arrows,.feather,.xlsx,.xlsm";
-
 #[component]
 pub fn ImportButton() -> impl IntoView {
     let app = app();
     let is_over = watch_drags(app);
+    watch_pastes(app);
     let pick = move |event| open_each(app, files::take(&event));
     let veil = || {
         view! {
             <div class="drop-veil">
                 <Icon icon=icons::LuFileUp />
                 <strong>"Drop to make a Local table"</strong>
-                <p>"CSV, TSV, JSON, Parquet, Arrow or XLSX. The file stays in this browser. A .sql file opens in a tab."</p>
+                <p>"CSV, JSON, Parquet, Arrow or a workbook, packed or not. Files stay in this browser. A .sql file opens in a tab."</p>
             </div>
         }
     };
@@ -33,7 +31,7 @@ pub fn ImportButton() -> impl IntoView {
         <label class="button quiet file-button" title="Make a Local table from a file">
             <Icon icon=icons::LuFileUp />
             "Import file"
-            <input type="file" aria-label="Import file" accept=ACCEPTED multiple on:change=pick />
+            <input type="file" aria-label="Import file" multiple on:change=pick />
         </label>
         {when(move || is_over.get(), veil)}
     }
@@ -82,13 +80,10 @@ fn watch_drags(app: App) -> Memo<bool> {
     Memo::new(move |_| depth.get() > 0)
 }
 
-/// One dialog for each file, the first on top.
 fn open_each(app: App, files: Vec<File>) {
     let (queries, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_sql_file);
     if !queries.is_empty() {
         open_files(app, queries);
     }
-    for file in files.iter().rev() {
-        import::open(app, hand_over(file), FileOptions::default(), None);
-    }
+    import::open(app, files.iter().map(hand_over).collect(), FileOptions::default(), None);
 }

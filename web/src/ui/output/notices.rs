@@ -5,7 +5,7 @@ use jobdeck_core::{
     catalog::STORAGE_REASON,
     job::{JobState, Outcome, Phase, Problem, SESSION_REASON},
 };
-use jobdeck_workbench::protocol::{Recheck, Wake};
+use jobdeck_workbench::protocol::{DownloadExtension, Recheck, Wake};
 use leptos::prelude::*;
 
 use crate::ui::{
@@ -14,7 +14,7 @@ use crate::ui::{
         run::{resume, resume_point},
     },
     commands::{GO_TO_ERROR, LOCAL_STORAGE, SESSION_STATE, STORED_RESULTS},
-    kit::{Alert, Button, Notice, Tone, format},
+    kit::{Alert, Button, Notes, Notice, Tone, format},
     local::{JobFiles, has_files},
     state::{App, Attempt, Job, TabOutput, app},
     submit::review_cost,
@@ -33,6 +33,7 @@ enum Remedy {
     ShowStorage,
     ShowSession,
     ShowStoredResults,
+    DownloadExtension,
 }
 
 #[component]
@@ -87,11 +88,18 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
             move || remedies.iter().map(|remedy| button(app, shown, *remedy)).collect_view();
         view! { <Alert error>{place} {resume_button} {buttons()}</Alert> }
     };
-    let warning = |text: String| view! { <Notice tone=Tone::Warning text /> };
+    let is_load = Memo::new(move |_| part.read().job().is_some_and(|job| job.load.is_some()));
+    let warnings = move || {
+        let warning = |text: String| view! { <Notice tone=Tone::Warning text /> };
+        match is_load.get() {
+            true => view! { <Notes notes=warnings.get() /> }.into_any(),
+            false => warnings.get().into_iter().map(warning).collect_view().into_any(),
+        }
+    };
     view! {
         <div class="job-notices">
             {move || error.get().map(alert)}
-            {move || warnings.get().into_iter().map(warning).collect_view()}
+            {warnings}
             {move || files.get().map(|(job, paths)| view! { <JobFiles job paths /> })}
         </div>
     }
@@ -103,6 +111,9 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
     }
     let job = shown.job()?;
     Some(match job.state().clone() {
+        JobState::Ended(Outcome::Failed(problem)) if problem.missing_extension.is_some() => {
+            (problem, &[Remedy::DownloadExtension])
+        }
         JobState::Ended(Outcome::Failed(problem)) if problem.over_byte_cap => {
             (problem, &[Remedy::ReviewCost])
         }
@@ -160,6 +171,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
         Remedy::Rerun => "Submit again…",
         Remedy::ShowStorage => LOCAL_STORAGE.label,
         Remedy::ShowSession => SESSION_STATE.label,
+        Remedy::DownloadExtension => "Download from DuckDB",
         Remedy::ShowStoredResults => STORED_RESULTS.label,
     };
     let apply = move || {
@@ -171,8 +183,22 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
             Remedy::Rerun => rerun(app),
             Remedy::ShowStorage => LOCAL_STORAGE.run(app),
             Remedy::ShowSession => SESSION_STATE.run(app),
+            Remedy::DownloadExtension => download_extension(app, &job),
             Remedy::ShowStoredResults => STORED_RESULTS.run(app),
         }
     };
     view! { <Button label on_click=apply /> }
+}
+
+/// The job is not submitted again unasked, since statements before the one that failed have run.
+fn download_extension(app: App, job: &Job) {
+    let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return };
+    let Some(name) = problem.missing_extension.clone() else { return };
+    app.overlays.tell(format!("Downloading the {name} extension…"));
+    app.tasks.spawn(async move {
+        match app.backend.call(DownloadExtension { name: name.clone() }).await {
+            Ok(()) => app.overlays.tell(format!("Local now has {name}. Submit the SQL again.")),
+            Err(error) => app.overlays.report(error),
+        }
+    });
 }

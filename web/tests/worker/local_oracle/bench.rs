@@ -3,7 +3,10 @@
 use std::rc::Rc;
 
 use futures::{StreamExt, channel::mpsc};
-use jobdeck_core::job::{JobSpec, Phase};
+use jobdeck_core::{
+    engine::IfExists,
+    job::{JobSpec, Phase},
+};
 use jobdeck_web::worker::host;
 use jobdeck_workbench::{
     Answer, Workbench,
@@ -34,7 +37,10 @@ impl Bench {
         let query =
             self.complete(Run { connection: "Local".into(), spec: JobSpec::query(sql) }).await;
         let source = LoadSource::Result(query.into());
-        self.complete(RunLoad { load: Load { table: table.into(), replace: true, source } }).await;
+        self.complete(RunLoad {
+            load: Load { table: table.into(), if_exists: IfExists::Replace, source },
+        })
+        .await;
     }
 
     async fn complete(&mut self, start: impl Answer<Reply = JobRecord>) -> JobKey {

@@ -294,8 +294,15 @@ impl<'a> Case<'a> {
     async fn check_keep(&mut self, bench: &mut Bench) {
         bench.keep("FROM oracle ORDER BY id", "oracle_kept").await;
         let kept = table_of(self.tab, "FROM oracle_kept ORDER BY id").await;
-        let is_same =
-            |at| format!("bool_and(a.c{at}::VARCHAR IS NOT DISTINCT FROM b.c{at}::VARCHAR)");
+        // Without ICU, instants are kept in UTC without a zone.
+        const INSTANT: &str = "TIMESTAMP WITH TIME ZONE";
+        let has_instants = self.table.columns()[0].type_name == INSTANT;
+        let offset = if has_instants { "+00" } else { "" };
+        let is_same = |at| {
+            format!(
+                "bool_and(replace(a.c{at}::VARCHAR, '{offset}', '') IS NOT DISTINCT FROM b.c{at}::VARCHAR)"
+            )
+        };
         let answers = self.ask(is_same, "oracle a FULL JOIN oracle_kept b USING (id)").await;
         for (column, answer) in answers.iter().enumerate() {
             let [own, kept_as] = [&self.table, &kept].map(|t| &t.columns()[column].type_name);
@@ -308,7 +315,12 @@ impl<'a> Case<'a> {
                     texts_of(&self.table, column),
                 );
             } else {
-                self.expect("kept type", column, kept_as.clone(), own.clone());
+                self.expect(
+                    "kept type",
+                    column,
+                    kept_as.clone(),
+                    own.replace(INSTANT, "TIMESTAMP"),
+                );
                 self.expect("kept value", column, &*answer[0], "true");
             }
         }

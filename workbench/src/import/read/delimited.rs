@@ -4,32 +4,44 @@
 //! `""` from an empty cell, and after a stray quote they join rows without an error.
 
 use jobdeck_core::{Error, Result};
-use memchr::memchr;
+use memchr::{memchr, memchr2, memchr3};
 
-use super::{Text, line_breaks};
+use super::{Input, Text, line_breaks};
 use crate::import::{
-    FileOptions, Flow,
-    cells::{Cell, CellKind, Chunk, most_frequent},
+    FileOptions, Flow, Quoting,
+    cells::{Cell, CellKind, Chunk},
     invalid,
-    typing::is_number,
+    notes::Findings,
 };
 
 /// No row may be longer. One that is has most likely lost its closing quote.
 const MAX_ROW_BYTES: usize = 64 << 20;
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct Dialect {
+    pub separator: char,
+    pub quoting: Quoting,
+    pub has_comments: bool,
+}
+
 pub(super) async fn read(
-    mut source: Text<'_>,
+    input: &Input,
     options: &FileOptions,
     mut chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
     let separator = options.separator.filter(|c| c.is_ascii() && !"\"\r\n".contains(*c));
-    let separator = separator.ok_or_else(|| invalid("That character cannot be a separator."))?;
+    let dialect = Dialect {
+        separator: separator.ok_or_else(|| invalid("That character cannot be a separator."))?,
+        quoting: options.quoting.unwrap_or_default(),
+        has_comments: options.comments == Some(true),
+    };
+    let mut source = Text::new(input, options)?;
     let mut text = String::new();
     source.more(&mut text, 1).await?;
-    let mut splitter = Splitter::new(separator, &text);
+    let mut splitter = Splitter::new(dialect, &text);
     loop {
-        if source.has_ended() && !text.ends_with('\n') {
+        if source.has_ended() && !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
         // The rest of a line's end may be in the next piece.
@@ -40,6 +52,7 @@ pub(super) async fn read(
             if chunk.is_full() {
                 chunk.done = source.done();
                 if take(&chunk).await?.is_break() {
+                    splitter.tell(input);
                     return Ok(());
                 }
                 chunk.clear();
@@ -53,91 +66,100 @@ pub(super) async fn read(
             _ => source.more(&mut text, splitter.line).await?,
         }
     }
+    splitter.tell(input);
     chunk.done = 1.0;
     take(&chunk).await.map(drop)
 }
 
-/// The separator that splits the most rows alike. A tie goes to the one least likely to be data.
-pub(super) fn guess_separator(text: &str) -> char {
-    let text = format!("{text}\n");
-    let rows_split_alike = |separator: &char| {
-        let mut splitter = Splitter::new(*separator, "");
-        let mut chunk = Chunk::new(0);
-        let mut at = 0;
-        while let Ok(Some(length)) = splitter.row(&text[at..], &mut chunk) {
-            at += length;
-        }
-        let unsplit = chunk.rows().filter(|row| row.width == 1 && row.extent() == 1).count();
-        let widths = chunk.rows().map(|row| row.width).filter(|width| *width > 1);
-        let alike = most_frequent(widths).map_or(0, |(_, count)| count);
-        // A few lines of title are not split either.
-        if alike >= unsplit || (alike > 1 && unsplit <= 10) { alike } else { 0 }
-    };
-    // In one column of numbers, commas are decimal marks.
-    let mut lines = first_lines(&text);
-    let has_one_name = lines.next().is_some_and(|first| !first.contains(','));
-    let is_one_column = has_one_name && lines.all(is_number);
-    let best = [',', '|', ';', '\t'].into_iter().max_by_key(rows_split_alike).unwrap_or(',');
-    if is_one_column && best == ',' { '\t' } else { best }
-}
-
-fn first_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn first_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\r', '\n']).filter(|line| !line.is_empty()).take(100)
 }
 
 /// Cuts text into rows and cells.
-struct Splitter {
+#[derive(Default)]
+pub(super) struct Splitter {
     separator: u8,
+    quoting: Quoting,
+    has_comments: bool,
     /// The line on which the next row starts.
     line: u64,
     /// Whether a space follows every separator, so that spaces around a cell are not part of it.
     is_padded: bool,
     /// Until a cell without quotes has shown, `""` may be the writer's only way to say NULL.
     has_bare_cells: bool,
+    /// How many cells went on after their closing quote.
+    pub cells_with_loose_quotes: usize,
+    /// The lines of comments, of rows with a quote that their line does not close, and of rows
+    /// whose lines would each make a whole row.
+    comments: Findings,
+    open_quotes: Findings,
+    joined: Findings,
+    /// Whether such a row's quote also hides separators, as a text of several lines seldom does.
+    pub has_swallowed_cells: bool,
+}
+
+/// Where a quote is closed.
+enum Close {
+    At(usize),
+    NotOnItsLine,
+    NotYet,
 }
 
 impl Splitter {
     /// `start` is the start of the file.
-    fn new(separator: char, start: &str) -> Self {
-        let lines = first_lines(start).filter(|line| !line.contains('"'));
+    pub(super) fn new(dialect: Dialect, start: &str) -> Self {
+        let Dialect { separator, quoting, has_comments } = dialect;
+        let is_comment = |line: &str| has_comments && line.starts_with('#');
+        let lines = first_lines(start).filter(|line| !line.contains('"') && !is_comment(line));
         let cells = lines.flat_map(|line| line.split(separator).skip(1));
         let mut cells = cells.filter(|cell| !cell.is_empty()).peekable();
         let is_padded = cells.peek().is_some() && cells.all(|cell| cell.starts_with(' '));
-        Self { separator: separator as u8, line: 1, is_padded, has_bare_cells: false }
+        let separator = separator as u8;
+        Self { separator, quoting, has_comments, line: 1, is_padded, ..Self::default() }
     }
 
     /// Adds the row that `text` starts with and gives its length, unless its end is yet to come.
-    fn row(&mut self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
+    pub(super) fn row(&mut self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
+        if self.has_comments && text.starts_with('#') {
+            return Ok(self.comment(text.as_bytes()));
+        }
         let mut at = 0;
         let mut lines = 1;
+        let mut has_open_quote = false;
         loop {
             let rest = &text[at..];
             let opened = if self.separator == b' ' { rest } else { rest.trim_start_matches(' ') };
-            if opened.starts_with('"') {
-                let Some(length) = self.quoted_cell(opened, chunk)? else { break };
-                lines += line_breaks(&opened.as_bytes()[..length]);
-                at += rest.len() - opened.len() + length;
-            } else {
-                let Some(length) = self.cell_length(rest) else { break };
-                let text = if self.is_padded { rest[..length].trim() } else { &rest[..length] };
-                self.has_bare_cells |= at + length > 0;
-                chunk.push(Cell { text, kind: CellKind::Plain });
-                at += length;
-            }
-            let end = match text.as_bytes()[at..] {
-                // Python's `csv` writes this on Windows unless it is told not to.
-                [b'\r', b'\r', b'\n', ..] => 3,
-                [b'\r', b'\n', ..] => 2,
-                [b'\r' | b'\n', ..] => 1,
-                _ => {
-                    at += 1;
-                    continue;
+            let is_quoted = opened.starts_with('"') && self.quoting != Quoting::Literal;
+            match is_quoted.then(|| closing_quote(opened.as_bytes(), self.quoting)) {
+                Some(Close::NotYet) => break,
+                Some(Close::At(close)) => {
+                    let Some(length) = self.quoted_cell(opened, close, chunk)? else { break };
+                    lines += line_breaks(&opened.as_bytes()[..length]);
+                    at += rest.len() - opened.len() + length;
                 }
+                Some(Close::NotOnItsLine) | None => {
+                    let Some(length) = self.cell_length(rest) else { break };
+                    let text = if self.is_padded { rest[..length].trim() } else { &rest[..length] };
+                    self.has_bare_cells |= at + length > 0;
+                    has_open_quote |= is_quoted;
+                    chunk.push(Cell { text, kind: CellKind::Plain });
+                    at += length;
+                }
+            }
+            let Some(end) = line_end(&text.as_bytes()[at..]) else {
+                at += 1;
+                continue;
             };
             if at > MAX_ROW_BYTES {
                 return Err(self.too_long());
             }
-            chunk.end_row(self.line);
+            let width = chunk.end_row(self.line);
+            if has_open_quote {
+                self.open_quotes.add(|| self.line.to_string());
+            }
+            if lines > 1 && width > 1 {
+                self.note_if_joined(&text[..at], width);
+            }
             self.line += lines;
             return Ok(Some(at + end));
         }
@@ -145,24 +167,47 @@ impl Splitter {
         Ok(None)
     }
 
-    /// Like [`row`](Self::row), for a cell that starts with a quote.
-    fn quoted_cell(&self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
-        let Some(close) = closing_quote(text.as_bytes()) else { return Ok(None) };
+    /// Like [`row`](Self::row), for a comment.
+    fn comment(&mut self, text: &[u8]) -> Option<usize> {
+        let length = memchr2(b'\r', b'\n', text)?;
+        self.comments.add(|| self.line.to_string());
+        self.line += 1;
+        Some(length + line_end(&text[length..])?)
+    }
+
+    fn note_if_joined(&mut self, row: &str, width: usize) {
+        let separator = char::from(self.separator);
+        if row.lines().all(|line| line.split(separator).count() == width) {
+            self.joined.add(|| self.line.to_string());
+            self.has_swallowed_cells |= !row.ends_with('"');
+        }
+    }
+
+    /// Like [`row`](Self::row), for a cell that starts with a quote, which ends at `close`.
+    fn quoted_cell(
+        &mut self,
+        text: &str,
+        close: usize,
+        chunk: &mut Chunk,
+    ) -> Result<Option<usize>> {
         let Some(after) = self.cell_length(&text[close..]) else { return Ok(None) };
         let inside = &text[1..close];
         let whole = &text[..close + after];
         let plain = |text| Cell { text, kind: CellKind::Plain };
+        let has_backslashes = self.quoting == Quoting::Backslash;
         match inside {
             // The quotes are part of the value, as in `"Weird Al" Yankovic`.
             _ if !whole[close + 1..].trim_ascii().is_empty() => {
                 if inside.contains(['\r', '\n']) {
                     return Err(self.unclosed());
                 }
+                self.cells_with_loose_quotes += 1;
                 chunk.push(plain(whole));
             }
             "" if self.has_bare_cells => chunk.push(Cell { text: "", kind: CellKind::Empty }),
-            _ if inside.contains('"') => {
-                chunk.push(Cell { text: &inside.replace("\"\"", "\""), kind: CellKind::Plain });
+            _ if inside.contains('"') || (has_backslashes && inside.contains('\\')) => {
+                chunk
+                    .push(Cell { text: &unescape(inside, has_backslashes), kind: CellKind::Plain });
             }
             _ => chunk.push(plain(inside)),
         }
@@ -176,8 +221,25 @@ impl Splitter {
         text.bytes().position(|byte| byte == self.separator || byte == b'\n' || byte == b'\r')
     }
 
+    /// Notes what the table itself would not show.
+    fn tell(&self, input: &Input) {
+        input.note(self.comments.of_rows("began with # and stayed out"));
+        input.note(self.open_quotes.of_rows("had a quote that is not closed, and kept it as text"));
+        if self.joined.count > 0 {
+            input.note(format!(
+                "At line {}, quotes join lines that look like rows. If they are, set Quotes to \
+                 “Within a line”.",
+                self.joined.join(", ")
+            ));
+        }
+    }
+
     fn unclosed(&self) -> Error {
-        invalid(format!("The row at line {} has a quote that is never closed.", self.line))
+        invalid(format!(
+            "The row at line {} has a quote that is never closed. If that is part of a value, set \
+             Quotes to “Within a line”.",
+            self.line
+        ))
     }
 
     fn too_long(&self) -> Error {
@@ -189,14 +251,47 @@ impl Splitter {
     }
 }
 
+/// The length of the end of a line, if `text` starts with one.
+#[inline]
+fn line_end(text: &[u8]) -> Option<usize> {
+    match text {
+        // Python's `csv` writes this on Windows unless it is told not to.
+        [b'\r', b'\r', b'\n', ..] => Some(3),
+        [b'\r', b'\n', ..] => Some(2),
+        [b'\r' | b'\n', ..] => Some(1),
+        _ => None,
+    }
+}
+
 /// Where the quote that `text` starts with is closed. Two quotes stand for one.
-fn closing_quote(text: &[u8]) -> Option<usize> {
+fn closing_quote(text: &[u8], quoting: Quoting) -> Close {
     let mut at = 1;
     loop {
-        at += memchr(b'"', &text[at..])?;
-        if *text.get(at + 1)? != b'"' {
-            return Some(at);
+        let rest = &text[at..];
+        let next = match quoting {
+            Quoting::Backslash => memchr2(b'"', b'\\', rest),
+            Quoting::WithinLine => memchr3(b'"', b'\r', b'\n', rest),
+            _ => memchr(b'"', rest),
+        };
+        at += next.unwrap_or(rest.len());
+        match text[at..] {
+            [b'\r' | b'\n', ..] => return Close::NotOnItsLine,
+            [] | [_] => return Close::NotYet,
+            [b'\\', _, ..] | [b'"', b'"', ..] => at += 2,
+            _ => return Close::At(at),
         }
-        at += 2;
     }
+}
+
+fn unescape(inside: &str, has_backslashes: bool) -> String {
+    if !has_backslashes {
+        return inside.replace("\"\"", "\"");
+    }
+    let mut text = String::with_capacity(inside.len());
+    let mut chars = inside.chars().peekable();
+    while let Some(c) = chars.next() {
+        let escaped = chars.next_if(|next| matches!((c, next), ('\\' | '"', '"') | ('\\', '\\')));
+        text.push(escaped.unwrap_or(c));
+    }
+    text
 }

@@ -1,38 +1,34 @@
-//! JSON Lines, an array of rows, or an object around one such array.
-//!
-//! Numbers keep their spelling. Nested objects become columns with dotted names, and arrays stay
-//! JSON text.
-
-use std::{borrow::Cow, fmt};
+//! JSON Lines, an array of rows, or one object that holds the table.
 
 use foldhash::HashMap;
 use jobdeck_core::{Error, Result};
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
 use serde_json::value::RawValue;
 
-use super::{MAX_COLUMNS, Text, line_breaks};
+use super::{
+    Input, MAX_COLUMNS, Text, extension,
+    json_frame::{Frame, Grid},
+    line_breaks,
+};
 use crate::import::{
-    Flow,
-    cells::{Cell, CellKind, Chunk},
+    FileOptions, Flow, Orientation,
+    cells::{Cell, Chunk},
     invalid,
-    typing::excerpt,
+    json_cell::{JsonCell, Key, Members, cell_of, members, with_stand_ins},
+    notes::excerpt,
 };
 
-/// Objects below this depth stay JSON text.
-const MAX_DEPTH: usize = 3;
 /// One value must be in memory whole.
 const MAX_VALUE_BYTES: usize = 256 << 20;
 
-/// In a file that `is_lines`, a lone object is a row, whatever it holds.
 pub(super) async fn read(
-    mut source: Text<'_>,
-    is_lines: bool,
+    input: &Input,
+    options: &FileOptions,
     chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
+    // In such a file a lone object is a row, whatever it holds.
+    let is_lines = matches!(&*extension(input.name()), "jsonl" | "ndjson");
+    let mut source = Text::new(input, options)?;
     let mut text = String::new();
     let mut at = 0;
     let mut line = 1;
@@ -66,16 +62,17 @@ pub(super) async fn read(
             // A number or a file may go on in the next piece.
             Some(Ok(value)) if source.has_ended() || !after.trim_start().is_empty() => {
                 let is_whole_file = is_first && !in_array && after.trim_start().is_empty();
-                if is_whole_file
-                    && !is_lines
-                    && let Some(rows) = wrapped_rows(value)
-                {
-                    let start = rows.as_ptr() as usize - text.as_ptr() as usize;
-                    line += line_breaks(&text.as_bytes()[at..start]);
-                    text.truncate(start + rows.len());
-                    at = start;
-                    table.chunk.is_unwrapped = true;
-                    continue;
+                let object = (is_whole_file && !is_lines).then(|| members(value.get())).flatten();
+                match object.map(|object| unwrap(input, options, object)) {
+                    Some(Unwrapped::Frame(frame)) => return table.write(frame, line, take).await,
+                    Some(Unwrapped::List(rows)) => {
+                        let start = rows.as_ptr() as usize - text.as_ptr() as usize;
+                        line += line_breaks(&text.as_bytes()[at..start]);
+                        text.truncate(start + rows.len());
+                        at = start;
+                        continue;
+                    }
+                    Some(Unwrapped::Row) | None => {}
                 }
                 table.add(value, line)?;
                 line += line_breaks(value.get().as_bytes());
@@ -83,7 +80,8 @@ pub(super) async fn read(
                 is_first = false;
             }
             Some(Err(error)) if source.has_ended() || !is_cut(&error, rest) => {
-                return Err(not_json(rest, line, &error));
+                text = with_stand_ins(rest).ok_or_else(|| not_json(rest, line, &error))?;
+                at = 0;
             }
             None if source.has_ended() && in_array => {
                 return Err(invalid(format!("The JSON is cut short at line {line}.")));
@@ -109,11 +107,13 @@ fn is_lines_of_arrays(text: &str) -> bool {
     first.trim_end().ends_with(']') && rest.trim_start().starts_with('[')
 }
 
-/// Whether more text could mend `error`. A number that stops at its point is not reported as cut.
+/// Whether more text could mend `error`. A number that stops at its point is not reported as cut,
+/// nor is the start of a word that JSON lacks.
 fn is_cut(error: &serde_json::Error, text: &str) -> bool {
     let last_line = || text.rsplit('\n').next().unwrap_or_default();
     error.is_eof()
-        || error.line() as u64 > line_breaks(text.as_bytes()) && error.column() >= last_line().len()
+        || error.line() as u64 > line_breaks(text.as_bytes())
+            && error.column() + "Infinity".len() >= last_line().len()
 }
 
 fn not_json(text: &str, first_line: u64, error: &serde_json::Error) -> Error {
@@ -125,16 +125,39 @@ fn not_json(text: &str, first_line: u64, error: &serde_json::Error) -> Error {
     invalid(format!("Line {} is not valid JSON: {cause}{found}.", first_line + lines as u64))
 }
 
-/// The array of objects in an object that has exactly one.
-fn wrapped_rows(value: &RawValue) -> Option<&str> {
-    let Members(members) = serde_json::from_str(value.get()).ok()?;
-    let is_rows =
-        |text: &&str| text.strip_prefix('[').is_some_and(|t| t.trim_start().starts_with('{'));
-    let mut arrays = members.iter().map(|(_, value)| value.get()).filter(is_rows);
-    arrays.next().filter(|_| arrays.next().is_none())
+/// Where the rows are in a file that is one object.
+enum Unwrapped<'a> {
+    Frame(Frame<'a>),
+    /// The text of its one array of objects.
+    List(&'a str),
+    Row,
 }
 
-type Slot<'a> = Option<(Cow<'a, str>, CellKind)>;
+fn unwrap<'a>(
+    input: &Input,
+    options: &FileOptions,
+    object: Vec<(Key<'a>, &'a RawValue)>,
+) -> Unwrapped<'a> {
+    if let Some(frame) = Frame::split(&object) {
+        return Unwrapped::Frame(frame);
+    }
+    let is_rows =
+        |text: &&str| text.strip_prefix('[').is_some_and(|t| t.trim_start().starts_with('{'));
+    let lists: Vec<_> = object.iter().map(|(_, value)| value.get()).filter(is_rows).collect();
+    if let [rows] = lists[..] {
+        let note = "The rows are the JSON object's one list. Its other members are left out.";
+        input.note(note.to_owned());
+        return Unwrapped::List(rows);
+    }
+    let Some(grid) = Grid::of(object) else { return Unwrapped::Row };
+    let orientation = options.orientation.unwrap_or_else(|| grid.orientation());
+    input.orientation.set(Some(orientation));
+    match orientation {
+        Orientation::Columns => Unwrapped::Frame(grid.by_columns()),
+        Orientation::Rows => Unwrapped::Frame(grid.by_rows()),
+        Orientation::Values => Unwrapped::Row,
+    }
+}
 
 #[derive(Default)]
 struct Table {
@@ -144,67 +167,70 @@ struct Table {
     columns: HashMap<String, Vec<usize>>,
 }
 
+type Slots<'a> = Vec<Option<JsonCell<'a>>>;
+
 impl Table {
     fn add(&mut self, row: &RawValue, line: u64) -> Result<()> {
         let mut slots = Vec::new();
-        let placed = match row.get().as_bytes() {
-            [b'{', ..] => self.place_members("", row, 1, &mut slots),
-            [b'[', ..] => serde_json::from_str(row.get()).and_then(|items: Vec<&RawValue>| {
-                items.into_iter().try_for_each(|item| self.place("", item, MAX_DEPTH, &mut slots))
-            }),
-            _ => self.place("value", row, MAX_DEPTH, &mut slots),
-        };
-        placed.map_err(|error| not_json(row.get(), line, &error))?;
-        if self.names.len() > MAX_COLUMNS {
-            return Err(invalid(format!(
-                "By line {line} there are over {MAX_COLUMNS} different keys."
-            )));
+        self.place_all(row, &mut slots).map_err(|error| not_json(row.get(), line, &error))?;
+        self.end_row(&slots, line)
+    }
+
+    fn place_all<'a>(
+        &mut self,
+        row: &'a RawValue,
+        slots: &mut Slots<'a>,
+    ) -> serde_json::Result<()> {
+        match row.get().as_bytes() {
+            [b'{', ..] => {
+                for (Key(name), value) in serde_json::from_str::<Members>(row.get())?.0 {
+                    self.place(&name, cell_of(value)?, slots);
+                }
+            }
+            [b'[', ..] => {
+                for item in serde_json::from_str::<Vec<&RawValue>>(row.get())? {
+                    self.place("", cell_of(item)?, slots);
+                }
+            }
+            _ => self.place("value", cell_of(row)?, slots),
         }
-        for slot in &slots {
-            self.chunk
-                .push(slot.as_ref().map_or(Cell::NULL, |(text, kind)| Cell { text, kind: *kind }));
-        }
-        self.chunk.end_row(line);
         Ok(())
     }
 
-    fn place_members<'a>(
-        &mut self,
-        prefix: &str,
-        object: &'a RawValue,
-        depth: usize,
-        slots: &mut Vec<Slot<'a>>,
-    ) -> serde_json::Result<()> {
-        let Members(members) = serde_json::from_str(object.get())?;
-        members.into_iter().try_for_each(|(Key(key), value)| match prefix {
-            "" => self.place(&key, value, depth, slots),
-            _ => self.place(&format!("{prefix}.{key}"), value, depth, slots),
-        })
+    /// Hands all rows of `frame`, which starts on `line`, to `take`.
+    async fn write(
+        mut self,
+        frame: Frame<'_>,
+        line: u64,
+        mut take: impl AsyncFnMut(&Chunk) -> Flow,
+    ) -> Result<()> {
+        let mut labels = frame.labels.into_iter();
+        for (done, row) in frame.rows.iter().enumerate() {
+            let mut slots = Vec::new();
+            if let Some(label) = labels.next() {
+                self.place("index", label, &mut slots);
+            }
+            for (name, value) in row {
+                let cell = cell_of(value).map_err(|error| not_json(value.get(), line, &error))?;
+                self.place(name, cell, &mut slots);
+            }
+            self.end_row(&slots, line)?;
+            if self.chunk.is_full() {
+                if take(self.finish(done as f32 / frame.rows.len() as f32)).await?.is_break() {
+                    return Ok(());
+                }
+                self.chunk.clear();
+            }
+        }
+        take(self.finish(1.0)).await.map(drop)
     }
 
-    fn place<'a>(
-        &mut self,
-        name: &str,
-        value: &'a RawValue,
-        depth: usize,
-        slots: &mut Vec<Slot<'a>>,
-    ) -> serde_json::Result<()> {
-        let text = value.get();
-        let cell = match text.as_bytes() {
-            [b'{', ..] if depth < MAX_DEPTH && text.contains('"') => {
-                return self.place_members(name, value, depth + 1, slots);
-            }
-            [b'{' | b'[', ..] => (text.into(), CellKind::Quoted),
-            [b'"', ..] => (serde_json::from_str::<Key>(text)?.0, CellKind::Quoted),
-            [b'n', ..] => ("".into(), CellKind::Plain),
-            [b't' | b'f', ..] => (text.into(), CellKind::Plain),
-            _ => (text.into(), CellKind::Number),
-        };
+    fn place<'a>(&mut self, name: &str, cell: JsonCell<'a>, slots: &mut Slots<'a>) {
         let is_taken = |column: &usize| slots.get(*column).is_some_and(Option::is_some);
         let same_name = self.columns.get(name).map_or(&[][..], Vec::as_slice);
         let column = match same_name.get(same_name.partition_point(is_taken)) {
             Some(column) => *column,
-            None if self.names.len() > MAX_COLUMNS => return Ok(()),
+            None if self.names.len() > MAX_COLUMNS => return,
             None => {
                 self.columns.entry(name.into()).or_default().push(self.names.len());
                 self.names.push(name.into());
@@ -213,6 +239,19 @@ impl Table {
         };
         slots.resize(slots.len().max(column + 1), None);
         slots[column] = Some(cell);
+    }
+
+    fn end_row(&mut self, slots: &Slots, line: u64) -> Result<()> {
+        if self.names.len() > MAX_COLUMNS {
+            return Err(invalid(format!(
+                "By line {line} there are over {MAX_COLUMNS} different keys."
+            )));
+        }
+        for slot in slots {
+            self.chunk
+                .push(slot.as_ref().map_or(Cell::NULL, |(text, kind)| Cell { text, kind: *kind }));
+        }
+        self.chunk.end_row(line);
         Ok(())
     }
 
@@ -220,32 +259,5 @@ impl Table {
         self.chunk.names = Some(self.names.clone());
         self.chunk.done = done;
         &self.chunk
-    }
-}
-
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// An object's members in order, with any that repeat.
-struct Members<'a>(Vec<(Key<'a>, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Members<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
-    }
-}
-
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
     }
 }

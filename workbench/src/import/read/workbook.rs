@@ -1,13 +1,14 @@
-//! One sheet of an XLSX workbook. A formula gives the value that was saved with it, if any.
+//! One sheet of a workbook. A formula gives the value that was saved with it, if any.
 
 use std::{borrow::Cow, io::Cursor, time::Duration};
 
 use calamine::{
-    DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxFormulaMetadata as Formula,
+    Data, DataRef, ExcelDateTime, Ods, Range, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb,
+    Xlsx, XlsxFormulaMetadata as Formula,
 };
 use jobdeck_core::{Result, data::text::clock_text, time::DAY};
 
-use super::{Input, MAX_COLUMNS};
+use super::{Input, MAX_COLUMNS, format::Spreadsheet};
 use crate::import::{
     FileOptions, Flow,
     cells::{Cell, CellKind, Chunk},
@@ -15,48 +16,110 @@ use crate::import::{
     model::check_limit,
 };
 
+type Workbook = Sheets<Cursor<Vec<u8>>>;
+/// A cell's row and column, and its content.
+type SheetCell<'a> = ((u32, u32), (Cow<'a, str>, CellKind));
+
 /// A workbook is held in memory whole, with all its texts unpacked.
-async fn open(input: &Input) -> Result<Xlsx<Cursor<Vec<u8>>>> {
+async fn open(input: &Input, kind: Spreadsheet) -> Result<Workbook> {
     check_limit(&input.file, 100, "a workbook")?;
     let bytes = input.range(0..input.file.size).await?;
-    Xlsx::new(Cursor::new(bytes)).map_err(|error| input.damaged(error))
+    if kind == Spreadsheet::Xls && is_encrypted(&bytes) {
+        return Err(input.damaged("it is protected by a password. Save it without one"));
+    }
+    let bytes = Cursor::new(bytes);
+    match kind {
+        Spreadsheet::Xlsx => Xlsx::new(bytes).map(Sheets::Xlsx).map_err(|e| input.damaged(e)),
+        Spreadsheet::Xlsb => Xlsb::new(bytes).map(Sheets::Xlsb).map_err(|e| input.damaged(e)),
+        Spreadsheet::Xls => Xls::new(bytes).map(Sheets::Xls).map_err(|e| input.damaged(e)),
+        Spreadsheet::Ods => Ods::new(bytes).map(Sheets::Ods).map_err(|e| input.damaged(e)),
+    }
+}
+
+/// An XLSX file with a password is kept in the container of the old format.
+fn is_encrypted(bytes: &[u8]) -> bool {
+    matches!(Xlsx::new(Cursor::new(bytes)), Err(calamine::XlsxError::Password))
 }
 
 /// The sheets that hold cells. Hidden ones, and covers with a single column, come last.
-pub(super) async fn sheets(input: &Input) -> Result<Vec<String>> {
-    let mut workbook = open(input).await?;
+pub(super) async fn sheets(input: &Input, kind: Spreadsheet) -> Result<Vec<String>> {
+    let mut workbook = open(input, kind).await?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    let mut has_columns = |name: &str| {
-        let mut cells = workbook.worksheet_cells_reader(name).ok()?;
-        let mut columns = std::iter::from_fn(|| Some(cells.next_cell().ok()??.get_position().1));
-        let first = columns.next()?;
-        columns.take(100).find(|column| *column != first)
-    };
     sheets.sort_by_cached_key(|sheet| {
-        (sheet.visible != SheetVisible::Visible, has_columns(&sheet.name).is_none())
+        (sheet.visible != SheetVisible::Visible, !has_columns(&mut workbook, &sheet.name))
     });
     if sheets.is_empty() {
-        return Err(input.damaged("it has no sheet. Unpack it first if it is a ZIP archive"));
+        return Err(input.damaged("it has no sheet"));
     }
     Ok(sheets.into_iter().map(|sheet| sheet.name).collect())
 }
 
+fn has_columns(workbook: &mut Workbook, sheet: &str) -> bool {
+    let Sheets::Xlsx(workbook) = workbook else {
+        return workbook.worksheet_range(sheet).is_ok_and(|range| range.width() > 1);
+    };
+    let Ok(mut cells) = workbook.worksheet_cells_reader(sheet) else { return false };
+    let mut columns = std::iter::from_fn(|| Some(cells.next_cell().ok()??.get_position().1));
+    let first = columns.next();
+    columns.take(100).any(|column| Some(column) != first)
+}
+
 pub(super) async fn read(
     input: &Input,
+    kind: Spreadsheet,
     options: &FileOptions,
+    chunk: Chunk,
+    take: impl AsyncFnMut(&Chunk) -> Flow,
+) -> Result<()> {
+    let sheet = options.sheet.as_deref().unwrap_or_default();
+    let mut workbook = open(input, kind).await?;
+    // Only this format is read cell by cell.
+    let Sheets::Xlsx(xlsx) = &mut workbook else {
+        let range = workbook.worksheet_range(sheet).map_err(|error| input.damaged(error))?;
+        let last_row = range.end().unwrap_or_default().0;
+        return write(input, &mut cells_of(&range).map(Ok), last_row, chunk, take).await;
+    };
+    let mut reader = xlsx.worksheet_cells_reader(sheet).map_err(|error| input.damaged(error))?;
+    let last_row = reader.dimensions().end.0;
+    let cells = std::iter::from_fn(|| reader.next_cell_with_formula_metadata().transpose());
+    let mut cells = cells.map(|cell| match cell {
+        Ok(cell) => Ok((cell.pos, cell_text(cell.value, cell.formula))),
+        Err(error) => Err(input.damaged(error)),
+    });
+    write(input, &mut cells, last_row, chunk, take).await
+}
+
+fn cells_of(range: &Range<Data>) -> impl Iterator<Item = SheetCell<'_>> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, value)| {
+        let value = match value {
+            Data::Int(number) => DataRef::Int(*number),
+            Data::Float(number) => DataRef::Float(*number),
+            Data::String(text) => DataRef::SharedString(text),
+            Data::Bool(value) => DataRef::Bool(*value),
+            Data::DateTime(timestamp) => DataRef::DateTime(*timestamp),
+            Data::DateTimeIso(text) => DataRef::DateTimeIso(text.clone()),
+            Data::DurationIso(text) => DataRef::DurationIso(text.clone()),
+            Data::Error(error) => DataRef::Error(error.clone()),
+            Data::Empty => DataRef::Empty,
+        };
+        ((top + row as u32, left + column as u32), cell_text(value, None))
+    })
+}
+
+async fn write(
+    input: &Input,
+    cells: &mut dyn Iterator<Item = Result<SheetCell<'_>>>,
+    last_row: u32,
     mut chunk: Chunk,
     mut take: impl AsyncFnMut(&Chunk) -> Flow,
 ) -> Result<()> {
-    let mut workbook = open(input).await?;
-    let cells = workbook.worksheet_cells_reader(options.sheet.as_deref().unwrap_or_default());
-    let mut cells = cells.map_err(|error| input.damaged(error))?;
-    let row_count = cells.dimensions().end.0 as f32 + 1.0;
+    let row_count = last_row as f32 + 1.0;
     let mut row = 0;
     let mut width = 0;
-    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|e| input.damaged(e))? {
-        let position = cell.pos;
-        let (text, kind) = cell_text(&cell.value, cell.formula);
+    for cell in cells {
+        let (position, (text, kind)) = cell?;
         if text.is_empty() {
             continue;
         }
@@ -92,46 +155,71 @@ pub(super) async fn read(
     take(&chunk).await.map(drop)
 }
 
-fn cell_text<'a>(value: &'a DataRef, formula: Option<Formula>) -> (Cow<'a, str>, CellKind) {
-    let text = match value {
-        DataRef::Int(number) => return (number.to_string().into(), CellKind::Number),
-        DataRef::Float(number) if *number == 0.0 || (1e-9..1e21).contains(&number.abs()) => {
-            return (number.to_string().into(), CellKind::Number);
+fn cell_text(value: DataRef, formula: Option<Formula>) -> (Cow<str>, CellKind) {
+    let (text, kind) = match value {
+        DataRef::Int(number) => (number.to_string(), CellKind::Number),
+        DataRef::Float(number) if number == 0.0 || (1e-9..1e21).contains(&number.abs()) => {
+            (number.to_string(), CellKind::Number)
         }
-        DataRef::Float(number) => return (format!("{number:e}").into(), CellKind::Number),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.into()
-        }
-        DataRef::SharedString(text) => (*text).into(),
-        DataRef::Bool(value) => value.to_string().into(),
-        DataRef::DateTime(timestamp) => datetime_text(timestamp).into(),
-        DataRef::Error(error) => error.to_string().into(),
+        DataRef::Float(number) => (format!("{number:e}"), CellKind::Number),
+        DataRef::String(text) => (text, CellKind::Text),
+        DataRef::SharedString(text) => return (text.into(), CellKind::Text),
+        DataRef::Bool(value) => (value.to_string(), CellKind::Plain),
+        DataRef::DateTime(timestamp) => datetime_text(&timestamp),
+        DataRef::DateTimeIso(text) => (text, CellKind::Plain),
+        // OpenDocument stores a time of day as a duration too.
+        DataRef::DurationIso(text) => match iso_seconds(&text) {
+            Some(seconds) => clock_cell(seconds, false),
+            None => (text, CellKind::Text),
+        },
+        DataRef::Error(error) => (error.to_string(), CellKind::Plain),
         // Libraries write formulas without computing them.
         DataRef::Empty => match formula {
             Some(Formula::Normal { formula } | Formula::Shared { formula, .. }) => {
-                format!("={formula}").into()
+                (format!("={formula}"), CellKind::Text)
             }
-            Some(_) => "=…".into(),
-            None => "".into(),
+            Some(_) => ("=…".into(), CellKind::Text),
+            None => (String::new(), CellKind::Plain),
         },
+    };
+    (text.into(), kind)
+}
+
+fn datetime_text(timestamp: &ExcelDateTime) -> (String, CellKind) {
+    /// The day after 9999-12-31, where Excel's calendar ends.
+    const END: f64 = 2_958_466.0;
+    let days = timestamp.as_f64();
+    if (timestamp.is_duration() && days.abs() < END) || (0.0..1.0).contains(&days) {
+        return clock_cell(days * DAY as f64, timestamp.is_duration());
+    }
+    if !(0.0..END).contains(&days) {
+        return (days.to_string(), CellKind::Plain);
+    }
+    let (year, month, day, hour, minute, second, milli) = timestamp.to_ymd_hms_milli();
+    let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
+    let text = match seconds * 1000 + u64::from(milli) {
+        0 => format!("{year:04}-{month:02}-{day:02}"),
+        millis => format!("{year:04}-{month:02}-{day:02} {}", clock_text(millis, 3)),
     };
     (text, CellKind::Plain)
 }
 
-fn datetime_text(timestamp: &ExcelDateTime) -> String {
-    /// The day after 9999-12-31, where Excel's calendar ends.
-    const END: f64 = 2_958_466.0;
-    let days = timestamp.as_f64();
-    if !(0.0..END).contains(&days) {
-        return days.to_string();
-    }
-    if timestamp.is_duration() || days < 1.0 {
-        return clock_text((days * (DAY * 1000) as f64).round() as u64, 3);
-    }
-    let (year, month, day, hour, minute, second, milli) = timestamp.to_ymd_hms_milli();
-    let seconds = (u64::from(hour) * 60 + u64::from(minute)) * 60 + u64::from(second);
-    match seconds * 1000 + u64::from(milli) {
-        0 => format!("{year:04}-{month:02}-{day:02}"),
-        millis => format!("{year:04}-{month:02}-{day:02} {}", clock_text(millis, 3)),
-    }
+/// A time of day, unless it `is_duration` or lies outside the day.
+fn clock_cell(seconds: f64, is_duration: bool) -> (String, CellKind) {
+    let millis = (seconds * 1000.0).round() as i64;
+    let is_duration = is_duration || !(0..DAY * 1000).contains(&millis);
+    let sign = if millis < 0 { "-" } else { "" };
+    let text = format!("{sign}{}", clock_text(millis.unsigned_abs(), 3));
+    (text, if is_duration { CellKind::Duration } else { CellKind::Plain })
+}
+
+/// The seconds of a duration such as `PT36H05M00S`.
+fn iso_seconds(text: &str) -> Option<f64> {
+    let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let (hours, rest) = text.strip_prefix("PT")?.split_once('H')?;
+    let (minutes, seconds) = rest.strip_suffix('S')?.split_once('M')?;
+    let minutes =
+        f64::from(hours.parse::<u32>().ok()?) * 60.0 + f64::from(minutes.parse::<u8>().ok()?);
+    let seconds: f64 = seconds.parse().ok().filter(|seconds| (0.0..=60.0).contains(seconds))?;
+    Some(sign * (minutes * 60.0 + seconds))
 }

@@ -1,86 +1,111 @@
 //! How one column's cells become values.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
-use arrow_array::{ArrayRef, builder::*, types::*};
-use jobdeck_core::result::{Column, Kind};
+use jobdeck_core::{
+    data::text::clock_text,
+    result::{Column, Kind},
+};
 
 use super::{
-    number::{Number, scientific},
-    timestamp::{DAY, Timestamp, time_of_day},
+    column_stats::is_value,
+    nested::NestedReader,
+    number::{MAX_DIGITS, Number, scientific},
+    timestamp::{DAY, Timestamp, duration, time_of_day},
 };
 use crate::import::{
     ColumnType,
     cells::{Cell, CellKind},
+    json_cell::without_stand_ins,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct ColumnReader {
     pub column_type: ColumnType,
     /// Whether the user chose the type, so that `007` is 7.
     pub is_chosen: bool,
-    /// The precision and scale of a DECIMAL, which is also what holds an integer past 64 bits.
-    pub decimal: Option<(u8, u8)>,
+    /// It is text only because it has had no value, so a number or a date does not fit.
+    pub awaits_values: bool,
+    /// Whether it has had JSON arrays or objects.
+    pub has_json: bool,
+    /// The scale of a DECIMAL, which is also what holds an integer past 64 bits.
+    pub scale: Option<u8>,
     /// While one of these two is not known, a cell that depends on it does not fit.
     pub comma: Option<bool>,
     pub day_first: Option<bool>,
-    pub currency: Option<char>,
-    /// A word that stands for NULL.
-    pub null_marker: Option<&'static str>,
+    /// Its decimal mark is not the one that was chosen, so a cell with two readings does not fit.
+    pub has_own_mark: bool,
+    /// The sign of a currency or of percent that its numbers lose.
+    pub unit: Option<char>,
+    pub nested: Option<NestedReader>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
     Null,
-    Text(&'a str),
+    Text(Cow<'a, str>),
     /// Anything that is counted: a boolean, days, microseconds or a decimal's digits.
     Count(i128),
     Float(f64),
+    /// The items of a list, or the fields of a struct.
+    Parts(Vec<Value<'a>>),
+}
+
+impl Value<'_> {
+    pub(super) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Null => Value::Null,
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+            Self::Count(count) => Value::Count(count),
+            Self::Float(float) => Value::Float(float),
+            Self::Parts(parts) => Value::Parts(parts.into_iter().map(Self::into_owned).collect()),
+        }
+    }
 }
 
 impl ColumnReader {
-    pub(super) const TEXT: Self = Self {
-        column_type: ColumnType::Text,
-        is_chosen: false,
-        decimal: None,
-        comma: None,
-        day_first: None,
-        currency: None,
-        null_marker: None,
-    };
-
     /// `None` if the column cannot hold the cell exactly.
     #[inline]
     pub(super) fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
         if self.column_type == ColumnType::Text {
-            let is_null = cell.text.is_empty() && cell.kind == CellKind::Plain;
-            return Some(if is_null { Value::Null } else { Value::Text(cell.text) });
+            return match cell.kind {
+                CellKind::Plain if cell.text.is_empty() => Some(Value::Null),
+                _ if self.awaits_values && is_value(cell) => None,
+                CellKind::Json => Some(Value::Text(without_stand_ins(cell.text))),
+                _ => Some(Value::Text(cell.text.into())),
+            };
         }
         let text = cell.text.trim_ascii();
-        if cell.is_blank() || self.null_marker == Some(text) || (self.is_chosen && text.is_empty())
-        {
+        if cell.is_blank() || (self.is_chosen && text.is_empty()) {
             return Some(Value::Null);
+        }
+        if let Some(nested) = &self.nested {
+            return nested.read(text).filter(|_| cell.kind == CellKind::Json);
+        }
+        if cell.kind == CellKind::Text && !self.is_chosen {
+            return None;
         }
         let known_comma = if cell.kind == CellKind::Number { Some(false) } else { self.comma };
         let comma = known_comma == Some(true);
         let may_be_number = self.is_chosen || cell.kind != CellKind::Quoted;
-        let is_plain = |number: &Number| {
-            !number.is_code && (number.currency.is_none() || number.currency == self.currency)
+        let is_clear = |number: &Number| match known_comma {
+            _ if !number.has_separator || cell.kind == CellKind::Number => true,
+            Some(_) if self.has_own_mark => Number::parse(text, !comma).is_none(),
+            known => known.is_some(),
         };
+        let is_plain = |number: &Number| !number.is_code && number.fits_unit(self.unit);
         let number = || {
-            let number =
-                Number::parse(text, comma).filter(|n| known_comma.is_some() || !n.has_separator);
+            let number = Number::parse(text, comma).filter(is_clear);
             number.filter(|n| self.is_chosen || (may_be_number && is_plain(n)))
         };
         let timestamp = || {
             let is_clear = |m: &Timestamp| self.day_first.is_some() || !m.is_ambiguous(text);
             Timestamp::parse(text, self.day_first == Some(true)).filter(is_clear)
         };
-        Some(Value::Count(match (self.column_type, self.decimal) {
-            (_, Some((precision, scale))) => number()?.at_scale(scale, precision)?,
+        Some(Value::Count(match (self.column_type, self.scale) {
+            (_, Some(scale)) => number()?.at_scale(scale)?,
             (ColumnType::Integer, _) => {
                 let number = number().filter(|number| self.is_chosen || number.scale == 0)?;
-                i64::try_from(number.at_scale(0, 38)?).ok()?.into()
+                i64::try_from(number.at_scale(0)?).ok()?.into()
             }
             (ColumnType::Float, _) => {
                 return Some(Value::Float(match number() {
@@ -93,7 +118,15 @@ impl ColumnReader {
             (ColumnType::Boolean, _) => {
                 boolean(text, self.is_chosen).filter(|_| may_be_number)?.into()
             }
-            (ColumnType::Time, _) => time_of_day(text)?.into(),
+            (ColumnType::Time, _) => time_of_day(text)
+                .filter(|_| self.is_chosen || cell.kind != CellKind::Duration)?
+                .into(),
+            (ColumnType::Duration, _) => {
+                let micros = duration(text)?;
+                let sign = if micros < 0 { "-" } else { "" };
+                let text = format!("{sign}{}", clock_text(micros.unsigned_abs(), 6));
+                return Some(Value::Text(text.into()));
+            }
             (ColumnType::Date, _) => {
                 let is_day = |m: &Timestamp| {
                     !m.has_zone && m.micros % DAY == 0 && (self.is_chosen || !m.has_time)
@@ -105,10 +138,17 @@ impl ColumnReader {
         }))
     }
 
+    /// Whether it would make one value of `1.1` and `1.10`, without having been told to.
+    pub(super) fn may_merge(&self) -> bool {
+        !self.is_chosen && matches!(self.column_type, ColumnType::Decimal | ColumnType::Float)
+    }
+
     pub(super) fn column(&self, name: &str) -> Column {
-        let kind = match (self.column_type, self.decimal) {
-            (_, Some((precision, scale))) => Kind::Decimal { precision, scale, padded: true },
-            (ColumnType::Text, _) => Kind::Text,
+        let kind = match (self.column_type, self.scale) {
+            _ if let Some(nested) = &self.nested => nested.kind(),
+            // With fewer digits, DuckDB would multiply in 64 bits, and overflow.
+            (_, Some(scale)) => Kind::Decimal { precision: MAX_DIGITS, scale, padded: true },
+            (ColumnType::Text | ColumnType::Nested, _) => Kind::Text,
             (ColumnType::Integer | ColumnType::Decimal, _) => Kind::Integer,
             (ColumnType::Float, _) => Kind::Float,
             (ColumnType::Boolean, _) => Kind::Boolean,
@@ -116,6 +156,7 @@ impl ColumnReader {
             (ColumnType::Time, _) => Kind::Time,
             (ColumnType::DateTime, _) => Kind::DateTime { digits: 6 },
             (ColumnType::Instant, _) => Kind::Instant { digits: 6 },
+            (ColumnType::Duration, _) => Kind::Interval,
         };
         Column::new(name, "", kind)
     }
@@ -127,60 +168,4 @@ pub(super) fn boolean(text: &str, is_chosen: bool) -> Option<bool> {
         let is_yes = text.eq_ignore_ascii_case(yes);
         (is_yes || text.eq_ignore_ascii_case(no)).then_some(is_yes)
     })
-}
-
-/// The values of one column, on their way into an array.
-pub(super) enum Builder {
-    Text(StringBuilder),
-    Float(Float64Builder),
-    Wide(Decimal128Builder),
-    Narrow(Int64Builder),
-}
-
-impl Builder {
-    pub(super) fn new(reader: &ColumnReader, rows: usize) -> Self {
-        match (reader.column_type, reader.decimal) {
-            (ColumnType::Text, _) => Self::Text(StringBuilder::with_capacity(rows, 16 * rows)),
-            (ColumnType::Float, _) => Self::Float(Float64Builder::with_capacity(rows)),
-            (_, Some((precision, scale))) => Self::Wide(
-                Decimal128Builder::with_capacity(rows)
-                    .with_data_type(arrow_schema::DataType::Decimal128(precision, scale as i8)),
-            ),
-            _ => Self::Narrow(Int64Builder::with_capacity(rows)),
-        }
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, value: Value) {
-        match (self, value) {
-            (Self::Text(texts), Value::Text(text)) => texts.append_value(text),
-            (Self::Float(floats), Value::Float(float)) => floats.append_value(float),
-            (Self::Wide(counts), Value::Count(count)) => counts.append_value(count),
-            (Self::Narrow(counts), Value::Count(count)) => counts.append_value(count as i64),
-            (Self::Text(texts), _) => texts.append_null(),
-            (Self::Float(floats), _) => floats.append_null(),
-            (Self::Wide(counts), _) => counts.append_null(),
-            (Self::Narrow(counts), _) => counts.append_null(),
-        }
-    }
-
-    pub(super) fn finish(self, reader: &ColumnReader) -> ArrayRef {
-        let counts = match self {
-            Self::Text(mut texts) => return Arc::new(texts.finish()),
-            Self::Float(mut floats) => return Arc::new(floats.finish()),
-            Self::Wide(mut counts) => return Arc::new(counts.finish()),
-            Self::Narrow(mut counts) => counts.finish(),
-        };
-        let micros = || counts.reinterpret_cast::<TimestampMicrosecondType>();
-        match reader.column_type {
-            ColumnType::Boolean => {
-                Arc::new(arrow_array::BooleanArray::from_unary(&counts, |n| n != 0))
-            }
-            ColumnType::Date => Arc::new(counts.unary::<_, Date32Type>(|days| days as i32)),
-            ColumnType::Time => Arc::new(counts.reinterpret_cast::<Time64MicrosecondType>()),
-            ColumnType::DateTime => Arc::new(micros()),
-            ColumnType::Instant => Arc::new(micros().with_timezone("UTC")),
-            _ => Arc::new(counts),
-        }
-    }
 }

@@ -7,7 +7,8 @@ pub(super) struct Number {
     /// How many digits come before the decimal mark.
     pub whole: u8,
     pub scale: u8,
-    pub currency: Option<char>,
+    /// The sign of a currency or of percent.
+    pub unit: Option<char>,
     /// Whether it has a point or a comma, and so says something of the file's decimal mark.
     pub has_separator: bool,
     /// Whether it is written like a code: `007` or `+4930123`.
@@ -16,10 +17,11 @@ pub(super) struct Number {
 
 /// The most that DuckDB's DECIMAL holds.
 pub(super) const MAX_DIGITS: u8 = 38;
-const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+const UNITS: [char; 6] = ['$', '€', '£', '¥', '₹', '%'];
 
 impl Number {
-    /// Reads `-1234.5`, `1,234.50`, `$ 12`, `(12.50)` or `12.50-`, or the same with a decimal comma.
+    /// Reads `-1234.5`, `1,234.50`, `$ 12`, `7%`, `(12.50)` or `12.50-`, or the same with a decimal
+    /// comma.
     #[inline]
     pub(super) fn parse(text: &str, comma: bool) -> Option<Self> {
         let (negative, rest) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
@@ -39,13 +41,13 @@ impl Number {
         let mut signs = String::new();
         for c in text[..start].chars().chain(['0']).chain(text[end..].chars()) {
             match c {
-                _ if CURRENCIES.contains(&c) && number.currency.is_none() => {
-                    number.currency = Some(c)
-                }
+                _ if UNITS.contains(&c) && number.unit.is_none() => number.unit = Some(c),
                 _ if c.is_whitespace() => {}
                 _ => signs.push(c),
             }
         }
+        // In `%20`, the sign is no unit.
+        number.is_code |= text[..start].contains('%');
         // Around a bare integer these signs more often belong to a code or a phone number.
         number.is_code |= matches!(&*signs, "+0" | "0-") && !number.has_separator;
         match &*signs {
@@ -114,10 +116,16 @@ impl Number {
         Some(number)
     }
 
+    /// Whether it may stand among numbers of `unit`. An amount needs no sign, but 5 is not 5%.
+    #[inline]
+    pub(super) fn fits_unit(self, unit: Option<char>) -> bool {
+        self.unit == unit || (self.unit.is_none() && (unit != Some('%') || self.digits == 0))
+    }
+
     /// Its digits at another scale, unless some would be lost.
     #[inline]
-    pub(super) fn at_scale(self, scale: u8, precision: u8) -> Option<i128> {
-        if self.whole > precision - scale {
+    pub(super) fn at_scale(self, scale: u8) -> Option<i128> {
+        if self.whole > MAX_DIGITS - scale {
             return None;
         }
         match scale.checked_sub(self.scale) {

@@ -6,6 +6,7 @@ use jobdeck_core::{
 };
 
 pub(super) const DAY: i64 = jobdeck_core::time::DAY * 1_000_000;
+const HOUR: i64 = DAY / 24;
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -29,6 +30,8 @@ pub(super) struct Timestamp {
     pub has_zone: bool,
     /// Whether it was read by `day_first`.
     used_date_order: bool,
+    /// Its year, if that was written with two digits.
+    pub completed_year: Option<i64>,
 }
 
 impl Timestamp {
@@ -36,28 +39,31 @@ impl Timestamp {
     /// time and zone after any of them.
     pub(super) fn parse(text: &str, day_first: bool) -> Option<Self> {
         let mut text = Cursor(text.as_bytes());
-        let (days, used_date_order) = text.date(day_first)?;
-        let midnight = days * DAY;
+        let date = text.date(day_first)?;
         if text.0.is_empty() {
-            return Some(Self {
-                micros: midnight,
-                has_time: false,
-                has_zone: false,
-                used_date_order,
-            });
+            return Some(date);
         }
         if !(text.eat(b"T") || text.eat(b", ") || text.eat(b" ")) {
             return None;
         }
-        let wall = midnight + text.time()?;
+        let wall = date.micros + text.time()?;
         let has_zone = !text.0.is_empty();
         let offset = if has_zone { text.offset()? } else { 0 };
-        Some(Self { micros: wall - offset, has_time: true, has_zone, used_date_order })
+        Some(Self { micros: wall - offset, has_time: true, has_zone, ..date })
     }
 
     /// Whether `text`, which it was read from, is another date when day and month are swapped.
     pub(super) fn is_ambiguous(self, text: &str) -> bool {
         self.used_date_order && Self::parse(text, true) != Self::parse(text, false)
+    }
+
+    /// Whether `text`, which it was read from, may as well be a version, like `10.11.12`. A padded
+    /// day speaks for a date, and so does a padded month after a day that is no month.
+    pub(super) fn may_be_version(self, text: &str) -> bool {
+        let [day @ b'1'..=b'9', unit, b'.', month, _, b'.', _, _] = *text.as_bytes() else {
+            return false;
+        };
+        self.completed_year.is_some() && (month != b'0' || [day, unit] <= *b"12")
     }
 }
 
@@ -65,6 +71,20 @@ impl Timestamp {
 pub(super) fn time_of_day(text: &str) -> Option<i64> {
     let mut text = Cursor(text.as_bytes());
     text.time().filter(|_| text.0.is_empty())
+}
+
+/// Whether a time of day may as well be a score or a ratio, like `2:15`.
+pub(super) fn may_be_score(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, b':', _, _] | [b'1'..=b'9', _, b':', _, _])
+}
+
+/// The microseconds of `36:00:00` or `-0:30:15.5`.
+pub(super) fn duration(text: &str) -> Option<i64> {
+    let mut text = Cursor(text.as_bytes());
+    let sign = if text.eat(b"-") { -1 } else { 1 };
+    let (hours, _) = text.digits().filter(|(_, length)| *length <= 9)?;
+    let micros = hours * HOUR + text.after_hour()?;
+    text.0.is_empty().then_some(sign * micros)
 }
 
 enum Part {
@@ -114,8 +134,7 @@ impl<'a> Cursor<'a> {
         Some(Part::Month(month as i64 + 1))
     }
 
-    /// The days since 1970, and whether they depend on `day_first`.
-    fn date(&mut self, day_first: bool) -> Option<(i64, bool)> {
+    fn date(&mut self, day_first: bool) -> Option<Timestamp> {
         use Part::*;
         let is_gap = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b' ' | b',');
         let first = self.part()?;
@@ -140,37 +159,49 @@ impl<'a> Cursor<'a> {
             }
             _ => return None,
         };
+        let is_completed = matches!(year, Digits(_, 2));
         let year = match year {
             Digits(year, 4) => year,
             // As POSIX has it.
             Digits(year, 2) => year + if year < 69 { 2000 } else { 1900 },
             _ => return None,
         };
-        Some((days_of(year, month as i8, day as i8)?, used_date_order))
+        Some(Timestamp {
+            micros: days_of(year, month as i8, day as i8)? * DAY,
+            has_time: false,
+            has_zone: false,
+            used_date_order,
+            completed_year: is_completed.then_some(year),
+        })
     }
 
     fn time(&mut self) -> Option<i64> {
         let (hour, _) = self.digits().filter(|(hour, length)| *hour < 24 && *length <= 2)?;
-        if !self.eat(b":") {
-            return None;
-        }
-        let minute = self.minutes_or_seconds()?;
-        let mut micros = 0;
-        if self.eat(b":") {
-            micros = self.minutes_or_seconds()? * 1_000_000;
-            if self.eat(b".") || self.eat(b",") {
-                let picos = fraction_picos(self.digit_run()?)?;
-                // A finer time stays text, and so exact.
-                micros += (picos % 1_000_000 == 0).then_some(picos / 1_000_000)?;
-            }
-        }
+        let micros = self.after_hour()?;
         while !self.0.is_empty() && (self.eat(b" ") || self.eat("\u{202f}".as_bytes())) {}
         let hour = match (self.eat(b"am"), self.eat(b"pm")) {
             (false, false) => hour,
             (am, pm) if am != pm && (1..=12).contains(&hour) => hour % 12 + 12 * i64::from(pm),
             _ => return None,
         };
-        Some((hour * 60 + minute) * 60_000_000 + micros)
+        Some(hour * HOUR + micros)
+    }
+
+    /// The microseconds of `:30` or `:30:15.5`.
+    fn after_hour(&mut self) -> Option<i64> {
+        if !self.eat(b":") {
+            return None;
+        }
+        let mut micros = self.minutes_or_seconds()? * 60_000_000;
+        if self.eat(b":") {
+            micros += self.minutes_or_seconds()? * 1_000_000;
+            if self.eat(b".") || self.eat(b",") {
+                let picos = fraction_picos(self.digit_run()?)?;
+                // A finer time stays text, and so exact.
+                micros += (picos % 1_000_000 == 0).then_some(picos / 1_000_000)?;
+            }
+        }
+        Some(micros)
     }
 
     /// A zone that ends the text, as microseconds ahead of UTC.

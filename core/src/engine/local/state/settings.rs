@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Step;
 use crate::{
     Result,
-    engine::local::{rows::text_rows, storage::MAIN},
+    engine::local::{extensions::SET_UTC, rows::text_rows, storage::MAIN},
     model::{SessionState, unrestorable},
     sql::{self, Dialect::DuckDb, SessionStatement, quote_name, quote_path, quote_text},
 };
@@ -62,7 +62,11 @@ impl Step<'_> {
         let Some(value) = value else {
             // A setting may have either scope, and some cannot be taken back.
             _ = self.session.run(&format!("RESET {setting}")).await;
-            _ = self.session.run(&format!("RESET GLOBAL {setting}")).await;
+            let global = match name {
+                TIME_ZONE => SET_UTC.into(),
+                _ => format!("RESET GLOBAL {setting}"),
+            };
+            _ = self.session.run(&global).await;
             return Ok(());
         };
         let refusal = |why: String| {

@@ -1,58 +1,35 @@
 //! Decompressing a page into as much memory as its data really fills.
 
-use std::io::Read;
-
 use lz4_flex::block::DecompressError;
-use parquet::{
-    basic::Compression,
-    errors::{ParquetError, Result},
-};
+use parquet::{basic::Compression, errors::Result};
 
 use super::cursor::{damage, take, word};
+use crate::import::read::codec::{MAX_BLOCK_BYTES, brotli, read_all, too_large, zstd};
 
-/// No writer makes pages near this size.
-const MAX_PAGE_BYTES: usize = 1 << 30;
 /// The most that one byte of each format can stand for.
 const SNAPPY_RATIO: usize = 22;
 const LZ4_RATIO: usize = 255;
 
 /// Adds what `compressed` holds to `page`.
-pub(super) fn decompress(
-    codec: Compression,
-    mut compressed: &[u8],
-    page: &mut Vec<u8>,
-) -> Result<()> {
+pub(super) fn decompress(codec: Compression, compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
     match codec {
         // A page of only NULLs may have no bytes at all.
         _ if compressed.is_empty() => Ok(()),
         Compression::SNAPPY => snappy(compressed, page),
-        Compression::GZIP(_) => read_all(flate2::bufread::MultiGzDecoder::new(compressed), page),
+        Compression::GZIP(_) => {
+            Ok(read_all(flate2::bufread::MultiGzDecoder::new(compressed), page)?)
+        }
         Compression::LZ4_RAW => lz4_block(compressed, page),
         Compression::LZ4 => old_lz4(compressed, page),
-        Compression::ZSTD(_) => {
-            while !compressed.is_empty() {
-                let frame = ruzstd::decoding::StreamingDecoder::new(&mut compressed);
-                read_all(frame.map_err(|error| damage(&error.to_string()))?, page)?;
-            }
-            Ok(())
-        }
-        _ => Err(damage("it is packed with Brotli or LZO. Use snappy or zstd")),
+        Compression::ZSTD(_) => Ok(zstd(compressed, page)?),
+        Compression::BROTLI(_) => Ok(brotli(compressed, page)?),
+        _ => Err(damage("it is packed with LZO. Use snappy or zstd")),
     }
-}
-
-fn too_large() -> ParquetError {
-    damage("a page is over the limit of 1 GiB")
-}
-
-fn read_all(decoder: impl Read, page: &mut Vec<u8>) -> Result<()> {
-    let mut decoder = decoder.take(MAX_PAGE_BYTES.saturating_sub(page.len()) as u64);
-    decoder.read_to_end(page)?;
-    if decoder.into_inner().read(&mut [0])? > 0 { Err(too_large()) } else { Ok(()) }
 }
 
 /// Makes room for `count` more bytes after the first `start`.
 fn room(page: &mut Vec<u8>, start: usize, count: usize) -> Result<&mut [u8]> {
-    let end = start.checked_add(count).filter(|end| *end <= MAX_PAGE_BYTES);
+    let end = start.checked_add(count).filter(|end| *end <= MAX_BLOCK_BYTES);
     page.resize(end.ok_or_else(too_large)?, 0);
     Ok(&mut page[start..])
 }
@@ -69,7 +46,8 @@ fn snappy(compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
 /// A block does not tell its size, so it gets more room until it fits.
 fn lz4_block(compressed: &[u8], page: &mut Vec<u8>) -> Result<()> {
     let start = page.len();
-    let most = compressed.len().saturating_mul(LZ4_RATIO).min(MAX_PAGE_BYTES.saturating_sub(start));
+    let most =
+        compressed.len().saturating_mul(LZ4_RATIO).min(MAX_BLOCK_BYTES.saturating_sub(start));
     let mut size = compressed.len();
     loop {
         size = size.saturating_mul(4).min(most);

@@ -13,6 +13,8 @@ const MAX_THRIFT_DEPTH: u32 = 32;
 /// `FileMetaData.schema` and `SchemaElement.num_children`.
 const SCHEMA: i64 = 2;
 const CHILD_COUNT: i64 = 5;
+/// `FileMetaData.row_groups`, `columns`, `meta_data` and `bloom_filter_length`.
+const BLOOM_FILTER_LENGTH: [i64; 4] = [4, 1, 3, 15];
 
 const TRUE: u8 = 1;
 const FALSE: u8 = 2;
@@ -26,11 +28,47 @@ const LIST: u8 = 9;
 const SET: u8 = 10;
 const STRUCT: u8 = 12;
 
-pub(super) fn check(mut footer: &[u8]) -> Result<()> {
-    fields(&mut footer, |bytes, id, kind| match (id, kind) {
+/// The footer as the library can read it.
+pub(super) fn checked(footer: &[u8]) -> Result<Vec<u8>> {
+    let mut mended = footer.to_vec();
+    // Dremio once used this field's number for a list of its own. With the largest step from the
+    // field before, it gets a number that the library skips.
+    let mut hide = |rest: &[u8], kind: u8| {
+        let header = &mut mended[footer.len() - rest.len() - 1];
+        if kind != I32 && *header & 0xf == kind && *header >> 4 > 0 {
+            *header |= 0xf0;
+        }
+    };
+    fields(&mut &*footer, |bytes, id, kind| match (id, kind) {
         (SCHEMA, LIST) => check_schema(bytes),
-        _ => skip(bytes, kind, 0),
-    })
+        _ => visit(bytes, id, kind, &BLOOM_FILTER_LENGTH, &mut hide),
+    })?;
+    Ok(mended)
+}
+
+/// Skips a field's value, and shows `found` the start and the type of each value at `path`.
+fn visit(
+    bytes: &mut &[u8],
+    id: i64,
+    kind: u8,
+    path: &[i64],
+    found: &mut dyn FnMut(&[u8], u8),
+) -> Result<()> {
+    match (path, kind) {
+        ([last], _) if *last == id => found(bytes, kind),
+        ([first, rest @ ..], STRUCT) if *first == id => {
+            return fields(bytes, |bytes, id, kind| visit(bytes, id, kind, rest, found));
+        }
+        ([first, ..], LIST) if *first == id => {
+            let (count, item) = list_header(bytes)?;
+            return (0..count).try_for_each(|_| match item {
+                STRUCT => visit(bytes, id, item, path, found),
+                _ => skip(bytes, item, 0),
+            });
+        }
+        _ => {}
+    }
+    skip(bytes, kind, 0)
 }
 
 /// The schema is its tree in preorder.

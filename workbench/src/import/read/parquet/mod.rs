@@ -4,49 +4,63 @@ mod codec;
 mod cursor;
 mod footer;
 mod pages;
+mod pandas;
+mod schema;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_schema::{DataType, FieldRef, Schema, TimeUnit};
 use bytes::Bytes;
 use jobdeck_core::{Result, data::RowSink};
 use parquet::{
     arrow::{
         ProjectionMask,
         arrow_reader::{ParquetRecordBatchReader, RowGroups},
-        parquet_to_arrow_field_levels, parquet_to_arrow_schema,
+        parquet_to_arrow_field_levels,
     },
-    basic::{LogicalType, Type as Stored},
+    basic::Type as Stored,
     column::page::{PageIterator, PageReader},
     errors::{ParquetError, Result as Parsed},
     file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData},
-    schema::types::{ColumnDescPtr, SchemaDescriptor},
+    schema::types::SchemaDescriptor,
 };
 
-use self::pages::Pages;
+use self::{pages::Pages, pandas::Pandas};
 use super::Input;
 
 const BATCH_ROWS: u64 = 1 << 15;
 /// A value of fixed width takes its room even if it is NULL, and before its page is read.
 const BATCH_FIXED_BYTES: u64 = 64 << 20;
 
-pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<Vec<String>> {
+pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<()> {
     let damaged = |error: ParquetError| input.damaged(error);
     let file = footer(input).await?;
-    let stored = file.file_metadata().schema_descr();
-    let batch_rows = batch_rows(stored).ok_or_else(|| {
+    let pandas = Pandas::of(file.file_metadata());
+    let (stored, schema) = schema::read_as(file.file_metadata(), &pandas).map_err(damaged)?;
+    let batch_rows = batch_rows(&stored).ok_or_else(|| {
         input.damaged("its columns of fixed width are over the limit of 64 MiB a row")
     })?;
-    let empty = RecordBatch::new_empty(Arc::new(arrow_schema(stored).map_err(damaged)?));
-    sink.start(&input.known_types(&empty)?.0).await?;
+    // Some early writers counted the rows only in their groups.
+    let total_rows = match file.file_metadata().num_rows() {
+        0 => file.row_groups().iter().fold(0, |sum: i64, it| sum.saturating_add(it.num_rows())),
+        rows => rows,
+    };
+    let index = pandas.range_index(total_rows);
+    let with_index = |rows: RecordBatch, first_row| match &index {
+        Some(index) => index.add_to(&rows, first_row).map_err(|error| input.damaged(error)),
+        None => Ok(rows),
+    };
+    let empty = RecordBatch::new_empty(Arc::new(schema));
+    if input.start(&with_index(empty.clone(), 0)?, sink).await?.is_break() {
+        return Ok(());
+    }
 
-    let has_int96 = stored.columns().iter().any(|leaf| leaf.physical_type() == Stored::INT96);
-    let notes = has_int96.then(|| "Timestamps stored as INT96 are read to the microsecond.".into());
-    let notes = Vec::from_iter(notes);
+    if stored.columns().iter().any(|leaf| leaf.physical_type() == Stored::INT96) {
+        input.note("Timestamps stored as INT96 are read to the microsecond.".to_owned());
+    }
     let hint = Some(empty.schema_ref().fields());
     let levels =
-        parquet_to_arrow_field_levels(stored, ProjectionMask::all(), hint).map_err(damaged)?;
+        parquet_to_arrow_field_levels(&stored, ProjectionMask::all(), hint).map_err(damaged)?;
     let mut rows_read = 0;
     for group in file.row_groups().iter().filter(|group| group.num_rows() > 0) {
         let mut chunks = Vec::new();
@@ -68,18 +82,19 @@ pub(super) async fn read(input: &Input, sink: &mut dyn RowSink) -> Result<Vec<St
         for rows in reader {
             let rows =
                 rows.and_then(|rows| RecordBatch::try_new(empty.schema(), rows.columns().into()));
-            let rows = input.known_types(&rows.map_err(|error| input.damaged(error))?)?.1;
+            let rows = with_index(rows.map_err(|error| input.damaged(error))?, rows_read)?;
+            let rows = input.known_types(&rows)?.1;
             rows_read += rows.num_rows() as i64;
-            let done = rows_read as f32 / file.file_metadata().num_rows().max(rows_read) as f32;
+            let done = rows_read as f32 / total_rows.max(rows_read) as f32;
             if sink.write(rows, Some(done)).await?.is_break() {
-                return Ok(notes);
+                return Ok(());
             }
         }
     }
-    match file.file_metadata().num_rows() {
-        rows if rows == rows_read => Ok(notes),
-        rows => Err(input.damaged(format!("it should have {rows} rows, but has {rows_read}"))),
+    if rows_read != total_rows {
+        return Err(input.damaged(format!("it should have {total_rows} rows, but has {rows_read}")));
     }
+    Ok(())
 }
 
 /// How many rows are read at a time. `None` if not even one fits.
@@ -90,40 +105,6 @@ fn batch_rows(stored: &SchemaDescriptor) -> Option<usize> {
     Some((BATCH_FIXED_BYTES / width.max(1)).min(BATCH_ROWS) as usize).filter(|rows| *rows > 0)
 }
 
-/// The types that the columns are read as.
-fn arrow_schema(stored: &SchemaDescriptor) -> Parsed<Schema> {
-    let mut leaves = stored.columns().iter();
-    let schema = parquet_to_arrow_schema(stored, None)?;
-    let fields = schema.fields.iter().map(|field| with_leaf_types(field, &mut leaves));
-    Ok(Schema::new(fields.collect::<Vec<_>>()))
-}
-
-/// `field` with the types that its stored columns call for, at any depth.
-fn with_leaf_types(field: &FieldRef, leaves: &mut std::slice::Iter<ColumnDescPtr>) -> FieldRef {
-    let field = (**field).clone().with_metadata(HashMap::new());
-    let data_type = match field.data_type() {
-        DataType::Struct(fields) => {
-            DataType::Struct(fields.iter().map(|field| with_leaf_types(field, leaves)).collect())
-        }
-        DataType::List(item) => DataType::List(with_leaf_types(item, leaves)),
-        DataType::Map(entry, is_sorted) => {
-            DataType::Map(with_leaf_types(entry, leaves), *is_sorted)
-        }
-        other => match leaves.next() {
-            // Spark and Hive store timestamps so. Read as nanoseconds, 9999-12-31 would wrap around.
-            Some(leaf) if leaf.physical_type() == Stored::INT96 => {
-                DataType::Timestamp(TimeUnit::Microsecond, None)
-            }
-            Some(leaf) if leaf.logical_type_ref() == Some(&LogicalType::Uuid) => {
-                let name = ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned());
-                return Arc::new(field.with_metadata(HashMap::from([name])));
-            }
-            _ => other.clone(),
-        },
-    };
-    Arc::new(field.with_data_type(data_type))
-}
-
 async fn footer(input: &Input) -> Result<ParquetMetaData> {
     let end = input.file.size.saturating_sub(8);
     let [a, b, c, d, b'P', b'A', b'R', b'1'] = input.range(end..end + 8).await?[..] else {
@@ -131,7 +112,8 @@ async fn footer(input: &Input) -> Result<ParquetMetaData> {
     };
     let start = end.wrapping_sub(u32::from_le_bytes([a, b, c, d]).into());
     let bytes = input.range(start..end).await?;
-    let file = footer::check(&bytes).and_then(|()| ParquetMetaDataReader::decode_metadata(&bytes));
+    let file =
+        footer::checked(&bytes).and_then(|bytes| ParquetMetaDataReader::decode_metadata(&bytes));
     file.map_err(|error| input.damaged(error))
 }
 
