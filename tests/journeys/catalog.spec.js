@@ -106,3 +106,36 @@ test("Local's tree follows DDL, whatever the names hold", async ({ page, site })
   await app.submit("SELECT current_schema() AS here");
   await expect(app.cell("main")).toBeVisible();
 });
+
+test("columns are browsed and found, and a table's page lies beside the result", async ({ page, site }) => {
+  const catalog = await Catalog.open(page, site, "Local");
+  const { app } = catalog;
+  await app.run(`CREATE TABLE flights (day DATE, carrier TEXT); CREATE VIEW fleet AS SELECT {'carrier': 'AA'} AS owner;
+    SELECT 'still here' AS note`);
+  await catalog.go("flights");
+  await expect(catalog.schema).toContainText("carrier");
+  await expect(app.cell("still here")).toBeVisible();
+  await expect(app.button("Show a sample")).toBeHidden();
+  await catalog.tree.press("ArrowRight");
+  await expect(catalog.item("day")).toHaveAccessibleDescription("column, DATE");
+
+  await catalog.search.fill("carrier");
+  await expect(catalog.matches).toHaveText("2 found");
+  await expect(catalog.items).toHaveText(["main", "fleet", /^owner/, /^carrier/, "flights", /^carrier/]);
+});
+
+test("Dremio samples a table with one click, and a search names the tables that it could not read", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  await lake.fault({ effect: { status: { status: 403 } }, on: "GET /2024/returns" });
+  const catalog = await Catalog.open(page, site, "Lake");
+  await catalog.go("Sales", "orders");
+  await expect(page.getByText("This runs a query for 100 rows")).toBeVisible();
+  expect(await lake.jobs()).toEqual([]);
+  await catalog.app.button("Show a sample").click();
+  await expect(catalog.app.grid).toBeVisible();
+  expect((await lake.jobs()).map((job) => job.sql)).toEqual(["SELECT *\nFROM Sales.orders\nLIMIT 100"]);
+
+  await catalog.search.fill("id");
+  await page.getByText("Columns of 1 table not searched").click();
+  await expect(page.getByRole("note", { name: "Not searched" })).toContainText("Sales.2024.returns");
+});

@@ -267,6 +267,9 @@ const legs = {
     await tour.pane("Jobs");
     await catalog.search.fill("zzz");
     await tour.stop("catalog search empty", "Nothing matches");
+    await catalog.search.fill("sku");
+    await page.getByText("Columns of 1 table not searched").click();
+    await tour.stop("column found", catalog.item("sku"));
   },
 
   async results(tour, site) {

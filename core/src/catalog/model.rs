@@ -53,6 +53,11 @@ impl EntryKind {
         matches!(self, Project | Dataset | Source | Space | Folder | Catalog | Schema)
     }
 
+    /// Whether it has columns.
+    pub fn has_columns(self) -> bool {
+        !self.is_container() && self != Self::File
+    }
+
     /// What to call it inside a sentence.
     pub fn noun(self) -> &'static str {
         match self {

@@ -71,6 +71,10 @@ pub struct Capabilities {
     pub lists_all_users: bool,
     /// Its catalog's roots are projects. Any of them can be pinned, or chosen to pay for jobs.
     pub has_projects: bool,
+    /// A table's columns can be read without a query on a server.
+    pub has_free_columns: bool,
+    /// It has no free preview, but a `LIMIT` keeps a query of a table cheap.
+    pub offers_samples: bool,
     /// A script is one job, and its statements are jobs below it. Otherwise the workbench submits
     /// each statement by itself.
     pub runs_scripts: bool,
@@ -94,6 +98,8 @@ impl Capabilities {
             lists_jobs: false,
             lists_all_users: false,
             has_projects: false,
+            has_free_columns: false,
+            offers_samples: false,
             runs_scripts: false,
             binds_parameters: false,
             dialect,

@@ -8,7 +8,7 @@ use super::JobUpdate;
 use crate::{
     Error, Result,
     catalog::{
-        AccessList, Action, Answers, Description, EntryPage, Form, Grant, Plan, StorageUsage,
+        AccessList, Action, Answers, Description, EntryPage, Field, Form, Grant, Plan, StorageUsage,
     },
     connection::Secret,
     data::RowSink,
@@ -170,6 +170,11 @@ pub trait CatalogReader {
 
     /// What there is to tell of the table, view or container at `path`.
     async fn describe_entry(&self, path: &[String]) -> Result<Description>;
+
+    /// The columns of the table or view at `path`, which may take less than its description.
+    async fn fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        Ok(self.describe_entry(path).await?.fields)
+    }
 
     /// The container in which names are looked up when a job has no context.
     fn home(&self) -> Vec<String> {

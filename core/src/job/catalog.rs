@@ -4,7 +4,9 @@
 use super::{Client, client::refused_write, retry::RetryPolicy};
 use crate::{
     Error, Result,
-    catalog::{AccessList, Action, Answers, Description, EntryPage, Form, Grant, Path, Plan},
+    catalog::{
+        AccessList, Action, Answers, Description, EntryPage, Field, Form, Grant, Path, Plan,
+    },
     engine::{CatalogAdmin, CatalogReader, unsupported},
     result::Results,
 };
@@ -27,6 +29,12 @@ impl Client {
     pub async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         let catalog = self.catalog()?;
         self.retry(RetryPolicy::Brief, async || catalog.describe_entry(path).await).await
+    }
+
+    /// The columns of the table or view at `path`.
+    pub async fn fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        let catalog = self.catalog()?;
+        self.retry(RetryPolicy::Brief, async || catalog.fields(path).await).await
     }
 
     /// A table's first rows, as a result that says what it leaves out.

@@ -7,19 +7,25 @@ use jobdeck_core::{
     catalog::{Description, Entry, EntryKind, Path},
 };
 
-use super::{Catalog, Catalogs, outline::Outliner};
+use super::{
+    Catalog, Catalogs,
+    outline::{Fetch, Outliner},
+    search::named_project,
+};
 use crate::{id::ResultId, protocol::*};
 
-/// A search lists this many containers at a time, and so leaves room for the user's jobs.
+/// A search reads this many containers or tables at a time, and so leaves room for the user's jobs.
 const SEARCH_FETCHES: usize = 4;
 const MOST_ROWS: u32 = 1000;
 
 impl Catalog {
     fn walk<T>(&self, pinned: &[String], outline: &Outline, read: impl FnOnce(Outliner) -> T) -> T {
         let (known, home) = (self.known.borrow(), self.home());
-        let has_projects = self.client.capabilities().has_projects;
-        let first = known.projects(home.first().into_iter().chain(pinned).filter(|_| has_projects));
-        read(Outliner::walk(&known, &home, &first, outline))
+        let capabilities = self.client.capabilities();
+        let named = named_project(&outline.search);
+        let projects = home.first().into_iter().chain(pinned).chain(&named);
+        let first = known.projects(projects.filter(|_| capabilities.has_projects));
+        read(Outliner::walk(&known, &home, &first, outline, capabilities.has_free_columns))
     }
 }
 
@@ -28,13 +34,17 @@ impl Catalogs {
         let catalog = self.catalog(&call.connection)?;
         let pinned = self.connections.pinned(&call.connection);
         let rows = call.offset..call.offset.saturating_add(call.limit.min(MOST_ROWS));
-        let (window, needed, wanted) = catalog.walk(&pinned, &call.outline, |outliner| {
+        let (window, needed, mut wanted) = catalog.walk(&pinned, &call.outline, |outliner| {
             (outliner.window(rows, &pinned), outliner.needed, outliner.wanted)
         });
         // Each listing's end makes the page ask again, so a search that is over lists no more.
         let room = SEARCH_FETCHES.saturating_sub(catalog.known.borrow().loading());
-        for path in needed.iter().chain(wanted.iter().take(room)) {
-            catalog.list(path);
+        wanted.sort_by_key(|fetch| matches!(fetch, Fetch::Columns(_)));
+        for fetch in needed.iter().chain(wanted.iter().take(room)) {
+            match fetch {
+                Fetch::Children(path) => catalog.list(path),
+                Fetch::Columns(path) => catalog.read_columns(path),
+            }
         }
         Ok(window)
     }

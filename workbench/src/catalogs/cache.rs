@@ -18,7 +18,7 @@ use jobdeck_core::{
     sync::Signal,
 };
 
-use super::known::{Freshness, Known, Listing};
+use super::known::{Freshness, Known, Listing, TableColumns};
 use crate::{context::Context, protocol::Event};
 
 type Describing = Shared<LocalBoxFuture<'static, Result<Rc<Description>>>>;
@@ -80,7 +80,41 @@ impl Catalog {
             let mut all = self.descriptions.borrow_mut();
             all.entry(path.to_vec()).or_insert_with(|| fetch().boxed_local().shared()).clone()
         };
-        describing.await
+        let description = describing.clone().await?;
+        let is_current =
+            self.descriptions.borrow().get(path).is_some_and(|other| other.ptr_eq(&describing));
+        let is_news = *self.known.borrow().table_state(path) != Freshness::Fresh;
+        if is_current && is_news && description.kind.has_columns() {
+            self.set_columns(path, description.fields[..].into());
+        }
+        Ok(description)
+    }
+
+    /// Starts to read the columns of the table at `path`, unless that is under way or done.
+    pub(crate) fn read_columns(self: &Rc<Self>, path: &[String]) {
+        let mut known = self.known.borrow_mut();
+        let Some(table) = known.table_mut(path).filter(|it| it.state == Freshness::Stale) else {
+            return;
+        };
+        self.fetches.update(|count| count + 1);
+        let (catalog, path, fetch) = (self.clone(), path.to_vec(), self.fetches.get());
+        table.state = Freshness::Loading(fetch);
+        self.context.spawn(async move {
+            let table = match catalog.client.fields(&path).await {
+                Ok(fields) => fields[..].into(),
+                Err(error) => TableColumns { columns: Vec::new(), state: Freshness::Failed(error) },
+            };
+            if *catalog.known.borrow().table_state(&path) == Freshness::Loading(fetch) {
+                catalog.set_columns(&path, table);
+            }
+        });
+    }
+
+    fn set_columns(&self, path: &[String], columns: TableColumns) {
+        if let Some(table) = self.known.borrow_mut().table_mut(path) {
+            *table = columns;
+        }
+        self.publish();
     }
 
     /// Has everything at and below `path` fetched again when it is next needed.

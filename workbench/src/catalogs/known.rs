@@ -1,15 +1,53 @@
 //! What has been listed of one connection's catalog so far. No I/O here.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    rc::Rc,
+};
 
 use jobdeck_core::{
     Error,
-    catalog::{Entry, Path},
+    catalog::{Entry, Field, Path},
 };
 
 #[derive(Default)]
 pub(crate) struct Known {
     pub listings: BTreeMap<Path, Listing>,
+    /// By container, and then by the table's name.
+    pub tables: BTreeMap<Path, HashMap<String, TableColumns>>,
+}
+
+/// The columns of one table or view.
+#[derive(Default)]
+pub(crate) struct TableColumns {
+    pub columns: Vec<KnownColumn>,
+    pub state: Freshness,
+}
+
+/// What the tree needs of a [`Field`].
+pub(crate) struct KnownColumn {
+    pub name: String,
+    /// In lower case, for searching.
+    pub folded: String,
+    pub type_name: String,
+    pub fields: Vec<KnownColumn>,
+}
+
+impl From<&Field> for KnownColumn {
+    fn from(field: &Field) -> Self {
+        Self {
+            name: field.name.clone(),
+            folded: field.name.to_lowercase(),
+            type_name: field.type_name.clone(),
+            fields: field.fields.iter().map(Self::from).collect(),
+        }
+    }
+}
+
+impl From<&[Field]> for TableColumns {
+    fn from(fields: &[Field]) -> Self {
+        Self { columns: fields.iter().map(KnownColumn::from).collect(), state: Freshness::Fresh }
+    }
 }
 
 /// The children of one container.
@@ -42,9 +80,26 @@ impl Freshness {
 }
 
 impl Known {
-    /// How many listings are under way.
+    /// How many fetches are under way.
     pub(crate) fn loading(&self) -> usize {
-        self.listings.values().filter(|it| matches!(it.state, Freshness::Loading(_))).count()
+        let of_listings = self.listings.values().map(|listing| &listing.state);
+        let of_tables = self.tables.values().flat_map(HashMap::values).map(|table| &table.state);
+        of_listings.chain(of_tables).filter(|state| matches!(state, Freshness::Loading(_))).count()
+    }
+
+    pub(crate) fn table(&self, path: &[String]) -> Option<&TableColumns> {
+        let (name, container) = path.split_last()?;
+        self.tables.get(container)?.get(name)
+    }
+
+    /// `None` for the root, which is no table.
+    pub(crate) fn table_mut(&mut self, path: &[String]) -> Option<&mut TableColumns> {
+        let (name, container) = path.split_last()?;
+        Some(self.tables.entry(container.into()).or_default().entry(name.clone()).or_default())
+    }
+
+    pub(crate) fn table_state(&self, path: &[String]) -> &Freshness {
+        self.table(path).map_or(&Freshness::Stale, |table| &table.state)
     }
 
     pub(crate) fn state(&self, path: &[String]) -> &Freshness {
@@ -55,6 +110,13 @@ impl Known {
     pub(crate) fn expire(&mut self, path: &[String]) {
         let below = self.listings.iter_mut().filter(|(other, _)| other.starts_with(path));
         below.for_each(|(_, listing)| listing.state = Freshness::Stale);
+        for (container, tables) in &mut self.tables {
+            for (name, table) in tables {
+                if container.starts_with(path) || path.split_last() == Some((name, container)) {
+                    table.state = Freshness::Stale;
+                }
+            }
+        }
     }
 }
 

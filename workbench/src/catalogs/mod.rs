@@ -5,6 +5,7 @@ mod cache;
 mod known;
 mod manage;
 mod outline;
+mod search;
 
 use std::{
     cell::RefCell,

@@ -1,5 +1,6 @@
 //! Browsing and changing catalogs on the fake servers, through the workbench.
 
+mod columns;
 mod datasets;
 mod projects;
 mod tables;
@@ -53,8 +54,7 @@ impl Browser {
 
     /// The tree as text, with each row under its parent indented by a space.
     fn lines(&self, outline: &Outline) -> Vec<String> {
-        let line =
-            |row: TreeRow| " ".repeat(row.path.len() - usize::from(row.kind.is_some())) + &row.text;
+        let line = |row: TreeRow| " ".repeat(row.level() - 1) + &row.text;
         self.tree(outline).rows.into_iter().map(line).collect()
     }
 

@@ -85,6 +85,8 @@ impl Engine for BigQuery {
                 lists_jobs: true,
                 lists_all_users: true,
                 has_projects: true,
+                has_free_columns: true,
+                offers_samples: false,
                 runs_scripts: true,
                 binds_parameters: true,
                 dialect: Dialect::GoogleSql,

@@ -86,6 +86,8 @@ impl Engine for Dremio {
                 finds_jobs: true,
                 session: SessionCapabilities { references: true, ..SessionCapabilities::NONE },
                 lists_jobs: self.api.project.is_none(),
+                has_free_columns: true,
+                offers_samples: true,
                 ..Capabilities::new(Dialect::Dremio)
             },
             poll_schedule: POLL_SCHEDULE,

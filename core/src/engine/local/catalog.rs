@@ -55,12 +55,11 @@ impl Local {
             return Ok(description);
         }
 
-        let columns = self.first_page(format!("FROM {name} LIMIT 0")).await?.columns;
+        description.fields = self.table_fields(path).await?;
         let notes = format!(
             "{ENTRIES} SELECT is_nullable, comment FROM duckdb_columns()
             WHERE table_oid IN (SELECT id {entry}) ORDER BY column_index"
         );
-        description.fields = columns.iter().map(Field::from).collect();
         for (field, [nullable, comment]) in
             description.fields.iter_mut().zip(text_rows(connection, &notes).await?)
         {
@@ -74,6 +73,10 @@ impl Local {
             description.has_free_preview = true;
         }
         Ok(description)
+    }
+
+    pub(super) async fn table_fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        Ok(self.first_rows(path, 0).await?.columns.iter().map(Field::from).collect())
     }
 
     pub(super) async fn first_rows(&self, path: &[String], limit: u64) -> Result<Page> {

@@ -33,7 +33,7 @@ use self::{execution::Execution, extensions::Source, instance::Instance};
 use super::*;
 use crate::{
     Error, Result,
-    catalog::{Description, EntryPage},
+    catalog::{Description, EntryPage, Field},
     connection::Auth,
     model::{JobDetails, JobHandle, JobSpec, JobStatus, SessionState},
     port::Clock,
@@ -143,6 +143,7 @@ impl Engine for Local {
                     properties: true,
                     ..SessionCapabilities::NONE
                 },
+                has_free_columns: true,
                 ..Capabilities::new(Dialect::DuckDb)
             },
             // A poll ends as soon as the job does, so this only paces the news of its start.
@@ -225,6 +226,10 @@ impl CatalogReader for Local {
 
     async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         self.description(path).await
+    }
+
+    async fn fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        self.table_fields(path).await
     }
 
     fn home(&self) -> Vec<String> {

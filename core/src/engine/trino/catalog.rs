@@ -38,7 +38,6 @@ impl Trino {
         let [catalog, schema, table] =
             [catalog, schema, table].map(|part| quote_text(part, Dialect::Trino));
         let sql = [
-            format!("SELECT * FROM {name} LIMIT 0"),
             format!("DESCRIBE {name}"),
             from_information_schema("view_definition", "views", path),
             format!(
@@ -47,12 +46,12 @@ impl Trino {
             ),
             format!("SHOW STATS FOR {name}"),
         ];
-        let (pages, described, view, comment, stats) = futures::join!(
-            self.read_whole(&sql[0]),
+        let (fields, described, view, comment, stats) = futures::join!(
+            self.table_fields(path),
+            self.texts(&sql[0]),
             self.texts(&sql[1]),
             self.texts(&sql[2]),
             self.texts(&sql[3]),
-            self.texts(&sql[4]),
         );
 
         // Only the columns are a must: connectors and permissions differ in what else they tell.
@@ -60,8 +59,7 @@ impl Trino {
             row.get(index).cloned().filter(|text| !text.is_empty())
         };
         let only = |rows: Result<Vec<Vec<String>>>| cell(rows.ok()?.first()?, 0);
-        let mut fields: Vec<_> =
-            pages?.iter().take(1).flat_map(|page| page.columns.iter().map(Field::from)).collect();
+        let mut fields = fields?;
         let mut partitioned_by = Vec::new();
         for (field, row) in fields.iter_mut().zip(described.unwrap_or_default()) {
             field.comment = cell(&row, 3);
@@ -81,6 +79,12 @@ impl Trino {
             sql,
             ..Description::default()
         })
+    }
+
+    pub(super) async fn table_fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        let sql = format!("SELECT * FROM {} LIMIT 0", quote_path(path, Dialect::Trino));
+        let pages = self.read_whole(&sql).await?;
+        Ok(pages.iter().take(1).flat_map(|page| page.columns.iter().map(Field::from)).collect())
     }
 
     /// The cells of a small result, with NULL as empty text.

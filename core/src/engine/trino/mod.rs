@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Error, Refusal, Result,
-    catalog::{Description, EntryPage},
+    catalog::{Description, EntryPage, Field},
     connection::{Auth, BASIC, CLIENT_TAGS, SESSION_PROPERTIES, Secret},
     model::*,
     result::{Page, PageRequest},
@@ -100,6 +100,7 @@ impl Engine for Trino {
                     properties: true,
                     ..SessionCapabilities::NONE
                 },
+                offers_samples: true,
                 ..Capabilities::new(Dialect::Trino)
             },
             // Trino holds each poll itself, and a query only starts when it is polled.
@@ -251,6 +252,10 @@ impl CatalogReader for Trino {
 
     async fn describe_entry(&self, path: &[String]) -> Result<Description> {
         self.description(path).await
+    }
+
+    async fn fields(&self, path: &[String]) -> Result<Vec<Field>> {
+        self.table_fields(path).await
     }
 }
 

@@ -8,7 +8,7 @@ use crate::ui::{
     state::{App, Layout, Place, SideList},
 };
 
-/// Shows an entry's page in place of the output.
+/// Shows an entry's page in the output pane.
 pub fn open_page(app: App, connection: String, path: Path) {
     app.catalogs.page.set(Some(Place { connection, path }));
     app.layout.update(|layout| {

@@ -3,10 +3,11 @@
 use icondata_core::Icon as IconData;
 use jobdeck_core::{
     catalog::{Action, EntryKind, Path, Purpose},
-    sql::quote_path,
+    sql::{Dialect, quote_path},
 };
-use jobdeck_workbench::protocol::{
-    EditorTab, ListActions, PinProject, RefreshCatalog, SetBillingProject,
+use jobdeck_workbench::{
+    editor::RunRequest,
+    protocol::{EditorTab, ListActions, PinProject, RefreshCatalog, SetBillingProject},
 };
 use leptos::prelude::*;
 
@@ -15,7 +16,11 @@ use crate::ui::{
     actions::navigation::open_page,
     kit::{MenuItem, icons, restarting},
     state::{App, Place},
+    submit,
 };
+
+const QUERY_ROWS: u32 = 1000;
+pub(super) const SAMPLE_ROWS: u32 = 100;
 
 /// The commands of one connection.
 #[derive(Clone, Copy)]
@@ -46,17 +51,39 @@ impl Commands {
     }
 
     pub fn sql_name(self, path: &[String]) -> String {
-        quote_path(path, untrack(|| self.app.connections.capabilities(&self.connection()).dialect))
+        quote_path(path, self.dialect())
+    }
+
+    fn dialect(self) -> Dialect {
+        untrack(|| self.app.connections.capabilities(&self.connection()).dialect)
+    }
+
+    /// A tab that selects up to `limit` rows of a table.
+    fn query_tab(self, path: &[String], limit: u32) -> EditorTab {
+        EditorTab {
+            title: path.last().cloned().unwrap_or_default(),
+            sql: format!("SELECT *\nFROM {}\nLIMIT {limit}", self.sql_name(path)),
+            ..self.app.connections.blank_tab(&self.connection())
+        }
     }
 
     /// Writes a query in a new tab, and does not run it.
     pub fn query(self, path: &[String]) {
-        self.app.tabs.add(EditorTab {
-            title: path.last().cloned().unwrap_or_default(),
-            sql: format!("SELECT *\nFROM {}\nLIMIT 1000", self.sql_name(path)),
-            ..self.app.connections.blank_tab(&self.connection())
-        });
+        self.app.tabs.add(self.query_tab(path, QUERY_ROWS));
         self.app.layout.write().uncover_editor();
+    }
+
+    pub fn offers_sample(self, kind: EntryKind) -> bool {
+        kind.has_columns() && self.app.connections.capabilities(&self.connection()).offers_samples
+    }
+
+    /// Runs a query of a few rows in a new tab.
+    pub fn sample(self, path: &[String]) {
+        let mut tab = self.query_tab(path, SAMPLE_ROWS);
+        tab.id = self.app.tabs.add(tab.clone());
+        let request = RunRequest::of_tab(&tab, 0..tab.sql.len(), self.dialect());
+        self.app.layout.write().uncover_editor();
+        submit::run(self.app, request, None);
     }
 
     pub fn refresh(self, path: &[String]) {
@@ -110,8 +137,20 @@ impl Commands {
         if !kind.is_container() {
             items.push(self.item(&path, "Query this table", icons::LuSquareCode, Self::query));
         }
+        if untrack(|| self.offers_sample(kind)) {
+            items.push(self.item(&path, "Sample with a query", icons::LuPlay, Self::sample));
+        }
         items.extend(self.items(&path, kind));
         items
+    }
+
+    /// The menu of a column, the first `table_depth` parts of whose path are its table's.
+    pub fn column_items(self, mut path: Path, table_depth: usize) -> Vec<AnyView> {
+        let column = path.split_off(table_depth.min(path.len()));
+        vec![
+            self.item(&column, "Copy its name", icons::LuClipboard, Self::copy_name),
+            self.item(&path, "Query this table", icons::LuSquareCode, Self::query),
+        ]
     }
 
     pub fn items(self, path: &Path, kind: EntryKind) -> Vec<AnyView> {

@@ -1,6 +1,7 @@
 //! The catalog of the active tab's connection: its tree, an entry's page, and what can be done there.
 
 mod commands;
+mod coverage;
 mod form;
 mod inputs;
 mod page;
@@ -13,14 +14,11 @@ use jobdeck_core::job::Problem;
 use jobdeck_workbench::protocol::{Outline, RefreshCatalog, TreeWindow};
 use leptos::{html::Div, prelude::*};
 
-use self::{commands::Commands, tree::Tree};
+use self::{commands::Commands, coverage::Coverage, tree::Tree};
 pub use self::{page::EntryPage, projects::BillingProject, toolbar::SaveAsTable};
 use super::{
     browser::dom,
-    kit::{
-        Button, Empty, Icon, IconButton, Look, SearchBox, aria, color_mark, format, icons, keyed,
-        when,
-    },
+    kit::{Button, Empty, Icon, IconButton, SearchBox, aria, color_mark, icons, keyed, when},
     state::{Place, app},
 };
 
@@ -75,6 +73,7 @@ struct Browsing {
     commands: Commands,
     search: RwSignal<String>,
     everywhere: RwSignal<bool>,
+    all_columns: RwSignal<bool>,
     /// What the user has opened or closed during this search, which leaves the rest as it was.
     opened_in_search: RwSignal<Vec<(Place, bool)>>,
     window: RwSignal<Option<TreeWindow>>,
@@ -95,7 +94,12 @@ impl Browsing {
         let (connection, opened) = (self.commands.connection(), self.opened().get());
         let here = opened.into_iter().filter(|(place, _)| place.connection == connection);
         let opened = here.map(|(place, open)| (place.path, open)).collect();
-        Outline { opened, search: self.search.get(), everywhere: self.everywhere.get() }
+        Outline {
+            opened,
+            search: self.search.get(),
+            everywhere: self.everywhere.get(),
+            all_columns: self.all_columns.get(),
+        }
     }
 
     fn set_open(self, path: &[String], open: bool) {
@@ -121,6 +125,7 @@ fn Browser(connection: String) -> impl IntoView {
         commands: Commands::new(app(), connection),
         search: RwSignal::default(),
         everywhere: RwSignal::default(),
+        all_columns: RwSignal::default(),
         opened_in_search: RwSignal::default(),
         window: RwSignal::default(),
         cursor: RwSignal::default(),
@@ -129,7 +134,10 @@ fn Browser(connection: String) -> impl IntoView {
     let on_input = move |event| {
         browsing.search.set(event_target_value(&event));
         browsing.opened_in_search.set(Vec::new());
-        browsing.everywhere.update(|everywhere| *everywhere &= untrack(|| browsing.is_searching()));
+        if !untrack(|| browsing.is_searching()) {
+            browsing.everywhere.set(false);
+            browsing.all_columns.set(false);
+        }
         browsing.cursor.set(0);
         if let Some(tree) = browsing.tree.get_untracked() {
             tree.set_scroll_top(0);
@@ -163,7 +171,7 @@ fn Browser(connection: String) -> impl IntoView {
         <div class="toolbar">
             <SearchBox
                 label="Search the catalog"
-                placeholder="Search tables"
+                placeholder="Search tables and columns"
                 on:input=on_input
                 on:keydown=on_key
             />
@@ -171,40 +179,5 @@ fn Browser(connection: String) -> impl IntoView {
         <Tree browsing />
         {move || problem.get().map(explain)}
         {when(move || browsing.is_searching(), move || view! { <Coverage browsing /> })}
-    }
-}
-
-/// How many entries match, and where the search has not looked.
-#[component]
-fn Coverage(browsing: Browsing) -> impl IntoView {
-    let summary = move || {
-        browsing.figure(|window| {
-            let matches = format::count(window.matches.into());
-            let parts = [
-                Some(format!("{matches} found{}", if window.busy { " so far…" } else { "" })),
-                (window.unreadable > 0).then(|| format!("{} unreadable", window.unreadable)),
-            ];
-            parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-        })
-    };
-    let unsearched = move || u64::from(browsing.figure(|window| window.unsearched));
-    let widen = move || {
-        view! {
-            <Button
-                label=Signal::derive(move || format!("Search {} more", format::count(unsearched())))
-                title="Also list the projects and sources that you have not opened"
-                look=Look::Quiet
-                on_click=move || browsing.everywhere.set(true)
-            />
-        }
-    };
-    view! {
-        <div class="list-footer">
-            <span class="truncate" role="note" aria-label="Matches" aria-live="polite">
-                {summary}
-            </span>
-            <span class="spacer" />
-            {when(move || unsearched() > 0, widen)}
-        </div>
     }
 }

@@ -19,16 +19,19 @@ pub(super) fn Row(
 ) -> impl IntoView {
     let Browsing { commands, cursor, .. } = browsing;
     let row = Memo::new(move |_| browsing.row(index));
-    let level =
-        move || row.read().as_ref().map(|row| row.path.len() + usize::from(row.kind.is_none()));
+    let level = move || row.read().as_ref().map(TreeRow::level);
     let is_shown = move || {
         let place = row.read().as_ref().map(|row| commands.place(&row.path));
         place.is_some() && *commands.app.catalogs.page.read() == place
     };
-    let is_open = move || {
-        row.get()
-            .filter(|row| row.kind.is_some_and(EntryKind::is_container))
-            .map(|row| aria(row.open))
+    let is_open = move || row.get().filter(|row| row.can_open).map(|row| aria(row.open));
+    // A click elsewhere on a table's row opens its page.
+    let toggle = move |event: MouseEvent| {
+        if let Some(row) = row.get().filter(|row| row.can_open) {
+            event.stop_propagation();
+            cursor.set(index);
+            browsing.set_open(&row.path, !row.open);
+        }
     };
     let open_menu = move |event: MouseEvent| {
         event.prevent_default();
@@ -43,8 +46,10 @@ pub(super) fn Row(
     };
     // What the row shows beside its name.
     let description = move |row: &TreeRow| {
+        if let Some(column) = &row.column {
+            return Some(format!("column, {}", column.type_name));
+        }
         let name = row.path.last().map(String::as_str);
-
         let parts = [
             Some(row.kind?.noun()),
             name.filter(|name| *name != row.text),
@@ -74,6 +79,9 @@ pub(super) fn Row(
             }
             on:contextmenu=open_menu
         >
+            <span class="twisty" on:click=toggle>
+                <Icon icon=icons::LuChevronRight />
+            </span>
             {move || row.get().map(|row| content(pays(&row), row))}
             // A tree item may hold no other control. The menu key does the same.
             <span class="row-action" aria-hidden="true" title="Actions" on:click=open_menu>
@@ -84,7 +92,16 @@ pub(super) fn Row(
 }
 
 fn content(pays: bool, row: TreeRow) -> AnyView {
-    let TreeRow { mut path, kind, text, busy, problem, pinned, .. } = row;
+    let TreeRow { mut path, kind, column, text, busy, problem, pinned, .. } = row;
+    if let Some(column) = column {
+        return view! {
+            <span class="column truncate" title=text.clone()>{text.clone()}</span>
+            <small class="truncate" aria-hidden="true" title=column.type_name.clone()>
+                {column.type_name.clone()}
+            </small>
+        }
+        .into_any();
+    }
     let Some(kind) = kind else {
         return view! {
             <span class="note truncate" class:failed=problem.is_some() title=text.clone()>
@@ -101,9 +118,6 @@ fn content(pays: bool, row: TreeRow) -> AnyView {
         None => kind_icon(kind),
     };
     view! {
-        <span class="twisty">
-            {kind.is_container().then(|| view! { <Icon icon=icons::LuChevronRight /> })}
-        </span>
         <span class="kind" class:failed=problem.is_some() class:spin=busy>
             <Icon icon />
         </span>

@@ -1,6 +1,5 @@
 //! The tree, which draws only the rows in view and asks the worker for those.
 
-use jobdeck_core::catalog::{EntryKind, Path};
 use jobdeck_workbench::protocol::{GetTree, TreeRow, TreeWindow};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
@@ -54,10 +53,16 @@ pub(super) fn Tree(browsing: Browsing) -> impl IntoView {
     });
 
     let menu = RwSignal::new(None::<(u32, Anchor)>);
-    let activate = move |row: TreeRow| match row.kind {
-        Some(kind) if kind.is_container() => browsing.set_open(&row.path, !row.open),
-        Some(_) => open_page(commands.app, commands.connection(), row.path),
-        None => {}
+    let activate = move |mut row: TreeRow| match (row.kind, row.column) {
+        (Some(kind), _) if !kind.is_container() => {
+            open_page(commands.app, commands.connection(), row.path);
+        }
+        _ if row.can_open => browsing.set_open(&row.path, !row.open),
+        (_, Some(column)) => {
+            row.path.truncate(column.table_depth as usize);
+            open_page(commands.app, commands.connection(), row.path);
+        }
+        _ => {}
     };
     let open_menu_at_cursor = move || {
         let row = tree.get().and_then(|tree| dom::all(&tree, ".cursor").pop());
@@ -77,8 +82,13 @@ pub(super) fn Tree(browsing: Browsing) -> impl IntoView {
             ("End", _) => last,
             ("ArrowRight", Some(row)) if row.open => at + 1,
             ("ArrowLeft", Some(row)) if !row.open => row.parent.unwrap_or(at),
-            ("ArrowRight", Some(row)) if !row.kind.is_some_and(EntryKind::is_container) => at,
-            ("ArrowLeft" | "ArrowRight" | "Enter" | " ", row) => {
+            ("ArrowLeft" | "ArrowRight", Some(row)) => {
+                if row.can_open {
+                    browsing.set_open(&row.path, !row.open);
+                }
+                at
+            }
+            ("Enter" | " ", row) => {
                 if let Some(row) = row {
                     activate(row);
                 }
@@ -102,11 +112,14 @@ pub(super) fn Tree(browsing: Browsing) -> impl IntoView {
     let on_activate = Callback::new(activate);
     let row = move |index| view! { <Row browsing index id=row_id(index) menu on_activate /> };
     let menu_for = move |(index, anchor)| {
-        let TreeRow { path, kind, pinned, text, .. } = untrack(|| browsing.row(index))?;
-        let (path, kind): (Path, _) = (path, kind?);
+        let TreeRow { path, kind, column, pinned, text, .. } = untrack(|| browsing.row(index))?;
+        let items = match column {
+            Some(column) => commands.column_items(path, column.table_depth as usize),
+            None => commands.row_items(path, kind?, pinned),
+        };
         Some(view! {
             <Menu anchor label=text on_close=move || menu.set(None)>
-                {commands.row_items(path, kind, pinned)}
+                {items}
             </Menu>
         })
     };

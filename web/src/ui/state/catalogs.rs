@@ -16,9 +16,9 @@ pub struct Place {
 #[derive(Clone, Copy)]
 pub struct Catalogs {
     backend: Backend,
-    /// The entry whose page is shown in place of the output.
+    /// The entry whose page is shown in the output pane.
     pub page: RwSignal<Option<Place>>,
-    /// The containers that the user has opened or closed.
+    /// The containers and tables that the user has opened or closed.
     pub opened: RwSignal<Vec<(Place, bool)>>,
     changed: Trigger,
 }

@@ -1,4 +1,4 @@
-//! The page of a table, view or container. It takes the output's place, so the editor stays in view.
+//! The page of a table, view or container. It lies beside the output, under the editor.
 
 mod access;
 mod facts;
@@ -12,11 +12,14 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 
 use self::{access::Access, facts::facts, schema::Schema};
-use super::{commands::Commands, row::kind_icon};
+use super::{
+    commands::{Commands, SAMPLE_ROWS},
+    row::kind_icon,
+};
 use crate::ui::{
     kit::{
         Alert, Button, Empty, Icon, IconButton, Loading, MenuButton, TabList, icons, keyed,
-        restarting, watch,
+        restarting, watch, when,
     },
     result::ResultView,
     state::{Place, app},
@@ -63,6 +66,11 @@ pub fn EntryPage() -> impl IntoView {
     });
     // Going from table to table keeps the section, so that their rows can be compared.
     let chosen = RwSignal::new(Section::Schema);
+    watch(move || {
+        if app.catalogs.page.read().is_none() {
+            chosen.set(Section::Schema);
+        }
+    });
     keyed(move || app.catalogs.page.get(), move |place| view! { <Page place chosen /> })
 }
 
@@ -84,6 +92,18 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
     let titles = Signal::derive(move || sections.get().into_iter().map(Section::title).collect());
     let on_choose = move |at: usize| chosen.set(sections.read()[at]);
 
+    // A preview is a grid of its own, and needs the pane's width.
+    let is_beside =
+        move || app.results.job.read().is_some() && section.get() != Some(Section::Preview);
+    let offers_sample = move || kind.get().is_some_and(|kind| commands.offers_sample(kind));
+    let sample = move || {
+        view! {
+            <div class="toolbar entry-sample">
+                <Button label="Show a sample" icon=icons::LuPlay on_click=move || commands.sample(&path.read_value()) />
+                <small class="muted">{format!("This runs a query for {SAMPLE_ROWS} rows, in a new tab.")}</small>
+            </div>
+        }
+    };
     let buttons = move |kind: jobdeck_core::catalog::EntryKind| {
         let query = move || commands.query(&path.read_value());
         view! {
@@ -135,7 +155,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
         .map(|(name, above)| (name.clone(), above.join(".")))
         .unwrap_or_default();
     view! {
-        <section class="entry-page" aria-label=name.clone()>
+        <section class="entry-page" class:beside=is_beside aria-label=name.clone()>
             <div class="pane-header">
                 {move || kind.get().map(|kind| view! { <Icon icon=kind_icon(kind) /> })}
                 <h2 class="truncate" title=commands.sql_name(&path.read_value())>
@@ -145,8 +165,9 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
                 <TabList label="Sections" titles chosen=place on_choose />
                 <span class="spacer" />
                 {move || kind.get().map(buttons)}
-                <IconButton icon=icons::LuX label="Back to the output" on_click=move || app.catalogs.page.set(None) />
+                <IconButton icon=icons::LuX label="Close this page" on_click=move || app.catalogs.page.set(None) />
             </div>
+            {when(offers_sample, sample)}
             <div class="entry-body">{body}</div>
         </section>
     }
