@@ -14,6 +14,7 @@ hashNames(folder);
 addServiceWorker(folder);
 precompress(folder);
 for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) fs.cpSync(licence, `${folder}/${licence}`);
+fs.cpSync("node_modules/echarts/NOTICE", `${folder}/NOTICE-ECHARTS`);
 
 const archive = `target/${name}.tar.gz`;
 execFileSync("tar", ["-czf", archive, "-C", "target/package-site", name]);

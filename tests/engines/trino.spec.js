@@ -51,6 +51,17 @@ test("the catalog lists and describes tables and views, follows DDL, and gives a
   await app.button("Query this table").click();
   await app.runButton.click();
   await expect(app.cell("42")).toBeVisible();
+
+  await catalog.search.fill("tpch.tiny.r_comment");
+  await expect(catalog.matches).toContainText(/^0 found(?! so far)/);
+  await expect(app.button("Read them, with a query each")).toBeVisible();
+  await catalog.search.fill("tiny.region");
+  await catalog.command("region", "Sample with a query");
+  await expect(app.cell("AFRICA")).toBeVisible();
+  await catalog.item("region").locator(".twisty").click();
+  await expect(catalog.item("r_comment")).toBeVisible();
+  await catalog.search.fill("r_comment");
+  await expect(catalog.matches).toContainText(/^1 found/);
 });
 
 test("a script keeps its session, takes parameters whole, and is underlined where it fails", async ({ page, site }) => {

@@ -265,6 +265,7 @@ const legs = {
     await go("large_orders");
     await tour.stop("table loading", "Asking the engine");
     await tour.pane("Jobs");
+    await warehouse.fault({ effect: DENIED, on: "GET /tables/orders" });
     await catalog.search.fill("zzz");
     await tour.stop("catalog search empty", "Nothing matches");
     await catalog.search.fill("sku");

@@ -85,7 +85,6 @@ answered_by! {
         FetchRows => fetch_rows,
         RetryRows => retry_rows,
         LoadRows => load_rows,
-        DrawChart => draw_chart,
     }
     stored {
         ListStoredResults => list,
@@ -115,6 +114,7 @@ answered_by! {
         PreviewKeep => preview_keep,
         UseStoredRows => use_stored_rows,
         OpenAsSql => open_as_sql,
+        DrawChart => draw_chart,
     }
     comparer {
         PairColumns => pair_columns,

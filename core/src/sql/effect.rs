@@ -50,6 +50,13 @@ pub fn may_define(sql: &str, dialect: Dialect) -> bool {
     })
 }
 
+/// Whether any part of `sql` has a `GROUP BY` or a `PIVOT`, so that its numbers may be aggregates.
+pub fn groups_rows(sql: &str, dialect: Dialect) -> bool {
+    code(sql, dialect).windows(2).any(|pair| {
+        pair[0].is_any(&["pivot"]) || pair[0].is_any(&["group"]) && pair[1].is_any(&["by"])
+    })
+}
+
 /// Whether `sql` can do several things, so that a failure may leave some of them done.
 pub fn is_script(sql: &str, dialect: Dialect) -> bool {
     let code = code(sql, dialect);

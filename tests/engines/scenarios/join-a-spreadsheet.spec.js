@@ -48,6 +48,7 @@ test("finance's file is joined to a Trino result, charted and sent back", async 
   await expectValue(app, `${JOIN} WHERE Nr <= 500 ORDER BY Nr`, "000001");
   await app.button("Chart").click();
   await page.getByLabel("Group by").selectOption("Month");
+  await page.getByLabel("Aggregation").selectOption("Sum");
   await expect(page.getByRole("figure")).toHaveAccessibleName("Line chart of Sum of amount by day by month");
   await page.getByRole("figure").press("Home");
   await expect(page.getByRole("tooltip")).toHaveText(`1992-01 amount ${january}`);

@@ -319,6 +319,12 @@ impl Layout {
         self.arrange();
     }
 
+    /// The format of each column that a chart can name, in the order in which it counts them.
+    pub fn leaf_formats(&self) -> Vec<ColumnFormat> {
+        let leaves = self.columns.iter().filter(|column| !column.has_fields());
+        leaves.map(|column| column.format.clone()).collect()
+    }
+
     /// The columns that are not displayed as their exact text, with their formats.
     pub fn formats(&self) -> Vec<(ColumnPath, ColumnFormat)> {
         let formatted = self.columns.iter().filter(|column| column.format != ColumnFormat::Exact);

@@ -12,7 +12,7 @@ use jobdeck_core::{
 use super::{Job, Jobs};
 use crate::{
     id::{JobKey, ResultId},
-    protocol::UseStoredRows,
+    protocol::{DrawChart, DrawnChart, UseStoredRows},
     record::JobRecord,
     results::{Content, OpenResult},
     stored::incomplete,
@@ -42,6 +42,13 @@ impl Jobs {
         let stored = self.stored.begin(record, &rows, dialect);
         // The rows of a job that writes may be all of the table that it wrote.
         Content { rows, dialect, loads_ahead: !handle.writes, stored }
+    }
+
+    /// A chart must know whether the job's query has grouped its rows.
+    pub(crate) async fn draw_chart(self: &Rc<Self>, call: DrawChart) -> Result<DrawnChart> {
+        let job = call.result.job().cloned();
+        let query = async { Some(self.record(&job?).await.ok()?.spec.sql) };
+        self.results.draw_chart(call, query).await
     }
 
     /// Any result. A job's is reopened from storage or else its engine, never by running it again.

@@ -1,6 +1,6 @@
 //! Calls that compare and chart results, or write a view as SQL. Their `task` is as in the calls about a result.
 
-use jobdeck_core::result::{ChartRequest, ChartSpec, Column, Pairing, Report, View};
+use jobdeck_core::result::{ChartRequest, ChartSpec, Column, Pairing, Report, View, Zoom};
 use serde::{Deserialize, Serialize};
 
 use super::{EditorTab, HistoryEntry};
@@ -19,7 +19,7 @@ calls! {
     Compare { results: [ResultId; 2], task: u32, pairing: Pairing } -> Compared;
 
     /// Charts all rows that pass the view's filters.
-    DrawChart { result: ResultId, task: u32, request: ChartRequest } -> DrawnChart;
+    DrawChart { result: ResultId, task: u32, request: ChartRequest, zoom: Option<Zoom> } -> DrawnChart;
 
     /// A new editor tab, whose query has the engine filter and sort a result as `view` does.
     OpenAsSql { result: ResultId, view: View } -> EditorTab;
@@ -37,6 +37,10 @@ pub struct DrawnChart {
     pub rows: u64,
     /// Sentences about what was left out.
     pub notes: Vec<String>,
+    /// The largest values of the splitting column, and whether each has a series.
+    pub series_choices: Vec<(String, bool)>,
+    /// Rows share positions, and are drawn as dots because no aggregate was chosen.
+    pub lacks_aggregate: bool,
 }
 
 /// The columns of two results, and a first guess at how to compare them.

@@ -5,23 +5,41 @@ use std::rc::Rc;
 use jobdeck_core::{
     Result,
     json::to_json,
-    result::{Chart, check_chartable},
+    result::{Chart, ChartContext, check_chartable},
+    sql::groups_rows,
 };
 
 use super::{OpenResults, tasks::Task};
 use crate::protocol::*;
 
 impl OpenResults {
-    pub(crate) async fn draw_chart(self: &Rc<Self>, call: DrawChart) -> Result<DrawnChart> {
+    /// `query` gives the SQL that made the result, if any did.
+    pub(crate) async fn draw_chart(
+        self: &Rc<Self>,
+        call: DrawChart,
+        query: impl Future<Output = Option<String>>,
+    ) -> Result<DrawnChart> {
         let draw = async |task: &Task| {
-            let spec = call.request.spec(task.result.rows.columns())?;
+            // What cannot be drawn is refused before any rows are loaded.
+            call.request.spec(task.result.rows.columns())?;
             let (table, applied) = task.in_view(check_chartable).await?;
+            let is_grouped = query.await.is_some_and(|sql| groups_rows(&sql, task.result.dialect));
             let _turn = task.turn().await;
             let work = &mut task.work();
-            let Chart { plot, rows, notes } =
-                table.chart(&spec, applied.view.zone.as_deref(), work).await?;
-            let plot = (!plot.x.is_empty()).then(|| to_json(&plot));
-            Ok(DrawnChart { spec, plot, rows, notes })
+            let zone = applied.view.zone.as_deref();
+            let context = ChartContext { zone, is_grouped, zoom: call.zoom };
+            let spec = table.suggest_chart(&call.request, &context, work).await?;
+            let Chart { plot, rows, series_choices, lacks_aggregate } =
+                table.chart(&spec, &context, work).await?;
+            let json = (!plot.x.is_empty()).then(|| to_json(&plot));
+            Ok(DrawnChart {
+                spec,
+                plot: json,
+                rows,
+                notes: plot.notes,
+                series_choices,
+                lacks_aggregate,
+            })
         };
         self.task_on(&call.result, call.task, draw).await
     }

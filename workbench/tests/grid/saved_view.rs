@@ -156,6 +156,22 @@ fn a_chart_follows_its_columns_or_gives_way_to_the_grid() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_chart_is_stored_with_its_options_and_style() {
+    let layout = layout("city:text kind:text total");
+    let spec: jobdeck_core::result::ChartSpec = serde_json::from_str(
+        r#"{"kind": "Bar", "x": 0, "period": null, "y": [2], "aggregate": null, "split": 1,
+            "options": {"series": ["a"], "order": "Height", "stacking": "Percent"},
+            "style": {"title": "Sales", "axis_titles": ["", "EUR"], "horizontal": true}}"#,
+    )
+    .unwrap();
+    let request = ChartRequest::Spec(spec);
+    let stored =
+        serde_json::to_string(&SavedView::capture(&layout, &View::default(), &request, true));
+    let saved: SavedView = serde_json::from_str(&stored.unwrap()).unwrap();
+    assert_eq!(saved.chart_for(&layout), (request, true));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_stored_form_stays_readable() {
     let stored = r#"{
         "sort": [{"column": {"name": ["b"], "occurrence": 1}, "descending": true}],

@@ -60,6 +60,7 @@ fn calls_about_all_rows_wait_for_a_view_that_is_loading() {
         result: searching(&page).into(),
         task: 2,
         request: ChartRequest::default(),
+        zoom: None,
     });
     assert_eq!(chart.unwrap().rows, 11);
 }

@@ -150,7 +150,13 @@ fn an_excel_export() {
 #[test]
 fn rows_of_a_chart() {
     try_row_limit(20_000_000, "At most 20 million rows", |page, grid| {
-        page.call(DrawChart { result: grid.id(), task: TASK, request: ChartRequest::Any }).map(drop)
+        page.call(DrawChart {
+            result: grid.id(),
+            task: TASK,
+            request: ChartRequest::Any,
+            zoom: None,
+        })
+        .map(drop)
     });
 }
 
@@ -159,7 +165,7 @@ fn rows_of_a_chart() {
 fn slow_groups_of_a_chart() {
     let chart = |days| {
         let table = table(&[dates(0..days)]);
-        block_on(table.chart(&suggested(&table), None, &mut Work::default()))
+        block_on(table.chart(&suggested(&table), &ChartContext::default(), &mut Work::default()))
     };
     assert_eq!(chart(2_000_000).unwrap().rows, 2_000_000);
     assert_refused(chart(2_000_001), "more than 2 million different values");
@@ -174,9 +180,18 @@ fn series() {
             strings(names.iter().map(|name| &**name)),
             integers(0..count as i64),
         ]);
-        points(&charted(&table, &suggested(&table)).plot).split_off(7)
+        let spec = ChartSpec {
+            x: 0,
+            split: Some(1),
+            aggregate: Some(Aggregate::Sum),
+            ..suggested(&table)
+        };
+        let Chart { plot, series_choices, .. } = charted(&table, &spec);
+        (points(&plot).remove(7), series_choices.len())
     };
-    assert_eq!([8, 9].map(last), [["7 1970-01-01: 7"], ["2 others 1970-01-01: 15"]]);
+    assert_eq!(last(8), ("7 1970-01-01: 7".into(), 8));
+    assert_eq!(last(9), ("2 others 1970-01-01: 1".into(), 9));
+    assert_eq!(last(501).1, 500);
 
     let table = table(&vec![integers([1]); 10]);
     let spec = |count| {
@@ -189,7 +204,7 @@ fn series() {
 
 #[test]
 fn bars() {
-    for (limit, is_text) in [(50, true), (400, false)] {
+    for (limit, is_text) in [(50, true), (1500, false)] {
         for count in [limit, limit + 1] {
             let names = Vec::from_iter((0..count).map(|name| name.to_string()));
             let x = if is_text {
@@ -199,10 +214,10 @@ fn bars() {
             };
             let table = table(&[x, integers(0..count)]);
             let spec = ChartRequest::Kind(ChartKind::Bar).spec(table.columns()).unwrap();
-            let Chart { plot, notes, .. } = charted(&table, &spec);
+            let Chart { plot, .. } = charted(&table, &spec);
             let note = format!("Only the {limit} tallest of {count} bars are shown.");
             assert_eq!(plot.labels, names[(count - limit) as usize..]);
-            assert_eq!(notes, Vec::from_iter((count > limit).then_some(note)));
+            assert_eq!(plot.notes, Vec::from_iter((count > limit).then_some(note)));
         }
     }
 }
@@ -219,8 +234,8 @@ fn numbers_dates_and_labels_of_a_chart() {
         floats([-far, -1e30, 1e30, far]),
         date_times([-last - 1_000_000, -last, last, last + 1_000_000]),
     ] {
-        let Chart { rows, notes, .. } = chart(data);
-        assert_eq!((rows, notes.len()), (2, 1));
+        let Chart { rows, plot, .. } = chart(data);
+        assert_eq!((rows, plot.notes.len()), (2, 1));
     }
     let [whole, long] = [100, 101].map(|length| "é".repeat(length));
     assert_eq!(chart(strings([&*whole, &*long])).plot.labels, [whole.clone(), whole + "…"]);

@@ -14,7 +14,7 @@ fn the_columns_choose_the_chart() {
         (integers([1]).named("id"), strings(["a"]), floats([1.0]), dates([1]));
     for (columns, expected) in [
         (vec![&id, &number, &text, &day], (Line, 3, vec![1], None)),
-        (vec![&day, &text, &number], (Line, 0, vec![2], Some(1))),
+        (vec![&day, &text, &number], (Line, 0, vec![2], None)),
         (vec![&text, &number, &day], (Bar, 0, vec![1], None)),
         (vec![&text], (Bar, 0, vec![], None)),
         (vec![&id, &number, &number], (Scatter, 1, vec![2], None)),
@@ -58,10 +58,10 @@ fn bars_aggregate_exactly_and_keep_null_apart() {
         (Aggregate::Count, "2"),
     ] {
         let chart = charted(&table, &ChartSpec { aggregate: Some(aggregate), ..suggested(&table) });
-        assert_eq!(points(&chart.plot)[0], format!("a <b>: {tallest}"));
-        assert_eq!((chart.rows, chart.notes.len(), chart.plot.x.len()), (4, 1, 3));
+        assert_eq!(points(&chart.plot)[2], format!("a <b>: {tallest}"));
+        assert_eq!((chart.rows, chart.plot.notes.len(), chart.plot.x.len()), (4, 1, 3));
     }
-    assert_eq!(charted(&table, &suggested(&table)).plot.labels, ["<b>", "NULL", "\"\""]);
+    assert_eq!(charted(&table, &suggested(&table)).plot.labels, ["\"\"", "NULL", "<b>"]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -69,7 +69,8 @@ fn periods_follow_the_time_zone() {
     let table = table(&[instants([-1, 31 * DAY - 1, 31 * DAY, i64::MAX]), integers([1, 2, 4, 8])]);
     let by = |period, zone| {
         let spec = ChartSpec { period: Some(period), ..suggested(&table) };
-        points(&block_on(table.chart(&spec, zone, &mut Work::default())).unwrap().plot)
+        let context = ChartContext { zone, ..ChartContext::default() };
+        points(&block_on(table.chart(&spec, &context, &mut Work::default())).unwrap().plot)
     };
     assert_eq!(by(Period::Month, None), ["a 1969-12: 1", "a 1970-01: 2", "a 1970-02: 4"]);
     assert_eq!(by(Period::Month, Some("Asia/Tokyo")), ["a 1970-01: 1", "a 1970-02: 6"]);
@@ -103,7 +104,7 @@ fn a_chart_covers_all_rows_of_the_view() {
     let grid = Grid::numbers(&page, Dremio, 3000);
     let request = ChartRequest::Kind(ChartKind::Histogram);
     let rows = || {
-        page.call(DrawChart { result: grid.id(), task: TASK, request: request.clone() })
+        page.call(DrawChart { result: grid.id(), task: TASK, request: request.clone(), zoom: None })
             .unwrap()
             .rows
     };

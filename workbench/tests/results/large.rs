@@ -84,7 +84,8 @@ fn a_view_of_many_batches_scrolls_and_is_never_charted_as_something_else() {
     }
     let copy = CopyNode { result: grid.id(), row: 399_998, column: first(), node: Vec::new() };
     assert_eq!(page.call(copy).unwrap(), "1");
-    let chart = DrawChart { result: grid.id(), task: TASK, request: ChartRequest::default() };
+    let chart =
+        DrawChart { result: grid.id(), task: TASK, request: ChartRequest::default(), zoom: None };
     assert!(matches!(page.call(chart), Err(Error::MemoryLimit { .. })));
 }
 

@@ -2,6 +2,8 @@
 //! the fake servers.
 
 mod chart;
+mod chart_defaults;
+mod chart_options;
 mod compare;
 #[cfg(not(target_arch = "wasm32"))]
 mod compare_properties;

@@ -171,7 +171,12 @@ fn the_rows_of_a_canceled_query_can_be_used_and_are_marked_wherever_they_go() {
         assert_eq!(exported(&world, &grid), Ok(((0..count).rev().collect(), vec![note.clone()])));
         let profile = ProfileColumn { result: grid.id(), task: TASK, column: first() };
         assert_eq!(page.call(profile).unwrap().rows, count);
-        let chart = DrawChart { result: grid.id(), task: TASK, request: ChartRequest::default() };
+        let chart = DrawChart {
+            result: grid.id(),
+            task: TASK,
+            request: ChartRequest::default(),
+            zoom: None,
+        };
         assert!(page.call(chart).is_ok());
         assert!(page.call(PreviewKeep { result: grid.id() }).unwrap().notes.contains(&note));
         let results = [grid.id(), grid.id()];

@@ -38,7 +38,7 @@ impl Zone {
     }
 
     /// The instant at which its clocks show a time. Of two such instants it is the earlier.
-    pub(super) fn instant_of(&self, wall: i64) -> i64 {
+    pub(crate) fn instant_of(&self, wall: i64) -> i64 {
         let near = nearby(wall);
         let found = |zone: &TimeZone| zone.to_timestamp(Offset::UTC.to_datetime(near)).ok();
         let instant = self.0.as_ref().and_then(found).unwrap_or(near);

@@ -38,16 +38,6 @@ impl Groups {
         }
         self
     }
-
-    /// How many rows each has.
-    pub(super) fn sizes(&self) -> Vec<u32> {
-        let mut sizes = vec![0; self.first_rows.len()];
-        let grouped = self.of_row.iter().filter(|group| **group != NO_GROUP);
-        for group in grouped {
-            sizes[*group as usize] += 1;
-        }
-        sizes
-    }
 }
 
 /// Makes groups, a row at a time.

@@ -1,27 +1,39 @@
 //! Turns any number of rows into a chart's few points.
 
-mod bars;
 mod bins;
+mod cadence;
 mod groups;
+mod names;
 mod period;
+mod points;
 mod reduce;
+mod roles;
 mod rows;
 mod series;
+mod shape;
+mod slots;
+mod split;
 mod suggest;
+mod text_dates;
+mod ticks;
 mod x_axis;
 
-use self::{rows::Rows, series::SeriesBuilder, x_axis::XAxis};
-use super::{Aggregate, ChartKind, ChartRequest, ChartSpec, Plot, Series, Table, Work};
+use self::{
+    points::Points, rows::Rows, series::SeriesBuilder, slots::Arrangement, split::Split,
+    x_axis::XAxis,
+};
+use super::{
+    Aggregate, Axis, ChartContext, ChartKind, ChartRequest, ChartSpec, Plot, Stacking, Table, Work,
+};
 use crate::{
     Error, Result,
-    data::{Zone, leaves},
-    result::WorkStage,
+    data::{Column, Zone, leaves},
 };
 
-/// More colours than this cannot be told apart.
-const MAX_SERIES: usize = 8;
 /// A chart takes about 50 bytes a row while it is made, so this keeps it under 1 GB.
 const MAX_ROWS: u64 = 20_000_000;
+/// A line becomes dots if more than one in this many rows shares its position with another.
+const SAWTOOTH_RATIO: usize = 10;
 
 /// A chart, and what a reader of it should know.
 pub struct Chart {
@@ -29,8 +41,10 @@ pub struct Chart {
     pub plot: Plot,
     /// How many rows it stands for.
     pub rows: u64,
-    /// Sentences about what was left out.
-    pub notes: Vec<String>,
+    /// The largest values of the splitting column, and whether each has a series.
+    pub series_choices: Vec<(String, bool)>,
+    /// Rows share positions, and are drawn as dots because no aggregate was chosen.
+    pub lacks_aggregate: bool,
 }
 
 /// Refuses a chart that might not fit in memory while it is made.
@@ -45,110 +59,138 @@ pub fn check_chartable(rows: u64) -> Result<()> {
 }
 
 impl Table {
-    /// Charts every row that passes the table's filters, with instants in the IANA `zone`.
+    /// The chart that a request comes to, for the rows that pass the table's filters.
+    pub async fn suggest_chart(
+        &self,
+        request: &ChartRequest,
+        context: &ChartContext<'_>,
+        work: &mut Work<'_>,
+    ) -> Result<ChartSpec> {
+        let mut spec = request.spec(self.columns())?;
+        if !matches!(request, ChartRequest::Spec(_)) {
+            let (columns, mut rows) = self.chart_rows(context, work)?;
+            let is_grouped =
+                context.is_grouped || shape::looks_grouped(&mut rows, &columns).await?;
+            let may_reshape = *request == ChartRequest::Any;
+            shape::refine(&mut spec, &mut rows, &columns, is_grouped, may_reshape).await;
+        }
+        Ok(spec)
+    }
+
+    /// Charts every row that passes the table's filters.
     pub async fn chart(
         &self,
         spec: &ChartSpec,
-        zone: Option<&str>,
+        context: &ChartContext<'_>,
         work: &mut Work<'_>,
     ) -> Result<Chart> {
         let spec = &ChartRequest::Spec(spec.clone()).spec(self.columns())?;
-        check_chartable(self.row_count() as u64)?;
-        let (columns, paths) = leaves(self.columns());
-        let rows = &mut Rows::new(self, paths, &Zone::named(zone)?, work);
-        let x_axis = XAxis::of(rows, spec, &columns[spec.x], zone).await?;
-        let mut builders = SeriesBuilder::all(rows, spec, &columns).await?;
-        let aggregate = spec.aggregate.filter(|_| !spec.y.is_empty()).unwrap_or(Aggregate::Count);
+        let (columns, rows) = &mut self.chart_rows(context, work)?;
+        let is_grouped = context.is_grouped || shape::looks_grouped(rows, columns).await?;
+        let aggregate = shape::aggregate(spec, columns, is_grouped);
+        let x_axis = &XAxis::of(rows, spec, &columns[spec.x], context, aggregate.is_some()).await?;
+        let split = match spec.split {
+            Some(column) => Some(Split::by(column, spec, aggregate, rows).await?),
+            None => None,
+        };
+        let builders = SeriesBuilder::all(spec, columns, split.as_ref());
+        let (mut points, lacks_aggregate) =
+            read_points(builders, spec, x_axis, aggregate, rows).await?;
+        let combined_by =
+            aggregate.filter(|it| *it == Aggregate::Count || points.values > points.count());
 
-        let mut is_drawn = vec![false; rows.count()];
-        let mut is_aggregated = false;
-        let series_count = builders.len();
-        let mut heights = Vec::new();
-        for (at, builder) in builders.iter_mut().enumerate() {
-            if at == 0 || spec.split.is_none() {
-                heights = match builder.column {
-                    Some(column) => rows.positions(column).await?,
-                    None => vec![1.0; rows.count()],
-                };
-                for (row, (is_drawn, height)) in is_drawn.iter_mut().zip(&heights).enumerate() {
-                    *is_drawn |= !height.is_nan() && x_axis.has(row);
-                }
-            }
-            match &x_axis.groups {
-                Some(groups) => {
-                    is_aggregated |=
-                        builder.take_groups(groups, &x_axis.positions, &heights, aggregate)
-                }
-                None => builder.take_rows(&x_axis.positions, &heights),
-            }
-            builder.points = match (spec.kind, std::mem::take(&mut builder.points)) {
-                (ChartKind::Line, points) => reduce::line(points),
-                (ChartKind::Scatter, points) => reduce::scatter(points, series_count),
-                (_, points) => points,
-            };
-            rows.work.step(heights.len(), WorkStage::Reading, at, series_count).await;
+        let mut notes = Vec::from_iter(split.as_ref().and_then(|split| split.note.clone()));
+        if lacks_aggregate {
+            notes
+                .push(format!("Several rows share a value of {}, so each is a dot.", x_axis.title));
         }
-
-        let drawn = is_drawn.iter().filter(|is_drawn| **is_drawn).count();
-        let mut notes = Vec::new();
-        if drawn < rows.count() {
+        if points.plottable + x_axis.zoomed_out < rows.count() {
             notes.push("Rows with a NULL, NaN, infinite or far-out value are left out.".into());
         }
-        if spec.kind == ChartKind::Bar {
-            notes.extend(bars::arrange(&mut builders, &x_axis, is_aggregated, rows)?);
+        if spec.options.log_scale && points.retain(|y| y > 0.0) > 0 {
+            notes.push(
+                "Values of zero or less have no place on a log scale, and are left out.".into(),
+            );
         }
-        let names: Vec<_> = spec.y.iter().map(|y| &*columns[*y].name).collect();
-        let title = match names.join(", ") {
-            names if names.is_empty() => "Rows".into(),
-            names if is_aggregated || aggregate == Aggregate::Count && x_axis.groups.is_some() => {
-                format!("{aggregate:?} of {names}")
-            }
-            names => names,
-        };
+        let mut drawn = points.drawn;
+        if let Some([min, max]) = context.zoom.and_then(|zoom| zoom.y) {
+            let outside = points.retain(|y| min <= y && y <= max);
+            drawn = drawn.saturating_sub(outside / spec.y.len().max(1));
+        }
+        let mut axis = Axis::Number { is_whole: false };
+        if x_axis.has_slots {
+            let combines_raw_rows = combined_by.is_some() && !is_grouped;
+            let arrangement = Arrangement { spec, x_axis, combines_raw_rows, zoom: context.zoom };
+            axis = arrangement.apply(&mut points.builders, rows, &mut notes)?;
+        }
+        if context.zoom.is_some() {
+            notes.push("Zoomed in on a part.".into());
+        }
         let mut plot = Plot {
-            kind: spec.kind,
-            axis: x_axis.axis.clone(),
-            titles: [x_axis.title.clone(), title],
+            kind: if lacks_aggregate { ChartKind::Scatter } else { spec.kind },
+            stacking: spec.options.stacking,
+            log_scale: spec.options.log_scale,
+            axis,
+            x_column: spec.x,
+            titles: [x_axis.title.clone(), y_title(spec, columns, combined_by)],
             x: Vec::new(),
             labels: Vec::new(),
             step: x_axis.step(),
             series: Vec::new(),
+            has_legend: split.is_some() || spec.y.len() > 1,
+            is_whole: false,
+            notes,
         };
-        fill(&mut plot, builders, &x_axis, aggregate, rows).await?;
-        Ok(Chart { plot, rows: drawn as u64, notes })
+        points.reduce(&plot);
+        points.fill(&mut plot, rows).await?;
+        if !x_axis.has_slots {
+            plot.axis = x_axis.continuous(&points::distinct(&plot.x), rows);
+        }
+        let series_choices = split.map(|split| split.choices).unwrap_or_default();
+        Ok(Chart { plot, rows: drawn as u64, series_choices, lacks_aggregate })
+    }
+
+    /// The columns that a chart can name, and a reader of them.
+    fn chart_rows<'a, 'w>(
+        &self,
+        context: &ChartContext<'_>,
+        work: &'a mut Work<'w>,
+    ) -> Result<(Vec<Column>, Rows<'a, 'w>)> {
+        check_chartable(self.row_count() as u64)?;
+        let (columns, paths) = leaves(self.columns());
+        Ok((columns, Rows::new(self, paths, &Zone::named(context.zone)?, work)))
     }
 }
 
-/// Puts the points of all series on one list of positions.
-async fn fill(
-    plot: &mut Plot,
+/// Also tells whether rows must be dots: without an aggregate, those that share a position would
+/// make a sawtooth, or bars that hide each other.
+async fn read_points<'a>(
     builders: Vec<SeriesBuilder>,
-    x_axis: &XAxis,
-    aggregate: Aggregate,
+    spec: &ChartSpec,
+    x_axis: &'a XAxis,
+    aggregate: Option<Aggregate>,
     rows: &mut Rows<'_, '_>,
-) -> Result<()> {
-    let order =
-        |(a, first): &(f64, u32), (b, second): &(f64, u32)| a.total_cmp(b).then(first.cmp(second));
-    let points = builders.iter().flat_map(|builder| &builder.points);
-    let mut positions: Vec<_> = points.map(|point| (point.x, point.source)).collect();
-    positions.sort_by(order);
-    positions.dedup();
-    for (x, source) in &positions {
-        plot.x.push(*x);
-        plot.labels.push(x_axis.label(*source, rows)?);
+) -> Result<(Points<'a>, bool)> {
+    // The least of one value is that value.
+    let points = Points::read(builders, x_axis, aggregate.or(Some(Aggregate::Min)), rows).await?;
+    let sharing = points.values - points.count();
+    if aggregate.is_some() || sharing == 0 {
+        return Ok((points, false));
     }
-    for builder in builders {
-        let exact =
-            builder.texts(rows, x_axis.groups.as_ref().map(|groups| (groups, aggregate))).await?;
-        let mut y = vec![None; positions.len()];
-        let mut texts = vec![None; positions.len()];
-        for (point, text) in builder.points.iter().zip(exact) {
-            let at = positions
-                .partition_point(|coordinate| order(coordinate, &(point.x, point.source)).is_lt());
-            y[at] = Some(point.y);
-            texts[at] = Some(text);
-        }
-        plot.series.push(Series { name: builder.name, y, texts });
+    let needs_dots =
+        x_axis.has_slots || spec.period.is_some() || sharing * SAWTOOTH_RATIO > points.values;
+    Ok((Points::read(points.builders, x_axis, None, rows).await?, needs_dots))
+}
+
+fn y_title(spec: &ChartSpec, columns: &[Column], combined_by: Option<Aggregate>) -> String {
+    let names = Vec::from_iter(spec.y.iter().map(|y| &*columns[*y].name)).join(", ");
+    let title = match combined_by {
+        _ if spec.y.is_empty() => "Rows".into(),
+        Some(aggregate) => format!("{aggregate:?} of {names}"),
+        None => names,
+    };
+    match spec.options.stacking {
+        Some(Stacking::Percent) => format!("{title} (share)"),
+        _ => title,
     }
-    Ok(())
 }

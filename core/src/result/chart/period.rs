@@ -1,5 +1,6 @@
 //! Groups dates and timestamps into hours, days, weeks, months and years.
 
+use super::cadence::MONTH;
 use crate::{
     data::{
         text::Printer,
@@ -37,6 +38,24 @@ impl Period {
         text.strip_suffix(suffix).unwrap_or(&text).into()
     }
 
+    /// Its mean length in seconds.
+    pub(super) fn length(self) -> f64 {
+        match self {
+            Self::Hour => HOUR as f64,
+            Self::Day => DAY as f64,
+            Self::Week => 7.0 * DAY as f64,
+            Self::Month => MONTH,
+            Self::Year => 12.0 * MONTH,
+        }
+    }
+
+    /// The longest of year, month, day and hour at whose start all these wall-clock times lie.
+    pub(super) fn shared_by(times: &[f64]) -> Option<Self> {
+        [Self::Year, Self::Month, Self::Day, Self::Hour].into_iter().find(|period| {
+            times.iter().all(|time| period.start(*time as i64).map(|it| it as f64) == Some(*time))
+        })
+    }
+
     pub(super) fn name(self) -> &'static str {
         ["hour", "day", "week", "month", "year"][self as usize]
     }
@@ -44,4 +63,9 @@ impl Period {
 
 pub(super) fn timestamp_text(seconds: f64, printer: &mut Printer) -> String {
     printer.string(&Value::DateTime(Ticks { count: (seconds as i64).into(), digits: 0 }))
+}
+
+/// A wall-clock time as the text of a timestamp, or if `is_date`, of a date.
+pub(super) fn exact_text(seconds: f64, is_date: bool, printer: &mut Printer) -> String {
+    if is_date { Period::Day.label(seconds, printer) } else { timestamp_text(seconds, printer) }
 }

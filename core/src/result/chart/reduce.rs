@@ -1,11 +1,13 @@
 //! Downsamples points to what a screen can show, without losing those that stand out.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
 /// Fewer points than this are all drawn.
-const MAX_UNREDUCED_POINTS: usize = 4000;
+pub(super) const MAX_UNREDUCED_POINTS: usize = 4000;
 /// A line keeps the extremes of this many buckets, which are about a pixel wide each.
-const BUCKETS: usize = 2000;
+pub(super) const BUCKETS: usize = 2000;
 /// A scatter plot keeps a dot in each cell of a grid of about this many.
 const CELLS: usize = 30_000;
 
@@ -53,14 +55,28 @@ pub(super) fn line(points: Vec<Point>) -> Vec<Point> {
     kept
 }
 
+/// Keeps the same groups in every series of a stack: those that the line along its top needs.
+pub(super) fn stack(series: &mut [&mut Vec<Point>]) {
+    let mut tops = BTreeMap::<u32, Point>::new();
+    for point in series.iter().flat_map(|points| points.iter()) {
+        tops.entry(point.source).and_modify(|top| top.y += point.y).or_insert(*point);
+    }
+    let kept: HashSet<_> =
+        line(tops.into_values().collect()).iter().map(|top| top.source).collect();
+    for points in series {
+        points.retain(|point| kept.contains(&point.source));
+    }
+}
+
 /// One point of those that would hide each other, so that every outlier survives.
-pub(super) fn scatter(mut points: Vec<Point>, series: usize) -> Vec<Point> {
+pub(super) fn scatter(mut points: Vec<Point>, series: usize, is_log: bool) -> Vec<Point> {
     if points.len() > MAX_UNREDUCED_POINTS {
         let down = (CELLS / series / 3).isqrt();
         let column = bucketing(extent(points.iter().map(|point| point.x)), 3 * down);
-        let row = bucketing(extent(points.iter().map(|point| point.y)), down);
+        let height = |point: &Point| if is_log { point.y.ln() } else { point.y };
+        let row = bucketing(extent(points.iter().map(height)), down);
         let mut taken = HashSet::default();
-        points.retain(|point| taken.insert((column(point.x), row(point.y))));
+        points.retain(|point| taken.insert((column(point.x), row(height(point)))));
     }
     points
 }

@@ -60,6 +60,14 @@ impl<'a, 'w> Rows<'a, 'w> {
         Ok(positions)
     }
 
+    /// The positions of a column of numbers, or without one, 1 for each row.
+    pub(super) async fn heights(&mut self, column: Option<usize>) -> Result<Vec<f64>> {
+        match column {
+            Some(column) => self.positions(column).await,
+            None => Ok(vec![1.0; self.count()]),
+        }
+    }
+
     /// Groups the rows by the exact values of a column.
     pub(super) async fn categories(&mut self, column: usize) -> Result<Groups> {
         let parts = self.table.parts(&self.paths[column])?;

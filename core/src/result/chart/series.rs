@@ -1,15 +1,15 @@
 //! The series of a chart: which rows each is made of, and its points.
 
-use std::{cmp::Reverse, rc::Rc};
+use std::rc::Rc;
 
 use arrow_buffer::i256;
 use foldhash::HashMap;
 
 use super::{
-    MAX_SERIES,
     groups::{Groups, NO_GROUP},
     reduce::Point,
     rows::Rows,
+    split::{HIDDEN, Split},
 };
 use crate::{
     Result,
@@ -34,44 +34,29 @@ struct Accumulator {
 }
 
 impl SeriesBuilder {
-    /// One for each column of numbers, or for each of the commonest values that split the rows.
-    pub(super) async fn all(
-        rows: &mut Rows<'_, '_>,
-        spec: &ChartSpec,
-        columns: &[Column],
-    ) -> Result<Vec<Self>> {
+    /// One for each series of the split, or else for each column of numbers.
+    pub(super) fn all(spec: &ChartSpec, columns: &[Column], split: Option<&Split>) -> Vec<Self> {
         let builder = |name, column, share| Self { name, column, share, points: Vec::new() };
-        let Some(split) = spec.split else {
+        let Some(split) = split else {
             let of_column = |y: &usize| builder(columns[*y].name.clone(), Some(*y), None);
             let counted = spec.y.is_empty().then(|| builder("rows".into(), None, None));
-            return Ok(spec.y.iter().map(of_column).chain(counted).collect());
+            return spec.y.iter().map(of_column).chain(counted).collect();
         };
-        let groups = rows.categories(split).await?;
-        let sizes = groups.sizes();
-        let all = groups.first_rows.len();
-        let mut named: Vec<_> = (0..all).collect();
-        if all > MAX_SERIES {
-            named.sort_by_key(|group| Reverse(sizes[*group]));
-            named.truncate(MAX_SERIES - 1);
-        }
-        let mut series_of_group = vec![named.len() as u8; all];
-        let mut names = Vec::new();
-        for (series, group) in (0..).zip(&named) {
-            series_of_group[*group] = series;
-            names.push(rows.text(groups.first_rows[*group], split)?);
-        }
-        if all > named.len() {
-            names.push(format!("{} others", all - named.len()));
-        }
-        let series: Rc<[u8]> = groups.of_row.iter().map(|g| series_of_group[*g as usize]).collect();
-        let of_share =
-            |(at, name)| builder(name, spec.y.first().copied(), Some((series.clone(), at)));
-        Ok((0..).zip(names).map(of_share).collect())
+        let of_share = |(at, name): (u8, &String)| {
+            builder(name.clone(), spec.y.first().copied(), Some((split.of_row.clone(), at)))
+        };
+        (0..).zip(&split.names).map(of_share).collect()
     }
 
     #[inline]
     fn has(&self, row: usize) -> bool {
         self.share.as_ref().is_none_or(|(series, own)| series[row] == *own)
+    }
+
+    /// Whether a row is in any of the series that are drawn.
+    #[inline]
+    pub(super) fn any_has(&self, row: usize) -> bool {
+        self.share.as_ref().is_none_or(|(series, _)| series[row] != HIDDEN)
     }
 
     /// Makes a point of each row.
@@ -82,14 +67,14 @@ impl SeriesBuilder {
         self.points = points;
     }
 
-    /// Makes a point of each group, and tells whether any is of more than one row.
+    /// Makes a point of each group, and tells how many rows they are of.
     pub(super) fn take_groups(
         &mut self,
         groups: &Groups,
-        x: &[f64],
+        x: impl Fn(u32) -> f64,
         y: &[f64],
         aggregate: Aggregate,
-    ) -> bool {
+    ) -> usize {
         let mut accumulators = vec![Accumulator::default(); groups.first_rows.len()];
         for (row, (&group, &value)) in groups.of_row.iter().zip(y).enumerate() {
             if group == NO_GROUP || value.is_nan() || !self.has(row) {
@@ -110,10 +95,10 @@ impl SeriesBuilder {
                 Aggregate::Average => accumulator.value / f64::from(accumulator.count),
                 _ => accumulator.value,
             };
-            (accumulator.count > 0).then_some(Point { x: x[source as usize], y, source })
+            (accumulator.count > 0).then_some(Point { x: x(source), y, source })
         };
         self.points = (0..).zip(&accumulators).filter_map(point).collect();
-        accumulators.iter().any(|accumulator| accumulator.count > 1)
+        accumulators.iter().map(|accumulator| accumulator.count as usize).sum()
     }
 
     /// The height of each point as text. Floats only place the points: these are exact.

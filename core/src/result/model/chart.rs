@@ -1,4 +1,4 @@
-//! What to chart, and the points to draw.
+//! What to chart.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,84 @@ pub struct ChartSpec {
     pub period: Option<Period>,
     /// The numbers to draw, each as a series. With none, rows are counted.
     pub y: Vec<usize>,
-    /// How the rows that share an `x` become one point. `None` draws each row.
+    /// How the rows that share an `x` become one point. With `None` that follows from the rows, and
+    /// those that a query has grouped are never combined.
     pub aggregate: Option<Aggregate>,
     /// Makes a series of each value of this column.
     pub split: Option<usize>,
+    /// What else bears on its points.
+    pub options: ChartOptions,
+    /// What bears only on their drawing.
+    pub style: ChartStyle,
+}
+
+/// The settings of a chart that name no column, and change its points.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChartOptions {
+    /// Draws each row, where no aggregate is chosen and one would follow from the rows.
+    pub each_row: bool,
+    /// The values of the splitting column to draw, by their text. With none, the largest are.
+    pub series: Vec<String>,
+    /// The order of bars and categories. With `None` it follows from the rows.
+    pub order: Option<BarOrder>,
+    /// Puts the series on top of each other.
+    pub stacking: Option<Stacking>,
+    /// Whether heights are on a logarithmic scale.
+    pub log_scale: bool,
+}
+
+/// The settings of a chart that leave its points as they are. `web/js/chart.ts` reads them as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChartStyle {
+    /// Shown above it.
+    pub title: String,
+    /// The titles of the X and Y axes, in place of those that its columns give.
+    pub axis_titles: [String; 2],
+    /// Whether bars lie on their side. With `None` they do if their names need the room.
+    pub horizontal: Option<bool>,
+    /// Writes each point's value beside it.
+    pub value_labels: bool,
+}
+
+/// An order of bars.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BarOrder {
+    /// As they first occur in the result.
+    Result,
+    /// The tallest first.
+    Height,
+    /// By their names, dates or numbers.
+    Label,
+}
+
+/// A way to put series on top of each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stacking {
+    /// By their values.
+    Values,
+    /// By their shares of the stack.
+    Percent,
+}
+
+/// What a chart must know besides its rows and its spec.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChartContext<'a> {
+    /// The IANA zone in which instants are shown.
+    pub zone: Option<&'a str>,
+    /// The query is known to have grouped the rows.
+    pub is_grouped: bool,
+    /// The part to draw.
+    pub zoom: Option<Zoom>,
+}
+
+/// A part of a chart, by the least and the greatest of its [`Plot`](super::Plot)'s coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Zoom {
+    pub x: [f64; 2],
+    pub y: Option<[f64; 2]>,
 }
 
 /// The shape of a chart.
@@ -26,6 +100,7 @@ pub struct ChartSpec {
 #[allow(missing_docs)]
 pub enum ChartKind {
     Line,
+    Area,
     Bar,
     Scatter,
     Histogram,
@@ -56,12 +131,33 @@ pub enum Aggregate {
 impl ChartKind {
     /// Whether a column of this kind can be on the X axis.
     pub fn takes_x(self, kind: &Kind) -> bool {
-        self == Self::Bar || kind.is_number() || kind.is_date_or_timestamp()
+        self.aggregates() || kind.is_number() || kind.is_date_or_timestamp()
     }
 
     /// Whether it can group rows by period and aggregate them.
     pub fn aggregates(self) -> bool {
-        matches!(self, Self::Line | Self::Bar)
+        matches!(self, Self::Line | Self::Area | Self::Bar)
+    }
+
+    /// Whether it joins its points.
+    pub fn is_joined(self) -> bool {
+        matches!(self, Self::Line | Self::Area)
+    }
+}
+
+impl ChartSpec {
+    /// More colours than this cannot be told apart.
+    pub const MAX_SERIES: usize = 8;
+
+    /// Whether it has series that can lie on top of each other.
+    pub fn can_stack(&self) -> bool {
+        !matches!(self.kind, ChartKind::Line | ChartKind::Scatter)
+            && (self.split.is_some() || self.y.len() > 1)
+    }
+
+    /// Whether its X axis is a row of named places, for an `x` of this kind.
+    pub fn has_slots(&self, x: &Kind) -> bool {
+        self.kind == ChartKind::Bar || !(x.is_number() || x.is_date_or_timestamp())
     }
 }
 
@@ -75,47 +171,4 @@ pub enum ChartRequest {
     Kind(ChartKind),
     /// This one.
     Spec(ChartSpec),
-}
-
-/// The points of a chart, few enough to draw at once. `web/js/chart.ts` reads it as JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plot {
-    /// How to draw it.
-    pub kind: ChartKind,
-    /// What `x` holds.
-    pub axis: Axis,
-    /// The titles of the two axes.
-    pub titles: [String; 2],
-    /// The positions on the X axis, in rising order. Several may be equal.
-    pub x: Vec<f64>,
-    /// The exact text of each position.
-    pub labels: Vec<String>,
-    /// The width available to the bars of one position, in the units of `x`.
-    pub step: f64,
-    /// What is drawn at those positions.
-    pub series: Vec<Series>,
-}
-
-/// What the X axis shows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type")]
-pub enum Axis {
-    /// Numbers.
-    Number,
-    /// Seconds since 1970, to be shown in the IANA `zone`.
-    #[allow(missing_docs)]
-    Time { zone: String },
-    /// 0, 1, 2 and so on, which their labels name.
-    Category,
-}
-
-/// One line, or one colour of bars or dots.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Series {
-    /// Its name in the legend.
-    pub name: String,
-    /// Its height at each position where it has a point.
-    pub y: Vec<Option<f64>>,
-    /// The exact text of each height.
-    pub texts: Vec<Option<String>>,
 }

@@ -7,9 +7,11 @@ mod comparison;
 mod facts;
 mod formats;
 mod pivot;
+mod plot;
 mod view;
 mod window;
 
 pub use self::{
-    chart::*, column_format::*, comparison::*, facts::*, formats::*, pivot::*, view::*, window::*,
+    chart::*, column_format::*, comparison::*, facts::*, formats::*, pivot::*, plot::*, view::*,
+    window::*,
 };

@@ -1,9 +1,14 @@
 //! A chart whose columns go by name.
 
-use jobdeck_core::result::{Aggregate, ChartKind, ChartRequest, ChartSpec, Column, Period};
+use jobdeck_core::result::{
+    Aggregate, ChartKind, ChartOptions, ChartRequest, ChartSpec, ChartStyle, Column, Period,
+};
 use serde::{Deserialize, Serialize};
 
-use super::names::{ColumnName, Names};
+use super::{
+    is_default,
+    names::{ColumnName, Names},
+};
 use crate::grid::{ColumnId, Layout};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +21,10 @@ pub(super) struct SavedChart {
     y: Vec<ColumnName>,
     aggregate: Option<Aggregate>,
     split: Option<ColumnName>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    options: ChartOptions,
+    #[serde(default, skip_serializing_if = "is_default")]
+    style: ChartStyle,
 }
 
 impl SavedChart {
@@ -30,10 +39,21 @@ impl SavedChart {
             return None;
         }
         let (ids, columns) = leaves(layout);
-        let ChartSpec { kind, x, period, y, aggregate, split } = request.spec(&columns).ok()?;
+        let ChartSpec { kind, x, period, y, aggregate, split, options, style } =
+            request.spec(&columns).ok()?;
         let name = |position: usize| names.name(ids[position]);
         let y = y.into_iter().map(name).collect();
-        Some(Self { shown, kind, x: name(x), period, y, aggregate, split: split.map(name) })
+        Some(Self {
+            shown,
+            kind,
+            x: name(x),
+            period,
+            y,
+            aggregate,
+            split: split.map(name),
+            options,
+            style,
+        })
     }
 
     /// `None` if one of its columns is missing from `layout`, or no longer suits its part.
@@ -54,6 +74,8 @@ impl SavedChart {
                 Some(name) => Some(position(name)?),
                 None => None,
             },
+            options: self.options.clone(),
+            style: self.style.clone(),
         };
         ChartRequest::Spec(spec).spec(&columns).ok()
     }

@@ -165,11 +165,12 @@ pub fn compared(left: &[Data], right: &[Data], keys: &[&str], by: Tolerance) -> 
 }
 
 pub fn suggested(table: &Table) -> ChartSpec {
-    ChartRequest::Any.spec(table.columns()).unwrap()
+    let (context, work) = (&ChartContext::default(), &mut Work::default());
+    block_on(table.suggest_chart(&ChartRequest::Any, context, work)).unwrap()
 }
 
 pub fn charted(table: &Table, spec: &ChartSpec) -> Chart {
-    block_on(table.chart(spec, None, &mut Work::default())).unwrap()
+    block_on(table.chart(spec, &ChartContext::default(), &mut Work::default())).unwrap()
 }
 
 /// Each point as its tooltip tells it.

@@ -49,6 +49,14 @@ impl ColumnFormat {
         self.apply(text).map_or_else(|| text.into(), |formatted| formatted.text)
     }
 
+    /// Like [`apply`](Self::apply), for a tick of an axis: a number keeps just the digits it has.
+    pub fn tick(&self, text: &str) -> Option<String> {
+        let Self::Number(format) = self else { return Some(self.apply(text)?.text) };
+        let short = NumberFormat { decimals: None, ..format.clone() };
+        let whole = NumberFormat { is_compact: false, ..short.clone() };
+        Some(short.apply(text).filter(|it| !it.is_rounded).or_else(|| whole.apply(text))?.text)
+    }
+
     /// Whether it is meant for the values of `column`.
     pub fn fits(&self, column: &Column) -> bool {
         match self {

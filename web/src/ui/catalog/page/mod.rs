@@ -108,7 +108,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
         let query = move || commands.query(&path.read_value());
         view! {
             {(!kind.is_container())
-                .then(|| view! { <Button label="Query this table" icon=icons::LuSquareCode on_click=query /> })}
+                .then(|| view! { <Button label="Query this table" title="Query this table" icon=icons::LuSquareCode on_click=query /> })}
             <MenuButton label="Actions" icon=icons::LuEllipsis>
                 {commands.items(&path.get_value(), kind)}
             </MenuButton>

@@ -1,21 +1,19 @@
 //! A chart of the rows in view, in place of the grid. The worker chooses it and makes its points.
 
+mod caption;
 mod controls;
 
-use jobdeck_core::{Error, Result, result::ChartRequest};
+use jobdeck_core::{
+    Error, Result,
+    result::{ChartRequest, ChartSpec, ChartStyle, Zoom},
+};
 use jobdeck_workbench::protocol::{DrawChart, DrawnChart};
 use leptos::{html, prelude::*};
 
-use super::{
-    export::file_name,
-    model::{ResultModel, TaskKind},
-};
+use super::model::{ResultModel, TaskKind};
 use crate::ui::{
-    browser::{download, plotter::Plotter},
-    kit::{
-        Alert, Button, Empty, Icon, Loading, Look, aria, depend_on, format::counted, icons,
-        restarting, watch,
-    },
+    browser::plotter::Plotter,
+    kit::{Alert, Button, Empty, Icon, Loading, aria, depend_on, icons, restarting, watch},
 };
 
 #[component]
@@ -35,38 +33,127 @@ pub fn ChartButton(model: ResultModel) -> impl IntoView {
     }
 }
 
+/// What the chart, its settings and its caption share.
+#[derive(Clone, Copy)]
+struct Charting {
+    model: ResultModel,
+    answer: RwSignal<Option<Result<DrawnChart>>>,
+    /// The chart that is wanted, once one has been suggested.
+    spec: Memo<Option<ChartSpec>>,
+    zoom: RwSignal<Option<Zoom>>,
+    /// Whether it has the room of the editor and the side panes too.
+    is_full: RwSignal<bool>,
+    plotter: StoredValue<Option<Plotter>, LocalStorage>,
+}
+
+impl Charting {
+    fn new(model: ResultModel) -> Self {
+        let spec = Memo::new(move |_| match model.chart.get() {
+            ChartRequest::Spec(spec) => Some(spec),
+            _ => None,
+        });
+        Self {
+            model,
+            spec,
+            answer: RwSignal::new(None),
+            zoom: RwSignal::new(None),
+            is_full: RwSignal::new(false),
+            plotter: StoredValue::new_local(None),
+        }
+    }
+
+    fn drawn<T>(self, read: impl FnOnce(&DrawnChart) -> T) -> Option<T> {
+        self.answer.read().as_ref()?.as_ref().ok().map(read)
+    }
+
+    fn edit(self, edit: impl FnOnce(&mut ChartSpec)) {
+        let Some(before) = self.spec.get_untracked() else { return };
+        let mut spec = before.clone();
+        edit(&mut spec);
+        // A zoom's coordinates would mean something else on other axes.
+        let axes = |it: &ChartSpec| (it.kind, it.x, it.y.clone(), it.period, it.options.order);
+        if axes(&spec) != axes(&before) {
+            self.zoom.set(None);
+        }
+        let request = ChartRequest::Spec(spec);
+        // A choice that cannot be drawn stays as it is, so that it can be undone.
+        let tidy = request.spec(&self.model.columns.read_value());
+        self.model.chart.set(tidy.map_or(request, ChartRequest::Spec));
+    }
+
+    /// Asks for the points whenever something that they depend on has changed, and on `attempt`.
+    fn follow_request(self, attempt: Trigger) {
+        let Self { model, answer, zoom, .. } = self;
+        let request = Memo::new(move |last: Option<&ChartRequest>| {
+            let ChartRequest::Spec(spec) = model.chart.get() else { return model.chart.get() };
+            let spec = ChartSpec { style: ChartStyle::default(), ..spec };
+            let is_drawn = untrack(|| self.drawn(|drawn| drawn.spec == spec)) == Some(true);
+            match last {
+                Some(ChartRequest::Any) if is_drawn => ChartRequest::Any,
+                _ => ChartRequest::Spec(spec),
+            }
+        });
+        let view = model.view_changes();
+        watch(move || {
+            depend_on(view);
+            depend_on(request);
+            attempt.track();
+            let (request, zoom) = (model.chart.get_untracked(), zoom.get());
+            let call = |task| DrawChart { result: model.id(), task, request, zoom };
+            model.ask(TaskKind::Chart, call, answer);
+        });
+        // A suggestion depends on the rows, and is kept so that a filter does not change it.
+        watch(move || {
+            if let Some(spec) = self.drawn(|drawn| drawn.spec.clone())
+                && self.spec.read_untracked().is_none()
+            {
+                model.chart.set(ChartRequest::Spec(spec));
+            }
+        });
+    }
+
+    fn draw_on(self, surface: NodeRef<html::Div>) -> Memo<Option<String>> {
+        let Self { model, plotter, .. } = self;
+        let formats = Memo::new(move |_| model.sheet.read().layout().leaf_formats());
+        let format = move |column: usize, text: String, is_tick: bool| {
+            let format = formats.try_read_untracked()?.get(column)?.clone();
+            if is_tick { format.tick(&text) } else { Some(format.apply(&text)?.text) }
+        };
+        let on_zoom = move |zoom| {
+            if zoom != self.zoom.get_untracked() {
+                self.zoom.set(zoom);
+            }
+        };
+        let plot = Memo::new(move |_| self.drawn(|drawn| drawn.plot.clone())?);
+        let style = Memo::new(move |_| self.spec.get().map(|spec| spec.style).unwrap_or_default());
+        restarting(move || {
+            depend_on(formats);
+            let surface = surface.get()?;
+            let mut plotter = plotter.write_value();
+            let plotter = plotter.get_or_insert_with(|| Plotter::new(&surface, format, on_zoom));
+            let shown = plotter.show(plot.read().as_ref()?, &style.read());
+            Some(async move {
+                if let Err(error) = shown.await {
+                    self.answer.set(Some(Err(error)));
+                }
+            })
+        });
+        plot
+    }
+}
+
 #[component]
 pub fn ChartView(model: ResultModel) -> impl IntoView {
-    let answer = RwSignal::new(None::<Result<DrawnChart>>);
-    let (view, attempt) = (model.view_changes(), Trigger::new());
-    watch(move || {
-        depend_on(view);
-        attempt.track();
-        let request = model.chart.get();
-        model.ask(TaskKind::Chart, |task| DrawChart { result: model.id(), task, request }, answer);
-    });
-    let drawn = move || answer.get()?.ok();
-    // The controls keep the last chart that could be drawn, so that a bad choice can be undone.
-    let spec = Memo::new(move |last: Option<&Option<_>>| match model.chart.get() {
-        ChartRequest::Spec(spec) if drawn().is_none() => Some(spec),
-        _ => drawn().map(|drawn| drawn.spec).or(last.cloned().flatten()),
-    });
+    let charting = Charting::new(model);
+    let (surface, attempt) = (NodeRef::<html::Div>::new(), Trigger::new());
+    charting.follow_request(attempt);
+    let plot = charting.draw_on(surface);
 
-    let (surface, plotter) = (NodeRef::<html::Div>::new(), StoredValue::new_local(None::<Plotter>));
-    let plot = Memo::new(move |_| drawn()?.plot);
-    restarting(move || {
-        let (surface, plot) = (surface.get()?, plot.get()?);
-        let shown = plotter.write_value().get_or_insert_with(|| Plotter::new(&surface)).show(&plot);
-        Some(async move { shown.await.unwrap_or_else(|error| answer.set(Some(Err(error)))) })
+    let outcome = Memo::new(move |_| {
+        let answer = charting.answer.read();
+        Some(answer.as_ref()?.as_ref().map(|drawn| drawn.plot.is_some()).map_err(Error::clone))
     });
-    let save = move || {
-        let picture = plotter.read_value().as_ref().and_then(Plotter::picture);
-        if let Some(picture) = picture {
-            download(&picture, &file_name("chart", "png"));
-        }
-    };
-
-    let state = move || match answer.get() {
+    let state = move || match outcome.get() {
         None => view! { <div class="result-wait"><Loading text="Charting…" /></div> }.into_any(),
         Some(Err(Error::Canceled)) => view! {
             <Empty icon=icons::LuChartLine title="The chart was stopped">
@@ -75,25 +162,27 @@ pub fn ChartView(model: ResultModel) -> impl IntoView {
         }
         .into_any(),
         Some(Err(error)) => view! { <Alert error /> }.into_any(),
-        Some(Ok(DrawnChart { plot: None, .. })) => {
-            let hint = "No row in view has a value in these columns.";
-            view! { <Empty icon=icons::LuChartLine title="Nothing to draw" hint /> }.into_any()
-        }
-        Some(Ok(DrawnChart { rows, notes, .. })) => {
-            let text = format!("From {}. {}", counted(rows, "row"), notes.join(" "));
+        Some(Ok(false)) => {
+            let hint = "No row in view has a value that this chart can show.";
             view! {
-                <div class="chart-caption">
-                    <p role="note" aria-label="Chart coverage">{text}</p>
-                    <Button label="Download PNG" icon=icons::LuImageDown look=Look::Quiet on_click=save />
-                </div>
+                <Empty icon=icons::LuChartLine title="Nothing to draw" hint>
+                    {caption::reset_zoom(charting)}
+                </Empty>
             }
             .into_any()
         }
+        Some(Ok(true)) => caption::view(charting),
+    };
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Escape" && charting.is_full.get() {
+            event.stop_propagation();
+            charting.is_full.set(false);
+        }
     };
     view! {
-        <div class="result-main">
-            <section class="side-panel" aria-label="Chart settings">{controls::view(model, spec)}</section>
-            <div class="chart">
+        <div class="result-main" on:keydown=on_key>
+            <section class="side-panel" aria-label="Chart settings">{controls::view(charting)}</section>
+            <div class="chart" class:full=move || charting.is_full.get() && plot.read().is_some()>
                 <div
                     node_ref=surface
                     class="chart-surface"
