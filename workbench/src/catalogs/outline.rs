@@ -267,9 +267,12 @@ impl<'a> Outliner<'a> {
         if is_match || holds_matches {
             let open = item.can_open() && self.choice().unwrap_or(holds_matches);
             self.slots[at].open = open;
-            if !open {
+            // A table that the user opens shows all its columns, whichever of them match.
+            let shows_all = !holds_matches || !item.is_container() && self.choice().is_some();
+            if !open || shows_all {
                 self.slots.truncate(at + 1);
-            } else if !holds_matches {
+            }
+            if open && shows_all {
                 self.browse_inside(index);
             }
         } else {

@@ -27,6 +27,8 @@ fn a_search_finds_a_column_in_every_table_and_starts_no_job() {
     assert_eq!(browser.lines(&searched("LABEL"))[2..], expected);
     assert_eq!(browser.lines(&searched("large_orders.label"))[2..], expected[..2]);
     assert_eq!(browser.lines(&searched("sku"))[2..], ["  events", "   items", "    sku"]);
+    let whole = Outline { search: "large label".into(), ..opened(&["p1/sales/large_orders"]) };
+    assert_eq!(browser.lines(&whole)[2..], ["  large_orders", "   n", "   label"]);
     let tree = browser.tree(&searched("label"));
     assert_eq!((tree.matches, tree.unread), (3, UnreadTables::default()));
     assert_eq!(reads(&browser, "orders"), 1);

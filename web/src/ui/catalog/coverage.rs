@@ -63,7 +63,6 @@ fn UnreadColumns(browsing: Browsing, unread: Memo<UnreadTables>) -> impl IntoVie
         view! {
             <Button
                 label=format!("Read them, with {cost} each")
-                look=Look::Quiet
                 on_click=move || browsing.all_columns.set(true)
             />
         }
