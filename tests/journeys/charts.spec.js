@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { Results } from "../support/results.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -106,7 +107,7 @@ test("a slide names every bar, and carries the title, the labels and what was le
   await expect(page.getByLabel("Y title")).toHaveValue("Euros");
 });
 
-test("grouped rows are not added up unasked, and keep their series in every shape", async ({ page, site }) => {
+test("grouped rows are not added up unasked, keep their series in every shape, and take their format", async ({ page, site }) => {
   const { app, figure, tooltip, coverage } = await chart(
     page,
     site,
@@ -130,4 +131,15 @@ test("grouped rows are not added up unasked, and keep their series in every shap
   await expect(coverage).toContainText("Several rows share a value of month, so each is a dot.");
   await app.button("Average them").click();
   await expect(figure).toHaveAccessibleName("Bar chart of Average of late by month");
+
+  await page.getByLabel("Value labels").check();
+  await app.button("Chart").click();
+  await new Results(app).columnMenu("late", "Format…");
+  await page.getByRole("combobox", { name: "Style" }).selectOption("Percent");
+  await page.keyboard.press("Escape");
+  await app.button("Chart").click();
+  await expect(figure.locator("canvas")).toBeVisible();
+  await figure.press("Home");
+  await expect(tooltip).toHaveText("2024-01-01 late 18.5% 0.185");
+  expect(await slideTexts(app)).toEqual(expect.arrayContaining(["0%", "18.5%"]));
 });

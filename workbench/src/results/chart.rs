@@ -23,7 +23,8 @@ impl OpenResults {
             // What cannot be drawn is refused before any rows are loaded.
             call.request.spec(task.result.rows.columns())?;
             let (table, applied) = task.in_view(check_chartable).await?;
-            let is_grouped = query.await.is_some_and(|sql| groups_rows(&sql, task.result.dialect));
+            let is_grouped = task.result.pivot().is_some()
+                || query.await.is_some_and(|sql| groups_rows(&sql, task.result.dialect));
             let _turn = task.turn().await;
             let work = &mut task.work();
             let zone = applied.view.zone.as_deref();
