@@ -216,12 +216,6 @@ impl Dictionary {
         (0..self.len() as u32).filter(move |id| Some(*id) != null)
     }
 
-    /// The ordinal of a value of a column that has small ones.
-    #[inline]
-    pub(super) fn ordinal(&self, id: u32) -> i64 {
-        (self.heads.words[id as usize] ^ 1 << 63) as i64
-    }
-
     /// Orders two values other than NULL.
     #[inline]
     pub(super) fn compare(&self, a: u32, b: u32) -> std::cmp::Ordering {
@@ -274,4 +268,27 @@ pub(super) fn first_rows(ids: &[u32], known: usize, count: usize) -> Vec<u32> {
         }
     }
     rows
+}
+
+/// How many different numbers there are. They are first dealt by hash into parts whose tables fit
+/// in the processor's cache.
+pub(super) fn count_distinct(numbers: &[i64]) -> usize {
+    const PART_LEN: usize = 4096;
+    let count = (numbers.len() / PART_LEN).next_power_of_two().min(1024);
+    let mut parts: Vec<_> = (0..count).map(|_| Vec::with_capacity(PART_LEN * 9 / 8)).collect();
+    for &number in numbers {
+        // A table goes by a hash's top bits, so the parts go by its lowest.
+        parts[hash_word(number as u64) as usize & (count - 1)].push(number as u64);
+    }
+    let mut words = Words::default();
+    let distinct_in = |part: Vec<u64>| {
+        words.table.slots.fill(0);
+        words.table.len = 0;
+        words.words.clear();
+        for word in part {
+            words.id(word);
+        }
+        words.len()
+    };
+    parts.into_iter().map(distinct_in).sum()
 }

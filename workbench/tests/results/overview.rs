@@ -9,7 +9,7 @@ use super::first;
 use crate::support::tables::*;
 
 fn random_column(rng: &mut Rng) -> Data {
-    let rows = 0..rng.choice([0, 1, 30, 3000]).unwrap();
+    let rows = 0..rng.choice([0, 1, 30, 30, 30, 3000, 20_000]).unwrap();
     let spread = rng.choice([1, 7, 5000, i64::MAX]).unwrap();
     let kind = rng.u8(..6);
     let mut numbers = rows.map(|_| (rng.u8(..8) > 0).then(|| rng.i64(-spread..=spread)));

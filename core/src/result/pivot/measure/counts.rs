@@ -1,12 +1,9 @@
 //! Counts of rows, of values, and of different values.
 
 use super::{Figures, Input};
-use crate::{
-    data::value::Value,
-    result::{
-        dictionary::{Dictionary, Words},
-        pivot::grid::Grid,
-    },
+use crate::result::{
+    dictionary::{Dictionary, Words},
+    pivot::grid::Grid,
 };
 
 #[derive(Default)]
@@ -21,7 +18,9 @@ impl Counts {
     }
 
     pub(super) fn add_values(&mut self, input: &Input) {
-        let rows = input.rows().filter(|(row, _)| !matches!(input.reader.get(*row), Value::Null));
+        // An array of this type has only NULLs, but marks none.
+        let has_values = !input.array.data_type().is_null();
+        let rows = input.rows().filter(|_| has_values);
         self.add(rows.map(|(_, cell)| cell), input.cell_count);
     }
 
