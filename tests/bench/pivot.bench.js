@@ -92,20 +92,19 @@ async function measurePerspective(tools) {
 const perspective = shared(measurePerspective);
 const ours = shared(async (tools) => ({ few: await ourPivot("few")(tools), many: await ourPivot("many")(tools) }));
 
-const races = (name, shape, sql) => [
-  { name, unit: "ms", target: { times: 5 }, ours: ours(shape), peer: { name: "Perspective", measure: perspective(shape) } },
-  {
-    name,
-    unit: "ms",
-    target: { times: 1 },
-    ours: ours(shape),
-    peer: { name: "DuckDB-WASM, on its own table", measure: duckDb(WITH_KEYS, sql, KEYS[PIVOTS[shape].rows[0]]) },
-  },
-];
+const NAMES = { few: "Pivot W into 20 × 12 groups", many: "Pivot W into 100,000 groups" };
+const race = (shape, times, peer) => ({ name: NAMES[shape], unit: "ms", target: { times }, ours: ours(shape), peer });
+const againstPerspective = (shape) => race(shape, 5, { name: "Perspective", measure: perspective(shape) });
+const againstSql = (shape, clause, sql, count) =>
+  race(shape, 1, { name: `DuckDB-WASM's \`${clause}\``, measure: duckDb(WITH_KEYS, sql, count) });
+const grouped = (keys) => `SELECT ${keys}, sum(price) FROM w GROUP BY ${keys} ORDER BY ${keys}`;
 
 export const rows = [
-  ...races("Pivot W into 20 × 12 groups", "few", "PIVOT w ON week USING sum(price) GROUP BY store ORDER BY store"),
-  ...races("Pivot W into 100,000 groups", "many", "SELECT customer, sum(price) FROM w GROUP BY customer ORDER BY customer"),
+  againstPerspective("few"),
+  againstSql("few", "PIVOT", "PIVOT w ON week USING sum(price) GROUP BY store ORDER BY store", KEYS.store),
+  againstSql("few", "GROUP BY", grouped("store, week"), KEYS.store * KEYS.week),
+  againstPerspective("many"),
+  againstSql("many", "GROUP BY", grouped("customer"), KEYS.customer),
   {
     name: "Overview of all columns of W",
     unit: "ms",
