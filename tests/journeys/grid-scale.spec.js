@@ -42,7 +42,7 @@ test("every one of 10,000,000 rows is reachable", async ({ page, site }) => {
   await expect(results.app.alert).toHaveText("Enter a row number: 1 to 10,000,000.");
 });
 
-test("10,000 columns can be crossed, searched and read as a record", async ({ page, site }) => {
+test("10,000 columns can be crossed, searched, read as a record and surveyed", async ({ page, site }) => {
   const columns = Array.from({ length: 10_000 }, (_, n) => ({ name: `c${n}`, type: "INTEGER" }));
   const row = { f: columns.map((_, n) => ({ v: String(n) })) };
   await site.bigquery("Wide").script("SELECT 1", { data: { literal: { schema: columns, rows: [row, row] } } });
@@ -60,6 +60,13 @@ test("10,000 columns can be crossed, searched and read as a record", async ({ pa
   await results.inspector.getByRole("tab", { name: "Record" }).click();
   await results.inspector.getByLabel("Find field").fill("c7777");
   await expect(results.inspector.getByRole("definition")).toHaveText(["7777"]);
+
+  await results.inspector.getByRole("tab", { name: "Overview" }).click();
+  const lines = results.inspector.getByRole("listitem");
+  await expect(lines.first()).toHaveText("c0 1 distinct · no nulls 0 to 0");
+  await results.inspector.locator(".overview-lines").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await expect(lines.last()).toHaveText("c9999 1 distinct · no nulls 9999 to 9999");
+  expect(await lines.count()).toBeLessThan(40);
 });
 
 for (const [engine, start] of [["bigquery", "startIndex"], ["dremio", "offset"]]) {
