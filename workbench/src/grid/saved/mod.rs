@@ -24,6 +24,8 @@ pub struct SavedView {
     #[serde(skip_serializing_if = "is_default")]
     filters: Vec<SavedFilter>,
     #[serde(skip_serializing_if = "is_default")]
+    filter_zone: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     search: String,
     #[serde(skip_serializing_if = "is_default")]
     columns: Vec<SavedColumn>,
@@ -66,7 +68,7 @@ pub enum Misfit {
 }
 
 impl SavedView {
-    /// What is on screen. The view's time zone is no part of it.
+    /// What is on screen. The view's time zone is part of it only if a filter is written in it.
     pub fn capture(layout: &Layout, view: &View, chart: &ChartRequest, is_charted: bool) -> Self {
         let names = Names::of(layout);
         let key = |key: &SortKey| {
@@ -83,9 +85,12 @@ impl SavedView {
                 compared_as,
             })
         };
+        let filters: Vec<_> = view.filters.iter().filter_map(filter).collect();
+        let reads_instants = filters.iter().any(|it| it.compared_as.as_deref() == Some(INSTANT));
         Self {
             sort: view.sort.iter().filter_map(key).collect(),
-            filters: view.filters.iter().filter_map(filter).collect(),
+            filters,
+            filter_zone: reads_instants.then(|| view.zone.clone().unwrap_or("UTC".into())),
             search: view.search.clone(),
             pivot: None,
             view_of_pivot: None,
@@ -98,6 +103,7 @@ impl SavedView {
     /// Takes over what the user changed between two captures of one result, and keeps the rest.
     pub fn update(&mut self, before: &Self, after: &Self) {
         update_part(&mut self.sort, &before.sort, &after.sort);
+        update_part(&mut self.filter_zone, &before.filter_zone, &after.filter_zone);
         update_part(&mut self.pivot, &before.pivot, &after.pivot);
         update_part(&mut self.search, &before.search, &after.search);
         update_part(&mut self.order, &before.order, &after.order);
@@ -106,6 +112,11 @@ impl SavedView {
         update_list(&mut self.columns, &before.columns, &after.columns, |a, b| {
             a.column == b.column
         });
+    }
+
+    /// The time zone that its filters were written in, if they would keep other rows in another.
+    pub fn filter_zone(&self) -> Option<String> {
+        self.filter_zone.clone()
     }
 
     /// Whether it leaves a result as it came.
@@ -170,6 +181,8 @@ impl SavedFilter {
     }
 }
 
+const INSTANT: &str = "instant";
+
 /// Names the types for which `test` means the same. As text, for one, 10 is less than 9.
 fn compared_as(test: &Test, column: &Column) -> Option<String> {
     if matches!(test, Test::IsNull | Test::Contains(_)) {
@@ -177,7 +190,7 @@ fn compared_as(test: &Test, column: &Column) -> Option<String> {
     }
     let family = match (&column.kind, &column.subtype) {
         (Kind::Integer | Kind::Decimal { .. } | Kind::Float, _) => "number",
-        (Kind::Instant { .. }, _) | (_, Some(Subtype::ZonedTimestamp)) => "instant",
+        (Kind::Instant { .. }, _) | (_, Some(Subtype::ZonedTimestamp)) => INSTANT,
         (Kind::DateTime { .. }, _) => "datetime",
         (Kind::Date, _) => "date",
         (Kind::Time, _) => "time",
