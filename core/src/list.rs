@@ -7,10 +7,10 @@ const QUOTES: [char; 2] = ['\'', '"'];
 
 /// The items of `text`. Commas and line breaks separate them, and the spaces around them do not
 /// count. An item that starts with a quote is taken as it is up to its closing quote, in which two
-/// quotes stand for one.
+/// quotes stand for one. The whole may stand in brackets.
 pub fn split(text: &str) -> Result<Vec<String>> {
     let mut items = Vec::new();
-    let mut rest = text;
+    let mut rest = without_brackets(text.trim());
     loop {
         rest = rest.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
         if rest.is_empty() {
@@ -32,7 +32,7 @@ pub fn split(text: &str) -> Result<Vec<String>> {
 
 /// The text that [`split`] reads as `items`.
 pub fn join(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let write = |item: &str| match item.contains(SEPARATORS) || item.starts_with('[') {
+    let write = |item: &str| match item.contains(SEPARATORS) || item.starts_with(['[', '(']) {
         true => quote(item),
         false => quote_if_needed(item),
     };
@@ -42,14 +42,41 @@ pub fn join(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 /// What was copied from a spreadsheet, as a list with an item for each cell that is not blank.
 /// `None` if it is on one line or has a comma after each, and so is a list already.
 pub fn from_cells(copied: &str) -> Option<String> {
-    let cells: Vec<_> =
-        copied.split(['\n', '\r', '\t']).filter(|it| !it.trim().is_empty()).collect();
+    let cells = cells(copied);
     let (_, others) = cells.split_last()?;
     let is_list = match others {
         [] => !copied.contains('\n'),
         _ => others.iter().all(|cell| cell.trim_end().ends_with(',')),
     };
     (!is_list).then(|| join(cells))
+}
+
+/// Spreadsheets put quotes around a cell that has a quote, a tab or a line break.
+fn cells(copied: &str) -> Vec<String> {
+    const ENDS: [char; 3] = ['\n', '\r', '\t'];
+
+    let mut cells = Vec::new();
+    let mut rest = copied.trim_start_matches(ENDS);
+    while !rest.is_empty() {
+        let quoted = take_quoted(rest).filter(|(cell, after)| {
+            let needs_quotes = cell.contains('"') || cell.contains(ENDS);
+            rest.starts_with('"') && needs_quotes && (after.is_empty() || after.starts_with(ENDS))
+        });
+        let (bare, after) = rest.split_at(rest.find(ENDS).unwrap_or(rest.len()));
+        let (cell, after) = quoted.unwrap_or((bare.into(), after));
+        cells.extend(Some(cell).filter(|cell| !cell.trim().is_empty()));
+        rest = after.trim_start_matches(ENDS);
+    }
+    cells
+}
+
+fn without_brackets(text: &str) -> &str {
+    let inside = |(open, close)| {
+        let inside = text.strip_prefix(open)?.strip_suffix(close)?;
+        // In `(a), (b)` the first one closes early.
+        (inside.trim_start().starts_with(QUOTES) || !inside.contains(close)).then_some(inside)
+    };
+    [('(', ')'), ('[', ']')].into_iter().find_map(inside).unwrap_or(text)
 }
 
 /// The items of `text`, each of which is `key=value`.

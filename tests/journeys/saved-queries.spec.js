@@ -20,6 +20,11 @@ test("a query of mine keeps its connection, parameters and versions, in every br
   await expect.poll(() => text(app)).toBe(`${header}SELECT 1 FROM orders WHERE day >= @since`);
   await value(page, "since").fill("2026-06-01");
   await expectUnsaved(app, false);
+  await app.connection.selectOption("Local");
+  await expect(app.editor).toContainText("-- connection: Local");
+  await app.editor.press("ControlOrMeta+z");
+  await expect(app.connection).toHaveValue("Lake");
+  await expectUnsaved(app, false);
   await append(app, " LIMIT 5");
   await expectUnsaved(app, true);
   await page.keyboard.press("ControlOrMeta+s");

@@ -87,7 +87,7 @@ export class Editor {
   }
 
   /** Shows the document `id`, and makes its text `text`. */
-  show(id: string, text: string, dialect: Dialect, keywords: string, types: string) {
+  show(id: string, text: string, dialect: Dialect, keywords: string, types: string, isUndoable = false) {
     const view = this.#view;
     if (id !== this.#shown) {
       if (this.#shown !== undefined) {
@@ -108,8 +108,11 @@ export class Editor {
       changes,
       selection: changes.empty ? undefined : follow(selection.main, doc, changes),
       effects: this.#configuration(),
-      // The change was made elsewhere, so it is not for this editor to undo.
-      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+      // A change that was made in another window, or on disk, is not for this editor to undo.
+      annotations: [
+        Transaction.remote.of(true),
+        isUndoable && !changes.empty ? isolateHistory.of("full") : Transaction.addToHistory.of(false),
+      ],
     });
     this.#report(false);
   }

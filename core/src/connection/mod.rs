@@ -39,6 +39,9 @@ pub struct Connection {
     pub id: String,
     /// What users and links call it.
     pub name: String,
+    /// What it was called before, for the links and saved queries that still say so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
     /// An [`EngineInfo::id`](crate::engine::EngineInfo::id).
     pub engine: String,
     /// How to sign in.

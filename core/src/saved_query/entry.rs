@@ -125,9 +125,9 @@ fn declaration(name: &str, text: &str) -> Result<Declaration> {
     let (kind, is_list) = parameter_type(type_text)?;
     let mut parameter = Parameter { is_list, ..Parameter::new(name, kind, "") };
     let Some(default) = default else { return Ok(Declaration::without_default(parameter)) };
-    parameter.value = match default.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+    parameter.value = match default {
         _ if default.eq_ignore_ascii_case("null") => None,
-        inside if is_list => Some(inside.unwrap_or(default).into()),
+        _ if is_list => Some(default.into()),
         _ => Some(list::unquote(default)?),
     };
     parameter.check()?;

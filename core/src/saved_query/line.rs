@@ -29,7 +29,7 @@ pub(super) fn read(text: &str) -> Vec<Line<'_>> {
         let mut line = Line { text, ..Line::default() };
         if is_in_block_comment || content.starts_with("/*") {
             match content.split_once("*/") {
-                Some((_, after)) if !after.is_empty() => break,
+                Some((_, after)) if !after.is_empty() && !after.trim().starts_with("--") => break,
                 end => is_in_block_comment = end.is_none(),
             }
         } else if let Some(comment) = content.strip_prefix("--") {
@@ -49,12 +49,15 @@ pub(super) fn read(text: &str) -> Vec<Line<'_>> {
 impl Line<'_> {
     fn read_entry(&mut self, comment: &str) {
         let Some((head, value)) = comment.split_once([':', '=']) else {
-            // Without its colon, only the shortest form is told from a sentence.
+            // Without its colon, only a name or the shortest form is told from a sentence.
             let mut words = comment.split_whitespace();
             let key = [Key::Connection, Key::Context, Key::Parameter]
                 .into_iter()
                 .find(|key| words.clone().next() == Some(key.word()));
-            let key = key.filter(|key| words.nth(2 + usize::from(key.takes_name())).is_none());
+            let has_name =
+                words.clone().nth(1).is_some_and(|it| it.starts_with(char::is_uppercase));
+            let key = key
+                .filter(|key| has_name || words.nth(2 + usize::from(key.takes_name())).is_none());
             self.fault = key.map(Key::misspelled);
             return;
         };
@@ -67,6 +70,10 @@ impl Line<'_> {
             false => is_typo_of(head, *key),
         };
         let Some(key) = exact.or_else(|| Key::ALL.into_iter().find(meant)) else { return };
+        // People explain their queries under this word too.
+        if word == "Context" && !value.contains('"') && value.split_whitespace().nth(2).is_some() {
+            return;
+        }
         match Entry::parse(key, if key.takes_name() { name } else { "" }, value.trim()) {
             Ok(entry) => self.entry = Some(entry),
             Err(fault) => self.fault = Some(fault),

@@ -80,6 +80,23 @@ impl Header {
         lines.filter_map(|it| it.comment).find(|comment| comment.contains(char::is_alphabetic))
     }
 
+    /// `text` with a header that names `connection`.
+    pub fn with_connection(text: &str, connection: &str) -> String {
+        Self { connection: Some(connection.into()), ..Self::parse_leniently(text) }.write_into(text)
+    }
+
+    /// `text` with a third dash on each comment that was not written for a header but would be read
+    /// as a part of one. The declarations of parameters stay.
+    pub fn disarm(text: &str) -> String {
+        let lines = line::read(text);
+        let code = &text[lines.iter().map(|line| line.text.len()).sum()..];
+        let disarm = |line: Line| match (&line.entry, &line.fault) {
+            (None | Some(Entry::Parameter(_)), None) => line.text.into(),
+            _ => line.text.replacen("--", "---", 1),
+        };
+        lines.into_iter().map(disarm).collect::<String>() + code
+    }
+
     /// The declaration of `@name`.
     pub fn declaration(&self, name: &str) -> Option<&Declaration> {
         self.parameters.iter().find(|declared| declared.parameter.is_named(name))

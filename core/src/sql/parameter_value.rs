@@ -141,6 +141,11 @@ impl Parameter {
         self.name.eq_ignore_ascii_case(name)
     }
 
+    /// Whether both are of one type, and both lists or neither.
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.is_list == other.is_list
+    }
+
     /// The value in the spelling that engines read.
     pub(crate) fn text(&self) -> Option<String> {
         let value = self.value.as_deref()?;

@@ -25,9 +25,12 @@ const chosen = (): Promise<Folder | undefined> => withHandles((db) => db.get(STO
 
 export const canChooseFolder = () => "showDirectoryPicker" in globalThis;
 
-export async function chooseFolder(): Promise<void> {
+/** Tells whether it is another folder than before. */
+export async function chooseFolder(): Promise<boolean> {
   const folder = await showDirectoryPicker({ ...WRITABLE, id: KEY });
+  const isSame = await (await chosen())?.isSameEntry(folder);
   await withHandles((db) => db.put(STORE, folder, KEY));
+  return !isSame;
 }
 
 export async function allowFolder(): Promise<void> {

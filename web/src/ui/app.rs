@@ -134,7 +134,7 @@ fn follow_link(app: App) {
         match link {
             Ok(Link { connection, sql, state, parameters }) => {
                 let name = connection.unwrap_or(LOCAL.into());
-                let connection = untrack(|| app.connections.id_of(&name)).unwrap_or(name);
+                let connection = app.connections.meant_by(&name).unwrap_or(name);
                 let mut tab = app.connections.blank_tab(&connection);
                 tab.state.apply_change(&SessionState::default(), &state);
                 app.tabs.add(EditorTab { sql, parameters, ..tab });

@@ -29,8 +29,10 @@ impl Connections {
     }
 
     pub(crate) async fn save_connection(&self, call: SaveConnection) -> Result<()> {
-        self.own(&call.connection.id)?;
-        self.store_own(call.connection).await
+        let Connection { name, mut former_names, .. } = self.own(&call.connection.id)?;
+        former_names.push(name);
+        former_names.retain(|name| name != call.connection.name.trim());
+        self.store_own(Connection { former_names, ..call.connection }).await
     }
 
     async fn store_own(&self, mut connection: Connection) -> Result<()> {

@@ -14,11 +14,13 @@ use crate::protocol::{
     ConnectionInfo, DefinedBy, EditorTab, InputState, QueryLink, SavedQuery, split_query_path,
 };
 
-/// The connection that a header or a link means by `name`. One of the site's that was renamed has
-/// its old name as its id.
+/// The connection that a header or a link means by `name`, which may be one that it had before.
 pub fn find_connection<'a>(all: &'a [ConnectionInfo], name: &str) -> Option<&'a Connection> {
-    let mut connections = all.iter().map(|info| &info.connection);
-    connections.clone().find(|it| it.name == name).or_else(|| connections.find(|it| it.id == name))
+    let find = |test: &dyn Fn(&Connection) -> bool| {
+        all.iter().map(|it| &it.connection).find(|it| test(it))
+    };
+    find(&|it| it.name == name)
+        .or_else(|| find(&|it| it.id == name || it.former_names.iter().any(|old| old == name)))
 }
 
 /// The connection that new work starts on: the user's choice, or else the site's.
@@ -42,6 +44,7 @@ impl EditorTab {
             None => blank,
         };
         tab.take_saved(query, connections);
+        tab.state = tab.state_at_top(connections);
         tab
     }
 
@@ -88,31 +91,52 @@ impl EditorTab {
         self.query.as_ref().is_some_and(|link| !link.is_of(&self.sql))
     }
 
+    /// Takes the comments at its top for a header from now on, if they name a connection. So does a
+    /// saved query's text that was pasted, or that came by a link or from the history.
+    pub fn notice_header(&mut self, connections: &[ConnectionInfo]) {
+        self.has_header = self.has_header || named_connection(&self.sql, connections).is_some();
+    }
+
     /// Takes a new text, and follows what that changes in its header.
     pub fn set_text(&mut self, text: String, connections: &[ConnectionInfo]) {
         let old_text = std::mem::replace(&mut self.sql, text);
+        self.notice_header(connections);
         if !self.has_header {
             return;
         }
-        let (mut old, new) =
-            (Header::parse_leniently(&old_text), Header::parse_leniently(&self.sql));
-        let named = new.connection.as_ref().filter(|_| new.connection != old.connection);
-        if let Some(connection) = named.and_then(|name| find_connection(connections, name))
-            && connection.id != self.connection
-            && self.state.transaction.is_none()
-            && self.awaited_job.is_none()
-        {
-            self.move_to(connection);
-            old.state = SessionState::default();
-        }
-        self.state.apply_change(&old.state, &new.state);
-        if self.state.context.is_empty() && !old.state.context.is_empty() {
-            let connection = find_connection(connections, &self.connection);
-            self.state.context = connection.map(|it| it.context.clone()).unwrap_or_default();
+        let (old, new) = (self.header_of(&old_text), self.header_of(&self.sql));
+        if new.connection != old.connection {
+            // Where the header has gone with the rest of the text, the toolbar stays as it is.
+            self.go_to_header(connections);
+        } else if new.state != old.state {
+            let own = self.own_connection(connections);
+            self.state.apply_change(&state_on(&old, own), &state_on(&new, own));
         }
         for declared in new.parameters.into_iter().filter(|it| !old.parameters.contains(it)) {
-            self.declare(declared);
+            let is_new_default = old.declaration(&declared.parameter.name).is_some();
+            self.declare(declared, is_new_default);
         }
+    }
+
+    /// Moves to the connection and the state that its header names, and tells whether it could. A
+    /// transaction or a job may hold it where it is.
+    pub fn go_to_header(&mut self, connections: &[ConnectionInfo]) -> bool {
+        let Some(named) = named_connection(&self.sql, connections) else { return false };
+        if named.id != self.connection {
+            if self.state.transaction.is_some() || self.awaited_job.is_some() {
+                return false;
+            }
+            self.move_to(named);
+        }
+        self.state = self.state_at_top(connections);
+        true
+    }
+
+    /// Moves to a connection that the user has chosen. What it parks is the state that its text
+    /// starts in, so that coming back does not write what a `USE` left into the header.
+    pub fn choose_connection(&mut self, connection: &Connection, connections: &[ConnectionInfo]) {
+        self.state = self.state_at_top(connections);
+        self.change_settings(connections, |tab| tab.move_to(connection));
     }
 
     /// Makes a change that the user has asked for, and writes it into the header. Values of
@@ -133,10 +157,14 @@ impl EditorTab {
         } else {
             self.put_place(&mut header, connections);
         }
+        // A header cannot say that there is no context.
+        if self.state.context.is_empty() && !state.context.is_empty() {
+            self.state.context = state_on(&header, self.own_connection(connections)).context;
+        }
         for declared in &mut header.parameters {
             let old = &declared.parameter;
             let given = self.parameters.iter().find(|given| given.is_named(&old.name));
-            if let Some(new) = given.filter(|it| (it.kind, it.is_list) != (old.kind, old.is_list)) {
+            if let Some(new) = given.filter(|new| !new.has_type_of(old)) {
                 let retyped = Parameter { kind: new.kind, is_list: new.is_list, ..old.clone() };
                 *declared = match declared.has_default {
                     true => Declaration::of(retyped),
@@ -147,29 +175,51 @@ impl EditorTab {
         self.sql = header.write_into(&self.sql);
     }
 
-    /// Its text, under a header that names its connection and all else that the toolbar shows.
-    pub fn text_with_header(&self, connections: &[ConnectionInfo], dialect: Dialect) -> String {
-        let mut header = Header::parse_leniently(&self.sql);
-        if !self.has_header {
-            header.parameters.retain(|it| {
-                self.parameters.iter().all(|given| !given.is_named(&it.parameter.name))
-            });
+    /// The state that its text starts in. An earlier run's `USE` or `SET` does not outweigh a header.
+    pub fn state_at_top(&self, connections: &[ConnectionInfo]) -> SessionState {
+        let mut state = self.state.clone();
+        let header = self.header_of(&self.sql);
+        if header.connection.is_none() {
+            state.apply_change(&SessionState::default(), &header.state);
+            return state;
         }
-        if !self.has_header || header.connection.is_none() {
-            self.put_place(&mut header, connections);
-        }
-        self.declare_the_rest(header, dialect)
+        let SessionState { context, time_zone, properties, references, .. } =
+            state_on(&header, self.own_connection(connections));
+        SessionState { context, time_zone, properties, references, ..state }
     }
 
-    /// Its text, under a header that also declares the parameters that an edit has added.
-    pub fn text_with_declarations(&self, dialect: Dialect) -> String {
-        self.declare_the_rest(Header::parse_leniently(&self.sql), dialect)
+    /// Its text, under a header that has all that the toolbar shows. Parameters that were not
+    /// declared get their values as defaults, and with `renews_defaults` the others do too.
+    pub fn text_to_save(
+        &self,
+        connections: &[ConnectionInfo],
+        dialect: Dialect,
+        renews_defaults: bool,
+    ) -> String {
+        let text = if self.has_header { self.sql.clone() } else { Header::disarm(&self.sql) };
+        let mut header = Header::parse_leniently(&text);
+        if header.connection.is_none() {
+            self.put_place(&mut header, connections);
+        }
+        for given in sql::used_parameters(&text, &self.parameters, dialect) {
+            let is_proposed = self
+                .input_states
+                .get(&given.name.to_lowercase())
+                .is_some_and(|it| it.proposes_type);
+            match header.parameters.iter_mut().find(|it| it.parameter.is_named(&given.name)) {
+                Some(declared) if renews_defaults => *declared = Declaration::of(given),
+                Some(_) => {}
+                // Its type is still to follow from a value.
+                None if is_proposed && given.value.as_deref().is_none_or(str::is_empty) => {}
+                None => header.parameters.push(Declaration::of(given)),
+            }
+        }
+        header.write_into(&text)
     }
 
     /// Its text, under a header that names the connection that it is on.
     pub fn text_for_own_connection(&self, connections: &[ConnectionInfo]) -> String {
-        let connection = Some(self.connection_name(connections));
-        Header { connection, ..Header::parse_leniently(&self.sql) }.write_into(&self.sql)
+        Header::with_connection(&self.sql, &self.connection_name(connections))
     }
 
     /// Fails if its header has a mistake.
@@ -179,8 +229,7 @@ impl EditorTab {
 
     /// Fails if its header names another connection than the one that it is on.
     pub fn check_header_connection(&self, connections: &[ConnectionInfo]) -> Result<()> {
-        let named =
-            self.has_header.then(|| Header::parse_leniently(&self.sql).connection).flatten();
+        let named = self.header_of(&self.sql).connection;
         let Some(name) = named.filter(|name| *name != self.connection) else { return Ok(()) };
         let own = self.connection_name(connections);
         Err(Error::Invalid(match find_connection(connections, &name) {
@@ -190,17 +239,14 @@ impl EditorTab {
         }))
     }
 
-    /// The state that its text starts in. An earlier run's `USE` does not outweigh the header.
-    pub(super) fn state_at_top(&self) -> SessionState {
-        let mut state = self.state.clone();
-        if self.has_header {
-            state.apply_change(&SessionState::default(), &Header::parse_leniently(&self.sql).state);
-        }
-        state
-    }
-
-    fn declare(&mut self, Declaration { parameter, has_default }: Declaration) {
+    /// A value that the user has given stays, unless the type has changed or the default `is_new`.
+    fn declare(&mut self, Declaration { parameter, has_default }: Declaration, is_new: bool) {
         self.input_states.insert(parameter.name.to_lowercase(), InputState::default());
+        let is_given =
+            |given: &Parameter| given.is_named(&parameter.name) && given.has_type_of(&parameter);
+        if !is_new && self.parameters.iter().any(is_given) {
+            return;
+        }
         // Empty text is a value, and Run is to ask for one.
         if has_default || parameter.is_list || parameter.kind != ParameterType::Text {
             set_parameter(&mut self.parameters, parameter);
@@ -209,13 +255,8 @@ impl EditorTab {
         }
     }
 
-    fn declare_the_rest(&self, mut header: Header, dialect: Dialect) -> String {
-        for given in sql::used_parameters(&self.sql, &self.parameters, dialect) {
-            if header.declaration(&given.name).is_none() {
-                header.parameters.push(Declaration::of(given));
-            }
-        }
-        header.write_into(&self.sql)
+    fn header_of(&self, text: &str) -> Header {
+        if self.has_header { Header::parse_leniently(text) } else { Header::default() }
     }
 
     fn put_place(&self, header: &mut Header, connections: &[ConnectionInfo]) {
@@ -223,8 +264,25 @@ impl EditorTab {
         header.state = self.state.clone();
     }
 
-    fn connection_name(&self, connections: &[ConnectionInfo]) -> String {
-        let own = connections.iter().find(|info| info.connection.id == self.connection);
-        own.map_or(&self.connection, |info| &info.connection.name).clone()
+    fn own_connection<'a>(&self, connections: &'a [ConnectionInfo]) -> Option<&'a Connection> {
+        connections.iter().map(|info| &info.connection).find(|it| it.id == self.connection)
     }
+
+    fn connection_name(&self, connections: &[ConnectionInfo]) -> String {
+        self.own_connection(connections).map_or(&self.connection, |own| &own.name).clone()
+    }
+}
+
+/// The connection that the header of `text` names, if there is one of that name.
+pub fn named_connection<'a>(text: &str, all: &'a [ConnectionInfo]) -> Option<&'a Connection> {
+    find_connection(all, &Header::parse_leniently(text).connection?)
+}
+
+/// The state that `header` gives on a connection.
+fn state_on(header: &Header, connection: Option<&Connection>) -> SessionState {
+    let mut state = header.state.clone();
+    if let Some(connection) = connection.filter(|_| state.context.is_empty()) {
+        state.context.clone_from(&connection.context);
+    }
+    state
 }

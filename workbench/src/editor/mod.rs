@@ -11,7 +11,7 @@ mod title;
 
 pub use self::{
     extent::{Extent, selected_bytes},
-    header::{default_connection, find_connection},
+    header::{default_connection, find_connection, named_connection},
     parameters::{ParameterInput, ParameterUse, parameter_uses, set_parameter},
     request::RunRequest,
     resume::{ResumePoint, result_numbers},

@@ -73,6 +73,15 @@ impl ParameterInput {
         self
     }
 
+    /// After its place in the SQL has become that of a list, or has ceased to be. `None` if it stays
+    /// as it is, as one with a chosen type does.
+    pub fn following(mut self, used: &ParameterUse) -> Option<Self> {
+        let is_outdated = self.state.proposes_type && self.parameter.is_list != used.takes_list;
+        let value = self.parameter.value.clone().filter(|_| is_outdated)?;
+        self.parameter.is_list = used.takes_list;
+        Some(self.with_value(value))
+    }
+
     /// After the user has chosen a type. A list is never NULL.
     pub fn with_type(mut self, kind: ParameterType, is_list: bool) -> Self {
         if is_list && self.parameter.value.is_none() {

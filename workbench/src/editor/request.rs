@@ -38,7 +38,7 @@ impl RunRequest {
         let text = &tab.sql[bytes.clone()];
         let spec = JobSpec {
             parameters: sql::used_parameters(text, &tab.parameters, dialect),
-            state: if bytes.start == 0 { tab.state_at_top() } else { tab.state.clone() },
+            state: tab.state.clone(),
             ..JobSpec::query(text)
         };
         Self { origin: bytes.start, ..Self::new(tab.id.clone(), tab.connection.clone(), spec) }
@@ -67,7 +67,8 @@ impl RunRequest {
         for job in results {
             if job.state().phase() == Phase::Completed
                 && job.connection == self.connection
-                && let Some((_, after)) = rest.split_once(job.spec.sql.trim())
+                && let Some((_, after)) =
+                    rest.split_once(sql::without_leading_comments(&job.spec.sql).trim())
             {
                 rest = after;
                 self.earlier_jobs.push(job.key.clone());

@@ -115,9 +115,12 @@ impl ResumePoint {
         let ran = &job.spec.sql[..stopped_at(job, statements, engine.dialect)?];
         let origin = tab.excerpt.map_or(0, |excerpt| excerpt.before);
         let is_in_place = tab.sql.get(origin..).is_some_and(|rest| rest.starts_with(ran));
-        let end =
-            if is_in_place { origin } else { tab.sql.find(ran).filter(|_| !ran.is_empty())? }
-                + ran.len();
+        // The comments above it, among them a header, may have changed.
+        let code = sql::without_leading_comments(ran);
+        let end = match is_in_place {
+            true => origin + ran.len(),
+            false => tab.sql.find(code).filter(|_| !code.is_empty())? + code.len(),
+        };
         let before = &tab.sql[..end];
 
         let has_failed = match engine.runs_scripts {

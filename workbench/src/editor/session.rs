@@ -62,9 +62,7 @@ impl EditorTab {
     pub fn changed_parameter<'a>(&self, job: &'a JobRecord) -> Option<&'a Parameter> {
         job.spec.parameters.iter().find(|then| {
             let now = self.parameters.iter().find(|now| now.is_named(&then.name));
-            now.is_some_and(|now| {
-                (now.kind, now.is_list, &now.value) != (then.kind, then.is_list, &then.value)
-            })
+            now.is_some_and(|now| !now.has_type_of(then) || now.value != then.value)
         })
     }
 }

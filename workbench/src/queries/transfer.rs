@@ -15,11 +15,10 @@ use super::{
 };
 use crate::{
     id::numbered_names,
-    protocol::{ExportQueries, QuerySource},
+    protocol::{ExportQueries, QueryId, QuerySource},
 };
 
 /// What became of a file's queries.
-#[derive(Default)]
 pub(crate) struct ImportedQueries {
     /// The id that each has here, by its id in the file.
     pub ids: BTreeMap<String, String>,
@@ -36,57 +35,64 @@ impl Mine {
         file.finish().await
     }
 
-    /// Adds those that are not here yet. One whose name is taken by another text gets a number.
-    pub(crate) async fn import(
-        &self,
-        mut queries: Vec<OwnQuery>,
-        versions: Vec<Versions>,
-    ) -> Result<ImportedQueries> {
+    /// Refuses a file's queries if they could not be added, and tidies their paths.
+    pub(crate) async fn check(&self, queries: &mut [OwnQuery]) -> Result<()> {
         self.load().await;
-        let _claim = self.context.claim(CLAIM).await;
-        for query in &mut queries {
+        for query in &mut *queries {
             query.path = path::parse(&query.path)?;
         }
         let mut paths = self.lower_paths();
-        let mut imported = ImportedQueries::default();
+        paths.extend(queries.iter().map(|query| query.path.to_lowercase()));
+        check_count(paths.len())
+    }
+
+    /// Adds those that are not here yet. One whose name is taken by another text gets a number.
+    pub(crate) async fn import(
+        &self,
+        queries: Vec<OwnQuery>,
+        versions: Vec<Versions>,
+    ) -> ImportedQueries {
+        let _claim = self.context.claim(CLAIM).await;
+        let mut versions: BTreeMap<_, _> =
+            versions.into_iter().map(|it| (it.id, it.earlier)).collect();
+        let mut paths = self.lower_paths();
+        let mut ids = BTreeMap::new();
         let mut added = Vec::new();
-        let mut added_ids = BTreeSet::new();
-        {
-            let index = self.index.borrow();
-            let here: BTreeMap<_, _> =
-                index.of(QuerySource::Mine).map(|it| (&it.1.lower_path, it)).collect();
-            for query in queries {
-                let names = || numbered_names(&query.path);
-                let same_id = index.get(&id_of(&query.id));
-                let namesakes = names().map_while(|name| here.get(&name.to_lowercase()));
-                let mut candidates = same_id
-                    .map(|item| (&query.id, item))
-                    .into_iter()
-                    .chain(namesakes.map(|(id, item)| (&id.key, *item)));
-                if let Some((id, _)) =
-                    candidates.find(|(_, item)| item.text.as_ref() == Ok(&query.text))
-                {
-                    imported.ids.insert(query.id.clone(), id.clone());
-                    continue;
-                }
-                let is_free = same_id.is_none() && !imported.ids.contains_key(&query.id);
-                let id = if is_free { query.id.clone() } else { self.new_id() };
-                let path =
-                    names().find(|name| paths.insert(name.to_lowercase())).unwrap_or_default();
-                imported.ids.insert(query.id.clone(), id.clone());
-                added_ids.insert(id.clone());
-                added.push(OwnQuery { id, path, ..query.clone() });
+        for (same, query) in self.find_copies(&queries).into_iter().zip(queries) {
+            if let Some(id) = same {
+                ids.insert(query.id, id);
+                continue;
             }
-        }
-        check_count(paths.len())?;
-        for Versions { id, earlier } in versions {
-            if let Some(id) = imported.ids.get(&id).filter(|id| added_ids.contains(*id)) {
-                self.store.put(id, &Versions { id: id.clone(), earlier });
+            let is_taken =
+                self.index.borrow().get(&id_of(&query.id)).is_some() || ids.contains_key(&query.id);
+            let id = if is_taken { self.new_id() } else { query.id.clone() };
+            if let Some(earlier) = versions.remove(&query.id) {
+                self.store.put(&id, &Versions { id: id.clone(), earlier });
             }
+            let path = numbered_names(&query.path).find(|name| paths.insert(name.to_lowercase()));
+            ids.insert(query.id.clone(), id.clone());
+            added.push(OwnQuery { id, path: path.unwrap_or_default(), ..query });
         }
-        imported.added = added.len() as u32;
+        let imported = ImportedQueries { ids, added: added.len() as u32 };
         self.commit(added).await;
-        Ok(imported)
+        imported
+    }
+
+    /// For each, the id of the query here that has its text, and its id or a name that an import gives it.
+    fn find_copies(&self, queries: &[OwnQuery]) -> Vec<Option<String>> {
+        let index = self.index.borrow();
+        let ids: BTreeMap<_, _> =
+            index.of(QuerySource::Mine).map(|(id, item)| (&item.lower_path, id)).collect();
+        let find = |query: &OwnQuery| {
+            let namesakes =
+                numbered_names(&query.path).map_while(|name| ids.get(&name.to_lowercase()));
+            let mut candidates =
+                [id_of(&query.id)].into_iter().chain(namesakes.map(|id| (*id).clone()));
+            let has_its_text =
+                |id: &QueryId| index.get(id).is_some_and(|it| it.text.as_ref() == Ok(&query.text));
+            candidates.find(has_its_text).map(|id| id.key)
+        };
+        queries.iter().map(find).collect()
     }
 }
 

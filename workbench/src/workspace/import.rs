@@ -1,8 +1,11 @@
 //! Adding what a workspace file holds. Nothing is replaced, and nothing runs.
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Error, Result,
     job::{Outcome, Problem},
+    saved_query::Header,
 };
 
 use super::{
@@ -12,21 +15,23 @@ use super::{
 use crate::{
     connections::{Projects, StoredConnection},
     peers::PeerMessage,
-    protocol::{Event, ImportWorkspace, Imported, QuerySource},
+    protocol::{Event, ImportWorkspace, Imported, QueryLink, QuerySource},
     record::JobRecord,
 };
 
 impl Transfer {
     pub(crate) async fn import_workspace(&self, call: ImportWorkspace) -> Result<Imported> {
         // The first reading only checks the jobs, so that a damaged file adds nothing.
-        let Content { mut tabs, connections, projects, queries, query_versions } =
+        let Content { mut tabs, connections, projects, mut queries, mut query_versions } =
             file::read(&self.context.host.platform, &call.file, async |_| Ok(())).await?;
         for connection in connections.iter().filter_map(StoredConnection::own) {
             self.connections.check(connection)?;
         }
         projects.iter().try_for_each(Projects::check)?;
 
-        let queries = self.queries.import(queries, query_versions).await?;
+        self.queries.check(&mut queries).await?;
+        let own = connections.iter().filter_map(StoredConnection::own);
+        let ids_by_name: BTreeMap<_, _> = own.map(|it| (it.name.clone(), it.id.clone())).collect();
         let connections = self.connections.import(connections);
         let map_id = |id: &mut String| {
             if let Some(here) = connections.ids.get(id) {
@@ -42,8 +47,27 @@ impl Transfer {
             self.context.emit(Event::CatalogChanged(info.connection.id));
         }
 
+        // A connection whose name was taken here has another now, and its queries must follow it.
+        let follow_connection = |text: &mut String| {
+            let named = Header::parse_leniently(text).connection;
+            if let Some(id) = named.and_then(|name| connections.ids.get(ids_by_name.get(&name)?)) {
+                *text = Header::with_connection(text, &self.connections.name(id));
+            }
+        };
+        let earlier = query_versions.iter_mut().flat_map(|versions| &mut versions.earlier);
+        for text in queries.iter_mut().map(|it| &mut it.text).chain(earlier.map(|it| &mut it.text))
+        {
+            follow_connection(text);
+        }
+        let queries = self.queries.import(queries, query_versions).await;
         for tab in &mut tabs {
             map_id(&mut tab.connection);
+            if tab.has_header {
+                let saved = tab.query.clone().filter(|_| !tab.differs_from_saved());
+                follow_connection(&mut tab.sql);
+                tab.query =
+                    saved.map(|link| QueryLink::new(link.id, &tab.sql)).or(tab.query.take());
+            }
             if let Some(link) = tab.query.as_mut().filter(|it| it.id.source == QuerySource::Mine)
                 && let Some(here) = queries.ids.get(&link.id.key)
             {

@@ -9,6 +9,7 @@ fn columns(names: &str) -> Vec<Column> {
     let column = |word: &str| match word.split_once(':') {
         None => Column::new(word, "BIGINT", Kind::Integer),
         Some((name, "text")) => Column::new(name, "VARCHAR", Kind::Text),
+        Some((name, "instant")) => Column::new(name, "TIMESTAMPTZ", Kind::Instant { digits: 6 }),
         Some((name, "float")) => Column::new(name, "DOUBLE", Kind::Float),
         Some((name, fields)) => {
             Column::new(name, "STRUCT", Kind::Struct(columns(&fields.replace(',', " "))))
@@ -190,4 +191,13 @@ fn the_stored_form_stays_readable() {
     let expected = View { search: "7".into(), ..view(&[at_least_nine(&[3, 0])], &[1]) };
     assert_eq!(saved.view_for(&layout), expected);
     assert!(saved.chart_for(&layout).1);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_filter_on_an_instant_keeps_the_zone_that_it_was_written_in() {
+    let layout = layout("n at:instant");
+    let in_tokyo =
+        |column| View { zone: Some("Asia/Tokyo".into()), ..view(&[at_least_nine(&[column])], &[]) };
+    assert_eq!(capture(&layout, &in_tokyo(0)).filter_zone(), None);
+    assert_eq!(capture(&layout, &in_tokyo(1)).filter_zone().as_deref(), Some("Asia/Tokyo"));
 }

@@ -33,7 +33,8 @@ fn it_is_read_as_people_write_it() {
             .replace("acme.sales", "`acme.sales`")
             .replace("since:", "@since :")
             .replace("2026-01-01", "'2026-01-01'"),
-        plain.replace("list of integer = 1, 2", "integer[] = [1, 2]"),
+        plain.replace("list of integer", "integer[]"),
+        format!("/* (c) */ -- x\n-- Context: asked for the audit\n--- context: none\n{plain}"),
         plain.replace("list of integer", "list<integer>"),
     ] {
         assert_eq!(Header::parse(&text).as_ref(), Ok(&header), "{text}");
@@ -52,6 +53,7 @@ fn a_mistake_is_named_with_its_line() {
         ("parameter a: date", "Did you mean “param”?"),
         ("time zone: UTC", "Did you mean “time_zone”?"),
         ("connection Prod", "-- connection: Warehouse"),
+        ("connection Prod EU West", "-- connection: Warehouse"),
         ("connection = Prod", "-- connection: Warehouse"),
         ("connection:", "-- connection: Warehouse"),
         ("param since date = 2026-01-01", "-- param since: date"),
@@ -71,7 +73,8 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 fn random_text(random: &mut fastrand::Rng) -> String {
-    let parts = ["a", "é", " ", ",", "'", "\"", "[", "]", "=", ":", ".", "--", "NULL", "*/", ";"];
+    let parts =
+        ["a", "é", " ", ",", "'", "\"", "[", "]", "(", ")", "=", ":", ".", "--", "NULL", "*/", ";"];
     (0..random.usize(1..5)).map(|_| random.choice(parts).unwrap()).collect()
 }
 
@@ -134,6 +137,11 @@ fn any_list_reads_back_and_a_pasted_column_has_an_item_for_each_cell() {
         pasted("007\r\n\r\nSmith, John\r\n'Tis\r\n").unwrap(),
         ["007", "Smith, John", "'Tis"]
     );
+    assert_eq!(pasted("\"5\"\" pipe\"\n\"a\nb\"\n\"c\"\n").unwrap(), ["5\" pipe", "a\nb", "\"c\""]);
+    for text in ["(1, 2)", " [1,2] "] {
+        assert_eq!(list::split(text).unwrap(), ["1", "2"]);
+    }
+    assert_eq!(list::split("(a), (b)").unwrap(), ["(a)", "(b)"]);
     assert_eq!(pasted("1,5\n").unwrap(), ["1,5"]);
     assert_eq!(pasted("1\t2").unwrap(), ["1", "2"]);
     assert_eq!([pasted("1, 2"), pasted("'a',\n'b'\n")], [None, None]);

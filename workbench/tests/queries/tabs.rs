@@ -1,8 +1,12 @@
 //! A tab, its header and its toolbar never disagree unseen.
 
 use jobdeck_core::{
+    connection::Connection,
     job::SessionState,
-    sql::{Dialect, Parameter, ParameterType, ParameterType::*},
+    sql::{
+        Dialect, Parameter,
+        ParameterType::{self, *},
+    },
 };
 use jobdeck_workbench::editor::{
     ParameterInput, RunRequest, default_connection, file_stem, parameter_uses, suggest_title,
@@ -44,7 +48,8 @@ fn change(
 }
 
 fn request(tab: &EditorTab) -> RunRequest {
-    RunRequest::of_tab(tab, 0..tab.sql.len(), Dialect::Trino)
+    let tab = EditorTab { state: tab.state_at_top(&connections()), ..tab.clone() };
+    RunRequest::of_tab(&tab, 0..tab.sql.len(), Dialect::Trino)
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -91,11 +96,12 @@ fn only_what_the_user_changes_of_the_query_makes_it_differ() {
     );
 
     let mut tab = opened(TEXT, &all);
-    tab.change_settings(&all, |tab| tab.move_to(&all[1].connection));
+    tab.state.context = vec!["other".into()];
+    tab.choose_connection(&all[1].connection, &all);
     assert!(
         tab.sql.starts_with("-- connection: Dev\n-- context: dev.\"my space\"\n-- param since")
     );
-    tab.change_settings(&all, |tab| tab.move_to(&all[0].connection));
+    tab.choose_connection(&all[0].connection, &all);
     assert!(!tab.differs_from_saved());
     change(&mut tab, &all, "since", |it| it.with_type(Timestamp, false));
     assert_eq!(tab.sql, TEXT.replace("date", "timestamp"));
@@ -109,15 +115,66 @@ fn a_plain_tab_has_no_header_until_it_is_saved_and_then_opens_the_same() {
     tab.state.time_zone = Some("Asia/Tokyo".into());
     change(&mut tab, &all, "ids", |it| it.with_value("1, 2".into()));
     change(&mut tab, &all, "a", |it| it.with_value("10.495".into()));
-    let text = tab.text_with_header(&all, Dialect::Trino);
+    let text = tab.text_to_save(&all, Dialect::Trino, true);
     let header = "-- connection: Dev\n-- context: dev.\"my space\"\n-- time_zone: Asia/Tokyo\n\
                   -- param ids: list of integer = 1, 2\n-- param a: decimal = 10.495\n";
     assert_eq!(text, format!("{header}{}", tab.sql));
     let reopened = opened(&text, &all);
     assert_eq!((&reopened.state, &reopened.parameters), (&tab.state, &tab.parameters));
 
-    tab.set_text("-- Context: why we need it\n-- connection: Prod\nSELECT 1".into(), &all);
+    tab.set_text("-- Context: finance\n-- Connection: ask IT\nSELECT @a".into(), &all);
+    change(&mut tab, &all, "a", |it| it.with_value(String::new()));
     assert_eq!((tab.check_header(), &*tab.connection), (Ok(()), "Dev"));
+    let saved = tab.text_to_save(&all, Dialect::Trino, true);
+    assert!(
+        saved.ends_with("Tokyo\n--- Context: finance\n--- Connection: ask IT\nSELECT @a"),
+        "{saved}"
+    );
+
+    tab.set_text(TEXT.into(), &all);
+    assert_eq!((&*tab.connection, &*tab.state.context[0], tab.has_header), ("Old", "acme", true));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn replacing_the_whole_text_loses_neither_the_connection_nor_a_value() {
+    let all = connections();
+    let mut tab = opened(TEXT, &all);
+    change(&mut tab, &all, "since", |it| it.with_value("2026-06-01".into()));
+    tab.set_text("SELECT 2".into(), &all);
+    assert_eq!(
+        tab.text_to_save(&all, Dialect::Trino, false),
+        "-- connection: Prod\n-- context: acme.sales\nSELECT 2"
+    );
+    tab.set_text(TEXT.into(), &all);
+    assert_eq!(tab.parameters, [Parameter::new("since", Date, "2026-06-01")]);
+    assert_eq!(tab.text_to_save(&all, Dialect::Trino, false), TEXT);
+    assert_eq!(tab.text_to_save(&all, Dialect::Trino, true), TEXT.replace("01-01", "06-01"));
+
+    let mut tab = opened("-- connection: Dev\nSELECT 1; USE other", &all);
+    tab.state.context = vec!["other".into()];
+    assert_eq!(request(&tab).spec.state.context, ["dev", "my space"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_query_follows_its_connection_through_a_rename_and_an_import() {
+    let lake = |server: Server| Connection { name: "Lake".into(), ..server.connection() };
+    let page = World::new().page();
+    let own = page.add_connection(lake(Server::Dremio));
+    let query = add(&page, Mine, "q", "-- connection: Lake\nSELECT 1").unwrap();
+    let file = page.export_workspace(Vec::new());
+    page.call(SaveConnection { connection: Connection { name: "Live".into(), ..own.clone() } })
+        .unwrap();
+    let connection_of = |page: &Page| {
+        let query = open(page, Mine, &query.id.key).unwrap();
+        EditorTab::for_saved(&query, EditorTab::default(), &page.open(Vec::new()).connections)
+            .connection
+    };
+    assert_eq!(connection_of(&page), own.id);
+
+    let other = World::seeded(2).page();
+    other.add_connection(lake(Server::Trino));
+    other.import_workspace(file).unwrap();
+    assert_eq!(connection_of(&other), own.id);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -146,6 +203,10 @@ fn the_type_follows_the_value_until_it_is_chosen_and_null_keeps_the_value() {
     );
 
     let mut tab = EditorTab { sql: "@a".into(), ..EditorTab::default() };
+    change(&mut tab, &[], "a", |it| it.with_value("1, 2".into()));
+    let in_list = &parameter_uses("IN (@a)", Dialect::Trino)[0];
+    change(&mut tab, &[], "a", |it| it.following(in_list).unwrap());
+    assert_eq!(tab.parameters, [Parameter::list("a", Integer, ["1", "2"])]);
     change(&mut tab, &[], "a", |it| {
         it.with_value("1".into()).with_type(Text, false).with_value("".into())
     });

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error,
+    connection::Connection,
     job::{JobKind, JobSpec},
 };
 use jobdeck_workbench::{
-    editor::{ParameterInput, RunRequest, SessionPart, parameter_uses, set_parameter},
+    editor::{
+        ParameterInput, RunRequest, SessionPart, named_connection, parameter_uses, set_parameter,
+    },
     protocol::{PrepareRerun, Writes},
 };
 use leptos::prelude::*;
@@ -20,7 +23,7 @@ use crate::ui::{
     local,
     sql_inputs::{Document, ParameterFields, SqlEditor},
     state::{App, Job, app},
-    submit::run,
+    submit::{run, unconfirmed_writes},
 };
 
 /// Opens the dialog for the active tab's job.
@@ -82,19 +85,25 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
             }
         });
         close.run(());
-        // `check` has asked about any write.
-        let request = RunRequest::new(tab, job.connection.clone(), spec);
-        run(app, RunRequest { is_confirmed: true, ..request }, None);
+        run(app, RunRequest::new(tab, job.connection.clone(), spec), None);
     };
     let check = move || {
         let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());
+        let named = named_connection(&spec.sql, &app.connections.all.read_untracked()).cloned();
+        if let Some(Connection { name, .. }) = named.filter(|named| named.id != connection) {
+            return error.set(Some(Error::Invalid(format!(
+                "The header names another connection, “{name}”."
+            ))));
+        }
+        // One question is enough.
+        let policy_asks = !unconfirmed_writes(app, &connection, &spec).is_empty();
         busy.set(true);
         tasks.spawn(async move {
             let writes = app.backend.call(Writes { connection, spec: spec.clone() }).await;
             busy.set(false);
             match writes {
-                Ok(true) => confirm_write(app, move || submit(spec.clone())),
-                Ok(false) => submit(spec),
+                Ok(true) if !policy_asks => confirm_write(app, move || submit(spec.clone())),
+                Ok(_) => submit(spec),
                 Err(failure) => error.set(Some(failure)),
             }
         });

@@ -34,11 +34,14 @@ pub fn can_run(app: App) -> bool {
 
 /// What `extent` would submit now.
 pub fn run_request(app: App, extent: Extent) -> Result<RunRequest> {
-    let tab = app.tabs.active(|tab| tab.content.clone());
+    let mut tab = app.tabs.active(|tab| tab.content.clone());
     let dialect = app.tabs.dialect();
     let nothing = "Nothing was run: there is no statement at the cursor or below it.";
     let bytes = extent.bytes(&tab.sql, selection_bytes(app, &tab.sql), dialect);
     let bytes = bytes.ok_or_else(|| Error::Invalid(nothing.into()))?;
+    if bytes.start == 0 {
+        tab.state = tab.state_at_top(&app.connections.all.read());
+    }
     match extent {
         Extent::FromHere => request_from(app, &tab, bytes.start),
         _ => Ok(RunRequest::of_tab(&tab, bytes, dialect)),

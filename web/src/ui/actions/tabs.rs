@@ -36,9 +36,12 @@ fn runs_in_transaction(app: App, tab: &EditorTab) -> bool {
 }
 
 fn close_now(app: App, id: &str) {
-    let title = app.tabs.content(id).map(|tab| tab.title).unwrap_or_default();
+    let Some(tab) = app.tabs.content(id) else { return };
+    let edits = if tab.differs_from_saved() { ", whose edits were not saved" } else { "" };
     if let Some(kept) = put_away(app, id) {
-        app.offer_undo(kept.clone(), format!("Closed “{title}”."), move || reopen(app, &kept));
+        app.offer_undo(kept.clone(), format!("Closed “{}”{edits}.", tab.title), move || {
+            reopen(app, &kept)
+        });
     }
 }
 
@@ -184,6 +187,6 @@ pub fn choose_connection(app: App, connection: &str) {
         return app.overlays.tell("Commit or roll back the transaction first.");
     }
     if let Some(info) = untrack(|| app.connections.find(connection)) {
-        app.tabs.change_settings(|tab| tab.move_to(&info.connection));
+        app.tabs.edit_undoably(|tab, all| tab.choose_connection(&info.connection, all));
     }
 }

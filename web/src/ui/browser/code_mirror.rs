@@ -23,7 +23,15 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new(parent: &Element, label: &str, listener: &Listener, advisor: &Asker) -> Editor;
     #[wasm_bindgen(method)]
-    fn show(this: &Editor, id: &str, text: &str, dialect: &str, keywords: &str, types: &str);
+    fn show(
+        this: &Editor,
+        id: &str,
+        text: &str,
+        dialect: &str,
+        keywords: &str,
+        types: &str,
+        is_undoable: bool,
+    );
     #[wasm_bindgen(method, js_name = setAppearance)]
     fn set_appearance(this: &Editor, wraps_lines: bool, font_size: u8);
     #[wasm_bindgen(method)]
@@ -82,9 +90,16 @@ impl CodeMirror {
     }
 
     /// Shows the document `id`, which has its own cursor and undo history, with this text.
-    pub fn show(&self, id: &str, text: &str, dialect: Dialect) {
+    pub fn show(&self, id: &str, text: &str, dialect: Dialect, is_undoable: bool) {
         let sql::Words { keywords, types, .. } = sql::words(dialect);
-        self.editor.show(id, text, &format!("{dialect:?}"), &keywords.join(" "), &types.join(" "));
+        self.editor.show(
+            id,
+            text,
+            &format!("{dialect:?}"),
+            &keywords.join(" "),
+            &types.join(" "),
+            is_undoable,
+        );
     }
 
     pub fn set_appearance(&self, wraps_lines: bool, font_size: u8) {

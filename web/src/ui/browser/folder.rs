@@ -10,7 +10,7 @@ extern "C" {
     pub fn can_choose() -> bool;
 
     #[wasm_bindgen(catch, js_name = chooseFolder)]
-    async fn choose_folder() -> Result<(), JsValue>;
+    async fn choose_folder() -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(catch, js_name = allowFolder)]
     async fn allow_folder() -> Result<(), JsValue>;
@@ -19,8 +19,9 @@ extern "C" {
     async fn forget_folder() -> Result<(), JsValue>;
 }
 
-pub async fn choose() -> Result<()> {
-    outcome(choose_folder().await)
+/// Tells whether the user has chosen another folder than before.
+pub async fn choose() -> Result<bool> {
+    outcome(choose_folder().await.map(|is_other| is_other.is_truthy()))
 }
 
 /// Has the browser ask whether the chosen folder may be used again.
@@ -32,13 +33,13 @@ pub async fn forget() -> Result<()> {
     outcome(forget_folder().await)
 }
 
-fn outcome(done: Result<(), JsValue>) -> Result<()> {
+fn outcome<T: Default>(done: Result<T, JsValue>) -> Result<T> {
     match done.map_err(JsValue::unchecked_into::<DomException>) {
         // The user has closed the browser's dialog.
-        Err(thrown) if thrown.name() == "AbortError" => Ok(()),
+        Err(thrown) if thrown.name() == "AbortError" => Ok(T::default()),
         Err(thrown) => {
             Err(Error::Invalid(format!("The folder cannot be used. {}", thrown.message())))
         }
-        Ok(()) => Ok(()),
+        Ok(value) => Ok(value),
     }
 }

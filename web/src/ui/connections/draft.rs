@@ -109,6 +109,7 @@ impl Draft {
             .map(|(setting, value)| (setting.key, value.read().trim().to_owned()));
         Connection {
             id,
+            former_names: Vec::new(),
             name: self.name.read().trim().into(),
             engine: self.engine.get(),
             auth: self.auth.get(),

@@ -4,7 +4,7 @@ use jobdeck_workbench::editor::{ParameterInput, parameter_uses};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{restarting, sleep},
+    kit::{restarting, sleep, watch},
     sql_inputs::ParameterFields,
     state::app,
 };
@@ -42,6 +42,13 @@ pub fn ParameterBar() -> impl IntoView {
     let on_change = Callback::new(move |input: ParameterInput| {
         app.tabs
             .change_settings(|tab| input.clone().store(&mut tab.parameters, &mut tab.input_states));
+    });
+    watch(move || {
+        for used in uses.get() {
+            if let Some(changed) = untrack(|| input.run(used.clone())).following(&used) {
+                on_change.run(changed);
+            }
+        }
     });
     let on_enter = Callback::new(move |()| app.editor.focus.notify());
     view! { <ParameterFields uses input on_change on_enter /> }

@@ -1,13 +1,16 @@
 //! What is wrong between the active tab and its saved query, or in its header.
 
 use jobdeck_core::{Error, job::Problem};
-use jobdeck_workbench::protocol::{EditorTab, QuerySource, QueryState, SavedQuery};
+use jobdeck_workbench::{
+    editor::named_connection,
+    protocol::{EditorTab, QuerySource, QueryState, SavedQuery},
+};
 use leptos::prelude::*;
 
 use super::{save, save_as, tab_for};
 use crate::ui::{
     kit::{Alert, Button, Notice, Tone},
-    state::{App, app},
+    state::{App, Tab, app},
 };
 
 /// Whether the active tab's header, if it has one, can be read and names the tab's connection.
@@ -32,20 +35,28 @@ pub fn SavedQueryBanner() -> impl IntoView {
         Memo::new(move |_| app.queries.conflicts.read().get(&*app.tabs.active_id.read()).cloned());
 
     let mistake_alert = |error: Error| {
-        let advice =
-            "This query cannot be run until that line of its header is mended or reworded.";
+        let advice = "This query cannot be run until that line of its header is mended. A third dash makes it a plain comment.";
         view! { <Alert error=Problem { advice: Some(advice.into()), ..error.into() } /> }
     };
     let mismatch_alert = move |error: Error| {
-        let id = app.tabs.active_id.get_untracked();
-        let label = format!("Use “{}”", app.connections.name(&app.tabs.connection.read()));
-        let rewrite = move || {
-            app.tabs
-                .edit_with_connections(&id, |tab, all| tab.sql = tab.text_for_own_connection(all));
+        let label = format!("Stay on “{}”", app.connections.name(&app.tabs.connection.read()));
+        let stay =
+            move || app.tabs.edit_undoably(|tab, all| tab.sql = tab.text_for_own_connection(all));
+        let go = move || {
+            app.tabs.edit_undoably(|tab, all| {
+                if !tab.go_to_header(all) {
+                    app.overlays.tell("Wait for this tab’s job, or end its transaction, first.");
+                }
+            });
         };
+        let name_in = |tab: &Tab| {
+            Some(named_connection(&tab.content.sql, &app.connections.all.read())?.name.clone())
+        };
+        let named = untrack(|| app.tabs.active(name_in));
         view! {
             <Alert error>
-                <Button label on_click=rewrite />
+                {named.map(|name| view! { <Button label=format!("Go to “{name}”") on_click=go /> })}
+                <Button label on_click=stay />
             </Alert>
         }
     };

@@ -8,7 +8,7 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 use web_sys::File;
 
-use super::{show_editor, tab_for};
+use super::{save::text_of, show_editor, tab_for};
 use crate::ui::{browser::download_text, kit::files, state::App};
 
 /// No job can be longer.
@@ -21,11 +21,7 @@ pub fn is_sql_file(file: &File) -> bool {
 /// Downloads the active tab's text: its saved query as it is, or else under a header.
 pub fn download_tab(app: App) {
     let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
-    let text = match tab.query.is_some() && !tab.differs_from_saved() {
-        true => tab.sql.clone(),
-        false => untrack(|| tab.text_with_header(&app.connections.all.read(), app.tabs.dialect())),
-    };
-    download_text(&text, &format!("{}.sql", file_stem(&tab.title)));
+    download_text(&text_of(app, &tab), &format!("{}.sql", file_stem(&tab.title)));
 }
 
 /// Opens each file in a tab: the one that it had before, unless that has been edited.

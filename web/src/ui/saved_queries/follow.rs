@@ -86,8 +86,13 @@ pub(super) fn take_state(app: App, id: &str, link: &QueryLink, state: QueryState
         }
         QueryState::Changed(query) if !tab.differs_from_saved() => {
             app.tabs.edit_with_connections(id, |tab, all| tab.take_saved(&query, all));
+            let now_on =
+                app.tabs.content(id).map(|it| it.connection).filter(|it| *it != tab.connection);
+            let moved = now_on
+                .map(|it| format!(" It is now on {}.", untrack(|| app.connections.name(&it))));
+            let (title, moved) = (tab.title, moved.unwrap_or_default());
             app.overlays
-                .tell(format!("“{}” has changed, and its tab has the new text.", tab.title));
+                .tell(format!("“{title}” has changed, and its tab has the new text.{moved}"));
         }
         conflict => _ = app.queries.conflicts.write().insert(id.into(), conflict),
     }

@@ -74,7 +74,21 @@ pub fn export_all(app: App) {
 
 pub fn choose_folder(app: App) {
     app.layout.update(|layout| layout.show_list(SideList::Queries));
-    scan_after(app, folder::choose());
+    scan_after(app, async move {
+        if folder::choose().await? {
+            release_tabs(app);
+        }
+        Ok(())
+    });
+}
+
+/// Unties the tabs from a folder that has been left. Another may have other files of their names.
+fn release_tabs(app: App) {
+    for tab in app.tabs.contents() {
+        if tab.query.is_some_and(|link| link.id.source == QuerySource::Folder) {
+            app.tabs.edit(&tab.id, |tab| tab.query = None);
+        }
+    }
 }
 
 pub fn allow_folder(app: App) {
@@ -83,6 +97,7 @@ pub fn allow_folder(app: App) {
 
 /// Its files stay as they are.
 pub fn close_folder(app: App) {
+    release_tabs(app);
     scan_after(app, folder::forget());
 }
 

@@ -3,7 +3,10 @@
 use jobdeck_core::{Error, Result};
 use jobdeck_workbench::{
     editor::{file_stem, suggest_title},
-    protocol::{AddQuery, FolderAccess, QueryLink, QuerySource, QueryState, SaveQuery, SavedQuery},
+    protocol::{
+        AddQuery, EditorTab, FolderAccess, QueryLink, QuerySource, QueryState, SaveQuery,
+        SavedQuery,
+    },
 };
 use leptos::prelude::*;
 
@@ -18,14 +21,28 @@ const NAME_HINT: &str = "A slash makes a folder: Finance/Revenue by day.";
 
 /// Saves the active tab to its query, or asks where if it has none that can be written.
 pub fn save(app: App) {
-    let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
+    save_tab(app, &app.tabs.active_id.get_untracked());
+}
+
+/// A tab's text as a file should hold it. That of a query that was not edited stays as it is.
+pub(super) fn text_of(app: App, tab: &EditorTab) -> String {
+    match tab.query.is_some() && !tab.differs_from_saved() {
+        true => tab.sql.clone(),
+        false => with_header(app, tab, false),
+    }
+}
+
+fn with_header(app: App, tab: &EditorTab, renews_defaults: bool) -> String {
+    let dialect = untrack(|| app.connections.capabilities(&tab.connection).dialect);
+    tab.text_to_save(&app.connections.all.read_untracked(), dialect, renews_defaults)
+}
+
+fn save_tab(app: App, id: &str) {
+    let Some(tab) = app.tabs.content(id) else { return };
     let is_writable =
         |link: &QueryLink| matches!(link.id.source, QuerySource::Mine | QuerySource::Folder);
     let Some(link) = tab.query.clone().filter(is_writable) else { return save_as(app) };
-    let text = match tab.differs_from_saved() {
-        true => tab.text_with_declarations(untrack(|| app.tabs.dialect())),
-        false => tab.sql.clone(),
-    };
+    let text = text_of(app, &tab);
     if text != tab.sql {
         app.tabs.edit_with_connections(&tab.id, |tab, all| tab.set_text(text.clone(), all));
     }
@@ -41,6 +58,15 @@ pub fn save(app: App) {
                 announce(app, &saved);
             }
             Ok(QueryState::Gone) if *app.tabs.active_id.read_untracked() == tab.id => save_as(app),
+            // It was sent before the reply to the save ahead of it.
+            Ok(_)
+                if app
+                    .tabs
+                    .content(&tab.id)
+                    .is_some_and(|now| now.query.is_some_and(|it| it != link)) =>
+            {
+                save_tab(app, &tab.id);
+            }
             Ok(state) => {
                 take_state(app, &tab.id, &link, state);
                 if app.queries.conflicts.read_untracked().contains_key(&tab.id) {
@@ -58,7 +84,7 @@ pub fn save(app: App) {
 /// Asks for a name, and saves the active tab as a new query.
 pub fn save_as(app: App) {
     let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
-    let text = untrack(|| tab.text_with_header(&app.connections.all.read(), app.tabs.dialect()));
+    let text = with_header(app, &tab, true);
     let folder = match app.queries.folder.get_untracked() {
         FolderAccess::None => None,
         FolderAccess::Locked(name) | FolderAccess::Open(name) => Some(name),

@@ -62,7 +62,9 @@ pub fn SqlEditor(
         if shown.read_value().as_ref() != Some(&document) {
             let Document { id, text, dialect } = &document;
             if let Some(editor) = &*editor.read_value() {
-                editor.show(id, text, *dialect);
+                let is_own =
+                    |app: App| untrack(|| app.tabs.active(|tab| tab.is_last_edit_undoable));
+                editor.show(id, text, *dialect, app.is_some_and(is_own));
             }
             shown.set_value(Some(document));
         }

@@ -8,7 +8,7 @@ use jobdeck_core::{
     engine::{Capabilities, EngineInfo},
 };
 use jobdeck_workbench::{
-    editor::default_connection,
+    editor::{default_connection, find_connection},
     protocol::{ConnectionInfo, EditorTab, Event, SignIn, SignOut},
 };
 use leptos::prelude::*;
@@ -83,6 +83,11 @@ impl Connections {
     /// The id of the connection that new work starts on, if one is set.
     pub fn default_id(self) -> Option<String> {
         Some(default_connection(&self.all.read_untracked())?.id.clone())
+    }
+
+    /// The id of the connection that a link means by `name`.
+    pub fn meant_by(self, name: &str) -> Option<String> {
+        Some(find_connection(&self.all.read_untracked(), name)?.id.clone())
     }
 
     pub fn is_removed(self, id: &str) -> bool {

@@ -31,6 +31,9 @@ pub struct Tab {
     /// It only shows a job from a list and was not touched, so the next such job may replace it.
     #[serde(skip)]
     pub preview: bool,
+    /// The user has just changed its text from outside the editor.
+    #[serde(skip)]
+    pub is_last_edit_undoable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +61,7 @@ impl Tab {
         }
         self.content = content;
         self.preview = false;
+        self.is_last_edit_undoable = false;
     }
 }
 
@@ -106,6 +110,7 @@ impl TabSet {
             change(&mut tab.content);
             tab.dirty = true;
             tab.preview = false;
+            tab.is_last_edit_undoable = false;
         }
     }
 

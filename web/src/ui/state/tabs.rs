@@ -163,6 +163,7 @@ impl Tabs {
     pub fn add(self, content: EditorTab) -> String {
         let (id, position) = (random_id(), self.next_position());
         let mut tab = EditorTab { id: id.clone(), revision: 0, position, ..content };
+        tab.notice_header(&self.connections.all.read_untracked());
         if tab.title.is_empty() {
             let suggested = self.suggest_title(&tab, &tab.sql);
             tab.title = suggested.unwrap_or_else(|| self.set.read_untracked().free_title());
@@ -237,8 +238,14 @@ impl Tabs {
 
     /// Changes the active tab's connection, state or parameters, and its header with them.
     pub fn change_settings(self, mut change: impl FnMut(&mut EditorTab)) {
+        self.edit_undoably(|tab, all| tab.change_settings(all, &mut change));
+    }
+
+    /// Changes the active tab so that Undo in the editor takes back what that does to its text.
+    pub fn edit_undoably(self, change: impl FnMut(&mut EditorTab, &[ConnectionInfo])) {
         let id = self.active_id.get_untracked();
-        self.edit_with_connections(&id, |tab, all| tab.change_settings(all, &mut change));
+        self.edit_with_connections(&id, change);
+        self.annotate(&id, |tab| tab.is_last_edit_undoable = true);
     }
 
     /// Like `edit`, for a change that needs the connections and may move the tab to another.

@@ -21,7 +21,7 @@ use leptos::prelude::*;
 pub use self::{
     cost::review_cost,
     errors::{go_to_error, underline_errors},
-    writes::before_write,
+    writes::{before_write, unconfirmed_writes},
 };
 use super::{
     browser::storage,
@@ -33,12 +33,12 @@ use super::{
 /// needed, and a confirmation if `estimate` is over the cap.
 pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
     app.tabs.typed_at.set_value(None);
-    let writes = writes::unconfirmed(app, &request);
+    let writes = unconfirmed_writes(app, &request.connection, &request.spec);
     if untrack(|| is_under_way(app, &request)) {
         app.overlays.tell("This query has been submitted and has not ended yet.");
     } else if untrack(|| is_state_changing(app)) {
         app.overlays.tell("Nothing was run: the job before can still change what this SQL means. Wait for it, cancel it, or use another tab.");
-    } else if !writes.is_empty() {
+    } else if !writes.is_empty() && !request.is_confirmed {
         let confirmed = RunRequest { is_confirmed: true, ..request.clone() };
         writes::confirm(app, &request.connection, writes, move || {
             run(app, confirmed.clone(), estimate)

@@ -1,7 +1,6 @@
 //! The question that a connection asks before it is written to.
 
-use jobdeck_core::connection::WritePolicy;
-use jobdeck_workbench::editor::RunRequest;
+use jobdeck_core::{connection::WritePolicy, job::JobSpec};
 use leptos::prelude::*;
 
 use crate::ui::{
@@ -12,13 +11,10 @@ use crate::ui::{
 const MOST_LISTED: usize = 20;
 const LONGEST_LISTED: usize = 400;
 
-/// The statements of `request` that the user has yet to agree to.
-pub(super) fn unconfirmed(app: App, request: &RunRequest) -> Vec<String> {
-    let info =
-        untrack(|| app.connections.find(&request.connection)).filter(|_| !request.is_confirmed);
-    let Some(info) = info else { return Vec::new() };
-    let writes =
-        info.connection.write_policy().to_confirm(&request.spec, info.capabilities.dialect);
+/// The statements of `spec` that the connection wants the user to agree to.
+pub fn unconfirmed_writes(app: App, connection: &str, spec: &JobSpec) -> Vec<String> {
+    let Some(info) = untrack(|| app.connections.find(connection)) else { return Vec::new() };
+    let writes = info.connection.write_policy().to_confirm(spec, info.capabilities.dialect);
     writes.into_iter().map(String::from).collect()
 }
 

@@ -191,7 +191,8 @@ impl ResultModel {
                 OpenState::Open
             });
         }
-        let zone = untrack(|| self.saved_view()).filter_zone().or_else(|| WebStorage::Local.get(ZONE_KEY));
+        let zone =
+            untrack(|| self.saved_view()).filter_zone().or_else(|| WebStorage::Local.get(ZONE_KEY));
         if let Some(name) = zone.filter(|_| self.has_instants.get_value()) {
             self.wanted.write().zone = view_zone(name);
         }
