@@ -8,7 +8,7 @@ import { buildSync } from "esbuild";
 
 const NOT_ASSETS = /^(offline\.js|config(\.schema)?\.json|LICENSE.*|NOTICE.*)$|\.(br|gz)$/;
 /** Files that only the Local engine needs. */
-const LOCAL = /duckdb-eh|duckdb-worker|birdstrikes|extensions\//;
+const LOCAL = /duckdb-eh|duckdb-worker|birdstrikes|^importer|extensions\//;
 /** The sample keeps its name, which SQL uses too, and so do the extensions, which DuckDB asks for. */
 const CODE = /(?<!\.duckdb_extension)\.(js|css|wasm|svg|woff2)$/;
 const HASHED = /\.[0-9a-f]{12}\.\w+$/;

@@ -10,6 +10,7 @@ test("the page has no inline script and loads only from its own folder", async (
 
   await expect(page.locator("script:not([src])")).toHaveCount(0);
   expect(requests.filter((url) => !url.startsWith(site.url))).toEqual([]);
+  expect(requests.filter((url) => url.includes("importer"))).toEqual([]);
   expect(requests.filter((url) => url.endsWith("page_bg.wasm"))).toHaveLength(1);
 });
 

@@ -1,6 +1,7 @@
-/** Loads a wasm binary and its glue, named relative to the bundles, and runs its `main`. */
-export async function runBinary(glue: string, binary: string): Promise<void> {
+/** Loads a wasm binary and its glue, named relative to the bundles, runs its `main` and gives its exports. */
+export async function runBinary<Exports>(glue: string, binary: string): Promise<Exports> {
   const wasm = fetch(new URL(binary, import.meta.url));
-  const { default: start } = await import(new URL(glue, import.meta.url).href);
-  await start({ module_or_path: wasm });
+  const exports = await import(new URL(glue, import.meta.url).href);
+  await exports.default({ module_or_path: wasm });
+  return exports;
 }

@@ -4,6 +4,7 @@ mod clock;
 mod database;
 mod files;
 mod http;
+mod importer;
 mod js;
 mod peers;
 mod query_folder;
@@ -21,16 +22,14 @@ use jobdeck_workbench::{
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
+pub use self::user_files::keep_file;
+
 /// Names the IndexedDB database, the locks and the channel. All paths of an origin share them.
 const WORKSPACE: &str = "jobdeck";
 
 /// Answers the page's messages from now on.
 pub fn start() {
-    // The trap that follows a panic says only "unreachable", so the page is told the cause first.
-    std::panic::set_hook(Box::new(|panic| {
-        js::report_error(&JsError::new(&panic.to_string()).into())
-    }));
-
+    report_panics();
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let page = scope.clone();
     let (host, peers) = host(WORKSPACE);
@@ -43,6 +42,13 @@ pub fn start() {
     });
     user_files::receive_from(&scope);
     js::on_message(&scope, move |request| server.handle(request));
+}
+
+/// The trap that follows a panic says only "unreachable", so the page is told the cause first.
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        js::report_error(&JsError::new(&panic.to_string()).into())
+    }));
 }
 
 /// The browser's HTTP, clock, randomness and DuckDB.
@@ -73,6 +79,7 @@ pub fn host(name: &str) -> (Host, web_sys::BroadcastChannel) {
         query_folder: Some(Rc::new(query_folder::ChosenFolder::new())),
         peers: Rc::new(peers),
         files: Rc::new(files::Blobs),
+        file_readers: Rc::new(importer::Importer),
         spawn: Rc::new(wasm_bindgen_futures::spawn_local),
     };
     (host, channel)

@@ -23,14 +23,17 @@ thread_local! {
 
 /// Keeps each file that `page` posts.
 pub fn receive_from(page: &EventTarget) {
-    let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
-        if let Some(pair) = event.data().dyn_ref::<Array>()
-            && let (Some(id), Ok(file)) = (pair.get(0).as_string(), pair.get(1).dyn_into())
-        {
-            FILES.with_borrow_mut(|files| files.insert(id, file));
-        }
-    });
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(|it: MessageEvent| keep_file(&it.data()));
     _ = page.add_event_listener_with_callback("message", listener.into_js_value().unchecked_ref());
+}
+
+/// Keeps the file of a `message` that is `[id, file]`.
+pub fn keep_file(message: &JsValue) {
+    if let Some(pair) = message.dyn_ref::<Array>()
+        && let (Some(id), Ok(file)) = (pair.get(0).as_string(), pair.get(1).dyn_into())
+    {
+        FILES.with_borrow_mut(|files| files.insert(id, file));
+    }
 }
 
 pub fn get(id: &str) -> Option<File> {

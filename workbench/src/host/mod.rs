@@ -11,6 +11,7 @@ use futures::future::LocalBoxFuture;
 use jobdeck_core::port::{Files, Platform};
 
 pub use self::{query_folder::*, result_storage::*, store::*};
+use crate::import::FileReaders;
 
 /// A platform, somewhere to keep things, and the other workbenches.
 #[derive(Clone)]
@@ -24,6 +25,7 @@ pub struct Host {
     pub query_folder: Option<Rc<dyn QueryFolder>>,
     pub peers: Rc<dyn Peers>,
     pub files: Rc<dyn Files>,
+    pub file_readers: Rc<dyn FileReaders>,
     /// Runs a task in the background, on the same thread.
     pub spawn: Rc<dyn Fn(LocalBoxFuture<'static, ()>)>,
 }

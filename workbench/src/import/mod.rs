@@ -10,6 +10,7 @@ mod model;
 mod notes;
 mod options;
 mod read;
+mod remote;
 mod typed;
 mod typing;
 
@@ -20,13 +21,16 @@ use async_trait::async_trait;
 use jobdeck_core::{
     Error, Result,
     data::{DuckDbColumns, RowSink, text::Printer},
-    engine::RowProducer,
     port::{FileRef, Platform},
     result::{Column, Zone},
 };
 
 use self::read::Files;
-pub use self::{model::*, options::*};
+pub use self::{
+    model::*,
+    options::*,
+    remote::{FileReaders, FileRows, serve},
+};
 
 const PREVIEW_ROWS: usize = 30;
 const PREVIEW_CHARS: usize = 80;
@@ -35,23 +39,6 @@ const PREVIEW_CHARS: usize = 80;
 type Flow = Result<ControlFlow<()>>;
 const CONTINUE: Flow = Ok(ControlFlow::Continue(()));
 const STOP: Flow = Ok(ControlFlow::Break(()));
-
-/// The rows of some files, for a table of the embedded database.
-pub struct FileRows {
-    /// What has the files.
-    pub platform: Platform,
-    /// The files.
-    pub files: Vec<FileRef>,
-    /// How to read them.
-    pub options: FileOptions,
-}
-
-#[async_trait(?Send)]
-impl RowProducer for FileRows {
-    async fn write_to(&self, sink: &mut dyn RowSink) -> Result<Vec<String>> {
-        read_files(&self.platform, &self.files, &self.options, sink).await
-    }
-}
 
 /// Writes all of `files` to `sink` as one table, and gives what the user should be told of it.
 pub async fn read_files(

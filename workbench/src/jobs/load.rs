@@ -16,7 +16,7 @@ use jobdeck_core::{
 use super::Jobs;
 use crate::{
     id::{JobKey, ResultId},
-    import::{self, FileRows, Load, LoadSource, Origin, Preview},
+    import::{FileRows, Load, LoadSource, Origin, Preview},
     protocol::{PreviewFiles, PreviewKeep, Run, RunLoad},
     record::JobRecord,
 };
@@ -47,10 +47,11 @@ impl Jobs {
     }
 
     pub(crate) async fn preview_files(self: &Rc<Self>, call: PreviewFiles) -> Result<Preview> {
-        let platform = &self.context.host.platform;
-        let preview = import::preview(platform, &call.files, &call.options, true).await?;
+        let readers = self.context.host.file_readers.clone();
+        let rows = FileRows { readers, files: call.files, options: call.options };
+        let preview = rows.preview(true).await?;
         if self.lacks_time_zones_for(&preview).await? {
-            return import::preview(platform, &call.files, &call.options, false).await;
+            return rows.preview(false).await;
         }
         Ok(preview)
     }
@@ -64,9 +65,11 @@ impl Jobs {
     pub(super) fn new_table(self: &Rc<Self>, load: Load) -> NewTable {
         let jobs = self.clone();
         let rows: Box<dyn RowProducer> = match load.source {
-            LoadSource::Files(files, options) => {
-                Box::new(FileRows { platform: self.context.host.platform.clone(), files, options })
-            }
+            LoadSource::Files(files, options) => Box::new(FileRows {
+                readers: self.context.host.file_readers.clone(),
+                files,
+                options,
+            }),
             LoadSource::Result(id) => Box::new(ResultRows { jobs, id, must_be_whole: false }),
             LoadSource::Refresh(origin) => Box::new(RefreshedRows { jobs, origin: *origin }),
         };

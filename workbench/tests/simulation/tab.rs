@@ -77,6 +77,7 @@ impl Tab {
                 result_storage: ports.host.result_storage.clone(),
                 peers: ports.clone(),
                 files: ports.host.files.clone(),
+                file_readers: ports.host.file_readers.clone(),
                 spawn: Rc::new(move |mut task| {
                     let fuse = fuse.clone();
                     let mortal = poll_fn(move |context| {

@@ -60,7 +60,8 @@ impl World {
         let platform =
             Platform { database: Some(Rc::new(recorder.clone())), ..self.platform.clone() };
         let client = Client::new(&Connection::new(LOCAL, "local"), &platform).unwrap();
-        let rows = FileRows { platform, files: files.into(), options: options.clone() };
+        let rows =
+            FileRows { readers: Rc::new(platform), files: files.into(), options: options.clone() };
         let table = NewTable { name: "t".into(), if_exists: IfExists::Fail, rows: Box::new(rows) };
         let job = client.load_table("import", table).unwrap().handle;
         match self.run(client.wait(&job, HOUR)).unwrap() {

@@ -63,6 +63,7 @@ impl Page {
         let (tasks, inbox) = (Rc::<RefCell<Vec<_>>>::default(), Rc::<RefCell<Inbox>>::default());
         let (spawning_world, spawned, received) = (world.clone(), tasks.clone(), inbox.clone());
         let host = Host {
+            file_readers: Rc::new(world.platform.clone()),
             platform: world.platform.clone(),
             store: site.clone(),
             result_storage: Some(ResultStorage {
