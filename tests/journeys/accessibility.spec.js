@@ -83,7 +83,7 @@ test("the focus goes back to where a dialog was asked for", async ({ page, site 
   for (const [opener, keys, dialog] of [
     [app.button("Connections"), "Enter", "Connections"],
     [app.editor, "ControlOrMeta+k", "Commands"],
-    [app.button("Tab actions"), "Enter ArrowDown ArrowDown ArrowDown Enter", "Rename tab"],
+    [app.button("Tab actions"), "Enter ArrowDown Enter", "Save"],
     [app.grid, "Alt+ArrowDown ArrowDown ArrowDown Enter", "Filter city"],
     [tree, "Shift+F10 End Enter", "Create a dataset"],
   ]) {

@@ -60,7 +60,8 @@ test("a load stops at existing rows, and shows bad ones as warnings", async ({ p
   await catalog.act("orders", "Load data", fields, "Load");
   await expect(catalog.app.alert).toContainText("Already Exists");
 
-  await catalog.command("orders", "Load data");
+  await catalog.app.button("Back to the form…").click();
+  await expect(catalog.dialog.getByLabel("Bad rows to allow")).toHaveValue("1");
   await catalog.fill({ ...fields, "If that table has rows": "Add to them" });
   await expect(catalog.dialog).toContainText("This adds rows to p1.sales.orders.");
   await catalog.confirm("Load");

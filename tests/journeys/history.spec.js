@@ -125,9 +125,4 @@ test("details show each engine's own account", async ({ page, site }) => {
   await expect(app.details.getByRole("heading", { level: 4 })).toHaveText(["Chosen", "Matched", "Considered"]);
   await app.submit('SELECT 1 -- fake: fail=invalidQuery message="No such table"');
   await expect(app.details).toContainText(/Fatal error.*No such table/);
-
-  await app.connection.selectOption("Local");
-  await app.run("SELECT count(*) FROM birdstrikes WHERE cost_total > 0");
-  await app.details.getByText("Plan").click();
-  await expect(app.details).toContainText("SEQ_SCAN");
 });

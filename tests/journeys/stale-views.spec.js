@@ -85,6 +85,9 @@ test("Refresh reads a preview and an access list again, and keeps unsaved edits"
   await expect(catalog.access).toContainText("ann@example.com");
 
   await add(catalog, "mine@example.com");
+  await catalog.app.button("Close this page").click();
+  await catalog.command("sales", "Show details");
+  await expect(page.getByText("Not saved yet")).toBeVisible();
   await grantElsewhere("bob@example.com");
   await refresh();
   await expect(catalog.app.alert).toContainText("has changed since you began");

@@ -205,6 +205,9 @@ const legs = {
     await tour.press("Details");
     await tour.stop("running", app.details.getByText("Stages"));
     await tour.pane("Details", false);
+    await app.button("Plan").click();
+    await tour.stop("plan", "S00: Input");
+    await app.button("Plan").click();
     await app.cancelButton.click();
     await tour.stop("canceled", "The job was stopped");
     await app.submit('SELECT nope -- fake: fail=invalidQuery message="Unrecognized name: nope" line=1 column=8');

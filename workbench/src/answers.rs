@@ -101,6 +101,8 @@ answered_by! {
         GetJob => get_job,
         Recheck => recheck,
         Describe => describe,
+        PrepareExplain => prepare_explain,
+        TabulateJobs => tabulate,
         PrepareRerun => prepare_rerun,
         Writes => writes,
         Estimate => estimate,

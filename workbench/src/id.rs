@@ -67,6 +67,8 @@ pub enum ResultId {
     Differences(u64),
     /// A pivot, or the rows behind one of its cells, under a random number.
     Pivot(u64),
+    /// A list of jobs, under a random number.
+    JobList(u64),
 }
 
 impl ResultId {
@@ -74,7 +76,7 @@ impl ResultId {
     pub fn job(&self) -> Option<&JobKey> {
         match self {
             Self::Job(key) => Some(key),
-            Self::Preview { .. } | Self::Differences(_) | Self::Pivot(_) => None,
+            Self::Preview { .. } | Self::Differences(_) | Self::Pivot(_) | Self::JobList(_) => None,
         }
     }
 }
@@ -93,6 +95,7 @@ impl fmt::Display for ResultId {
             Self::Preview { serial, .. } => write!(f, "preview-{serial:x}"),
             Self::Differences(serial) => write!(f, "differences-{serial:x}"),
             Self::Pivot(serial) => write!(f, "pivot-{serial:x}"),
+            Self::JobList(serial) => write!(f, "jobs-{serial:x}"),
         }
     }
 }

@@ -69,6 +69,10 @@ pub struct Capabilities {
     pub lists_jobs: bool,
     /// It can list every user's jobs when asked to.
     pub lists_all_users: bool,
+    /// It gives a statement's plan without running it.
+    pub estimates_plans: bool,
+    /// It can run a query to measure its plan.
+    pub analyzes_plans: bool,
     /// Its catalog's roots are projects. Any of them can be pinned, or chosen to pay for jobs.
     pub has_projects: bool,
     /// A table's columns can be read without a query on a server.
@@ -97,6 +101,8 @@ impl Capabilities {
             own_job_ids: false,
             lists_jobs: false,
             lists_all_users: false,
+            estimates_plans: false,
+            analyzes_plans: false,
             has_projects: false,
             has_free_columns: false,
             offers_samples: false,

@@ -15,6 +15,7 @@ mod info;
 #[cfg(feature = "local")]
 mod local;
 mod parts;
+mod plan_builder;
 mod poll_schedule;
 mod registry;
 mod transport;

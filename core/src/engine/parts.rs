@@ -13,8 +13,8 @@ use crate::{
     connection::Secret,
     data::RowSink,
     model::{
-        Accuracy, JobDetails, JobHandle, JobSpec, JobStatus, Position, ReferenceKind, ServerJobs,
-        SessionState,
+        Accuracy, ExplainMode, JobDetails, JobHandle, JobSpec, JobStatus, Position, QueryPlan,
+        ReferenceKind, ServerJobs, SessionState,
     },
     port::DatabaseFile,
     result::Page,
@@ -30,6 +30,7 @@ pub struct Parts<'a> {
     pub session_tracker: Option<&'a dyn SessionTracker>,
     pub job_directory: Option<&'a dyn JobDirectory>,
     pub job_inspector: Option<&'a dyn JobInspector>,
+    pub explainer: Option<&'a dyn Explainer>,
     pub uploader: Option<&'a dyn Uploader>,
     pub table_loader: Option<&'a dyn TableLoader>,
     pub catalog: Option<&'a dyn CatalogReader>,
@@ -82,7 +83,9 @@ pub trait SessionTracker {
 #[async_trait(?Send)]
 pub trait JobDirectory {
     /// Looks for a job by an id as users or `submit` give it. `since` bounds the search.
-    async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>>;
+    async fn find(&self, _id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
+        Err(unsupported("open a job by its id"))
+    }
 
     /// A page of the server's own list of jobs.
     async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs>;
@@ -115,6 +118,18 @@ pub trait JobInspector {
 
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, spec: &JobSpec) -> bool;
+}
+
+/// Asks for a statement's plan, and reads the answer.
+pub trait Explainer {
+    /// The job that has the plan of the single statement of `spec`, in a `mode` that the engine's
+    /// capabilities offer.
+    fn explain(&self, spec: JobSpec, mode: ExplainMode) -> Result<JobSpec>;
+
+    /// The plan in the last row that an `EXPLAIN` gave. What it cannot read is still the plan's text.
+    fn read_plan(&self, mut row: Vec<String>) -> QueryPlan {
+        QueryPlan { text: row.pop(), ..QueryPlan::default() }
+    }
 }
 
 /// Sends a job's file to the server.

@@ -8,6 +8,7 @@ use crate::{
         AccessList, Action, Answers, Description, EntryPage, Field, Form, Grant, Path, Plan,
     },
     engine::{CatalogAdmin, CatalogReader, unsupported},
+    model::FilledForm,
     result::Results,
 };
 
@@ -62,7 +63,13 @@ impl Client {
 
     /// What a form would do, or why it is not yet filled in well. It sends nothing.
     pub fn plan(&self, action: &str, path: &[String], answers: &Answers) -> Result<Plan> {
-        self.catalog_writer()?.plan(action, path, answers)
+        let mut plan = self.catalog_writer()?.plan(action, path, answers)?;
+        if let Some(job) = &mut plan.job {
+            let values = answers.values.clone();
+            job.form =
+                Some(Box::new(FilledForm { action: action.into(), path: path.into(), values }));
+        }
+        Ok(plan)
     }
 
     /// Carries out a form whose [`plan`](Self::plan) has no job. It is never repeated.

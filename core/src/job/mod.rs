@@ -2,6 +2,7 @@
 
 mod catalog;
 mod client;
+mod explain;
 mod lifecycle;
 mod lookup;
 mod retry;
@@ -14,7 +15,7 @@ mod upload;
 pub use self::{
     client::{Client, JobObserver},
     lifecycle::{Success, Waited},
-    sent_sql::locate,
+    sent_sql::{locate, sent_sql},
     submit::SubmitObserver,
 };
 pub use crate::model::*;

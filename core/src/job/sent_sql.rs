@@ -48,3 +48,8 @@ pub fn locate(spec: &JobSpec, engine: Capabilities, position: Position) -> Optio
     let sent = for_engine(spec, engine);
     token_at(&spec.sql, sent.original(position.byte_in(&sent.text)?), engine.dialect)
 }
+
+/// The SQL that an engine is sent for `spec`, and so lists for its job.
+pub fn sent_sql(spec: &JobSpec, engine: Capabilities) -> String {
+    for_engine(spec, engine).text
+}

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{JobHandle, JobSpec, JobStatus, JobSummary};
-use crate::Millis;
+use super::{JobHandle, JobSpec, JobStatus, JobSummary, QueryPlan};
 
 /// The engine's full account of a job. Parts that the engine does not have are empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,29 +13,12 @@ pub struct JobDetails {
     pub status: JobStatus,
     /// What was asked, without what the server filled in: ready to be run again.
     pub spec: Option<JobSpec>,
-    /// The stages of its plan.
-    pub stages: Vec<Stage>,
+    /// Its plan, on an engine that tells it without an `EXPLAIN`.
+    pub plan: QueryPlan,
     /// The materialisations that the planner looked at.
     pub reflections: Vec<Reflection>,
-    /// Its plan as preformatted text.
-    pub plan: Option<String>,
     /// The engine's own JSON for the job, indented.
     pub raw: Option<String>,
-}
-
-/// One stage of a distributed plan.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct Stage {
-    pub name: String,
-    /// The engine's word.
-    pub state: String,
-    pub started_at: Option<Millis>,
-    pub ended_at: Option<Millis>,
-    pub rows_read: Option<u64>,
-    pub rows_written: Option<u64>,
-    /// From 0 to 1.
-    pub progress: Option<f32>,
 }
 
 /// A materialisation that the planner looked at.
@@ -79,6 +61,20 @@ pub struct ServerJobs {
     pub next: Option<String>,
 }
 
+impl ServerJobs {
+    /// Adds the page that follows. New jobs push older ones on to later pages, so a job can come
+    /// twice: its later state then takes the place of the first.
+    pub fn extend(&mut self, page: Self) {
+        for job in page.jobs {
+            match self.jobs.iter_mut().rfind(|known| known.id == job.id && !job.id.is_empty()) {
+                Some(known) => *known = job,
+                None => self.jobs.push(job),
+            }
+        }
+        self.next = page.next;
+    }
+}
+
 /// A job in the server's list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ServerJob {
@@ -86,6 +82,8 @@ pub struct ServerJob {
     pub id: String,
     /// Who ran it.
     pub user: Option<String>,
+    /// Its SQL, as far as the list gives it.
+    pub sql: String,
     /// What to show of it.
     pub summary: JobSummary,
 }

@@ -32,6 +32,20 @@ pub struct JobSpec {
     pub statements_before: u32,
     /// The most this one job may bill, in place of its connection's cap.
     pub max_bytes_billed: Option<u64>,
+    /// The form that it was made with, so that it can be corrected there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub form: Option<Box<FilledForm>>,
+}
+
+/// A form of the catalog, as it was filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FilledForm {
+    /// The id of its [`Action`](crate::catalog::Action).
+    pub action: String,
+    /// The entry that it started from.
+    pub path: Vec<String>,
+    /// The text of each input, by its key.
+    pub values: std::collections::BTreeMap<String, String>,
 }
 
 impl JobSpec {
@@ -187,6 +201,9 @@ impl JobState {
 #[serde(default)]
 #[allow(missing_docs)]
 pub struct JobStats {
+    /// Whom it runs as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
     /// By the engine's clock, as is `ended_at`.
     pub started_at: Option<Millis>,
     pub ended_at: Option<Millis>,

@@ -3,11 +3,12 @@
 mod cost;
 mod details;
 mod job;
+mod plan;
 mod script_state;
 mod session;
 mod summary;
 
-pub use self::{cost::*, details::*, job::*, session::*, summary::*};
+pub use self::{cost::*, details::*, job::*, plan::*, session::*, summary::*};
 pub use crate::{
     error::{Accuracy, ColumnUnit, Position, Problem},
     sql::{Parameter, ParameterType},

@@ -20,6 +20,8 @@ pub struct JobSummary {
     pub rows: Option<u64>,
     /// What it cost.
     pub bytes_billed: Option<u64>,
+    /// Whether its result came from the engine's cache.
+    pub cache_hit: Option<bool>,
 }
 
 impl JobSummary {
@@ -42,6 +44,7 @@ impl JobSummary {
             duration: status.duration(),
             rows: status.stats.rows_affected.or(status.stats.rows_returned),
             bytes_billed: status.stats.bytes_billed,
+            cache_hit: status.stats.cache_hit,
         }
     }
 }

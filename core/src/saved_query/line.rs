@@ -34,7 +34,9 @@ pub(super) fn read(text: &str) -> Vec<Line<'_>> {
             }
         } else if let Some(comment) = content.strip_prefix("--") {
             line.comment = Some(comment.trim());
-            line.read_entry(comment.trim());
+            if !comment.starts_with('-') {
+                line.read_entry(comment.trim());
+            }
         } else if !content.is_empty() && !content.starts_with('#') {
             break;
         }

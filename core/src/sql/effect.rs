@@ -32,7 +32,8 @@ const READS: &[&str] = &[
     "unpivot",
 ];
 const CHANGES_ROWS: &[&str] = &["insert", "update", "delete", "merge", "copy"];
-const EXPLAIN_OPTIONS: &[&str] = &["analyze", "analyse", "verbose", "format", "text", "json"];
+const EXPLAIN_WORDS: &[&str] =
+    &["explain", "analyze", "analyse", "verbose", "format", "text", "json"];
 
 /// The strongest effect of any statement in `sql`.
 pub fn effect(sql: &str, dialect: Dialect) -> Effect {
@@ -84,10 +85,12 @@ pub(super) fn statement_effect(statement: &[Token]) -> Effect {
         Effect::Reads
     } else if first.is_any(&["explain"]) {
         // With ANALYZE, which may be one of several options, it runs what it explains.
-        let mut options = words.clone().take_while(|word| !word.is_any(READS));
+        let mut options = words.take_while(|word| !word.is_any(READS));
         let runs = options.any(|word| word.is_any(&["analyze", "analyse"]));
-        let is_option = |word: &&Token| word.is_any(EXPLAIN_OPTIONS);
-        let reads = words.find(|word| !is_option(word)).is_some_and(|word| word.is_any(READS));
+        let is_statement =
+            |token: &Token| token.kind == TokenKind::Word && !token.is_any(EXPLAIN_WORDS);
+        let explained = statement.iter().position(is_statement).map(|start| &statement[start..]);
+        let reads = explained.is_some_and(|it| statement_effect(it) == Effect::Reads);
         if runs && !reads { Effect::MayWrite } else { Effect::Reads }
     } else if first.is_any(&["with"]) {
         // The main statement, or a writing CTE, starts right beside a bracket.
@@ -131,6 +134,8 @@ mod tests {
             (DuckDb, "EXPLAIN ANALYZE DELETE FROM u", MayWrite),
             (DuckDb, "EXPLAIN (FORMAT JSON, ANALYZE) DELETE FROM u", MayWrite),
             (Trino, "EXPLAIN ANALYZE VERBOSE SELECT 1", Reads),
+            (Trino, "EXPLAIN ANALYZE WITH t AS (SELECT 1) SELECT * FROM t", Reads),
+            (DuckDb, "EXPLAIN ANALYZE WITH t AS (SELECT 1) DELETE FROM u", MayWrite),
             (DuckDb, "SELECT 'half-typed \\", Reads),
         ] {
             assert_eq!(effect(sql, dialect), expected, "{sql}");

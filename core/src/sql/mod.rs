@@ -4,6 +4,7 @@ mod blocks;
 mod cursor;
 mod dialect;
 mod effect;
+mod explain;
 mod format;
 mod lexer;
 mod new_names;
@@ -25,6 +26,7 @@ pub use self::{
     cursor::Cursor,
     dialect::Dialect,
     effect::{Effect, effect, groups_rows, is_script, may_define, without_leading_comments},
+    explain::explained,
     format::{Formatted, format, selection_after_format},
     parameter::{list_parameter_names, parameter_names, used_parameters},
     parameter_value::{Parameter, ParameterType},

@@ -27,6 +27,7 @@ pub mod kit;
 mod layout;
 mod local;
 mod output;
+mod plan;
 mod queries;
 mod result;
 mod saved_queries;

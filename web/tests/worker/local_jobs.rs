@@ -134,19 +134,29 @@ async fn a_script_stops_at_its_first_error_and_says_where() {
 }
 
 #[wasm_bindgen_test]
-async fn the_plan_is_kept_and_nothing_runs_twice_for_it() {
+async fn a_plan_is_estimated_without_running_and_measured_only_for_a_read() {
+    use jobdeck_core::job::{ExplainMode::*, JobSpec};
     let tab = Tab::new();
-    tab.run("CREATE TEMP SEQUENCE s; CREATE TEMP TABLE t (n INT)").await;
-    for (sql, operator) in [
-        ("INSERT INTO t SELECT nextval('s')", "INSERT"),
-        ("SELECT nextval('s'), INTERVAL 1 DAY FROM t", "SEQ_SCAN"),
-    ] {
-        let job = tab.run(sql).await.handle;
-        let plan = tab.client.describe(&job).await.unwrap().plan.unwrap();
-        assert!(plan.contains(operator), "{plan}");
-    }
-    tab.problem("(ANALYZE) INSERT INTO t VALUES (0)").await;
-    assert_eq!(tab.value("SELECT nextval('s'), count(*) FROM t").await, "3|1");
+    tab.run("CREATE TEMP TABLE t AS SELECT range AS n FROM range(1000)").await;
+    let explain = |sql, mode| tab.client.explain(&JobSpec::query(sql), mode);
+    let plan = async |sql, mode| {
+        let results = tab.run(&explain(sql, mode).unwrap().sql).await.results().await.unwrap();
+        tab.client.read_plan(&results).await.unwrap().nodes
+    };
+    let insert = "INSERT INTO t SELECT n FROM t";
+    let estimated = plan(insert, Estimate).await;
+    let scan = estimated.last().unwrap();
+    assert_eq!(
+        (&*estimated[0].name, scan.estimated_rows, scan.micros),
+        ("INSERT", Some(1000), None)
+    );
+    assert!(explain(insert, Analyze).is_err());
+    assert_eq!(tab.value("SELECT count(*) FROM t").await, "1000");
+
+    let measured = plan("SELECT n % 7, count(*) FROM t WHERE n < 500 GROUP BY 1", Analyze).await;
+    let (root, scan) = (&measured[0], measured.last().unwrap());
+    assert_eq!((root.depth, root.rows_out, scan.rows_out), (0, Some(7), Some(500)));
+    assert!(scan.micros.is_some() && scan.summary.ends_with('t'), "{scan:?}");
 }
 
 #[wasm_bindgen_test]

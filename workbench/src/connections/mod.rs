@@ -134,6 +134,11 @@ impl Connections {
         Ok(self.entry(id)?.client)
     }
 
+    /// The on-demand price of `bytes` in US dollars, if the connection bills by the byte.
+    pub(crate) fn price(&self, id: &str, bytes: u64) -> Option<f64> {
+        Some(self.client(id).ok()?.config().cost_guard?.cost(bytes).usd)
+    }
+
     pub(crate) fn connection(&self, id: &str) -> Result<Connection> {
         Ok(self.entry(id)?.connection)
     }

@@ -24,13 +24,23 @@ pub struct RunRequest {
     pub earlier_jobs: Vec<JobKey>,
     /// The user has just agreed to what it writes, and is not to be asked again.
     pub is_confirmed: bool,
+    /// It is run for its plan rather than its rows.
+    pub is_for_plan: bool,
 }
 
 impl RunRequest {
     /// A request whose SQL need not come from the tab's text.
     pub fn new(tab: String, connection: String, spec: JobSpec) -> Self {
         let spec = JobSpec { session: Some(tab.clone()), ..spec };
-        Self { tab, connection, spec, origin: 0, earlier_jobs: Vec::new(), is_confirmed: false }
+        Self {
+            tab,
+            connection,
+            spec,
+            origin: 0,
+            earlier_jobs: Vec::new(),
+            is_confirmed: false,
+            is_for_plan: false,
+        }
     }
 
     /// A request for these `bytes` of the tab's text. A parameter that has no value is left out.

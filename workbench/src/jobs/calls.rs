@@ -2,14 +2,10 @@
 
 use std::rc::Rc;
 
-use jobdeck_core::{Error, Result, job::*};
+use jobdeck_core::{Error, Result, job::*, sql};
 
 use super::{Job, Jobs, script, session::may_change_state};
-use crate::{
-    id::JobKey,
-    protocol::*,
-    record::{JobRecord, Submission},
-};
+use crate::{id::JobKey, protocol::*, record::JobRecord};
 
 impl Jobs {
     pub(crate) async fn run(self: &Rc<Self>, call: Run) -> Result<JobRecord> {
@@ -30,37 +26,17 @@ impl Jobs {
         let key = JobKey::new(now, self.context.random());
         let mut record = JobRecord::new(key, connection, target, spec, now);
         record.set_status(JobStatus::default(), now);
+        let session = self.connections.client(connection).and_then(|it| it.keyring().session());
+        record.status.stats.user = session.ok().flatten().and_then(|session| session.user().map(String::from));
         Ok(record)
-    }
-
-    pub(crate) async fn open_job(self: &Rc<Self>, call: OpenJob) -> Result<JobRecord> {
-        let OpenJob { connection, id } = call;
-        if id.is_empty() {
-            return Err(Error::Invalid("You are not allowed to see this job's details.".into()));
-        }
-        let missing = || {
-            let name = self.connections.name(&connection);
-            Error::Invalid(format!("\"{name}\" has no job with the id \"{}\".", id.trim()))
-        };
-        let JobDetails { handle, status, spec, .. } =
-            self.connections.client(&connection)?.find(&id).await?.ok_or_else(missing)?;
-        self.history.read_all().await;
-        if let Some(known) = self.history.by_engine_id(&connection, &handle.id) {
-            return self.record(&known).await;
-        }
-        let began = status.stats.started_at.unwrap_or(self.context.now());
-        let (key, target) =
-            (JobKey::new(began, self.context.random()), self.connections.target(&connection)?);
-        let mut record = JobRecord::new(key, &connection, target, spec.unwrap_or_default(), began);
-        record.submission = Submission::Accepted(handle);
-        let seen_at = status.stats.ended_at.unwrap_or(self.context.now());
-        record.set_status(status, seen_at);
-        Ok(self.begin(record).await)
     }
 
     pub(crate) async fn cancel(self: &Rc<Self>, call: Cancel) -> Result<()> {
         self.cancel_wherever(&call.job);
-        Ok(())
+        match self.record(&call.job).await {
+            Ok(record) if record.may_still_run() => self.cancel_lost(&record).await,
+            _ => Ok(()),
+        }
     }
 
     pub(crate) async fn get_job(self: &Rc<Self>, call: GetJob) -> Result<Option<JobRecord>> {
@@ -86,20 +62,33 @@ impl Jobs {
 
     pub(crate) async fn describe(self: &Rc<Self>, call: Describe) -> Result<JobDetails> {
         let record = self.record(&call.job).await?;
-        match record.handle() {
-            Some(handle) => self.connections.client_for(&record)?.describe(handle).await,
-            None => Ok(JobDetails { status: record.status, ..JobDetails::default() }),
+        let known = || JobDetails { status: record.status.clone(), ..JobDetails::default() };
+        let Some(handle) = record.handle() else { return Ok(known()) };
+        let client = self.connections.client_for(&record)?;
+        let described = client.describe(handle).await;
+        if record.state().phase() != Phase::Completed || sql::explained(&record.spec.sql).is_none()
+        {
+            return described;
         }
+        // Its rows are stored, so the plan outlasts what the engine remembers of the job.
+        let result = self.open_result(&call.job.into()).await?;
+        let plan = client.read_plan(&result.rows).await?;
+        Ok(JobDetails { plan, ..described.unwrap_or_else(|_| known()) })
+    }
+
+    pub(crate) async fn prepare_explain(self: &Rc<Self>, call: PrepareExplain) -> Result<JobSpec> {
+        self.connections.client(&call.connection)?.explain(&call.spec, call.mode)
     }
 
     pub(crate) async fn prepare_rerun(self: &Rc<Self>, call: PrepareRerun) -> Result<JobSpec> {
         // A record's spec is what the user asked, or the server's copy less what it filled in.
-        // A raised cap was agreed for one job only.
-        Ok(JobSpec { max_bytes_billed: None, ..self.record(&call.job).await?.spec })
+        // A raised cap was agreed for one job only, and an edit would leave its form behind.
+        Ok(JobSpec { max_bytes_billed: None, form: None, ..self.record(&call.job).await?.spec })
     }
 
     pub(crate) async fn writes(self: &Rc<Self>, call: Writes) -> Result<bool> {
         let client = self.connections.client(&call.connection)?;
+        call.spec.check()?;
         client.check_writes(&call.spec)?;
         Ok(client.writes(&call.spec))
     }

@@ -9,7 +9,7 @@ use jobdeck_core::{
 };
 
 use super::{Job, Jobs, drive::OUTAGE_RETRY_DELAY};
-use crate::{id::JobKey, peers::PeerMessage};
+use crate::{id::JobKey, peers::PeerMessage, protocol::Recheck, record::JobRecord};
 
 /// How long jobs get to stop before their connection goes.
 const STOP_WITHIN: Duration = Duration::from_secs(30);
@@ -21,7 +21,21 @@ impl Jobs {
         self.context.announce(&PeerMessage::Cancel(key.clone()));
     }
 
-    /// Cancels the jobs of a connection, and waits until all have ended.
+    /// Cancels a job that nobody follows any more, and follows it again if it still runs.
+    pub(super) async fn cancel_lost(self: &Rc<Self>, record: &JobRecord) -> Result<()> {
+        let client = self.connections.client_for(record)?;
+        let Some(handle) = record.handle().filter(|_| client.capabilities().finds_jobs) else {
+            return Ok(());
+        };
+        client.cancel(handle).await?;
+        self.recheck(Recheck { job: record.key.clone() }).await.map_err(|cause| {
+            Error::Invalid(format!(
+                "The server took the cancel, but does not tell the outcome. {cause}"
+            ))
+        })
+    }
+
+    /// Cancels the jobs that were submitted to a connection, and waits until all have ended.
     pub(crate) async fn cancel_all_on(&self, connection: &str) -> Result<()> {
         let stop_all = async {
             // Others may begin meanwhile.
@@ -43,7 +57,7 @@ impl Jobs {
 
     fn unfinished_on(&self, connection: &str) -> Vec<Rc<Job>> {
         let is_it = |job: &&Rc<Job>| {
-            job.read(|record| record.connection == connection && !record.state().has_ended())
+            job.read(|it| it.connection == connection && !it.is_foreign && !it.state().has_ended())
         };
         self.followed.borrow().values().filter(is_it).cloned().collect()
     }

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     rc::Rc,
 };
 
@@ -64,12 +64,19 @@ impl History {
         let wanted = call.offset..call.offset.saturating_add(call.limit);
         let complete = self.reading.get() == Reading::All;
         let mut page = HistoryPage { complete, ..HistoryPage::default() };
+        let mut billed = BTreeMap::<String, u64>::new();
         self.search(&call.filter, |job| {
+            if let Some(bytes @ 1..) = job.entry.summary.bytes_billed {
+                let total = billed.entry(job.entry.connection.clone()).or_default();
+                *total = total.saturating_add(bytes);
+            }
             if wanted.contains(&page.total) {
                 page.entries.push(job.entry.clone());
             }
             page.total += 1;
         });
+        page.bytes_billed = billed.values().copied().fold(0, u64::saturating_add);
+        page.usd = billed.iter().map(|(id, bytes)| self.connections.price(id, *bytes)).sum();
         Ok(page)
     }
 
@@ -97,6 +104,21 @@ impl History {
         });
         found.truncate(limit);
         Ok(found)
+    }
+
+    pub(super) fn matching(&self, filter: &HistoryFilter) -> BTreeSet<JobKey> {
+        let mut keys = BTreeSet::new();
+        self.search(filter, |job| _ = keys.insert(job.entry.job.clone()));
+        keys
+    }
+
+    /// The jobs of a connection whose submit got no reply, statements of scripts too.
+    pub(super) fn unconfirmed(&self, connection: &str) -> Vec<JobKey> {
+        let is_it = |job: &&Indexed| {
+            let HistoryEntry { connection: own, summary, .. } = &job.entry;
+            summary.phase == Phase::Unknown && job.engine_id.is_none() && own == connection
+        };
+        self.index.borrow().values().filter(is_it).map(|job| job.entry.job.clone()).collect()
     }
 
     /// The jobs that match and have ended, without the statements of scripts.

@@ -8,6 +8,7 @@ mod follow;
 mod history;
 mod job;
 mod load;
+mod open;
 mod open_as_sql;
 mod results;
 mod resumable;
@@ -15,6 +16,7 @@ mod script;
 mod session;
 mod streaming;
 mod submit;
+mod table;
 
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 

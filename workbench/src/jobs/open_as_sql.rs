@@ -20,6 +20,9 @@ impl Jobs {
                 let sql = format!("SELECT * FROM {}", quote_path(&path, result.dialect));
                 EditorTab { connection, sql, ..EditorTab::default() }
             }
+            ResultId::JobList(_) => {
+                return Err(Error::Invalid("No engine has this list of jobs.".into()));
+            }
             ResultId::Pivot(_) => {
                 return Err(Error::Invalid("No engine has a pivot’s rows.".into()));
             }

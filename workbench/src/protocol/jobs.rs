@@ -2,11 +2,14 @@
 
 use jobdeck_core::{
     Millis,
-    job::{Cost, JobDetails, JobSpec, JobSummary, Phase, Reference, ServerJobs},
+    job::{Cost, ExplainMode, JobDetails, JobSpec, JobSummary, Phase, Reference, ServerJobs},
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{id::JobKey, record::JobRecord};
+use crate::{
+    id::{JobKey, ResultId},
+    record::JobRecord,
+};
 
 calls! {
     /// Stores a job, starts it and answers at once. `Event::Job` tells the rest, and may come
@@ -25,7 +28,9 @@ calls! {
     /// Asks again about a job whose outcome is unknown. It never submits.
     Recheck { job: JobKey } -> ();
 
-    /// The engine's full account of a job, as of now.
+    /// The job that has the plan of a statement. It runs nothing.
+    PrepareExplain { connection: String, spec: JobSpec, mode: ExplainMode } -> JobSpec;
+    /// The engine's full account of a job, as of now. An `EXPLAIN` has the plan that it gave.
     Describe { job: JobKey } -> JobDetails;
 
     /// What to offer for editing before a job is run again.
@@ -53,6 +58,8 @@ calls! {
     /// A page of the server's own list. `page` is the `next` of the one before.
     ListServerJobs { connection: String, all_users: bool, page: Option<String> } -> ServerJobs;
 
+    /// A list of jobs as a result.
+    TabulateJobs { source: JobSource } -> ResultId;
     /// Adds the engine's job `id` to the history, unless it is there, and follows it.
     OpenJob { connection: String, id: String } -> JobRecord;
 
@@ -68,7 +75,7 @@ calls! {
 }
 
 /// Which history entries are wanted. The default is all.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct HistoryFilter {
     /// Words that must all occur in the SQL or the job's id, in any case.
     pub text: String,
@@ -82,11 +89,25 @@ pub struct HistoryFilter {
     pub until: Option<Millis>,
 }
 
+/// A list of jobs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "each variant's text explains its fields")]
+pub enum JobSource {
+    /// The entries of the history that match.
+    History(HistoryFilter),
+    /// The jobs that a server lists for the last `days`.
+    Server { connection: String, all_users: bool, days: u32 },
+}
+
 /// A stretch of the history.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HistoryPage {
     /// How many entries match.
     pub total: u32,
+    /// What they have billed together.
+    pub bytes_billed: u64,
+    /// Its on-demand price in US dollars, unless a connection's rate is no longer known.
+    pub usd: Option<f64>,
     /// False while older entries are still being read. `Event::HistoryChanged` follows.
     pub complete: bool,
     /// The entries asked for.

@@ -231,8 +231,15 @@ impl EditorTab {
         }
     }
 
+    /// A job's `sql` without an `EXPLAIN` that the text does not have.
+    pub fn written_part<'a>(&self, sql: &'a str) -> &'a str {
+        let Some(statement) = jobdeck_core::sql::explained(sql) else { return sql };
+        if self.sql.contains(sql) { sql } else { statement }
+    }
+
     /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
     pub fn find_excerpt(&self, sql: &str, start: usize) -> Option<Excerpt> {
+        let sql = self.written_part(sql);
         let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));
         let before = if is_there { start } else { self.sql.find(sql)? };
         let after = self.sql.len() - before - sql.len();
@@ -241,6 +248,7 @@ impl EditorTab {
 
     /// Whether the text still holds `sql`, which its job was given, as it did then.
     pub fn still_holds(&self, sql: &str) -> bool {
+        let sql = self.written_part(sql);
         let Excerpt { before, after } = self.excerpt.unwrap_or(Excerpt { before: 0, after: 0 });
         self.sql.get(before..self.sql.len().saturating_sub(after)) == Some(sql)
     }

@@ -29,6 +29,9 @@ pub struct JobRecord {
     /// The table that it makes on Local, if it is an import or keeps a result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub load: Option<Load>,
+    /// It was opened from the server, and so may be someone else's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_foreign: bool,
     /// When Run was pressed, by our clock.
     pub submitted_at: Millis,
     /// How far it has come on its way to the engine.
@@ -113,6 +116,7 @@ impl JobRecord {
             spec,
             submitted_at: now,
             load: None,
+            is_foreign: false,
             submission: Submission::Prepared,
             restarts: 0,
             status: JobStatus::default(),
@@ -191,6 +195,7 @@ impl JobRecord {
         }
         // Only a page of results tells this on BigQuery, so a later status must not erase it.
         status.stats.rows_returned = status.stats.rows_returned.or(self.status.stats.rows_returned);
+        status.stats.user = status.stats.user.or(self.status.stats.user.take());
         self.status = status;
         self.blocked_by = None;
     }
@@ -202,6 +207,11 @@ impl JobRecord {
             JobStatus { state, engine_state: String::new(), ..self.status.clone() },
             now,
         );
+    }
+
+    /// Whether it may be at work on its server, although we have lost track of it.
+    pub fn may_still_run(&self) -> bool {
+        self.state().phase() == Phase::Unknown && self.handle().is_some()
     }
 
     /// Whether someone still has to ask the engine about it.

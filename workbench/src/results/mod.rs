@@ -152,6 +152,9 @@ impl OpenResults {
                 let rows = client.preview(&path).await?;
                 Ok(Content::new(rows, client.capabilities().dialect))
             }
+            ResultId::JobList(_) => {
+                Err(Error::ResultsGone("the list made room for newer rows".into()))
+            }
             ResultId::Pivot(_) => {
                 Err(Error::ResultsGone("the pivot made room for newer rows".into()))
             }

@@ -70,3 +70,16 @@ fn a_list_that_someone_else_changed_is_not_overwritten() {
     assert!(browser.set_access(mine).unwrap_err().to_string().starts_with("Nothing was saved"));
     assert_eq!(browser.access(), theirs);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_save_holds_whatever_becomes_of_its_request_or_the_description() {
+    for effect in [Effect::LoseReply, Effect::Resend, Effect::LoseRequest] {
+        let browser = Browser::new(BigQuery);
+        let mut list = browser.access();
+        list.grants.remove(1);
+        browser.apply(browser.fill("describe", "p1/sales", &[("description", "New")])).unwrap();
+        browser.world.fault(BigQuery, "PATCH", 1, effect);
+        assert_eq!(browser.set_access(list.clone()).unwrap().grants, list.grants);
+        assert_eq!(browser.access().grants, list.grants);
+    }
+}

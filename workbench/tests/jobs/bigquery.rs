@@ -120,7 +120,7 @@ fn details_show_stages_and_progress_while_the_job_runs() {
         record.status.stats.progress.is_some_and(|done| done > 0.0 && done < 1.0)
     });
     let details = page.call(Describe { job: job.clone() }).unwrap();
-    assert!(details.stages.len() > 1 && details.raw.unwrap().contains("queryPlan"));
+    assert!(details.plan.nodes.len() > 1 && details.raw.unwrap().contains("queryPlan"));
 
     let done = page.ended(&job);
     let seen: Vec<_> = done.timeline.iter().map(|change| change.engine_state.as_str()).collect();

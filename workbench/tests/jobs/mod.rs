@@ -14,9 +14,12 @@ mod history;
 mod identity;
 mod migrations;
 mod paging;
+mod plans;
 mod polling;
 mod resume;
+mod server_list;
 mod sign_in;
+mod spending;
 mod statistics;
 mod trino;
 mod types;
@@ -32,6 +35,12 @@ use crate::support::{Server::*, *};
 
 /// Trino too, for what holds whether or not a job outlives its page.
 const EVERY_SERVER: [Server; 4] = [BigQuery, Dremio, DremioCloud, Trino];
+
+fn world_of_every_server() -> std::rc::Rc<World> {
+    let world = World::new();
+    world.network.config.replace(config_of(&EVERY_SERVER, "none"));
+    world
+}
 
 /// The problem that a job ended with.
 #[track_caller]

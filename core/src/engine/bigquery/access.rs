@@ -2,6 +2,7 @@
 
 use http::Method;
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 use super::{
     api::Api,
@@ -15,6 +16,8 @@ use crate::{
     json::to_json,
 };
 
+const CONFLICT: &str = "Nothing was saved: the access list has changed since it was read. Reload it \
+    and make your change again.";
 const ROLES: &[(&str, &str)] = &[("READER", "Reader"), ("WRITER", "Writer"), ("OWNER", "Owner")];
 const KINDS: &[(&str, &str)] = &[
     ("userByEmail", "User"),
@@ -24,32 +27,78 @@ const KINDS: &[(&str, &str)] = &[
     ("iamMember", "IAM member"),
 ];
 
+/// How often a save is tried while only other parts of the dataset change.
+const ATTEMPTS: u32 = 3;
+
 impl Api {
     pub(super) async fn read_access(&self, path: &[String]) -> Result<AccessList> {
-        let dataset = self.resource(&with_conditions(path)).await;
-        list(dataset.map_err(with_permission_hint("bigquery.datasets.getIamPolicy"))?)
+        list(self.dataset_with_access(path).await?)
     }
 
+    /// The dataset's etag changes with its description too, and a save can arrive without its
+    /// reply. So the list itself decides whether there is a conflict, and whether a save is done.
     pub(super) async fn write_access(
         &self,
         path: &[String],
-        etag: &str,
+        version: &str,
         grants: &[Grant],
     ) -> Result<AccessList> {
         let access = grants.iter().map(entry).collect::<Result<Vec<_>>>()?;
+        let wanted = meaning(&access.iter().map(grant).collect::<Vec<_>>());
         let address = format!("{}&updateMode=UPDATE_ACL", with_conditions(path));
-        let call = self.transport.call(Method::PATCH, &address).header("if-match", etag);
-        match call.json(&json!({"access": access})).send().await {
-            Ok(reply) => list(parse(reply.body())?),
-            Err(Error::Refused(mut refusal)) if refusal.status == 412 => {
-                refusal.message = "Nothing was saved: the dataset has changed since this list was \
-                                   read. Reload the list and make your change again."
-                    .into();
-                Err(Error::Refused(refusal))
+        let mut failure: Option<Error> = None;
+        let mut attempts = 0;
+        loop {
+            let dataset = match (self.dataset_with_access(path).await, &failure) {
+                (Err(_), Some(cause)) => return Err(unconfirmed(cause)),
+                (dataset, _) => dataset?,
+            };
+            let etag =
+                dataset.etag.clone().ok_or_else(|| Error::malformed("the dataset has no etag"))?;
+            let present = list(dataset)?;
+            if meaning(&present.grants) == wanted {
+                return Ok(present);
             }
-            Err(error) => Err(with_permission_hint("bigquery.datasets.setIamPolicy")(error)),
+            if present.version != version {
+                return Err(failure.map_or(Error::Invalid(CONFLICT.into()), |it| unconfirmed(&it)));
+            }
+            if let Some(cause) = failure.filter(|_| attempts == ATTEMPTS) {
+                return Err(unconfirmed(&cause));
+            }
+            attempts += 1;
+            let call = self.transport.call(Method::PATCH, &address).header("if-match", &etag);
+            match call.json(&json!({"access": access})).send().await {
+                Ok(reply) => return list(parse(reply.body())?),
+                Err(error) if error.status() == Some(412) || error.is_transient() => {
+                    failure = Some(error)
+                }
+                Err(error) => {
+                    return Err(with_permission_hint("bigquery.datasets.setIamPolicy")(error));
+                }
+            }
         }
     }
+
+    async fn dataset_with_access(&self, path: &[String]) -> Result<Resource> {
+        let dataset = self.resource(&with_conditions(path)).await;
+        dataset.map_err(with_permission_hint("bigquery.datasets.getIamPolicy"))
+    }
+}
+
+fn unconfirmed(cause: &Error) -> Error {
+    Error::Invalid(format!(
+        "BigQuery has not confirmed the save. Reload the list to see whether it holds. {cause}"
+    ))
+}
+
+/// Who may do what. BigQuery reorders entries, and lowers the case of addresses.
+fn meaning(grants: &[Grant]) -> BTreeSet<(String, String, String, Option<String>)> {
+    let parts = |grant: &Grant| {
+        let Grant { role, kind, grantee, condition, .. } = grant.clone();
+        let is_address = kind.ends_with("ByEmail") || kind == "domain";
+        (role, kind, if is_address { grantee.to_lowercase() } else { grantee }, condition)
+    };
+    grants.iter().map(parts).collect()
 }
 
 /// Under an earlier policy version, conditional entries come back with mangled roles.
@@ -63,7 +112,7 @@ fn list(dataset: Resource) -> Result<AccessList> {
         "BigQuery left out the access list. Seeing it takes bigquery.datasets.getIamPolicy.";
     let access = dataset.access.ok_or_else(|| Error::Invalid(hidden.into()))?;
     Ok(AccessList {
-        version: dataset.etag.ok_or_else(|| Error::malformed("the dataset has no etag"))?,
+        version: to_json(&access.iter().map(to_json).collect::<BTreeSet<_>>()),
         grants: access.iter().map(grant).collect(),
         roles: labelled(ROLES),
         kinds: labelled(KINDS),

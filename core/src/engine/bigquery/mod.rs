@@ -8,6 +8,7 @@ mod configuration;
 mod cost;
 mod datasets;
 mod parameters;
+mod plan;
 mod rows;
 mod schema;
 mod script;
@@ -84,6 +85,8 @@ impl Engine for BigQuery {
                 own_job_ids: true,
                 lists_jobs: true,
                 lists_all_users: true,
+                estimates_plans: false,
+                analyzes_plans: true,
                 has_projects: true,
                 has_free_columns: true,
                 offers_samples: false,
@@ -195,6 +198,7 @@ impl Engine for BigQuery {
             session_tracker: Some(self),
             job_directory: Some(self),
             job_inspector: Some(self),
+            explainer: Some(self),
             uploader: Some(self),
             catalog: Some(self),
             catalog_admin: Some(&self.api),

@@ -1,6 +1,6 @@
 //! BigQuery's job resource and errors in our terms.
 
-use super::{configuration, wire::*};
+use super::{configuration, plan, wire::*};
 use crate::{Error, Refusal, Result, data::decode::parse, engine::JobUpdate, model::*};
 
 /// The same call may work later. `rateLimitExceeded` comes with HTTP 403.
@@ -91,12 +91,12 @@ impl Job {
     }
 
     pub(super) fn details(&self) -> Result<JobDetails> {
-        let plan = self.query_statistics().and_then(|query| query.query_plan.as_ref());
+        let stages = self.query_statistics().and_then(|query| query.query_plan.as_deref());
         Ok(JobDetails {
             handle: self.handle()?,
             status: self.job_status()?,
             spec: self.spec(),
-            stages: plan.into_iter().flatten().map(stage).collect(),
+            plan: plan::of_stages(stages.unwrap_or_default()),
             raw: serde_json::to_string_pretty(self).ok(),
             ..JobDetails::default()
         })
@@ -105,7 +105,6 @@ impl Job {
     /// Without `bigquery.jobs.listAll`, other users' jobs come with their id, user and SQL left out
     /// or replaced by a placeholder.
     pub(super) fn listed(&self) -> ServerJob {
-        let is_shown = |text: &str| !text.contains("REDACTED");
         let listed_status = || Status {
             state: self.state.clone(),
             error_result: self.error_result.clone(),
@@ -126,9 +125,12 @@ impl Job {
         }
         let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
         let id = handle.map(|it| prefix(it.project, ":") + &prefix(it.location, ".") + &it.id);
-        let user = self.other.get("user_email").and_then(|user| user.as_str());
-        let user = user.filter(|user| is_shown(user)).map(String::from);
-        ServerJob { id: id.unwrap_or_default(), user, summary }
+        let sql = spec.filter(|_| id.is_some()).map(|spec| spec.sql).unwrap_or_default();
+        ServerJob { id: id.unwrap_or_default(), user: self.user(), sql, summary }
+    }
+
+    fn user(&self) -> Option<String> {
+        self.other.get("user_email")?.as_str().filter(|user| is_shown(user)).map(String::from)
     }
 
     pub(super) fn job_status(&self) -> Result<JobStatus> {
@@ -185,6 +187,7 @@ impl Job {
         let loaded = all.load.as_ref().and_then(|load| load.output_rows);
         let latest = query.timeline.as_ref().and_then(|samples| samples.last());
         JobStats {
+            user: self.user(),
             files_written: Vec::new(),
             started_at: all.start_time.map(|at| at.0),
             ended_at: all.end_time.map(|at| at.0),
@@ -222,21 +225,10 @@ impl QueryReply {
     }
 }
 
-fn stage(stage: &PlanStage) -> Stage {
-    Stage {
-        name: stage.name.clone().unwrap_or_default(),
-        state: stage.status.clone().unwrap_or_default(),
-        started_at: stage.start_ms.map(|at| at.0),
-        ended_at: stage.end_ms.map(|at| at.0),
-        rows_read: stage.records_read.map(Int64::count),
-        rows_written: stage.records_written.map(Int64::count),
-        progress: stage
-            .completed_parallel_inputs
-            .zip(stage.parallel_inputs)
-            .and_then(|(done, all)| share(done, all)),
-    }
+pub(super) fn share(done: Int64, all: Int64) -> Option<f32> {
+    (all.0 > 0).then(|| (done.0 as f32 / all.0 as f32).clamp(0.0, 1.0))
 }
 
-fn share(done: Int64, all: Int64) -> Option<f32> {
-    (all.0 > 0).then(|| (done.0 as f32 / all.0 as f32).clamp(0.0, 1.0))
+fn is_shown(text: &str) -> bool {
+    !text.contains("REDACTED")
 }

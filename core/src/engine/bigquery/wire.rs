@@ -115,7 +115,22 @@ statistics! {
         records_written: Int64,
         parallel_inputs: Int64,
         completed_parallel_inputs: Int64,
+        id: Int64,
+        input_stages: Vec<Int64>,
+        slot_ms: Int64,
+        shuffle_output_bytes: Int64,
+        shuffle_output_bytes_spilled: Int64,
+        wait_ms_avg: Int64,
+        wait_ms_max: Int64,
+        read_ms_avg: Int64,
+        read_ms_max: Int64,
+        compute_ms_avg: Int64,
+        compute_ms_max: Int64,
+        write_ms_avg: Int64,
+        write_ms_max: Int64,
+        steps: Vec<PlanStep>,
     }
+    PlanStep { kind: String, substeps: Vec<String> }
 
     TimelineSample { pending_units: Int64, completed_units: Int64 }
 }

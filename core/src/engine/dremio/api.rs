@@ -112,9 +112,9 @@ impl Api {
         Ok(self.undocumented::<JobListing>(&path).await?.jobs.unwrap_or_default())
     }
 
-    pub(super) async fn sql_of(&self, id: &str) -> Option<String> {
+    pub(super) async fn origin(&self, id: &str) -> JobOrigin {
         let path = format!("{LISTING}/{}/jobDetails?detailLevel=1", escaped(id));
-        self.optional_ui_call::<ListedJob>(&path).await?.query_text
+        self.optional_ui_call(&path).await.unwrap_or_default()
     }
 
     pub(super) async fn summary(&self, id: &str) -> Option<JobSummary> {

@@ -5,6 +5,7 @@ mod api;
 mod catalog;
 mod duplicates;
 mod mark;
+mod plan;
 mod rows;
 mod schema;
 mod search;
@@ -86,6 +87,7 @@ impl Engine for Dremio {
                 finds_jobs: true,
                 session: SessionCapabilities { references: true, ..SessionCapabilities::NONE },
                 lists_jobs: self.api.project.is_none(),
+                estimates_plans: true,
                 has_free_columns: true,
                 offers_samples: true,
                 ..Capabilities::new(Dialect::Dremio)
@@ -162,6 +164,7 @@ impl Engine for Dremio {
             session_tracker: Some(self),
             password_login: Some(self),
             job_directory: Some(self),
+            explainer: Some(self),
             catalog: Some(self),
             catalog_admin: Some(&self.api),
             ..Parts::default()
@@ -190,16 +193,19 @@ impl PasswordLogin for Dremio {
 #[async_trait(?Send)]
 impl JobDirectory for Dremio {
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
-        // The status holds no SQL. Where the listing does not give it either, the job opens without.
-        let sent = self.api.sql_of(id).await;
+        // The status holds no SQL or user. Where the listing does not either, the job opens without.
+        let wire::JobOrigin { query_text: sent, query_user, .. } = self.api.origin(id).await;
         let unmarked = sent.as_deref().and_then(mark::strip);
         let sql = unmarked.or(sent.as_deref());
         // It gets no mark, since its duplicates are for whoever submitted it to cancel.
         let header_lines = if unmarked.is_some() { mark::HEADER_LINES } else { 0 };
         let handle = JobHandle { header_lines, ..handle(id.into(), sql) };
         let spec = sql.map(JobSpec::query);
-        Ok(unless_missing(self.describe(&handle).await)?
-            .map(|details| JobDetails { spec, ..details }))
+        let Some(mut details) = unless_missing(self.describe(&handle).await)? else {
+            return Ok(None);
+        };
+        details.status.stats.user = query_user;
+        Ok(Some(JobDetails { spec, ..details }))
     }
 
     async fn list(&self, _all_users: bool, page: Option<&str>) -> Result<ServerJobs> {

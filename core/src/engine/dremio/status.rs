@@ -128,7 +128,7 @@ impl wire::ListedJob {
         let sql = self.query_text.unwrap_or_default();
         let spec = JobSpec::query(mark::strip(&sql).unwrap_or(&sql));
         let summary = JobSummary::new(&spec, &status, started_at);
-        Some(ServerJob { id: self.id?, user: self.user, summary })
+        Some(ServerJob { id: self.id?, user: self.user, sql: spec.sql, summary })
     }
 }
 

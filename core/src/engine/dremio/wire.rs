@@ -35,7 +35,8 @@ resources! {
 
     JobListing { jobs: Vec<ListedJob>, next: String }
 
-    /// An item of the listing, or a job's details, which hold its whole SQL.
+    /// From a job's details, which hold its whole SQL.
+    JobOrigin { query_text: String, query_user: String }
     ListedJob {
         id: String,
         state: String,

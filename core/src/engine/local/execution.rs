@@ -28,7 +28,6 @@ pub(super) struct Execution {
     pub clock: Rc<dyn Clock>,
     status: RefCell<JobStatus>,
     state: RefCell<Option<SessionState>>,
-    plan: RefCell<Option<String>>,
     is_canceled: Cell<bool>,
     canceled: Signal,
     /// DuckDB stopped while it may have been committing.
@@ -67,7 +66,6 @@ impl Execution {
             clock,
             status: RefCell::default(),
             state: RefCell::default(),
-            plan: RefCell::default(),
             is_canceled: Cell::new(false),
             canceled: Signal::default(),
             is_in_doubt: Cell::new(false),
@@ -82,14 +80,6 @@ impl Execution {
 
     pub(super) fn report(&self, change: impl FnOnce(&mut JobStatus)) {
         change(&mut self.status.borrow_mut());
-    }
-
-    pub(super) fn plan(&self) -> Option<String> {
-        self.plan.borrow().clone()
-    }
-
-    pub(super) fn set_plan(&self, plan: Option<String>) {
-        self.plan.replace(plan);
     }
 
     pub(super) fn outputs(&self) -> Vec<DatabaseFile> {

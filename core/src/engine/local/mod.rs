@@ -13,6 +13,7 @@ mod execution;
 mod extensions;
 mod instance;
 mod load;
+mod plan;
 mod problem;
 mod rows;
 mod state;
@@ -143,6 +144,8 @@ impl Engine for Local {
                     properties: true,
                     ..SessionCapabilities::NONE
                 },
+                estimates_plans: true,
+                analyzes_plans: true,
                 has_free_columns: true,
                 ..Capabilities::new(Dialect::DuckDb)
             },
@@ -191,9 +194,8 @@ impl Engine for Local {
     }
 
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
-        let execution = self.job(handle)?.execution;
-        let (status, plan) = (execution.status(), execution.plan());
-        Ok(JobDetails { handle: handle.clone(), status, plan, ..JobDetails::default() })
+        let status = self.job(handle)?.execution.status();
+        Ok(JobDetails { handle: handle.clone(), status, ..JobDetails::default() })
     }
 
     async fn check(&self) -> Result<()> {
@@ -210,6 +212,7 @@ impl Engine for Local {
     fn parts(&self) -> Parts<'_> {
         Parts {
             session_tracker: Some(self),
+            explainer: Some(self),
             table_loader: Some(self),
             catalog: Some(self),
             storage_admin: Some(self),

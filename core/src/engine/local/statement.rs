@@ -13,11 +13,8 @@ use crate::{
 /// The name under which a write is prepared, to learn the types that it returns.
 const PREPARED: &str = "jobdeck_described";
 
-/// A longer statement is mostly data, and not worth parsing once more for its plan.
-const MAX_EXPLAINED_BYTES: usize = 100_000;
-
 impl Execution {
-    /// Starts the statement whose rows are the job's result, and notes its plan on the way.
+    /// Starts the statement whose rows are the job's result.
     pub(super) async fn start_last(&self, session: &LocalSession, sql: &str) -> Result<Stream> {
         let has_word = |word| tokens(sql, DuckDb).any(|token| token.is_any(&[word]));
         let effect = effect(sql, DuckDb);
@@ -31,13 +28,6 @@ impl Execution {
                 Vec::new()
             })
         };
-        // The plan is taken now, because later the tables may differ or the session be in use.
-        if effect != Effect::MayWrite && sql.len() <= MAX_EXPLAINED_BYTES {
-            // With options of our own, no text of the user's can turn this into EXPLAIN ANALYZE.
-            self.set_plan(
-                probe("EXPLAIN (FORMAT TEXT) ", sql, "").await.pop().map(|[_, plan]| plan),
-            );
-        }
         let is_returning = effect == Effect::ChangesRows && has_word("returning");
         let described = if effect == Effect::Reads {
             let (names, types) = probe("DESCRIBE (", sql, "\n)")
@@ -100,8 +90,8 @@ impl Execution {
         }
     }
 
-    /// Runs a statement about the user's SQL. Unlike `text_rows`, it takes an `EXPLAIN` or a
-    /// `PREPARE`, can be canceled, and gives an error's position.
+    /// Runs a statement about the user's SQL. Unlike `text_rows`, it takes a `PREPARE`,
+    /// can be canceled, and gives an error's position.
     async fn run_probe(&self, session: &LocalSession, sql: &str) -> Result<Vec<[String; 2]>> {
         let mut stream = Stream::new(self.start(session, sql).await?, Described::default())?;
         let mut rows = Vec::new();

@@ -88,7 +88,7 @@ impl Trino {
     }
 
     /// The cells of a small result, with NULL as empty text.
-    async fn texts(&self, sql: &str) -> Result<Vec<Vec<String>>> {
+    pub(super) async fn texts(&self, sql: &str) -> Result<Vec<Vec<String>>> {
         let row = |page: &Page, row| {
             let cells = page.columns.iter().zip(page.rows.columns());
             cells.map(|(column, array)| cell_text(column, array, row).unwrap_or_default()).collect()

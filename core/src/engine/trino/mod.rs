@@ -1,6 +1,8 @@
 //! Trino, through its client protocol. Rows come once, while the query runs.
 
 mod catalog;
+mod plan;
+mod queries;
 mod query;
 mod schema;
 mod session;
@@ -100,6 +102,10 @@ impl Engine for Trino {
                     properties: true,
                     ..SessionCapabilities::NONE
                 },
+                lists_jobs: true,
+                lists_all_users: true,
+                estimates_plans: true,
+                analyzes_plans: true,
                 offers_samples: true,
                 ..Capabilities::new(Dialect::Trino)
             },
@@ -162,10 +168,11 @@ impl Engine for Trino {
     async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
         let query = self.query(handle)?;
         let query = query.borrow();
+        let root_stage = query.latest.stats.as_ref().and_then(|stats| stats.root_stage.as_ref());
         Ok(JobDetails {
             handle: handle.clone(),
             status: query.status(),
-            stages: query.stages(),
+            plan: root_stage.map(plan::of_stages).unwrap_or_default(),
             raw: serde_json::to_string_pretty(&query.latest).ok(),
             ..JobDetails::default()
         })
@@ -191,6 +198,8 @@ impl Engine for Trino {
             throttle: Some(self),
             session_tracker: Some(self),
             password_login: Some(self),
+            job_directory: Some(self),
+            explainer: Some(self),
             catalog: Some(self),
             ..Parts::default()
         }
@@ -305,7 +314,8 @@ impl Trino {
 
     /// The status. The first rows stay with the query until `page` asks for them.
     fn update(&self, handle: &JobHandle) -> Result<JobUpdate> {
-        let status = self.query(handle)?.borrow().status();
+        let mut status = self.query(handle)?.borrow().status();
+        status.stats.user.clone_from(&self.user);
         Ok(JobUpdate { handle: handle.clone(), status, ..JobUpdate::default() })
     }
 }

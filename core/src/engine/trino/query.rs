@@ -202,24 +202,6 @@ impl Query {
             },
         }
     }
-
-    pub(super) fn stages(&self) -> Vec<Stage> {
-        let mut waiting: Vec<_> =
-            self.latest.stats.iter().flat_map(|stats| &stats.root_stage).collect();
-        let mut stages = Vec::new();
-        while let Some(stage) = waiting.pop() {
-            waiting.extend(stage.sub_stages.iter().flatten().rev());
-            let splits = stage.completed_splits.zip(stage.total_splits.filter(|all| *all > 0));
-            stages.push(Stage {
-                name: format!("Stage {}", stage.stage_id.as_deref().unwrap_or_default()),
-                state: stage.state.clone().unwrap_or_default(),
-                rows_read: stage.processed_rows,
-                progress: splits.map(|(done, all)| (done as f32 / all as f32).min(1.0)),
-                ..Stage::default()
-            });
-        }
-        stages
-    }
 }
 
 /// The columns, once the first rows or the end have come.

@@ -46,6 +46,10 @@ statistics! {
         total_splits: u64,
         completed_splits: u64,
         processed_rows: u64,
+        processed_bytes: u64,
+        cpu_time_millis: u64,
+        wall_time_millis: u64,
+        nodes: u32,
         sub_stages: Vec<StageStats>,
     }
 }

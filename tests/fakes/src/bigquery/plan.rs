@@ -14,6 +14,8 @@ struct Stage {
     span: (u64, u64),
     units: u64,
     records: (u64, u64),
+    /// A stage that spills also has one slow worker.
+    spilled: u64,
     step: (&'static str, &'static str),
 }
 
@@ -23,6 +25,7 @@ const STAGES: [Stage; 3] = [
         span: (0, 60),
         units: 80,
         records: (4_000_000, 120_000),
+        spilled: 0,
         step: ("READ", "FROM sales.orders"),
     },
     Stage {
@@ -30,6 +33,7 @@ const STAGES: [Stage; 3] = [
         span: (45, 90),
         units: 19,
         records: (120_000, 800),
+        spilled: 3 << 20,
         step: ("AGGREGATE", "GROUP BY $10 := $1"),
     },
     Stage {
@@ -37,6 +41,7 @@ const STAGES: [Stage; 3] = [
         span: (90, 100),
         units: 1,
         records: (800, 800),
+        spilled: 0,
         step: ("WRITE", "TO __stage02_output"),
     },
 ];
@@ -71,7 +76,9 @@ impl Stage {
             "computeRatioAvg": 0.6,
             "writeRatioAvg": 0.05,
             "shuffleOutputBytes": share(self.records.1 * 24),
-            "shuffleOutputBytesSpilled": "0",
+            "shuffleOutputBytesSpilled": share(self.spilled),
+            "computeMsAvg": "100",
+            "computeMsMax": if self.spilled > 0 { "900" } else { "120" },
             "recordsRead": share(self.records.0),
             "recordsWritten": share(self.records.1),
             "parallelInputs": self.units.to_string(),

@@ -19,6 +19,7 @@ pub(super) fn route(call: &Call, context: &Context, path: &[&str]) -> Result<Val
             let succeeded = job.outcome(context.now) == Outcome::Succeeded;
             let mut details = summary(job, context);
             details["queryText"] = job.sql.as_str().into();
+            details["queryUser"] = job.user.as_str().into();
             details["resultsAvailable"] = (succeeded && !job.results_expired(context.now)).into();
             if succeeded && job.scenario.reflections && call.param("detailLevel") == Some("1") {
                 details["reflectionsUsed"] = catalog::reflections_used();

@@ -1,4 +1,4 @@
-//! What Dremio tells of itself: a source's branches and tags, and Cloud's tables of jobs.
+//! What Dremio tells of itself: a source's branches and tags, a plan, and Cloud's tables of jobs.
 //! `sys.project.jobs` has those that run, and `jobs_recent` the rest.
 
 use serde_json::json;
@@ -20,7 +20,24 @@ pub(super) fn check_access(job: &mut Job, context: &Context) {
 }
 
 pub(super) fn table(query: &Job, context: &Context) -> Option<Table> {
-    references(query).or_else(|| jobs(query, context))
+    references(query).or_else(|| plan(query)).or_else(|| jobs(query, context))
+}
+
+/// The same plan for any statement.
+fn plan(query: &Job) -> Option<Table> {
+    query.sql.starts_with("EXPLAIN PLAN FOR ").then(|| {
+        let operators = [
+            ("00-00    Screen", "25.0"),
+            ("00-01      HashJoin(condition=[=($0, $1)], joinType=[inner])", "25.0"),
+            ("01-00  ----  TableFunction(table=[Sales.orders])", "1.5E7"),
+            ("00-02        Values(tuples=[[{ 1 }]])", "1.0"),
+        ];
+        let line = |(operator, rows)| {
+            format!("{operator} : rowType = RecordType(BIGINT id): rowcount = {rows}, cumulative cost = {{tiny}}, id = 7\n")
+        };
+        let row = json!({ "text": operators.map(line).concat() }).to_string();
+        Table::Literal(json!([{ "name": "text", "type": { "name": "VARCHAR" } }]), [row].into())
+    })
 }
 
 fn references(query: &Job) -> Option<Table> {

@@ -4,6 +4,7 @@ mod all_types;
 mod query;
 mod reply;
 mod rows;
+mod system;
 
 use serde_json::json;
 
@@ -95,10 +96,14 @@ impl Trino {
 
     fn add(&mut self, sql: &str, context: &mut Context) -> Result<&mut Query, Refusal> {
         let index = self.0.len();
+        let mut scenario = context.jobs.scenario(&context.settings.directives, sql)?;
+        if sql.contains("FROM system.runtime.queries") {
+            scenario.data = Some(system::queries(&self.0, context));
+        }
         self.0.push(Query::new(Job {
             id: format!("20240101_000000_{index:05}_fake0"),
             sql: sql.into(),
-            scenario: context.jobs.scenario(&context.settings.directives, sql)?,
+            scenario,
             created_at: context.now,
             ..Job::default()
         }));

@@ -1,5 +1,6 @@
 //! What the user can ask for, from whichever button, menu or shortcut.
 
+pub mod explain;
 pub mod format;
 pub mod navigation;
 mod rerun;

@@ -1,6 +1,7 @@
 //! Bringing a pane, a page or a result on screen.
 
 use jobdeck_core::catalog::Path;
+use jobdeck_workbench::protocol::JobSource;
 use leptos::prelude::*;
 
 use crate::ui::{
@@ -10,11 +11,8 @@ use crate::ui::{
 
 /// Shows an entry's page in the output pane.
 pub fn open_page(app: App, connection: String, path: Path) {
+    app.uncover_output();
     app.catalogs.page.set(Some(Place { connection, path }));
-    app.layout.update(|layout| {
-        layout.uncover_editor();
-        layout.output.open = true;
-    });
 }
 
 pub fn go_to_editor(app: App) {
@@ -48,17 +46,14 @@ pub fn show_details(app: App) {
     go(app, |layout| layout.details.open = true, ".details");
 }
 
-pub fn show_plan(app: App) {
-    show_details(app);
-    app.tasks.spawn(async {
-        let Some(heading) = dom::appearing(".details summary", "Plan").await else { return };
-        if let Some(closed) = dom::find(".details :not([open]) > summary", "Plan") {
-            closed.click();
-        }
-        // Unless the user has gone elsewhere while the engine was being asked.
-        if dom::find(".details:focus-within", "").is_some() {
-            dom::focus(&heading);
-            heading.scroll_into_view();
-        }
-    });
+/// Switches the output between the job's plan and its rows.
+pub fn toggle_plan(app: App) {
+    app.results.show_plan(!app.results.is_plan_shown.get_untracked());
+    app.uncover_output();
+}
+
+/// Shows a list of jobs as a result, in the output pane.
+pub fn open_job_table(app: App, source: JobSource) {
+    app.uncover_output();
+    app.job_table.set(Some(source));
 }

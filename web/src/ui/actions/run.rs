@@ -116,7 +116,7 @@ fn submit_request(app: App, request: Result<RunRequest>, is_part: bool) {
     submit::run(app, request, cost);
 }
 
-fn ask_for_value(app: App, name: &str) {
+pub(super) fn ask_for_value(app: App, name: &str) {
     app.overlays.tell(format!("Give @{name} a value. For empty text, press Enter in its field."));
     let selector = format!(".editor .parameter [aria-label='@{name}' i]");
     app.tasks.spawn(async move { dom::focus_when_shown(&selector).await });

@@ -1,13 +1,15 @@
 //! The dialog for any action that an engine declares. It shows what would happen before it does.
 
+use std::collections::BTreeMap;
+
 use jobdeck_core::{
     Error, Result,
     catalog::{Action, Answers, Control, Form, Plan, Purpose},
-    job::JobSpec,
+    job::{FilledForm, JobSpec},
 };
 use jobdeck_workbench::{
     editor::RunRequest,
-    protocol::{ApplyForm, EditorTab, GetForm, PlanForm},
+    protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm},
 };
 use leptos::prelude::*;
 
@@ -19,27 +21,51 @@ use crate::ui::{
 };
 
 pub(super) fn open_form(app: App, place: Place, action: Action) {
-    let Place { connection, path } = place.clone();
-    let reply = app.backend.call(GetForm { connection, action: action.id.clone(), path });
+    app.tasks.spawn(show(app, place, action, BTreeMap::new()));
+}
+
+/// Opens the form that made a job, as it was filled in.
+pub fn reopen_form(app: App, connection: String, FilledForm { action, path, values }: FilledForm) {
     app.tasks.spawn(async move {
-        match reply.await {
-            Ok(form) => app.overlays.dialog(move |close| {
-                view! { <FormDialog place=place.clone() action=action.clone() form=form.clone() close /> }
-            }),
+        let actions = app.backend.call(ListActions { connection: connection.clone() }).await;
+        match actions.map(|all| all.into_iter().find(|offered| offered.id == action)) {
+            Ok(Some(action)) => show(app, Place { connection, path }, action, values).await,
+            Ok(None) => app.overlays.tell("This connection no longer offers that form."),
             Err(error) => app.overlays.report(error),
         }
     });
 }
 
+/// `values` take the place of the form's own.
+async fn show(app: App, place: Place, action: Action, values: BTreeMap<String, String>) {
+    let Place { connection, path } = place.clone();
+    match app.backend.call(GetForm { connection, action: action.id.clone(), path }).await {
+        Ok(form) => app.overlays.dialog(move |close| {
+            view! { <FormDialog place=place.clone() action=action.clone() form=form.clone() values=values.clone() close /> }
+        }),
+        Err(error) => app.overlays.report(error),
+    }
+}
+
 #[component]
-fn FormDialog(place: Place, action: Action, mut form: Form, close: Callback<()>) -> impl IntoView {
+fn FormDialog(
+    place: Place,
+    action: Action,
+    mut form: Form,
+    values: BTreeMap<String, String>,
+    close: Callback<()>,
+) -> impl IntoView {
     let (app, tasks, purpose) = (app(), Tasks::here(), action.purpose);
     // A query comes from the active tab, and means what it does there.
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
     let EditorTab { sql, state, .. } = if is_source { tab } else { EditorTab::default() };
-    for input in form.inputs.iter_mut().filter(|input| input.control == Control::Query) {
-        input.initial = sql.clone();
+    for input in &mut form.inputs {
+        if let Some(value) =
+            values.get(&input.key).or((input.control == Control::Query).then_some(&sql))
+        {
+            input.initial.clone_from(value);
+        }
     }
     let values =
         form.inputs.iter().map(|input| (input.key.clone(), input.initial.clone())).collect();

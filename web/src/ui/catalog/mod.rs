@@ -15,7 +15,9 @@ use jobdeck_workbench::protocol::{Outline, RefreshCatalog, TreeWindow};
 use leptos::{html::Div, prelude::*};
 
 use self::{commands::Commands, coverage::Coverage, tree::Tree};
-pub use self::{page::EntryPage, projects::BillingProject, toolbar::SaveAsTable};
+pub use self::{
+    form::reopen_form, page::EntryPage, projects::BillingProject, toolbar::SaveAsTable,
+};
 use super::{
     browser::dom,
     kit::{Button, Empty, Icon, IconButton, SearchBox, aria, color_mark, icons, keyed, when},

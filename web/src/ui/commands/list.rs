@@ -1,5 +1,6 @@
 //! The commands.
 
+use jobdeck_core::job::ExplainMode::{Analyze, Estimate};
 use jobdeck_workbench::{
     editor::Extent,
     protocol::{FolderAccess, QueryId, QuerySource},
@@ -9,8 +10,12 @@ use leptos::prelude::*;
 use super::{command::Command, palette, shortcuts};
 use crate::ui::{
     actions::{
+        explain::{can_explain, explain},
         format::format,
-        navigation::{go, go_to_editor, search_history, search_queries, show_plan, step_result},
+        navigation::{
+            go, go_to_editor, search_history, search_queries, show_details, step_result,
+            toggle_plan,
+        },
         run::{can_run, run},
         sharing, tabs, workspace,
     },
@@ -39,6 +44,12 @@ pub const RUN_FROM_HERE: Command =
         .when(can_run);
 pub const RUN_ALL: Command =
     Command::new("Run the whole tab", LuListOrdered, |app| run(app, Extent::All)).when(can_run);
+pub const EXPLAIN: Command = Command::new("Explain", LuWorkflow, |app| explain(app, Estimate))
+    .on("Shift+Alt+E")
+    .when(|app| can_explain(app, Estimate));
+pub const EXPLAIN_ANALYZE: Command =
+    Command::new("Explain analyze (runs the query)", LuGauge, |app| explain(app, Analyze))
+        .when(|app| can_explain(app, Analyze));
 pub const GO_TO_ERROR: Command =
     Command::new("Go to the error", LuCircleAlert, submit::go_to_error).on("F8");
 pub const SESSION_STATE: Command =
@@ -124,6 +135,8 @@ pub(super) static ALL: &[Command] = &[
     RUN_STATEMENT,
     RUN_FROM_HERE,
     RUN_ALL,
+    EXPLAIN,
+    EXPLAIN_ANALYZE,
     Command::new("Cancel", LuSquare, submit::cancel).on("Alt+X").when(submit::can_cancel),
     GO_TO_ERROR,
     SESSION_STATE,
@@ -149,7 +162,10 @@ pub(super) static ALL: &[Command] = &[
     Command::new("Previous result", LuChevronLeft, |app| step_result(app, -1))
         .on("Alt+K")
         .when(has_several_results),
-    Command::new("Show the job’s details and plan", LuInfo, show_plan).on("Alt+I"),
+    Command::new("Show the job’s details", LuInfo, show_details).on("Alt+I"),
+    Command::new("Show or hide the job’s plan", LuWorkflow, toggle_plan)
+        .on("Alt+L")
+        .when(|app| app.results.shown.read().is_some()),
     Command::new("Search the history", LuHistory, search_history).on("Alt+H"),
     Command::new("Search saved queries", LuBookmark, search_queries).on("Alt+S"),
     Command::new("New tab", LuPlus, tabs::add).on("Alt+T"),

@@ -27,7 +27,9 @@ fn RemoveDialog(connection: String, close: Callback<()>, then: Callback<()>) -> 
     let jobs = Memo::new(move |_| {
         let unfinished = app.jobs.unfinished.read();
         let own = unfinished.iter().filter(|job| job.connection == *connection.read_value());
-        own.filter(|job| job.part_of.is_none()).map(|job| job.summary().title).collect::<Vec<_>>()
+        own.filter(|job| job.part_of.is_none() && !job.is_foreign)
+            .map(|job| job.summary().title)
+            .collect::<Vec<_>>()
     });
     let count = Memo::new(move |_| jobs.read().len());
     let error = RwSignal::new(None::<Error>);

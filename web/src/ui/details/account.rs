@@ -2,7 +2,7 @@
 
 use jobdeck_core::{
     Millis,
-    job::{JobDetails, Reflection, ReflectionRole, Stage},
+    job::{JobDetails, PlanNode, Reflection, ReflectionRole},
 };
 use leptos::prelude::*;
 
@@ -11,18 +11,20 @@ use crate::ui::kit::format;
 
 /// Each stage as a bar on one time axis. A stage that has not ended reaches to `now`.
 pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
-    if details.stages.is_empty() {
+    let mut stages: Vec<_> = details.plan.nodes.iter().rev().collect();
+    stages.sort_by_key(|stage| stage.started_at.unwrap_or(Millis::MAX));
+    if stages.iter().all(|stage| stage.started_at.is_none()) {
         return ().into_any();
     }
     let now = details.status.stats.ended_at.unwrap_or(now);
-    let span = |stage: &Stage| {
+    let span = |stage: &PlanNode| {
         stage.started_at.map(|start| (start, stage.ended_at.unwrap_or(now).max(start)))
     };
-    let spans = || details.stages.iter().filter_map(span);
+    let spans = || stages.iter().copied().filter_map(span);
     let first = spans().map(|(start, _)| start).min().unwrap_or(0);
     let length = spans().map(|(_, end)| end.saturating_sub(first)).max().unwrap_or(0).max(1);
     let percent = |millis: Millis| (millis as f64 * 100.0 / length as f64) as u32;
-    let row = |stage: &Stage| {
+    let row = |stage: &PlanNode| {
         let bar = span(stage).map(|(start, end)| {
             let (left, width) =
                 (percent(start.saturating_sub(first)), percent(end.saturating_sub(start)));
@@ -34,13 +36,13 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
             }
         });
         let figures = [
-            Some(stage.state.to_lowercase()),
+            stage.state.as_deref().map(str::to_lowercase),
             stage
                 .progress
                 .filter(|_| stage.ended_at.is_none())
                 .map(|done| format!("{}%", (done * 100.0) as u32)),
-            stage.rows_read.map(|rows| format!("{} in", format::counted(rows, "row"))),
-            stage.rows_written.map(|rows| format!("{} out", format::count(rows))),
+            stage.rows_in.map(|rows| format!("{} in", format::counted(rows, "row"))),
+            stage.rows_out.map(|rows| format!("{} out", format::count(rows))),
         ];
         let figures =
             figures.into_iter().take(if stage.started_at.is_some() { usize::MAX } else { 1 });
@@ -57,7 +59,7 @@ pub fn stages(details: &JobDetails, now: Millis) -> AnyView {
     };
     section(
         "Stages",
-        view! { <ol class="stages">{details.stages.iter().map(row).collect_view()}</ol> },
+        view! { <ol class="stages">{stages.iter().copied().map(row).collect_view()}</ol> },
     )
 }
 

@@ -7,6 +7,7 @@ use jobdeck_core::{Error, job::JobDetails};
 use jobdeck_workbench::{id::JobKey, protocol::Describe};
 use leptos::prelude::*;
 
+pub use self::account::reflections;
 use super::{
     browser::attention,
     kit::{Empty, IconButton, Notice, Tone, icons, keyed, restarting, sleep, when},
@@ -82,14 +83,13 @@ fn Sections(key: JobKey, job: Memo<Option<Job>>) -> impl IntoView {
             {stages}
             {move || details.read().as_ref().map(account::reflections)}
             {folded_text("SQL", sql)}
-            {folded_text("Plan", part(|details| details.plan.clone()))}
             {folded_text("Raw job JSON", part(|details| details.raw.clone()))}
         </div>
     }
 }
 
 /// Asks for the engine's account at each change of phase, and now and then while the job runs.
-fn describe(
+pub fn describe(
     app: App,
     key: JobKey,
     job: Memo<Option<Job>>,
@@ -107,7 +107,7 @@ fn describe(
             loop {
                 let answer = app.backend.call(Describe { job: key.clone() }).await;
                 // Only stages change between one state and the next.
-                let has_stages = answer.as_ref().is_ok_and(|answer| !answer.stages.is_empty());
+                let has_stages = answer.as_ref().is_ok_and(|answer| !answer.plan.nodes.is_empty());
                 problem.set(answer.map(|answer| details.set(Some(answer))).err());
                 if has_ended {
                     return;

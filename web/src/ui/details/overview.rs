@@ -75,6 +75,7 @@ fn figures(
     vec![
         ("State", Some(phase_word(job.state().phase()).into())),
         ("Connection", Some(connection_name)),
+        ("User", figure!(user)),
         ("Job id", Some(handle.id).filter(|id| !id.is_empty())),
         ("Billing project", billing_project.map(|current| handle.project.unwrap_or(current))),
         ("Location", handle.location),

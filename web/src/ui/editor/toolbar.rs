@@ -9,7 +9,9 @@ use crate::ui::{
         tabs::{choose_connection, is_held_by_transaction},
     },
     catalog::{BillingProject, SaveAsTable},
-    commands::{FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT, SAVE},
+    commands::{
+        EXPLAIN, EXPLAIN_ANALYZE, FORMAT, RUN, RUN_ALL, RUN_FROM_HERE, RUN_STATEMENT, SAVE,
+    },
     connections::ask_to_sign_in,
     kit::{Button, Icon, IconButton, Look, MenuButton, Select, color_style, icons, when},
     state::app,
@@ -53,6 +55,8 @@ pub fn Toolbar() -> impl IntoView {
                 </button>
                 <MenuButton label="More ways to submit" icon=icons::LuChevronDown icon_only=true disabled=cannot_run>
                     {[RUN_STATEMENT, RUN_FROM_HERE, RUN_ALL].map(|command| command.menu_item())}
+                    <hr />
+                    {[EXPLAIN, EXPLAIN_ANALYZE].map(|command| command.menu_item())}
                 </MenuButton>
             </span>
             <Button

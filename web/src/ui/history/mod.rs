@@ -4,6 +4,7 @@ mod filters;
 mod list;
 mod own;
 mod server;
+mod table;
 mod under_way;
 
-pub use self::{own::History, server::ServerList, under_way::UnderWay};
+pub use self::{own::History, server::ServerList, table::JobTable, under_way::UnderWay};

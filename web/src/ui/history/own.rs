@@ -5,8 +5,8 @@ use jobdeck_core::Result;
 use jobdeck_workbench::{
     id::JobKey,
     protocol::{
-        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, ListStoredResults,
-        RestoreJobs, SearchHistory,
+        DeleteHistory, DeleteJob, Event, GetJob, HistoryFilter, HistoryPage, JobSource,
+        ListStoredResults, RestoreJobs, SearchHistory,
     },
 };
 use leptos::prelude::*;
@@ -16,6 +16,7 @@ use super::{
     list::{JobList, Row},
 };
 use crate::ui::{
+    actions::navigation::open_job_table,
     kit::{
         Alert, ConfirmDialog, Empty, IconButton, Loading, Tasks, depend_on, format, icons, keyed,
         watch, when,
@@ -91,6 +92,12 @@ pub fn History() -> impl IntoView {
         Some(Ok(found)) if found.page.total > 0 => Some(format!("{:?}", found.filter)),
         _ => None,
     });
+    let billed = move || {
+        let found = found.read();
+        let page = &found.as_ref()?.as_ref().ok()?.page;
+        let price = page.usd.map(|usd| format!(" · {}", format::price(usd))).unwrap_or_default();
+        (page.bytes_billed > 0).then(|| format!(" · {}{price}", format::bytes(page.bytes_billed)))
+    };
     let is_complete = move || read(&|found| found.page.complete.into()) > 0;
     view! {
         <Filters filter />
@@ -105,7 +112,13 @@ pub fn History() -> impl IntoView {
                 view! {
                     <div class="list-footer">
                         {move || format::counted(total.get().into(), "job")}
-                        {move || (!is_complete()).then_some(" so far…")} <span class="spacer" />
+                        {move || (!is_complete()).then_some(" so far…")} <span class="truncate" title=billed>{billed}</span>
+                        <span class="spacer" />
+                        <IconButton
+                            icon=icons::LuTable2
+                            label="Open the listed jobs as a table"
+                            on_click=move || open_job_table(app, JobSource::History(filter.get_untracked()))
+                        />
                         <IconButton
                             icon=icons::LuTrash2
                             label="Delete the listed jobs…"

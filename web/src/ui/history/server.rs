@@ -1,11 +1,21 @@
 //! The server's own list of jobs, and opening one by its id.
 
-use jobdeck_core::{Error, job::ServerJob};
-use jobdeck_workbench::protocol::{ListServerJobs, OpenJob};
+use jobdeck_core::{
+    Error,
+    job::{JobSummary, Phase, ServerJob, ServerJobs},
+};
+use jobdeck_workbench::{
+    protocol::{EditorTab, Event, JobSource, ListServerJobs, OpenJob},
+    record::JobRecord,
+};
 use leptos::prelude::*;
 
-use super::list::{JobList, Row};
+use super::{
+    list::{JobList, Row},
+    table::DEFAULT_DAYS,
+};
 use crate::ui::{
+    actions::navigation::open_job_table,
     connections::ask_to_sign_in,
     kit::{
         Button, Checkbox, Empty, IconButton, Loading, Look, Select, Tasks, alert_for, format,
@@ -17,7 +27,9 @@ use crate::ui::{
 #[component]
 pub fn ServerList() -> impl IntoView {
     let app = app();
-    let options = Memo::new(move |_| app.connections.options(|info| info.capabilities.finds_jobs));
+    let options = Memo::new(move |_| {
+        app.connections.options(|info| info.capabilities.finds_jobs || info.capabilities.lists_jobs)
+    });
     let picked = RwSignal::new(app.tabs.connection.get_untracked());
     let connection = Memo::new(move |_| {
         let options = options.read();
@@ -29,7 +41,7 @@ pub fn ServerList() -> impl IntoView {
     let id = RwSignal::new(String::new());
     let open_by_id = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        open(app, connection.get(), id.read().trim().into());
+        open(app, connection.get(), id.read().trim().into(), None);
     };
     let controls = move || {
         view! {
@@ -51,7 +63,7 @@ pub fn ServerList() -> impl IntoView {
                         on_click=move || *refreshes.write() += 1
                     />
                 </div>
-                <form on:submit=open_by_id>
+                <form on:submit=open_by_id hidden=move || !can().finds_jobs>
                     <input
                         aria-label="Job id"
                         placeholder="Job id"
@@ -102,8 +114,8 @@ pub fn ServerList() -> impl IntoView {
 fn Pages(connection: String, all_users: bool) -> impl IntoView {
     let (app, tasks) = (app(), Tasks::here());
     let connection = StoredValue::new(connection);
-    let jobs = RwSignal::new(Vec::<ServerJob>::new());
-    let (next, loading) = (RwSignal::new(None::<String>), RwSignal::new(false));
+    let (list, loading) = (RwSignal::new(ServerJobs::default()), RwSignal::new(false));
+    let next = Memo::new(move |_| list.read().next.clone());
     let error = RwSignal::new(None::<Error>);
     let load = move || {
         loading.set(true);
@@ -115,18 +127,27 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
         };
         tasks.spawn(async move {
             match app.backend.call(call).await {
-                Ok(page) => {
-                    jobs.write().extend(page.jobs);
-                    next.set(page.next);
-                }
+                Ok(page) => list.write().extend(page),
                 Err(failure) => error.set(Some(failure)),
             }
             loading.set(false);
         });
     };
     load();
-    let total = Signal::derive(move || jobs.read().len() as u32);
-    let job = move |index: u32| jobs.read().get(index as usize).cloned();
+    // The list is as of when it was read, but the jobs that we follow are known as of now.
+    app.backend.subscribe(move |event| {
+        if let Event::Job(record) = event
+            && record.connection == *connection.read_value()
+        {
+            list.maybe_update(|list| catch_up(list, record));
+        }
+    });
+    let total = Signal::derive(move || list.read().jobs.len() as u32);
+    let job = move |index: u32| list.read().jobs.get(index as usize).cloned();
+    let as_table = move || {
+        let connection = connection.get_value();
+        open_job_table(app, JobSource::Server { connection, all_users, days: DEFAULT_DAYS });
+    };
     let row = Callback::new(move |index| {
         job(index).map(|job| Row {
             summary: job.summary,
@@ -137,7 +158,7 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
     });
     let on_open = Callback::new(move |index| {
         if let Some(job) = job(index) {
-            open(app, connection.get_value(), job.id);
+            open(app, connection.get_value(), job.id, Some(job.sql));
         }
     });
     let in_place_of_rows = move || match (total.get(), loading.get(), error.read().is_some()) {
@@ -174,6 +195,7 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
                                 }
                             },
                         )}
+                        <IconButton icon=icons::LuTable2 label="Open the server’s jobs as a table" on_click=as_table />
                     </div>
                 }
             },
@@ -181,11 +203,32 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
     }
 }
 
-fn open(app: App, connection: String, id: String) {
+/// Whether the line of the job of `record` has changed.
+fn catch_up(list: &mut ServerJobs, record: &JobRecord) -> bool {
+    let Some(handle) = record.handle().filter(|_| record.state().phase() != Phase::Unknown) else {
+        return false;
+    };
+    // BigQuery lists a job as `project:location.id`.
+    let is_it = |job: &&mut ServerJob| job.id.rsplit(['.', ':']).next() == Some(&handle.id);
+    let Some(job) = list.jobs.iter_mut().find(is_it) else { return false };
+    let summary = JobSummary { submitted_at: job.summary.submitted_at, ..record.summary() };
+    std::mem::replace(&mut job.summary, summary) != job.summary
+}
+
+/// Where only the client that submitted a job can follow it, another's opens as its `sql`.
+fn open(app: App, connection: String, id: String, sql: Option<String>) {
+    let sql = sql.filter(|_| !untrack(|| app.connections.capabilities(&connection)).finds_jobs);
     app.tasks.spawn(async move {
-        match app.backend.call(OpenJob { connection, id }).await {
-            Ok(record) => app.show_job(record),
-            Err(error) => app.overlays.report(error),
+        let opened =
+            app.backend.call(OpenJob { connection: connection.clone(), id: id.clone() }).await;
+        match (opened, sql) {
+            (Ok(record), _) => app.show_job(record),
+            (Err(_), Some(sql)) => {
+                app.tabs.add(EditorTab { title: id, connection, sql, ..EditorTab::default() });
+                app.overlays
+                    .tell("Only the client that ran this query has its rows, so here is its SQL.");
+            }
+            (Err(error), None) => app.overlays.report(error),
         }
     });
 }

@@ -42,6 +42,15 @@ pub fn duration(millis: Millis) -> String {
     }
 }
 
+/// Like [`duration`], with `0.4 ms` for what is shorter than 10 ms.
+pub fn micros(micros: u64) -> String {
+    match micros {
+        1..50 => "< 0.1 ms".into(),
+        50..9950 => format!("{:.1} ms", micros as f64 / 1000.0),
+        _ => duration((micros.saturating_add(500) / 1000) as Millis),
+    }
+}
+
 /// `$26.25`. What is not free never reads `$0.00`.
 pub fn price(usd: f64) -> String {
     match (usd * 100.0).round() as u64 {
@@ -80,6 +89,7 @@ mod tests {
             [-5, 999, 59_999, 60_000, 7_620_000].map(duration),
             ["0 ms", "999 ms", "59.9 s", "1 min 00 s", "2 h 07 min"]
         );
+        assert_eq!([0, 3, 440, 9950].map(micros), ["0 ms", "< 0.1 ms", "0.4 ms", "10 ms"]);
         assert_eq!([0.0, 0.004, 1234.5].map(price), ["$0.00", "< $0.01", "$1,234.50"]);
     }
 }

@@ -17,6 +17,7 @@ use super::{
     connections::SignInBanners,
     details::Details,
     editor::EditorPane,
+    history::JobTable,
     kit::{Alert, Button, when},
     output::{EndedOutOfSight, Output},
     state::app,
@@ -80,6 +81,7 @@ pub fn Frame() -> impl IntoView {
                     >
                         <Splitter edge=Edge::Bottom />
                         <EntryPage />
+                        <JobTable />
                         <Output />
                     </section>
                 </main>

@@ -53,7 +53,8 @@ pub fn EndedOutOfSight() -> impl IntoView {
     app.jobs.on_end(move |job| {
         let is_in_sight = app.results.job.read().as_ref() == Some(&job.key)
             && app.layout.read().output.open
-            && app.catalogs.page.read().is_none();
+            && app.catalogs.page.read().is_none()
+            && app.job_table.read().is_none();
         if job.part_of.is_none() && !is_in_sight {
             let (word, took) =
                 (phase_word(job.state().phase()), format::duration(job.elapsed(now())));

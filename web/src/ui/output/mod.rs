@@ -10,6 +10,7 @@ mod welcome;
 use jobdeck_core::{
     Error,
     job::{JobState, Outcome},
+    sql,
 };
 use jobdeck_workbench::id::{JobKey, ResultId};
 use leptos::prelude::*;
@@ -23,6 +24,7 @@ use super::{
     actions::rerun,
     browser::dom,
     kit::{Empty, Loading, icons, keyed, when},
+    plan::PlanView,
     result::{ResultModels, ResultView},
     state::{Job, TabOutput, app},
 };
@@ -35,19 +37,28 @@ pub fn Output() -> impl IntoView {
         let several = |job: Job| job.is_stepwise() || app.results.all.read().len() > 1;
         whole.read().job().is_some_and(several)
     };
+    let planned = Memo::new(move |_| {
+        let job = shown.read().job().filter(|_| app.results.is_plan_shown.get())?;
+        // A job that has failed without a handle has only its error to show.
+        (job.handle().is_some() || !job.state().has_ended()).then_some(job)
+    });
     let rows = Memo::new(move |_| {
-        let job = shown.read().job().filter(|job| job.has_rows())?;
+        let job = shown.read().job().filter(|job| job.has_rows() && planned.read().is_none())?;
+        // The tab's view is for the rows of its query.
+        let is_explain = sql::explained(&job.spec.sql).is_some();
         Some((
             ResultId::Job(job.key.clone()),
-            app.results.view_slot(app.jobs),
+            (!is_explain).then(|| app.results.view_slot(app.jobs)),
             app.backend.restarts(),
         ))
     });
     let is_welcome = Memo::new(move |_| {
         *whole.read() == TabOutput::Nothing && app.tabs.active(|tab| tab.content.sql == EXAMPLE)
     });
-    let without_rows =
-        Memo::new(move |_| (rows.read().is_none() && !is_welcome.get()).then(|| shown.get()));
+    let without_rows = Memo::new(move |_| {
+        (planned.read().is_none() && rows.read().is_none() && !is_welcome.get())
+            .then(|| shown.get())
+    });
     let on_rerun = Callback::new(move |()| rerun(app));
     // A comparison under a run that is no longer the latest would pass for one with the latest.
     let models = expect_context::<ResultModels>();
@@ -67,6 +78,7 @@ pub fn Output() -> impl IntoView {
         {when(has_tabs, move || view! { <ResultTabs shown /> })}
         <div class="output-body">
             {keyed(move || rows.get(), move |(id, view_slot, _)| view! { <ResultView id view_slot on_rerun /> })}
+            {keyed(move || Some(planned.get()?.key.clone()), move |key| view! { <PlanView key job=planned /> })}
             {when(move || is_welcome.get(), Welcome)}
             {move || without_rows.read().as_ref().map(placeholder)}
         </div>

@@ -13,6 +13,7 @@ use crate::ui::{
         rerun,
         run::{resume, resume_point},
     },
+    catalog::reopen_form,
     commands::{GO_TO_ERROR, LOCAL_STORAGE, SESSION_STATE, STORED_RESULTS},
     kit::{Alert, Button, Notes, Notice, Tone, format},
     local::{JobFiles, has_files},
@@ -30,6 +31,7 @@ enum Remedy {
     Recheck,
     ReviewCost,
     Rerun,
+    EditForm,
     ShowStorage,
     ShowSession,
     ShowStoredResults,
@@ -127,6 +129,9 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
         {
             (problem, &[Remedy::ShowSession])
         }
+        JobState::Ended(Outcome::Failed(problem)) if job.spec.form.is_some() => {
+            (problem, &[Remedy::EditForm, Remedy::Rerun])
+        }
         JobState::Ended(Outcome::Failed(problem))
             if problem.transient || job.spec.sql.is_empty() =>
         {
@@ -169,6 +174,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
         Remedy::Recheck => "Recheck",
         Remedy::ReviewCost => "Review cost…",
         Remedy::Rerun => "Submit again…",
+        Remedy::EditForm => "Back to the form…",
         Remedy::ShowStorage => LOCAL_STORAGE.label,
         Remedy::ShowSession => SESSION_STATE.label,
         Remedy::DownloadExtension => "Download from DuckDB",
@@ -181,6 +187,11 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
             Remedy::Recheck => app.perform(Recheck { job: job.key.clone() }),
             Remedy::ReviewCost => review_cost(app, &job),
             Remedy::Rerun => rerun(app),
+            Remedy::EditForm => {
+                if let Some(form) = job.spec.form.clone() {
+                    reopen_form(app, job.connection.clone(), *form);
+                }
+            }
             Remedy::ShowStorage => LOCAL_STORAGE.run(app),
             Remedy::ShowSession => SESSION_STATE.run(app),
             Remedy::DownloadExtension => download_extension(app, &job),

@@ -6,7 +6,10 @@ use leptos::prelude::*;
 
 use super::{announce::LONG_JOB, earlier_runs::EarlierRunsButton};
 use crate::ui::{
-    actions::{navigation::show_details, rerun},
+    actions::{
+        navigation::{show_details, toggle_plan},
+        rerun,
+    },
     browser::attention,
     kit::{
         Button, IconButton, Look, PhaseIcon, Progress, color_mark, format, icons, phase_word, when,
@@ -99,6 +102,13 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                 },
             )}
             <EarlierRunsButton />
+            <IconButton
+                icon=icons::LuWorkflow
+                label="Plan"
+                pressed=app.results.is_plan_shown
+                disabled=Signal::derive(move || job().is_none_or(|job| job.spec.sql.is_empty()))
+                on_click=move || toggle_plan(app)
+            />
             <IconButton
                 icon=icons::LuRotateCw
                 label="Submit again…"

@@ -47,6 +47,7 @@ impl ResultModel {
         let name = match self.id() {
             ResultId::Job(_) => title,
             ResultId::Differences(_) => format!("{title}-differences"),
+            ResultId::JobList(_) => "jobs".into(),
             ResultId::Pivot(_) => format!("{title}-pivot"),
             ResultId::Preview { path, .. } => file_stem(path.last().unwrap_or(&title)),
         };

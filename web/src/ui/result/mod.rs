@@ -147,7 +147,7 @@ fn NoRows(model: ResultModel) -> impl IntoView {
         false if matches!(model.id(), ResultId::Differences(_)) => {
             view! { <Empty icon=icons::LuEqual title="No differences to list" /> }.into_any()
         }
-        false if matches!(model.id(), ResultId::Pivot(_)) => {
+        false if matches!(model.id(), ResultId::Pivot(_) | ResultId::JobList(_)) => {
             view! { <Empty icon=icons::LuSigma title="There are no rows here" /> }.into_any()
         }
         false => {

@@ -15,7 +15,7 @@ const LABEL: &str = "Open as SQL";
 /// The page, if the result has an engine to ask.
 fn app_for(model: ResultModel) -> Option<App> {
     use_context::<App>()
-        .filter(|_| !matches!(model.id(), ResultId::Differences(_) | ResultId::Pivot(_)))
+        .filter(|_| matches!(model.id(), ResultId::Job(_) | ResultId::Preview { .. }))
 }
 
 fn open(app: App, model: ResultModel, view: View) {

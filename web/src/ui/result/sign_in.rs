@@ -71,7 +71,7 @@ fn signed_out_connection(model: ResultModel) -> Option<(App, Memo<Option<String>
         let connection = match model.id() {
             ResultId::Job(key) => app.jobs.get(&key)??.connection.clone(),
             ResultId::Preview { connection, .. } => connection,
-            ResultId::Differences(_) | ResultId::Pivot(_) => return None,
+            ResultId::Differences(_) | ResultId::Pivot(_) | ResultId::JobList(_) => return None,
         };
         app.connections.needs_sign_in(&connection).then_some(connection)
     });

@@ -1,6 +1,8 @@
 //! Where the user is in the catalogs.
 
-use jobdeck_core::catalog::Path;
+use std::collections::HashMap;
+
+use jobdeck_core::catalog::{AccessList, Grant, Path};
 use jobdeck_workbench::protocol::{Call, Event};
 use leptos::prelude::*;
 
@@ -20,6 +22,8 @@ pub struct Catalogs {
     pub page: RwSignal<Option<Place>>,
     /// The containers and tables that the user has opened or closed.
     pub opened: RwSignal<Vec<(Place, bool)>>,
+    /// Edits to access lists that are not saved yet, each with the list that it started from.
+    pub access_drafts: StoredValue<HashMap<Place, (AccessList, Vec<Grant>)>>,
     changed: Trigger,
 }
 
@@ -31,7 +35,13 @@ impl Catalogs {
                 changed.notify();
             }
         });
-        Self { backend, page: RwSignal::default(), opened: RwSignal::default(), changed }
+        Self {
+            backend,
+            page: RwSignal::default(),
+            opened: RwSignal::default(),
+            access_drafts: StoredValue::default(),
+            changed,
+        }
     }
 
     /// Notified whenever what is at `place` may have changed or is to be read anew, for as long as

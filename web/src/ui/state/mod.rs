@@ -17,7 +17,10 @@ mod view_slot;
 use std::sync::Arc;
 
 use jobdeck_core::{Error, Millis, job::CostGuard};
-use jobdeck_workbench::{protocol::Call, record::JobRecord};
+use jobdeck_workbench::{
+    protocol::{Call, JobSource},
+    record::JobRecord,
+};
 use leptos::prelude::*;
 
 pub use self::{
@@ -58,6 +61,8 @@ pub struct State {
     pub queries: SavedQueries,
     pub editor: EditorState,
     pub results: Results,
+    /// The list of jobs that is shown as a result, over the output.
+    pub job_table: RwSignal<Option<JobSource>>,
     pub layout: RwSignal<Layout>,
     pub overlays: Overlays,
     /// Why saving fails, while it does.
@@ -83,6 +88,7 @@ impl State {
             queries: SavedQueries::new(backend),
             editor: EditorState::new(),
             results: Results::new(backend, tabs, jobs),
+            job_table: RwSignal::new(None),
             layout: Layout::remembered(),
             overlays,
             storage_problem,
@@ -138,7 +144,13 @@ impl State {
     pub fn show_job(&self, record: JobRecord) {
         self.tabs.show_job(&record);
         self.jobs.learn(record);
+        self.uncover_output();
+    }
+
+    /// Opens the output pane, and closes any page that lies over it.
+    pub fn uncover_output(&self) {
         self.catalogs.page.set(None);
+        self.job_table.set(None);
         self.layout.update(|layout| {
             layout.uncover_editor();
             layout.output.open = true;

@@ -1,5 +1,6 @@
 //! The results under the active tab: one for a query, and one for each statement of a script.
 
+use jobdeck_core::{job::JobKind, sql};
 use jobdeck_workbench::{
     editor::result_numbers,
     id::JobKey,
@@ -23,6 +24,8 @@ pub struct Results {
     pub all: Memo<Vec<JobKey>>,
     /// The one that the user chose, else the latest.
     pub shown: Memo<Option<JobKey>>,
+    /// Whether its plan is shown in place of its rows, as that of an `EXPLAIN` is at first.
+    pub is_plan_shown: Memo<bool>,
 }
 
 impl Results {
@@ -75,12 +78,25 @@ impl Results {
                 }
             })
         });
-        Self { tabs, earlier_run, job: run_job, all, shown }
+        let is_plan_shown = Memo::new(move |_| {
+            let job = shown.get().and_then(|key| jobs.get(&key)?);
+            let chosen = tabs.active(|tab| tab.shows_plan);
+            job.is_some_and(|job| {
+                job.spec.kind == JobKind::Query
+                    && chosen.unwrap_or_else(|| sql::explained(&job.spec.sql).is_some())
+            })
+        });
+        Self { tabs, earlier_run, job: run_job, all, shown, is_plan_shown }
     }
 
     /// The records of all.
     pub fn records(self, jobs: Jobs) -> Vec<Job> {
         self.all.read().iter().filter_map(|key| jobs.get(key)?).collect()
+    }
+
+    pub fn show_plan(self, is_shown: bool) {
+        let id = self.tabs.active_id.get_untracked();
+        self.tabs.annotate(&id, |tab| tab.shows_plan = Some(is_shown));
     }
 
     pub fn choose(self, job: JobKey) {
@@ -93,6 +109,7 @@ impl Results {
         self.tabs.annotate(&self.tabs.active_id.get_untracked(), |tab| {
             tab.shown_run = run;
             tab.chosen_result = None;
+            tab.shows_plan = None;
         });
     }
 

@@ -25,6 +25,9 @@ pub struct Tab {
     /// The result that the user picked among a script's.
     #[serde(skip)]
     pub chosen_result: Option<JobKey>,
+    /// Whether the plan is shown in place of the rows, if the user has chosen.
+    #[serde(skip)]
+    pub shows_plan: Option<bool>,
     /// The earlier run that is shown in place of the latest.
     #[serde(skip)]
     pub shown_run: Option<EarlierRun>,

@@ -39,7 +39,10 @@ impl ErrorSpan {
             None => sql::statements(&spec.sql, engine.dialect).pop()?.code,
         };
         let bytes = app.tabs.active(|tab| {
-            sql::follow(&spec.sql, bytes, &tab.content.sql, origin, engine.dialect)
+            let written = tab.content.written_part(&spec.sql);
+            let lead = spec.sql.len() - written.len();
+            let bytes = bytes.start.checked_sub(lead)?..bytes.end - lead;
+            sql::follow(written, bytes, &tab.content.sql, origin, engine.dialect)
         })?;
         Some(Self { bytes, message: problem.message.clone() })
     }

@@ -1,5 +1,6 @@
 //! From a press of Run to a job under a tab, with the questions that may come between.
 
+mod cancel;
 mod cost;
 mod errors;
 mod writes;
@@ -19,6 +20,7 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 
 pub use self::{
+    cancel::{can_cancel, cancel},
     cost::review_cost,
     errors::{go_to_error, underline_errors},
     writes::{before_write, unconfirmed_writes},
@@ -90,9 +92,10 @@ fn send(app: App, request: RunRequest) {
 
 fn submit(app: App, request: RunRequest) -> impl Future<Output = Option<JobKey>> {
     app.tabs.edit(&request.tab, |tab| tab.restore_state(&request));
-    let RunRequest { tab, connection, spec, origin, earlier_jobs, .. } = request;
+    let RunRequest { tab, connection, spec, origin, earlier_jobs, is_for_plan, .. } = request;
     app.tabs.name_after(&tab, &spec.sql);
     clear_output(app, &tab, earlier_jobs);
+    app.tabs.annotate(&tab, |tab| tab.shows_plan = is_for_plan.then_some(true));
     app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
     show_job(app, tab, app.backend.call(Run { connection, spec }))
 }
@@ -143,7 +146,7 @@ async fn show_job(
         tab.awaited_job = Some(key.clone());
     });
     if attempt == Some(Attempt::Sending { canceled: true }) {
-        cancel_job(app, key.clone());
+        app.perform(Cancel { job: key.clone() });
     }
     Some(key)
 }
@@ -166,24 +169,4 @@ fn is_sending(app: App) -> bool {
 
 fn unfinished_job(app: App) -> Option<Job> {
     app.jobs.get(&app.tabs.job.get()?)?.filter(|job| !job.state().has_ended())
-}
-
-pub fn can_cancel(app: App) -> bool {
-    is_sending(app) || unfinished_job(app).is_some()
-}
-
-/// Cancels the active tab's job, also if the worker has yet to name it.
-pub fn cancel(app: App) {
-    match app.tabs.job.get_untracked() {
-        Some(job) => cancel_job(app, job),
-        None => app.tabs.annotate(&app.tabs.active_id.get_untracked(), |tab| {
-            if let Some(Attempt::Sending { canceled }) = &mut tab.attempt {
-                *canceled = true;
-            }
-        }),
-    }
-}
-
-fn cancel_job(app: App, job: JobKey) {
-    app.perform(Cancel { job });
 }

@@ -8,7 +8,9 @@ use jobdeck_workbench::protocol::{GetAccess, SetAccess};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, restarting, when},
+    kit::{
+        Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, restarting, watch, when,
+    },
     state::{Place, app},
     submit::before_write,
 };
@@ -19,7 +21,13 @@ const CHANGED_MEANWHILE: &str =
 #[component]
 pub(super) fn Access(place: Place) -> impl IntoView {
     let (app, tasks, place) = (app(), Tasks::here(), StoredValue::new(place));
-    let (saved, grants) = (RwSignal::new(None::<AccessList>), RwSignal::new(Vec::new()));
+    let drafts = app.catalogs.access_drafts;
+    let (saved, grants) = drafts.read_value().get(&place.read_value()).cloned().unzip();
+    let (saved, grants) = (RwSignal::new(saved), RwSignal::new(grants.unwrap_or_default()));
+    watch(move || match saved.get().filter(|list| list.grants != *grants.read()) {
+        Some(list) => _ = drafts.write_value().insert(place.get_value(), (list, grants.get())),
+        None => _ = drafts.write_value().remove(&place.read_value()),
+    });
     let (error, busy) = (RwSignal::new(None::<Error>), RwSignal::new(false));
     let take = move |list: AccessList| {
         grants.set(list.grants.clone());
@@ -119,6 +127,7 @@ pub(super) fn Access(place: Place) -> impl IntoView {
             </div>
             <div class="toolbar access-bar">
                 <NewGrant list on_add=Callback::new(move |grant| grants.write().push(grant)) />
+                {move || (!is_as_saved.get()).then(|| view! { <span class="badge warning">"Not saved yet"</span> })}
                 <Button label="Undo changes" disabled=is_as_saved on_click=move || grants.set(list.get().grants) />
                 <Button label="Save access" look=Look::Primary disabled=is_as_saved on_click=save />
             </div>

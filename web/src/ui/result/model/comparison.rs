@@ -64,7 +64,7 @@ impl Candidate {
                 let connection = untrack(|| app.connections.label(connection));
                 Some(Self { id: id.clone(), connection, about })
             }
-            ResultId::Differences(_) | ResultId::Pivot(_) => None,
+            ResultId::Differences(_) | ResultId::Pivot(_) | ResultId::JobList(_) => None,
         }
     }
 
