@@ -112,3 +112,18 @@ test("formats change only the display, and columns can be surveyed, picked and f
   await app.button("Only these").click();
   await results.expectColumns(["order_id", "doc"]);
 });
+
+test("a pivot's sum leaves its totals out, and its chart takes the largest columns", async ({ page, site }) => {
+  const sql = "SELECT 'r' || i % 3 AS region, 'c' || chr(97 + (i % 11)::INT) AS carrier, i % 11 + 1 AS fare FROM range(33) t(i)";
+  const results = await Results.of(page, site, sql, "Local");
+  await results.app.button("Pivot").click();
+  for (const [part, column] of [["rows", "region"], ["columns", "carrier"], ["values", "fare"]]) {
+    await page.getByRole("combobox", { name: `Pivot ${part}` }).selectOption(column);
+  }
+  await results.app.cell("11").click();
+  await page.keyboard.press("ControlOrMeta+a");
+  await expect(results.footer).toContainText(/Sum without totals\s*198\D/);
+  await results.app.button("Chart").click();
+  await expect(page.getByText("Only 8 of 11 columns are shown")).toBeVisible();
+  await expect(page.getByRole("figure")).toHaveAccessibleName(/^Bar chart of cd, .*ck by region/);
+});

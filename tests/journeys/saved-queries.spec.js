@@ -64,7 +64,7 @@ test("a folder on disk is written only for an edit, and keeps both texts of a co
   await append(app, "+ 1");
   await page.keyboard.press("ControlOrMeta+s");
   await expectUnsaved(app, false);
-  expect((await disk.read("reports/daily.sql")).text).toBe("SELECT\r\n1\r\n+ 1");
+  expect((await disk.read("reports/daily.sql")).text).toBe("-- connection: Local\r\nSELECT\r\n1\r\n+ 1");
 
   await app.reload();
   await expect(item(page, "daily")).toBeVisible();
@@ -76,7 +76,7 @@ test("a folder on disk is written only for an edit, and keeps both texts of a co
   await expect(page.getByText("was not saved")).toBeVisible();
   await app.button("Save mine over it").click();
   await expectUnsaved(app, false);
-  expect((await disk.read("reports/daily.sql")).text).toBe("SELECT 'pulled', 'mine'");
+  expect((await disk.read("reports/daily.sql")).text).toMatch(/SELECT 'pulled', 'mine'$/);
   await app.tabs.filter({ hasText: "daily (replaced)" }).click();
   await expect(app.editor).toHaveText("SELECT 'pulled again'");
   await saveAs(app, "reports/old", "repo, on disk");

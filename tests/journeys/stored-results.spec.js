@@ -126,7 +126,7 @@ test("the rows of a canceled Trino query can be sorted, charted, exported and ke
   await results.header("n").click();
   await results.expectFirstRow(["999", "row 999"]);
   expect((await results.exportText("CSV, exact")).trim().split("\n")).toHaveLength(1001);
-  await expect(page.getByText(/as incomplete-result.*the query was canceled/)).toBeVisible();
+  await expect(page.getByText(/as incomplete-.*the query was canceled/)).toBeVisible();
 
   await untilTabIsSaved(app);
   await app.reload();

@@ -40,7 +40,7 @@ test("two million rows of 300 columns are explored and exported", async ({ page,
   await results.columnMenu("score", "Profile");
   const profile = results.app.dialog("Profile of score");
   await expect(profile).toContainText("Covers all 2,000,000 rows.");
-  await expect(profile.getByRole("definition")).toHaveText([/^4 /, "97", "0", "96"]);
+  await expect(profile.getByRole("definition")).toHaveText([/^4 /, "97", "0", "24", "48", "72", "96", /^47\.999/]);
   await profile.getByRole("button", { name: "Show nulls" }).click();
   await expect(results.footer).toContainText("4 of 2,000,000 rows · filtered over all rows");
 

@@ -44,7 +44,8 @@ export function heightAxis(drawing: Drawing, length: number): object {
   const needsRoom = style.value_labels && !plot.stacking;
   const room = isHorizontal ? "10%" : "6%";
   // A bar that began at its own value would have no length.
-  const logScale = { type: "log", min: 10 ** (Math.ceil(Math.log10(least)) - 1) };
+  const floor = 10 ** (Math.ceil(Math.log10(least)) - 1);
+  const logScale = { type: "log", min: floor, startValue: floor };
   const linearScale = {
     type: "value",
     scale: !hasBars(plot) && plot.kind !== "Area",

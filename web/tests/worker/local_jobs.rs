@@ -160,6 +160,15 @@ async fn a_plan_is_estimated_without_running_and_measured_only_for_a_read() {
 }
 
 #[wasm_bindgen_test]
+async fn sql_that_would_overrun_the_stack_is_refused() {
+    let tab = Tab::new();
+    let unions =
+        |count| format!("SELECT count(*) FROM (SELECT 1{})", " UNION ALL SELECT 1".repeat(count));
+    assert!(tab.problem(&unions(950)).await.message.contains("nested too deeply"));
+    assert_eq!(tab.value(&unions(590)).await, "591");
+}
+
+#[wasm_bindgen_test]
 async fn an_error_in_a_transaction_names_its_cause() {
     let problem = Tab::new().problem("BEGIN; FROM read_csv('missing.csv')").await;
     assert!(problem.message.contains("missing.csv"), "{problem:?}");

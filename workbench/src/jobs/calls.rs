@@ -27,7 +27,8 @@ impl Jobs {
         let mut record = JobRecord::new(key, connection, target, spec, now);
         record.set_status(JobStatus::default(), now);
         let session = self.connections.client(connection).and_then(|it| it.keyring().session());
-        record.status.stats.user = session.ok().flatten().and_then(|session| session.user().map(String::from));
+        record.status.stats.user =
+            session.ok().flatten().and_then(|session| session.user().map(String::from));
         Ok(record)
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use jobdeck_core::{
     Result,
     json::to_json,
-    result::{Chart, ChartContext, check_chartable},
+    result::{Chart, ChartContext, Pivot, check_chartable},
     sql::groups_rows,
 };
 
@@ -28,7 +28,8 @@ impl OpenResults {
             let _turn = task.turn().await;
             let work = &mut task.work();
             let zone = applied.view.zone.as_deref();
-            let context = ChartContext { zone, is_grouped, zoom: call.zoom };
+            let series = &task.result.pivot().map(Pivot::series).unwrap_or_default();
+            let context = ChartContext { zone, is_grouped, zoom: call.zoom, series };
             let spec = table.suggest_chart(&call.request, &context, work).await?;
             let Chart { plot, rows, series_choices, lacks_aggregate } =
                 table.chart(&spec, &context, work).await?;

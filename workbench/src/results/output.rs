@@ -21,15 +21,30 @@ use crate::protocol::*;
 impl OpenResults {
     pub(crate) async fn summarize(self: &Rc<Self>, call: Summarize) -> Result<Summary> {
         let sum = async |task: &Task| {
-            let selection = Selection::in_view(task, call.rows, &call.columns).await?;
+            // A total would count the cells that it covers a second time.
+            let selected = call.columns.len();
+            let paths = match task.result.pivot() {
+                Some(pivot) => pivot.without_total_columns(call.columns),
+                None => call.columns,
+            };
+            let selection = Selection::in_view(task, call.rows, &paths).await?;
             let Selection { columns, applied, .. } = &selection;
-            let batches = if call.load { selection.batches() } else { selection.loaded_batches() };
+            let mixes_totals = selection.mixes_totals();
+            let batches = match call.load {
+                _ if mixes_totals => selection.output(TotalMarks::Omitted).1,
+                true => selection.batches(),
+                false => selection.loaded_batches(),
+            };
             let read = Cell::new(0);
             let batches =
                 batches.inspect_ok(|batch| read.update(|rows| rows + batch.num_rows() as u64));
             let (total, work) = (selection.row_count(), &mut task.work());
             let summary = summarize(columns, batches, total, &applied.zone, work).await?;
-            Ok(Summary { complete: selection.row_count() == Some(read.get()), ..summary })
+            Ok(Summary {
+                complete: mixes_totals || total == Some(read.get()),
+                omits_totals: mixes_totals || paths.len() < selected,
+                ..summary
+            })
         };
         self.task_on(&call.result, call.task, sum).await
     }

@@ -27,6 +27,8 @@ pub(super) enum TotalMarks {
     Labels,
     /// By one more column, so that the others keep their types.
     Column,
+    /// They are left out.
+    Omitted,
 }
 
 /// Some rows and columns of a view.
@@ -89,6 +91,16 @@ impl<'a> Selection<'a> {
         Some(end.min(self.rows.end).saturating_sub(self.rows.start))
     }
 
+    /// Whether it has both rows that are a pivot's totals and rows that are not.
+    pub(super) fn mixes_totals(&self) -> bool {
+        let Some((pivot, count)) = self.task.result.totals().zip(self.row_count()) else {
+            return false;
+        };
+        let rows = (self.rows.start..).take(count as usize);
+        let totals = rows.filter(|at| pivot.is_total_row(self.applied.row_number(*at))).count();
+        (1..count as usize).contains(&totals)
+    }
+
     /// Its rows, fetched as needed. What is fetched stays in memory while there is room for it.
     pub(super) fn batches(&self) -> LocalBoxStream<'_, Result<RecordBatch>> {
         let Self { task, paths, .. } = *self;
@@ -138,7 +150,7 @@ impl<'a> Selection<'a> {
         };
         if marks == TotalMarks::Column {
             columns.push(Pivot::flag_column());
-        } else {
+        } else if marks == TotalMarks::Labels {
             for (column, path) in columns.iter_mut().zip(self.paths) {
                 *column = pivot.labelled_column(column, path);
             }
@@ -150,6 +162,7 @@ impl<'a> Selection<'a> {
             let rows: Vec<_> = positions.map(|at| self.applied.row_number(at)).collect();
             match marks {
                 TotalMarks::Column => pivot.flagged(&batch, &rows),
+                TotalMarks::Omitted => pivot.without_total_rows(&batch, &rows),
                 _ => pivot.labelled(&batch, self.paths, &rows),
             }
         };

@@ -73,6 +73,7 @@ fn headers_are_found_and_made_unique() {
         ("a;b;\nx;y;z\nu;v;w", "a VARCHAR|b VARCHAR|column_3 VARCHAR / x|y|z / u|v|w"),
         ("# by me, today\n#\na,b\n1,2\n# pause\n3,4", "a BIGINT|b BIGINT / 1|2 / 3|4"),
         ("# by me, today\n# a,b\n1,2", "# a BIGINT|b BIGINT / 1|2"),
+        ("# sent\nid,n\n#1001,5\n#note\n1003,7", "id VARCHAR|n BIGINT / #1001|5 / 1003|7"),
         ("#,b\n1,2", "# BIGINT|b BIGINT / 1|2"),
         ("hue,n\n#ff0000,2", "hue VARCHAR|n BIGINT / #ff0000|2"),
         ("a,b", "a VARCHAR|b VARCHAR"),

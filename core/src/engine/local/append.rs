@@ -58,9 +58,17 @@ async fn check_fit(session: &LocalSession, name: &str, own: &str, wanted: &str) 
         return Ok(());
     }
     let column = quote_name(name, DuckDb);
+    // `1.50` may have been kept as text, to tell it from `1.5`. In a column of numbers they are one.
+    let comparable = |value: &str| match own {
+        "VARCHAR" => {
+            format!(r"regexp_replace({value}, '^(-?\d+)(?:\.0*|(\.\d*[1-9])0*)$', '\1\2')")
+        }
+        _ => value.into(),
+    };
+    let returned = comparable(&format!("TRY_CAST(TRY_CAST({column} AS {wanted}) AS {own})"));
     let sql = format!(
-        "SELECT left({column}::VARCHAR, 80) FROM {STAGING} \
-         WHERE TRY_CAST(TRY_CAST({column} AS {wanted}) AS {own}) IS DISTINCT FROM {column} LIMIT 1"
+        "SELECT left({column}::VARCHAR, 80) FROM {STAGING} WHERE {returned} IS DISTINCT FROM {} LIMIT 1",
+        comparable(&column)
     );
     let Some([value]) = text_rows(&*session.connection, &sql).await?.pop() else { return Ok(()) };
     Err(refusal(

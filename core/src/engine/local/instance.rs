@@ -138,6 +138,8 @@ impl Instance {
         }
         // Only in this form do errors tell their exact place.
         session.run("SET errors_as_json = true").await?;
+        // At DuckDB's own limit of 1,000 its stack has overrun the heap, which can crash the page.
+        session.run("SET max_expression_depth = 600").await?;
         if !running.has_icu {
             session.run(&create_clock_macros("TEMP")).await?;
         }

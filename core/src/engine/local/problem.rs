@@ -19,6 +19,8 @@ const STACK_OVERFLOWS: [&str; 4] = [
     "Maximum call stack size exceeded",
     "too much recursion",
 ];
+const FLATTEN: &str = "Hundreds of UNIONs, joins or nested expressions in one statement overflow \
+    DuckDB's stack. Use VALUES, or insert the parts into a table one by one.";
 const NO_ROOM: &str = "The browser’s storage for this site is full, so nothing of this was saved.";
 
 pub(super) fn explain(error: DatabaseError, extensions: &Source) -> Problem {
@@ -39,9 +41,9 @@ pub(super) fn explain(error: DatabaseError, extensions: &Source) -> Problem {
                 format!(
                     "DuckDB has stopped, most likely at SQL that is nested too deeply: {cause}"
                 ),
-                "Hundreds of UNIONs, joins or nested expressions in one statement overflow its \
-                 stack. Use VALUES, or insert the parts into a table one by one. DuckDB starts \
-                 anew with the next job. Saved tables are kept, and temporary ones lost.",
+                &format!(
+                    "{FLATTEN} DuckDB starts anew with the next job. Saved tables are kept, and temporary ones lost."
+                ),
             );
         }
         DatabaseError::Stopped(cause) => {
@@ -56,6 +58,9 @@ pub(super) fn explain(error: DatabaseError, extensions: &Source) -> Problem {
             NO_ROOM.into(),
             "Drop tables that you no longer need, or free disk space. Reading and exporting still work.",
         );
+    }
+    if message.contains("Max expression depth limit") {
+        return advised("The SQL is nested too deeply for Local.".into(), FLATTEN);
     }
     if let Some(rest) = message.strip_prefix("Out of Memory Error: ") {
         // What follows is about spilling to disk and about threads, and DuckDB has neither here.

@@ -73,6 +73,8 @@ impl Table {
                 context.is_grouped || shape::looks_grouped(&mut rows, &columns).await?;
             let may_reshape = *request == ChartRequest::Any;
             shape::refine(&mut spec, &mut rows, &columns, is_grouped, may_reshape).await;
+            shape::take_largest(&mut spec, &mut rows, &context.series_among(self.columns()))
+                .await?;
         }
         Ok(spec)
     }
@@ -100,6 +102,11 @@ impl Table {
             aggregate.filter(|it| *it == Aggregate::Count || points.values > points.count());
 
         let mut notes = Vec::from_iter(split.as_ref().and_then(|split| split.note.clone()));
+        let side_by_side = context.series_among(self.columns());
+        let shown = spec.y.iter().filter(|y| side_by_side.contains(y)).count();
+        if (1..side_by_side.len()).contains(&shown) {
+            notes.push(format!("Only {shown} of {} columns are shown.", side_by_side.len()));
+        }
         if lacks_aggregate {
             notes
                 .push(format!("Several rows share a value of {}, so each is a dot.", x_axis.title));
@@ -192,5 +199,15 @@ fn y_title(spec: &ChartSpec, columns: &[Column], combined_by: Option<Aggregate>)
     match spec.options.stacking {
         Some(Stacking::Percent) => format!("{title} (share)"),
         _ => title,
+    }
+}
+
+impl ChartContext<'_> {
+    /// The positions of its series among the leaves of `columns`.
+    fn series_among(&self, columns: &[Column]) -> Vec<usize> {
+        let (columns, paths) = leaves(columns);
+        let is_series =
+            |at: &usize| columns[*at].kind.is_number() && self.series.contains(&paths[*at]);
+        (0..paths.len()).filter(is_series).collect()
     }
 }

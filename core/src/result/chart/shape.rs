@@ -115,6 +115,31 @@ pub(super) async fn refine(
     };
 }
 
+/// Makes the largest of the columns that stand `side_by_side` the series of a suggested chart.
+pub(super) async fn take_largest(
+    spec: &mut ChartSpec,
+    rows: &mut Rows<'_, '_>,
+    side_by_side: &[usize],
+) -> Result<()> {
+    if !spec.kind.aggregates()
+        || spec.split.is_some()
+        || side_by_side.is_empty()
+        || side_by_side.contains(&spec.x)
+    {
+        return Ok(());
+    }
+    let mut sizes = Vec::new();
+    for at in side_by_side {
+        let values = rows.positions(*at).await?;
+        sizes
+            .push((values.iter().filter(|it| it.is_finite()).map(|it| it.abs()).sum::<f64>(), *at));
+    }
+    sizes.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    spec.y = sizes.into_iter().take(ChartSpec::MAX_SERIES).map(|(_, at)| at).collect();
+    spec.y.sort_unstable();
+    Ok(())
+}
+
 /// How many different values a column has. Too many to count are taken as one for each row.
 async fn distinct(rows: &mut Rows<'_, '_>, column: usize) -> usize {
     rows.categories(column).await.map_or(rows.count(), |groups| groups.first_rows.len())

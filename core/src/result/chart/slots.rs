@@ -6,7 +6,7 @@ use super::{
     period::exact_text,
     rows::Rows,
     series::SeriesBuilder,
-    text_dates::{calendar_name, iso_date},
+    text_dates::{calendar_name, date},
     x_axis::XAxis,
 };
 use crate::{
@@ -52,7 +52,7 @@ impl Arrangement<'_> {
             let text = self.x_axis.group_label(group, rows)?;
             slots.push(Slot { group: Some(group), text, value: self.x_axis.group_value(group) });
         }
-        let holds_dates = !self.x_axis.is_ordered && read_values(&mut slots, iso_date);
+        let holds_dates = !self.x_axis.is_ordered && read_values(&mut slots, date);
         let is_ordered = self.x_axis.is_ordered || holds_dates;
         if !is_ordered && self.spec.kind == ChartKind::Bar {
             slots.truncate(MAX_CATEGORIES);

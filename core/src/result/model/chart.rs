@@ -85,6 +85,8 @@ pub struct ChartContext<'a> {
     pub is_grouped: bool,
     /// The part to draw.
     pub zoom: Option<Zoom>,
+    /// Columns that hold one measure side by side, as those of a pivot do.
+    pub series: &'a [crate::data::ColumnPath],
 }
 
 /// A part of a chart, by the least and the greatest of its [`Plot`](super::Plot)'s coordinates.

@@ -87,6 +87,8 @@ pub struct ValueList {
 pub struct Summary {
     /// False if some selected rows were not loaded, and so are not counted.
     pub complete: bool,
+    /// A pivot's totals were selected too, and are not counted.
+    pub omits_totals: bool,
     /// The cells counted.
     pub cells: u64,
     /// How many of them are NULL.

@@ -29,6 +29,28 @@ impl Pivot {
         self.line_of(path).is_some_and(|line| self.columns.total_label(line).is_some())
     }
 
+    /// The columns of its first value, one for each heading that is no total. None without headings.
+    pub fn series(&self) -> Vec<ColumnPath> {
+        let all = self.rows.keys.len()..self.table.columns().len();
+        let firsts = all.step_by(self.spec.values.len().max(1)).map(ColumnPath::top);
+        firsts.filter(|path| !self.spec.columns.is_empty() && !self.is_total_column(path)).collect()
+    }
+
+    /// `paths` without the columns of totals, unless those are its only figures.
+    pub fn without_total_columns(&self, mut paths: Vec<ColumnPath>) -> Vec<ColumnPath> {
+        if paths.iter().any(|path| self.line_of(path).is_some() && !self.is_total_column(path)) {
+            paths.retain(|path| !self.is_total_column(path));
+        }
+        paths
+    }
+
+    /// A batch of these `rows` of its table, without those that are totals.
+    pub fn without_total_rows(&self, batch: &RecordBatch, rows: &[u32]) -> Result<RecordBatch> {
+        let kept = rows.iter().map(|row| Some(!self.is_total_row(*row))).collect();
+        arrow_select::filter::filter_record_batch(batch, &kept)
+            .map_err(crate::data::arrays::arrow_error)
+    }
+
     /// The line of the columns' axis to which a column of figures belongs.
     pub(super) fn line_of(&self, path: &ColumnPath) -> Option<usize> {
         let position = (*path.0.first()? as usize).checked_sub(self.rows.keys.len())?;

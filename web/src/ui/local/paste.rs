@@ -49,7 +49,7 @@ fn open(app: App, text: &str) {
     let Some(file) = clipboard::as_file(text, "pasted.tsv") else {
         return app.overlays.report(Error::Invalid("The pasted text is too large.".into()));
     };
-    let options =
-        FileOptions { separator: text.contains('\t').then_some('\t'), ..FileOptions::default() };
+    // A single column has no tabs, and its commas are part of its values.
+    let options = FileOptions { separator: Some('\t'), ..FileOptions::default() };
     import::open(app, vec![hand_over(&file)], options, None);
 }

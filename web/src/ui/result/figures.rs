@@ -73,7 +73,7 @@ pub fn SelectionFigures(model: ResultModel) -> impl IntoView {
         let nulls = (summary.nulls > 0).then(|| count(summary.nulls));
         let figures = [
             ("Nulls", nulls),
-            ("Sum", summary.sum),
+            (if summary.omits_totals { "Sum without totals" } else { "Sum" }, summary.sum),
             ("Min", summary.min),
             ("Max", summary.max),
             ("Average", summary.average),

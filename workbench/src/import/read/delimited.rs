@@ -83,6 +83,8 @@ pub(super) struct Splitter {
     has_comments: bool,
     /// The line on which the next row starts.
     line: u64,
+    /// How many cells the last row had that was not blank.
+    width: usize,
     /// Whether a space follows every separator, so that spaces around a cell are not part of it.
     is_padded: bool,
     /// Until a cell without quotes has shown, `""` may be the writer's only way to say NULL.
@@ -120,7 +122,7 @@ impl Splitter {
 
     /// Adds the row that `text` starts with and gives its length, unless its end is yet to come.
     pub(super) fn row(&mut self, text: &str, chunk: &mut Chunk) -> Result<Option<usize>> {
-        if self.has_comments && text.starts_with('#') {
+        if self.has_comments && self.is_comment(text) {
             return Ok(self.comment(text.as_bytes()));
         }
         let mut at = 0;
@@ -154,6 +156,9 @@ impl Splitter {
                 return Err(self.too_long());
             }
             let width = chunk.end_row(self.line);
+            if at > 0 {
+                self.width = width;
+            }
             if has_open_quote {
                 self.open_quotes.add(|| self.line.to_string());
             }
@@ -165,6 +170,15 @@ impl Splitter {
         }
         chunk.drop_open_row();
         Ok(None)
+    }
+
+    /// Inside the table, `#1001,5` is a row like the one above it.
+    fn is_comment(&self, text: &str) -> bool {
+        let cells = || {
+            text.split(['\r', '\n']).next().unwrap_or_default().split(char::from(self.separator))
+        };
+        text.starts_with('#')
+            && (self.width == 0 || is_prose_comment(text) || cells().count() < self.width)
     }
 
     /// Like [`row`](Self::row), for a comment.
@@ -294,4 +308,9 @@ fn unescape(inside: &str, has_backslashes: bool) -> String {
         text.push(escaped.unwrap_or(c));
     }
     text
+}
+
+/// Whether `text` starts as a comment does, and not as `#id` or `#ff0000`.
+pub(in crate::import) fn is_prose_comment(text: &str) -> bool {
+    text.starts_with("# ") || text.starts_with("##")
 }

@@ -1,6 +1,6 @@
 //! Guessing how a delimited text is written, by trying each way on its start.
 
-use super::delimited::{Dialect, Splitter, first_lines};
+use super::delimited::{Dialect, Splitter, first_lines, is_prose_comment};
 use crate::import::{
     FileOptions, Quoting,
     cells::{Chunk, most_frequent},
@@ -93,11 +93,6 @@ fn are_comments(hashed: &[&str], below: &str, dialect: Dialect) -> bool {
         return !hashed.last().is_some_and(is_as_wide);
     }
     hashed.iter().any(|line| is_prose_comment(line) || !is_as_wide(line))
-}
-
-/// Whether `text` starts as a comment does, and not as `#id` or `#ff0000`.
-pub(in crate::import) fn is_prose_comment(text: &str) -> bool {
-    text.starts_with("# ") || text.starts_with("##")
 }
 
 fn guess_quoting(text: &str, dialect: Dialect) -> Quoting {

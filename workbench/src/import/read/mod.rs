@@ -33,7 +33,7 @@ use self::{
     text::{Detected, Text, line_breaks},
     unpack::{Codec, Unpacked, check_unpacked_size},
 };
-pub(super) use self::{dialect::is_prose_comment, files::Files};
+pub(super) use self::{delimited::is_prose_comment, files::Files};
 use super::{cells::Chunk, *};
 
 /// How much of a text is decoded at a time.

@@ -17,8 +17,16 @@ const SEARCH_PATH: &str = "search_path";
 /// Whether a setting belongs in the state. That is stored and shared, so it holds no secret, and
 /// nothing that Local depends on.
 fn is_tracked(name: &str) -> bool {
-    let left_out =
-        ["secret", "password", "token", "key", "checkpoint", "extension", "errors_as_json"];
+    let left_out = [
+        "secret",
+        "password",
+        "token",
+        "key",
+        "checkpoint",
+        "extension",
+        "errors_as_json",
+        "expression_depth",
+    ];
     let name = name.to_lowercase();
     name != SEARCH_PATH && !left_out.iter().any(|part| name.contains(part))
 }
