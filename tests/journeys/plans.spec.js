@@ -31,7 +31,7 @@ test("Local estimates a plan, measures one, and never runs a write for it", asyn
   await app.write("SELECT nope FROM t");
   await plan.explain();
   await app.expectStatus("Failed");
-  await expect(underlined(app)).toHaveText("nope");
+  await expect.poll(() => underlined(page)).toBe("nope");
 });
 
 test("BigQuery asks before it runs a query for its plan, and not for one that has just run", async ({ page, site }) => {

@@ -109,7 +109,7 @@ fn columns() -> Rc<[Column]> {
     let integer = |name| Column::new(name, "BIGINT", Kind::Integer);
     let price = Kind::Decimal { precision: PRICE_PRECISION, scale: PRICE_SCALE, padded: true };
     Rc::new([
-        Column::new("submitted", "TIMESTAMP WITH TIME ZONE", Kind::Instant { digits: 3 }),
+        Column::new("submitted", "TIMESTAMPTZ", Kind::Instant { digits: 3 }),
         text("user"),
         text("connection"),
         text("state"),

@@ -37,7 +37,11 @@ fn the_history_is_a_result_whose_prices_add_up_to_its_total() {
     let rows = table(&page, all(), &["user", "state", "price_usd", "cache_hit"]);
     assert_eq!(rows.len(), 4, "a script is one job: {rows:?}");
     assert_eq!(rows[0], "jobdeck|Failed|-|-");
-    assert_eq!(rows[2..], ["analyst|Completed|0.000000|true", "analyst|Completed|0.390625|false"]);
+    assert_eq!(
+        rows[2..],
+        ["Completed|0.000000|true", "Completed|0.390625|false"]
+            .map(|it| format!("analyst@example.com|{it}"))
+    );
     assert_eq!(table(&page, all(), &["sql"])[3], long);
 
     let total = |filter| page.call(SearchHistory { filter, offset: 0, limit: 0 }).unwrap();

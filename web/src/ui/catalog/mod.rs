@@ -12,15 +12,17 @@ mod tree;
 
 use jobdeck_core::job::Problem;
 use jobdeck_workbench::protocol::{Outline, RefreshCatalog, TreeWindow};
-use leptos::{html::Div, prelude::*};
+use leptos::prelude::*;
 
-use self::{commands::Commands, coverage::Coverage, tree::Tree};
+use self::{commands::Commands, coverage::Coverage, tree::CatalogTree};
 pub use self::{
     form::reopen_form, page::EntryPage, projects::BillingProject, toolbar::SaveAsTable,
 };
 use super::{
     browser::dom,
-    kit::{Button, Empty, Icon, IconButton, SearchBox, aria, color_mark, icons, keyed, when},
+    kit::{
+        Button, Empty, Icon, IconButton, SearchBox, TreeState, aria, color_mark, icons, keyed, when,
+    },
     state::{Place, app},
 };
 
@@ -79,8 +81,7 @@ struct Browsing {
     /// What the user has opened or closed during this search, which leaves the rest as it was.
     opened_in_search: RwSignal<Vec<(Place, bool)>>,
     window: RwSignal<Option<TreeWindow>>,
-    cursor: RwSignal<u32>,
-    tree: NodeRef<Div>,
+    tree: TreeState,
 }
 
 impl Browsing {
@@ -130,8 +131,7 @@ fn Browser(connection: String) -> impl IntoView {
         all_columns: RwSignal::default(),
         opened_in_search: RwSignal::default(),
         window: RwSignal::default(),
-        cursor: RwSignal::default(),
-        tree: NodeRef::new(),
+        tree: TreeState::default(),
     };
     let on_input = move |event| {
         browsing.search.set(event_target_value(&event));
@@ -140,22 +140,19 @@ fn Browser(connection: String) -> impl IntoView {
             browsing.everywhere.set(false);
             browsing.all_columns.set(false);
         }
-        browsing.cursor.set(0);
-        if let Some(tree) = browsing.tree.get_untracked() {
-            tree.set_scroll_top(0);
-        }
+        browsing.tree.go_to(0);
     };
     let on_key = move |event: web_sys::KeyboardEvent| {
         if event.key() == "ArrowDown" {
             event.prevent_default();
-            if let Some(tree) = browsing.tree.get_untracked() {
+            if let Some(tree) = browsing.tree.element.get_untracked() {
                 dom::focus(&tree);
             }
         }
     };
     // The error of the row under the cursor, which the row itself has no room for, or the root's.
     let problem = Memo::new(move |_| {
-        let row = browsing.row(browsing.cursor.get());
+        let row = browsing.row(browsing.tree.cursor.get());
         let of_row = row.and_then(|row| Some((row.problem?, row.path)));
         of_row.or_else(|| Some((browsing.figure(|window| window.problem.clone())?, Vec::new())))
     });
@@ -178,7 +175,7 @@ fn Browser(connection: String) -> impl IntoView {
                 on:keydown=on_key
             />
         </div>
-        <Tree browsing />
+        <CatalogTree browsing />
         {move || problem.get().map(explain)}
         {when(move || browsing.is_searching(), move || view! { <Coverage browsing /> })}
     }

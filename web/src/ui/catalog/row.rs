@@ -6,18 +6,13 @@ use jobdeck_workbench::protocol::TreeRow;
 use leptos::{attr::custom::custom_attribute, prelude::*};
 use web_sys::MouseEvent;
 
-use super::{Browsing, tree::ROW_HEIGHT};
-use crate::ui::kit::{Anchor, Icon, aria, icons};
+use super::Browsing;
+use crate::ui::kit::{Icon, TreeState, aria, icons};
 
 #[component]
-pub(super) fn Row(
-    browsing: Browsing,
-    index: u32,
-    id: String,
-    menu: RwSignal<Option<(u32, Anchor)>>,
-    on_activate: Callback<TreeRow>,
-) -> impl IntoView {
-    let Browsing { commands, cursor, .. } = browsing;
+pub(super) fn Row(browsing: Browsing, index: u32, on_activate: Callback<u32>) -> impl IntoView {
+    let Browsing { commands, tree, .. } = browsing;
+    let cursor = tree.cursor;
     let row = Memo::new(move |_| browsing.row(index));
     let level = move || row.read().as_ref().map(TreeRow::level);
     let is_shown = move || {
@@ -33,12 +28,7 @@ pub(super) fn Row(
             browsing.set_open(&row.path, !row.open);
         }
     };
-    let open_menu = move |event: MouseEvent| {
-        event.prevent_default();
-        event.stop_propagation();
-        cursor.set(index);
-        menu.set(Some((index, Anchor::at(event.client_x(), event.client_y()))));
-    };
+    let open_menu = move |event: MouseEvent| tree.open_menu(index, &event);
     let pays = move |row: &TreeRow| {
         let payer =
             commands.app.connections.find(&commands.connection()).and_then(|it| it.billing_project);
@@ -60,7 +50,7 @@ pub(super) fn Row(
     };
     view! {
         <div
-            id=id
+            id=tree.row_id(index)
             class="catalog-row"
             class:cursor=move || cursor.get() == index
             role="treeitem"
@@ -69,13 +59,10 @@ pub(super) fn Row(
             {..custom_attribute("aria-level", level)}
             aria-expanded=is_open
             aria-selected=move || aria(is_shown())
-            style:top=format!("{}px", index * ROW_HEIGHT)
-            style:padding-left=move || format!("{}px", level().unwrap_or(1) * 12 - 6)
+            style=move || TreeState::row_style(index, level().unwrap_or(1) as u32)
             on:click=move |_| {
                 cursor.set(index);
-                if let Some(row) = row.get() {
-                    on_activate.run(row);
-                }
+                on_activate.run(index);
             }
             on:contextmenu=open_menu
         >

@@ -5,7 +5,7 @@ use leptos::{ev::KeyboardEvent, html::Div, prelude::*};
 use super::Anchor;
 use crate::ui::browser::{dom, random_id};
 
-/// `kit.css` has the same figure.
+/// `catalog.css` has the same figure.
 const ROW_HEIGHT: u32 = 24;
 /// Rows are asked for in steps of this many, so that most scrolling needs no call.
 const STEP: u32 = 32;
@@ -98,8 +98,11 @@ pub fn Tree(
     node: Callback<u32, Option<TreeNode>>,
     /// Draws a `treeitem`, with the class `cursor` while it has that.
     row: Callback<u32, AnyView>,
-    /// Opens or closes a row, or does what a click on it does.
+    /// Does what a click on a row does.
     on_activate: Callback<u32>,
+    /// Opens or closes a row, unless a click does that.
+    #[prop(optional)]
+    on_toggle: Option<Callback<u32>>,
 ) -> impl IntoView {
     let TreeState { element, cursor, scroll, height, menu, .. } = state;
     leptos_use_resize_observer::use_resize_observer(element, move |_, _| state.measure());
@@ -121,7 +124,11 @@ pub fn Tree(
             ("ArrowRight", Some(TreeNode { is_open: Some(true), .. })) => at + 1,
             ("ArrowRight", Some(TreeNode { is_open: None, .. })) => at,
             ("ArrowLeft", Some(node)) if node.is_open != Some(true) => node.parent.unwrap_or(at),
-            ("ArrowLeft" | "ArrowRight" | "Enter" | " ", _) => {
+            ("ArrowLeft" | "ArrowRight", _) => {
+                on_toggle.unwrap_or(on_activate).run(at);
+                at
+            }
+            ("Enter" | " ", _) => {
                 on_activate.run(at);
                 at
             }

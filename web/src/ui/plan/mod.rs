@@ -34,7 +34,7 @@ pub fn PlanView(key: JobKey, job: Memo<Option<Job>>) -> impl IntoView {
         match plan.costliest().map(|at| &plan.nodes[at]) {
             Some(node) => {
                 let (label, total) = (&plan.time_label, format::micros(plan.total_micros()));
-                format!("{label}: {total} in all, most of any step in {}.", node.name)
+                format!("{label}: {total} in all. The costliest step is {}.", node.name)
             }
             None if has_tree.get() && is_explain() && !is_measured.get() => {
                 "These are the planner’s estimates. The statement has not run.".into()

@@ -29,8 +29,10 @@ pub(super) fn Tree(plan: Memo<QueryPlan>) -> impl IntoView {
                 move |_| unfolded.update(|all| _ = all.remove(&index) || all.insert(index));
             let indent = format!("--depth:{}", node.depth.min(DEEPEST_INDENT));
             let is_costliest = costliest == Some(index);
-            let lines =
-                [&node.summary].into_iter().chain(&node.details).filter(|it| !it.is_empty());
+            // The row may have had to cut the summary.
+            let is_repeated = node.details.iter().any(|line| line.contains(&node.summary));
+            let summary = Some(&node.summary).filter(|it| !it.is_empty() && !is_repeated);
+            let lines = summary.into_iter().chain(&node.details);
             let details = lines.cloned().collect::<Vec<_>>().join("\n");
             let is_bare = details.is_empty();
             view! {
