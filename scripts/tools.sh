@@ -116,10 +116,9 @@ need_browser() {
   export CHROMIUM CHROMEDRIVER HEADLESS_CHROMIUM
 }
 
-# Sets PYTHON to one that has the BigQuery emulator and the readers of exported files.
-need_python() {
-  local prefix=$cache/python requirements=tests/engines/requirements.txt
-  export PYTHON=$prefix/bin/python
+# Makes $1 a Python environment with the packages that the file $2 lists.
+need_python_packages() {
+  local prefix=$1 requirements=$2
   cmp -s "$requirements" "$prefix/.installed" && return
   rm -rf "$prefix"
   if python3.13 --version >/dev/null 2>&1; then
@@ -128,8 +127,20 @@ need_python() {
     has micromamba || fail "Install Python 3.13, or micromamba."
     conda_install "$prefix" python=3.13 pip
   fi
-  "$PYTHON" -m pip install --quiet --root-user-action=ignore --requirement "$requirements"
+  "$prefix/bin/python" -m pip install --quiet --no-compile --root-user-action=ignore --requirement "$requirements"
   cp "$requirements" "$prefix/.installed"
+}
+
+# Sets PYTHON to one that has local-bigquery, independent clients and the readers of exported files.
+need_python() {
+  export PYTHON=$cache/python/bin/python
+  need_python_packages "$cache/python" tests/engines/requirements.txt
+}
+
+# Sets BQEMULATOR_PYTHON. The two emulators need different versions of sqlglot.
+need_bqemulator() {
+  export BQEMULATOR_PYTHON=$cache/bqemulator/bin/python
+  need_python_packages "$cache/bqemulator" tests/engines/requirements-bqemulator.txt
 }
 
 need_conda_packages() {

@@ -1,10 +1,12 @@
-// A real single-node Trino on loopback, with the tpch and memory catalogs.
+// A real single-node Trino on loopback, with the tpch and memory catalogs. Over HTTP it takes
+// anyone. Over HTTPS it wants a password or OAuth2.
 
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { freePort, startServer } from "./processes.js";
+import { configureSignIn } from "./trino-sign-in.js";
 
 /** Starts the Trino of the conda environment in TRINO_PREFIX, and waits until it can scan. */
 export async function startTrino() {
@@ -14,9 +16,9 @@ export async function startTrino() {
   const url = `http://127.0.0.1:${port}`;
   const write = (name, lines) => fs.writeFileSync(path.join(folder, name), lines.join("\n"));
   fs.mkdirSync(path.join(folder, "etc/catalog"), { recursive: true });
-  // With only these two plugins it starts in seconds.
+  // With only these plugins it starts in seconds.
   fs.mkdirSync(path.join(folder, "plugins"));
-  for (const name of ["tpch", "memory"]) {
+  for (const name of ["tpch", "memory", "password-authenticators"]) {
     fs.symlinkSync(path.join(home, "plugin", name), path.join(folder, "plugins", name));
   }
   // Sums of doubles differ from run to run, so two clients could not be compared on them.
@@ -32,7 +34,9 @@ export async function startTrino() {
     "node.bind-ip=127.0.0.1",
     "node.internal-address=127.0.0.1",
   ]);
+  const { properties, ...secured } = await configureSignIn(prefix, folder, write);
   write("etc/config.properties", [
+    ...properties,
     `http-server.http.port=${port}`,
     `discovery.uri=${url}`,
     `plugin.dir=${path.join(folder, "plugins")}`,
@@ -44,7 +48,7 @@ export async function startTrino() {
     // It calls itself started some seconds before it has a node to scan on.
     isReady: () => ask(url, "SELECT * FROM tpch.tiny.region"),
   });
-  return { url, stop: () => stop().then(() => fs.rmSync(folder, { recursive: true, force: true })) };
+  return { url, ...secured, stop: () => stop().then(() => fs.rmSync(folder, { recursive: true, force: true })) };
 }
 
 /** The rows of `sql`, read without Jobdeck. */
