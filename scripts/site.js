@@ -31,8 +31,11 @@ export async function serveSite({ root = dist, port = 0, prefix = "/", config, p
       response.flushHeaders();
       response.socket?.destroySoon();
     });
-    // The browser would ask for a password itself, and an engine's page would run as ours.
+    // OAuth2 needs the Bearer challenge. At any other, the browser would ask for a password itself.
+    const bearer = reply.headersDistinct["www-authenticate"]?.find((challenge) => challenge.startsWith("Bearer x_"));
     delete reply.headers["www-authenticate"];
+    if (bearer) reply.headers["www-authenticate"] = bearer;
+    // An engine's page would run as ours.
     reply.headers["content-security-policy"] = "sandbox";
   });
 

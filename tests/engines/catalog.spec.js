@@ -18,6 +18,13 @@ test("every request is one that the discovery document describes", async ({ page
   const warehouse = site.bigquery("Warehouse");
   await warehouse.settings({ list_page: 2 });
   const catalog = await Catalog.open(page, site, "Warehouse");
+  await catalog.go("archive");
+  for (const [sql, name, kind] of [["FUNCTION archive.f() AS (1)", "f()", "Routine"], ["MODEL archive.m", "m", "Model"]]) {
+    await catalog.app.submit(`CREATE ${sql}`);
+    await catalog.go(name);
+    await expect(catalog.about).toContainText(kind);
+  }
+  await catalog.go("archive");
   await catalog.command("sales", "Use as this tab’s context");
   await catalog.app.submit("SELECT 1 -- fake: run_ms=600000");
   await catalog.app.expectStatus("Running");
@@ -34,7 +41,8 @@ test("every request is one that the discovery document describes", async ({ page
   expect(checked.flatMap(({ faults }) => faults)).toEqual([]);
   expect([...new Set(checked.map(({ id }) => id))].toSorted()).toEqual(
     `datasets.delete datasets.get datasets.insert datasets.list datasets.patch jobs.cancel jobs.get
-     jobs.getQueryResults jobs.insert projects.list tabledata.list tables.get tables.list`
+     jobs.getQueryResults jobs.insert models.get models.list projects.list routines.get
+     routines.list tabledata.list tables.get tables.list`
       .split(/\s+/)
       .map((id) => `bigquery.${id}`),
   );

@@ -1,34 +1,14 @@
 // The release archive, unpacked outside the checkout, on a plain server, Caddy and nginx.
 
-import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
+import { createServer } from "node:http";
 import { addServiceWorker } from "../../scripts/release.js";
 import { serveSite } from "../../scripts/site.js";
-import { expect, test as base } from "../journeys/fixtures.js";
-import { freePort, startServer } from "../support/processes.js";
+import { expect } from "../journeys/fixtures.js";
 import { Workbench } from "../support/workbench.js";
+import { proxies, test } from "./host.js";
 
-const test = base.extend({
-  /** A folder with the archive unpacked in its `site`, and a way to start one server for it. */
-  host: async ({}, use) => {
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "jobdeck-host-"));
-    const [root, port] = [path.join(folder, "site"), await freePort()];
-    fs.chmodSync(folder, 0o755);
-    fs.mkdirSync(root);
-    execFileSync("tar", ["-xzf", process.env.JOBDECK_ARCHIVE, "-C", root, "--strip-components=1"]);
-    const origin = `http://127.0.0.1:${port}`;
-    const host = { folder, root, port, origin, stop: async () => {} };
-    host.start = async (command, args, env) => {
-      host.stop = await startServer(command, args, { env, isReady: () => fetch(origin).then(() => true) });
-    };
-    host.startPlain = () => host.start("python3", ["-m", "http.server", "-b", "127.0.0.1", "-d", folder, port]);
-    await use(host);
-    await host.stop();
-    fs.rmSync(folder, { recursive: true });
-  },
-});
 test.use({ serviceWorkers: "allow" });
 
 const storedFiles = (page) =>
@@ -94,40 +74,6 @@ test("the page refuses inline script", async ({ page, site, errors }) => {
   expect(ran).toBeUndefined();
 });
 
-const proxies = {
-  Caddy: (host, dremio) =>
-    host.start("caddy", ["run", "--adapter", "caddyfile", "--config", edited(host, "Caddyfile", [["admin off", "admin off\ndefault_bind 127.0.0.1"]])], {
-      JOBDECK_ADDRESS: host.origin,
-      JOBDECK_ROOT: host.root,
-      DREMIO_URL: dremio,
-      TRINO_URL: process.env.TRINO_URL,
-      XDG_DATA_HOME: host.folder,
-      XDG_CONFIG_HOME: host.folder,
-    }),
-
-  nginx(host, dremio) {
-    const ours = edited(host, "nginx.conf", [
-      ["127.0.0.1:9047", new URL(dremio).host],
-      ["127.0.0.1:8080", new URL(process.env.TRINO_URL).host],
-      ["listen 80", `listen 127.0.0.1:${host.port}`],
-      ["/srv/jobdeck", host.root],
-    ]);
-    const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${host.folder};`);
-    const main = `${host.folder}/main.conf`;
-    // As root it would look for a group that not every system has.
-    const user = process.getuid() === 0 ? "user root;" : "";
-    fs.writeFileSync(main, `${user} daemon off; master_process off; pid ${main}.pid; events {} http { access_log off; ${scratch.join(" ")} include ${ours}; }`);
-    return host.start("nginx", ["-e", "stderr", "-c", main]);
-  },
-};
-
-/** A copy of a shipped configuration, with the changes that a user would make. */
-function edited(host, name, changes) {
-  const text = changes.reduce((all, [from, to]) => all.replace(from, to), fs.readFileSync(`deploy/${name}`, "utf8"));
-  fs.writeFileSync(`${host.folder}/${name}`, text);
-  return `${host.folder}/${name}`;
-}
-
 for (const [name, start] of Object.entries(proxies)) {
   test(`${name} serves the site, and proxies only the engines' APIs`, async ({ page, host, fakes, request }) => {
     // The configurations expect Dremio at a server's root, and the fake is under a path.
@@ -138,7 +84,7 @@ for (const [name, start] of Object.entries(proxies)) {
       { name: "Cluster", engine: "trino", url: "/trino" },
     ];
     fs.writeFileSync(`${host.root}/config.json`, JSON.stringify({ connections }));
-    await start(host, new URL(dremio.url).origin);
+    await start(host, { dremio: new URL(dremio.url).origin, trino: process.env.TRINO_URL });
 
     const site = { url: `${host.origin}/` };
     const app = await Workbench.start(page, site, "Cluster", "SELECT n_name FROM tpch.tiny.nation ORDER BY 1");
@@ -158,5 +104,24 @@ for (const [name, start] of Object.entries(proxies)) {
     expect(headers).toMatchObject({ "content-type": "application/wasm", "content-encoding": expect.stringMatching(/br|gzip/) });
     expect(headers["cache-control"]).toContain("immutable");
     await dremio.close();
+  });
+
+  test(`${name} passes on Dremio Cloud's calls, and no header that Trino refuses or that prompts`, async ({ host, request }) => {
+    const echo = createServer(({ url, headers }, response) => {
+      response.writeHead(401, { "www-authenticate": ['Basic realm="Trino"', "Negotiate"] });
+      response.end(JSON.stringify({ url, names: Object.keys(headers) }));
+    });
+    await once(echo.listen(0, "127.0.0.1"), "listening");
+    await start(host, { trino: `http://127.0.0.1:${echo.address().port}` });
+
+    const cloud = await request.get(`${host.origin}/dremio/v0/projects/p1/catalog/a%2Fb`);
+    expect((await cloud.json()).url).toBe("/v0/projects/p1/catalog/a%2Fb");
+    const headers = { Forwarded: "for=a", "X-Forwarded-For": "a", "X-Forwarded-Proto": "https", "X-Forwarded-Port": "443" };
+    const trino = await request.get(`${host.origin}/trino/v1/statement/a?b=c`, { headers });
+    const { url, names } = await trino.json();
+    expect([url, names.filter((header) => header.includes("forwarded"))]).toEqual(["/v1/statement/a?b=c", []]);
+    expect(trino.headers()["www-authenticate"] ?? "").not.toMatch(/\w/);
+    for (const reply of [cloud, trino]) expect(reply.headers()["content-security-policy"]).toBe("sandbox");
+    echo.close();
   });
 }

@@ -62,3 +62,12 @@ test("the toolbar follows USE and SET, and a transaction shows until it ends", a
   await app.button("Roll back").click();
   await expect(transaction).toBeHidden();
 });
+
+test("statements run as the user of SET SESSION AUTHORIZATION until it is reset", async ({ page, site }) => {
+  connectCluster(site);
+  const app = await Workbench.open(page, site, { connection: "Cluster", sql: "" });
+  await app.run("SET SESSION AUTHORIZATION bob");
+  await expectValue(app, "SELECT current_user", "bob");
+  await app.submit("RESET SESSION AUTHORIZATION; SELECT substr(current_user, 1, 7)");
+  await expect(app.cell("analyst")).toBeVisible();
+});

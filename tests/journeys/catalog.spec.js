@@ -140,3 +140,18 @@ test("Dremio samples a table with one click, and a search names the tables that 
   await page.getByText("Columns of 1 table not searched").click();
   await expect(page.getByRole("note", { name: "Not searched" })).toContainText("Sales.2024.returns");
 });
+
+test("a dataset's routines and models are in the tree, and each has a page", async ({ page, site }) => {
+  site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  await catalog.go("archive");
+  await catalog.app.run("CREATE FUNCTION archive.total(n INT64) AS (n)");
+  await catalog.go("total()");
+  await expect(catalog.about).toContainText("prices ARRAY<NUMERIC>");
+  await expect(page.getByText("SELECT SUM(price)")).toBeVisible();
+  await expect(catalog.app.button("Query this table")).toBeHidden();
+
+  await catalog.app.run("CREATE MODEL archive.churn");
+  await catalog.go("churn");
+  await expect(catalog.schema).toContainText("predicted_label");
+});

@@ -109,6 +109,41 @@ test("Google sign-in checks the state, and leaves no token in any address", asyn
   expect(new Set(states).size).toBe(3);
 });
 
+for (const consent of ["grant", "grant_if_shown"]) {
+  test(`Google's token is renewed before it expires, while a job runs (${consent})`, async ({ page, context, site }) => {
+    const warehouse = googleConnection(site);
+    // The page may frame only Google and itself.
+    site.config.connections.at(-1).authorization_url = `${site.proxy(warehouse.url)}/o/oauth2/v2/auth`;
+    await warehouse.settings({ require_token: true, consent });
+    const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: run_ms=9e6");
+    await app.button("Continue with Google").click();
+    await app.expectStatus("Running");
+    await expect.poll(() => context.pages()).toHaveLength(1);
+    const session = () => page.evaluate(() => JSON.parse(sessionStorage.getItem("jobdeck.sessions"))[0][1]);
+    const first = await session();
+    expect(Math.round((first.renew_at - Date.now()) / 600_000)).toBe(5);
+
+    // As if the page came back five minutes later than that.
+    await page.evaluate(() => {
+      const key = "jobdeck.sessions";
+      sessionStorage.setItem(key, sessionStorage.getItem(key).replace(/"renew_at":\d+/, `"renew_at":${Date.now() - 300_000}`));
+    });
+    await app.reload();
+    if (consent !== "grant") await app.button("Stay signed in").click();
+    await expect.poll(async () => (await session()).token).not.toBe(first.token);
+    await expect(app.button("Stay signed in")).toBeHidden();
+    await expect(page.locator("iframe")).toHaveCount(0);
+
+    await warehouse.addToken(first.token, 0);
+    await app.cancelButton.click();
+    await app.expectStatus("Canceled");
+    const asked = (await warehouse.log()).filter((call) => call.path.endsWith("/auth")).map((call) => new URLSearchParams(call.query));
+    expect(asked.slice(1).map((query) => [query.get("login_hint"), query.get("prompt")])).toEqual(
+      (consent === "grant" ? ["none"] : ["none", null]).map((prompt) => ["analyst@example.com", prompt]),
+    );
+  });
+}
+
 test("a sign-in that nobody asked for is dropped", async ({ page, site }) => {
   const warehouse = googleConnection(site);
   await page.goto(`${site.url}#access_token=planted&state=x`);

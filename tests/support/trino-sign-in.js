@@ -47,7 +47,8 @@ export async function configureSignIn(prefix, folder, write) {
     "http-server.https.enabled=true",
     `http-server.https.port=${port}`,
     `http-server.https.keystore.path=${path.join(folder, "keystore.pem")}`,
-    "http-server.authentication.type=PASSWORD,OAUTH2",
+    // An older nginx sees only the first challenge.
+    "http-server.authentication.type=OAUTH2,PASSWORD",
     "http-server.authentication.allow-insecure-over-http=true",
     ...Object.entries(oauth2).map(([name, value]) => `http-server.authentication.oauth2.${name}=${value}`),
     `internal-communication.shared-secret=${randomUUID()}`,

@@ -37,6 +37,8 @@ answered_by! {
         SaveConnection => save_connection,
         TestConnection => test_connection,
         WarmUp => warm_up,
+        BeginSignOn => begin_sign_on,
+        PollSignOn => poll_sign_on,
         PinProject => pin_project,
         SetBillingProject => set_billing_project,
     }

@@ -7,6 +7,9 @@ use crate::{
     data::{Column, Kind},
 };
 
+/// The end of the name of an [`EntryKind::Routine`].
+pub(crate) const ROUTINE_MARK: &str = "()";
+
 /// One child of a container.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
@@ -42,6 +45,10 @@ pub enum EntryKind {
     MaterializedView,
     ExternalTable,
     Snapshot,
+    /// A function or procedure. It may be named like a table, so its entry's name ends in `()`.
+    Routine,
+    /// A trained model.
+    Model,
     /// A file that the engine has not been told how to read.
     File,
 }
@@ -55,7 +62,21 @@ impl EntryKind {
 
     /// Whether it has columns.
     pub fn has_columns(self) -> bool {
-        !self.is_container() && self != Self::File
+        self.has_rows() && self != Self::File
+    }
+
+    /// Whether a query can select from it.
+    pub fn has_rows(self) -> bool {
+        !self.is_container() && !matches!(self, Self::Routine | Self::Model)
+    }
+
+    /// What SQL calls the entry of this kind at `path`.
+    pub fn sql_path(self, path: &[String]) -> Vec<String> {
+        let mut path = path.to_vec();
+        if let (Self::Routine, Some(name)) = (self, path.last_mut()) {
+            *name = name.trim_end_matches(ROUTINE_MARK).into();
+        }
+        path
     }
 
     /// What to call it inside a sentence.
@@ -73,6 +94,8 @@ impl EntryKind {
             Self::MaterializedView => "materialized view",
             Self::ExternalTable => "external table",
             Self::Snapshot => "snapshot",
+            Self::Routine => "routine",
+            Self::Model => "model",
             Self::File => "file",
         }
     }
@@ -106,7 +129,7 @@ pub struct Description {
     pub partitioned_by: Vec<String>,
     /// Its clustering columns.
     pub clustered_by: Vec<String>,
-    /// A view's query.
+    /// A view's query, or a routine's body.
     pub sql: Option<String>,
     /// Anything else worth showing, by its label.
     pub facts: Vec<(String, Fact)>,

@@ -68,7 +68,7 @@ fn connection(fields: &Map<String, Value>) -> Result<Connection> {
             "engine" => connection.engine = text()?.to_lowercase(),
             "auth" => {
                 connection.auth = Auth::deserialize(word()?)
-                    .map_err(|_| invalid("must be none, token, password or google"))?;
+                    .map_err(|_| invalid("must be none, token, password, google or oauth2"))?;
             }
             "writes" => {
                 connection.writes = Deserialize::deserialize(word()?).map_err(|_| {

@@ -5,13 +5,14 @@ use std::{
     rc::Rc,
 };
 
-use super::{Auth, AuthSession};
+use super::{Auth, AuthSession, Secret};
 use crate::{Error, Result, sync::Signal};
 
 /// Holds a sign-in. Clients that share one are signed in and out together.
 pub struct Keyring {
     is_needed: bool,
     session: RefCell<Option<AuthSession>>,
+    generation: Cell<u64>,
     was_rejected: Cell<bool>,
     is_closed: Cell<bool>,
     changed: Rc<Signal>,
@@ -23,6 +24,7 @@ impl Keyring {
         Rc::new(Self {
             is_needed: auth != Auth::None,
             session: RefCell::default(),
+            generation: Cell::new(0),
             was_rejected: Cell::new(false),
             is_closed: Cell::new(false),
             changed,
@@ -35,6 +37,11 @@ impl Keyring {
             return Ok(None);
         }
         self.session.borrow().clone().map(Some).ok_or(Error::SignInNeeded)
+    }
+
+    /// Changes whenever someone else may be signed in, but not when a token is only renewed.
+    pub fn generation(&self) -> u64 {
+        self.generation.get()
     }
 
     /// Whether it is signed out because the server refused its token.
@@ -54,9 +61,21 @@ impl Keyring {
     }
 
     pub(crate) fn set(&self, session: Option<AuthSession>) {
+        let is_same_user = match (&*self.session.borrow(), &session) {
+            (Some(old), Some(new)) if old.user.is_some() => old.user == new.user,
+            (old, new) => old == new,
+        };
+        self.generation.update(|count| count + u64::from(!is_same_user));
         self.was_rejected.set(false);
         self.session.replace(session);
         self.changed.raise();
+    }
+
+    /// The server gave `token` in place of that of `expired`. A sign-in or sign-out since then stays.
+    pub(crate) fn refresh(&self, expired: &AuthSession, token: Secret) {
+        if let Some(session) = self.session.borrow_mut().as_mut().filter(|it| *it == expired) {
+            session.token = token;
+        }
     }
 
     /// The server refused `session`. A newer sign-in, made while the call was out, stays.

@@ -18,7 +18,7 @@ pub use self::{
     config::{Repository, SiteConfig},
     keyring::Keyring,
     link::Link,
-    secret::{AuthSession, Credential, Secret},
+    secret::{AuthSession, Credential, Secret, SignOnRequest},
     writes::WritePolicy,
 };
 
@@ -106,9 +106,9 @@ impl Connection {
     /// Whether a sign-in to one is a sign-in to the other, provided that both lead to one server.
     pub fn signs_in_like(&self, other: &Self) -> bool {
         let deciding: &[&str] = match self.auth {
-            Auth::None | Auth::Token => &[],
+            Auth::None | Auth::Token | Auth::OAuth2 => &[],
             Auth::Password => &[USER],
-            Auth::Google => &["client_id", "authorization_url"],
+            Auth::Google => &["client_id", "authorization_url", google::DRIVE_SCOPE],
         };
         self.engine == other.engine
             && self.auth == other.auth
@@ -129,4 +129,13 @@ pub enum Auth {
     Password,
     /// Through Google's sign-in page.
     Google,
+    /// Through the server's own single sign-on.
+    OAuth2,
+}
+
+impl Auth {
+    /// Whether the user signs in on a web page, and types nothing here.
+    pub fn uses_page(self) -> bool {
+        matches!(self, Self::Google | Self::OAuth2)
+    }
 }

@@ -66,6 +66,14 @@ impl<'a> DecimalText<'a> {
         Some(Self { is_negative, whole, fraction, exponent })
     }
 
+    /// The number as `0.DIGITS` times ten to a power, with no zero at either end of the digits.
+    pub(crate) fn significant_digits(&self) -> (i64, Vec<u8>) {
+        let all = [self.whole, self.fraction].concat();
+        let end = all.iter().rposition(|digit| *digit != b'0').map_or(0, |last| last + 1);
+        let zeros = all[..end].iter().take_while(|digit| **digit == b'0').count();
+        (i64::from(self.exponent) + self.whole.len() as i64 - zeros as i64, all[zeros..end].into())
+    }
+
     /// The number times ten to the `scale`, cut toward zero, and whether only zeros were cut.
     /// `None` if that overflows.
     #[inline]

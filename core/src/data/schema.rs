@@ -82,6 +82,8 @@ pub enum Subtype {
     Enum(Arc<BTreeMap<String, u32>>),
     /// An integer of any size.
     BigInteger,
+    /// A decimal of any size and scale, an infinity or NaN.
+    BigDecimal,
     /// Zeros and ones.
     Bits,
     /// 32 hexadecimal digits in five groups.

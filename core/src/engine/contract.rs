@@ -40,6 +40,16 @@ pub trait Engine {
         Ok(JobDetails { handle, status, ..JobDetails::default() })
     }
 
+    /// Whom the server takes the present sign-in for, if a free call tells.
+    async fn account(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Says that a job's rows are still wanted, and tells whether the server took note.
+    async fn keep_alive(&self, _handle: &JobHandle) -> bool {
+        false
+    }
+
     /// Nobody will read more of this job's rows, so whatever still produces them can go.
     fn release(&self, _handle: &JobHandle) {}
 

@@ -29,5 +29,5 @@ pub use self::{
     parts::*,
     poll_schedule::PollSchedule,
     registry::{driver, engines},
-    transport::{Call, Explain, Transport, escaped},
+    transport::{Call, Explain, Refresh, Transport, escaped},
 };

@@ -10,7 +10,7 @@ use crate::{
     catalog::{
         AccessList, Action, Answers, Description, EntryPage, Field, Form, Grant, Plan, StorageUsage,
     },
-    connection::Secret,
+    connection::{Secret, SignOnRequest},
     data::RowSink,
     model::{
         Accuracy, ExplainMode, JobDetails, JobHandle, JobSpec, JobStatus, Position, QueryPlan,
@@ -27,6 +27,7 @@ use crate::{
 pub struct Parts<'a> {
     pub throttle: Option<&'a dyn Throttle>,
     pub password_login: Option<&'a dyn PasswordLogin>,
+    pub single_sign_on: Option<&'a dyn SingleSignOn>,
     pub session_tracker: Option<&'a dyn SessionTracker>,
     pub job_directory: Option<&'a dyn JobDirectory>,
     pub job_inspector: Option<&'a dyn JobInspector>,
@@ -57,6 +58,16 @@ pub trait Throttle {
 pub trait PasswordLogin {
     /// Exchanges a password for an `Authorization` header's scheme and token.
     async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)>;
+}
+
+/// Signs in on a web page that the server names.
+#[async_trait(?Send)]
+pub trait SingleSignOn {
+    /// Asks the server for that page.
+    async fn begin(&self) -> Result<SignOnRequest>;
+
+    /// The bearer token, or `None` if the user has not signed in yet. The server holds the call.
+    async fn token(&self, request: &SignOnRequest) -> Result<Option<Secret>>;
 }
 
 /// Tells what jobs do to the state of their session.

@@ -2,14 +2,15 @@
 
 use std::{cell::Cell, fmt::Display, rc::Rc, time::Duration};
 
-use http::{HeaderValue, Method, Request, Response, header};
+use futures::future::LocalBoxFuture;
+use http::{HeaderMap, HeaderValue, Method, Request, Response, header};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::Setup;
 use crate::{
     Error, Millis, Refusal, Result,
-    connection::{AuthSession, Keyring},
+    connection::{AuthSession, Keyring, Secret},
     json::to_json,
     port::{NoReply, Platform},
 };
@@ -20,6 +21,9 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 /// Fills in what an engine's error body says. The [`Refusal`] comes with what its status implies.
 pub type Explain = fn(&mut Refusal, body: &[u8]);
 
+/// Gets a new token without the user, if the headers of a 401 offer one.
+pub type Refresh = for<'a> fn(&'a Transport, &'a HeaderMap) -> LocalBoxFuture<'a, Option<Secret>>;
+
 /// Makes an engine's HTTP calls. It adds the sign-in, keeps to `Retry-After`, gives up on a silent
 /// server, and turns each bad reply into an [`Error`]. It does not retry.
 pub struct Transport {
@@ -28,6 +32,7 @@ pub struct Transport {
     platform: Platform,
     keyring: Rc<Keyring>,
     explain: Explain,
+    refresh: Option<Refresh>,
     /// A server that throttles one call is throttling all of the connection's.
     throttled_until: Cell<Millis>,
 }
@@ -42,8 +47,14 @@ impl Transport {
             platform: setup.platform.clone(),
             keyring: setup.keyring.clone(),
             explain,
+            refresh: None,
             throttled_until: Cell::new(0),
         })
+    }
+
+    /// The same transport, which sends a call once more if `refresh` replaces its refused token.
+    pub fn refreshing(self, refresh: Refresh) -> Self {
+        Self { refresh: Some(refresh), ..self }
     }
 
     /// The body of the reply to a GET of `path`, which begins with a slash.
@@ -189,24 +200,52 @@ impl Call<'_> {
 
     /// The reply, if it is the API's own and not an error.
     pub async fn send(self) -> Result<Response<Vec<u8>>> {
-        let Self { transport, mut request, body, signing, has_dot_segment } = self;
-        if has_dot_segment {
-            return Err(Error::Invalid("A name cannot be \".\" or \"..\".".into()));
-        }
+        let (transport, signing) = (self.transport, self.signing);
+        let request = self.build()?;
         let session =
             if signing == Signing::Unsigned { None } else { transport.keyring.session()? };
-        if let Some(session) = &session {
-            request = request.header(header::AUTHORIZATION, session.header()?);
+        let Some(mut session) = session else {
+            return transport.read(transport.exchange(request).await?, None);
+        };
+        let spare = transport.refresh.map(|refresh| (refresh, request.clone()));
+        let mut response = transport.exchange(signed(request, &session)?).await?;
+        // A call that got a 401 was not carried out, so it is safe to repeat.
+        if response.status() == 401
+            && let Some((refresh, request)) = spare
+            && let Some(token) = refresh(transport, response.headers()).await
+        {
+            transport.keyring.refresh(&session, token);
+            session = transport.keyring.session()?.ok_or(Error::SignInNeeded)?;
+            response = transport.exchange(signed(request, &session)?).await?;
+        }
+        if response.status() == 401 && signing == Signing::Usual {
+            return Err(transport.keyring.reject(&session));
+        }
+        transport.read(response, Some(&session))
+    }
+
+    /// Sends it without the token, and gives the headers of the 401, unless the call is taken.
+    pub async fn challenge(self) -> Result<Option<HeaderMap>> {
+        let transport = self.transport;
+        let response = transport.exchange(self.build()?).await?;
+        if response.status() == 401 {
+            return Ok(Some(response.into_parts().0.headers));
+        }
+        transport.read(response, None).map(|_| None)
+    }
+
+    fn build(self) -> Result<Request<Vec<u8>>> {
+        if self.has_dot_segment {
+            return Err(Error::Invalid("A name cannot be \".\" or \"..\".".into()));
         }
         let unsendable = |error| Error::Invalid(format!("The request cannot be sent: {error}."));
-        let response = transport.exchange(request.body(body).map_err(unsendable)?).await?;
-        match &session {
-            Some(session) if response.status() == 401 && signing == Signing::Usual => {
-                Err(transport.keyring.reject(session))
-            }
-            _ => transport.read(response, session.as_ref()),
-        }
+        self.request.body(self.body).map_err(unsendable)
     }
+}
+
+fn signed(mut request: Request<Vec<u8>>, session: &AuthSession) -> Result<Request<Vec<u8>>> {
+    request.headers_mut().insert(header::AUTHORIZATION, session.header()?);
+    Ok(request)
 }
 
 /// No escape protects such a segment: URLs take `%2E` for a dot too.

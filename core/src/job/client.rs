@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    connection::{AuthSession, Connection, Credential, Keyring, Secret, WritePolicy},
+    connection::{AuthSession, Connection, Credential, Keyring, WritePolicy},
     engine::{self, Capabilities, Driver, Engine, EngineConfig, Setup, StorageAdmin, unsupported},
     model::{Position, *},
     port::Platform,
@@ -119,16 +119,21 @@ impl Client {
         let session = match credential {
             Credential::Session(session) if session.server == server => session,
             Credential::Session(_) => return Err(Error::SignInNeeded),
-            Credential::Token(pasted) => {
-                let token = pasted.expose().trim();
-                let token = Secret::new(token.strip_prefix("Bearer ").unwrap_or(token));
-                AuthSession { server, scheme: "Bearer ".into(), token, user: None }
+            Credential::Token(token) => AuthSession::bearer(server, &token),
+            Credential::Expiring { token, lifetime } => {
+                AuthSession::bearer(server, &token).expiring(self.platform.clock.now(), lifetime)
             }
             Credential::Password { user, password } => {
                 let login = self.engine.parts().password_login;
                 let login = login.ok_or_else(|| unsupported("sign in with a password"))?;
                 let (scheme, token) = login.log_in(&user, &password).await?;
-                AuthSession { server, scheme: scheme.into(), token, user: Some(user) }
+                AuthSession {
+                    server,
+                    scheme: scheme.into(),
+                    token,
+                    user: Some(user),
+                    renew_at: None,
+                }
             }
         };
         session.header()?;

@@ -9,6 +9,7 @@ mod retry;
 mod rows;
 mod sent_sql;
 mod session;
+mod sign_on;
 mod submit;
 mod upload;
 

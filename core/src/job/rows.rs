@@ -70,6 +70,12 @@ impl Client {
         Ok(Box::new(JobRows { client: self.clone(), handle: handle.clone(), policy }))
     }
 
+    /// Tells the engine that the rows of a [streaming](RowDelivery::Stream) job are still wanted,
+    /// and whether that has restarted its `idle_timeout`.
+    pub async fn keep_alive(&self, handle: &JobHandle) -> bool {
+        self.engine.keep_alive(handle).await
+    }
+
     pub(super) async fn open_results(
         &self,
         handle: JobHandle,

@@ -31,3 +31,14 @@ conformance! {
     #[ignore = "./dev test-engines starts Trino"]
     trino,
 }
+
+/// It answers a submit only once the job has ended, so it has no job to cancel.
+mod bqemulator {
+    macro_rules! unless_slow {
+        (a_slow_job_is_pending_and_can_be_canceled) => {};
+        ($case:ident) => {
+            on_server!($case bqemulator #[ignore = "./dev test-engines starts the emulator"]);
+        };
+    }
+    crate::cases::each_case!(unless_slow);
+}

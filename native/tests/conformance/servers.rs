@@ -52,7 +52,18 @@ pub fn fake_trino() -> Server {
 }
 
 pub fn bigquery_emulator() -> Server {
-    let url = env::var("BIGQUERY_EMULATOR").expect("./dev test-engines sets it");
+    let mut server = emulator("BIGQUERY_EMULATOR");
+    server.values.push(("SELECT ST_GEOGPOINT(1, 2) AS v".into(), "POINT(1 2)"));
+    server
+}
+
+/// It sends a geography as bytes.
+pub fn bqemulator() -> Server {
+    emulator("BQEMULATOR")
+}
+
+fn emulator(variable: &str) -> Server {
+    let url = env::var(variable).expect("./dev test-engines sets it");
     let values = [
         ("9007199254740993", "9007199254740993"),
         ("NUMERIC '12345678901234567890.123456789'", "12345678901234567890.123456789"),
@@ -69,7 +80,6 @@ pub fn bigquery_emulator() -> Server {
         ("TIMESTAMP '9999-12-31 23:59:59.999999+00'", "9999-12-31 23:59:59.999999+00"),
         ("JSON '[1,null]'", "[1,null]"),
         ("INTERVAL 3 DAY", "0-0 3 0:0:0"),
-        ("ST_GEOGPOINT(1, 2)", "POINT(1 2)"),
         ("[STRUCT('Bob' AS name, [1, 2] AS ids)]", r#"[{"name": "Bob", "ids": [1, 2]}]"#),
     ];
     Server {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::wire::Refusal;
-use crate::{Millis, Scenario};
+use crate::{Millis, Scenario, statement};
 
 /// What has really become of a job.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -129,31 +129,13 @@ impl Job {
         now >= self.ends_at() + self.scenario.expire_ms
     }
 
-    /// The kind of statement, in BigQuery's words, judged by its first keyword.
+    /// The kind of statement, in BigQuery's words.
     pub fn statement(&self) -> &'static str {
-        let code = without_header(&self.sql)
-            .lines()
-            .map(|line| line.split("--").next().unwrap_or_default());
-        let mut words = code.flat_map(str::split_whitespace).map(str::to_ascii_uppercase);
-        match words.next().unwrap_or_default().as_str() {
-            _ if !self.children.is_empty() => "SCRIPT",
-            "INSERT" => "INSERT",
-            "UPDATE" => "UPDATE",
-            "DELETE" => "DELETE",
-            "MERGE" => "MERGE",
-            "CREATE" if words.clone().any(|word| word == "VIEW") => "CREATE_VIEW",
-            "CREATE" if words.any(|word| word == "SELECT") => "CREATE_TABLE_AS_SELECT",
-            "CREATE" => "CREATE_TABLE",
-            "ALTER" => "ALTER_TABLE",
-            "DROP" => "DROP_TABLE",
-            "DECLARE" | "BEGIN" | "CALL" => "SCRIPT",
-            "SHOW" | "DESCRIBE" | "EXPLAIN" => "COMMAND",
-            _ => "SELECT",
-        }
+        if self.children.is_empty() { statement::kind(without_header(&self.sql)) } else { "SCRIPT" }
     }
 
     pub fn is_dml(&self) -> bool {
-        matches!(self.statement(), "INSERT" | "UPDATE" | "DELETE" | "MERGE")
+        matches!(self.statement(), "INSERT" | "UPDATE" | "DELETE" | "MERGE" | "TRUNCATE_TABLE")
     }
 
     pub fn writes_rows(&self) -> bool {
@@ -161,7 +143,10 @@ impl Job {
     }
 
     pub fn returns_rows(&self) -> bool {
-        matches!(self.statement(), "SELECT" | "SCRIPT" | "COMMAND")
+        match self.statement() {
+            "SCRIPT" => statement::ends_with_rows(without_header(&self.sql)),
+            kind => matches!(kind, "SELECT" | "COMMAND"),
+        }
     }
 
     pub fn failure_message(&self) -> String {

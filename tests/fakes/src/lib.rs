@@ -13,6 +13,7 @@ mod job;
 mod oauth;
 mod scenario;
 mod settings;
+mod statement;
 mod tokens;
 mod trino;
 mod wire;

@@ -32,6 +32,8 @@ fn redirect(call: &Call, context: &mut Context) -> Result<Response, &'static str
     fragment.extend_pairs(forged.or(call.param("state")).map(|state| ("state", state)));
     if settings.consent == Consent::Deny {
         fragment.append_pair("error", "access_denied");
+    } else if settings.consent == Consent::GrantIfShown && call.param("prompt") == Some("none") {
+        fragment.append_pair("error", "interaction_required");
     } else {
         fragment
             .append_pair("access_token", &context.tokens.issue(context.now + settings.token_ms))

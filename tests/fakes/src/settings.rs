@@ -30,6 +30,8 @@ pub struct Settings {
     pub jobs_recent: bool,
     /// The size at which BigQuery cuts a page short.
     pub page_bytes: usize,
+    /// The most bytes that BigQuery keeps of each part of an upload.
+    pub upload_keeps: Option<usize>,
     /// The most entries in a page of the catalog.
     pub list_page: usize,
     /// How many tables BigQuery's dataset `archive` holds, when its project is first used.
@@ -58,6 +60,8 @@ pub enum Consent {
     Grant,
     /// `error=access_denied`.
     Deny,
+    /// A token, but with `prompt=none` an error, as when the browser keeps cookies from frames.
+    GrantIfShown,
     /// A token and another `state`.
     WrongState,
 }
@@ -76,6 +80,7 @@ impl Default for Settings {
             viewer: false,
             jobs_recent: true,
             page_bytes: 20_000_000,
+            upload_keeps: None,
             list_page: 1000,
             archived_tables: 0,
             first_model: false,

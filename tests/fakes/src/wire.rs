@@ -73,7 +73,10 @@ impl Call {
 
     pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>, Refusal> {
         let refuse = |text| Refusal::invalid(format!("Invalid value for {name}: {text}"));
-        self.param(name).map(|text| text.parse().map_err(|_| refuse(text))).transpose()
+        // Google's Python client writes `True`.
+        self.param(name)
+            .map(|text| text.to_lowercase().parse().map_err(|_| refuse(text)))
+            .transpose()
     }
 
     pub fn authorization(&self) -> Option<&str> {

@@ -50,6 +50,10 @@ use self::{app::Workbench, browser::address, connections::SignInLanding};
 /// Draws the page.
 pub fn start() {
     let fragment = address::fragment();
+    // The page that renews its token reads the answer from this frame's address.
+    if google::is_redirect(&fragment) && browser::sign_in_window::is_framed() {
+        return;
+    }
     mount_to_body(move || {
         if google::is_redirect(&fragment) && Link::parse(&fragment).is_none() {
             address::clear_fragment();

@@ -13,7 +13,6 @@ use futures::{
 use jobdeck_core::{
     Error, Result,
     catalog::{Description, Entry, Path},
-    connection::AuthSession,
     job::Client,
     sync::Signal,
 };
@@ -27,7 +26,7 @@ pub(crate) struct Catalog {
     context: Rc<Context>,
     connection: String,
     pub client: Client,
-    session: Result<Option<AuthSession>>,
+    sign_in: u64,
     pub known: RefCell<Known>,
     descriptions: RefCell<BTreeMap<Path, Describing>>,
     fetches: Cell<u64>,
@@ -39,7 +38,7 @@ impl Catalog {
         Self {
             context,
             connection: connection.into(),
-            session: client.keyring().session(),
+            sign_in: client.keyring().generation(),
             client,
             known: RefCell::default(),
             descriptions: RefCell::default(),
@@ -49,7 +48,7 @@ impl Catalog {
     }
 
     pub(super) fn is_seen_by(&self, client: &Client) -> bool {
-        self.client.is_same(client) && self.session == client.keyring().session()
+        self.client.is_same(client) && self.sign_in == client.keyring().generation()
     }
 
     /// The container in which names are looked up when a job has no context.

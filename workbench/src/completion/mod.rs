@@ -241,7 +241,7 @@ impl AtCursor {
             let Some(listing) = known.listings.get(path) else { return };
             for (entry, folded) in listing.entries.iter().zip(&listing.folded) {
                 let kind = if entry.kind.is_container() { Kind::Container } else { Kind::Table };
-                if containers || kind == Kind::Table {
+                if entry.kind.has_rows() || containers && kind == Kind::Container {
                     candidates.add(folded, || {
                         let detail = if prefix.is_empty() {
                             entry.kind.noun().into()

@@ -2,28 +2,40 @@
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Auth, AuthSession, Connection, Credential, USER},
+    connection::{Auth, AuthSession, Connection, Credential, Secret, SignOnRequest, USER},
     job::Client,
 };
 
 use super::Connections;
-use crate::protocol::{DefinedBy, SignIn, SignOut, TestConnection};
+use crate::protocol::{BeginSignOn, DefinedBy, PollSignOn, SignIn, SignOut, TestConnection};
 
 impl Connections {
     pub(crate) async fn sign_in(&self, call: SignIn) -> Result<AuthSession> {
         let mut credential = call.credential;
-        if let Credential::Token(_) = credential {
+        if let Credential::Token(_) | Credential::Expiring { .. } = credential {
             // On a client of its own, so that a bad token replaces no good one and wakes no job.
             let trial = self.check(&self.connection(&call.connection)?)?;
-            let session = trial.sign_in(credential).await?;
+            let mut session = trial.sign_in(credential).await?;
             match check_token(&trial).await {
                 // The server knows the user, who only lacks something that this one call needs.
                 Err(Error::Refused(refusal)) if !refusal.transient && refusal.status != 401 => {}
                 outcome => outcome?,
             }
+            if session.renew_at().is_some() {
+                // A renewal names the account, so that it cannot sign in as another.
+                session = session.of_user(trial.account().await.unwrap_or_default());
+            }
             credential = Credential::Session(session);
         }
         self.client(&call.connection)?.sign_in(credential).await
+    }
+
+    pub(crate) async fn begin_sign_on(&self, call: BeginSignOn) -> Result<SignOnRequest> {
+        self.check(&call.connection)?.begin_sign_on().await
+    }
+
+    pub(crate) async fn poll_sign_on(&self, call: PollSignOn) -> Result<Option<Secret>> {
+        self.check(&call.connection)?.poll_sign_on(&call.request).await
     }
 
     pub(crate) async fn sign_out(&self, call: SignOut) -> Result<()> {
@@ -51,6 +63,7 @@ impl Connections {
                 Auth::None => return trial.check().await,
                 Auth::Token => "Enter a token to test these settings.",
                 Auth::Password => "Enter the password to test these settings.",
+                Auth::OAuth2 => "Sign in to test these settings.",
                 Auth::Google => "Sign in with Google to test these settings.",
             };
             return Err(Error::Invalid(missing.into()));

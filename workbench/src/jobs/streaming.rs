@@ -12,6 +12,9 @@ use crate::{results::OpenResult, stored::incomplete};
 const REFRESH: Duration = Duration::from_millis(500);
 /// How long a query's end waits for its last rows to be stored.
 const STORE_WITHIN: Duration = Duration::from_secs(2);
+/// How long heartbeats keep a query whose rows nobody reads. It holds the cluster's memory meanwhile.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30 * 60);
+const HEARTBEAT: Duration = Duration::from_secs(60);
 
 impl Job {
     /// Submits, and follows the job to the end of its rows.
@@ -175,13 +178,23 @@ impl Job {
             self.owner.record_end_of(&self.key(), rows);
             return Ok(());
         };
+        let takes_heartbeats = client.keep_alive(handle).await;
+        let idle_timeout = if takes_heartbeats { LONGEST_PAUSE } else { idle_timeout };
+        let heartbeats = async {
+            loop {
+                self.owner.context.sleep(HEARTBEAT).await;
+                if takes_heartbeats {
+                    client.keep_alive(handle).await;
+                }
+            }
+        };
         let minutes = idle_timeout.as_secs() / 60;
         let paused = Problem::new(format!(
-            "The query waits for you to read on. Scroll to the end, load all rows or export within {minutes} minutes, or the server stops it."
+            "The query waits for you to read on. Scroll to the end, load all rows or export within {minutes} minutes, or it is stopped."
         ));
         self.update(|record| record.status.warnings.push(paused.clone()));
-        let canceled_or_idle =
-            until(self.until_idle(rows, idle_timeout), self.until_cancel_requested());
+        let idle = until(heartbeats, self.until_idle(rows, idle_timeout));
+        let canceled_or_idle = until(idle, self.until_cancel_requested());
         let end = until(canceled_or_idle, rows.end()).await;
         self.update(|record| record.status.warnings.retain(|warning| *warning != paused));
         if let Some(Some(end)) = end {

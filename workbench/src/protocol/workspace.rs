@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error,
-    connection::{AuthSession, Connection, Credential},
+    connection::{AuthSession, Connection, Credential, Secret, SignOnRequest},
     engine::{Capabilities, EngineInfo},
     job::{CostGuard, Parameter, SessionState},
     port::FileRef,
@@ -57,6 +57,12 @@ calls! {
 
     /// Signs in if the server takes the credential, which resumes the jobs that waited for it.
     SignIn { connection: String, credential: Credential } -> AuthSession;
+
+    /// Begins the single sign-on of a server whose settings need not be saved yet.
+    BeginSignOn { connection: Connection } -> SignOnRequest;
+
+    /// The token of that sign-on, or after some seconds `None`, if the user has not signed in yet.
+    PollSignOn { connection: Connection, request: SignOnRequest } -> Option<Secret>;
 
     /// Forgets a connection's token.
     SignOut { connection: String } -> ();

@@ -83,3 +83,45 @@ fn a_save_holds_whatever_becomes_of_its_request_or_the_description() {
         assert_eq!(browser.access().grants, list.grants);
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn routines_and_models_are_listed_described_and_counted_before_a_delete() {
+    let browser = Browser::new(BigQuery);
+    let holds = || {
+        let (connection, action) = (browser.connection(), "delete".into());
+        let form = browser.page.call(GetForm { connection, action, path: path("p1/archive") });
+        format!("{:?}", form.unwrap().inputs)
+    };
+    let create = |what| browser.page.ended(&browser.page.run(BigQuery, &format!("CREATE {what}")));
+    create("FUNCTION archive.total(n INT64) AS (n)");
+    assert!(holds().contains("archive holds 1 routine,"), "{}", holds());
+    for what in [
+        "TABLE archive.total (n INT64)",
+        "FUNCTION archive.vat(n INT64) AS (n)",
+        "MODEL archive.churn",
+    ] {
+        create(what);
+    }
+    assert!(holds().contains("holds 1 table, 2 routines and 1 model,"), "{}", holds());
+    browser.world.fake(BigQuery).settings.list_page = 1;
+    assert_eq!(browser.names("p1/archive"), ["churn", "total", "total()", "vat()"]);
+
+    assert_eq!(browser.describe("p1/archive/total").unwrap().kind, EntryKind::Table);
+    let routine = browser.describe("p1/archive/total()").unwrap();
+    let arguments = Fact::Text("prices ARRAY<NUMERIC>, rate ANY TYPE".into());
+    assert!(routine.facts.contains(&("Arguments".into(), arguments)) && routine.sql.is_some());
+    assert_eq!(routine.kind.sql_path(&path("p1/archive/total()")), path("p1/archive/total"));
+    let model = browser.describe("p1/archive/churn").unwrap();
+    assert_eq!((model.kind, model.fields.len()), (EntryKind::Model, 2));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn routines_that_cannot_be_listed_hide_no_table_and_leave_no_dataset_surely_empty() {
+    let browser = Browser::new(BigQuery);
+    browser.world.fault(BigQuery, "GET /routines", 9, Effect::status(403, "accessDenied"));
+    let page = browser.world.run(browser.world.client(BigQuery).children(&path("p1/sales"), None));
+    let page = page.unwrap();
+    assert_eq!(page.entries.len(), 3);
+    assert!(page.warning.unwrap().contains("bigquery.routines.list"));
+    assert!(browser.apply(browser.fill("delete", "p1/archive", &[])).is_err());
+}

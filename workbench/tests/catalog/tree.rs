@@ -19,7 +19,8 @@ fn only_what_is_open_is_listed_and_only_once() {
     ];
     assert_eq!(browser.lines(&outline), expected);
     assert_eq!(browser.lines(&outline), expected);
-    assert_eq!(browser.world.fake(BigQuery).log().len(), 4);
+    // Projects, datasets, and the tables, routines and models of each open dataset.
+    assert_eq!(browser.world.fake(BigQuery).log().len(), 2 + 2 * 3);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -87,3 +87,45 @@ fn a_csv_goes_into_a_table_by_the_names_in_its_header() {
         }
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_upload_goes_on_from_what_the_server_says_that_it_kept() {
+    for lost_reply in 0..7 {
+        let browser = Browser::new(BigQuery);
+        browser.world.fake(BigQuery).settings.upload_keeps = Some(5 << 18);
+        browser
+            .world
+            .fake(BigQuery)
+            .add_fault(Fault::new(Effect::LoseReply).on("PUT").skip(lost_reply));
+        let record = browser.run(browser.load(csv(LARGE), &[]));
+        assert_eq!(record.status.stats.rows_affected, Some(LARGE), "{lost_reply}");
+        assert_eq!(browser.world.jobs(BigQuery).len(), 1);
+        // Seven parts, and one question. No reply is the 308 that a browser would hide.
+        let calls = browser.world.calls(BigQuery, "PUT");
+        assert_eq!(calls.len(), 8);
+        assert!(calls.iter().all(|call| call.status != Some(308)));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_load_keeps_odd_names_and_wide_decimals() {
+    let browser = Browser::new(BigQuery);
+    let sent = |text: &str, changes: &[_]| {
+        let changes = [changes, &[("existing", "WRITE_TRUNCATE")]].concat();
+        let record = browser.run(browser.load(text.into(), &changes));
+        assert_eq!(record.state().phase(), Phase::Completed, "{record:?}");
+        browser.last_configuration()["load"].take()
+    };
+    let guessed = sent("city,Amount ($)\nOslo,1\n", &[]);
+    assert!(guessed["autodetect"] == true && guessed["columnNameCharacterMap"] == "V2");
+    for text in [
+        "city;country\nOslo;NO\n".into(),
+        "city;country\n".to_owned() + &"Oslo;NO\n".repeat(600_000),
+    ] {
+        let named = sent(&text, &[("separator", ";")]);
+        assert_eq!(named["schema"]["fields"][1], json!({"name": "country", "type": "STRING"}));
+    }
+    for format in ["PARQUET", "AVRO", "ORC"] {
+        assert_eq!(sent("x", &[("format", format)])["decimalTargetTypes"][1], "BIGNUMERIC");
+    }
+}

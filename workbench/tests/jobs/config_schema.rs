@@ -29,7 +29,7 @@ fn samples() -> Map<String, Value> {
     let flag = json!([[true, false], ["yes", 1]]);
     let samples = json!({
         "name": text, "id": text, "project": text, "client_id": text, "location": text, "user": text,
-        "auth": [["none", "token", "password", "google"], ["oauth"]],
+        "auth": [["none", "token", "password", "google", "oauth2"], ["oauth"]],
         "url": [["/engine", "engine", "https://host.test:8443/a/"], ["ftp://host.test", "host.test", "/a?b", "https://u:p@host.test"]],
         "authorization_url": [["https://host.test/auth"], [true]],
         "writes": [["allow", "confirm-destructive", "confirm", "refuse"], ["deny", false]],
@@ -37,6 +37,7 @@ fn samples() -> Map<String, Value> {
         "context": [["a", "my-project.sales", "\"My Space\".\"a.b\""], ["a..b", "My Space", ["a"]]],
         "default": flag, "store_results": flag,
         "max_gib_billed": number, "ceiling_gib_billed": number, "usd_per_tib": number, "timeout_seconds": number,
+        "drive_scope": [["drive.readonly", "drive"], ["gmail", true]],
         "priority": [["interactive", "batch"], ["high"]],
         "labels": [[{}, {"team": "finance", "größe": ""}], [{"Team": "a"}, {"1a": "a"}, {"a": "b c"}, ["a"], "a=b"]],
         "client_tags": [[[], ["adhoc", "team a"]], [["a,b"], ["é"], "a", {}]],

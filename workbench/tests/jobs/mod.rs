@@ -20,6 +20,7 @@ mod resume;
 mod server_list;
 mod sign_in;
 mod spending;
+mod statement_kinds;
 mod statistics;
 mod trino;
 mod types;

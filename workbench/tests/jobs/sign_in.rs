@@ -246,3 +246,21 @@ fn a_sign_in_outlasts_a_reload_at_which_the_config_did_not_come() {
     page.call(Wake {}).unwrap();
     assert!(!info(&page, &Dremio.name()).needs_sign_in);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_token_that_expires_is_due_early_and_its_renewal_keeps_the_catalog_of_the_same_account() {
+    let world = World::new();
+    world.network.config.replace(config("token"));
+    let page = world.page();
+    let sign_in = |token, lifetime| {
+        let credential = Credential::Expiring { token: Secret::new(token), lifetime };
+        let session = page.call(SignIn { connection: BigQuery.name(), credential }).unwrap();
+        page.call(ListChildren { connection: BigQuery.name(), path: vec!["p1".into()] }).unwrap();
+        let minutes = (session.renew_at().unwrap() - world.now()) / 60_000;
+        (minutes, session.user().unwrap().to_owned(), world.calls(BigQuery, "GET /datasets").len())
+    };
+    assert_eq!(sign_in("first", HOUR), (50, "analyst@example.com".into(), 1));
+    assert_eq!(sign_in("second", HOUR / 6), (5, "analyst@example.com".into(), 1));
+    world.fake(BigQuery).settings.user = "other".into();
+    assert_eq!(sign_in("third", HOUR), (50, "other@example.com".into(), 2));
+}

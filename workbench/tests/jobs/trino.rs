@@ -1,10 +1,15 @@
 //! Trino's protocol on scripted replies, for what a real server cannot be made to do at will.
 
-use std::{cell::RefCell, collections::VecDeque, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    rc::Rc,
+};
 
 use jobdeck_core::{
-    connection::{Credential, Secret},
-    port::{Http, NoReply},
+    connection::{Connection, Credential, Secret},
+    data::Subtype,
+    port::{Http, NoReply, Platform},
 };
 use jobdeck_fakes::{Request, Response};
 use serde_json::{Value, json};
@@ -16,6 +21,7 @@ struct Script {
     replies: RefCell<VecDeque<Response>>,
     requests: RefCell<Vec<Request>>,
     site: Rc<dyn Http>,
+    heartbeat_status: Cell<u16>,
 }
 
 #[async_trait::async_trait(?Send)]
@@ -24,12 +30,12 @@ impl Http for Script {
         if !request.uri().path().starts_with("/trino/") {
             return self.site.send(request).await;
         }
-        let is_delete = request.method() == "DELETE";
+        let method = request.method().clone();
         self.requests.borrow_mut().push(request);
-        if is_delete {
-            Ok(status(204))
-        } else {
-            self.replies.borrow_mut().pop_front().ok_or(NoReply::Unreachable)
+        match method.as_str() {
+            "DELETE" => Ok(status(204)),
+            "HEAD" => Ok(status(self.heartbeat_status.get())),
+            _ => self.replies.borrow_mut().pop_front().ok_or(NoReply::Unreachable),
         }
     }
 }
@@ -68,8 +74,12 @@ fn setup(auth: &str, replies: impl IntoIterator<Item = Response>) -> (Rc<World>,
         json!({"connections": [{"name": "T", "engine": "trino", "url": "/trino", "auth": auth}]});
     world.network.config.replace(config.to_string());
     let replies = RefCell::new(replies.into_iter().collect());
-    let script =
-        Rc::new(Script { replies, requests: RefCell::default(), site: world.network.clone() });
+    let script = Rc::new(Script {
+        replies,
+        requests: RefCell::default(),
+        site: world.network.clone(),
+        heartbeat_status: Cell::new(200),
+    });
     (world, script)
 }
 
@@ -252,22 +262,28 @@ fn a_password_is_checked_and_used_but_never_handed_to_the_page() {
 #[wasm_bindgen_test(unsupported = test)]
 fn a_query_that_fills_the_memory_and_is_not_stored_waits_and_is_then_stopped_rather_than_called_complete()
  {
-    let many = || rows(Some(1), (0..20_000).map(|n| json!([n])).collect());
-    let (world, script) = setup("none", [many(), many(), many()]);
-    let config = world.network.config.take();
-    world.network.config.replace(config.replace(r#""auth""#, r#""store_results":false,"auth""#));
-    let page = open(&world, &script);
-    page.bench.set_memory_limit(200_000);
-    let job = run(&page, "SELECT n");
-    let paused = page.until(&job, |record| !record.status.warnings.is_empty());
-    assert_eq!(paused.state().phase(), Phase::Running);
-    let JobState::Ended(Outcome::Canceled(Some(reason))) = page.ended(&job).status.state else {
-        panic!("not canceled")
-    };
-    assert!(
-        reason.contains("not read within 5 minutes")
-            && script.lines().last().unwrap().starts_with("DELETE")
-    );
+    for (heartbeat_status, minutes, heartbeats) in [(200, 30, 30..32), (405, 5, 1..2)] {
+        let many = || rows(Some(1), (0..20_000).map(|n| json!([n])).collect());
+        let (world, script) = setup("none", [many(), many(), many()]);
+        script.heartbeat_status.set(heartbeat_status);
+        let config = world.network.config.take();
+        world
+            .network
+            .config
+            .replace(config.replace(r#""auth""#, r#""store_results":false,"auth""#));
+        let page = open(&world, &script);
+        page.bench.set_memory_limit(200_000);
+        let job = run(&page, "SELECT n");
+        let paused = page.until(&job, |record| !record.status.warnings.is_empty());
+        assert_eq!(paused.state().phase(), Phase::Running);
+        let JobState::Ended(Outcome::Canceled(Some(reason))) = page.ended(&job).status.state else {
+            panic!("not canceled")
+        };
+        assert!(reason.contains(&format!("not read within {minutes} minutes")), "{reason}");
+        let lines = script.lines();
+        assert!(lines.last().unwrap().starts_with("DELETE"));
+        assert!(heartbeats.contains(&lines.iter().filter(|line| line.starts_with("HEAD")).count()));
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]
@@ -345,4 +361,128 @@ fn a_connection_adds_its_tags_and_the_properties_that_a_job_does_not_set() {
     let headers = script.requests.borrow()[0].headers().clone();
     assert_eq!(headers["x-trino-client-tags"], "adhoc,team a");
     assert_eq!(headers["x-trino-session"], "a=1%2C2,b=false");
+}
+
+fn with_headers(mut response: Response, headers: &[(&'static str, &str)]) -> Response {
+    for (name, value) in headers {
+        response.headers_mut().append(*name, value.parse().unwrap());
+    }
+    response
+}
+
+fn challenge(parameters: &str) -> Response {
+    let bearer =
+        format!(r#"Bearer {parameters}x_token_server="https://elsewhere.test/oauth2/token/1""#);
+    let basic = r#"Basic realm="Trino""#;
+    with_headers(status(401), &[("www-authenticate", basic), ("www-authenticate", &bearer)])
+}
+
+fn body(value: Value) -> Response {
+    Response::new(value.to_string().into())
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_sign_on_opens_only_a_web_page_and_gets_its_token_from_our_own_server() {
+    let replies = [
+        status(401),
+        challenge(r#"x_redirect_server="javascript:alert(1)", "#),
+        challenge(r#"x_redirect_server="https://elsewhere.test/start", "#),
+        body(json!({"nextUri": "https://elsewhere.test/oauth2/token/1"})),
+        body(json!({"token": "first"})),
+        body(json!({"error": "Access denied"})),
+    ];
+    let (world, script) = setup("oauth2", replies);
+    let page = open(&world, &script);
+    let connection = page.open(Vec::new()).connections.pop().unwrap().connection;
+    let begin = || page.call(BeginSignOn { connection: connection.clone() });
+    assert!(begin().unwrap_err().to_string().contains("did not offer OAuth2"));
+    assert!(begin().unwrap_err().to_string().contains("not a web address"));
+    let request = begin().unwrap();
+    assert_eq!(request.page, "https://elsewhere.test/start");
+
+    let poll =
+        || page.call(PollSignOn { connection: connection.clone(), request: request.clone() });
+    assert_eq!(poll(), Ok(None));
+    assert_eq!(poll(), Ok(Some(Secret::new("first"))));
+    assert_eq!(script.lines().last().unwrap(), "DELETE https://site.test/trino/oauth2/token/1");
+    assert_eq!(poll().unwrap_err().to_string(), "The sign-in failed: Access denied.");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_expired_token_is_refreshed_once_where_trino_offers_that() {
+    let refreshed = || [challenge(""), body(json!({"token": "second"}))];
+    let with_page = challenge(r#"x_redirect_server="https://elsewhere.test/start", "#);
+    let cases: [(Vec<_>, _); 3] = [
+        (refreshed().into_iter().chain([rows(None, json!([[1]]))]).collect(), true),
+        (refreshed().into_iter().chain(refreshed()).collect(), false),
+        (vec![with_page], false),
+    ];
+    for (replies, goes_on) in cases {
+        let (world, script) = setup("oauth2", [reply(None, json!({}))].into_iter().chain(replies));
+        let page = open(&world, &script);
+        let credential = Credential::Token(Secret::new("first"));
+        page.call(SignIn { connection: "T".into(), credential }).unwrap();
+        let job = run(&page, "SELECT n");
+        if goes_on {
+            assert_eq!(page.ended(&job).state().phase(), Phase::Completed);
+            let requests = script.requests.borrow();
+            assert_eq!(requests.last().unwrap().headers()["authorization"], "Bearer second");
+        } else {
+            page.until(&job, |record| record.blocked_by == Some(Error::SignInNeeded));
+        }
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_password_is_sent_as_latin_1() {
+    let (world, script) = setup("password", [reply(None, json!({}))]);
+    let page = open(&world, &script);
+    let sign_in = |password| {
+        let credential = Credential::Password { user: "a".into(), password: Secret::new(password) };
+        page.call(SignIn { connection: "T".into(), credential })
+    };
+    assert!(sign_in("€").unwrap_err().to_string().contains("only Latin-1"));
+    sign_in("ö").unwrap();
+    assert_eq!(script.requests.borrow()[0].headers()["authorization"], "Basic YTr2");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn statements_run_as_the_user_that_the_session_names_without_the_former_roles() {
+    let done = |headers: &[_]| with_headers(reply(None, json!({})), headers);
+    let replies = [
+        done(&[("x-trino-set-role", "hive=ALL")]),
+        done(&[("x-trino-set-authorization-user", "bob"), ("x-trino-set-original-roles", "ALL")]),
+        done(&[("x-trino-reset-authorization-user", "true")]),
+        done(&[]),
+    ];
+    let (world, script) = setup("none", replies);
+    let page = open(&world, &script);
+    let sql = "SET ROLE ALL IN hive; SET SESSION AUTHORIZATION bob; RESET SESSION AUTHORIZATION; SELECT 1";
+    assert_eq!(page.ended(&run(&page, sql)).state().phase(), Phase::Completed);
+    let sent = |request: &Request| {
+        let header = |name| request.headers().get(format!("x-trino-{name}"));
+        let all = ["user", "original-user", "role", "original-roles", "session"];
+        all.map(|name| header(name).map_or("-", |it| it.to_str().unwrap())).join(" ")
+    };
+    assert_eq!(
+        script.requests.borrow().iter().map(sent).collect::<Vec<_>>(),
+        ["jobdeck - - - -", "jobdeck - hive=ALL - -", "bob jobdeck - ALL -", "jobdeck - - - -"]
+    );
+    let refused = page.ended(&run(&page, r#"SET SESSION AUTHORIZATION "bö""#));
+    assert!(problem(&refused).message.contains("only ASCII names"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_number_is_asked_for_as_such_and_keeps_its_text() {
+    let columns = json!([{"name": "n", "type": "number", "typeSignature": {"rawType": "number"}}]);
+    let last = reply(None, json!({"columns": columns, "data": [["1E+400"], ["NaN"]]}));
+    let (world, script) = setup("none", [last]);
+    let platform = Platform { http: script.clone(), ..world.platform.clone() };
+    let connection = Connection::new("T", "trino").with("url", "https://site.test/trino");
+    let waited = world.run(Client::new(&connection, &platform).unwrap().query("SELECT n", HOUR));
+    let results = world.run(succeeded(waited.unwrap()).results()).unwrap();
+    assert_eq!(results.columns()[0].subtype, Some(Subtype::BigDecimal));
+    assert_eq!(world.cells(&results), [["1E+400"], ["NaN"]]);
+    let capabilities = script.requests.borrow()[0].headers()["x-trino-client-capabilities"].clone();
+    assert!(capabilities.to_str().unwrap().split(',').any(|name| name == "NUMBER"));
 }

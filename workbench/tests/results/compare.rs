@@ -33,6 +33,8 @@ fn numbers_compare_by_value_and_to_the_last_digit() {
     let singles = Data::new(Kind::Float, Float32Array::from(vec![0.1, f32::NAN, f32::INFINITY]));
     assert_eq!(sameness(singles, floats([0.1, -f64::NAN, f64::NEG_INFINITY])), [true, true, false]);
     assert_eq!(sameness(strings(["1"]), integers([1])), [false]);
+    let unbounded = spelled(Subtype::BigDecimal, ["1.2E+3", "1.50", "NaN", "-Infinity"]);
+    assert_eq!(sameness(unbounded, decimals(1, [12000, 15, 0, 0])), [true, true, false, false]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

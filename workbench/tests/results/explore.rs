@@ -215,6 +215,15 @@ fn values_that_are_held_as_text_sort_by_what_they_mean() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn decimals_of_any_size_sort_by_value() {
+    let texts = "-Infinity -1E+400 -10 -9.5 -9.05 -9 -1E-7 0 1E-400 0.05 0.5 9 9.000001 10 1.2E+3 1201 Infinity NaN";
+    let mut shuffled: Vec<_> = texts.split(' ').collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
+    let sorted = arranged(&table(&[spelled(Subtype::BigDecimal, shuffled)]), &by(first())).unwrap();
+    assert_eq!(column_texts(&sorted, &first()).join(" "), texts);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_nested_value_equals_those_that_are_spelt_otherwise() {
     let zeros = lists(floats([0.0, -0.0, 1.0]), &[Some(1); 3]);
     assert_eq!(passing(zeros, Test::Equals("[0.0]".into()), None).unwrap(), ["[0.0]", "[-0.0]"]);

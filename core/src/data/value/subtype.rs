@@ -9,7 +9,7 @@ use super::{
     key::{push_bytes, push_integer},
     zoned::{zoned_time, zoned_timestamp},
 };
-use crate::data::Subtype;
+use crate::data::{Subtype, parse::DecimalText};
 
 /// More than the count of offsets, in seconds, that a time can have.
 const OFFSETS: i128 = 1 << 18;
@@ -34,7 +34,9 @@ impl Subtype {
                 };
                 return Some(i256::from_parts(address.to_bits(), 0));
             }
-            Self::Bits | Self::Uuid | Self::Union(_) | Self::TextOf(_) => return None,
+            Self::BigDecimal | Self::Bits | Self::Uuid | Self::Union(_) | Self::TextOf(_) => {
+                return None;
+            }
         }))
     }
 
@@ -48,6 +50,7 @@ impl Subtype {
                 push_integer(if is_negative { -length } else { length }.to_be_bytes(), out);
                 out.extend(digits.bytes().map(|digit| if is_negative { !digit } else { digit }));
             }
+            Self::BigDecimal => push_decimal(text, out),
             // DuckDB compares what it stores, which starts with the count of padding bits.
             Self::Bits => {
                 out.push((text.len().next_multiple_of(8) - text.len()) as u8);
@@ -62,6 +65,30 @@ impl Subtype {
                     None => push_bytes(text.as_bytes(), out),
                 }
             }
+        }
+    }
+}
+
+/// From the least: -Infinity, negative numbers, zero, positive numbers, Infinity, and NaN.
+fn push_decimal(text: &str, out: &mut Vec<u8>) {
+    let Some(number) = DecimalText::parse(text.as_bytes()) else {
+        return out.push(match text.trim_start_matches('+') {
+            "-Infinity" => 0,
+            "Infinity" => 4,
+            _ => 5,
+        });
+    };
+    let (power, digits) = number.significant_digits();
+    if digits.is_empty() {
+        return out.push(2);
+    }
+    out.push(if number.is_negative { 1 } else { 3 });
+    let start = out.len();
+    push_integer(power.to_be_bytes(), out);
+    push_bytes(&digits, out);
+    if number.is_negative {
+        for byte in &mut out[start..] {
+            *byte = !*byte;
         }
     }
 }

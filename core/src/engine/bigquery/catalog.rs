@@ -1,5 +1,6 @@
-//! Projects, datasets and tables. A path is `[project, dataset, table]`, or the start of that.
+//! Projects, datasets and what they hold. A path is `[project, dataset, table]`, or the start of that.
 
+use futures::future::{OptionFuture, join_all};
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -9,31 +10,36 @@ use super::{
 };
 use crate::{
     Error, Result,
-    catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field},
+    catalog::{Description, Entry, EntryKind, EntryPage, Fact, Field, ROUTINE_MARK},
     data::decode::parse,
     engine::{
         resource::statistic,
         transport::{escaped, page_token},
     },
+    json::to_json,
     result::Page,
     time::DAY,
 };
 
 resources! {
-    /// A page of projects, datasets or tables.
+    /// A page of any collection.
     Listing {
         projects: Vec<Resource>,
         datasets: Vec<Resource>,
         tables: Vec<Resource>,
+        routines: Vec<Resource>,
+        models: Vec<Resource>,
         next_page_token: String,
         unreachable: Vec<String>,
     }
 
-    /// A project, a dataset or a table, which share many members.
+    /// A project, a dataset or something in one, which share many members.
     Resource {
         project_reference: Reference,
         dataset_reference: Reference,
         table_reference: Reference,
+        routine_reference: Reference,
+        model_reference: Reference,
         etag: String,
         friendly_name: String,
         description: String,
@@ -58,7 +64,7 @@ resources! {
         last_modified_time: Int64,
     }
 
-    Reference { project_id: String, dataset_id: String, table_id: String }
+    Reference { project_id: String, dataset_id: String, table_id: String, routine_id: String, model_id: String }
 
     /// By time if it has a type, and then by the time of loading if it has no field.
     Partitioning { field: String, r#type: String }
@@ -78,6 +84,13 @@ struct TableData {
     total_rows: Option<Int64>,
 }
 
+/// The collections below a dataset, each with the permission to list it.
+const CONTENTS: [(&str, &str); 3] = [
+    ("tables", "bigquery.tables.list"),
+    ("routines", "bigquery.routines.list"),
+    ("models", "bigquery.models.list"),
+];
+
 /// The address of the resource at `path`, or with `below`, of that part of it.
 pub(super) fn address(path: &[String], below: &str) -> String {
     let collections = ["projects", "datasets", "tables"];
@@ -90,18 +103,68 @@ impl Api {
         parse(&self.transport.get(address).await?)
     }
 
+    /// A resource, and the members that it shares with tables.
+    pub(super) async fn resource_with_common<T: DeserializeOwned>(
+        &self,
+        address: &str,
+        permission: &'static str,
+    ) -> Result<(T, Resource)> {
+        let body = self.transport.get(address).await.map_err(with_permission_hint(permission))?;
+        Ok((parse(&body)?, parse(&body)?))
+    }
+
     pub(super) async fn children(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
-        let (below, permission) = match path.len() {
-            0 => ("/projects", "resourcemanager.projects.get"),
-            1 => ("/datasets", "bigquery.datasets.get"),
-            2 => ("/tables", "bigquery.tables.list"),
-            _ => return Ok(EntryPage::default()),
-        };
+        match path.len() {
+            0 => self.collection(path, ("projects", "resourcemanager.projects.get"), page).await,
+            1 => self.collection(path, ("datasets", "bigquery.datasets.get"), page).await,
+            2 => self.contents(path, page).await,
+            _ => Ok(EntryPage::default()),
+        }
+    }
+
+    /// A page of each of a dataset's collections that has one left. `page` holds all their tokens.
+    async fn contents(&self, path: &[String], page: Option<&str>) -> Result<EntryPage> {
+        let tokens: [Option<String>; 3] =
+            page.map_or(Ok(Default::default()), |it| parse(it.as_bytes()))?;
+        let pages = CONTENTS.into_iter().zip(&tokens).map(|(collection, token)| {
+            let is_due = page.is_none() || token.is_some();
+            OptionFuture::from(is_due.then(|| self.collection(path, collection, token.as_deref())))
+        });
+        let (mut all, mut tokens) = (EntryPage::default(), Vec::new());
+        for (listed, (name, _)) in join_all(pages).await.into_iter().zip(CONTENTS) {
+            let listed = match listed.transpose() {
+                Ok(listed) => listed.unwrap_or_default(),
+                Err(error) if name == "tables" => return Err(error),
+                // An emulator may not have the method.
+                Err(Error::HtmlReply { status: 404, .. }) => EntryPage::default(),
+                Err(error) if matches!(error.status(), Some(404 | 501)) => EntryPage::default(),
+                Err(error) if error.is_transient() || error == Error::SignInNeeded => {
+                    return Err(error);
+                }
+                Err(error) => {
+                    all.warning = Some(format!("Its {name} could not be listed. {error}"));
+                    EntryPage::default()
+                }
+            };
+            all.entries.extend(listed.entries);
+            tokens.push(listed.next.filter(|token| !token.is_empty()));
+        }
+        all.next = tokens.iter().any(Option::is_some).then(|| to_json(&tokens));
+        Ok(all)
+    }
+
+    async fn collection(
+        &self,
+        path: &[String],
+        (name, permission): (&str, &'static str),
+        page: Option<&str>,
+    ) -> Result<EntryPage> {
         let page = page_token(page);
-        let address = format!("{}&maxResults=1000{page}", address(path, below));
+        let address = format!("{}&maxResults=1000{page}", address(path, &format!("/{name}")));
         let listing: Listing =
             self.resource(&address).await.map_err(with_permission_hint(permission))?;
-        let resources = [listing.projects, listing.datasets, listing.tables];
+        let resources =
+            [listing.projects, listing.datasets, listing.tables, listing.routines, listing.models];
         let unreachable = listing.unreachable.filter(|regions| !regions.is_empty());
         Ok(EntryPage {
             entries: resources.into_iter().flatten().flatten().filter_map(entry).collect(),
@@ -113,14 +176,40 @@ impl Api {
     }
 
     pub(super) async fn describe_entry(&self, path: &[String]) -> Result<Description> {
-        let permission = match path.len() {
-            2 => "bigquery.datasets.get",
-            3 => "bigquery.tables.get",
-            _ => return Ok(Description { kind: EntryKind::Project, ..Description::default() }),
+        match path {
+            [_, _] => self.describe_resource(path, "bigquery.datasets.get").await,
+            [_, _, name] => match name.strip_suffix(ROUTINE_MARK) {
+                Some(routine) => self.describe_routine(&path[..2], routine).await,
+                None => self.describe_table_or_model(path, name).await,
+            },
+            _ => Ok(Description { kind: EntryKind::Project, ..Description::default() }),
+        }
+    }
+
+    /// The two share their names, so the path does not tell which it is.
+    async fn describe_table_or_model(&self, path: &[String], name: &str) -> Result<Description> {
+        let table = self.describe_resource(path, "bigquery.tables.get").await;
+        let may_be_model = match &table {
+            Ok(table) => table.kind == EntryKind::Model,
+            Err(error) => error.status() == Some(404),
         };
-        let resource =
-            self.resource(&address(path, "")).await.map_err(with_permission_hint(permission))?;
-        Ok(description(resource))
+        if !may_be_model {
+            return table;
+        }
+        match self.describe_model(&path[..2], name).await {
+            Err(Error::HtmlReply { .. }) => table,
+            Err(error) if matches!(error.status(), Some(400 | 404 | 501)) => table,
+            model => model,
+        }
+    }
+
+    async fn describe_resource(
+        &self,
+        path: &[String],
+        permission: &'static str,
+    ) -> Result<Description> {
+        let resource = self.resource(&address(path, "")).await;
+        resource.map(description).map_err(with_permission_hint(permission))
     }
 
     /// tabledata.list, which is free, and whose rows come without their schema.
@@ -158,6 +247,9 @@ impl Resource {
         match self.r#type.as_deref() {
             _ if self.project_reference.is_some() => EntryKind::Project,
             _ if self.dataset_reference.is_some() => EntryKind::Dataset,
+            _ if self.routine_reference.is_some() => EntryKind::Routine,
+            _ if self.model_reference.is_some() => EntryKind::Model,
+            Some("MODEL") => EntryKind::Model,
             Some("VIEW") => EntryKind::View,
             Some("MATERIALIZED_VIEW") => EntryKind::MaterializedView,
             Some("EXTERNAL") => EntryKind::ExternalTable,
@@ -178,7 +270,7 @@ impl Resource {
         Some(partitioning.field.clone().unwrap_or("_PARTITIONTIME".into()))
     }
 
-    fn facts(&self) -> Vec<(String, Fact)> {
+    pub(super) fn facts(&self) -> Vec<(String, Fact)> {
         let text = |text: Option<String>| text.filter(|text| !text.is_empty()).map(Fact::Text);
         let timestamp = |at: Option<Int64>| at.map(|at| Fact::Moment(at.0));
         let labels = self.labels.iter().flatten();
@@ -210,7 +302,11 @@ fn entry(resource: Resource) -> Option<Entry> {
     let name = match kind {
         EntryKind::Project => resource.project_reference?.project_id?,
         EntryKind::Dataset => resource.dataset_reference?.dataset_id?,
-        _ => resource.table_reference?.table_id?,
+        EntryKind::Routine => resource.routine_reference?.routine_id? + ROUTINE_MARK,
+        _ => match resource.model_reference {
+            Some(model) => model.model_id?,
+            None => resource.table_reference?.table_id?,
+        },
     };
     // Only projects have generated ids, so only they show a label.
     let is_shown =

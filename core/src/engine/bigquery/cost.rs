@@ -24,7 +24,7 @@ const PARTLY_RUN: &str = "The statements that had ended have run and were billed
                           script, or confirm its cost.";
 
 impl Api {
-    pub(super) async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
+    pub(super) async fn dry_run(&self, spec: &JobSpec) -> Result<Job> {
         let mut configuration = configuration::from_spec(spec, None)?;
         configuration.insert("dryRun".into(), true.into());
         // A dry run must not leave a session behind.
@@ -39,7 +39,11 @@ impl Api {
         if let Some(error) = &status.error_result {
             return Err(Error::Failed(Box::new(problem(error))));
         }
-        Ok(job.estimate(&spec.sql))
+        Ok(job)
+    }
+
+    pub(super) async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
+        Ok(self.dry_run(spec).await?.estimate(&spec.sql))
     }
 
     /// Refuses a script whose statements are known to pass `byte_cap` together, before any has run.

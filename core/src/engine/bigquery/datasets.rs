@@ -1,5 +1,7 @@
 //! Creating, describing and deleting datasets.
 
+use std::collections::HashSet;
+
 use http::Method;
 use serde_json::json;
 
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    catalog::{Answers, Control, Form, Input, Plan},
+    catalog::{Answers, Control, EntryKind, EntryPage, Form, Input, Plan},
 };
 
 const CONFIRMATION: &str = "confirmation";
@@ -40,11 +42,32 @@ pub(super) fn delete_plan(dataset: &str, answers: &Answers) -> Result<Plan> {
     let warning = match answers.values.contains_key(CONFIRMATION) {
         false => format!("This deletes the empty dataset {dataset} and its access list."),
         true if answers.get(CONFIRMATION) == dataset => {
-            format!("This deletes {dataset} with every table and view in it.")
+            format!("This deletes {dataset} with every table, view, routine and model in it.")
         }
         true => return Err(Error::Invalid(format!("Type {dataset} to confirm."))),
     };
     Ok(Plan { job: None, warning: Some(warning) })
+}
+
+/// What a dataset holds, in words, unless it is surely empty.
+fn contents(page: EntryPage) -> Option<String> {
+    if page.next.is_some() {
+        return Some("many tables, routines or models".into());
+    }
+    let noun = |kind: EntryKind| if kind.has_rows() { "table" } else { kind.noun() };
+    let count = |wanted: &str| {
+        // A model can be among the tables too.
+        let entries = page.entries.iter().filter(|entry| noun(entry.kind) == wanted);
+        match entries.map(|entry| &entry.name).collect::<HashSet<_>>().len() {
+            0 => None,
+            1 => Some(format!("1 {wanted}")),
+            count => Some(format!("{count} {wanted}s")),
+        }
+    };
+    let mut parts: Vec<_> = ["table", "routine", "model"].into_iter().filter_map(count).collect();
+    parts.extend(page.warning.as_ref().map(|_| "whatever could not be listed".into()));
+    let last = parts.pop()?;
+    Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
 }
 
 impl Api {
@@ -56,13 +79,7 @@ impl Api {
 
     /// It asks for the dataset's name unless the dataset is surely empty.
     pub(super) async fn delete_form(&self, path: &[String], dataset: &str) -> Result<Form> {
-        let tables = self.children(path, None).await?;
-        let holds = match (tables.entries.len(), tables.next) {
-            (0, None) => None,
-            (1, None) => Some("1 table".into()),
-            (count, None) => Some(format!("{count} tables")),
-            (_, Some(_)) => Some("many tables".into()),
-        };
+        let holds = contents(self.children(path, None).await?);
         let confirmation = |holds| {
             Input::line(CONFIRMATION, "Type the dataset's name", "")
                 .hint(&format!("{dataset} holds {holds}, which would be deleted with it."))

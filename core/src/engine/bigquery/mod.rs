@@ -6,9 +6,12 @@ mod api;
 mod catalog;
 mod configuration;
 mod cost;
+mod csv_header;
 mod datasets;
+mod models;
 mod parameters;
 mod plan;
+mod routines;
 mod rows;
 mod schema;
 mod script;
@@ -62,6 +65,7 @@ struct BigQuery {
 }
 
 fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
+    settings::check_drive_scope(&setup)?;
     Ok(Rc::new(BigQuery {
         api: Api::new(&setup)?,
         clock: setup.platform.clock.clone(),
@@ -190,6 +194,11 @@ impl Engine for BigQuery {
 
     async fn check(&self) -> Result<()> {
         self.estimate(&JobSpec::query("SELECT 1")).await.map(drop)
+    }
+
+    async fn account(&self) -> Result<Option<String>> {
+        let job = self.api.dry_run(&JobSpec::query("SELECT 1")).await?;
+        Ok(job.other.get("user_email").and_then(|email| email.as_str()).map(String::from))
     }
 
     fn parts(&self) -> Parts<'_> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::wire::Object;
 use crate::{
     Result,
-    connection::{Auth, LABELS},
+    connection::{Auth, LABELS, google::DRIVE_SCOPE},
     engine::{EngineInfo, Setting, Setup},
     model::CostGuard,
 };
@@ -61,6 +61,13 @@ pub(in crate::engine) fn info() -> EngineInfo {
             Setting::new("url", "URL", "The root of an emulator or proxy. Google's if blank.")
                 .advanced(),
             Setting::new(
+                DRIVE_SCOPE,
+                "Google Drive scope",
+                "drive.readonly or drive, for tables over Google Sheets. None if blank.",
+            )
+            .only_with(Auth::Google)
+            .advanced(),
+            Setting::new(
                 "authorization_url",
                 "Sign-in page",
                 "An OAuth authorization endpoint. Google's if blank.",
@@ -68,6 +75,13 @@ pub(in crate::engine) fn info() -> EngineInfo {
             .only_with(Auth::Google)
             .advanced(),
         ],
+    }
+}
+
+pub(super) fn check_drive_scope(setup: &Setup) -> Result<()> {
+    match setup.connection.setting(DRIVE_SCOPE) {
+        None | Some("drive.readonly" | "drive") => Ok(()),
+        Some(_) => Err(setup.invalid(DRIVE_SCOPE, "must be drive.readonly or drive")),
     }
 }
 

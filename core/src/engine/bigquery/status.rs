@@ -16,8 +16,20 @@ pub(super) fn explain(refusal: &mut Refusal, body: &[u8]) {
         refusal.transient |= TRANSIENT_CALL.contains(&reason.as_str());
     }
     if let Some(message) = error.message.filter(|_| refusal.status != 401) {
-        refusal.message = message;
+        refusal.message = with_drive_hint(&message);
     }
+}
+
+/// Says how to get a token that reaches Google Drive, if BigQuery says that ours does not.
+fn with_drive_hint(message: &str) -> String {
+    const HINT: &str = "Give the connection the Google Drive scope drive.readonly (\"drive_scope\" \
+        in config.json) and sign in again. For a pasted token, run gcloud auth login \
+        --enable-gdrive-access first. Your account must also be able to open the file.";
+    let lacks_drive = ["Drive credentials", "Drive scope"].iter().any(|it| message.contains(it));
+    if lacks_drive && !message.ends_with(HINT) {
+        return format!("{}. {HINT}", message.trim_end_matches('.'));
+    }
+    message.into()
 }
 
 /// A refusal that is the verdict on a job rather than a fault of the call.
@@ -59,7 +71,7 @@ pub(super) fn problem(error: &ErrorProto) -> Problem {
         over_byte_cap,
         bytes_needed: needed,
         position: position(message),
-        ..Problem::new(message)
+        ..Problem::new(with_drive_hint(message))
     }
 }
 

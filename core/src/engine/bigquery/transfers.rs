@@ -132,6 +132,13 @@ pub(super) fn load(project: &str, answers: &Answers) -> Result<Plan> {
         "AVRO" => load["useAvroLogicalTypes"] = true.into(),
         _ => {}
     }
+    // By default a name such as `Amount ($)` fails the load, and so does a wide decimal.
+    if matches!(format, "CSV" | "PARQUET") {
+        load["columnNameCharacterMap"] = "V2".into();
+    }
+    if matches!(format, "PARQUET" | "AVRO" | "ORC") {
+        load["decimalTargetTypes"] = json!(["NUMERIC", "BIGNUMERIC", "STRING"]);
+    }
     let mut plan = write_plan("load", load, project, answers)?;
     if let Some(job) = &mut plan.job {
         job.title = format!("Load {source} into {}", answers.get("table"));

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{
     api::Api,
+    csv_header,
     wire::{Job, Object},
 };
 use crate::{
@@ -35,6 +36,8 @@ struct Upload {
     address: Option<String>,
     sent: u64,
     starts: u32,
+    /// A part got no usable reply, so the server may have any of it.
+    is_unsure: bool,
 }
 
 /// A job, and the file that it loads.
@@ -52,85 +55,103 @@ impl Uploads {
 
     /// Sends the next part and tells how many bytes have arrived, unless that part is the last.
     pub(super) async fn advance(&self, load: &Load<'_>) -> Result<Option<u64>> {
-        let sent = self.state(load).sent;
-        if load.file.size.saturating_sub(sent) <= PART_BYTES {
+        if load.file.size.saturating_sub(self.state(load).sent) <= PART_BYTES {
             return Ok(None);
         }
-        let arrived = match self.put(load).await {
-            Ok(reply) => last_byte(&reply).map(|last| last.saturating_add(1)),
-            // A browser hides a 308 as it does any redirect, also when it leads nowhere.
-            Err(error) if error.status() == Some(302) => None,
-            Err(error) => return Err(error),
-        };
-        // If we wrongly assume that the whole part arrived, the server refuses the next one.
-        let arrived = arrived.unwrap_or(u64::MAX).min(sent + PART_BYTES);
-        if arrived <= sent {
-            return Err(Error::malformed("the server kept nothing of a part of the file"));
-        }
-        self.update(load, |upload| upload.sent = arrived);
-        Ok(Some(arrived))
+        Ok(self.step(load).await?.is_none().then(|| self.state(load).sent))
     }
 
     /// Sends what is left of the file, which starts the job.
     pub(super) async fn finish(&self, load: &Load<'_>) -> Result<Job> {
-        while self.advance(load).await?.is_some() {}
-        let reply = if load.file.size > PART_BYTES {
-            self.put(load).await?
-        } else {
-            self.send_whole(load).await?
-        };
-        if let Some(last) = last_byte(&reply).filter(|_| reply.status() == 308) {
-            self.update(load, |upload| {
-                upload.sent = last.saturating_add(1).min(load.file.size - 1)
-            });
+        if load.file.size <= PART_BYTES {
+            return parse(self.send_whole(load).await?.body());
         }
-        let job = parse(reply.body())?;
-        self.in_progress.borrow_mut().remove(load.id);
-        Ok(job)
+        loop {
+            if let Some(job) = self.step(load).await? {
+                self.in_progress.borrow_mut().remove(load.id);
+                return Ok(job);
+            }
+        }
     }
 
     async fn send_whole(&self, load: &Load<'_>) -> Result<Response<Vec<u8>>> {
         // The id is random, and newer than the file, so the file cannot hold it.
         let boundary = format!("part_of_{}", load.id);
-        let job = to_json(&load.job().await);
+        let bytes = self.read(load.file, 0).await?;
+        let job = to_json(&load.job(&bytes).await);
         let head = format!(
             "--{boundary}\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n{job}\r\n\
              --{boundary}\r\nContent-Type: application/octet-stream\r\n\r\n"
         );
-        let bytes = self.read(load.file, 0).await?;
         let tail = format!("\r\n--{boundary}--\r\n");
         let body = [head.as_bytes(), &bytes, tail.as_bytes()].concat();
         let call = load.api.transport.call(Method::POST, &load.address("multipart"));
         call.body(&format!("multipart/related; boundary={boundary}"), body).send().await
     }
 
-    /// Sends the part that is due. The server skips whatever it already has of it.
-    async fn put(&self, load: &Load<'_>) -> Result<Response<Vec<u8>>> {
-        let Upload { address, sent, .. } = self.state(load);
-        let bytes = self.read(load.file, sent).await?;
+    /// Sends the part that is due, or asks what arrived of one that failed. Gives the job once the
+    /// server has the whole file.
+    async fn step(&self, load: &Load<'_>) -> Result<Option<Job>> {
+        let Upload { address, sent, is_unsure, .. } = self.state(load);
+        let part = if is_unsure { Vec::new() } else { self.read(load.file, sent).await? };
         let address = match address {
             Some(address) => address,
-            None => self.begin(load).await?,
+            None => self.begin(load, &part).await?,
         };
-        let range = format!("bytes {sent}-{}/{}", sent + bytes.len() as u64 - 1, load.file.size);
-        let call = load.api.transport.call(Method::PUT, &address).header("content-range", &range);
-        let mut reply = call.body("application/octet-stream", bytes).send().await;
+        let end = sent + part.len() as u64;
+        self.update(load, |upload| upload.is_unsure = true);
+        let arrived = match self.put(load, &address, sent, part).await {
+            Ok(reply) if asks_for_more(&reply) => bytes_kept(&reply),
+            Ok(reply) => return parse(reply.body()).map(Some),
+            // A browser hides a plain 308. If less arrived, the server refuses the next part.
+            Err(error) if error.status() == Some(302) => end,
+            Err(error) => return Err(error),
+        };
+        // The job comes only with a reply to some part, so one byte is always left to send.
+        let arrived = arrived.min(load.file.size - 1);
+        self.update(load, |upload| {
+            upload.sent = arrived;
+            upload.is_unsure = false;
+        });
+        if arrived <= sent && !is_unsure {
+            return Err(Error::malformed("the server kept nothing of a part of the file"));
+        }
+        Ok(None)
+    }
+
+    /// An empty `part` only asks. The server skips whatever it already has of any other.
+    async fn put(
+        &self,
+        load: &Load<'_>,
+        address: &str,
+        start: u64,
+        part: Vec<u8>,
+    ) -> Result<Response<Vec<u8>>> {
+        let range = match part.len() as u64 {
+            0 => format!("bytes */{}", load.file.size),
+            length => format!("bytes {start}-{}/{}", start + length - 1, load.file.size),
+        };
+        let call = load.api.transport.call(Method::PUT, address).header("content-range", &range);
+        // A browser takes a 308 for a redirect and hides its headers. This makes it a 200.
+        let call = call.header("x-guploader-no-308", "yes");
+        let mut reply = call.body("application/octet-stream", part).send().await;
         if let Err(Error::Refused(refusal)) = &mut reply
             && (refusal.status == 410 || refusal.status == 404 && refusal.reason.is_none())
         {
             self.update(load, |upload| {
                 upload.address = None;
                 upload.sent = 0;
+                upload.is_unsure = false;
             });
             refusal.transient = self.state(load).starts < MAX_STARTS;
         }
         reply
     }
 
-    async fn begin(&self, load: &Load<'_>) -> Result<String> {
+    async fn begin(&self, load: &Load<'_>, first_part: &[u8]) -> Result<String> {
         let call = load.api.transport.call(Method::POST, &load.address("resumable"));
         let call = call.header("x-upload-content-length", &load.file.size.to_string());
-        let reply = call.json(&load.job().await).send().await?;
+        let reply = call.json(&load.job(first_part).await).send().await?;
         let location = reply.headers().get(header::LOCATION).and_then(|it| it.to_str().ok());
         let location = location.ok_or_else(|| {
             Error::Invalid(
@@ -168,12 +189,12 @@ impl Uploads {
 }
 
 impl Load<'_> {
-    async fn job(&self) -> Value {
-        self.api.new_job(
-            Some(self.id),
-            None,
-            self.api.with_columns(self.configuration.clone()).await,
-        )
+    async fn job(&self, head: &[u8]) -> Value {
+        let mut configuration = self.api.with_columns(self.configuration.clone()).await;
+        if let Some(load) = configuration.get_mut("load") {
+            csv_header::keep_names(load, head, head.len() as u64 == self.file.size);
+        }
+        self.api.new_job(Some(self.id), None, configuration)
     }
 
     fn address(&self, kind: &str) -> String {
@@ -182,7 +203,15 @@ impl Load<'_> {
     }
 }
 
-/// The end of `Range: bytes=0-N`, by which the server says what it has.
-fn last_byte(reply: &Response<Vec<u8>>) -> Option<u64> {
-    reply.headers().get(header::RANGE)?.to_str().ok()?.rsplit_once('-')?.1.parse().ok()
+fn asks_for_more(reply: &Response<Vec<u8>>) -> bool {
+    let stands_for = reply.headers().get("x-http-status-code-override");
+    // CORS may hide that header, but the job is never an empty body.
+    reply.status() == 308 || stands_for.is_some_and(|it| it == "308") || reply.body().is_empty()
+}
+
+/// The server says what it has as `Range: bytes=0-LAST`, and nothing if it has nothing.
+fn bytes_kept(reply: &Response<Vec<u8>>) -> u64 {
+    let range = reply.headers().get(header::RANGE).and_then(|range| range.to_str().ok());
+    let last = range.and_then(|range| range.rsplit_once('-')?.1.parse::<u64>().ok());
+    last.map_or(0, |last| last.saturating_add(1))
 }

@@ -6,12 +6,12 @@ mod queries;
 mod query;
 mod schema;
 mod session;
+mod sign_in;
 mod wire;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
 use async_trait::async_trait;
-use base64::{Engine as _, prelude::BASE64_STANDARD};
 use http::Method;
 
 use self::query::Query;
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     Error, Refusal, Result,
     catalog::{Description, EntryPage, Field},
-    connection::{Auth, BASIC, CLIENT_TAGS, SESSION_PROPERTIES, Secret},
+    connection::{Auth, CLIENT_TAGS, SESSION_PROPERTIES},
     model::*,
     result::{Page, PageRequest},
     sql::{self, Dialect, Effect},
@@ -34,7 +34,7 @@ fn info() -> EngineInfo {
     EngineInfo {
         id: "trino".into(),
         title: "Trino".into(),
-        auth: vec![Auth::None, Auth::Password, Auth::Token],
+        auth: vec![Auth::None, Auth::Password, Auth::OAuth2, Auth::Token],
         settings: vec![
             Setting::new("url", "URL", "The coordinator's root, such as /trino behind a proxy.")
                 .required(),
@@ -74,7 +74,7 @@ fn open(setup: Setup) -> Result<Rc<dyn Engine>> {
     Ok(Rc::new(Trino {
         client_tags,
         properties: setup.pairs(SESSION_PROPERTIES)?,
-        transport: Transport::new(&setup, None, explain)?,
+        transport: Transport::new(&setup, None, explain)?.refreshing(sign_in::refresh),
         user: user.or(anonymous).map(String::from),
         queries: RefCell::default(),
         unread: RefCell::default(),
@@ -129,9 +129,8 @@ impl Engine for Trino {
         session::check_names(spec)?;
         let state = session::state_before(spec);
         let headers = session::headers(&state, &self.properties);
-        let call = headers
-            .iter()
-            .fold(self.statement(&spec.sql), |call, (name, value)| call.header(name, value));
+        let call = self.statement_as(session::authorization(&state), &spec.sql);
+        let call = headers.iter().fold(call, |call, (name, value)| call.header(name, value));
         let writes = sql::effect(&spec.sql, Dialect::Trino) != Effect::Reads;
         let query = Query::new(state, writes, &call.send().await?)?;
         let handle =
@@ -184,6 +183,12 @@ impl Engine for Trino {
         Ok(())
     }
 
+    async fn keep_alive(&self, handle: &JobHandle) -> bool {
+        let next = self.query(handle).ok().and_then(|query| query.borrow().next.clone());
+        let Some(path) = next else { return false };
+        self.call(Method::HEAD, &path).keeping_session().send().await.is_ok()
+    }
+
     fn release(&self, handle: &JobHandle) {
         if let Ok(query) = self.query(handle) {
             let mut query = query.borrow_mut();
@@ -200,6 +205,7 @@ impl Engine for Trino {
             password_login: Some(self),
             job_directory: Some(self),
             explainer: Some(self),
+            single_sign_on: Some(self),
             catalog: Some(self),
             ..Parts::default()
         }
@@ -235,25 +241,6 @@ impl SessionTracker for Trino {
 }
 
 #[async_trait(?Send)]
-impl PasswordLogin for Trino {
-    async fn log_in(&self, user: &str, password: &Secret) -> Result<(&'static str, Secret)> {
-        let pair = BASE64_STANDARD.encode(format!("{user}:{}", password.expose()));
-        let submit = self
-            .statement("SELECT 1")
-            .unsigned()
-            .header("authorization", &format!("{BASIC}{pair}"));
-        self.probe(submit).await.map_err(|error| match error.status() {
-            Some(401) => Error::Invalid(
-                "Trino refused the user name or password. It takes a password only over HTTPS."
-                    .into(),
-            ),
-            _ => error,
-        })?;
-        Ok((BASIC, Secret::new(pair)))
-    }
-}
-
-#[async_trait(?Send)]
 impl CatalogReader for Trino {
     async fn children(&self, path: &[String], _page: Option<&str>) -> Result<EntryPage> {
         Ok(EntryPage { entries: self.entries(path).await?, ..EntryPage::default() })
@@ -276,7 +263,18 @@ impl Trino {
     }
 
     fn statement(&self, sql: &str) -> Call<'_> {
-        let mut call = self.call(Method::POST, "/v1/statement");
+        self.statement_as(None, sql)
+    }
+
+    /// With an `authorization`, the statement runs as that user on behalf of ours.
+    fn statement_as(&self, authorization: Option<&str>, sql: &str) -> Call<'_> {
+        let mut call = self.transport.call(Method::POST, "/v1/statement");
+        if let Some(user) = authorization.or(self.user.as_deref()) {
+            call = call.header("x-trino-user", user);
+        }
+        if let Some(original) = authorization.and(self.user.as_deref()) {
+            call = call.header("x-trino-original-user", original);
+        }
         if !self.client_tags.is_empty() {
             call = call.header("x-trino-client-tags", &self.client_tags.join(","));
         }
@@ -284,7 +282,10 @@ impl Trino {
             // The server's own zone would make one hour a year ambiguous.
             .header("x-trino-time-zone", "UTC")
             // Without the first, timestamps are rounded to milliseconds.
-            .header("x-trino-client-capabilities", "PARAMETRIC_DATETIME,PATH")
+            .header(
+                "x-trino-client-capabilities",
+                "PARAMETRIC_DATETIME,PATH,NUMBER,SESSION_AUTHORIZATION",
+            )
             .body("text/plain; charset=utf-8", sql.into())
     }
 

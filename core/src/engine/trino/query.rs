@@ -17,7 +17,8 @@ use crate::{
     result::Page,
 };
 
-/// After the first rows, fewer and larger replies are quicker than Trino's default of 1 MB.
+/// After the first rows, fewer and larger replies are quicker. Newer servers ignore this, and send
+/// 1 MB at a time.
 const LATER_PAGES: &str = "targetResultSize=8MB";
 
 /// The errors of a query that was stopped from outside. A write commits before its query finishes,

@@ -109,6 +109,7 @@ fn subtype(raw: &str) -> Option<Subtype> {
         "time" => Subtype::Time,
         "time with time zone" => Subtype::ZonedTime { wraps: true },
         ZONED => Subtype::ZonedTimestamp,
+        "number" => Subtype::BigDecimal,
         "uuid" => Subtype::Uuid,
         "ipaddress" => Subtype::IpAddress,
         _ => return None,

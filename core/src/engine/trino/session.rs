@@ -11,9 +11,18 @@ use crate::{
 
 /// The session property that `SET TIME ZONE` sets.
 const TIME_ZONE: &str = "time_zone_id";
-/// The path and the roles are among the state's properties. Trino's own have lower-case names.
+/// The path, the roles and the user to act as are among the state's properties. Trino's own have
+/// lower-case names.
 const PATH: &str = "PATH";
 const ROLE_IN: &str = "ROLE IN ";
+const AUTHORIZATION: &str = "AUTHORIZATION";
+/// The roles that let the original user act as another, as Trino encodes them.
+const ORIGINAL_ROLES: &str = "ORIGINAL ROLES";
+
+/// The user that `SET SESSION AUTHORIZATION` has named.
+pub(super) fn authorization(state: &SessionState) -> Option<&str> {
+    state.properties.get(AUTHORIZATION).map(String::as_str)
+}
 
 /// The state to send. Trino has aborted a transaction that failed, so a new one can take its place.
 pub(super) fn state_before(spec: &JobSpec) -> SessionState {
@@ -41,6 +50,8 @@ pub(super) fn headers(
         match name.strip_prefix(ROLE_IN) {
             Some(catalog) => roles.push(pair(catalog, value)),
             None if name == PATH => headers.push(("path", value.clone())),
+            None if name == ORIGINAL_ROLES => headers.push(("original-roles", value.clone())),
+            None if name == AUTHORIZATION => {}
             None => properties.push(pair(name, value)),
         }
     }
@@ -86,6 +97,20 @@ pub(super) fn apply_reply(state: &mut SessionState, reply: &HeaderMap) {
     if let Some(schema) = last("set-schema") {
         state.context.truncate(1);
         state.context.push(schema);
+    }
+    let user = last("set-authorization-user");
+    if user.is_some() || last("reset-authorization-user").is_some() {
+        // The roles were the other user's.
+        state.properties.retain(|name, _| {
+            !name.starts_with(ROLE_IN)
+                && name != AUTHORIZATION
+                && (user.is_some() || name != ORIGINAL_ROLES)
+        });
+        state.properties.extend(user.map(|user| (AUTHORIZATION.into(), user)));
+    }
+    let original_roles: Vec<_> = all("set-original-roles").collect();
+    if !original_roles.is_empty() && authorization(state).is_some() {
+        state.properties.insert(ORIGINAL_ROLES.into(), original_roles.join(","));
     }
     state.properties.extend(last("set-path").map(|path| (PATH.into(), path)));
     state
@@ -136,6 +161,13 @@ pub(super) fn check_names(spec: &JobSpec) -> Result<()> {
         let mut code = code();
         words.iter().all(|word| code.next().is_some_and(|token| token.is_any(&[word])))
     };
+    if starts_with(&["set", "session", "authorization"])
+        && let Some(user) = code().find(|token| !token.text.is_ascii())
+    {
+        let message =
+            format!("{} cannot be the user: Trino's session holds only ASCII names.", user.text);
+        return Err(Error::Invalid(message));
+    }
     let sets_names = starts_with(&["use"]) || starts_with(&["set", "path"]);
     let set = code().take_while(|_| sets_names).map(|token| token.text);
     match spec.state.context.iter().map(String::as_str).chain(set).find(|name| !name.is_ascii()) {

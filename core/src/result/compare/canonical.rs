@@ -74,6 +74,9 @@ pub(super) fn write(value: &Value, printer: &mut Printer, out: &mut Vec<u8>) {
         },
         Value::Text(text) => write_bytes(Tag::Text, text.as_bytes(), out),
         Value::Typed(text, Subtype::BigInteger) => write_number(text.as_bytes(), out),
+        Value::Typed(text, Subtype::BigDecimal) if text.ends_with(|c: char| c.is_ascii_digit()) => {
+            write_number(text.as_bytes(), out);
+        }
         Value::Typed(text, subtype) => match picoseconds(text, subtype) {
             Some((tag, picos)) => write_integer(tag, picos.to_be_bytes(), out),
             None => write_bytes(Tag::Text, text.as_bytes(), out),

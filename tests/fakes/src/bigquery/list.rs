@@ -47,6 +47,7 @@ pub(super) fn jobs(call: &Call, context: &Context, project: &str) -> Result<Valu
     let items: Vec<_> = page.map(|(_, job)| item(job, context, full)).collect();
     Ok(json!({
         "kind": "bigquery#jobList",
+        "etag": "fake",
         "nextPageToken": found.next().map(|(at, _)| page_token(at as u64 + 1)),
         "jobs": (!items.is_empty()).then_some(items),
     }))
@@ -68,7 +69,8 @@ fn item(job: &Job, context: &Context, full: bool) -> Value {
     } else if full {
         whole
     } else {
-        json!({ "jobReference": whole["jobReference"], "statistics": whole["statistics"] })
+        let minimal = ["id", "kind", "jobReference", "statistics", "status"];
+        minimal.into_iter().map(|member| (member, whole[member].clone())).collect()
     };
     item["state"] = status["state"].clone();
     item["errorResult"] = status["errorResult"].clone();
@@ -82,6 +84,7 @@ pub(super) fn projects(call: &Call, context: &Context) -> Result<Value, Refusal>
         json!({
             "kind": "bigquery#project",
             "id": id,
+            "numericId": "1",
             "projectReference": { "projectId": id },
             "friendlyName": format!("Project {}", id.to_uppercase()),
         })

@@ -101,6 +101,11 @@ fn find(call: &Call, context: &Context, project: &str, id: &str) -> Result<usize
     context.jobs.find(project, id).filter(visible).ok_or_else(missing)
 }
 
+/// The address of what is at `path` below the projects.
+fn self_link(path: &str) -> String {
+    format!("https://bigquery.invalid/bigquery/v2/projects/{path}")
+}
+
 /// Reads an integer, which JSON may carry as a number or as a string.
 fn integer(object: &Value, name: &str) -> Result<Option<u64>, Refusal> {
     let value = &object[name];
@@ -138,8 +143,12 @@ pub(crate) fn error_response(refusal: &Refusal) -> Response {
         500.. => "INTERNAL",
         _ => "INVALID_ARGUMENT",
     };
-    let errors = (!reason.is_empty())
-        .then(|| json!([{ "message": message, "domain": "global", "reason": reason }]));
+    let mut detail = json!({ "message": message, "domain": "global", "reason": reason });
+    if reason == "invalidQuery" {
+        detail["location"] = "q".into();
+        detail["locationType"] = "parameter".into();
+    }
+    let errors = (!reason.is_empty()).then_some([detail]);
     let error = json!({ "code": status, "message": message, "errors": errors, "status": word });
     wire::json(*status, json!({ "error": error }))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{TimestampFormat, plan, script, status_of};
+use super::{TimestampFormat, plan, script, self_link, status_of};
 use crate::data::Table;
 use crate::fake::Context;
 use crate::job::Job;
@@ -17,12 +17,19 @@ pub(super) fn job(job: &Job, context: &Context) -> Value {
         "kind": "bigquery#job",
         "etag": "fake",
         "id": full_id(job),
-        "user_email": format!("{}@example.com", job.user),
+        "selfLink": self_link(&format!("{}/jobs/{}?location={}", job.project, job.id, job.location)),
+        "user_email": email(job),
+        "principal_subject": format!("user:{}", email(job)),
+        "jobCreationReason": { "code": "REQUESTED" },
         "configuration": configuration(job),
         "jobReference": reference(job),
         "statistics": statistics(job, context.now),
         "status": status(job, context),
     })
+}
+
+fn email(job: &Job) -> String {
+    format!("{}@example.com", job.user)
 }
 
 /// A dry run finds the faults that show before a query runs, and has no job id.
@@ -39,10 +46,16 @@ pub(super) fn dry_run(job: &Job, context: &Context) -> Result<Value, Refusal> {
     let schema = || json!({ "fields": Table::of(&job.scenario, &format).fields(&format) });
     Ok(json!({
         "kind": "bigquery#job",
+        "etag": "fake",
+        "id": format!("{}:{}.", job.project, job.location),
+        "selfLink": self_link(&format!("{}/jobs/?location={}", job.project, job.location)),
+        "user_email": email(job),
+        "principal_subject": format!("user:{}", email(job)),
         "configuration": configuration(job),
         "jobReference": { "projectId": job.project, "location": job.location },
         "statistics": {
             "creationTime": context.now.to_string(),
+            "endTime": context.now.to_string(),
             "totalBytesProcessed": bytes,
             "rowLevelSecurityStatistics": is_hidden.then(|| json!({ "rowLevelSecurityApplied": true })),
             "query": {
@@ -51,7 +64,7 @@ pub(super) fn dry_run(job: &Job, context: &Context) -> Result<Value, Refusal> {
                 "totalBytesProcessedAccuracy": job.scenario.accuracy,
                 "cacheHit": false,
                 "referencedTables": [table(job, "sales", "orders")],
-                "schema": job.returns_rows().then(schema),
+                "schema": (job.returns_rows() || job.is_dml()).then(schema),
                 "statementType": if script_bytes.is_some() { "SCRIPT" } else { job.statement() },
             },
         },
@@ -134,13 +147,18 @@ fn configuration(job: &Job) -> Value {
     configuration["jobType"] = kind(job).to_uppercase().into();
     if let Some(query) = configuration.get_mut("query").and_then(Value::as_object_mut) {
         query.entry("priority").or_insert("INTERACTIVE".into());
-        if !job.returns_rows() {
+        if job.statement() == "EXPORT_DATA" {
+            // It writes to no table.
+        } else if !job.returns_rows() {
             query.insert("destinationTable".into(), table(job, "sales", "orders"));
         } else if query.get("destinationTable").is_none_or(Value::is_null) {
             let name = format!("anon{}", job.id.replace('-', "_"));
             query.insert("destinationTable".into(), table(job, ANONYMOUS_DATASET, &name));
             query.insert("writeDisposition".into(), "WRITE_TRUNCATE".into());
         }
+    }
+    if let Some(extract) = configuration.get_mut("extract") {
+        extract["destinationUri"] = extract["destinationUris"][0].clone();
     }
     configuration
 }
@@ -152,6 +170,8 @@ fn statistics(job: &Job, now: Millis) -> Value {
         "startTime": (outcome != Outcome::Queued)
             .then(|| job.runs_at(now).min(job.ends_at()).to_string()),
         "endTime": job.ended_at(now).map(|at| at.to_string()),
+        "finalExecutionDurationMs": job.ended_at(now).map(|_| job.elapsed(now).to_string()),
+        "reservation_id": (kind(job) != "query").then_some("default-pipeline"),
         "numChildJobs": (!job.children.is_empty())
             .then(|| job.children_bytes(now).count().to_string()),
         "sessionInfo": super::session::id(job).map(|id| json!({ "sessionId": id })),
@@ -191,10 +211,20 @@ fn query_statistics(job: &Job, now: Millis) -> Value {
         }
         query["cacheHit"] = scenario.cache_hit.into();
         query["referencedTables"] = json!([table(job, "sales", "orders")]);
+        if !scenario.cache_hit {
+            query["estimatedBytesProcessed"] = scenario.bytes.to_string().into();
+            query["totalPartitionsProcessed"] = "0".into();
+            query["billingTier"] = 1.into();
+            query["transferredBytes"] = "0".into();
+        }
+        if job.statement() == "EXPORT_DATA" {
+            let rows = scenario.affected.to_string();
+            query["exportDataStatistics"] = json!({ "fileCount": "1", "rowCount": rows });
+        }
         if job.is_dml() {
             let count = match job.statement() {
                 "INSERT" => "insertedRowCount",
-                "DELETE" => "deletedRowCount",
+                "DELETE" | "TRUNCATE_TABLE" => "deletedRowCount",
                 _ => "updatedRowCount",
             };
             query["numDmlAffectedRows"] = scenario.affected.to_string().into();

@@ -35,17 +35,10 @@ impl LongPoll {
         if resource::kind(&context.jobs.all[job]) != "query" {
             return Err(Refusal::invalid("The job is not a query."));
         }
-        let start = match (call.parsed("startIndex")?, call.param("pageToken")) {
-            (Some(_), Some(_)) => {
-                return Err(Refusal::invalid("Cannot use both startIndex and pageToken."));
-            }
-            (None, Some(token)) => position_of(token)?,
-            (start, None) => start.unwrap_or(0),
-        };
         Ok(Self {
             job,
             deadline: deadline(call.parsed("timeoutMs")?, context),
-            start,
+            start: start_of(call)?,
             max_rows: call.parsed::<u32>("maxResults")?.map(u64::from),
             format: TimestampFormat::choose(
                 call.parsed("formatOptions.useInt64Timestamp")?.unwrap_or(false),
@@ -110,8 +103,15 @@ impl LongPoll {
         let more = has_rows && page.end < table.len();
         let jobless = self.job_optional && has_rows && !more;
         // A statement that makes a table or a view answers with its schema.
-        let has_schema = has_rows || job.statement().starts_with("CREATE_");
-        let head = json!({
+        let has_schema = has_rows
+            || matches!(
+                job.statement(),
+                "CREATE_TABLE"
+                    | "CREATE_TABLE_AS_SELECT"
+                    | "CREATE_VIEW"
+                    | "CREATE_MATERIALIZED_VIEW"
+            );
+        let mut head = json!({
             "kind": self.kind(),
             "schema": has_schema.then(|| json!({ "fields": table.fields(&self.format) })),
             "jobReference": (!jobless).then(|| resource::reference(job)),
@@ -125,7 +125,26 @@ impl LongPoll {
             "cacheHit": job.scenario.cache_hit,
             "numDmlAffectedRows": job.is_dml().then(|| job.scenario.affected.to_string()),
         });
+        if self.submitted {
+            head["jobCreationReason"] = (!jobless).then(|| json!({ "code": "REQUESTED" })).into();
+            head["totalBytesBilled"] = resource::bytes_billed(&job.scenario).to_string().into();
+            head["location"] = job.location.as_str().into();
+            head["creationTime"] = job.created_at.to_string().into();
+            head["startTime"] = job.runs_at(job.ends_at()).to_string().into();
+            head["endTime"] = job.ends_at().to_string().into();
+        } else {
+            head["etag"] = "fake".into();
+        }
         wire::with_rows(head, "rows", &page.rows)
+    }
+}
+
+/// The first row that a call asks for.
+pub(super) fn start_of(call: &Call) -> Result<u64, Refusal> {
+    match (call.parsed("startIndex")?, call.param("pageToken")) {
+        (Some(_), Some(_)) => Err(Refusal::invalid("Cannot use both startIndex and pageToken.")),
+        (None, Some(token)) => position_of(token),
+        (start, None) => Ok(start.unwrap_or(0)),
     }
 }
 

@@ -5,29 +5,11 @@ use serde_json::{Value, json};
 use crate::Scenario;
 use crate::fake::Context;
 use crate::job::{Job, Parent};
+use crate::statement::code;
 use crate::wire::Refusal;
 
 const SCALARS: &str =
     "STRING BYTES INT64 FLOAT64 NUMERIC BIGNUMERIC BOOL DATE TIME DATETIME TIMESTAMP";
-
-/// `sql` with spaces in place of its strings, quoted names and comments.
-fn code(sql: &str) -> String {
-    let (mut code, mut rest) = (String::new(), sql);
-    while let Some(first) = rest.chars().next() {
-        let pairs = [("--", "\n"), ("#", "\n"), ("/*", "*/"), ("'", "'"), ("\"", "\""), ("`", "`")];
-        let Some((open, close)) = pairs.into_iter().find(|(open, _)| rest.starts_with(open)) else {
-            code.push(first);
-            rest = &rest[first.len_utf8()..];
-            continue;
-        };
-        let mut ends = rest[open.len()..].match_indices(close).map(|(at, _)| at + open.len());
-        let end = ends.find(|&at| open != close || !rest[..at].ends_with('\\'));
-        let len = end.map_or(rest.len(), |at| at + close.len());
-        code.push_str(&" ".repeat(len));
-        rest = &rest[len..];
-    }
-    code
-}
 
 pub(super) fn check_parameters(sql: &str, query: &Value) -> Result<(), Refusal> {
     let given = query["queryParameters"].as_array().map_or(&[][..], Vec::as_slice);

@@ -65,6 +65,11 @@ impl BigQuery {
                 "jobReference": estimate["jobReference"],
                 "totalBytesProcessed": estimate["statistics"]["totalBytesProcessed"],
                 "jobComplete": true,
+                "cacheHit": false,
+                "totalBytesBilled": "0",
+                "location": job.location,
+                "creationTime": estimate["statistics"]["creationTime"],
+                "endTime": estimate["statistics"]["endTime"],
             });
             return Ok(Answer::Now(wire::json(200, reply)));
         }
@@ -127,6 +132,11 @@ fn prepare(
     check_destination(&job, query)?;
     check_properties(query)?;
     super::session::check(&job, context)?;
+    let load = &configuration["load"];
+    let has_names = matches!(load["sourceFormat"].as_str(), None | Some("CSV" | "PARQUET"));
+    if !load["columnNameCharacterMap"].is_null() && !has_names {
+        return Err(Refusal::invalid("columnNameCharacterMap is only for CSV and Parquet."));
+    }
     if configuration["copy"]["writeDisposition"] == "WRITE_TRUNCATE_DATA" {
         return Err(Refusal::invalid("A copy cannot have the disposition WRITE_TRUNCATE_DATA."));
     }
@@ -159,7 +169,7 @@ fn check_destination(job: &Job, query: &Value) -> Result<(), Refusal> {
             Err(Refusal::invalid("Cannot explicitly modify anonymous table"))
         }
         dataset
-            if !job.returns_rows()
+            if (!job.returns_rows() || job.statement() == "SCRIPT")
                 && (dataset.is_some() || query["writeDisposition"].is_string()) =>
         {
             Err(Refusal::invalid("Cannot set a destination in jobs with DML or DDL statements"))

@@ -1,14 +1,15 @@
 //! jobs.insert with a file: multipart, and resumable.
 
-use http::header::{LOCATION, RANGE};
+use http::header::{HeaderName, LOCATION, RANGE};
 use serde_json::Value;
 
-use super::{resource, submit};
+use super::{integer, resource, submit};
 use crate::Response;
 use crate::fake::Context;
 use crate::wire::{self, Call, Refusal};
 
 const PART_UNIT: usize = 256 * 1024;
+const STATUS_OVERRIDE: HeaderName = HeaderName::from_static("x-http-status-code-override");
 
 #[derive(Debug, Default)]
 pub(super) struct Uploads(Vec<Upload>);
@@ -46,13 +47,14 @@ impl Uploads {
             ("PUT", Some("resumable")) => {
                 let upload = call.parsed("upload_id")?.and_then(|id: usize| self.0.get_mut(id));
                 let upload = upload.ok_or_else(|| Refusal::new(404, "", "Not Found"))?;
-                let is_whole = upload.job.is_some() || upload.take(call)?;
+                let is_whole =
+                    upload.job.is_some() || upload.take(call, context.settings.upload_keeps)?;
                 match upload.job {
                     Some(job) => job,
                     None if is_whole => {
                         *upload.job.insert(start(&upload.request, &upload.bytes, context, project)?)
                     }
-                    None => return Ok(upload.progress()),
+                    None => return Ok(upload.progress(call)),
                 }
             }
             _ => return Err(Refusal::invalid("Invalid upload request.")),
@@ -62,41 +64,52 @@ impl Uploads {
 }
 
 impl Upload {
-    /// Takes a part, and tells whether it was the last.
-    fn take(&mut self, call: &Call) -> Result<bool, Refusal> {
+    /// Takes up to `keeps` new bytes of a part, and tells whether the file is then whole.
+    fn take(&mut self, call: &Call, keeps: Option<usize>) -> Result<bool, Refusal> {
+        let misfit =
+            || Refusal::invalid("Content-Range fits neither the part nor what came before.");
         let range = call.header("content-range").and_then(|range| range.strip_prefix("bytes "));
-        let numbers: Vec<usize> =
-            range.unwrap_or_default().split(['-', '/']).flat_map(str::parse).collect();
+        let (span, total) = range.and_then(|range| range.split_once('/')).ok_or_else(misfit)?;
+        // It is `*` while the client does not know it.
+        let total = total.parse::<usize>().ok();
         let part = call.request.body();
-        match numbers[..] {
-            [first, last, total] if first <= self.bytes.len() && last + 1 == first + part.len() => {
-                if last + 1 < total && !part.len().is_multiple_of(PART_UNIT) {
+        match span.split('-').flat_map(str::parse).collect::<Vec<usize>>()[..] {
+            [first, last] if first <= self.bytes.len() && last + 1 == first + part.len() => {
+                if total != Some(last + 1) && !part.len().is_multiple_of(PART_UNIT) {
                     return Err(Refusal::invalid("A part must be a multiple of 256 KiB."));
                 }
-                self.bytes.extend(part.get(self.bytes.len() - first..).unwrap_or_default());
-                Ok(self.bytes.len() == total)
+                let new = part.iter().skip(self.bytes.len() - first);
+                self.bytes.extend(new.take(keeps.unwrap_or(usize::MAX)));
             }
-            [_total] if part.is_empty() => Ok(false),
-            _ => Err(Refusal::invalid("Content-Range fits neither the part nor what came before.")),
+            [] if part.is_empty() => {}
+            _ => return Err(misfit()),
         }
+        Ok(total == Some(self.bytes.len()))
     }
 
-    fn progress(&self) -> Response {
+    fn progress(&self, call: &Call) -> Response {
+        let response = match call.header("x-guploader-no-308") {
+            Some("yes") => with_header(wire::empty(200), STATUS_OVERRIDE, "308"),
+            _ => wire::empty(308),
+        };
         match self.bytes.len() {
-            0 => wire::empty(308),
-            count => with_header(wire::empty(308), RANGE, &format!("bytes=0-{}", count - 1)),
+            0 => response,
+            count => with_header(response, RANGE, &format!("bytes=0-{}", count - 1)),
         }
     }
 }
 
-fn with_header(mut response: Response, name: http::HeaderName, value: &str) -> Response {
+fn with_header(mut response: Response, name: HeaderName, value: &str) -> Response {
     response.headers_mut().insert(name, value.parse().expect("the value is ASCII"));
     response
 }
 
 /// The job and the file of a `multipart/related` body, which has exactly those two parts.
 fn parts(call: &Call) -> Option<(Value, &[u8])> {
-    let boundary = call.header("content-type")?.strip_prefix("multipart/related; boundary=")?;
+    let boundary = call
+        .header("content-type")?
+        .strip_prefix("multipart/related; boundary=")?
+        .trim_matches('"');
     let body = call.request.body().strip_prefix(format!("--{boundary}\r\n").as_bytes())?;
     let body = body.trim_ascii_end().strip_suffix(format!("\r\n--{boundary}--").as_bytes())?;
     let (job, file) = split(body, &format!("\r\n--{boundary}\r\n"))?;
@@ -121,13 +134,16 @@ fn start(
         return Err(Refusal::invalid("A file goes with a load job that has no sourceUris."));
     }
     let index = submit::add(request, context, project)?;
-    let (text, number) = (String::from_utf8_lossy(file), |name| load[name].as_u64().unwrap_or(0));
+    let text = String::from_utf8_lossy(file);
+    let number = |name| integer(load, name).map(Option::unwrap_or_default);
     let separator = load["fieldDelimiter"].as_str().filter(|_| load["sourceFormat"] == "CSV");
     let width = |line: &str| separator.map(|separator| line.matches(separator).count());
     let expected = text.lines().next().and_then(width);
-    let lines = text.lines().zip(1..).skip(number("skipLeadingRows") as usize);
+    let lines = text.lines().zip(1..).skip(number("skipLeadingRows")? as usize);
     let fits = |line: &str| {
-        let Some(separator) = separator.filter(|_| load["autodetect"] == false) else {
+        let Some(separator) =
+            separator.filter(|_| load["autodetect"] == false && load["schema"].is_null())
+        else {
             return true;
         };
         let mut header = text.lines().next().unwrap_or_default().split(separator);
@@ -144,7 +160,7 @@ fn start(
     scenario.warn = bad.first().map(|(_, line)| {
         format!("Error while reading data: wrong number of values in line_number: {line}")
     });
-    if scenario.bad_rows > number("maxBadRecords") {
+    if scenario.bad_rows > number("maxBadRecords")? {
         scenario.fail = Some("invalid".into());
         scenario.message = Some("CSV processing encountered too many errors, giving up.".into());
     }

@@ -44,6 +44,11 @@ impl Trino {
                 let until = self.0[query].receive(link, context)?;
                 return Ok(Answer::Fetching(until, fetch));
             }
+            ("HEAD", ["v1", "statement", link @ ..]) => {
+                let (query, link) = self.follow(link, now)?;
+                self.0[query].receive(link, context)?;
+                wire::empty(200)
+            }
             ("DELETE", ["v1", "statement", link @ ..]) => {
                 let (query, _) = self.follow(link, now)?;
                 self.0[query].cancel(now);

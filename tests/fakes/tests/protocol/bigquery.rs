@@ -170,3 +170,15 @@ fn signing_in_gives_a_token_that_works_until_it_expires() {
     client.fake.settings.consent = Consent::Deny;
     assert!(visit(&mut client, page).unwrap().ends_with("#state=s&error=access_denied"));
 }
+
+#[test]
+fn a_tables_rows_are_paged_by_token_and_by_index() {
+    let mut client = client();
+    let mut page = |query: &str| {
+        client.get(&format!("datasets/sales/tables/orders/data?maxResults=2{query}")).1
+    };
+    let token = page("")["pageToken"].as_str().unwrap().replace('+', "%2B");
+    assert_eq!(page(&format!("&pageToken={token}"))["rows"][0]["f"][0]["v"], "2");
+    let last = page("&startIndex=1199");
+    assert_eq!((&last["rows"][0]["f"][0]["v"], &last["pageToken"]), (&json!("1199"), &Value::Null));
+}

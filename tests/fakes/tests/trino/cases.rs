@@ -179,11 +179,20 @@ pub fn a_write_that_has_committed_can_still_end_as_canceled(client: &mut Client)
 /// All in one case, since on a real server it takes five minutes.
 pub fn queries_that_nobody_polls_are_given_up(client: &mut Client) {
     let table = client.new_table("abandoned");
+    let posted = client.post(Count(150_000));
+    let kept = client.poll_until(posted, has_rows);
     let unstarted = client.post(Insert(&table));
     let posted = client.post(Count(100_000));
     let read = client.poll_until(posted, has_rows);
     let posted = client.post(Insert(&table));
     let write = client.poll_until(posted, is_dispatched);
+
+    // Heartbeats keep the oldest query, and take none of its rows.
+    client.until(|client| {
+        assert_eq!(client.head(&kept["nextUri"]), 200);
+        (client.by_id("GET", &write).1["state"] == "FAILED").then_some(())
+    });
+    assert_eq!(rows(&client.drain(kept)).len(), 150_000);
 
     for reply in [read, write] {
         let info = client.await_state(&reply, "FAILED");

@@ -146,6 +146,10 @@ impl Client {
         self.follow("GET", link)
     }
 
+    pub fn head(&mut self, link: &Value) -> u16 {
+        self.follow("HEAD", link).0
+    }
+
     pub fn delete(&mut self, link: &Value) -> u16 {
         self.follow("DELETE", link).0
     }
@@ -196,7 +200,7 @@ impl Client {
         self.until(|client| (client.commits(table) > 0).then_some(()));
     }
 
-    fn until<T>(&mut self, look: impl Fn(&mut Self) -> Option<T>) -> T {
+    pub fn until<T>(&mut self, look: impl Fn(&mut Self) -> Option<T>) -> T {
         for _ in 0..GIVE_UP_AFTER / LOOK_EVERY {
             if let Some(found) = look(self) {
                 return found;

@@ -4,16 +4,50 @@
 //! pages of this origin can use.
 
 use futures::{StreamExt, channel::mpsc};
-use leptos::prelude::window;
+use jobdeck_core::{Error, Result};
+use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
-use web_sys::{BroadcastChannel, MessageEvent};
+use web_sys::{BroadcastChannel, HtmlIFrameElement, MessageEvent, Window};
 
-/// Opens the pop-up, and tells whether the browser allowed it.
-pub fn open(address: &str) -> bool {
+/// Opens the pop-up, if the browser allows it.
+pub fn open(address: &str) -> Result<Window> {
     let features = "popup,width=520,height=680";
     let popup = window().open_with_url_and_target_and_features(address, "_blank", features);
+    let blocked = "The browser blocked the sign-in window. Allow pop-ups for this site.";
+    let popup = popup.ok().flatten().ok_or(Error::Invalid(blocked.into()))?;
     // The foreign page has no business navigating this one.
-    popup.ok().flatten().map(|popup| popup.set_opener(&JsValue::NULL)).is_some()
+    _ = popup.set_opener(&JsValue::NULL);
+    Ok(popup)
+}
+
+/// A hidden frame, for a sign-in that needs nothing of the user. It goes when this is dropped.
+pub struct Frame(HtmlIFrameElement);
+
+impl Frame {
+    pub fn open(address: &str) -> Option<Self> {
+        let frame: HtmlIFrameElement = document().create_element("iframe").ok()?.unchecked_into();
+        frame.set_hidden(true);
+        frame.set_attribute("sandbox", "allow-scripts allow-same-origin").ok()?;
+        frame.set_src(address);
+        document().body()?.append_child(&frame).ok()?;
+        Some(Self(frame))
+    }
+
+    /// The fragment of its address, once that is on this origin again.
+    pub fn fragment(&self) -> Option<String> {
+        self.0.content_document()?.location()?.hash().ok()
+    }
+}
+
+impl Drop for Frame {
+    fn drop(&mut self) {
+        self.0.remove();
+    }
+}
+
+/// Whether the current page is in a frame.
+pub fn is_framed() -> bool {
+    window().frame_element().is_ok_and(|frame| frame.is_some())
 }
 
 /// Closes the current window, if a script opened it.

@@ -134,7 +134,7 @@ impl Commands {
                 open_page(it.app, it.connection(), path.into());
             }));
         }
-        if !kind.is_container() {
+        if kind.has_rows() {
             items.push(self.item(&path, "Query this table", icons::LuSquareCode, Self::query));
         }
         if untrack(|| self.offers_sample(kind)) {
@@ -155,7 +155,7 @@ impl Commands {
 
     pub fn items(self, path: &Path, kind: EntryKind) -> Vec<AnyView> {
         let mut items = vec![
-            self.item(path, "Copy its name", icons::LuClipboard, Self::copy_name),
+            self.item(&kind.sql_path(path), "Copy its name", icons::LuClipboard, Self::copy_name),
             self.item(path, "Refresh", icons::LuRefreshCw, Self::refresh),
         ];
         let is_tabs_own = *self.app.tabs.connection.read_untracked() == self.connection();

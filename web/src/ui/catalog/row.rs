@@ -129,6 +129,8 @@ pub(super) fn kind_icon(kind: EntryKind) -> IconData {
         EntryKind::View | EntryKind::MaterializedView => icons::LuEye,
         EntryKind::ExternalTable => icons::LuLink,
         EntryKind::Snapshot => icons::LuCamera,
+        EntryKind::Routine => icons::LuSquareFunction,
+        EntryKind::Model => icons::LuBrain,
         EntryKind::File => icons::LuFile,
     }
 }

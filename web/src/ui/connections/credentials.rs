@@ -1,31 +1,32 @@
 //! The fields in which a user gives a token or a password.
 
-use futures::{FutureExt, future::LocalBoxFuture};
+use futures::{FutureExt, TryFutureExt, future::LocalBoxFuture};
 use jobdeck_core::{
     Result,
     connection::{Auth, Connection, Credential, Secret},
 };
 use leptos::prelude::*;
 
-use super::google;
-use crate::ui::kit::TextField;
+use super::{google, sign_on};
+use crate::ui::{backend::Backend, kit::TextField, state::app};
 
 /// What has been typed. It goes when its dialog closes.
 #[derive(Clone, Copy)]
 pub struct Credentials {
     user: RwSignal<String>,
     secret: RwSignal<String>,
+    backend: Backend,
 }
 
 impl Credentials {
     pub fn new(user: RwSignal<String>) -> Self {
-        Self { user, secret: RwSignal::default() }
+        Self { user, secret: RwSignal::default(), backend: app().backend }
     }
 
     pub fn fields(self, auth: Auth, required: bool) -> AnyView {
-        let Self { user, secret } = self;
+        let Self { user, secret, .. } = self;
         match auth {
-            Auth::None | Auth::Google => ().into_any(),
+            Auth::None | Auth::Google | Auth::OAuth2 => ().into_any(),
             Auth::Token => {
                 let hint =
                     "An access token, or a personal one. It is kept until this browser tab closes.";
@@ -47,7 +48,7 @@ impl Credentials {
     pub fn typed(self, auth: Auth) -> Option<Credential> {
         let secret = Some(self.secret.get_untracked()).filter(|secret| !secret.is_empty())?;
         match auth {
-            Auth::None | Auth::Google => None,
+            Auth::None | Auth::Google | Auth::OAuth2 => None,
             Auth::Token => Some(Credential::Token(Secret::new(secret.trim()))),
             Auth::Password => {
                 let user = self.user.read_untracked().trim().into();
@@ -56,16 +57,17 @@ impl Credentials {
         }
     }
 
-    /// What was typed, or for Google what its window brings. Call it straight from a click, or the
+    /// What was typed, or what a sign-in window brings. Call it straight from a click, or the
     /// browser blocks that window.
     pub fn obtain(
         self,
         connection: &Connection,
     ) -> LocalBoxFuture<'static, Result<Option<Credential>>> {
         match connection.auth {
-            Auth::Google => google::sign_in(connection)
-                .map(|token| Ok(Some(Credential::Token(token?))))
-                .boxed_local(),
+            Auth::Google => google::sign_in(connection, None).map_ok(Some).boxed_local(),
+            Auth::OAuth2 => {
+                sign_on::sign_in(self.backend, connection.clone()).map_ok(Some).boxed_local()
+            }
             auth => std::future::ready(Ok(self.typed(auth))).boxed_local(),
         }
     }

@@ -235,5 +235,6 @@ pub fn auth_title(auth: Auth) -> &'static str {
         Auth::Token => "Token",
         Auth::Password => "Password",
         Auth::Google => "Google",
+        Auth::OAuth2 => "Single sign-on (OAuth2)",
     }
 }

@@ -80,7 +80,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
             return feedback.set(Some(Feedback::failed(error)));
         }
         let connection = draft.connection(saved_id());
-        let credential = (connection.auth != Auth::Google || !has_sign_in_for(app, &connection))
+        let credential = (!connection.auth.uses_page() || !has_sign_in_for(app, &connection))
             .then(|| credentials.obtain(&connection));
         feedback.set(Some(Feedback::Busy("Testing…")));
         let tested = async move {

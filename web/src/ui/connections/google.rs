@@ -2,14 +2,14 @@
 
 use jobdeck_core::{
     Error, Result,
-    connection::{Connection, Secret, google},
+    connection::{Connection, Credential, google},
 };
 use leptos::prelude::*;
 
 use crate::ui::{
     browser::{
         address, random_id,
-        sign_in_window::{self, Channel},
+        sign_in_window::{self, Channel, Frame},
     },
     kit::{Alert, Loading, Notice, Tasks, sleep},
 };
@@ -17,15 +17,24 @@ use crate::ui::{
 /// Tells the pop-up that its answer has arrived.
 const RECEIVED: &str = "received";
 const PATIENCE_MILLIS: u32 = 2000;
+/// How often a silent renewal's frame is looked at, and how long apart.
+const FRAME_LOOKS: (u32, u32) = (100, 100);
 
-/// Opens the pop-up at once, and gives the token that the user comes back with.
-pub fn sign_in(connection: &Connection) -> impl Future<Output = Result<Secret>> + use<> {
+/// Opens the pop-up at once, and gives the token that the user comes back with. Naming the `account`
+/// spares the user the choice of one.
+pub fn sign_in(
+    connection: &Connection,
+    account: Option<&str>,
+) -> impl Future<Output = Result<Credential>> + use<> {
     let state = random_id();
     let opened = google::sign_in_url(connection, &address::site(), &state).and_then(|address| {
-        let blocked = "The browser blocked the sign-in window. Allow pop-ups for this site.";
-        Channel::join()
-            .filter(|_| sign_in_window::open(&address))
-            .ok_or(Error::Invalid(blocked.into()))
+        let unsupported = "This browser cannot pass the sign-in from its window to this page.";
+        let channel = Channel::join().ok_or(Error::Invalid(unsupported.into()))?;
+        sign_in_window::open(&match account {
+            Some(account) => google::renewal_url(address, account, false),
+            None => address,
+        })?;
+        Ok(channel)
     });
     async move {
         let mut channel = opened?;
@@ -37,6 +46,21 @@ pub fn sign_in(connection: &Connection) -> impl Future<Output = Result<Secret>> 
             }
         }
     }
+}
+
+/// A new token for `account` without any window, if the browser lets a frame use Google's cookies.
+pub async fn renew_silently(connection: &Connection, account: &str) -> Option<Credential> {
+    let state = random_id();
+    let address = google::sign_in_url(connection, &address::site(), &state).ok()?;
+    let frame = Frame::open(&google::renewal_url(address, account, true))?;
+    let (looks, pause) = FRAME_LOOKS;
+    for _ in 0..looks {
+        sleep(pause).await;
+        if let Some(fragment) = frame.fragment().filter(|it| google::is_redirect(it)) {
+            return google::read_redirect(&fragment, &state).ok();
+        }
+    }
+    None
 }
 
 pub fn unrequested_sign_in() -> Error {

@@ -5,7 +5,9 @@ mod draft;
 mod form;
 mod google;
 mod remove;
+mod renewal;
 mod sign_in;
+mod sign_on;
 
 use jobdeck_workbench::protocol::{ConnectionInfo, DefinedBy};
 use leptos::prelude::*;
@@ -13,6 +15,7 @@ use leptos::prelude::*;
 use self::form::ConnectionForm;
 pub use self::{
     google::{SignInLanding, unrequested_sign_in},
+    renewal::Renewals,
     sign_in::{SignInBanners, ask_to_sign_in},
 };
 use super::{

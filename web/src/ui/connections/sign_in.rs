@@ -49,7 +49,7 @@ fn SignInDialog(
         let connection = Connection { auth: auth.get_untracked(), ..connection.clone() };
         let credential = credentials.obtain(&connection);
         error.set(None);
-        busy.set(connection.auth != Auth::Google);
+        busy.set(!connection.auth.uses_page());
         let sign_in = async move {
             let credential = credential.await?.ok_or(Error::SignInNeeded)?;
             app.connections.sign_in(connection.id, credential).await
@@ -71,6 +71,7 @@ fn SignInDialog(
     let label = Signal::derive(move || match auth.get() {
         _ if busy.get() => "Checking…".to_owned(),
         Auth::Google => "Continue with Google".to_owned(),
+        Auth::OAuth2 => "Continue with single sign-on".to_owned(),
         _ => "Sign in".to_owned(),
     });
     let use_token = move || {

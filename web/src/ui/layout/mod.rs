@@ -14,7 +14,7 @@ use super::{
     actions::workspace,
     catalog::{CatalogPane, EntryPage},
     commands::listen_for_shortcuts,
-    connections::SignInBanners,
+    connections::{Renewals, SignInBanners},
     details::Details,
     editor::EditorPane,
     history::JobTable,
@@ -49,7 +49,7 @@ pub fn Frame() -> impl IntoView {
             <TopBar />
             <div class="banners">
                 {move || app.backend.failure().map(|error| view! { <Alert error /> })}
-                {move || trouble.get().map(storage_alert)} <SignInBanners />
+                {move || trouble.get().map(storage_alert)} <SignInBanners /> <Renewals />
             </div>
             <div class="columns">
                 {when(

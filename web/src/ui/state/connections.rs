@@ -24,7 +24,7 @@ pub struct Connections {
     /// The last names of those that are gone, by id.
     former: RwSignal<BTreeMap<String, String>>,
     pub engines: RwSignal<Vec<EngineInfo>>,
-    sessions: StoredValue<Vec<(String, AuthSession)>>,
+    pub sessions: RwSignal<Vec<(String, AuthSession)>>,
 }
 
 impl Connections {
@@ -34,7 +34,7 @@ impl Connections {
             all: RwSignal::default(),
             former: RwSignal::default(),
             engines: RwSignal::default(),
-            sessions: StoredValue::new(WebStorage::Session.get(SESSIONS).unwrap_or_default()),
+            sessions: RwSignal::new(WebStorage::Session.get(SESSIONS).unwrap_or_default()),
         };
         // A reload must not bring back a sign-in that has ended, here or through another browser tab.
         backend.subscribe(move |event| match event {
@@ -124,14 +124,14 @@ impl Connections {
     }
 
     pub fn sessions(self) -> Vec<(String, AuthSession)> {
-        self.sessions.get_value()
+        self.sessions.get_untracked()
     }
 
     pub async fn sign_in(self, connection: String, credential: Credential) -> Result<()> {
         let call = SignIn { connection: connection.clone(), credential };
         let session = self.backend.call(call).await?;
         self.forget_sessions(|id| id == connection);
-        self.sessions.write_value().push((connection, session));
+        self.sessions.write().push((connection, session));
         self.store_sessions();
         Ok(())
     }
@@ -142,13 +142,13 @@ impl Connections {
     }
 
     fn forget_sessions(self, has_ended: impl Fn(&str) -> bool) {
-        if self.sessions.read_value().iter().any(|(id, _)| has_ended(id)) {
-            self.sessions.write_value().retain(|(id, _)| !has_ended(id));
+        if self.sessions.read_untracked().iter().any(|(id, _)| has_ended(id)) {
+            self.sessions.write().retain(|(id, _)| !has_ended(id));
             self.store_sessions();
         }
     }
 
     fn store_sessions(self) {
-        WebStorage::Session.set(SESSIONS, &*self.sessions.read_value());
+        WebStorage::Session.set(SESSIONS, &*self.sessions.read_untracked());
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Dataset, Datasets, find, merged, page};
 use crate::Response;
+use crate::bigquery::self_link;
 use crate::fake::Context;
 use crate::wire::{self, Call, Refusal};
 
@@ -13,13 +14,16 @@ pub(super) fn list(
     project: &str,
     all: &Datasets,
 ) -> Result<Value, Refusal> {
-    page(call, context, "datasets", all.iter(), |(id, dataset)| {
+    let listed = page(call, context, "datasets", all.iter(), |(id, dataset)| {
         json!({
             "kind": "bigquery#dataset",
+            "id": format!("{project}:{id}"),
+            "type": "DEFAULT",
             "datasetReference": { "projectId": project, "datasetId": id },
             "location": dataset.members["location"],
         })
-    })
+    })?;
+    Ok(merged(json!({ "kind": "bigquery#datasetList", "etag": "fake" }), &listed))
 }
 
 pub(super) fn get(
@@ -32,7 +36,12 @@ pub(super) fn get(
         "kind": "bigquery#dataset",
         "etag": etag(dataset),
         "datasetReference": { "projectId": project, "datasetId": id },
+        "id": format!("{project}:{id}"),
+        "selfLink": self_link(&format!("{project}/datasets/{id}")),
         "creationTime": "1700000000000",
+        "lastModifiedTime": "1710000000000",
+        "type": "DEFAULT",
+        "maxTimeTravelHours": "168",
     });
     let mut resource = merged(head, &dataset.members);
     if call.parsed("accessPolicyVersion")? != Some(3) {

@@ -1,6 +1,6 @@
-//! What jobs do to tables: those with a destination, and `CREATE TABLE` or `DROP TABLE dataset.name`.
+//! What jobs do to tables: those with a destination, and `CREATE KIND` or `DROP TABLE dataset.name`.
 
-use super::{Table, Warehouse};
+use super::{Dataset, Table, Warehouse};
 use crate::Outcome;
 use crate::bigquery::resource;
 use crate::fake::Context;
@@ -46,8 +46,12 @@ impl Warehouse {
 
     fn apply(&mut self, job: &Job, context: &Context) -> Option<()> {
         let ([project, dataset, name], how) = write_of(job)?;
-        let tables = &mut self.datasets(&project, context).get_mut(&dataset)?.tables;
+        let Dataset { tables, routines, models, .. } =
+            self.datasets(&project, context).get_mut(&dataset)?;
         match how.as_str() {
+            "CREATE_FUNCTION" => _ = routines.insert(name, "SCALAR_FUNCTION"),
+            "CREATE_PROCEDURE" => _ = routines.insert(name, "PROCEDURE"),
+            "CREATE_MODEL" => _ = models.insert(name),
             "DROP" => _ = tables.remove(&name),
             "WRITE_APPEND" => tables.entry(name).or_default().rows += job.scenario.affected,
             // The schema goes, and with it descriptions and policy tags.
@@ -72,9 +76,10 @@ fn write_of(job: &Job) -> Option<Write> {
     let how = match job.statement() {
         "CREATE_TABLE" | "CREATE_TABLE_AS_SELECT" => "WRITE_TRUNCATE",
         "DROP_TABLE" => "DROP",
+        kind @ ("CREATE_FUNCTION" | "CREATE_PROCEDURE" | "CREATE_MODEL") => kind,
         _ => return None,
     };
-    let (dataset, table) = job.sql.split_whitespace().nth(2)?.split_once('.')?;
+    let (dataset, table) = job.sql.split_whitespace().nth(2)?.split('(').next()?.split_once('.')?;
     // The project of `defaultDataset` has no bearing on a name that has its own dataset.
     let mut properties = settings["connectionProperties"].as_array().into_iter().flatten();
     let chosen = properties.find(|property| property["key"] == "dataset_project_id");

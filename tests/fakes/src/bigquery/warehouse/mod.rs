@@ -2,10 +2,11 @@
 
 mod datasets;
 mod effects;
+mod routines;
 mod stock;
 mod tables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -31,6 +32,9 @@ struct Dataset {
     members: Value,
     version: u32,
     tables: BTreeMap<String, Table>,
+    /// The `routineType` of each.
+    routines: BTreeMap<String, &'static str>,
+    models: BTreeSet<String>,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -61,6 +65,9 @@ impl Warehouse {
                     ("PATCH", []) => datasets::patch(call, project, id, dataset)?,
                     ("GET", ["tables"]) => tables::list(call, context, [project, id], dataset)?,
                     ("GET", ["tables", name]) => tables::get([project, id, name], dataset)?,
+                    ("GET", [collection @ ("routines" | "models"), name @ ..]) => {
+                        routines::route(call, context, [project, id], dataset, collection, name)?
+                    }
                     ("GET", ["tables", name, "data"]) => {
                         return tables::data(call, context, [project, id, name], dataset);
                     }

@@ -25,7 +25,7 @@ pub(super) fn datasets(project: &str, archived_tables: u32) -> Datasets {
     let dataset = |(name, description, tables): (&str, Option<&str>, _)| {
         let members =
             json!({ "location": "US", "description": description, "access": access(project) });
-        (name.to_string(), Dataset { members, version: 0, tables })
+        (name.to_string(), Dataset { members, tables, ..Dataset::default() })
     };
     [
         ("analytics", None, named(&[("events", events())])),

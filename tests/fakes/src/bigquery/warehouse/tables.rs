@@ -3,7 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{Dataset, Table, merged, page, stock};
-use crate::bigquery::{TimestampFormat, results::page_token};
+use crate::bigquery::{
+    TimestampFormat,
+    results::{page_token, start_of},
+    self_link,
+};
 use crate::data::{self, Generated};
 use crate::fake::Context;
 use crate::wire::{self, Call, Refusal};
@@ -18,15 +22,26 @@ pub(super) fn list(
     dataset: &Dataset,
 ) -> Result<Value, Refusal> {
     let describe = |(name, table): (&String, _)| head([project, id, name], table);
-    page(call, context, "tables", dataset.tables.iter(), describe)
+    let listed = page(call, context, "tables", dataset.tables.iter(), describe)?;
+    let head =
+        json!({ "kind": "bigquery#tableList", "etag": "fake", "totalItems": dataset.tables.len() });
+    Ok(merged(head, &listed))
 }
 
 pub(super) fn get(path: [&str; 3], dataset: &Dataset) -> Result<Value, Refusal> {
     let table = find(path, dataset)?;
+    let [project, id, name] = path;
+    let bytes = (table.rows * 18).to_string();
     let plain = json!({
+        "etag": "fake",
+        "selfLink": self_link(&format!("{project}/datasets/{id}/tables/{name}")),
         "schema": { "fields": numbered(table).fields(&TimestampFormat::Seconds) },
         "numRows": table.rows.to_string(),
-        "numBytes": (table.rows * 18).to_string(),
+        "numBytes": bytes,
+        "numTotalLogicalBytes": bytes,
+        "numActiveLogicalBytes": bytes,
+        "numLongTermBytes": "0",
+        "numLongTermLogicalBytes": "0",
         "location": dataset.members["location"],
         "lastModifiedTime": "1710000000000",
     });
@@ -48,7 +63,12 @@ pub(super) fn data(
         call.parsed("formatOptions.useInt64Timestamp")?.unwrap_or(false),
         call.param("formatOptions.timestampOutputFormat"),
     )?;
-    let end = call.parsed("maxResults")?.unwrap_or(MOST_ROWS).min(MOST_ROWS).min(table.rows);
+    if call.param("selectedFields").is_some() {
+        return Err(Refusal::invalid("The fake does not have selectedFields."));
+    }
+    let start = start_of(call)?.min(table.rows);
+    let end =
+        table.rows.min(start + call.parsed("maxResults")?.unwrap_or(MOST_ROWS).min(MOST_ROWS));
     let rows = if table.members["schema"].is_object() {
         let timestamp = format.text(1_709_294_400_123_456);
         data::Table::Literal(Value::Null, (0..end).map(|n| stock::event(n, &timestamp)).collect())
@@ -56,9 +76,10 @@ pub(super) fn data(
         numbered(table)
     };
     let bytes = context.settings.page_bytes / 2;
-    let page = rows.served_page(&format, 0..end, bytes, &Scenario::default(), context.effect);
+    let page = rows.served_page(&format, start..end, bytes, &Scenario::default(), context.effect);
     let head = json!({
         "kind": "bigquery#tableDataList",
+        "etag": "fake",
         "totalRows": table.rows.to_string(),
         "pageToken": (page.end < table.rows).then(|| page_token(page.end)),
         "rows": (!page.rows.is_empty()).then_some(0),
@@ -73,6 +94,7 @@ fn numbered(table: &Table) -> data::Table {
 fn head([project, dataset, name]: [&str; 3], table: &Table) -> Value {
     json!({
         "kind": "bigquery#table",
+        "id": format!("{project}:{dataset}.{name}"),
         "tableReference": { "projectId": project, "datasetId": dataset, "tableId": name },
         "type": table.members["type"].as_str().unwrap_or("TABLE"),
         "creationTime": "1700000000000",

@@ -77,7 +77,7 @@ fn allow_origin(asked: &HeaderMap, headers: &mut HeaderMap) {
     headers.insert(header::ACCESS_CONTROL_MAX_AGE, 3600.into());
     headers.insert(
         header::ACCESS_CONTROL_EXPOSE_HEADERS,
-        HeaderValue::from_static("retry-after, location, range"),
+        HeaderValue::from_static("retry-after, location, range, x-http-status-code-override"),
     );
     headers.insert(header::VARY, HeaderValue::from_static("Origin"));
 }

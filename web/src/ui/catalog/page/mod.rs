@@ -107,7 +107,7 @@ fn Page(place: Place, chosen: RwSignal<Section>) -> impl IntoView {
     let buttons = move |kind: jobdeck_core::catalog::EntryKind| {
         let query = move || commands.query(&path.read_value());
         view! {
-            {(!kind.is_container())
+            {kind.has_rows()
                 .then(|| view! { <Button label="Query this table" title="Query this table" icon=icons::LuSquareCode on_click=query /> })}
             <MenuButton label="Actions" icon=icons::LuEllipsis>
                 {commands.items(&path.get_value(), kind)}
