@@ -110,7 +110,7 @@ test("Format keeps names, strings and what it cannot read, and can be undone", a
 test("tabs are opened from files, reordered, downloaded, closed and reopened", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "SELECT 1" });
   const file = (name, bytes) => ({ name, mimeType: "text/plain", buffer: Buffer.from(bytes) });
-  const files = [file("latin1.sql", [0x27, 0xe9, 0x27]), file("a.sql", "SELECT 'a'"), file("b.sql", "SELECT\r\n'é'")];
+  const files = [file("latin1.sql", [0x27, 0xe9, 0x27]), file("a.sql", "SELECT '\ufffd'"), file("b.sql", "SELECT\r\n'é'")];
   await page.getByLabel("SQL file").setInputFiles(files);
   await expect(app.alert).toContainText("is not UTF-8 text");
   await expect(app.tabs).toHaveText(["Query 1", "a.sql", "b.sql"]);

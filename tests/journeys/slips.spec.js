@@ -117,7 +117,7 @@ test("what is typed while a tab is being reopened leaves the other tabs alone", 
   await page.keyboard.press("Shift+Alt+t");
   await page.keyboard.type("-- typed");
   await page.evaluate(() => window.release());
-  await expect(app.tabs).toHaveText(["Query 1", "Query 2", "0.sql"]);
+  await expect(app.tabs).toHaveText(["Query 1", "0.sql", "Query 2"]);
   expect(await text(app)).toBe("-- typed");
   const stored = JSON.parse(await app.exportWorkspace()).tabs.map((tab) => tab.data.sql);
   expect(stored.toSorted()).toEqual(["-- typed", "SELECT 'closed'", "SELECT 'first'"]);
@@ -217,4 +217,24 @@ test("a connection that was saved with a wrong password is not overwritten by th
   await app.button("Save").click();
   await expect(app.button("Sign out")).toBeVisible();
   await expect(listed).toHaveText([/^Local/, /^First/, /^Second/, "New connection"]);
+});
+
+test("a tab takes the keys after a click, comes back to its place, and shares its theme", async ({ page, context, site }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await openTabs(app, ["SELECT 'a'", "SELECT 'b'"]);
+  await app.tabs.nth(1).click();
+  await expect(app.editor).toBeFocused();
+  await page.keyboard.press("Alt+w");
+  await expect(app.tabs).toHaveCount(2);
+  await page.keyboard.press("Shift+Alt+t");
+  await expect(app.tabs).toHaveText(["Query 1", "0.sql", "1.sql"]);
+
+  const search = page.getByRole("searchbox", { name: "Search history" });
+  await search.fill("orders");
+  for (const name of ["Server", "History"]) await page.getByRole("tab", { name }).click();
+  await expect(search).toHaveValue("orders");
+
+  const other = await Workbench.open(await context.newPage(), site);
+  await other.choose("Theme", "Dark");
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
 });

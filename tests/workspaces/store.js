@@ -92,7 +92,7 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
   await expect.poll(() => app.stored()).toMatch(/Waiting[^}]*SELECT 'running'/);
   const [, version] = (await fs.readFile("Cargo.toml", "utf8")).match(/^version = "(.*)"/m);
   const folder = path.join(WORKSPACES, version);
-  await fs.rm(folder, { recursive: true, force: true });
+  // This fails if the folder is there, since a released version's must never change.
   await fs.mkdir(folder);
   await fs.writeFile(path.join(folder, "workspace.json"), exported);
   await saveStorage(page, site, folder);

@@ -29,7 +29,11 @@ impl LocalStorage {
     pub(crate) async fn list_local_tables(&self, _: ListLocalTables) -> Result<Vec<String>> {
         let client = self.connections.client(LOCAL)?;
         let entries = client.children(&client.home(), None).await?.entries;
-        Ok(entries.into_iter().map(|entry| entry.name.to_lowercase()).collect())
+        // A load cannot take a view's place, and says so.
+        let tables = entries
+            .into_iter()
+            .filter(|entry| entry.kind != jobdeck_core::catalog::EntryKind::View);
+        Ok(tables.map(|entry| entry.name.to_lowercase()).collect())
     }
 
     pub(crate) async fn get_local_storage(&self, _: GetLocalStorage) -> Result<StorageUsage> {

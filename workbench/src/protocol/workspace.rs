@@ -35,7 +35,7 @@ calls! {
     ListClosedTabs {} -> Vec<ClosedTab>;
 
     /// Stores a closed tab as an open one again, under a new id. `None` if it is no longer kept.
-    ReopenTab { id: String, position: i64 } -> Option<EditorTab>;
+    ReopenTab { id: String } -> Option<EditorTab>;
 
     /// Adds a connection of the user's own under a new id, which it gives.
     AddConnection { connection: Connection } -> String;

@@ -92,7 +92,7 @@ pub struct Part {
 /// One step of a job's timeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StateChange {
-    /// When it was seen, by our clock.
+    /// When it was seen, by our clock. An end is dated by the engine, if that is earlier.
     pub at: Millis,
     /// The state in our terms.
     pub phase: Phase,
@@ -191,7 +191,11 @@ impl JobRecord {
             if self.timeline.len() >= TIMELINE_STEPS {
                 self.timeline.remove(TIMELINE_STEPS / 2);
             }
-            self.timeline.push(StateChange { at: now, phase, engine_state });
+            // A job may have ended long before we were there to see it.
+            let earliest = self.timeline.last().map_or(now, |last| last.at.min(now));
+            let ended_at = status.stats.ended_at.filter(|_| status.state.has_ended());
+            let at = ended_at.map_or(now, |at| at.clamp(earliest, now));
+            self.timeline.push(StateChange { at, phase, engine_state });
         }
         // Only a page of results tells this on BigQuery, so a later status must not erase it.
         status.stats.rows_returned = status.stats.rows_returned.or(self.status.stats.rows_returned);

@@ -107,7 +107,7 @@ impl Tabs {
         let Some(closed) = self.store.get::<EditorTab>(&tab_key(&call.id)).await else {
             return Ok(None);
         };
-        let tab = self.put_copy(EditorTab { position: call.position, ..closed });
+        let tab = self.put_copy(closed);
         self.delete_closed_tab(&call.id);
         self.save_closed_tabs().await;
         self.context.announce(&PeerMessage::TabSaved(tab.clone().into()));

@@ -31,9 +31,9 @@ fn a_long_one_reopens_once_after_a_reload_and_many_others() {
     let workspace = page.open(Vec::new());
     assert!(workspace.tabs.is_empty() && workspace.problems.is_empty());
     assert!(ids(&page).into_iter().eq((0..30).rev().map(|number| tab(number).id)));
-    let reopen = || ReopenTab { id: "t0".into(), position: 7 };
+    let reopen = || ReopenTab { id: "t0".into() };
     let reopened = page.call(reopen()).unwrap().unwrap();
-    assert_eq!(reopened, EditorTab { id: reopened.id.clone(), revision: 1, position: 7, ..long });
+    assert_eq!(reopened, EditorTab { id: reopened.id.clone(), revision: 1, ..long });
     assert_eq!((other.call(reopen()), ids(&other).len()), (Ok(None), 29));
     assert_eq!(Page::new(&world, |host| host).open(Vec::new()).tabs, [reopened]);
 }
@@ -46,7 +46,7 @@ fn the_latest_200_are_kept_and_none_twice() {
         page.call(KeepClosedTabs { tabs: numbers.rev().map(tab).collect() }).unwrap();
     }
     assert!(ids(&page).into_iter().eq((10..210).rev().map(|number| tab(number).id)));
-    assert_eq!(page.call(ReopenTab { id: "t9".into(), position: 0 }), Ok(None));
+    assert_eq!(page.call(ReopenTab { id: "t9".into() }), Ok(None));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -96,3 +96,16 @@ fn all_users_jobs_need_an_owner() {
     world.fake(BigQuery).settings.owner = true;
     assert_eq!(list(true), Ok(1));
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_timeline_leaves_out_the_time_that_the_browser_was_closed() {
+    let world = World::new();
+    let page = world.page();
+    let job = page.run(BigQuery, "SELECT 1 -- fake: run_ms=30000");
+    page.until(&job, |record| record.handle().is_some());
+    world.advance(1000);
+    drop(page);
+    world.advance(3_600_000);
+    let record = world.page().ended(&job);
+    assert_eq!(record.timeline.last().unwrap().at, world.jobs(BigQuery)[0].ends_at as i64);
+}

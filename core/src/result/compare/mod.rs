@@ -120,8 +120,9 @@ fn report(sides: &[Side; 2], rows: &Sides, matching: &Matching) -> Report {
     let column = |(position, name): (usize, String)| {
         let pair = &rows.pairs[position];
         let [left, right] = &pair.columns;
-        let widths_differ =
-            matches!(left.kind, Kind::Integer | Kind::Float) && !pair.same_arrow_type;
+        let widths_differ = matches!(left.kind, Kind::Integer | Kind::Float) && !pair.same_arrow_type
+            // Engines' values of one type may be decoded to different widths.
+            && !left.type_name.eq_ignore_ascii_case(&right.type_name);
         let differ = widths_differ || !is_same_type(left, right);
         let types = differ.then(|| [left.type_name.clone(), right.type_name.clone()]);
         ColumnReport { name, types, changed: matching.changed_cells[position] }

@@ -51,6 +51,6 @@ pub fn ask_to_persist() {
     }
 }
 
-pub async fn read_text(file: &File) -> Option<String> {
-    JsFuture::from(file.text()).await.ok()?.as_string()
+pub async fn read_bytes(file: &File) -> Option<Vec<u8>> {
+    Some(js_sys::Uint8Array::new(&JsFuture::from(file.array_buffer()).await.ok()?).to_vec())
 }

@@ -151,7 +151,7 @@ fn queries(app: App, text: RwSignal<String>) -> RwSignal<Vec<Entry>> {
     found
 }
 
-/// The entries that have every word, those that start with the text first.
+/// The entries that have every word. Those that start with the text come first, the shortest first.
 fn matching(entries: &[Entry], text: &str) -> Vec<Entry> {
     let text = text.trim().to_lowercase();
     let fits = |entry: &&Entry| {
@@ -159,7 +159,11 @@ fn matching(entries: &[Entry], text: &str) -> Vec<Entry> {
         text.split_whitespace().all(|word| words.contains(word))
     };
     let starts = |entry: &Entry| entry.label.to_lowercase().starts_with(&text);
-    let (first, rest): (Vec<_>, Vec<_>) = entries.iter().filter(fits).cloned().partition(starts);
+    let (mut first, rest): (Vec<_>, Vec<_>) =
+        entries.iter().filter(fits).cloned().partition(starts);
+    if !text.is_empty() {
+        first.sort_by_key(|entry| entry.label.len());
+    }
     [first, rest].concat()
 }
 

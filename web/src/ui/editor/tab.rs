@@ -88,7 +88,13 @@ pub(super) fn TabButton(
             aria-description=description
             aria-selected=move || aria(is_active.get())
             tabindex=move || if is_active.get() { "0" } else { "-1" }
-            on:click=move |_| app.tabs.activate(&id.get_value())
+            on:click=move |event| {
+                app.tabs.activate(&id.get_value());
+                // Arrow keys click too, and must leave the focus among the tabs.
+                if event.detail() == 1 {
+                    app.editor.focus.notify();
+                }
+            }
             on:contextmenu=move |event| {
                 event.prevent_default();
                 app.tabs.activate(&id.get_value());

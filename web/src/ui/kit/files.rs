@@ -31,9 +31,15 @@ pub async fn read_text(file: &File, largest: u64) -> Result<String> {
     if file.size() as u64 > largest {
         return Err(refusal(file, &format!("is larger than the {} allowed", bytes(largest))));
     }
-    storage::read_text(file).await.ok_or_else(|| refusal(file, "could not be read"))
+    let bytes =
+        storage::read_bytes(file).await.ok_or_else(|| refusal(file, "could not be read"))?;
+    // UTF-16 passes for UTF-8 with a NUL in every other byte.
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text =
+        text.ok_or_else(|| refusal(file, "is not UTF-8 text. Save it as UTF-8 and open it again"))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
-pub fn refusal(file: &File, why: &str) -> Error {
+fn refusal(file: &File, why: &str) -> Error {
     Error::Invalid(format!("“{}” {why}.", file.name()))
 }

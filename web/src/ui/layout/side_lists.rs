@@ -19,13 +19,17 @@ pub fn SideLists() -> impl IntoView {
         Signal::derive(move || LISTS.iter().position(|it| *it == shown.get()).unwrap_or_default());
     let on_choose = move |at: usize| layout.write().list = LISTS[at];
     let list = |shown| match shown {
-        SideList::History => view! { <History /> }.into_any(),
+        SideList::History => ().into_any(),
         SideList::Server => view! { <ServerList /> }.into_any(),
         SideList::Queries => view! { <QueriesPane /> }.into_any(),
     };
     view! {
         <div class="pane-header">
             <TabList label="Lists" titles=vec!["History", "Server", "Queries"] chosen on_choose />
+        </div>
+        // It stays mounted, so that its search and filters outlast a visit to another list.
+        <div class="side-list" hidden=move || shown.get() != SideList::History>
+            <History />
         </div>
         {keyed(move || Some(shown.get()), list)}
         <UnderWay />

@@ -16,12 +16,16 @@ use crate::ui::{
 impl ResultModel {
     pub fn copy(self, format: CopyFormat) {
         let sheet = self.sheet.read_untracked();
-        let (rows, columns) = (sheet.selected_rows(), sheet.selected_paths());
-        let width = columns.len() as u64;
-        if width == 0 {
-            let name = sheet.active_column().map(|id| self.column(id).name());
-            return self.put(Ok(name.unwrap_or_default()), "the column's name");
+        let (mut rows, mut columns) = (sheet.selected_rows(), sheet.selected_paths());
+        if columns.is_empty() {
+            let Some(column) = sheet.active_column().map(|id| self.column(id)) else { return };
+            if format == CopyFormat::Cells {
+                return self.put(Ok(column.name()), "the column's name");
+            }
+            // Any other format is for values, and a header stands for all of its column's.
+            (rows, columns) = (0..u64::MAX, vec![column.path]);
         }
+        let width = columns.len() as u64;
         let call = |task| CopyCells { result: self.id(), task, rows, columns, format };
         self.start(TaskKind::Copy, call, move |reply| {
             let Some(Copied { text, html, rows }) = self.report(reply) else { return };

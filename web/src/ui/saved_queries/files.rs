@@ -53,10 +53,6 @@ fn open(app: App, query: &SavedQuery) {
 
 async fn read(file: &File) -> Result<SavedQuery> {
     let text = files::read_text(file, LARGEST_FILE).await?;
-    // The browser puts U+FFFD for bytes that it cannot read, which would change strings unseen.
-    if text.contains(['\u{fffd}', '\0']) {
-        return Err(files::refusal(file, "is not UTF-8 text. Save it as UTF-8 and open it again"));
-    }
     let id = QueryId { source: QuerySource::File, key: file.name() };
     Ok(SavedQuery { id, path: file.name(), text, cached_at: None })
 }

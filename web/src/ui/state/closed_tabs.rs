@@ -88,7 +88,7 @@ impl ClosedTabs {
     ) -> impl Future<Output = Result<()>> {
         let listed = untrack(|| self.titles()).into_iter().find(|(other, _)| *other == id);
         let title = listed.map(|(_, title)| title).unwrap_or_default();
-        let reply = self.backend.call(ReopenTab { id: id.clone(), position: tabs.next_position() });
+        let reply = self.backend.call(ReopenTab { id: id.clone() });
         let unsaved = self.unsaved.write().extract_if(.., |tab| tab.id == id).next();
         self.listed.write().retain(|tab| tab.id != id);
         forget_left_behind(&[id]);

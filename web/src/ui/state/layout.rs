@@ -93,6 +93,13 @@ impl Layout {
                 Theme::Dark => "dark",
             });
         });
+        // Otherwise this window's next change would write its old theme over the other's.
+        dom::on_window_event("storage", move || {
+            let stored = WebStorage::Local.get::<Self>(KEY).map(|stored| stored.theme);
+            if let Some(theme) = stored.filter(|theme| *theme != layout.read_untracked().theme) {
+                layout.write().theme = theme;
+            }
+        });
         layout
     }
 

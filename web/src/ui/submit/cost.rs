@@ -1,6 +1,9 @@
 //! The confirmation for one job above its connection's byte cap.
 
-use jobdeck_core::job::{Accuracy, Cost, JobSpec, JobState, Outcome};
+use jobdeck_core::{
+    job::{Accuracy, Cost, JobSpec, JobState, Outcome},
+    sql,
+};
 use jobdeck_workbench::{editor::RunRequest, id::JobKey, protocol::Writes, record::JobRecord};
 use leptos::prelude::*;
 
@@ -88,7 +91,13 @@ pub fn review_cost(app: App, job: &JobRecord) {
     let request = RunRequest::again(&tab, connection, spec);
     app.tasks.spawn(async move {
         let RunRequest { connection, spec, .. } = request.clone();
-        let writes = app.backend.call(Writes { connection, spec }).await.unwrap_or(true);
+        let is_script = sql::is_script(
+            &spec.sql,
+            untrack(|| app.connections.capabilities(&connection).dialect),
+        );
+        // The cap refuses a single statement before it has done anything.
+        let writes =
+            is_script && app.backend.call(Writes { connection, spec }).await.unwrap_or(true);
         if !app.overlays.has_dialog() {
             confirm(app, request, cost, writes);
         }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::awaited;
 use crate::ui::{
+    browser::dom,
     kit::{format::count, watch},
     result::{
         kinds,
@@ -48,6 +49,13 @@ pub fn ValuePicker(model: ResultModel, id: ColumnId, picks: RwSignal<Vec<Pick>>)
         };
         view! { {values.into_iter().map(line).collect_view()} <small>{rest}</small> }.into_any()
     };
+    // Enter applies the filter, which without a tick would be none.
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Enter" && picks.read_untracked().is_empty() {
+            event.prevent_default();
+            dom::focus_selector(".result-values input");
+        }
+    };
     view! {
         <input
             type="search"
@@ -56,6 +64,7 @@ pub fn ValuePicker(model: ResultModel, id: ColumnId, picks: RwSignal<Vec<Pick>>)
             spellcheck="false"
             autofocus
             on:input=move |event| search.set(event_target_value(&event))
+            on:keydown=on_key
         />
         <div class="result-values" role="group" aria-label="Values">
             {move || awaited(model, task.get(), answer.get(), list)}
