@@ -13,7 +13,7 @@ test("Local estimates a plan, measures one, and never runs a write for it", asyn
   await plan.explain();
   await expect(plan.step("DELETE")).toBeVisible();
   await expect(page.getByText("The statement has not run")).toBeVisible();
-  await expect(page.getByText("Text has changed")).toBeHidden();
+  await expect(page.getByText("Text has changed").or(app.button("Measure (executes the query)"))).toBeHidden();
   await plan.analyze();
   await expect(page.getByText("Nothing was run: measuring this statement")).toBeVisible();
 
@@ -36,7 +36,7 @@ test("Local estimates a plan, measures one, and never runs a write for it", asyn
 
 test("BigQuery asks before it runs a query for its plan, and not for one that has just run", async ({ page, site }) => {
   const warehouse = site.bigquery("Warehouse");
-  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1;");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1; -- why");
   const plan = new Plan(app);
   await app.expectStatus("Completed");
   await plan.explain();
@@ -47,7 +47,7 @@ test("BigQuery asks before it runs a query for its plan, and not for one that ha
 
   await app.write("SELECT 2");
   await plan.explain();
-  await expect(app.dialog("Run the query to get its plan?")).toContainText("be billed");
+  await expect(app.dialog("Run the query to get its plan?")).toContainText("be billed for up to 50 MiB");
   expect(await warehouse.jobs()).toHaveLength(1);
   await app.button("Run and explain").click();
   await expect(app.submittedSql).toHaveText("SELECT 2");

@@ -150,7 +150,7 @@ async fn a_plan_is_estimated_without_running_and_measured_only_for_a_read() {
         (&*estimated[0].name, scan.estimated_rows, scan.micros),
         ("INSERT", Some(1000), None)
     );
-    assert!(explain(insert, Analyze).is_err());
+    assert!(explain(insert, Analyze).is_err() && explain("SELECT nextval('s')", Analyze).is_err());
     assert_eq!(tab.value("SELECT count(*) FROM t").await, "1000");
 
     let measured = plan("SELECT n % 7, count(*) FROM t WHERE n < 500 GROUP BY 1", Analyze).await;

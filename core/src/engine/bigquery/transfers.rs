@@ -292,19 +292,56 @@ fn count(answers: &Answers, key: &str, what: &str) -> Result<i32> {
     number.ok_or_else(|| invalid(format!("The number of {what} must be a whole number.")))
 }
 
+/// `name:TYPE, …`, where a type may have its sizes, as in `NUMERIC(10,2)` or `STRING(5)`.
 fn schema(columns: &str) -> Result<Value> {
-    let field = |column: &str| match column.rsplit_once(':') {
-        Some((name, kind)) if !name.trim().is_empty() && !kind.trim().is_empty() => {
-            Ok(json!({"name": name.trim(), "type": kind.trim().to_uppercase()}))
-        }
-        _ => {
-            Err(invalid(format!("The column \"{}\" is not of the form name:TYPE.", column.trim())))
-        }
+    let mut is_in_brackets = false;
+    let columns = columns.split(|c| {
+        is_in_brackets = c == '(' || is_in_brackets && c != ')';
+        c == ',' && !is_in_brackets
+    });
+    let field = |column: &str| {
+        let wrong =
+            || invalid(format!("The column \"{}\" is not of the form name:TYPE.", column.trim()));
+        schema_field(column).ok_or_else(wrong)
     };
-    let columns = columns.split(',').filter(|column| !column.trim().is_empty());
-    Ok(json!({"fields": columns.map(field).collect::<Result<Vec<_>>>()?}))
+    let fields = columns.filter(|column| !column.trim().is_empty()).map(field);
+    Ok(json!({"fields": fields.collect::<Result<Vec<_>>>()?}))
+}
+
+fn schema_field(column: &str) -> Option<Value> {
+    let (name, kind) = column.rsplit_once(':')?;
+    let (kind, sizes) = match kind.split_once('(') {
+        Some((kind, rest)) => (kind, rest.trim_end().strip_suffix(')')?.split(',').collect()),
+        None => (kind, Vec::new()),
+    };
+    let (name, kind) = (name.trim(), kind.trim().to_uppercase());
+    let keys: &[&str] =
+        if matches!(&*kind, "STRING" | "BYTES") { &["maxLength"] } else { &["precision", "scale"] };
+    let mut field = json!({"name": name, "type": kind});
+    for (at, size) in sizes.into_iter().enumerate() {
+        field[*keys.get(at)?] = size.trim().parse::<u32>().ok()?.to_string().into();
+    }
+    (!name.is_empty() && !kind.is_empty()).then_some(field)
 }
 
 fn invalid(message: impl Into<String>) -> Error {
     Error::Invalid(message.into())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_type_can_have_its_sizes() {
+        let fields = serde_json::json!([
+            {"name": "amount", "type": "NUMERIC", "precision": "10", "scale": "2"},
+            {"name": "zip", "type": "STRING", "maxLength": "5"},
+        ]);
+        assert_eq!(
+            super::schema("amount:numeric(10, 2), zip:STRING(5)").unwrap()["fields"],
+            fields
+        );
+        assert!(
+            super::schema("zip:STRING(5,2)").is_err() && super::schema("a:NUMERIC(10").is_err()
+        );
+    }
 }

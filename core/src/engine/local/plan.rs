@@ -5,9 +5,10 @@ use serde_json::{Map, Value};
 
 use super::Local;
 use crate::{
-    Result,
+    Error, Result,
     engine::{Explainer, plan_builder::PlanBuilder},
     model::{ExplainMode, JobSpec, PlanNode, QueryPlan},
+    sql::{Dialect::DuckDb, tokens},
 };
 
 const ESTIMATE: &str = "Estimated Cardinality";
@@ -40,6 +41,11 @@ impl Explainer for Local {
     fn explain(&self, spec: JobSpec, mode: ExplainMode) -> Result<JobSpec> {
         let options = match mode {
             ExplainMode::Estimate => "FORMAT JSON",
+            ExplainMode::Analyze if tokens(&spec.sql, DuckDb).any(|it| it.is_any(&["nextval"])) => {
+                return Err(Error::Invalid(
+                    "Nothing was run: measuring this query would advance a sequence.".into(),
+                ));
+            }
             ExplainMode::Analyze => "ANALYZE, FORMAT JSON",
         };
         Ok(JobSpec { sql: format!("EXPLAIN ({options}) {}", spec.sql), ..spec })

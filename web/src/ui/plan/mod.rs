@@ -102,9 +102,11 @@ pub fn PlanView(key: JobKey, job: Memo<Option<Job>>) -> impl IntoView {
 /// The button that explains the job's statement, if its engine can do so in this `mode`.
 fn offer(app: App, job: Job, mode: ExplainMode, look: Look) -> impl IntoView + use<> {
     let engine = app.connections.capabilities(&job.connection);
+    let statement = sql::explained(&job.spec.sql).unwrap_or(&job.spec.sql);
+    let reads = sql::effect(statement, engine.dialect) == sql::Effect::Reads;
     let (is_offered, label) = match mode {
         ExplainMode::Estimate => (engine.estimates_plans, "Explain"),
-        ExplainMode::Analyze => (engine.analyzes_plans, "Measure (executes the query)"),
+        ExplainMode::Analyze => (engine.analyzes_plans && reads, "Measure (executes the query)"),
     };
     is_offered
         .then(|| view! { <Button label look on_click=move || explain_job(app, &job, mode) /> })
