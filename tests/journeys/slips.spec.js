@@ -24,7 +24,7 @@ test("a key that a control takes never reaches the text", async ({ page, site })
   const app = await Workbench.open(page, site, { sql: "SELECT 1000" });
   await app.editor.press("ControlOrMeta+a");
   await openTabs(app, ["SELECT 0", "SELECT 1"]);
-  await app.tabs.last().click();
+  await app.tabs.last().focus();
   await hold(page, "Delete", () => expect(app.tabs.nth(1)).toHaveAttribute("aria-selected", "true"));
   await expect(app.tabs).toHaveText(["Query 1", "0.sql"]);
   await expect(app.tabs.last()).toBeFocused();
