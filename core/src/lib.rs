@@ -11,6 +11,8 @@
 //! | [`job`] | [`Client`](job::Client), which submits, waits and cancels, and the job model |
 //! | [`result`] | Columns, rows as Arrow, their text, and copying, exporting and comparing them |
 //! | [`catalog`] | Projects, datasets and tables |
+//! | [`check`] | Whether a server behaves as Jobdeck expects |
+//! | [`display`] | Sizes, durations, prices and invisible characters, for people to read |
 //! | [`engine`] | The engines, their settings and what each can do |
 //! | [`data`] | Column kinds, and reading and printing Arrow values |
 //! | [`sql`] | Splitting, quoting and parameters |
@@ -84,8 +86,10 @@
 )]
 
 pub mod catalog;
+pub mod check;
 pub mod connection;
 pub mod data;
+pub mod display;
 pub mod engine;
 mod error;
 pub mod job;

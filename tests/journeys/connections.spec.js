@@ -138,3 +138,37 @@ test("a site renames a connection under its id", async ({ page, site }) => {
     await expect(chosen(app)).toHaveText("Lakehouse");
   }
 });
+
+test("Check connection passes on Local, and says what a server gets wrong", async ({ page, context, site }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  const warehouse = site.bigquery("Warehouse", { auth: "token" });
+  await warehouse.addToken("ya29.private");
+  await warehouse.settings({ directives: "bytes=0" });
+  await warehouse.fault({ effect: { status: { status: 403, reason: "accessDenied" } }, on: "GET /datasets", rate: 1 });
+  const app = await Workbench.open(page, site);
+  await app.button("Connections").click();
+  const dialog = app.dialog("Connections");
+  const report = dialog.getByRole("region", { name: "Connection check" });
+  const step = (title) => report.getByRole("listitem").filter({ hasText: title });
+
+  await dialog.getByRole("button", { name: /^Local/ }).click();
+  await app.button("Check connection").click();
+  await expect(report).toContainText("7 passed, 0 failed, 1 skipped.", { timeout: 60_000 });
+
+  // The fake runs no SQL, so its answers are not those of the queries.
+  await dialog.getByRole("button", { name: /^Warehouse/ }).click();
+  await expect(report).toBeHidden();
+  await app.button("Check connection").click();
+  await app.signIn({ Token: "ya29.private" });
+  await expect(step("Sign-in").getByRole("img")).toHaveAccessibleName("passed", { timeout: 60_000 });
+  await expect(step("Types")).toContainText("in place of “9007199254740993”");
+  await expect(step("Catalog").getByRole("img")).toHaveAccessibleName("failed");
+  await expect(app.button("Copy report")).toBeInViewport();
+
+  await app.button("Copy report").click();
+  const copied = () => page.evaluate(() => navigator.clipboard.readText());
+  await expect.poll(copied).toMatch(/FAILED +Catalog .* HTTP 403 \(accessDenied\)/);
+  expect(await copied()).not.toMatch(/ya29|127\.0\.0\.1|p1|Warehouse/);
+  await page.keyboard.press("Escape");
+  await expect(app.history).toHaveCount(0);
+});

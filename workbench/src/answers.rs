@@ -36,6 +36,7 @@ answered_by! {
         AddConnection => add_connection,
         SaveConnection => save_connection,
         TestConnection => test_connection,
+        CheckConnection => check_connection,
         WarmUp => warm_up,
         BeginSignOn => begin_sign_on,
         PollSignOn => poll_sign_on,

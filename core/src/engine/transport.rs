@@ -100,6 +100,9 @@ impl Transport {
         match crate::sync::until(timeout, self.platform.http.send(request)).await {
             Some(Ok(response)) => Ok(response),
             Some(Err(NoReply::Unreachable)) => Err(Error::Unreachable { server: server() }),
+            Some(Err(NoReply::NotConnected(cause))) => {
+                Err(Error::NotConnected { server: server(), cause })
+            }
             Some(Err(NoReply::Blocked)) => Err(Error::Blocked { server: server() }),
             None => Err(Error::TimedOut { server: server() }),
         }

@@ -20,6 +20,9 @@ pub enum Error {
     /// No reply arrived. The request may still have been carried out.
     #[error("Could not reach {server}.")]
     Unreachable { server: String },
+    /// No connection came about, so the request never left. A browser cannot tell this.
+    #[error("Could not connect to {server}: {cause}.")]
+    NotConnected { server: String, cause: String },
     /// The server is up, but the browser would not hand its reply to the page.
     #[error("The browser blocked the cross-origin call to {server} (CORS).")]
     Blocked { server: String },
@@ -90,6 +93,7 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Unreachable { .. } | Self::Blocked { .. } | Self::TimedOut { .. } => true,
+            Self::NotConnected { .. } => true,
             // A cut body and a proxy's or captive portal's page both come and go.
             Self::Malformed(_) => true,
             Self::HtmlReply { status, .. } => !matches!(status, 400..=407 | 409..=428),
@@ -109,7 +113,7 @@ impl Error {
     /// What the user can do about it.
     pub fn advice(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Unreachable { .. } => {
+            Self::Unreachable { .. } | Self::NotConnected { .. } => {
                 "Check your network or VPN, the connection's URL, and that the server is running."
             }
             Self::Blocked { .. } => {

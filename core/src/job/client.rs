@@ -23,9 +23,9 @@ use crate::{
 /// the handle from [`submit`](Self::submit) and [`wait`](Self::wait) on it later.
 #[derive(Clone)]
 pub struct Client {
-    pub(super) engine: Rc<dyn Engine>,
+    pub(crate) engine: Rc<dyn Engine>,
     pub(super) config: Rc<EngineConfig>,
-    pub(super) platform: Platform,
+    pub(crate) platform: Platform,
     keyring: Rc<Keyring>,
     /// Cuts waits short when there is reason to expect news.
     woken: Rc<Signal>,

@@ -62,7 +62,7 @@ impl Client {
     /// runs twice.
     pub async fn query(&self, sql: &str, limit: Duration) -> Result<Waited> {
         let began = self.platform.clock.now();
-        let update = self.submit_as(&self.new_id(), &JobSpec::query(sql), &()).await;
+        let update = self.submit_as(&self.new_job_id(), &JobSpec::query(sql), &()).await;
         match update {
             Ok(update) => {
                 let left = limit.saturating_sub(self.since(began));
@@ -78,7 +78,7 @@ impl Client {
     /// The job never runs twice. [`Error::Unconfirmed`] means that it may have started all the
     /// same; after any other error it has not.
     pub async fn submit(&self, spec: &JobSpec) -> Result<JobHandle> {
-        Ok(self.submit_as(&self.new_id(), spec, &()).await?.handle)
+        Ok(self.submit_as(&self.new_job_id(), spec, &()).await?.handle)
     }
 
     /// Waits up to `limit` for a job to end. An error concerns the call, not the job, which can
@@ -119,9 +119,18 @@ impl Client {
         DeliveryPolicy::of(self.config.rows).longest_outage
     }
 
-    fn new_id(&self) -> String {
+    /// An id that no job has yet, for [`submit_as`](Self::submit_as).
+    pub fn new_job_id(&self) -> String {
         let Platform { clock, random, .. } = &self.platform;
         format!("{JOB_ID_PREFIX}{:x}{:016x}", clock.now(), random.next_u64())
+    }
+
+    /// Whether `id` is one of those, and so new that the engine may not show its job yet.
+    pub fn may_be_invisible(&self, id: &str) -> bool {
+        let digits = id.rsplit_once(JOB_ID_PREFIX).map_or("", |(_, digits)| digits);
+        let made_at = digits.get(..digits.len().saturating_sub(16)).unwrap_or_default();
+        let made_at = i64::from_str_radix(made_at, 16);
+        self.capabilities().own_job_ids && made_at.is_ok_and(|at| self.since(at) < INVISIBLE_FOR)
     }
 
     /// Polls on from the latest `update` until the job ends or `limit` has passed.

@@ -113,6 +113,7 @@ fn surely_not_started(error: &Error) -> bool {
         Error::Refused(refusal) => refusal.status < 500 && !matches!(refusal.status, 408 | 409),
         Error::HtmlReply { status, .. } => matches!(status, 400..=407 | 409..=499 | 501),
         Error::Invalid(_) | Error::SignInNeeded | Error::Failed(_) | Error::Stopped(_) => true,
+        Error::NotConnected { .. } => true,
         _ => false,
     }
 }

@@ -115,6 +115,16 @@ pub struct JobHandle {
     pub header_lines: u32,
 }
 
+impl JobHandle {
+    /// The id with its project and region, by which [`find`](crate::job::Client::find) needs no
+    /// search: `project:region.id`.
+    pub fn full_id(&self) -> String {
+        let project = self.project.as_ref().map(|project| format!("{project}:"));
+        let location = self.location.as_ref().map(|location| format!("{location}."));
+        format!("{}{}{}", project.unwrap_or_default(), location.unwrap_or_default(), self.id)
+    }
+}
+
 /// How far a job has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

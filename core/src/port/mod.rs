@@ -35,8 +35,10 @@ pub trait Http {
 }
 
 /// Why no whole reply arrived.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoReply {
+    /// No connection came about, for this reason, so nothing of the request was sent.
+    NotConnected(String),
     /// The network or the server failed.
     Unreachable,
     /// The server seems to be up, but does not allow this origin.

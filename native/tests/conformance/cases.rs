@@ -5,6 +5,7 @@ use std::{any::Any, time::Duration};
 
 use futures::TryStreamExt;
 use jobdeck_core::{
+    check::{Check, Grade, Probes, Step},
     connection::Connection,
     job::{Client, JobHandle, JobSpec, Success, Waited},
     port::Platform,
@@ -20,6 +21,7 @@ macro_rules! each_case {
         $test!(a_stored_handle_works_in_a_new_client_or_is_refused $($arguments)*);
         $test!(a_failure_tells_its_cause $($arguments)*);
         $test!(a_slow_job_is_pending_and_can_be_canceled $($arguments)*);
+        $test!(jobs_and_the_catalog_are_listed $($arguments)*);
         $test!(a_write_tells_its_count $($arguments)*);
     };
 }
@@ -29,13 +31,7 @@ pub(crate) use each_case;
 pub struct Server {
     pub platform: Platform,
     pub connection: Connection,
-    /// Queries, and the text of a cell that each must give.
-    pub values: Vec<(String, &'static str)>,
-    /// A query whose first column, `n`, counts from 0 up to the argument.
-    pub count_to: fn(u64) -> String,
-    /// A query that fails over the name `nope`.
-    pub unknown_column: &'static str,
-    pub slow: &'static str,
+    pub probes: Probes,
     /// Statements of which the last inserts three rows.
     pub write_three_rows: &'static [&'static str],
     /// What must last as long as the case does.
@@ -71,35 +67,27 @@ pub async fn texts(results: &Results) -> Vec<Vec<String>> {
     rows
 }
 
-async fn assert_counts_to(success: Success, end: u64) {
-    let results = success.results().await.unwrap();
-    let rows = texts(&results).await;
-    assert!(rows.iter().map(|row| row[0].parse::<u64>().unwrap()).eq(0..end));
-    assert_eq!(results.progress().total_rows, Some(end));
+/// Takes one step of the connection check.
+async fn assert_passes(server: &Server, step: Step) {
+    let finding = Check::with_probes(&client(server), server.probes.clone()).step(step).await;
+    assert_eq!(finding.grade, Grade::Passed, "{}\n{:?}", finding.detail, finding.cause);
 }
 
 pub async fn values_arrive_exactly(server: &Server) {
-    let client = client(server);
-    client.check().await.unwrap();
-    for (sql, expected) in &server.values {
-        let rows = texts(&success(client.query(sql, LONG).await).results().await.unwrap()).await;
-        assert!(rows.concat().iter().any(|cell| cell == expected), "{sql}: {expected} in {rows:?}");
-    }
+    assert_passes(server, Step::SignIn).await;
+    assert_passes(server, Step::Types).await;
 }
 
 pub async fn an_empty_result_has_its_columns(server: &Server) {
-    let success = success(client(server).query(&(server.count_to)(0), LONG).await);
-    let results = success.results().await.unwrap();
-    assert_eq!((&*results.columns()[0].name, results.progress().total_rows), ("n", Some(0)));
+    assert_passes(server, Step::EmptyResult).await;
 }
 
 pub async fn a_long_result_is_whole_and_in_order(server: &Server) {
-    let success = success(client(server).query(&(server.count_to)(12_345), LONG).await);
-    assert_counts_to(success, 12_345).await;
+    assert_passes(server, Step::Paging).await;
 }
 
 pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server) {
-    let handle = client(server).submit(&JobSpec::query((server.count_to)(3))).await.unwrap();
+    let handle = client(server).submit(&JobSpec::query((server.probes.count_to)(3))).await.unwrap();
     let stored = serde_json::to_string(&handle).unwrap();
 
     let (client, handle) = (client(server), serde_json::from_str::<JobHandle>(&stored).unwrap());
@@ -109,32 +97,27 @@ pub async fn a_stored_handle_works_in_a_new_client_or_is_refused(server: &Server
             Err(jobdeck_core::Error::Invalid(_))
         ));
     }
-    assert_counts_to(success(client.wait(&handle, LONG).await), 3).await;
+    let results = success(client.wait(&handle, LONG).await).results().await.unwrap();
+    let rows = texts(&results).await;
+    assert_eq!(rows.iter().map(|row| &row[0]).collect::<Vec<_>>(), ["0", "1", "2"]);
     assert_eq!(client.find(&handle.id).await.unwrap().unwrap().handle.id, handle.id);
     assert_eq!(client.find("00000000-0000-0000-0000-000000000000").await, Ok(None));
 }
 
 pub async fn a_failure_tells_its_cause(server: &Server) {
-    let client = client(server);
-    let handle = client.submit(&JobSpec::query(server.unknown_column)).await.unwrap();
-    for waited in
-        [client.wait(&handle, LONG).await, client.query(server.unknown_column, LONG).await]
-    {
-        let Waited::Failed(problem) = waited.unwrap() else { panic!("the job did not fail") };
-        assert!(problem.message.contains("nope"), "{problem:?}");
-    }
+    assert_passes(server, Step::Failure).await;
 }
 
 pub async fn a_slow_job_is_pending_and_can_be_canceled(server: &Server) {
-    let client = client(server);
-    let waited = client.query(server.slow, Duration::from_millis(500)).await.unwrap();
-    let Waited::Pending(handle) = waited else { panic!("the job has ended") };
-    client.cancel(&handle).await.unwrap();
-    match client.wait(&handle, LONG).await.unwrap() {
-        Waited::Canceled(_) => {}
-        Waited::Failed(problem) => panic!("{problem:?}"),
-        _ => panic!("the job was not canceled"),
+    assert_passes(server, Step::Cancel).await;
+}
+
+pub async fn jobs_and_the_catalog_are_listed(server: &Server) {
+    let engine = client(server).capabilities();
+    if engine.finds_jobs || engine.lists_jobs {
+        assert_passes(server, Step::JobList).await;
     }
+    assert_passes(server, Step::Catalog).await;
 }
 
 pub async fn a_write_tells_its_count(server: &Server) {

@@ -2,12 +2,15 @@
 
 use jobdeck_core::{
     Error, Result,
+    check::{Check, Report},
     connection::{Auth, AuthSession, Connection, Credential, Secret, SignOnRequest, USER},
     job::Client,
 };
 
 use super::Connections;
-use crate::protocol::{BeginSignOn, DefinedBy, PollSignOn, SignIn, SignOut, TestConnection};
+use crate::protocol::{
+    BeginSignOn, CheckConnection, DefinedBy, PollSignOn, SignIn, SignOut, TestConnection,
+};
 
 impl Connections {
     pub(crate) async fn sign_in(&self, call: SignIn) -> Result<AuthSession> {
@@ -55,12 +58,30 @@ impl Connections {
     }
 
     pub(crate) async fn test_connection(&self, call: TestConnection) -> Result<()> {
-        let TestConnection { connection, credential } = call;
-        let trial = self.check(&connection)?;
-        let saved = || self.session_for(&connection, &trial).map(Credential::Session);
+        let trial = self.signed_in_trial(&call.connection, call.credential).await?;
+        check_token(&trial).await
+    }
+
+    pub(crate) async fn check_connection(&self, call: CheckConnection) -> Result<Report> {
+        let CheckConnection { connection, credential } = call;
+        let client = match self.find(&connection.id) {
+            Some(entry) if entry.defined_by == DefinedBy::BuiltIn => entry.client,
+            _ => self.signed_in_trial(&connection, credential).await?,
+        };
+        Ok(Check::new(&client).run(&connection, |_| true).await)
+    }
+
+    /// A client of its own for settings that need not be saved.
+    async fn signed_in_trial(
+        &self,
+        connection: &Connection,
+        credential: Option<Credential>,
+    ) -> Result<Client> {
+        let trial = self.check(connection)?;
+        let saved = || self.session_for(connection, &trial).map(Credential::Session);
         let Some(credential) = credential.or_else(saved) else {
             let missing = match connection.auth {
-                Auth::None => return trial.check().await,
+                Auth::None => return Ok(trial),
                 Auth::Token => "Enter a token to test these settings.",
                 Auth::Password => "Enter the password to test these settings.",
                 Auth::OAuth2 => "Sign in to test these settings.",
@@ -69,7 +90,7 @@ impl Connections {
             return Err(Error::Invalid(missing.into()));
         };
         trial.sign_in(credential).await?;
-        check_token(&trial).await
+        Ok(trial)
     }
 
     /// The present sign-in of the saved connection, if it is one that `edited` would lead to.

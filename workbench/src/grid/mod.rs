@@ -3,7 +3,6 @@
 
 mod cache;
 mod content_width;
-mod control_glyphs;
 mod keys;
 mod layout;
 mod saved;
@@ -13,9 +12,10 @@ mod sheet;
 mod slot_pool;
 mod sort;
 
+pub use jobdeck_core::display::{needs_quotes, one_line};
+
 pub use self::{
     cache::WindowCache,
-    control_glyphs::{needs_quotes, one_line},
     keys::{Command, Key},
     layout::{ColumnId, GridColumn, Layout, Span},
     saved::{ColumnName, Misfit, SavedFilter, SavedView},

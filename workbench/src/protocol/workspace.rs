@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jobdeck_core::{
-    Error,
+    Error, check,
     connection::{AuthSession, Connection, Credential, Secret, SignOnRequest},
     engine::{Capabilities, EngineInfo},
     job::{CostGuard, Parameter, SessionState},
@@ -52,6 +52,8 @@ calls! {
     /// the sign-in of the connection of that id, if that is for the same server and user.
     TestConnection { connection: Connection, credential: Option<Credential> } -> ();
 
+    /// Runs the connection check, with settings and a sign-in as `TestConnection` takes them.
+    CheckConnection { connection: Connection, credential: Option<Credential> } -> check::Report;
     /// Lets a connection get ready for its first job. `Local` loads its database.
     WarmUp { connection: String } -> ();
 

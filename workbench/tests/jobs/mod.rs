@@ -2,6 +2,7 @@
 
 mod bigquery;
 mod cancel;
+mod check;
 #[cfg(not(target_arch = "wasm32"))]
 mod config_schema;
 mod connections;

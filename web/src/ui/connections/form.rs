@@ -2,14 +2,18 @@
 
 use futures::{FutureExt, channel::oneshot, future::OptionFuture};
 use jobdeck_core::{
+    check::Report,
     connection::{Auth, Connection, Credential, USER},
     job::Problem,
 };
-use jobdeck_workbench::protocol::{AddConnection, DefinedBy, SaveConnection, TestConnection};
+use jobdeck_workbench::protocol::{
+    AddConnection, CheckConnection, DefinedBy, SaveConnection, TestConnection,
+};
 use leptos::{html, prelude::*};
 
 use super::{
     Editing, Subject, ask_to_sign_in,
+    check::{BuiltInCheck, CHECKING, CheckButton, CheckReport},
     credentials::Credentials,
     draft::{Draft, SettingFields, auth_title},
     remove::confirm_removal,
@@ -20,11 +24,19 @@ use crate::ui::{
     state::{App, app},
 };
 
-/// What the last press of Test or Save came to.
+/// How far settings are tried out.
+#[derive(Clone, Copy)]
+enum Trial {
+    Test,
+    Check,
+}
+
+/// What the last press of Test, Check connection or Save came to.
 #[derive(Clone)]
 enum Feedback {
     Busy(&'static str),
     Works,
+    Checked(Report),
     Failed(Box<Problem>),
 }
 
@@ -47,6 +59,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         return view! {
             <div class="stack">
                 <Notice text />
+                {existing.map(|info| view! { <BuiltInCheck connection=info.connection /> })}
             </div>
         }
         .into_any();
@@ -75,27 +88,40 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         forget_verdict.run(());
     });
 
-    let test_now = move || {
+    let try_now = move |trial: Trial| {
         if let Err(error) = draft.check() {
             return feedback.set(Some(Feedback::failed(error)));
         }
         let connection = draft.connection(saved_id());
         let credential = (!connection.auth.uses_page() || !has_sign_in_for(app, &connection))
             .then(|| credentials.obtain(&connection));
-        feedback.set(Some(Feedback::Busy("Testing…")));
-        let tested = async move {
+        feedback.set(Some(Feedback::Busy(match trial {
+            Trial::Test => "Testing…",
+            Trial::Check => CHECKING,
+        })));
+        let tried = async move {
             let credential = OptionFuture::from(credential).await.transpose()?.flatten();
-            app.backend.call(TestConnection { connection, credential }).await
+            match trial {
+                Trial::Test => {
+                    let call = TestConnection { connection, credential };
+                    app.backend.call(call).await.map(|()| Feedback::Works)
+                }
+                Trial::Check => {
+                    let call = CheckConnection { connection, credential };
+                    app.backend.call(call).await.map(Feedback::Checked)
+                }
+            }
         };
         task.replace(async move {
-            feedback.set(Some(tested.await.map_or_else(Feedback::failed, |()| Feedback::Works)));
+            feedback.set(Some(tried.await.unwrap_or_else(Feedback::failed)));
         });
     };
     // The form of a site's connection has no fields to sign in with.
-    let test = move || match !is_own && app.connections.needs_sign_in(&saved_id()) {
-        true => ask_to_sign_in(app, saved_id(), move || untrack(test_now)),
-        false => test_now(),
+    let try_out = move |trial: Trial| match !is_own && app.connections.needs_sign_in(&saved_id()) {
+        true => ask_to_sign_in(app, saved_id(), move || untrack(|| try_now(trial))),
+        false => try_now(trial),
     };
+    let is_checking = move || matches!(*feedback.read(), Some(Feedback::Busy(CHECKING)));
     let save = move || {
         if let Err(error) = draft.check() {
             return feedback.set(Some(Feedback::failed(error)));
@@ -126,6 +152,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         Feedback::Works => {
             view! { <Notice tone=Tone::Success text="The connection works." /> }.into_any()
         }
+        Feedback::Checked(report) => view! { <CheckReport report /> }.into_any(),
         Feedback::Failed(problem) => view! { <Alert error=*problem /> }.into_any(),
     };
     let query = move || {
@@ -182,7 +209,8 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
                         })}
                 </span>
                 {keyed(move || editing.saved_id(), move |id| (view! { <Button label="New query" on_click=query /> }, session_button(app, id, forget_verdict)))}
-                <Button label="Test" on_click=test />
+                <CheckButton on_click=move || try_out(Trial::Check) is_busy=Signal::derive(is_checking) />
+                <Button label="Test" on_click=move || try_out(Trial::Test) />
                 {is_own.then(|| view! { <Button label="Save" look=Look::Primary on_click=save /> })}
             </div>
         </div>

@@ -1,5 +1,6 @@
 //! The dialogs for connections and sign-in.
 
+mod check;
 mod credentials;
 mod draft;
 mod form;
