@@ -4,57 +4,32 @@
 #![warn(missing_docs)]
 #![allow(clippy::disallowed_methods, reason = "this is where the system's clock comes in")]
 
+mod http_client;
+
 use std::{
     hash::{BuildHasher, RandomState},
     rc::Rc,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use async_trait::async_trait;
 use futures::{FutureExt, future::LocalBoxFuture};
 use jobdeck_core::{Millis, port::*};
 
 /// HTTP through `ureq` on a pool of threads, the system's clock, and no embedded database.
+///
+/// It trusts the system's certificates, and follows `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
+/// `NO_PROXY`.
 pub fn platform() -> Platform {
-    let config = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        // Following a redirect could carry a password in the body to another server.
-        .max_redirects(0)
-        // Google compresses replies only for agents with "gzip" in their name.
-        .user_agent(concat!("jobdeck/", env!("CARGO_PKG_VERSION"), " (gzip)"))
-        .max_idle_connections_per_host(8)
-        // The core gives up sooner. This only frees the thread of a request that it abandoned.
-        .timeout_global(Some(Duration::from_secs(300)));
-    let system = Rc::new(System(config.build().into()));
     Platform {
-        http: system.clone(),
-        clock: system.clone(),
-        random: system,
+        http: Rc::new(http_client::HttpClient::new()),
+        clock: Rc::new(System),
+        random: Rc::new(System),
         database: None,
         user_files: None,
     }
 }
 
-struct System(ureq::Agent);
-
-#[async_trait(?Send)]
-impl Http for System {
-    async fn send(
-        &self,
-        request: http::Request<Vec<u8>>,
-    ) -> Result<http::Response<Vec<u8>>, NoReply> {
-        let agent = self.0.clone();
-        let exchange = move || {
-            let response = match *request.method() {
-                http::Method::GET => agent.run(request.map(drop)),
-                _ => agent.run(request),
-            };
-            let (head, body) = response?.into_parts();
-            Ok(http::Response::from_parts(head, body.into_with_config().read_to_vec()?))
-        };
-        blocking::unblock(exchange).await.map_err(|_: ureq::Error| NoReply::Unreachable)
-    }
-}
+struct System;
 
 impl Clock for System {
     fn now(&self) -> Millis {

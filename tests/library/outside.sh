@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Uses the library as another project would: by a git URL, from outside the checkout. That project
 # compiles the snippet of docs/compare.md, and runs the `query` example against the fake servers.
+# The command is installed from the same URL, and run against them too.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 checkout=$PWD
@@ -61,3 +62,11 @@ expected=$'n\tlabel\n0\trow 0\n1\trow 1'
 diff <(echo "$expected") <(query bigquery "url=$address/bigquery/outside" project=p1)
 diff <(echo "$expected") <(query dremio "url=$address/dremio/outside")
 echo "A project outside the checkout builds and runs the query example."
+
+cd "$project"
+cargo install --quiet --debug --locked --root installed --git "file://$repository" jobdeck
+cat >config.json <<JSON
+{ "connections": [{ "name": "Fake", "engine": "trino", "url": "$address/trino/outside" }] }
+JSON
+diff <(tr '\t' , <<<"$expected") <(installed/bin/jobdeck run --config config.json -e "SELECT n -- fake: rows=2")
+echo "The command installs from a git URL, and runs."

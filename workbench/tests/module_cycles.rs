@@ -201,6 +201,11 @@ fn the_workbench_has_no_cycle() {
 }
 
 #[test]
+fn the_command_has_no_cycle() {
+    check_folder("cli/src", &[], "failure", "commands");
+}
+
+#[test]
 fn the_page_has_no_cycle() {
     check_folder("web/src/ui", &["ui".into()], "state", "editor");
 }

@@ -92,7 +92,8 @@ impl Keyring {
         self.changed.when(|| self.session().err()).await;
     }
 
-    pub(crate) async fn signed_in(&self) -> Result<()> {
+    /// Ends as soon as it is signed in, or with an error once it is [closed](Self::close).
+    pub async fn signed_in(&self) -> Result<()> {
         const CLOSED: &str =
             "The connection has been removed, or its server or sign-in has changed.";
         let outcome = || match self.session() {

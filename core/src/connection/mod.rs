@@ -77,6 +77,15 @@ impl Connection {
         self
     }
 
+    /// The one of `all` that is called `name`, or else has that id or was called so before.
+    pub fn find<'a>(
+        mut all: impl Iterator<Item = &'a Self> + Clone,
+        name: &str,
+    ) -> Option<&'a Self> {
+        let was_named = |it: &&Self| it.id == name || it.former_names.iter().any(|old| old == name);
+        all.clone().find(|it| it.name == name).or_else(|| all.find(was_named))
+    }
+
     /// Whether its results may be written to disk.
     pub fn stores_results(&self) -> bool {
         self.store_results != Some(false)

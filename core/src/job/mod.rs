@@ -3,10 +3,12 @@
 mod catalog;
 mod client;
 mod explain;
+mod failure;
 mod lifecycle;
 mod lookup;
 mod retry;
 mod rows;
+mod script;
 mod sent_sql;
 mod session;
 mod sign_on;
@@ -15,8 +17,10 @@ mod upload;
 
 pub use self::{
     client::{Client, JobObserver},
+    failure::{point_at_context, restart_delay},
     lifecycle::{Success, Waited},
     sent_sql::{locate, sent_sql},
+    script::{statement_spec, stepwise_statements, stopped_at, stopped_before},
     submit::SubmitObserver,
 };
 pub use crate::model::*;

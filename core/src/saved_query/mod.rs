@@ -12,6 +12,7 @@ mod line;
 
 use self::{entry::Entry, line::Line};
 use crate::{
+    connection::Connection,
     error::{Error, Result},
     model::SessionState,
     sql::Parameter,
@@ -95,6 +96,15 @@ impl Header {
             _ => line.text.replacen("--", "---", 1),
         };
         lines.into_iter().map(disarm).collect::<String>() + code
+    }
+
+    /// The state that it gives on a connection, whose own context stands in for a missing one.
+    pub fn state_on(&self, connection: Option<&Connection>) -> SessionState {
+        let mut state = self.state.clone();
+        if let Some(connection) = connection.filter(|_| state.context.is_empty()) {
+            state.context.clone_from(&connection.context);
+        }
+        state
     }
 
     /// The declaration of `@name`.

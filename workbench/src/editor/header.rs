@@ -16,11 +16,7 @@ use crate::protocol::{
 
 /// The connection that a header or a link means by `name`, which may be one that it had before.
 pub fn find_connection<'a>(all: &'a [ConnectionInfo], name: &str) -> Option<&'a Connection> {
-    let find = |test: &dyn Fn(&Connection) -> bool| {
-        all.iter().map(|it| &it.connection).find(|it| test(it))
-    };
-    find(&|it| it.name == name)
-        .or_else(|| find(&|it| it.id == name || it.former_names.iter().any(|old| old == name)))
+    Connection::find(all.iter().map(|it| &it.connection), name)
 }
 
 /// The connection that new work starts on: the user's choice, or else the site's.
@@ -110,7 +106,7 @@ impl EditorTab {
             self.go_to_header(connections);
         } else if new.state != old.state {
             let own = self.own_connection(connections);
-            self.state.apply_change(&state_on(&old, own), &state_on(&new, own));
+            self.state.apply_change(&old.state_on(own), &new.state_on(own));
         }
         for declared in new.parameters.into_iter().filter(|it| !old.parameters.contains(it)) {
             let is_new_default = old.declaration(&declared.parameter.name).is_some();
@@ -159,7 +155,7 @@ impl EditorTab {
         }
         // A header cannot say that there is no context.
         if self.state.context.is_empty() && !state.context.is_empty() {
-            self.state.context = state_on(&header, self.own_connection(connections)).context;
+            self.state.context = header.state_on(self.own_connection(connections)).context;
         }
         for declared in &mut header.parameters {
             let old = &declared.parameter;
@@ -184,7 +180,7 @@ impl EditorTab {
             return state;
         }
         let SessionState { context, time_zone, properties, references, .. } =
-            state_on(&header, self.own_connection(connections));
+            header.state_on(self.own_connection(connections));
         SessionState { context, time_zone, properties, references, ..state }
     }
 
@@ -276,13 +272,4 @@ impl EditorTab {
 /// The connection that the header of `text` names, if there is one of that name.
 pub fn named_connection<'a>(text: &str, all: &'a [ConnectionInfo]) -> Option<&'a Connection> {
     find_connection(all, &Header::parse_leniently(text).connection?)
-}
-
-/// The state that `header` gives on a connection.
-fn state_on(header: &Header, connection: Option<&Connection>) -> SessionState {
-    let mut state = header.state.clone();
-    if let Some(connection) = connection.filter(|_| state.context.is_empty()) {
-        state.context.clone_from(&connection.context);
-    }
-    state
 }

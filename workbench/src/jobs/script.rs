@@ -21,22 +21,10 @@ use crate::{
     record::{JobRecord, Script, Submission},
 };
 
-/// Each is a stored job with a result tab.
-const MAX_STATEMENTS: usize = 2000;
-
 /// The script that `spec` is, if we have to run its statements one by one.
 pub(super) fn stepwise(spec: &JobSpec, engine: Capabilities) -> Result<Option<Script>> {
-    match sql::statements(&spec.sql, engine.dialect).len() {
-        _ if engine.runs_scripts || spec.kind != JobKind::Query => Ok(None),
-        0 | 1 => Ok(None),
-        count @ ..=MAX_STATEMENTS => {
-            Ok(Some(Script { statements: count as u32, stepwise: true, note: None }))
-        }
-        count => Err(Error::Invalid(format!(
-            "The script has {count} statements, and one run takes up to {MAX_STATEMENTS}. Select \
-             a part of it."
-        ))),
-    }
+    let statements = stepwise_statements(spec, engine)?;
+    Ok(statements.map(|all| Script { statements: all.len() as u32, stepwise: true, note: None }))
 }
 
 impl Jobs {
@@ -94,13 +82,7 @@ impl Job {
                     outcome = stopped_before(place, count, why);
                     break;
                 }
-                let parameters = sql::used_parameters(text, &shared.parameters, dialect);
-                let spec = JobSpec {
-                    sql: text.into(),
-                    parameters,
-                    statements_before: place,
-                    ..shared.clone()
-                };
+                let spec = statement_spec(&shared, text, place, dialect);
                 let mut record =
                     script.statement(index, statement.text.start, spec, self.owner.context.now());
                 record.set_status(JobStatus::default(), self.owner.context.now());
@@ -227,7 +209,7 @@ enum Stop {
 }
 
 fn stopped_before(index: u32, count: usize, why: Stop) -> Outcome {
-    let so_far = format!("The script stopped before statement {} of {count}.", index + 1);
+    let so_far = job::stopped_before(index, count);
     match why {
         Stop::Canceled => Outcome::Canceled(Some(so_far)),
         Stop::Because(message) => {
@@ -238,7 +220,7 @@ fn stopped_before(index: u32, count: usize, why: Stop) -> Outcome {
 
 /// The outcome of a script whose statement `index` ended in this way.
 fn stopped_at(index: u32, count: usize, end: Outcome) -> Outcome {
-    let place = format!("The script stopped at statement {} of {count}.", index + 1);
+    let place = job::stopped_at(index, count);
     let placed = |problem: Problem| Problem {
         advice: Some(problem.advice.map_or(place.clone(), |advice| format!("{place} {advice}"))),
         // That is a place in the statement, whose own record has it.

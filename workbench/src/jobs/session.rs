@@ -5,8 +5,8 @@ use std::rc::Rc;
 use jobdeck_core::{
     Result,
     engine::Capabilities,
-    job::{Client, JobHandle, JobSpec, JobStatus, Problem, Reference},
-    sql::{self, Dialect},
+    job::{Client, JobHandle, JobSpec, JobStatus, Reference},
+    sql,
 };
 
 use super::{Job, Jobs};
@@ -21,22 +21,6 @@ pub(super) fn may_change_state(spec: &JobSpec, engine: Capabilities) -> bool {
         spec.state.after_script(&spec.sql, engine.dialect).settings() != spec.state.settings()
     } else {
         sql::changes_session(&spec.sql, engine.dialect)
-    }
-}
-
-/// Says so if the engine complains of a name that only the job's context has.
-pub(super) fn point_at_context(problem: &mut Problem, spec: &JobSpec, dialect: Dialect) {
-    let Some(name) = spec.state.context.last().filter(|name| !name.is_empty()) else { return };
-    let message = problem.message.to_lowercase();
-    let is_named = message.contains(&name.to_lowercase())
-        && sql::count_mentions(&spec.sql, name, dialect) == 0;
-    let is_missing =
-        ["not found", "not exist", "unable to find"].iter().any(|words| message.contains(words));
-    if is_named && is_missing && problem.advice.is_none() {
-        let context = spec.state.context.join(".");
-        problem.advice = Some(format!(
-            "The job ran in the context {context}. If that is wrong or gone, clear it or choose another."
-        ));
     }
 }
 

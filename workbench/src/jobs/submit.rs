@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use jobdeck_core::{Error, Result, engine::JobUpdate, job::*, sql};
+use jobdeck_core::{Error, Result, engine::JobUpdate, job::*};
 
-use super::{Job, session::point_at_context};
+use super::Job;
 use crate::record::{JobRecord, Submission};
 
 /// A job that could not be sent in this time is not sent at all: its user has moved on.
 pub(super) const SEND_WITHIN: Duration = Duration::from_secs(15 * 60);
-/// How often a job is started anew after a transient fault of the service.
-const MAX_RESTARTS: u32 = 3;
 
 impl Job {
     /// Gets the engine to confirm the job. `None` if the job has been concluded instead.
@@ -84,21 +82,20 @@ impl Job {
         if let JobState::Ended(Outcome::Failed(problem)) = &mut status.state {
             point_at_context(problem, &record.spec, client.capabilities().dialect);
         }
-        let transient = match &status.state {
-            JobState::Ended(Outcome::Failed(problem)) if problem.transient => {
-                Some(problem.message.clone())
+        let restart = match &status.state {
+            JobState::Ended(Outcome::Failed(problem)) => {
+                restart_delay(&record.spec, client.capabilities(), problem, record.restarts)
+                    .map(|pause| (pause, problem.message.clone()))
             }
             _ => None,
         };
-        let pause = Duration::from_secs(1 << record.restarts.min(MAX_RESTARTS));
-        // A script may have failed half done, and a job opened by its id is someone else's.
-        let may_restart = record.restarts < MAX_RESTARTS
-            && !record.cancel_requested
-            && client.capabilities().own_job_ids
-            && record.handle().is_none_or(|handle| handle.id == record.key.job_id(record.restarts))
-            && client.since(record.submitted_at) + 2 * pause < SEND_WITHIN
-            && !sql::is_script(&record.spec.sql, client.capabilities().dialect);
-        let Some(message) = transient.filter(|_| may_restart) else {
+        // A job opened by its id is someone else's.
+        let is_wanted = |pause: Duration| {
+            !record.cancel_requested
+                && record.handle().is_none_or(|it| it.id == record.key.job_id(record.restarts))
+                && client.since(record.submitted_at) + 2 * pause < SEND_WITHIN
+        };
+        let Some((pause, message)) = restart.filter(|(pause, _)| is_wanted(*pause)) else {
             return self.on_status(status);
         };
         self.update(|record| {

@@ -125,6 +125,23 @@ pub enum Verdict {
 }
 
 impl Report {
+    /// The [verdict](Self::verdict) of a comparison by `pairing`, as a sentence.
+    pub fn verdict_text(&self, pairing: &Pairing) -> String {
+        let within =
+            if pairing.tolerance == Tolerance::None { "" } else { ", within the tolerance" };
+        let retyped = self.columns.iter().any(|column| column.types.is_some());
+        let types = if retyped { " Some types differ." } else { "" };
+        match self.verdict() {
+            Verdict::Equal => format!("All values are equal{within}.{types}"),
+            Verdict::EqualInPairedColumns => {
+                format!("The compared columns match{within}, but some were left out.")
+            }
+            Verdict::Different => "The two sides differ.".into(),
+            Verdict::Ambiguous => "No verdict: rows with duplicate keys cannot be paired.".into(),
+            Verdict::Incomplete => "No verdict: a side may be incomplete.".into(),
+        }
+    }
+
     /// The overall outcome.
     pub fn verdict(&self) -> Verdict {
         if !self.gaps.is_empty() {

@@ -1,6 +1,6 @@
 //! The verdict and the counts. A click on a count shows only those differences.
 
-use jobdeck_core::result::{ColumnReport, Difference, Filter, Pairing, Report, Tolerance, Verdict};
+use jobdeck_core::result::{ColumnReport, Difference, Filter, Pairing, Report, Verdict};
 use leptos::prelude::*;
 
 use super::SIDES;
@@ -64,20 +64,12 @@ pub fn view(rows: ResultModel, Comparison { sides, pairing, found, .. }: Compari
 }
 
 fn verdict(report: &Report, pairing: &Pairing) -> (Tone, String) {
-    let within = if pairing.tolerance == Tolerance::None { "" } else { ", within the tolerance" };
-    let retyped = report.columns.iter().any(|column| column.types.is_some());
-    let types = if retyped { " Some types differ." } else { "" };
-    match report.verdict() {
-        Verdict::Equal => (Tone::Success, format!("All values are equal{within}.{types}")),
-        Verdict::EqualInPairedColumns => {
-            (Tone::Info, format!("The compared columns match{within}, but some were left out."))
-        }
-        Verdict::Different => (Tone::Warning, "The two sides differ.".into()),
-        Verdict::Ambiguous => {
-            (Tone::Warning, "No verdict: rows with duplicate keys cannot be paired.".into())
-        }
-        Verdict::Incomplete => (Tone::Warning, "No verdict: a side may be incomplete.".into()),
-    }
+    let tone = match report.verdict() {
+        Verdict::Equal => Tone::Success,
+        Verdict::EqualInPairedColumns => Tone::Info,
+        Verdict::Different | Verdict::Ambiguous | Verdict::Incomplete => Tone::Warning,
+    };
+    (tone, report.verdict_text(pairing))
 }
 
 fn tally(

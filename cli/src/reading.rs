@@ -1,0 +1,138 @@
+//! Getting the rows of a job that has succeeded to whatever takes them.
+
+use std::pin::pin;
+
+use futures::TryStreamExt;
+use jobdeck_core::{
+    engine::JobUpdate,
+    job::{JobDetails, JobSpec, Phase, Success},
+    result::Results,
+    sql,
+};
+
+use crate::{
+    context::Context,
+    failure::{Exit, Result},
+    job::Job,
+};
+
+/// Takes the results of a run.
+pub trait Reader {
+    /// Whether it takes each result of a script, and not only that of the last query.
+    fn takes_all(&self) -> bool;
+
+    /// Reads a result that has columns, to its end.
+    async fn read(&mut self, results: &Results) -> Result;
+}
+
+/// Which statements' rows are read: all, or those of the last query, or else of the last statement.
+pub fn chosen(context: &Context, is_query: Vec<bool>, takes_all: bool) -> Vec<bool> {
+    let last = is_query.iter().rposition(|is_query| *is_query).or(is_query.len().checked_sub(1));
+    let queries = is_query.iter().filter(|is_query| **is_query).count();
+    if queries > 1 && !takes_all {
+        let text = format!("The script has {queries} queries. Only the last one's rows are used.");
+        context.terminal.warn(&text);
+    }
+    (0..is_query.len()).map(|at| takes_all || Some(at) == last).collect()
+}
+
+/// Hands the rows of a job that has succeeded to `reader`, and tells how many there were. Without
+/// a reader, rows that come only once are still read, since their job runs until then.
+pub async fn read(
+    job: &Job<'_>,
+    success: Success,
+    spec: Option<&JobSpec>,
+    reader: Option<&mut impl Reader>,
+) -> Result<Option<u64>> {
+    let server = job.server;
+    let (client, handle) = (&job.client, success.handle.clone());
+    let comes_once = client.check_reopenable().is_err();
+    let Some(reader) = reader else {
+        return match comes_once {
+            true => read_result(job, success, &mut Discard).await,
+            false => Ok(None),
+        };
+    };
+    let engine = client.capabilities();
+    let is_script =
+        engine.runs_scripts && spec.is_some_and(|it| sql::is_script(&it.sql, engine.dialect));
+    let outcome = match is_script {
+        true => read_statements(job, success, reader).await,
+        false => read_result(job, success, reader).await,
+    };
+    outcome.map_err(|failure| match failure.exit {
+        Exit::ClosedPipe => failure,
+        _ if comes_once => failure,
+        _ => failure.note(format!(
+            "The job itself has succeeded. `jobdeck fetch` can get its rows: {}",
+            server.handle_text(&handle)
+        )),
+    })
+}
+
+/// Reads the results of a script that its engine ran as one job.
+async fn read_statements(
+    job: &Job<'_>,
+    script: Success,
+    reader: &mut impl Reader,
+) -> Result<Option<u64>> {
+    let (context, server) = (job.context, job.server);
+    let listed = server.call(context, job.client.statements(&script.handle)).await?;
+    let is_select = |details: &JobDetails| {
+        details.status.state.phase() == Phase::Completed
+            && details.status.stats.query_type.as_deref() == Some("SELECT")
+    };
+    let queries: Vec<_> = listed.jobs.into_iter().map(|(it, _)| it).filter(is_select).collect();
+    if queries.is_empty() {
+        return read_result(job, script, reader).await;
+    }
+    let is_read = chosen(context, vec![true; queries.len()], reader.takes_all());
+    let mut rows = None;
+    for (query, _) in queries.into_iter().zip(is_read).filter(|(_, is_read)| *is_read) {
+        let JobDetails { handle, status, .. } = query;
+        let success = job.success(JobUpdate { handle, status, ..JobUpdate::default() })?;
+        rows = read_result(job, success, reader).await?;
+    }
+    Ok(rows)
+}
+
+async fn read_result(
+    job: &Job<'_>,
+    success: Success,
+    reader: &mut impl Reader,
+) -> Result<Option<u64>> {
+    let (context, server) = (job.context, job.server);
+    let handle = success.handle.clone();
+    let results = server.call(context, success.results()).await?;
+    if results.columns().is_empty() {
+        return Ok(None);
+    }
+    let read = context.interrupt.unless_stopped(reader.read(&results)).await.flatten();
+    let progress = results.progress();
+    let Err(failure) = read else { return Ok(progress.total_rows) };
+    let mut failure = progress.failure.map_or(failure, |error| server.explain(error));
+    if progress.total_rows.is_none() && job.client.check_reopenable().is_err() {
+        let is_canceled = job.release(&handle).await;
+        if context.interrupt.check().is_err() {
+            failure = match is_canceled {
+                true => failure.note("The server has confirmed that the job is canceled."),
+                false => job.may_go_on(failure, &handle),
+            };
+        }
+    }
+    Err(failure)
+}
+
+struct Discard;
+
+impl Reader for Discard {
+    fn takes_all(&self) -> bool {
+        true
+    }
+
+    async fn read(&mut self, results: &Results) -> Result {
+        let mut batches = pin!(results.stream(0));
+        while batches.try_next().await?.is_some() {}
+        Ok(())
+    }
+}
