@@ -2,13 +2,13 @@
 
 use jobdeck_core::{
     catalog::{Description, Entry, EntryKind, Fact, Field},
-    sql::parse_context,
+    sql::{context_text, parse_context},
 };
 
 use crate::{
     args::{ConnectionArg, OutputArgs},
     context::Context,
-    failure::{Failure, Result},
+    failure::{Exit, Failure, Result},
     output::{Cell, Listing, Output},
     server::Server,
 };
@@ -29,22 +29,45 @@ pub async fn list(
     let path = path.map(parse_path).transpose()?.unwrap_or_default();
     let output = Output::open(context, output)?;
     let server = Server::connect(context, on.connection.as_deref()).await?;
+    let entries = contents(context, &server, &path).await?;
+    let cells = |entry: Entry| {
+        vec![("name", Cell::text(entry.name)), ("kind", Cell::text(entry.kind.noun()))]
+    };
+    output.write_listing(Listing::new(Entry::new("", EntryKind::Table), entries, cells)).await
+}
+
+/// The children of the container at `path`. Engines also list nothing for a table or a name that
+/// they do not have, so then its parent is asked.
+async fn contents(context: &Context, server: &Server, path: &[String]) -> Result<Vec<Entry>> {
+    let entries = children(context, server, path).await?;
+    let ([], [parent @ .., name]) = (&entries[..], path) else { return Ok(entries) };
+    // Not every project that can be read is listed.
+    if parent.is_empty() {
+        return Ok(entries);
+    }
+    let siblings = children(context, server, parent).await?;
+    let (connection, path) = (&server.connection.name, context_text(path));
+    let why = match siblings.iter().find(|it| it.name.to_lowercase() == name.to_lowercase()) {
+        Some(entry) if entry.kind.is_container() => return Ok(entries),
+        Some(entry) => format!("{path} is a {}. Use `jobdeck describe`.", entry.kind.noun()),
+        None => format!("{connection} has no {path}."),
+    };
+    Err(Failure::new(Exit::Failed, why))
+}
+
+async fn children(context: &Context, server: &Server, path: &[String]) -> Result<Vec<Entry>> {
     let (mut entries, mut page) = (Vec::new(), None);
     loop {
-        let listed = server.call(context, server.client.children(&path, page.as_deref())).await?;
+        let listed = server.call(context, server.client.children(path, page.as_deref())).await?;
         entries.extend(listed.entries);
         if let Some(warning) = listed.warning {
             context.terminal.warn(&warning);
         }
         page = listed.next;
         if page.is_none() {
-            break;
+            return Ok(entries);
         }
     }
-    let cells = |entry: Entry| {
-        vec![("name", Cell::text(entry.name)), ("kind", Cell::text(entry.kind.noun()))]
-    };
-    output.write_listing(Listing::new(Entry::new("", EntryKind::Table), entries, cells)).await
 }
 
 pub async fn describe(
@@ -57,6 +80,12 @@ pub async fn describe(
     let mut output = Output::open(context, output)?;
     let server = Server::connect(context, on.connection.as_deref()).await?;
     let description = server.call(context, server.client.describe_entry(&parts)).await?;
+    // An engine may describe a container by its path alone, without looking for it.
+    if description == (Description { kind: description.kind, ..Description::default() })
+        && description.kind.is_container()
+    {
+        contents(context, &server, &parts).await?;
+    }
     if output.is_for_people() {
         output.write_text(&facts(&description)).await?;
         if description.fields.is_empty() {

@@ -111,6 +111,9 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     if is_descriptor || existing.as_ref().is_some_and(|it| !it.is_file()) {
         return Ok((File::options().append(true).open(path)?, None));
     }
+    if path.to_string_lossy().ends_with(path::is_separator) {
+        return Err(ErrorKind::IsADirectory.into());
+    }
     // A link keeps pointing at its file.
     let target = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
     let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;

@@ -12,6 +12,7 @@ use jobdeck_core::{
 };
 
 use super::destination::Destination;
+use crate::terminal::harmless;
 
 /// The layout follows this many rows. Later ones can only widen a column.
 const ROWS_AT_A_TIME: usize = 1000;
@@ -30,9 +31,13 @@ pub async fn write(
     let mut table = Table::new(columns, destination);
     let mut text = String::from(if follows_another { "\n" } else { "" });
     let mut rows = Vec::new();
+    let mut first_text = None;
     let mut batches = pin!(results.stream(0));
     while let Some(batch) = batches.try_next().await? {
         for row in 0..batch.num_rows() {
+            if rows.is_empty() {
+                first_text = cell_text(&columns[0], batch.column(0), row);
+            }
             let cells = columns.iter().zip(batch.columns());
             rows.push(
                 cells.map(|(column, array)| cell_text(column, array, row).map(shown)).collect(),
@@ -42,6 +47,11 @@ pub async fn write(
                 destination.write_styled(&std::mem::take(&mut text)).await?;
             }
         }
+    }
+    // A lone value of several lines is a document, such as a plan or a table's definition.
+    let is_lone = columns.len() == 1 && rows.len() == 1 && table.rows_drawn == 0;
+    if let Some(document) = first_text.filter(|text| is_lone && text.contains('\n')) {
+        rows = harmless(&document).lines().map(|line| vec![Some(line.into())]).collect();
     }
     table.draw(&rows, &mut text);
     destination.write_styled(&text).await

@@ -58,6 +58,8 @@ fn a_script_on_trino_keeps_its_session_and_its_parameters() {
         setup.run("trino", "TABLE tpch.tiny.orders").quiet_success().lines().count(),
         15_001
     );
+    setup.jobdeck("ls -c trino tpch.nope", &[]).assert_ends(1, "has no tpch.nope");
+    setup.jobdeck("describe -c trino nation", &[]).assert_ends(1, "nation");
     setup.jobdeck("ls -c trino tpch.tiny", &[]).assert_ends(0, "\nnation,table\n");
     setup
         .jobdeck("describe -c trino tpch.tiny.nation", &[])

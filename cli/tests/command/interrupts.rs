@@ -29,15 +29,14 @@ fn a_second_ctrl_c_leaves_with_an_unknown_outcome() {
     let mut child =
         setup.start("run -c dremio -o a.csv -e", &[&format!("{SLOW} cancel_ms=500000")]);
     setup.until_running("dremio");
+    signal(&child, SIGINT);
+    until(|| setup.jobs("dremio")[0]["cancel_received"] == true);
     until(|| {
         signal(&child, SIGINT);
         child.try_wait().unwrap().is_some()
     });
     ended(child).assert_ends(4, "has not confirmed the cancel");
-    assert_eq!(
-        (&setup.jobs("dremio")[0]["cancel_received"], setup.files().len()),
-        (&true.into(), 0)
-    );
+    assert!(setup.files().is_empty());
 }
 
 #[test]

@@ -68,6 +68,7 @@ fn the_catalog_is_listed_whole() {
     setup.control("bigquery", "settings", json!({ "list_page": 7, "archived_tables": 30 }));
     setup.jobdeck("ls -c bigquery p1", &[]).assert_ends(0, "\nsales,dataset\n");
     assert_eq!(setup.jobdeck("ls -c bigquery p1.archive", &[]).stdout.lines().count(), 31);
+    setup.jobdeck("ls -c bigquery p1.sales.orders", &[]).assert_ends(1, "is a table");
     setup.jobdeck("ls -c dremio", &[]).assert_ends(0, "\nSales,space\n");
     let described = setup.jobdeck("describe -c bigquery p1.analytics.events", &[]);
     assert!(described.quiet_success().starts_with("name,type,required,comment\n"));

@@ -116,6 +116,7 @@ fn wrong_usage_sends_nothing() {
         ("trino", "-- param a: colour\nSELECT @a", "Line 1"),
         ("trino -o a.txt", "SELECT 1", "--format"),
         ("trino -o nowhere/a.csv", "SELECT 1", "nowhere/a.csv cannot be written"),
+        ("trino -f csv -o folder/", "SELECT 1", "is a directory"),
         ("trino --timeout soon", "SELECT 1", "like 90s"),
         ("trino", "SELECT 1; DROP TABLE t", "--yes"),
     ] {

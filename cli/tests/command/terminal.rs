@@ -30,6 +30,13 @@ fn rows_are_aligned_and_no_value_is_cut() {
     let table = " n  text\n──  ──────\n 9  東京都\n10  NULL\n11  \"NULL\"\n12  \"\"\n";
     assert_eq!(screen(&setup.env("NO_COLOR", "1"), "--quiet"), table);
 
+    let schema = json!([{ "name": "plan", "type": { "name": "VARCHAR" } }]);
+    let literal = json!({ "schema": schema, "rows": [{ "plan": "Sort\n  Scan" }] });
+    let setup = Setup::new().env("NO_COLOR", "1");
+    let script = json!({ "sql": "SELECT texts", "scenario": { "data": { "literal": literal } } });
+    setup.control("dremio", "scripts", script);
+    assert_eq!(screen(&setup, "--quiet"), "plan\n──────\nSort\n  Scan\n");
+
     let long = "x".repeat(70);
     let setup = with_texts(&[Some(&long)]).env("NO_COLOR", "1");
     assert_eq!(screen(&setup, "--quiet"), format!("── Row 1 ──\nn     9\ntext  {long}\n"));
