@@ -26,16 +26,16 @@ pub async fn list(
     if !server.client.capabilities().lists_jobs {
         return Err(Failure::usage(format!("{} keeps no list of jobs.", server.connection.name)));
     }
-    let (mut jobs, mut page) = (Vec::new(), None);
+    let mut listed = ServerJobs::default();
     loop {
-        let listed = server.call(context, server.client.list(all_users, page.as_deref())).await?;
-        jobs.extend(listed.jobs);
-        page = listed.next;
-        if page.is_none() || jobs.len() >= limit {
+        let page = server.client.list(all_users, listed.next.as_deref());
+        let page = server.call(context, page).await?;
+        listed.extend(page);
+        if listed.next.is_none() || listed.jobs.len() >= limit {
             break;
         }
     }
-    let lines = jobs.into_iter().take(limit).map(|job| Line {
+    let lines = listed.jobs.into_iter().take(limit).map(|job| Line {
         handle: (!job.id.is_empty()).then(|| server.handle_of_id(&job.id)),
         user: job.user,
         summary: job.summary,
@@ -122,6 +122,7 @@ pub async fn show(context: &Context, args: &JobArgs, raw: bool, output: &OutputA
         ("handle", Cell::text(server.handle_text(&handle))),
         ("state", state(status.state.phase())),
         ("engine_state", Cell::text(&status.engine_state)),
+        ("user", Cell::Text(stats.user.clone())),
         ("error", Cell::Text(error)),
         ("started", Cell::Moment(stats.started_at)),
         ("ended", Cell::Moment(stats.ended_at)),

@@ -86,3 +86,14 @@ fn the_check_prints_its_report_and_fails_with_it() {
     ran.assert_ends(1, "FAILED  Types");
     assert!(!ran.stdout.contains("127.0.0.1") && !ran.stdout.contains("p1"), "{ran:?}");
 }
+
+#[test]
+fn another_process_cancels_a_query_that_it_finds_in_the_list_of_trino() {
+    let setup = Setup::new();
+    let running = setup.start("run -c trino -e", &[SLOW]);
+    setup.until_running("trino");
+    let listed = setup.jobdeck("jobs -c trino", &[]).stdout;
+    let (handle, _) = listed.lines().find_map(|line| line.split_once(",Running,")).unwrap();
+    setup.jobdeck("cancel", &[handle]).quiet_success();
+    ended(running).assert_ends(1, "The job was canceled");
+}

@@ -19,8 +19,8 @@ pub use self::{
     client::{Client, JobObserver},
     failure::{point_at_context, restart_delay},
     lifecycle::{Success, Waited},
-    sent_sql::{locate, sent_sql},
     script::{statement_spec, stepwise_statements, stopped_at, stopped_before},
+    sent_sql::{locate, sent_sql},
     submit::SubmitObserver,
 };
 pub use crate::model::*;

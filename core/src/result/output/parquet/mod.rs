@@ -21,8 +21,8 @@ use crate::{
     data::{Column, arrays::bytes_in, nested::map_leaves},
 };
 
-/// A row group is held in memory until it is this large.
-const ROW_GROUP_BYTES: usize = 64 << 20;
+/// A row group is held in memory until it is this large, and twice while it is written out.
+const ROW_GROUP_BYTES: usize = 32 << 20;
 /// Where a column's type depends on its values, rows are buffered until they take this much.
 const LOOKAHEAD_BYTES: usize = 128 << 20;
 /// A dictionary takes memory from the start, which adds up over more columns than this.
