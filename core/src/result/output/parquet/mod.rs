@@ -23,6 +23,8 @@ use crate::{
 
 /// A row group is held in memory until it is this large, and twice while it is written out.
 const ROW_GROUP_BYTES: usize = 32 << 20;
+/// Readers gain little from more rows in a group.
+const ROW_GROUP_ROWS: usize = 1 << 18;
 /// Where a column's type depends on its values, rows are buffered until they take this much.
 const LOOKAHEAD_BYTES: usize = 128 << 20;
 /// A dictionary takes memory from the start, which adds up over more columns than this.
@@ -105,6 +107,7 @@ impl Parquet {
     fn new_writer(&self, schema: Arc<Schema>) -> Result<ArrowWriter<Vec<u8>>, ParquetError> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
             .set_dictionary_enabled(self.columns.len() <= MAX_DICTIONARY_COLUMNS);
         let plain = ArrowSchemaConverter::new().convert(&schema)?.root_schema_ptr();
         let root = annotated(&plain, &mut self.leaves.iter().flatten().map(Leaf::logical_type))?;
