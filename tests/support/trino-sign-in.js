@@ -18,7 +18,9 @@ export async function configureSignIn(prefix, folder, write) {
   const [key, certificate] = [path.join(folder, "key.pem"), path.join(folder, "certificate.pem")];
   // nginx matches only DNS names.
   const subject = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1,DNS:127.0.0.1"];
-  const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate, ...subject];
+  // rustls refuses a server whose own certificate is that of an authority.
+  const asServer = ["-addext", "basicConstraints=critical,CA:FALSE"];
+  const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate, ...subject, ...asServer];
   execFileSync(path.join(prefix, "bin/openssl"), request, { stdio: "pipe" });
   write("keystore.pem", [key, certificate].map((file) => fs.readFileSync(file, "utf8")));
 

@@ -101,3 +101,16 @@ fn a_job_on_the_emulator_is_fetched_and_compared_with_trino() {
     compare("odd=0").assert_ends(0, "All values are equal");
     compare("odd=77").assert_ends(3, ",77,0.5,0.51,");
 }
+
+#[test]
+#[ignore = "./dev test-engines starts the engines"]
+fn a_password_goes_to_trino_only_over_https_that_the_system_trusts() {
+    let setup = real().with("trino", "url", address("TRINO_HTTPS_URL"));
+    let setup = setup.with("trino", "auth", "password").with("trino", "user", "analyst");
+    let (setup, who) = (setup.env("JOBDECK_PASSWORD", "wrong"), "SELECT current_user AS who");
+    setup.run("trino", who).assert_ends(1, "certificate");
+    let setup = setup.env("SSL_CERT_FILE", &address("TRINO_CERTIFICATE"));
+    setup.run("trino", who).assert_ends(1, "refused the user name or password");
+    let setup = setup.env("JOBDECK_TRINO_PASSWORD", "correct: hörse");
+    assert_eq!(setup.run("trino", who).quiet_success(), "who\nanalyst\n");
+}
