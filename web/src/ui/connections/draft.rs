@@ -71,6 +71,10 @@ impl Draft {
         self.engine.set(id);
         let usual = untrack(|| self.engine_info()?.auth.first().copied());
         self.auth.set(usual.unwrap_or_default());
+        // What was typed for the last engine must not hold on in a field that is folded away.
+        for (_, value) in untrack(|| self.fields()).into_iter().filter(|(it, _)| it.advanced) {
+            value.set(String::new());
+        }
     }
 
     /// The settings that apply to the chosen engine and sign-in.
