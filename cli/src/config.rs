@@ -51,7 +51,10 @@ impl Config {
         let only = all.first().filter(|_| all.len() == 1 && self.problems.is_empty());
         let found = match name {
             Some(name) => Connection::find(all.iter(), name),
-            None => all.iter().find(|connection| connection.is_default).or(only),
+            None => match all.iter().filter(|it| it.is_default).collect::<Vec<_>>()[..] {
+                [default] => Some(default),
+                _ => only,
+            },
         };
         let connection = found.ok_or_else(|| self.missing(name))?;
         if connection.engine == "local" {
@@ -72,7 +75,7 @@ impl Config {
                 Failure::usage(format!("{path} has no connection."))
             }
             None => Failure::usage(format!(
-                "Name a connection with -c, or give one \"default\": true in {path}."
+                "Name a connection with -c, or give just one \"default\": true in {path}."
             )),
         };
         let names: Vec<_> = self.connections.iter().map(|it| it.name.as_str()).collect();

@@ -53,9 +53,16 @@ impl Interrupt {
 
     /// From now on signals do not end the process. Every wait must then go through this type.
     pub fn catch_signals(&self) {
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_usize(signal, self.signal.clone(), signal as usize)
-                .expect("these two signals can be caught on every platform");
+        let catch = |signal, meaning: i32| {
+            signal_hook::flag::register_usize(signal, self.signal.clone(), meaning as usize)
+                .expect("these signals can be caught");
+        };
+        catch(SIGINT, SIGINT);
+        catch(SIGTERM, SIGTERM);
+        // Under `nohup` stderr is no terminal, and a hang-up must stay ignored.
+        #[cfg(unix)]
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            catch(signal_hook::consts::SIGHUP, SIGTERM);
         }
     }
 

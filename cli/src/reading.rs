@@ -7,12 +7,12 @@ use jobdeck_core::{
     engine::JobUpdate,
     job::{JobDetails, JobSpec, Phase, Success},
     result::Results,
-    sql,
+    sql::{self, Dialect, Effect},
 };
 
 use crate::{
     context::Context,
-    failure::{Exit, Result},
+    failure::{Exit, Failure, Result},
     job::Job,
 };
 
@@ -47,27 +47,49 @@ pub async fn read(
     let server = job.server;
     let (client, handle) = (&job.client, success.handle.clone());
     let comes_once = client.check_reopenable().is_err();
-    let Some(reader) = reader else {
+    let engine = client.capabilities();
+    let is_receipt =
+        !comes_once && spec.is_some_and(|it| gives_only_a_receipt(&it.sql, engine.dialect));
+    // A receipt is for people to see. It takes no file's place, and its loss fails no write.
+    let Some(reader) = reader.filter(|it| !is_receipt || it.takes_all()) else {
         return match comes_once {
             true => read_result(job, success, &mut Discard).await,
             false => Ok(None),
         };
     };
-    let engine = client.capabilities();
     let is_script =
         engine.runs_scripts && spec.is_some_and(|it| sql::is_script(&it.sql, engine.dialect));
     let outcome = match is_script {
         true => read_statements(job, success, reader).await,
         false => read_result(job, success, reader).await,
     };
-    outcome.map_err(|failure| match failure.exit {
-        Exit::ClosedPipe => failure,
-        _ if comes_once => failure,
-        _ => failure.note(format!(
-            "The job itself has succeeded. `jobdeck fetch` can get its rows: {}",
-            server.handle_text(&handle)
-        )),
-    })
+    let has_written = spec.is_some_and(|it| client.writes(it));
+    match outcome {
+        Err(_) if is_receipt => Ok(None),
+        Err(failure) if !comes_once && !matches!(failure.exit, Exit::ClosedPipe | Exit::Usage) => {
+            let changes = if has_written { ", and made its changes" } else { "" };
+            Err(failure.note(format!(
+                "The job itself has succeeded{changes}. While the server has its rows, `jobdeck fetch` gets them: {}",
+                server.handle_text(&handle)
+            )))
+        }
+        outcome => outcome,
+    }
+}
+
+/// Whether a statement is there for its rows.
+pub fn is_query(text: &str, dialect: Dialect) -> bool {
+    let first_word = sql::without_leading_comments(text).split_whitespace().next();
+    sql::effect(text, dialect) == Effect::Reads
+        || first_word.is_some_and(|word| word.eq_ignore_ascii_case("execute"))
+}
+
+/// Whether any rows of `sql` could only tell what it has changed. A call or a block may hold a query.
+fn gives_only_a_receipt(sql: &str, dialect: Dialect) -> bool {
+    let statements = sql::statements(sql, dialect);
+    let mut texts = statements.iter().map(|statement| &sql[statement.code.clone()]);
+    !statements.is_empty()
+        && texts.all(|text| !is_query(text, dialect) && !sql::is_script(text, dialect))
 }
 
 /// Reads the results of a script that its engine ran as one job.
@@ -83,6 +105,15 @@ async fn read_statements(
             && details.status.stats.query_type.as_deref() == Some("SELECT")
     };
     let queries: Vec<_> = listed.jobs.into_iter().map(|(it, _)| it).filter(is_select).collect();
+    if !listed.is_complete {
+        let note = listed.note.unwrap_or_default();
+        if queries.is_empty() {
+            return Err(
+                Failure::new(Exit::Failed, "The script's last query cannot be found.").note(note)
+            );
+        }
+        context.terminal.warn(&note);
+    }
     if queries.is_empty() {
         return read_result(job, script, reader).await;
     }

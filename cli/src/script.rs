@@ -4,7 +4,7 @@
 use jobdeck_core::{
     display::{bytes, price},
     job::*,
-    sql::{self, Dialect, Effect},
+    sql,
 };
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     failure::{Exit, Failure, Result},
     job::Job,
     query::Query,
-    reading::{Reader, chosen, read},
+    reading::{Reader, chosen, is_query, read},
     server::Server,
 };
 
@@ -130,9 +130,16 @@ impl<'a> Script<'a> {
         let (context, server) = (self.context, self.server());
         let (job, began) = (Job::new(context, server, label), context.platform.clock.now());
         let engine = job.client.capabilities();
+        let writes = job.client.writes(&spec);
+        let is_script = engine.runs_scripts && sql::is_script(&spec.sql, engine.dialect);
+        let partly_run = |failure: Failure| match writes && is_script {
+            true => failure
+                .note("Any of the script's statements that had ended have made their changes."),
+            false => failure,
+        };
         let mut restarts = 0;
         let last = loop {
-            let last = job.finish(job.submit(&spec).await?, job.client.writes(&spec)).await?;
+            let last = job.finish(job.submit(&spec).await?, writes).await.map_err(partly_run)?;
             let JobState::Ended(Outcome::Failed(problem)) = &last.status.state else { break last };
             if let Some(delay) = restart_delay(&spec, engine, problem, restarts) {
                 context.terminal.log(&format!("Starting anew: {}", problem.message));
@@ -141,7 +148,7 @@ impl<'a> Script<'a> {
             } else if let Some(raised) = self.raised_cap(&spec, problem).await? {
                 spec.max_bytes_billed = Some(raised);
             } else {
-                return Err(explain(self.query, &spec, origin, problem.clone()));
+                return Err(partly_run(explain(self.query, &spec, origin, problem.clone())));
             }
         };
         let success = job.success(last)?;
@@ -164,7 +171,9 @@ impl<'a> Script<'a> {
         if cost.is_over_ceiling || !self.context.terminal.can_ask() {
             return Ok(None);
         }
-        let repeats = match client.writes(spec) {
+        let repeats = match client.writes(spec)
+            && sql::is_script(&spec.sql, client.capabilities().dialect)
+        {
             true => {
                 "\nIt may change data. Statements that ran before the cap stopped it will run again."
             }
@@ -221,11 +230,4 @@ fn cost_text(cost: Cost) -> String {
         Accuracy::Unknown => "perhaps ",
     };
     format!("{qualifier}{} ({})", bytes(cost.bytes), price(cost.usd))
-}
-
-/// Whether a statement is there for its rows.
-fn is_query(text: &str, dialect: Dialect) -> bool {
-    let first_word = sql::without_leading_comments(text).split_whitespace().next();
-    sql::effect(text, dialect) == Effect::Reads
-        || first_word.is_some_and(|word| word.eq_ignore_ascii_case("execute"))
 }

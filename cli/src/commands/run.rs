@@ -36,6 +36,11 @@ pub async fn rerun(context: &Context, job: &JobArgs, args: &RunArgs) -> Result {
     query.server.client.check_writes(spec).map_err(Failure::usage)?;
     // The user has only named an id, and may not know what is behind it.
     if query.server.client.writes(spec) {
+        if spec.state.context.is_empty() && !spec.sql.is_empty() {
+            context
+                .terminal
+                .warn("The server tells no context of this job, so it runs without one.");
+        }
         script.confirm(&[if spec.sql.is_empty() { &spec.title } else { &spec.sql }]).await?;
     }
     script.run(&mut output).await?;
@@ -71,12 +76,14 @@ pub async fn estimate(context: &Context, query: &Query, output: &OutputArgs) -> 
         Accuracy::AtMost => "at most",
         Accuracy::Unknown => "unknown",
     };
+    // A 0 would pass for free.
+    let known = Some(cost).filter(|cost| cost.accuracy != Accuracy::Unknown);
     let cells = vec![
-        ("bytes", Cell::Bytes(Some(cost.bytes))),
-        ("usd", Cell::Usd(Some(cost.usd))),
+        ("bytes", Cell::Bytes(known.map(|it| it.bytes))),
+        ("usd", Cell::Usd(known.map(|it| it.usd))),
         ("accuracy", Cell::text(accuracy)),
         ("cap", Cell::Bytes(Some(guard.max_bytes_billed))),
-        ("over_cap", Cell::Flag(Some(cost.raised_cap.is_some()))),
+        ("over_cap", Cell::Flag(known.map(|it| it.raised_cap.is_some()))),
     ];
     output.write_listing(Listing::of_one(cells)).await
 }

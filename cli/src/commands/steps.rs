@@ -16,6 +16,8 @@ use crate::{
     server::{Server, split_handle},
 };
 
+/// `wait --timeout 0` still has to ask once.
+const LEAST_LOOKUP: Duration = Duration::from_secs(10);
 /// How long `cancel` waits for the job to end.
 const CONFIRM_WITHIN: Duration = Duration::from_secs(60);
 
@@ -38,16 +40,25 @@ pub async fn submit(context: &Context, query: &Query, guards: &Guards) -> Result
         return Err(explain(query, &spec, 0, problem));
     }
     context.terminal.clear_progress();
-    print(&format!("{}\n", server.handle_text(&update.handle))).await
+    let handle = server.handle_text(&update.handle);
+    let printed = print(&format!("{handle}\n")).await;
+    printed.map_err(|failure| {
+        Failure { exit: Exit::Unknown, ..failure }.note(format!("The job has started as {handle}."))
+    })
 }
 
 pub async fn wait(context: &Context, args: &JobArgs, timeout: Option<Duration>) -> Result {
     let (server, id) = connect(context, args).await?;
     check_outlives_process(&server)?;
-    let details = find_on(context, &server, id).await?;
+    let (limit, began) = (timeout.unwrap_or(NO_LIMIT), context.platform.clock.now());
+    let found = until(context.sleep(limit.max(LEAST_LOOKUP)), find_on(context, &server, id)).await;
+    let unseen =
+        || Failure::new(Exit::Unknown, "The server has not told of the job within the timeout.");
+    let details = found.ok_or_else(unseen)??;
+    let left = limit.saturating_sub(server.client.since(began));
     let query = query_of(server, &details);
     let job = Job::new(context, &query.server, "");
-    let success = succeed(&job, &query, details, timeout.unwrap_or(NO_LIMIT)).await?;
+    let success = succeed(&job, &query, details, left).await?;
     let took = success.status.duration();
     job.summarize(&success.handle, success.status.stats, None, took).await;
     Ok(())

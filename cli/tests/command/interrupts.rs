@@ -41,13 +41,20 @@ fn a_second_ctrl_c_leaves_with_an_unknown_outcome() {
 
 #[test]
 fn a_write_that_beats_the_cancel_is_a_success() {
-    let sql = "INSERT INTO t VALUES (1) -- fake: run_ms=4000 cancel_ms=60000";
-    let setup = Setup::new();
-    let child = setup.start("run -c bigquery -e", &[sql]);
-    setup.until_running("bigquery");
-    signal(&child, SIGINT);
-    ended(child).assert_ends(0, "");
-    assert_eq!(setup.jobs("bigquery")[0]["outcome"], "succeeded");
+    let write = "INSERT INTO t VALUES (1) -- fake: run_ms=4000 cancel_ms=60000";
+    let script = format!("DELETE FROM t WHERE n = 1; {write}");
+    let runs =
+        [("bigquery", write), ("bigquery", &script), ("dremio", write)].map(|(engine, sql)| {
+            let setup = Setup::new();
+            let child = setup.start(&format!("run -c {engine} -e"), &[sql]);
+            setup.until_running(engine);
+            signal(&child, SIGINT);
+            (setup, engine, child)
+        });
+    for (setup, engine, child) in runs {
+        ended(child).assert_ends(0, "The cancel came too late");
+        assert_eq!(setup.jobs(engine)[0]["outcome"], "succeeded");
+    }
 }
 
 #[test]

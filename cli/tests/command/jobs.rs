@@ -58,7 +58,7 @@ fn a_write_is_rerun_only_when_agreed_to() {
     let handle = setup.jobdeck("submit -c bigquery -e", &["INSERT INTO t VALUES (1)"]).stdout;
     setup.jobdeck("rerun", &[&handle]).assert_ends(2, "INSERT INTO t VALUES (1)\nNothing was sent");
     assert_eq!(setup.jobs("bigquery").len(), 1);
-    setup.jobdeck("rerun --yes", &[&handle]).quiet_success();
+    setup.jobdeck("rerun --yes", &[&handle]).assert_ends(0, "runs without one");
     assert_eq!(setup.jobs("bigquery").len(), 2);
 }
 

@@ -237,3 +237,32 @@ fn help_and_completions_need_no_config() {
         setup.jobdeck("completions", &[shell]).assert_ends(0, "max-gib-billed");
     }
 }
+
+#[test]
+fn a_writes_receipt_replaces_no_file_and_its_loss_is_no_failure() {
+    let setup = Setup::new();
+    setup.write("old.csv", "old");
+    for engine in ENGINES {
+        let sql = "INSERT INTO t VALUES (1) -- fake: run_ms=1";
+        setup.run(&format!("{engine} -o old.csv"), sql).assert_ends(0, "was not written");
+        assert_eq!(setup.read("old.csv"), "old");
+    }
+    setup
+        .run("dremio -f table", "INSERT INTO t VALUES (1) -- fake: run_ms=1 expire_ms=1")
+        .assert_ends(0, "");
+}
+
+#[test]
+fn a_script_on_bigquery_tells_what_it_leaves_behind() {
+    let setup = Setup::new();
+    let failing = "INSERT INTO t VALUES (1); SELECT nope -- fake: fail=invalidQuery";
+    setup.run("bigquery", failing).assert_ends(1, "have made their changes");
+    let long = format!("SELECT 1;{}", "INSERT INTO t VALUES (1);".repeat(1001));
+    setup.run("bigquery -o rows.csv", &long).assert_ends(1, "last query cannot be found");
+}
+
+#[test]
+fn two_defaults_choose_neither() {
+    let setup = Setup::new().with("dremio", "default", true).with("trino", "default", true);
+    setup.jobdeck("run -e", &[TWO_ROWS]).assert_ends(2, "give just one");
+}

@@ -117,6 +117,8 @@ pub trait JobDirectory {
 pub struct ScriptJobs {
     /// In the order in which they ran, each with its place in the script.
     pub jobs: Vec<(JobDetails, Option<Position>)>,
+    /// Whether those are all.
+    pub is_complete: bool,
     /// What to say of the script as a whole, such as which jobs are left out.
     pub note: Option<String>,
 }

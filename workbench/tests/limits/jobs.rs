@@ -87,8 +87,10 @@ fn a_search_on_cloud_holds_up_a_write_for_30_seconds() {
     let world = World::new();
     let page = world.page();
     world.fake(DremioCloud).settings.directives = "run_ms=600000".into();
-    let done = page.ended(&page.run(DremioCloud, "INSERT t -- fake: run_ms=10"));
-    let took = done.timeline.last().unwrap().at - done.submitted_at;
+    let job = page.run(DremioCloud, "INSERT t -- fake: run_ms=10");
+    let done = page.until(&job, |record| record.state().has_ended());
+    let took = world.now() - done.submitted_at;
+    world.advance(1000);
     assert!(done.state().phase() == Phase::Completed && (30_000..32_000).contains(&took), "{took}");
     assert!(world.jobs(DremioCloud)[1].cancel_received);
 }

@@ -51,6 +51,7 @@ impl Api {
         });
         let over_cap = job.cap_warning().map(|warning| warning.message);
         Ok(ScriptJobs {
+            is_complete: left_out.is_none(),
             jobs: children.iter().filter_map(statement).collect::<Result<_>>()?,
             note: over_cap
                 .into_iter()
