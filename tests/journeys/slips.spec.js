@@ -117,7 +117,7 @@ test("what is typed while a tab is being reopened leaves the other tabs alone", 
   await page.keyboard.press("Shift+Alt+t");
   await page.keyboard.type("-- typed");
   await page.evaluate(() => window.release());
-  await expect(app.tabs).toHaveText(["Query 1", "0.sql", "Query 2"]);
+  await expect(app.tabs).toHaveText(["Query 1", "Query 2", "0.sql"]);
   expect(await text(app)).toBe("-- typed");
   const stored = JSON.parse(await app.exportWorkspace()).tabs.map((tab) => tab.data.sql);
   expect(stored.toSorted()).toEqual(["-- typed", "SELECT 'closed'", "SELECT 'first'"]);

@@ -42,6 +42,8 @@ export class Workbench {
 
   /** Replaces the editor's text. */
   async write(sql) {
+    // Behind a dialog that has yet to close, the editor cannot take the focus.
+    await expect(this.page.locator("dialog:modal")).toHaveCount(0);
     await this.editor.focus();
     await this.page.keyboard.press("ControlOrMeta+a");
     await this.page.keyboard.insertText(sql);

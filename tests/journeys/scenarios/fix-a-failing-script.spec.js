@@ -60,7 +60,7 @@ test("a failing script is found, fixed and shared by keyboard alone", async ({ p
   await expect(result(page, 4)).toHaveAttribute("aria-selected", "true");
   await expect(app.cell("sum: 142")).toBeVisible();
   await press("Alt+i");
-  await expect(app.details.getByText("UNGROUPED_AGGREGATE")).toBeVisible();
+  await expect(app.fact("Rows returned")).toHaveText("1");
 
   await command(page, "Copy link");
   await expect(page.getByText("Link copied")).toBeVisible();

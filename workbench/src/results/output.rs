@@ -41,7 +41,7 @@ impl OpenResults {
             let (total, work) = (selection.row_count(), &mut task.work());
             let summary = summarize(columns, batches, total, &applied.zone, work).await?;
             Ok(Summary {
-                complete: mixes_totals || total == Some(read.get()),
+                complete: mixes_totals || selection.row_count() == Some(read.get()),
                 omits_totals: mixes_totals || paths.len() < selected,
                 ..summary
             })

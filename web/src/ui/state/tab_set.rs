@@ -220,9 +220,8 @@ impl TabSet {
     }
 
     fn insert(&mut self, tab: Tab) {
-        // One that was closed at the end goes before the placeholder that has its position now.
         let index =
-            self.tabs.partition_point(|other| other.content.position < tab.content.position);
+            self.tabs.partition_point(|other| other.content.position <= tab.content.position);
         self.tabs.insert(index, tab);
     }
 }
