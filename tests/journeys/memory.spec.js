@@ -63,7 +63,7 @@ test("500 queries leave memory flat", async ({ page, site }) => {
   await runQueries(app, 0, 150);
   const early = await measureMemory(app);
   await runQueries(app, 150, 500);
-  await expect(page.getByText("500 jobs", { exact: true })).toBeVisible();
+  await expect(page.getByText(/^500 jobs ·/)).toBeVisible();
   const late = await measureMemory(app);
   for (const [measure, slack] of Object.entries(SLACK)) {
     expect.soft(late[measure] - early[measure], measure).toBeLessThanOrEqual(slack);
