@@ -1,6 +1,4 @@
-// How tests and benchmarks start Chromium. Run by itself, it prints the same for WebDriver.
-
-import { fileURLToPath } from "node:url";
+// How tests and benchmarks start Chromium.
 
 /** Playwright's launch options. No name resolves, so the browser stays on loopback. */
 export const launchOptions = {
@@ -13,9 +11,3 @@ export const launchOptions = {
     "--disable-quic",
   ],
 };
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  const args = [...launchOptions.args, ...asRoot];
-  console.log(JSON.stringify({ "goog:chromeOptions": { binary: process.env.CHROMIUM, args } }));
-}

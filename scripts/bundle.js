@@ -1,8 +1,5 @@
 // Bundles each entry of web/js into web/bundles, beside the files that DuckDB loads at run time.
 // Trunk copies that folder into the site, and the wasm tests find it under the same address.
-//
-// `--unsplit` is for those tests. Their runner's server (tiny_http) can leave one of more than four
-// simultaneous connections unanswered, so a page there must not import many modules at once.
 
 import { copyFile, readdir, rm } from "node:fs/promises";
 import { basename } from "node:path";
@@ -24,7 +21,7 @@ await build({
   bundle: true,
   // The package ships this build, which lets us supply the files, but leaves it out of its exports.
   alias: { "duckdb-blocking": "./node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs" },
-  splitting: !process.argv.includes("--unsplit"),
+  splitting: true,
   format: "esm",
   target: "es2022",
   minify: true,
