@@ -54,7 +54,7 @@ const history = (tools, jobs) =>
     return { read, search: await timeSearches(box, page.locator(".list-footer"), JOB_SEARCHES) };
   });
 
-const QUERY_SEARCHES = ["report 4321", "column_7", "s", "zebra", "team 12", "orders_49"];
+const QUERY_SEARCHES = ["report 4321", "column_7", "zebra", "s", "orders_49", "nothing"];
 
 /** From the click on the pane until it lists `count` saved queries of 1 kB, and a search in them. */
 const queries = (tools, count) =>
