@@ -25,16 +25,16 @@ fn they_are_found_by_any_name_and_cannot_be_written() {
     let world = site(&[
         (
             "team/index.json",
-            "\u{feff}[\"./a.sql\", \"Q1 #2?/50%.sql\", \"../shared/b.sql\", \"gone.sql\"]",
+            "\u{feff}[\"./a.sql\", \"Q1 #2?/50%.sql\", \"../common/b.sql\", \"gone.sql\"]",
         ),
         ("team/a.sql", "1"),
         ("team/Q1%20%232%3F/50%25.sql", "2"),
-        ("shared/b.sql", "3"),
+        ("common/b.sql", "3"),
         ("team/gone.sql", "<!doctype html>"),
     ]);
     let page = visit(&world);
-    assert_eq!(outline(&page, Team), ["Team", " Q1 #2?", "  50%", " shared", "  b", " a", " gone"]);
-    let texts = ["./a.sql", "Q1 #2?/50%.sql", "../shared/b.sql"]
+    assert_eq!(outline(&page, Team), ["Team", " common", "  b", " Q1 #2?", "  50%", " a", " gone"]);
+    let texts = ["./a.sql", "Q1 #2?/50%.sql", "../common/b.sql"]
         .map(|key| open(&page, Team, key).unwrap().text);
     assert_eq!(texts, ["1", "2", "3"]);
     assert_eq!(
