@@ -4,7 +4,7 @@ use std::{rc::Rc, time::Duration};
 
 use super::{
     retry::{Backoff, RetryPolicy, retry_after},
-    sent_sql::for_engine,
+    sent_sql::sent_sql,
 };
 use crate::{
     Error, Result,
@@ -152,7 +152,7 @@ impl Client {
         let guard = self.config.cost_guard.ok_or_else(unbilled)?;
         spec.parameters.iter().try_for_each(Parameter::check)?;
         let inspector = self.engine.parts().job_inspector.ok_or_else(unbilled)?;
-        let sent = JobSpec { sql: for_engine(spec, self.capabilities()).text, ..spec.clone() };
+        let sent = JobSpec { sql: sent_sql(spec, self.capabilities()), ..spec.clone() };
         let (bytes, accuracy) = inspector.estimate(&sent).await?;
         Ok(guard.cost_with(bytes, accuracy))
     }

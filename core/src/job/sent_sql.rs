@@ -10,7 +10,7 @@ use crate::{
 
 /// The SQL of `spec` for an engine: with literals if it binds no parameters, and without the
 /// semicolon after a lone statement if it runs no scripts.
-pub(super) fn for_engine(spec: &JobSpec, engine: Capabilities) -> Rewritten {
+fn for_engine(spec: &JobSpec, engine: Capabilities) -> Rewritten {
     let lone = match &statements(&spec.sql, engine.dialect)[..] {
         [only] if !engine.runs_scripts => Some(only.code.clone()),
         _ => None,

@@ -5,7 +5,7 @@ use std::pin::pin;
 use async_trait::async_trait;
 use futures::{FutureExt, future::OptionFuture};
 
-use super::{Client, retry::RetryPolicy, sent_sql::for_engine};
+use super::{Client, retry::RetryPolicy, sent_sql::sent_sql};
 use crate::{
     Error, Result,
     engine::{JobUpdate, NewTable, Throttle, unsupported},
@@ -53,7 +53,7 @@ impl Client {
             observer.on_unsent();
             self.upload(id, spec, || !observer.is_wanted()).await?;
         }
-        let spec = &JobSpec { sql: for_engine(spec, self.capabilities()).text, ..spec.clone() };
+        let spec = &JobSpec { sql: sent_sql(spec, self.capabilities()), ..spec.clone() };
         let mut unanswered: Option<Error> = None;
         let mut attempt = async || {
             self.wait_to_send(observer, unanswered.is_none()).await?;

@@ -135,8 +135,7 @@ impl Job {
         if handle.is_none() || spec.is_none() {
             summary.title = "Another user’s job (details hidden)".into();
         }
-        let prefix = |part: Option<String>, mark| part.map(|part| part + mark).unwrap_or_default();
-        let id = handle.map(|it| prefix(it.project, ":") + &prefix(it.location, ".") + &it.id);
+        let id = handle.map(|handle| handle.full_id());
         let sql = spec.filter(|_| id.is_some()).map(|spec| spec.sql).unwrap_or_default();
         ServerJob { id: id.unwrap_or_default(), user: self.user(), sql, summary }
     }
