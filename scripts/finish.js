@@ -1,10 +1,13 @@
 // Trunk's last step, on the site before it becomes dist/.
 
+import { optimiseBinaries, splitBinaries } from "./binaries.js";
 import { addExtensions, REPOSITORY } from "./extensions.js";
 import { addServiceWorker } from "./release.js";
 
-const { TRUNK_STAGING_DIR: site, JOBDECK_EXTENSIONS: repository = REPOSITORY } = process.env;
+const { TRUNK_STAGING_DIR: site, TRUNK_PROFILE: profile, JOBDECK_EXTENSIONS: repository = REPOSITORY } = process.env;
 
+await splitBinaries(site);
+if (profile === "release") await optimiseBinaries(site);
 if (repository !== "none") {
   const warning = await addExtensions(`${site}/bundles`, repository.replace(/\/$/, ""), "target/extensions");
   if (warning) console.warn(warning);

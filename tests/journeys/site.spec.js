@@ -1,5 +1,4 @@
 import { get } from "node:http";
-import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
 test("the page has no inline script and loads only from its own folder", async ({ page, site }) => {
@@ -27,19 +26,4 @@ test("the server answers only under a loopback name", async ({ site }) => {
       get(site.url, { headers: { host } }, (reply) => resolve(reply.resume().statusCode));
     });
   expect([await status("localhost"), await status("other.test")]).toEqual([200, 403]);
-});
-
-test("what is typed while the site loads opens in a tab, and typing goes on there", async ({ page, context, site }) => {
-  let arrive;
-  const arrival = new Promise((resolve) => (arrive = resolve));
-  await context.route("**/*.wasm", (route) => arrival.then(() => route.continue()));
-  await page.goto(site.url, { waitUntil: "commit" });
-  await expect(page.getByRole("textbox", { name: "Draft" })).toBeFocused();
-  await page.keyboard.type("SELECT 4");
-  arrive();
-  const app = new Workbench(page);
-  await expect(app.editor).toBeFocused();
-  await page.keyboard.type("2");
-  await app.runButton.click();
-  await expect(app.cell("42")).toBeVisible();
 });

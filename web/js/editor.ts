@@ -37,9 +37,6 @@ const MOST_PARKED = 50;
 
 const later = new Compartment();
 
-/** What an editor that was handed over last showed. */
-let handed: EditorState | undefined;
-
 const basics: Extension = [
   lineNumbers(),
   highlightActiveLine(),
@@ -97,8 +94,7 @@ export class Editor {
       this.#shown = id;
       const parked = this.#parked.get(id);
       this.#parked.delete(id);
-      const selection = handed?.doc.toString() === text ? handed.selection : undefined;
-      view.setState(parked?.state ?? EditorState.create({ doc: text, selection, extensions: this.#extensions }));
+      view.setState(parked?.state ?? EditorState.create({ doc: text, extensions: this.#extensions }));
       view.dispatch({ effects: parked?.scroll ?? EditorView.scrollIntoView(0) });
     }
     this.#language = [dialect, keywords, types];
@@ -158,13 +154,6 @@ export class Editor {
 
   focus() {
     this.#view.focus();
-  }
-
-  /** Ends this editor and gives its text. The next one to show that text gets the cursor too. */
-  handOver(): string {
-    handed = this.#view.state;
-    this.destroy();
-    return handed.doc.toString();
   }
 
   destroy() {

@@ -1,4 +1,6 @@
-//! What the page takes over from the script that started it.
+//! What a binary takes over from the script that started it.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use wasm_bindgen::prelude::*;
 
@@ -11,9 +13,18 @@ extern "C" {
     pub fn start_worker() -> web_sys::Worker;
 }
 
-#[wasm_bindgen(raw_module = "./bundles/draft.js")]
+#[wasm_bindgen(raw_module = "./bundles/rest.js")]
 extern "C" {
-    /// Removes the editor that a slow start shows, and gives what was typed in it.
-    #[wasm_bindgen(js_name = takeDraft)]
-    pub fn take_draft() -> String;
+    #[wasm_bindgen(js_name = linkRest)]
+    fn link_rest_to(starter: JsValue);
+}
+
+/// Supplies the functions that `jobdeck-split` took out of this binary. Their stubs call it first.
+#[wasm_bindgen]
+pub fn link_rest() {
+    static IS_LINKED: AtomicBool = AtomicBool::new(false);
+    if !IS_LINKED.load(Relaxed) {
+        link_rest_to(wasm_bindgen::exports());
+        IS_LINKED.store(true, Relaxed);
+    }
 }

@@ -31,16 +31,26 @@ impl Server {
 
     /// Starts on a request made by [`encode_request`](protocol::encode_request). Anything else has no
     /// id to answer to, and is ignored.
+    // Inlined, the calls about records are compiled with the worker's binary, for size.
+    #[inline]
     pub fn handle(&self, request: &str) {
         let Ok(request) = serde_json::from_str::<Request<&RawValue>>(request) else { return };
-        if !protocol::route(self, &request) {
+        if !protocol::route_records(self, &request) && !self.route_rows(&request) {
             let error = Error::malformed(format!("there is no call {}", request.name));
             (self.post)(Message::Reply(request.id, Err(error)).encode());
         }
     }
+
+    /// The calls that work on rows are compiled here, for speed.
+    #[inline(never)]
+    fn route_rows(&self, request: &Request<&RawValue>) -> bool {
+        protocol::route_rows(self, request)
+    }
 }
 
 impl<C: Answer> Serve<C> for Server {
+    // The build defers a call by this function's name.
+    #[inline(never)]
     fn serve(&self, id: u32, call: &RawValue) {
         // serde's own message could quote a secret from the call.
         let call = serde_json::from_str::<C>(call.get()).map_err(|_| Error::malformed(C::NAME));

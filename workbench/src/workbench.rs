@@ -124,6 +124,8 @@ impl Workbench {
     }
 
     /// Takes what another workbench announced through [`Peers`](crate::host::Peers).
+    // Inlined, like `Server::handle`, so that they share one copy of the code.
+    #[inline]
     pub fn handle_peer_message(self: &Rc<Self>, message: &str) {
         let Ok(message) = serde_json::from_str(message) else { return };
         let workbench = self.clone();

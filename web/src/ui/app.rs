@@ -101,10 +101,6 @@ async fn open(app: App, opened: RwSignal<Option<Result<(), Error>>>) {
         }
     }
     follow_link(app);
-    let draft = crate::launch::take_draft();
-    if !draft.is_empty() {
-        app.tabs.add(EditorTab { sql: draft, ..first_tab(app) });
-    }
     if app.tabs.contents().is_empty() {
         app.tabs.add(EditorTab {
             title: "Example".into(),

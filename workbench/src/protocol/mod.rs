@@ -44,13 +44,13 @@ macro_rules! calls {
     };
 }
 
-/// Exports the modules' calls, and routes to them. A server that lacks any does not compile.
+/// Exports the modules' calls, and makes a function that hands a request to the server of its call
+/// and tells whether it is one of theirs. A server that lacks any does not compile.
 macro_rules! routes {
-    ($($module:ident),*) => {
+    ($route:ident: $($module:ident),*) => {
         pub use self::{$($module::*),*};
 
-        /// Hands `request` to the server of its call, and tells whether there is such a call.
-        pub(crate) fn route<S: $($module::Routes +)*>(server: &S, request: &Request<&RawValue>) -> bool {
+        pub(crate) fn $route<S: $($module::Routes +)*>(server: &S, request: &Request<&RawValue>) -> bool {
             $($module::Routes::route(server, request))||*
         }
     };
@@ -69,9 +69,8 @@ mod stored;
 mod tree;
 mod workspace;
 
-routes!(
-    analysis, catalog, editor, import, jobs, pivot, queries, results, storage, stored, workspace
-);
+routes!(route_records: catalog, editor, import, jobs, queries, storage, stored, workspace);
+routes!(route_rows: analysis, pivot, results);
 pub use self::tree::*;
 
 /// Takes requests for the call `C`.

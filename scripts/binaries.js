@@ -1,0 +1,32 @@
+// What follows wasm-bindgen: the split into starters and their rests, and wasm-opt.
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+const run = promisify(execFile);
+
+const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue", "simd", "mutable-globals"];
+/** Neighbours by name are alike, and so compress well. */
+const FOR_SIZE = ["-Oz", "--reorder-functions-by-name"];
+const FOR_SPEED = ["-O2", "--reorder-functions-by-name"];
+
+const LEVELS = {
+  worker_rest: FOR_SPEED,
+  importer_bg: FOR_SPEED,
+  worker_bg: FOR_SPEED,
+  page_bg: FOR_SIZE,
+  page_rest: FOR_SIZE,
+};
+
+export async function splitBinaries(site) {
+  for (const name of ["page", "worker"]) {
+    const files = [`web/deferred/${name}.txt`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
+    await run("cargo", ["run", "--quiet", "--package", "jobdeck-split", "--", ...files]);
+  }
+}
+
+export async function optimiseBinaries(site) {
+  const features = FEATURES.map((feature) => `--enable-${feature}`);
+  const optimise = (file, level) => run("wasm-opt", [file, "--output", file, ...level, ...features]);
+  await Promise.all(Object.entries(LEVELS).map(([name, level]) => optimise(`${site}/${name}.wasm`, level)));
+}

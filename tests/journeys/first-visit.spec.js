@@ -1,0 +1,46 @@
+// Each binary comes as a starter and a rest, which a first visit does not wait for.
+
+import { Workbench } from "../support/workbench.js";
+import { expect, test } from "./fixtures.js";
+
+test.use({ serviceWorkers: "block" });
+
+test("the page says that it is loading until its binary has come", async ({ page, context, site }) => {
+  let arrive;
+  const arrival = new Promise((resolve) => (arrive = resolve));
+  await context.route("**/*.wasm", (route) => arrival.then(() => route.continue()));
+  await page.goto(site.url, { waitUntil: "commit" });
+  await expect(page.getByText("Loading Jobdeck…")).toBeVisible();
+  arrive();
+  await expect(new Workbench(page).editor).toBeVisible();
+  await expect(page.getByText("Loading Jobdeck…")).toHaveCount(0);
+});
+
+test("what needs the rest before it has come fetches it", async ({ page, context, site }) => {
+  await context.route("**/*_rest.wasm", (route) => route.request().resourceType() === "xhr" && route.continue());
+  site.bigquery("Warehouse");
+  const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: rows=3");
+  await expect(app.cell("row 2")).toBeVisible();
+  await app.button("Pivot").click();
+  await page.getByRole("combobox", { name: "Pivot rows" }).selectOption("label");
+  await expect(app.cell("Total")).toBeVisible();
+});
+
+const failures = {
+  "cannot be fetched": (route) => route.fulfill({ status: 404 }),
+  "belongs to another binary": (route) => route.fulfill({ path: "dist/worker_rest.wasm" }),
+};
+
+for (const [name, answer] of Object.entries(failures)) {
+  test(`a rest that ${name} stops the page, and a reload finds the tab`, async ({ page, context, site, errors }) => {
+    errors.allow(/./);
+    await context.route("**/page_rest.wasm", answer);
+    site.bigquery("Warehouse");
+    const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "SELECT 42" });
+    await app.button("Connections").click();
+    await expect(page.getByText("A part of Jobdeck could not be loaded")).toBeVisible();
+    await context.unrouteAll();
+    await app.reload();
+    await expect(app.editor).toHaveText("SELECT 42");
+  });
+}

@@ -1,0 +1,44 @@
+// The part of this thread's binary that a first visit does not wait for. `jobdeck-split` makes it.
+
+const address = new URL("document" in globalThis ? "../page_rest.wasm" : "../worker_rest.wasm", import.meta.url);
+
+/** The first requests to an engine have the line to themselves for this long. */
+const HEAD_START_MS = 1000;
+
+let compiled: WebAssembly.Module | undefined;
+
+/** Takes the rest in if the service worker has it, since that takes no time. */
+export async function loadStoredRest(): Promise<void> {
+  if (await globalThis.caches?.match(address, { ignoreSearch: true }).catch(() => undefined)) await compile();
+}
+
+export async function downloadRestSoon(): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve, HEAD_START_MS));
+  if (!compiled) await compile();
+}
+
+/** If this fails, `linkRest` tries again. */
+async function compile(): Promise<void> {
+  compiled = await WebAssembly.compileStreaming(fetch(address)).catch(() => compiled);
+}
+
+/** The binary is in the middle of a call and cannot await, so a part that has not come blocks the thread. */
+export function linkRest(starter: WebAssembly.Exports): WebAssembly.Instance {
+  try {
+    return new WebAssembly.Instance((compiled ??= new WebAssembly.Module(fetchBlocking())), { starter });
+  } catch (error) {
+    dispatchEvent(new Event("restfailed"));
+    throw error;
+  }
+}
+
+function fetchBlocking(): Uint8Array<ArrayBuffer> {
+  const request = new XMLHttpRequest();
+  request.open("GET", address, false);
+  // A page may block only for text. In this encoding the low byte of each character is the file's.
+  request.overrideMimeType("text/plain; charset=x-user-defined");
+  request.send();
+  if (request.status !== 200) throw new Error(`${address} could not be loaded: HTTP ${request.status}`);
+  const text = request.responseText;
+  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+}
