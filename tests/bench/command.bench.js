@@ -2,13 +2,13 @@
 
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
 import { target } from "../support/fakes.js";
 import { shared } from "./lib/figures.js";
+import { withFolder } from "./lib/folder.js";
 import { ORDERS, stopTrino, warmTrino } from "./lib/trino.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 
@@ -42,17 +42,14 @@ const peerCommand = ({ server, sql }, url, _folder, file) => [process.env.PYTHON
 
 /** Runs one side, and checks that its file has every row. */
 const measure = (command, work) =>
-  shared(async (tools) => {
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "jobdeck-bench-"));
-    const file = work.format && path.join(folder, `rows.${work.format}`);
-    try {
+  shared((tools) =>
+    withFolder(async (folder) => {
+      const file = work.format && path.join(folder, `rows.${work.format}`);
       const figures = await python(peer("measured.py"), ...command(work, await work.server.url(tools), folder, file));
       if (file) expect(Number(await python("-c", COUNT_ROWS[work.format], file))).toBe(work.rows);
       return JSON.parse(figures);
-    } finally {
-      fs.rmSync(folder, { recursive: true });
-    }
-  });
+    }),
+  );
 
 /** Gives the rows of one piece of work, which share their runs. */
 function race(work) {

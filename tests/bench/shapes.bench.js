@@ -1,12 +1,11 @@
 // Every feature on inputs that nothing was tuned for, through the page and through the native core.
 // The core gets the files that the page exported.
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pick } from "../support/local.js";
 import { Results } from "../support/results.js";
 import { natively, sideBySide } from "./lib/figures.js";
+import { withFolder } from "./lib/folder.js";
 import { MEASURED, ourMegabytes } from "./lib/memory.js";
 import { allLoaded, timeExport, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 import { SHAPES } from "./lib/shapes.js";
@@ -53,14 +52,9 @@ async function shapes(tools) {
   const columns = ["query", "MB", "sort", "profile", "search", ...files];
   const table = [["Shape", ...columns]];
   for (const shape of SHAPES.filter(({ name }) => name.includes(process.env.SHAPE ?? ""))) {
-    const folder = mkdtempSync(join(tmpdir(), "jobdeck-shape-"));
-    try {
-      const sides = [await inPage(tools, shape, folder), await natively("rows", folder, shape.key, SEARCHED)];
-      table.push([shape.name, ...columns.map((column) => sideBySide(sides, column))]);
-      console.error(`  ${table.at(-1).join(" | ")}`);
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
+    const sides = await withFolder(async (folder) => [await inPage(tools, shape, folder), await natively("rows", folder, shape.key, SEARCHED)]);
+    table.push([shape.name, ...columns.map((column) => sideBySide(sides, column))]);
+    console.error(`  ${table.at(-1).join(" | ")}`);
   }
   return table;
 }

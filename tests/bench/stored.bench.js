@@ -1,14 +1,12 @@
 // What storing a result costs, and how soon it is back after a reload. The browser has a profile on
 // disk here, since one without keeps its files in memory.
 
-import fs from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import { expect } from "@playwright/test";
 import { launchOn } from "../support/local-storage.js";
 import { EXPOSE_GC, measureMemory } from "../support/memory.js";
 import { Results } from "../support/results.js";
 import { shared } from "./lib/figures.js";
+import { withFolder } from "./lib/folder.js";
 import { allLoaded, onFake, timeExport, timeToPaint } from "./lib/page.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 
@@ -16,17 +14,16 @@ const FAR = { latency_ms: 100, bytes_per_second: 20e6 };
 const MANY = 30 * ROWS;
 const SLOWLY = { timeout: 600_000 };
 
-async function withProfile(use, args) {
-  const profile = await fs.mkdtemp(path.join(tmpdir(), "jobdeck-"));
-  const context = await launchOn(profile, args);
-  try {
-    await context.pages()[0].setViewportSize({ width: 1440, height: 900 });
-    return await use(context.pages()[0]);
-  } finally {
-    await context.close();
-    await fs.rm(profile, { recursive: true });
-  }
-}
+const withProfile = (use, args) =>
+  withFolder(async (profile) => {
+    const context = await launchOn(profile, args);
+    try {
+      await context.pages()[0].setViewportSize({ width: 1440, height: 900 });
+      return await use(context.pages()[0]);
+    } finally {
+      await context.close();
+    }
+  });
 
 async function load(page, tools, { stores }) {
   const { app } = await onFake(page, tools, "bigquery", FAR);

@@ -1,17 +1,13 @@
 // DuckDB-WASM with nothing of Jobdeck around it.
 
 import { readFile } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { bundle } from "./bundle.js";
 
 /** Leaves a database in the page's `db`, stored at `path` if given, and a connection in `connection`. */
 export async function bareDuckDb(page, site, path) {
-  const contents = `import * as duckdb from "@duckdb/duckdb-wasm"; globalThis.duckdb = duckdb;`;
-  const resolveDir = fileURLToPath(new URL("../../..", import.meta.url));
-  const { outputFiles } = await build({ stdin: { contents, resolveDir }, bundle: true, write: false });
   const worker = await readFile(new URL(import.meta.resolve("@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js")), "utf8");
   await page.goto(`${site.url}config.json`);
-  await page.evaluate(outputFiles[0].text);
+  await page.evaluate(await bundle(`import * as duckdb from "@duckdb/duckdb-wasm"; globalThis.duckdb = duckdb;`));
   const start = async ({ bundles, file, script }) => {
     const { AsyncDuckDB, VoidLogger, DuckDBAccessMode } = globalThis.duckdb;
     const db = new AsyncDuckDB(new VoidLogger(), new Worker(URL.createObjectURL(new Blob([script]))));
