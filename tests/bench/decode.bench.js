@@ -65,18 +65,23 @@ const session = (engine) =>
       await page.goto(`${tools.site.url}config.json`);
       const { addresses, ...ours } = await page.evaluate(loadTwice, { site: tools.site.url, script, pattern, connection, sql });
       expect(ours).toMatchObject({ rows, misses: 0 });
-      const peer = engine === "bigquery" ? await inNode("google-decode.js", ...addresses) : { rows, ms: await page.evaluate(timeJsonParse) };
-      expect(peer.rows).toBe(rows);
-      return { ...ours, "peer ms": peer.ms, "peer MB": peer.MB };
+      const figures = { ...ours, "parse ms": await page.evaluate(timeJsonParse) };
+      if (engine !== "bigquery") return figures;
+      await page.close();
+      const google = await inNode("google-decode.js", ...addresses);
+      expect(google.rows).toBe(rows);
+      return { ...figures, "google ms": google.ms, "google MB": google.MB };
     }),
   );
+
+const PEERS = { google: "`@google-cloud/bigquery`", parse: "`JSON.parse`" };
 
 const row = (name, sessions, unit, target, peer) => ({
   name,
   unit,
   target,
   ours: sessions(unit),
-  peer: { name: peer, measure: sessions(`peer ${unit}`) },
+  peer: { name: PEERS[peer], measure: sessions(`${peer} ${unit}`) },
 });
 
 const bigquery = session("bigquery");
@@ -84,8 +89,9 @@ const bigquery = session("bigquery");
 export const stop = stopTrino;
 
 export const rows = [
-  row("Decode W from BigQuery", bigquery, "ms", { times: 10 }, "`@google-cloud/bigquery`"),
-  row("The worker's memory, holding W", bigquery, "MB", { atMost: 130 }, "`@google-cloud/bigquery`"),
-  row("Decode W from Dremio", session("dremio"), "ms", { times: 1 }, "`JSON.parse`"),
-  row("Decode `tpch.sf1.orders` from Trino", session("trino"), "ms", { times: 1 }, "`JSON.parse`"),
+  row("Decode W from BigQuery", bigquery, "ms", { times: 10 }, "google"),
+  row("Decode W from BigQuery", bigquery, "ms", { times: 1 }, "parse"),
+  row("The worker's memory, holding W", bigquery, "MB", { atMost: 130 }, "google"),
+  row("Decode W from Dremio", session("dremio"), "ms", { times: 1.5 }, "parse"),
+  row("Decode `tpch.sf1.orders` from Trino", session("trino"), "ms", { times: 2.5 }, "parse"),
 ];

@@ -1,7 +1,8 @@
 // Typing in a long script, and completion among many tables.
 
 import { expect } from "@playwright/test";
-import { median } from "./lib/figures.js";
+import { bareCodeMirror } from "./lib/code-mirror.js";
+import { median, shared } from "./lib/figures.js";
 import { mainThreadClock, onFake } from "./lib/page.js";
 
 const statement = (n) =>
@@ -9,19 +10,37 @@ const statement = (n) =>
 const SCRIPT = Array.from({ length: 2000 }, (_, n) => statement(n)).join("");
 const TYPED = "SELECT customer, count(*) AS orders FROM sales.orders GROUP BY customer; ";
 
-/** The main thread's processor time for each key: saving, completion, layout and paint included. */
-const typing = (tools) =>
+/** The main thread's processor time for each key, with layout and paint, at the end of the script. */
+async function timeKeys(page) {
+  await page.keyboard.type(TYPED, { delay: 60 });
+  // The parser has reached the end once a keyword there is highlighted.
+  await expect(page.locator(".cm-line").last().getByText("SELECT", { exact: true })).toBeVisible({ timeout: 60_000 });
+  const busy = await mainThreadClock(page);
+  const before = await busy();
+  await page.keyboard.type(TYPED, { delay: 60 });
+  return ((await busy()) - before) / TYPED.length;
+}
+
+/** Ours also saves, completes and estimates. */
+const ourTyping = (tools) =>
   tools.withPage(async (page) => {
     const { app } = await onFake(page, tools, "bigquery");
     await page.getByLabel("SQL file").setInputFiles({ name: "long.sql", mimeType: "text/plain", buffer: Buffer.from(SCRIPT) });
     await expect(app.editor).toContainText("Step 0");
     await app.editor.press("ControlOrMeta+End");
-    await page.keyboard.type(TYPED, { delay: 60 });
-    const busy = await mainThreadClock(page);
-    const before = await busy();
-    await page.keyboard.type(TYPED, { delay: 60 });
-    return ((await busy()) - before) / TYPED.length;
+    const ms = await timeKeys(page);
+    const describe = (it) => ({ width: it.offsetWidth, height: it.offsetHeight, font: getComputedStyle(it).font });
+    return { ms, pane: await page.locator(".cm-scroller").evaluate(describe) };
   });
+
+const typing = shared(async (tools) => {
+  const { ms, pane } = await ourTyping(tools);
+  const bare = await tools.withPage(async (page) => {
+    await bareCodeMirror(page, SCRIPT, pane);
+    return timeKeys(page);
+  });
+  return { ours: ms, bare };
+});
 
 /** The median time from a key to the list that answers it. */
 const completion = (tools) =>
@@ -52,6 +71,12 @@ const completion = (tools) =>
   });
 
 export const rows = [
-  { name: "Typing in a 10,000-line script, per key", unit: "ms", target: { atMost: 16 }, ours: typing },
+  {
+    name: "Typing in a 10,000-line script, per key",
+    unit: "ms",
+    target: { times: 1 / 1.2 },
+    ours: typing("ours"),
+    peer: { name: "a bare CodeMirror with SQL highlighting", measure: typing("bare") },
+  },
   { name: "Completion among 50,000 tables", unit: "ms", target: { atMost: 50 }, ours: completion },
 ];

@@ -1,4 +1,4 @@
-// The result grid on workload W, beside AG Grid Community and Perspective.
+// The result grid on workload W, beside AG Grid Community, Perspective and DuckDB-WASM.
 //
 // Each tool gets a page of its own with all of W loaded, and one such session gives a figure for
 // every row of the table. Sorts and filters are timed from the click, or the peer's API call, to
@@ -8,9 +8,11 @@ import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import { serveSite } from "../../scripts/site.js";
 import { Results } from "../support/results.js";
+import { bareDuckDb } from "./lib/duckdb.js";
 import { shared } from "./lib/figures.js";
 import { MEASURED, heapMegabytes, ourMegabytes } from "./lib/memory.js";
 import { allLoaded, mainThreadClock, onFake, timeExport, timeToPaint } from "./lib/page.js";
+import { likeW } from "./lib/shapes.js";
 import { ROWS, loadWorkload, workloadSql } from "./lib/workload.js";
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -96,6 +98,29 @@ async function measurePeers(tools) {
   return fastest;
 }
 
+/** The least that a grid needs to scroll anywhere: the ids of all its rows in order, and the top rows. */
+async function timeView(clause) {
+  const { connection } = globalThis;
+  const start = performance.now();
+  await connection.query(`CREATE TABLE shown AS SELECT rowid AS row_id FROM w ${clause}`);
+  const { numRows } = await connection.query("FROM w WHERE rowid IN (FROM shown LIMIT 32)");
+  const elapsed = performance.now() - start;
+  if (numRows !== 32) throw new Error("Rows are missing.");
+  await connection.query("DROP TABLE shown");
+  return elapsed;
+}
+
+const CLAUSES = { float: "ORDER BY score", text: "ORDER BY sku", like: "WHERE sku LIKE '%123%'", ilike: "WHERE sku ILIKE '%123%'" };
+
+const measureDuckDb = ({ site, withPage }) =>
+  withPage(async (page) => {
+    await bareDuckDb(page, site);
+    await page.evaluate(async (sql) => void (await globalThis.connection.query(sql)), `CREATE TABLE w AS ${likeW(ROWS)}`);
+    const figures = {};
+    for (const [name, clause] of Object.entries(CLAUSES)) figures[name] = await page.evaluate(timeView, clause);
+    return figures;
+  });
+
 /** What W adds to a page that shows a few rows. */
 const ourMemory = (tools) =>
   tools.withPage(async (page) => {
@@ -117,7 +142,7 @@ const agGridMemory = (tools) =>
     return whole - (await heapMegabytes(page));
   });
 
-const [ours, peers] = [shared(measureOurs), shared(measurePeers)];
+const [ours, peers, duckDb] = [shared(measureOurs), shared(measurePeers), shared(measureDuckDb)];
 const race = (name, figure, times) => ({
   name,
   unit: "ms",
@@ -125,11 +150,19 @@ const race = (name, figure, times) => ({
   ours: ours(figure),
   peer: { name: "faster of AG Grid and Perspective", measure: peers(figure) },
 });
+const againstSql = (name, figure, keyword, query = figure) => ({
+  ...race(name, figure, 1),
+  peer: { name: `DuckDB-WASM's \`${keyword}\``, measure: duckDb(query) },
+});
 
 export const rows = [
   race("Sort a float column", "float", 20),
+  againstSql("Sort a float column", "float", "ORDER BY"),
   race("Sort a text column", "text", 10),
+  againstSql("Sort a text column", "text", "ORDER BY"),
   race("Filter by contains", "contains", 4),
+  againstSql("Filter by contains", "contains", "ILIKE", "ilike"),
+  againstSql("Filter by contains", "contains", "LIKE", "like"),
   { ...race("W to CSV", "csv", 4), peer: { name: "AG Grid", measure: peers("csv") } },
   { name: "Memory holding W", unit: "MB", target: { times: 3 }, ours: ourMemory, peer: { name: "AG Grid", measure: agGridMemory } },
   {

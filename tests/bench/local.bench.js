@@ -96,13 +96,11 @@ async function bareInsert(tools) {
   });
 }
 
-const target = { times: 1 / 1.2 };
-
 export const rows = [
   {
     name: "Import a 100 MB CSV",
     unit: "ms",
-    target,
+    target: { times: 1.2 },
     ours: importOf(csvFile),
     peer: { name: "DuckDB-WASM's `read_csv`", measure: bareImport },
   },
@@ -116,7 +114,7 @@ export const rows = [
   {
     name: "Keep W as a local table",
     unit: "ms",
-    target,
+    target: { times: 0.9 },
     ours: (tools) => tools.withPage((page) => keepW(page, tools)),
     peer: { name: "DuckDB-WASM's Arrow insert", measure: bareInsert },
   },

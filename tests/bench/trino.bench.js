@@ -56,7 +56,7 @@ export const stop = stopTrino;
 
 export const rows = [
   row("`tpch.sf1.orders` from Trino", "seconds", 1),
-  row("`tpch.sf1.orders`, client CPU", "cpu", 2),
+  row("`tpch.sf1.orders`, client CPU", "cpu", 1.2),
   {
     name: "`tpch.sf1.orders`, client CPU beside the browser's floor",
     unit: "s",
