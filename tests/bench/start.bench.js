@@ -1,35 +1,54 @@
-// What the first load weighs, and how soon the smallest query is answered.
+// What a first visit weighs and takes, and how soon the smallest query is answered.
 
-import { readFileSync } from "node:fs";
-import { expect } from "@playwright/test";
-import { brotli } from "../../scripts/release.js";
-import { Workbench } from "../support/workbench.js";
-import { median } from "./lib/figures.js";
+import { chromium, expect } from "@playwright/test";
+import { launchOptions } from "../../scripts/browser.js";
+import { Workbench, link } from "../support/workbench.js";
+import { median, shared } from "./lib/figures.js";
+import { withFolder } from "./lib/folder.js";
+import { serveSlowly } from "./lib/host.js";
 import { timeToPaint, warmLocal } from "./lib/page.js";
+import { likeW } from "./lib/shapes.js";
+import { workloadSql } from "./lib/workload.js";
 
-const kilobytes = (files) => [...new Set(files)].reduce((bytes, file) => bytes + brotli(readFileSync(`dist/${file}`)).length, 0) / 1000;
+const MEGABITS = 20;
+const FIRST_ROWS = 100;
 
-/** What a first visit must fetch until `isReady`. The files that match `withheld` never arrive. */
-const transferred = (withheld, isReady) => ({ site, withPage }) =>
-  withPage(async (page) => {
-    const files = [];
-    await page.context().route("**", (route) => {
-      const file = route.request().url().slice(site.url.length) || "index.html";
-      if (withheld.test(file)) return;
-      if (file !== "config.json") files.push(file);
-      return route.continue();
-    });
-    await page.goto(site.url, { waitUntil: "commit" });
-    await isReady(page);
-    return kilobytes(files);
+/** Presses Run as soon as it can be pressed, and notes when rows are painted. */
+function runAtOnce() {
+  const findRun = () => [...document.querySelectorAll("button:enabled")].find((button) => button.textContent === "Run");
+  let run;
+  window.firstRows = new Promise((resolve) => {
+    new MutationObserver((_, observer) => {
+      if (!run) (run = findRun())?.click();
+      if (!document.querySelector("[role=gridcell]")?.textContent) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    setTimeout(resolve, 60_000);
   });
-
-async function takesInput(page) {
-  await page.getByRole("textbox").pressSequentially("SELECT 1");
-  await expect(page.getByRole("textbox")).toHaveText("SELECT 1");
 }
 
-const canSubmit = (page) => new Workbench(page).runButton.waitFor();
+/** Follows a link in a new profile. It is on disk, since a cache in memory refuses large files. */
+const visit = (fakes, connection, sql) =>
+  withFolder(async (profile) => {
+    const warehouse = { name: "Warehouse", engine: "bigquery", url: fakes.create("bigquery").url, project: "p1", auth: "none" };
+    const host = await serveSlowly({ connections: [warehouse] }, MEGABITS * 1e6);
+    const context = await chromium.launchPersistentContext(profile, { ...launchOptions, viewport: { width: 1440, height: 900 } });
+    try {
+      const [page] = context.pages();
+      await page.addInitScript(runAtOnce);
+      await page.goto(host.url + link(connection, sql), { waitUntil: "commit" });
+      const ms = await page.evaluate(() => window.firstRows);
+      const kB = host.sentBytes / 1000;
+      await expect(new Workbench(page).grid).toHaveAttribute("aria-rowcount", String(FIRST_ROWS + 1));
+      return { ms, kB };
+    } finally {
+      await context.close();
+      host.close();
+    }
+  });
+
+const firstVisit = (connection, sql) => shared(({ fakes }) => visit(fakes, connection, sql));
 
 /** Each query selects another number, so that its cell cannot be taken for the one before. */
 const smallestQuery = ({ site, withPage }) =>
@@ -44,8 +63,12 @@ const smallestQuery = ({ site, withPage }) =>
     return median(times);
   });
 
+const warehouse = firstVisit("Warehouse", workloadSql(FIRST_ROWS));
+const local = firstVisit("Local", likeW(FIRST_ROWS));
+
 export const rows = [
-  { name: "Transferred before the editor takes input", unit: "kB", target: { atMost: 700 }, ours: transferred(/\.wasm$/, takesInput) },
-  { name: "Transferred before a job can be submitted", unit: "kB", ours: transferred(/duckdb-|birdstrikes|^offline/, canSubmit) },
-  { name: "`SELECT 1` on a warm Local", unit: "ms", target: { atMost: 33.4 }, ours: smallestQuery },
+  { name: "Transferred until a warehouse query shows rows, first visit", unit: "kB", target: { atMost: 1700 }, ours: warehouse("kB") },
+  { name: `Link to first rows from a warehouse, first visit at ${MEGABITS} Mbit/s`, unit: "ms", ours: warehouse("ms") },
+  { name: `Link to first rows from Local, first visit at ${MEGABITS} Mbit/s`, unit: "ms", ours: local("ms") },
+  { name: "`SELECT 1` on a warm Local", unit: "ms", target: { atMost: 33 }, ours: smallestQuery },
 ];
