@@ -21,6 +21,7 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import type { Advisor } from "./lib/assistance";
+import { cursorBlink } from "./lib/cursor-blink";
 import type { Dialect } from "./lib/dialects";
 import { difference, follow } from "./lib/difference";
 import type * as Extras from "./lib/editor-extras";
@@ -46,6 +47,7 @@ const basics: Extension = [
   highlightActiveLineGutter(),
   highlightSpecialChars(),
   drawSelection(),
+  cursorBlink,
   history(),
   placeholder("Write SQL here"),
   fault.field,
