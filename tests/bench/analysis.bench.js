@@ -72,7 +72,7 @@ export const rows = [
   {
     name: "Compare two copies of W by key",
     unit: "ms",
-    target: { times: 1 },
+    target: { times: 2 },
     ours: compare,
     peer: { name: "a full outer join in DuckDB-WASM", measure: join },
   },

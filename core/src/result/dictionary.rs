@@ -11,7 +11,7 @@ const HEAD_BYTES: usize = 7;
 /// An open-addressed table of ids. Its user holds the keys.
 ///
 /// In wasm a general hash map takes over twice as long for keys this small.
-struct IdTable {
+pub(super) struct IdTable {
     /// A hash above its id plus one, or zero. The top bits of a hash are its slot, so growing
     /// reads and writes in order.
     slots: Vec<u64>,
@@ -21,14 +21,19 @@ struct IdTable {
 
 impl Default for IdTable {
     fn default() -> Self {
-        Self { slots: vec![0; 1 << 10], shift: u32::BITS - 10, len: 0 }
+        Self::with_capacity(1 << 9)
     }
 }
 
 impl IdTable {
+    pub(super) fn with_capacity(ids: usize) -> Self {
+        let slots = (2 * ids.max(1)).next_power_of_two();
+        Self { slots: vec![0; slots], shift: u32::BITS - slots.ilog2(), len: 0 }
+    }
+
     /// The id for which `is_same` holds, or else the next one.
     #[inline(always)]
-    fn id(&mut self, hash: u32, is_same: impl Fn(usize) -> bool) -> u32 {
+    pub(super) fn id(&mut self, hash: u32, is_same: impl Fn(usize) -> bool) -> u32 {
         let mut at = (hash >> self.shift) as usize;
         loop {
             let slot = self.slots[at];
@@ -70,7 +75,7 @@ impl IdTable {
 }
 
 #[inline(always)]
-fn hash_word(word: u64) -> u32 {
+pub(super) fn hash_word(word: u64) -> u32 {
     let spread = word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((spread ^ spread >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32
 }

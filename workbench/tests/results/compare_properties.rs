@@ -1,11 +1,14 @@
 //! A comparison agrees with looking at every row for every row.
 
+use std::collections::HashMap;
+
+use arrow_array::{BooleanArray, Int16Array, Int64Array};
 use jobdeck_core::result::*;
 use proptest::{collection::vec, option, prelude::*, test_runner::RngSeed};
 
 use crate::support::tables::*;
 
-/// An id, a text, an amount in tenths, and a list. Each side holds them in other types.
+/// An id, a text, an amount in tenths, and a list. A side holds them in one of two sets of types.
 type Row = (Option<i64>, Option<&'static str>, Option<i64>, Option<Vec<i64>>);
 
 const NAMES: [&str; 4] = ["id", "text", "amount", "list"];
@@ -19,6 +22,8 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
             "A",
             "long and alike 1",
             "long and alike 2",
+            "longer, and alike 1",
+            "longer, and alike 2",
         ])),
         option::of(prop::sample::select(vec![0, 1, 10, 15, -15, 1000])),
         option::of(vec(0..2_i64, 0..3)),
@@ -44,12 +49,12 @@ fn sides() -> impl Strategy<Value = (Vec<Row>, Vec<Row>)> {
     })
 }
 
-fn columns(rows: &[Row], is_left: bool) -> Vec<Data> {
-    let whole = |values: Vec<Option<i64>>| match is_left {
+fn columns(rows: &[Row], is_narrow: bool) -> Vec<Data> {
+    let whole = |values: Vec<Option<i64>>| match is_narrow {
         true => integers(values),
         false => decimals(3, values.into_iter().map(|value| Some(i128::from(value?) * 1000))),
     };
-    let amounts = match is_left {
+    let amounts = match is_narrow {
         true => decimals(2, rows.iter().map(|row| Some(i128::from(row.2?) * 10))),
         false => floats(rows.iter().map(|row| Some(row.2? as f64 / 10.0))),
     };
@@ -96,16 +101,21 @@ fn naive(sides: [&[Row]; 2], keys: usize) -> (Vec<String>, [u64; 4]) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200,
+        cases: 600,
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn it_finds_what_a_naive_comparison_finds((left, right) in sides(), keys in 0..4_usize) {
+    fn it_finds_what_a_naive_comparison_finds(
+        (left, right) in sides(),
+        keys in 0..4_usize,
+        types in any::<[bool; 2]>(),
+    ) {
+        let sides = [columns(&left, types[0]), columns(&right, types[1])];
         let Comparison { report, differences, .. } =
-            compared(&columns(&left, true), &columns(&right, false), &NAMES[..keys], Tolerance::None);
+            compared(&sides[0], &sides[1], &NAMES[..keys], Tolerance::None);
         let last = differences.columns().len() - 1;
         let [kinds, lefts, rights] =
             [0, last - 1, last].map(|at| column_texts(&differences, &ColumnPath::top(at)));
@@ -121,5 +131,80 @@ proptest! {
         let unsame = count("changed") + count("only right") + count("duplicate key (right)");
         prop_assert_eq!(report.same, right.len() as u64 - unsame);
         prop_assert_eq!(report.verdict() == Verdict::Equal, expected.is_empty());
+    }
+}
+
+/// So many keys that dozens share a hash.
+#[test]
+fn it_agrees_with_a_hash_map_on_many_rows() {
+    const KEYS: i64 = 300_000;
+    let rng = &mut fastrand::Rng::with_seed(3);
+    for has_text_keys in [false, true] {
+        let mut side = || {
+            let mut rows = Vec::new();
+            for key in 0..KEYS {
+                let copies = [0, 1, 1, 1, 1, 1, 2][rng.usize(..7)];
+                rows.extend((0..copies).map(|_| (key * 7919, rng.u8(..20) == 0)));
+            }
+            rng.shuffle(&mut rows[100_000..]);
+            rows
+        };
+        let sides = [side(), side()];
+        let [left, right] = sides.each_ref().map(|rows| {
+            let keys = rows.iter().map(|row| row.0);
+            let key = if has_text_keys {
+                let texts: Vec<_> = keys.map(|key| format!("customer-{key}")).collect();
+                strings(texts.iter().map(String::as_str))
+            } else {
+                integers(keys)
+            };
+            let flags = BooleanArray::from_iter(rows.iter().map(|row| Some(row.1)));
+            [key.named("id"), Data::new(Kind::Boolean, flags).named("flag")]
+        });
+        let report = compared(&left, &right, &["id"], Tolerance::None).report;
+
+        let mut by_key = HashMap::<i64, [Vec<bool>; 2]>::new();
+        for (side, rows) in sides.iter().enumerate() {
+            for (key, flag) in rows {
+                by_key.entry(*key).or_default()[side].push(*flag);
+            }
+        }
+        let (mut changed, mut only, mut duplicate_keys) = (0, [0; 2], 0);
+        for [left, right] in by_key.values() {
+            match (&left[..], &right[..]) {
+                ([a], [b]) => changed += u64::from(a != b),
+                ([_], []) => only[0] += 1,
+                ([], [_]) => only[1] += 1,
+                _ => duplicate_keys += 1,
+            }
+        }
+        assert_eq!((report.changed, report.only), (changed, only));
+        assert_eq!(report.duplicate_keys, duplicate_keys);
+    }
+}
+
+#[test]
+fn stored_bytes_do_not_decide_what_is_the_same() {
+    let masked = |values: [i64; 2], is_valid: [bool; 2]| {
+        Data::new(Kind::Integer, Int64Array::new(values.to_vec().into(), Some(is_valid[..].into())))
+    };
+    let small = |values: [i16; 2]| Data::new(Kind::Integer, Int16Array::from(values.to_vec()));
+    let json = |texts| of_kind(Kind::Json, strings(texts));
+    for (left, right, same) in [
+        (floats([0.0, f64::NAN]), floats([-0.0, -f64::NAN]), 2),
+        (masked([1, 2], [false, true]), masked([7, 2], [false, true]), 2),
+        (masked([1, 2], [true, true]), masked([1, 2], [true, false]), 1),
+        (json(["[1, 2]", "1"]), json(["[1,2]", "1.0"]), 2),
+        (json(["1", "2"]), strings(["1", "3"]), 1),
+        (strings(["a", "a\0"]), strings(["a", "a\0\0"]), 1),
+        (small([1, 256]), small([1, 512]), 1),
+        (dates([1, 2]), dates([1, 3]), 1),
+        (big_numerics(["1", "2"]), big_numerics(["1", "3"]), 1),
+    ] {
+        let sides = [left, right].map(|values| [integers([1, 2]).named("id"), values]);
+        for key in ["id", "a"] {
+            let report = compared(&sides[0], &sides[1], &[key], Tolerance::None).report;
+            assert_eq!(report.same, same, "{key} of {:?}", sides[0][1]);
+        }
     }
 }

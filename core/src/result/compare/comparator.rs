@@ -60,7 +60,7 @@ impl Comparator {
 
 /// Eight bytes at a time: in wasm, comparing slices goes byte by byte.
 #[inline]
-fn is_same_text(a: &[u8], b: &[u8]) -> bool {
+pub(super) fn is_same_text(a: &[u8], b: &[u8]) -> bool {
     let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
     match (a.last_chunk(), b.last_chunk()) {
         _ if a.len() != b.len() => false,

@@ -2,11 +2,14 @@
 
 mod alignment;
 mod canonical;
+mod changes;
 mod comparator;
+mod grouping;
 mod highlight;
 mod listing;
 mod matching;
 mod sides;
+mod stored;
 
 use foldhash::HashSet;
 
