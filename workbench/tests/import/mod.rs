@@ -2,6 +2,7 @@
 
 mod formats;
 mod guesses;
+mod inserts;
 mod json;
 mod packed;
 mod several;

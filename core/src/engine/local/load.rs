@@ -3,19 +3,15 @@
 use std::{ops::ControlFlow, rc::Rc};
 
 use arrow_array::RecordBatch;
-use arrow_ipc::writer::StreamWriter;
 use async_trait::async_trait;
-use futures::{
-    FutureExt,
-    future::{LocalBoxFuture, OptionFuture},
-};
 
 use super::{
-    action::Action, append, execution::Execution, instance::LocalSession, write::Headroom,
+    action::Action, append, execution::Execution, inserts::Inserts, instance::LocalSession,
+    write::Headroom,
 };
 use crate::{
     Error, Result,
-    data::{Column, DuckDbColumns, RowSink, arrays::arrow_error},
+    data::{Column, DuckDbColumns, RowSink},
     engine::{IfExists, NewTable},
     model::Problem,
     result::Page,
@@ -40,7 +36,7 @@ impl Execution {
             comment: None,
             target: None,
             rows: 0,
-            inserting: None,
+            inserts: Inserts::new(session.clone(), destination(table)),
         };
         let filled = async {
             let _headroom = Headroom::keep(&session).await?;
@@ -81,14 +77,13 @@ struct Writer<'a> {
     /// Absent until the transaction has begun.
     target: Option<DuckDbColumns>,
     rows: u64,
-    /// DuckDB takes in one batch while the next is being made.
-    inserting: Option<LocalBoxFuture<'static, Result<()>>>,
+    inserts: Inserts,
 }
 
 impl Writer<'_> {
     async fn fill(&mut self) -> Result<Vec<String>> {
         let mut notes = self.table.rows.write_to(self).await?;
-        self.finish_insert().await?;
+        self.inserts.finish().await?;
         if let Some(comment) = &self.comment {
             let (table, comment) =
                 (quote_name(&self.table.name, DuckDb), quote_text(comment, DuckDb));
@@ -100,18 +95,6 @@ impl Writer<'_> {
         }
         notes.extend(target.notes);
         Ok(notes)
-    }
-
-    /// The table that the rows are written to.
-    fn destination(&self) -> &str {
-        match self.table.if_exists {
-            IfExists::Append => append::STAGING,
-            _ => &self.table.name,
-        }
-    }
-
-    async fn finish_insert(&mut self) -> Result<()> {
-        OptionFuture::from(self.inserting.take()).await.unwrap_or(Ok(()))
     }
 }
 
@@ -125,7 +108,7 @@ impl RowSink for Writer<'_> {
         if columns.is_empty() {
             return Err(no_columns());
         }
-        self.finish_insert().await?;
+        self.inserts.finish().await?;
         let target = DuckDbColumns::new(columns, self.session.has_icu);
         let modifier = match self.table.if_exists {
             IfExists::Fail => "",
@@ -135,7 +118,7 @@ impl RowSink for Writer<'_> {
                 "TEMP"
             }
         };
-        let table = quote_name(self.destination(), DuckDb);
+        let table = quote_name(destination(self.table), DuckDb);
         let undo = if self.target.is_some() { "ROLLBACK;" } else { "" };
         let sql =
             format!("{undo} BEGIN; CREATE {modifier} TABLE {table} ({})", target.definition());
@@ -146,29 +129,21 @@ impl RowSink for Writer<'_> {
 
     async fn write(&mut self, rows: RecordBatch, done: Option<f32>) -> Result<ControlFlow<()>> {
         let target = self.target.as_ref().ok_or_else(no_columns)?;
-        let stream = encode(&target.convert(&rows)?).map_err(arrow_error)?;
-        let session = self.session.clone();
-        let table = self.destination().to_owned();
-        let insert = async move {
-            session.connection.insert(&table, stream).await.map_err(|error| session.failure(error))
-        };
-        // It is sent before the one ahead of it has ended, so that DuckDB never waits for us.
-        let mut insert = insert.boxed_local();
-        let ended = (&mut insert).now_or_never().transpose()?;
-        self.finish_insert().await?;
-        self.inserting = ended.is_none().then_some(insert);
+        self.inserts.add(&target.convert(&rows)?).await?;
         self.rows += rows.num_rows() as u64;
         self.job.report(|status| status.stats.progress = done);
         Ok(ControlFlow::Continue(()))
     }
 }
 
-fn no_columns() -> Error {
-    Error::Invalid("There are no columns to make a table of.".into())
+/// The table that the rows are written to.
+fn destination(table: &NewTable) -> &str {
+    match table.if_exists {
+        IfExists::Append => append::STAGING,
+        _ => &table.name,
+    }
 }
 
-fn encode(rows: &RecordBatch) -> Result<Vec<u8>, arrow_schema::ArrowError> {
-    let mut writer = StreamWriter::try_new(Vec::new(), rows.schema_ref())?;
-    writer.write(rows)?;
-    writer.into_inner()
+fn no_columns() -> Error {
+    Error::Invalid("There are no columns to make a table of.".into())
 }

@@ -11,6 +11,7 @@ mod catalog;
 mod clock;
 mod execution;
 mod extensions;
+mod inserts;
 mod instance;
 mod load;
 mod plan;
