@@ -31,6 +31,13 @@ impl IdTable {
         Self { slots: vec![0; slots], shift: u32::BITS - slots.ilog2(), len: 0 }
     }
 
+    /// Brings the slots of `hashes` into the processor's cache. These reads overlap, whereas each
+    /// look-up waits for its own.
+    pub(super) fn prefetch(&self, hashes: &[u32]) {
+        let slots = hashes.iter().map(|hash| self.slots[(hash >> self.shift) as usize]);
+        std::hint::black_box(slots.fold(0, |all, slot| all ^ slot));
+    }
+
     /// The id for which `is_same` holds, or else the next one.
     #[inline(always)]
     pub(super) fn id(&mut self, hash: u32, is_same: impl Fn(usize) -> bool) -> u32 {

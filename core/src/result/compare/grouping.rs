@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::{changes::changes, comparator::Comparator, sides::Sides};
 use crate::result::{Work, WorkStage, dictionary::IdTable};
 
-/// How many rows are looked up between two chances to pause.
-const STEP_ROWS: usize = 1 << 12;
+/// So many rows are looked up together.
+const STEP_ROWS: usize = 512;
 
 /// For each row, the first that has its key.
 pub(super) async fn first_rows(sides: &Sides, work: &mut Work<'_>) -> Vec<u32> {
@@ -19,6 +19,7 @@ pub(super) async fn first_rows(sides: &Sides, work: &mut Work<'_>) -> Vec<u32> {
         table: IdTable::with_capacity(sides.rows(0).len()),
         first_of_id: Vec::with_capacity(sides.rows(0).len()),
         first_rows: Vec::with_capacity(total),
+        is_in_order: false,
     };
     for batch in 0..sides.batches[1].end {
         let rows = sides.rows_in(batch..batch + 1);
@@ -63,16 +64,22 @@ struct HashGroups {
     table: IdTable,
     first_of_id: Vec<u32>,
     first_rows: Vec<u32>,
+    /// Whether the last row needed no look-up.
+    is_in_order: bool,
 }
 
 impl HashGroups {
     #[inline(never)]
     fn add(&mut self, rows: Range<usize>) {
+        if !self.is_in_order {
+            self.table.prefetch(&self.hashes[rows.clone()]);
+        }
         for row in rows {
             let hash = self.hashes[row];
             // Two runs of a query mostly give their rows in one order, which saves the look-up.
             let next = self.first_rows.last().map_or(row, |first| *first as usize + 1);
-            let first = if next < row && self.hashes[next] == hash {
+            self.is_in_order = next < row && self.hashes[next] == hash;
+            let first = if self.is_in_order {
                 self.first_rows[next]
             } else {
                 let id = self.table.id(hash, |_| true) as usize;
