@@ -1,5 +1,7 @@
 //! Rows of a file without types, as text.
 
+use std::ops::Range;
+
 /// How the file wrote a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum CellKind {
@@ -37,11 +39,12 @@ impl Cell<'_> {
 #[derive(Clone, Default)]
 pub(super) struct Chunk {
     text: String,
-    /// Where each cell ends in the text.
-    ends: Vec<usize>,
-    kinds: Vec<CellKind>,
+    /// Where each cell is in the text.
+    cells: Vec<(Range<usize>, CellKind)>,
     /// Each row's first line, and where its cells end.
     rows: Vec<(u64, usize)>,
+    /// Where the text of the last whole row ends.
+    text_in_rows: usize,
     /// How many columns the table is known to have.
     columns: usize,
     /// The width of its widest row.
@@ -59,25 +62,35 @@ impl Chunk {
 
     #[inline]
     pub(super) fn push(&mut self, cell: Cell) {
-        self.text.push_str(cell.text);
-        self.ends.push(self.text.len());
-        self.kinds.push(cell.kind);
+        self.push_ahead(0..cell.text.len(), cell.kind);
+        self.push_text(cell.text);
+    }
+
+    /// Adds a cell that is `span` of the text that is pushed next. So a row is copied in one piece.
+    #[inline]
+    pub(super) fn push_ahead(&mut self, span: Range<usize>, kind: CellKind) {
+        let start = self.text.len();
+        self.cells.push((start + span.start..start + span.end, kind));
+    }
+
+    #[inline]
+    pub(super) fn push_text(&mut self, text: &str) {
+        self.text.push_str(text);
     }
 
     /// Gives the row's width.
     pub(super) fn end_row(&mut self, line: u64) -> usize {
-        let width = self.ends.len() - self.cells_in_rows();
+        let width = self.cells.len() - self.cells_in_rows();
         self.widest = self.widest.max(width);
-        self.rows.push((line, self.ends.len()));
+        self.rows.push((line, self.cells.len()));
+        self.text_in_rows = self.text.len();
         width
     }
 
     /// Forgets the cells that were pushed since the last row ended.
     pub(super) fn drop_open_row(&mut self) {
-        let cells = self.cells_in_rows();
-        self.ends.truncate(cells);
-        self.kinds.truncate(cells);
-        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+        self.cells.truncate(self.cells_in_rows());
+        self.text.truncate(self.text_in_rows);
     }
 
     fn cells_in_rows(&self) -> usize {
@@ -86,8 +99,8 @@ impl Chunk {
 
     pub(super) fn clear(&mut self) {
         self.text.clear();
-        self.ends.clear();
-        self.kinds.clear();
+        self.text_in_rows = 0;
+        self.cells.clear();
         self.rows.clear();
         self.widest = 0;
     }
@@ -105,34 +118,32 @@ impl Chunk {
     pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.rows.iter().scan(0, move |start, &(line, end)| {
             let first = std::mem::replace(start, end);
-            Some(Row { chunk: self, line, first, width: end - first })
+            let cells = &self.cells[first..end];
+            Some(Row { text: &self.text, cells, line, width: cells.len() })
         })
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
-    chunk: &'a Chunk,
-    first: usize,
+    text: &'a str,
+    cells: &'a [(Range<usize>, CellKind)],
     pub line: u64,
     pub width: usize,
 }
 
 impl<'a> Row<'a> {
     /// NULL past the row's end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(self, column: usize) -> Cell<'a> {
-        if column >= self.width {
-            return Cell::NULL;
+        match self.cells.get(column) {
+            Some((span, kind)) => Cell { text: &self.text[span.clone()], kind: *kind },
+            None => Cell::NULL,
         }
-        let Chunk { text, ends, kinds, .. } = self.chunk;
-        let at = self.first + column;
-        let start = at.checked_sub(1).map_or(0, |before| ends[before]);
-        Cell { text: &text[start..ends[at]], kind: kinds[at] }
     }
 
     /// NULL if the row's file has no such column.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell_at(self, column: Option<usize>) -> Cell<'a> {
         column.map_or(Cell::NULL, |column| self.cell(column))
     }

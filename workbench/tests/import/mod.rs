@@ -5,6 +5,7 @@ mod guesses;
 mod inserts;
 mod json;
 mod packed;
+mod random_text;
 mod several;
 mod text;
 mod whole;

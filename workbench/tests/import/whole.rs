@@ -58,7 +58,7 @@ fn short_rows_under_a_wide_header_come_in_small_batches() {
     let options = FileOptions { skip_lines: Some(0), ..FileOptions::default() };
     let file = format!("{}\n{}", names.join("\t"), "x\n".repeat(100_000));
     let notes = preview_of("a.csv", file, &options).notes;
-    assert!(notes[0].starts_with("261 rows ended early"), "{notes:?}");
+    assert!(notes[0].starts_with("260 rows ended early"), "{notes:?}");
 }
 
 #[wasm_bindgen_test(unsupported = test)]

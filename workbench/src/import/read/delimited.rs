@@ -3,10 +3,12 @@
 //! DuckDB's reader drops the rows after a quote that is never closed. The `csv` crates do not tell
 //! `""` from an empty cell, and after a stray quote they join rows without an error.
 
-use jobdeck_core::{Error, Result};
-use memchr::{memchr, memchr2, memchr3};
+use std::ops::Range;
 
-use super::{Input, Text, line_breaks};
+use jobdeck_core::{Error, Result};
+use memchr::{memchr2, memchr3};
+
+use super::{Input, Text};
 use crate::import::{
     FileOptions, Flow, Quoting,
     cells::{Cell, CellKind, Chunk},
@@ -102,9 +104,44 @@ pub(super) struct Splitter {
 
 /// Where a quote is closed.
 enum Close {
-    At(usize),
+    At(Quoted),
     NotOnItsLine,
     NotYet,
+}
+
+/// What lies between two quotes.
+struct Quoted {
+    /// Where the closing one is, counted from the opening one.
+    close: usize,
+    line_breaks: u64,
+    has_escapes: bool,
+}
+
+/// A row on its way into a chunk. Its text is copied in one piece, unless a cell is unescaped.
+struct OpenRow<'a> {
+    text: &'a str,
+    chunk: &'a mut Chunk,
+    /// How much of `text` the chunk has, or does not need.
+    copied: usize,
+}
+
+impl OpenRow<'_> {
+    #[inline]
+    fn push(&mut self, span: Range<usize>, kind: CellKind) {
+        self.chunk.push_ahead(span.start - self.copied..span.end - self.copied, kind);
+    }
+
+    /// Adds a cell that has `text` in the place of `span`.
+    fn push_instead(&mut self, span: Range<usize>, text: &str) {
+        self.copy_up_to(span.start);
+        self.chunk.push(Cell { text, kind: CellKind::Plain });
+        self.copied = span.end;
+    }
+
+    #[inline]
+    fn copy_up_to(&mut self, end: usize) {
+        self.chunk.push_text(&self.text[self.copied..end]);
+    }
 }
 
 impl Splitter {
@@ -125,36 +162,37 @@ impl Splitter {
         if self.has_comments && self.is_comment(text) {
             return Ok(self.comment(text.as_bytes()));
         }
+        let bytes = text.as_bytes();
+        let mut row = OpenRow { text, chunk, copied: 0 };
         let mut at = 0;
         let mut lines = 1;
         let mut has_open_quote = false;
         loop {
-            let rest = &text[at..];
-            let opened = if self.separator == b' ' { rest } else { rest.trim_start_matches(' ') };
-            let is_quoted = opened.starts_with('"') && self.quoting != Quoting::Literal;
-            match is_quoted.then(|| closing_quote(opened.as_bytes(), self.quoting)) {
-                Some(Close::NotYet) => break,
-                Some(Close::At(close)) => {
-                    let Some(length) = self.quoted_cell(opened, close, chunk)? else { break };
-                    lines += line_breaks(&opened.as_bytes()[..length]);
-                    at += rest.len() - opened.len() + length;
+            let opening = self.opening_quote(bytes, at);
+            match opening.map(|open| (open, closing_quote(&bytes[open..], self.quoting))) {
+                Some((_, Close::NotYet)) => break,
+                Some((open, Close::At(quoted))) => {
+                    let Some(end) = self.quoted_cell(&mut row, open, &quoted)? else { break };
+                    lines += quoted.line_breaks;
+                    at = end;
                 }
-                Some(Close::NotOnItsLine) | None => {
-                    let Some(length) = self.cell_length(rest) else { break };
-                    let text = if self.is_padded { rest[..length].trim() } else { &rest[..length] };
-                    self.has_bare_cells |= at + length > 0;
-                    has_open_quote |= is_quoted;
-                    chunk.push(Cell { text, kind: CellKind::Plain });
-                    at += length;
+                Some((_, Close::NotOnItsLine)) | None => {
+                    let Some(end) = self.cell_end(bytes, at) else { break };
+                    let span = if self.is_padded { trimmed(text, at..end) } else { at..end };
+                    self.has_bare_cells |= end > 0;
+                    has_open_quote |= opening.is_some();
+                    row.push(span, CellKind::Plain);
+                    at = end;
                 }
             }
-            let Some(end) = line_end(&text.as_bytes()[at..]) else {
+            let Some(end) = line_end(&bytes[at..]) else {
                 at += 1;
                 continue;
             };
             if at > MAX_ROW_BYTES {
                 return Err(self.too_long());
             }
+            row.copy_up_to(at);
             let width = chunk.end_row(self.line);
             if at > 0 {
                 self.width = width;
@@ -197,42 +235,63 @@ impl Splitter {
         }
     }
 
-    /// Like [`row`](Self::row), for a cell that starts with a quote, which ends at `close`.
-    fn quoted_cell(
-        &mut self,
-        text: &str,
-        close: usize,
-        chunk: &mut Chunk,
-    ) -> Result<Option<usize>> {
-        let Some(after) = self.cell_length(&text[close..]) else { return Ok(None) };
-        let inside = &text[1..close];
-        let whole = &text[..close + after];
-        let plain = |text| Cell { text, kind: CellKind::Plain };
-        let has_backslashes = self.quoting == Quoting::Backslash;
-        match inside {
-            // The quotes are part of the value, as in `"Weird Al" Yankovic`.
-            _ if !whole[close + 1..].trim_ascii().is_empty() => {
-                if inside.contains(['\r', '\n']) {
-                    return Err(self.unclosed());
-                }
-                self.cells_with_loose_quotes += 1;
-                chunk.push(plain(whole));
-            }
-            "" if self.has_bare_cells => chunk.push(Cell { text: "", kind: CellKind::Empty }),
-            _ if inside.contains('"') || (has_backslashes && inside.contains('\\')) => {
-                chunk
-                    .push(Cell { text: &unescape(inside, has_backslashes), kind: CellKind::Plain });
-            }
-            _ => chunk.push(plain(inside)),
+    /// Where the cell that starts `at` opens a quote, if it does.
+    #[inline]
+    fn opening_quote(&self, text: &[u8], mut at: usize) -> Option<usize> {
+        while text.get(at) == Some(&b' ') && self.separator != b' ' {
+            at += 1;
         }
-        Ok(Some(whole.len()))
+        (text.get(at) == Some(&b'"') && self.quoting != Quoting::Literal).then_some(at)
     }
 
-    /// The length up to the next separator or end of a line.
-    #[inline]
-    fn cell_length(&self, text: &str) -> Option<usize> {
-        // Most cells are too short for `memchr` to pay.
-        text.bytes().position(|byte| byte == self.separator || byte == b'\n' || byte == b'\r')
+    /// Adds the cell whose quote is at `open` and gives its end, unless that is yet to come.
+    fn quoted_cell(
+        &mut self,
+        row: &mut OpenRow,
+        open: usize,
+        quoted: &Quoted,
+    ) -> Result<Option<usize>> {
+        let text = row.text;
+        let close = open + quoted.close;
+        let Some(end) = self.cell_end(text.as_bytes(), close + 1) else { return Ok(None) };
+        let inside = open + 1..close;
+        if !text.as_bytes()[close + 1..end].trim_ascii().is_empty() {
+            // The quotes are part of the value, as in `"Weird Al" Yankovic`.
+            if text[inside].contains(['\r', '\n']) {
+                return Err(self.unclosed());
+            }
+            self.cells_with_loose_quotes += 1;
+            row.push(open..end, CellKind::Plain);
+        } else if quoted.has_escapes {
+            let unescaped = unescape(&text[inside.clone()], self.quoting == Quoting::Backslash);
+            row.push_instead(inside, &unescaped);
+        } else if inside.is_empty() && self.has_bare_cells {
+            row.push(inside, CellKind::Empty);
+        } else {
+            row.push(inside, CellKind::Plain);
+        }
+        Ok(Some(end))
+    }
+
+    /// The first separator or end of a line from `at` on. Most cells are too short for `memchr` to
+    /// pay, so this looks at eight bytes at a time.
+    #[inline(always)]
+    fn cell_end(&self, text: &[u8], mut at: usize) -> Option<usize> {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let ends = [self.separator, b'\n', b'\r'];
+        while let Some(word) = text[at..].first_chunk() {
+            // The top bit of the first byte that is `end` is set, and of no byte before it.
+            let find = |end: u8| {
+                let others = u64::from_le_bytes(*word) ^ (ONES * u64::from(end));
+                others.wrapping_sub(ONES) & !others
+            };
+            let found = (find(ends[0]) | find(ends[1]) | find(ends[2])) & (ONES << 7);
+            if found != 0 {
+                return Some(at + found.trailing_zeros() as usize / 8);
+            }
+            at += 8;
+        }
+        Some(at + text[at..].iter().position(|byte| ends.contains(byte))?)
     }
 
     /// Notes what the table itself would not show.
@@ -279,22 +338,37 @@ fn line_end(text: &[u8]) -> Option<usize> {
 
 /// Where the quote that `text` starts with is closed. Two quotes stand for one.
 fn closing_quote(text: &[u8], quoting: Quoting) -> Close {
-    let mut at = 1;
+    let special = match quoting {
+        Quoting::Backslash => b'\\',
+        Quoting::WithinLine => b'\r',
+        _ => b'"',
+    };
+    let mut quoted = Quoted { close: 1, line_breaks: 0, has_escapes: false };
     loop {
-        let rest = &text[at..];
-        let next = match quoting {
-            Quoting::Backslash => memchr2(b'"', b'\\', rest),
-            Quoting::WithinLine => memchr3(b'"', b'\r', b'\n', rest),
-            _ => memchr(b'"', rest),
-        };
-        at += next.unwrap_or(rest.len());
-        match text[at..] {
-            [b'\r' | b'\n', ..] => return Close::NotOnItsLine,
+        let rest = &text[quoted.close..];
+        quoted.close += memchr3(b'"', b'\n', special, rest).unwrap_or(rest.len());
+        match text[quoted.close..] {
+            [b'\r' | b'\n', ..] if quoting == Quoting::WithinLine => return Close::NotOnItsLine,
             [] | [_] => return Close::NotYet,
-            [b'\\', _, ..] | [b'"', b'"', ..] => at += 2,
-            _ => return Close::At(at),
+            [b'\n', ..] => {
+                quoted.line_breaks += 1;
+                quoted.close += 1;
+            }
+            [b'\\', escaped, ..] | [b'"', escaped @ b'"', ..] => {
+                quoted.line_breaks += u64::from(escaped == b'\n');
+                quoted.has_escapes = true;
+                quoted.close += 2;
+            }
+            _ => return Close::At(quoted),
         }
     }
+}
+
+/// `span` of `text` without the white space at its ends.
+fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.clone()].trim_start();
+    let start = span.end - rest.len();
+    start..start + rest.trim_end().len()
 }
 
 fn unescape(inside: &str, has_backslashes: bool) -> String {

@@ -46,39 +46,47 @@ impl Builder {
         }
     }
 
-    #[inline]
-    pub(super) fn push(&mut self, value: &Value) {
+    #[inline(always)]
+    pub(super) fn push(&mut self, value: Value) {
         match (self, value) {
             (Self::Text(texts), Value::Text(text)) => texts.append_value(text),
-            (Self::Float(floats), Value::Float(float)) => floats.append_value(*float),
-            (Self::Wide(counts), Value::Count(count)) => counts.append_value(*count),
-            (Self::Narrow(counts, _), Value::Count(count)) => counts.append_value(*count as i64),
-            (Self::Text(texts), _) => texts.append_null(),
-            (Self::Float(floats), _) => floats.append_null(),
-            (Self::Wide(counts), _) => counts.append_null(),
-            (Self::Narrow(counts, _), _) => counts.append_null(),
+            (Self::Float(floats), Value::Float(float)) => floats.append_value(float),
+            (Self::Wide(counts), Value::Count(count)) => counts.append_value(count),
+            (Self::Narrow(counts, _), Value::Count(count)) => counts.append_value(count as i64),
             (nested, Value::Parts(parts)) => nested.push_parts(parts, true),
-            (nested, _) => nested.push_parts(&[], false),
+            (builder, _) => builder.push_null(),
         }
     }
 
     #[inline(never)]
-    fn push_parts(&mut self, parts: &[Value], is_valid: bool) {
+    fn push_null(&mut self) {
+        match self {
+            Self::Text(texts) => texts.append_null(),
+            Self::Float(floats) => floats.append_null(),
+            Self::Wide(counts) => counts.append_null(),
+            Self::Narrow(counts, _) => counts.append_null(),
+            nested => nested.push_parts(Vec::new(), false),
+        }
+    }
+
+    #[inline(never)]
+    fn push_parts(&mut self, parts: Vec<Value>, is_valid: bool) {
         match self {
             Self::List(items, lengths, nulls) => {
+                lengths.push(parts.len());
                 for item in parts {
                     items.push(item);
                 }
-                lengths.push(parts.len());
                 nulls.append(is_valid);
             }
             Self::Struct(fields, nulls) => {
-                for (at, (_, field)) in fields.iter_mut().enumerate() {
-                    field.push(parts.get(at).unwrap_or(&Value::Null));
+                let mut parts = parts.into_iter();
+                for (_, field) in fields {
+                    field.push(parts.next().unwrap_or(Value::Null));
                 }
                 nulls.append(is_valid);
             }
-            _ => {}
+            flat => flat.push_null(),
         }
     }
 

@@ -64,9 +64,14 @@ impl Value<'_> {
 
 impl ColumnReader {
     /// `None` if the column cannot hold the cell exactly.
-    #[inline]
     pub(super) fn read<'a>(&self, cell: Cell<'a>) -> Option<Value<'a>> {
-        if self.column_type == ColumnType::Text {
+        self.read_as(self.column_type, cell)
+    }
+
+    /// The same, where `column_type` is its own. A caller that knows it gets only that type's code.
+    #[inline(always)]
+    pub(super) fn read_as<'a>(&self, column_type: ColumnType, cell: Cell<'a>) -> Option<Value<'a>> {
+        if column_type == ColumnType::Text {
             return match cell.kind {
                 CellKind::Plain if cell.text.is_empty() => Some(Value::Null),
                 _ if self.awaits_values && is_value(cell) => None,
@@ -75,44 +80,35 @@ impl ColumnReader {
             };
         }
         let text = cell.text.trim_ascii();
-        if cell.is_blank() || (self.is_chosen && text.is_empty()) {
+        if text.is_empty() && (self.is_chosen || cell.kind != CellKind::Quoted) {
             return Some(Value::Null);
         }
-        if let Some(nested) = &self.nested {
+        if column_type == ColumnType::Nested
+            && let Some(nested) = &self.nested
+        {
             return nested.read(text).filter(|_| cell.kind == CellKind::Json);
         }
         if cell.kind == CellKind::Text && !self.is_chosen {
             return None;
         }
-        let known_comma = if cell.kind == CellKind::Number { Some(false) } else { self.comma };
-        let comma = known_comma == Some(true);
         let may_be_number = self.is_chosen || cell.kind != CellKind::Quoted;
-        let is_clear = |number: &Number| match known_comma {
-            _ if !number.has_separator || cell.kind == CellKind::Number => true,
-            Some(_) if self.has_own_mark => Number::parse(text, !comma).is_none(),
-            known => known.is_some(),
-        };
-        let is_plain = |number: &Number| !number.is_code && number.fits_unit(self.unit);
-        let number = || {
-            let number = Number::parse(text, comma).filter(is_clear);
-            number.filter(|n| self.is_chosen || (may_be_number && is_plain(n)))
-        };
-        let timestamp = || {
-            let is_clear = |m: &Timestamp| self.day_first.is_some() || !m.is_ambiguous(text);
-            Timestamp::parse(text, self.day_first == Some(true)).filter(is_clear)
-        };
-        Some(Value::Count(match (self.column_type, self.scale) {
-            (_, Some(scale)) => number()?.at_scale(scale)?,
+        Some(Value::Count(match (column_type, self.scale) {
+            (ColumnType::Integer | ColumnType::Decimal, Some(scale)) => {
+                self.number(text, cell.kind)?.at_scale(scale)?
+            }
             (ColumnType::Integer, _) => {
-                let number = number().filter(|number| self.is_chosen || number.scale == 0)?;
+                let number = self
+                    .number(text, cell.kind)
+                    .filter(|number| self.is_chosen || number.scale == 0)?;
                 i64::try_from(number.at_scale(0)?).ok()?.into()
             }
             (ColumnType::Float, _) => {
-                return Some(Value::Float(match number() {
+                return Some(Value::Float(match self.number(text, cell.kind) {
                     Some(number) if self.is_chosen || number.is_exact_as_float() => {
                         number.to_float()
                     }
-                    _ => scientific(text, comma).filter(|_| may_be_number)?,
+                    _ => scientific(text, self.comma_in(cell.kind) == Some(true))
+                        .filter(|_| may_be_number)?,
                 }));
             }
             (ColumnType::Boolean, _) => {
@@ -131,11 +127,39 @@ impl ColumnReader {
                 let is_day = |m: &Timestamp| {
                     !m.has_zone && m.micros % DAY == 0 && (self.is_chosen || !m.has_time)
                 };
-                (timestamp().filter(is_day)?.micros / DAY).into()
+                (self.timestamp(text).filter(is_day)?.micros / DAY).into()
             }
-            (ColumnType::DateTime, _) => timestamp().filter(|m| !m.has_zone)?.micros.into(),
-            _ => timestamp().filter(|m| m.has_zone || self.is_chosen)?.micros.into(),
+            (ColumnType::DateTime, _) => {
+                self.timestamp(text).filter(|m| !m.has_zone)?.micros.into()
+            }
+            _ => self.timestamp(text).filter(|m| m.has_zone || self.is_chosen)?.micros.into(),
         }))
+    }
+
+    /// Whether such a cell has a decimal comma, if that is known.
+    #[inline(always)]
+    fn comma_in(&self, kind: CellKind) -> Option<bool> {
+        if kind == CellKind::Number { Some(false) } else { self.comma }
+    }
+
+    #[inline(always)]
+    fn number(&self, text: &str, kind: CellKind) -> Option<Number> {
+        let known_comma = self.comma_in(kind);
+        let comma = known_comma == Some(true);
+        let number = Number::parse(text, comma)?;
+        let is_clear = match known_comma {
+            _ if !number.has_separator || kind == CellKind::Number => true,
+            Some(_) if self.has_own_mark => Number::parse(text, !comma).is_none(),
+            known => known.is_some(),
+        };
+        let is_plain = kind != CellKind::Quoted && !number.is_code && number.fits_unit(self.unit);
+        (is_clear && (self.is_chosen || is_plain)).then_some(number)
+    }
+
+    #[inline(always)]
+    fn timestamp(&self, text: &str) -> Option<Timestamp> {
+        let timestamp = Timestamp::parse(text, self.day_first == Some(true))?;
+        (self.day_first.is_some() || !timestamp.is_ambiguous(text)).then_some(timestamp)
     }
 
     /// Whether it would make one value of `1.1` and `1.10`, without having been told to.
@@ -162,7 +186,16 @@ impl ColumnReader {
     }
 }
 
+#[inline(always)]
 pub(super) fn boolean(text: &str, is_chosen: bool) -> Option<bool> {
+    match text {
+        "true" => Some(true),
+        "false" => Some(false),
+        _ => boolean_in_any_form(text, is_chosen),
+    }
+}
+
+fn boolean_in_any_form(text: &str, is_chosen: bool) -> Option<bool> {
     let words = [("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0")];
     words[..if is_chosen { words.len() } else { 1 }].iter().find_map(|(yes, no)| {
         let is_yes = text.eq_ignore_ascii_case(yes);

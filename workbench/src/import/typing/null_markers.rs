@@ -26,7 +26,7 @@ impl NullMarkers {
     }
 
     /// Which of the words `cell` is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, cell: Cell) -> Option<usize> {
         let text = cell.text.trim_ascii();
         let is_candidate = self.last_bytes[usize::from(text.bytes().last()?)]

@@ -22,8 +22,46 @@ const UNITS: [char; 6] = ['$', '€', '£', '¥', '₹', '%'];
 impl Number {
     /// Reads `-1234.5`, `1,234.50`, `$ 12`, `7%`, `(12.50)` or `12.50-`, or the same with a decimal
     /// comma.
-    #[inline]
+    #[inline(always)]
     pub(super) fn parse(text: &str, comma: bool) -> Option<Self> {
+        match Self::plain(text.as_bytes(), comma) {
+            Some(number) => Some(number),
+            None => Self::in_any_form(text, comma),
+        }
+    }
+
+    /// The form of nearly all numbers: a sign, digits that fit 64 bits, and a decimal mark.
+    #[inline(always)]
+    fn plain(text: &[u8], comma: bool) -> Option<Self> {
+        let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+        if !(1..=18).contains(&unsigned.len()) {
+            return None;
+        }
+        let mark = if comma { b',' } else { b'.' };
+        let mut digits = 0_i64;
+        let mut scale = 0;
+        for (at, &byte) in unsigned.iter().enumerate() {
+            if byte.is_ascii_digit() {
+                digits = digits * 10 + i64::from(byte - b'0');
+            } else if byte == mark && scale == 0 && at + 1 < unsigned.len() {
+                scale = unsigned.len() - at - 1;
+            } else {
+                return None;
+            }
+        }
+        let whole = unsigned.len() - scale - usize::from(scale > 0);
+        Some(Self {
+            digits: if unsigned.len() < text.len() { -digits } else { digits }.into(),
+            whole: whole as u8,
+            scale: scale as u8,
+            unit: None,
+            has_separator: scale > 0,
+            is_code: whole > 1 && unsigned[0] == b'0',
+        })
+    }
+
+    #[inline(never)]
+    fn in_any_form(text: &str, comma: bool) -> Option<Self> {
         let (negative, rest) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
         let (negative, number) = match Self::unsigned(rest, comma) {
             Some(number) => (negative, number),
@@ -123,7 +161,7 @@ impl Number {
     }
 
     /// Its digits at another scale, unless some would be lost.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_scale(self, scale: u8) -> Option<i128> {
         if self.whole > MAX_DIGITS - scale {
             return None;

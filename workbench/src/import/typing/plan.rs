@@ -9,13 +9,25 @@ use super::{
     layout::{Layout, is_totals},
     null_markers::NullMarkers,
     report::Report,
+    spellings::Spellings,
 };
 use crate::import::{
     ColumnType, FileOptions, Question,
-    cells::{Cell, Chunk},
+    cells::{Chunk, Row},
     columns::Names,
     notes::excerpt,
 };
+
+/// So many rows stay in the processor's cache while they are read a column at a time.
+const BLOCK_ROWS: usize = 256;
+
+/// Why a row is bad.
+#[derive(Clone, Copy)]
+enum Fault {
+    Overflows,
+    /// With the first column whose cell does not fit.
+    Misfit(usize),
+}
 
 pub(super) struct Plan {
     /// What the files call the columns, and what the table does.
@@ -46,10 +58,7 @@ impl Plan {
         report.has_mismatches |= positions.len() > self.readers.len();
         report.begin_chunk(layout, &self.names, &positions);
         let width = layout.names.len();
-        let mut builders: Vec<_> =
-            self.readers.iter().map(|r| Builder::new(r, chunk.row_count())).collect();
-        let mut values = Vec::with_capacity(self.readers.len());
-        let mut last = None;
+        let mut rows = Vec::with_capacity(chunk.row_count());
         for row in layout.body(chunk) {
             let line = layout.place(row);
             if layout.is_gap(row) {
@@ -62,54 +71,71 @@ impl Plan {
                 }
                 report.kept_empty.add(|| line.to_string());
             }
-            if layout.overflows(row) {
-                report
-                    .bad
-                    .add(|| format!("Line {line} has {} values for {width} columns", row.extent()));
-                continue;
-            }
-            values.clear();
-            let cells = positions[..self.readers.len()].iter().map(|at| row.cell_at(*at));
-            values.extend(cells.enumerate().map_while(|(at, cell)| self.read(at, cell, report)));
-            if let Some(reader) = self.readers.get(values.len()) {
-                report.has_mismatches = true;
-                report.bad.add(|| {
-                    let name = &self.names[values.len()];
-                    let label = reader.column_type.label();
-                    let text = excerpt(row.cell_at(positions[values.len()]).text);
-                    format!("Line {line}: “{text}” in {name} cannot be read as {label}")
-                });
-                continue;
-            }
-            if layout.is_delimited && row.width < width {
-                report.short.add(|| line.to_string());
-            }
-            for (builder, value) in builders.iter_mut().zip(&values) {
-                builder.push(value);
-            }
-            last = Some(row);
+            rows.push((row, layout.overflows(row).then_some(Fault::Overflows)));
         }
-        if let Some(last) = last {
+        let mut builders = self.build(&mut rows, &positions, report);
+
+        let mut has_misfits = false;
+        for &(row, fault) in &rows {
+            let line = layout.place(row);
+            match fault {
+                Some(Fault::Overflows) => report
+                    .bad
+                    .add(|| format!("Line {line} has {} values for {width} columns", row.extent())),
+                Some(Fault::Misfit(column)) => {
+                    has_misfits = true;
+                    report.bad.add(|| {
+                        let name = &self.names[column];
+                        let label = self.readers[column].column_type.label();
+                        let text = excerpt(row.cell_at(positions[column]).text);
+                        format!("Line {line}: “{text}” in {name} cannot be read as {label}")
+                    });
+                }
+                None if layout.is_delimited && row.width < width => {
+                    report.short.add(|| line.to_string());
+                }
+                None => {}
+            }
+        }
+        if let Some(&(last, _)) = rows.iter().rfind(|(_, fault)| fault.is_none()) {
             report.last_totals = is_totals(last).then(|| layout.place(last).to_string());
+        }
+        if has_misfits {
+            report.has_mismatches = true;
+            // The columns before a misfit have taken its row. Now that it is marked, none does.
+            builders = self.build(&mut rows, &positions, &mut Report::default());
         }
         batch_of(builders.into_iter().map(|builder| Ok(builder.finish())))
     }
 
-    #[inline]
-    fn read<'a>(&self, column: usize, cell: Cell<'a>, report: &mut Report) -> Option<Value<'a>> {
-        let reader = &self.readers[column];
-        if let Some(word) = self.null_markers.find(cell) {
-            report.null_markers.insert((word, column));
-            return Some(if self.is_null(column) {
-                Value::Null
-            } else {
-                Value::Text(cell.text.into())
-            });
+    /// The values of the rows without a fault. A row gets one at its first cell that does not fit.
+    fn build(
+        &self,
+        rows: &mut [(Row, Option<Fault>)],
+        positions: &[Option<usize>],
+        report: &mut Report,
+    ) -> Vec<Builder> {
+        use ColumnType::*;
+        report.spellings.resize_with(self.readers.len(), Spellings::default);
+        let mut builders: Vec<_> =
+            self.readers.iter().map(|reader| Builder::new(reader, rows.len())).collect();
+        for rows in rows.chunks_mut(BLOCK_ROWS) {
+            for (column, builder) in builders.iter_mut().enumerate() {
+                let position = positions[column];
+                let cells = Cells { plan: self, column, position, rows, builder, report };
+                // Each common type gets a loop of its own, without the code of the others.
+                match self.readers[column].column_type {
+                    Text => cells.read(|| Text),
+                    Integer => cells.read(|| Integer),
+                    Decimal => cells.read(|| Decimal),
+                    Boolean => cells.read(|| Boolean),
+                    Date => cells.read(|| Date),
+                    DateTime => cells.read(|| DateTime),
+                    other => cells.read(|| other),
+                }
+            }
         }
-        if reader.may_merge() && report.spellings[column].add(cell).is_some() {
-            report.has_mismatches = true;
-        }
-        reader.read(cell)
+        builders
     }
 
     /// Whether a null marker in `column` is NULL.
@@ -142,5 +168,40 @@ impl Plan {
             }));
         }
         notes.into_iter().chain(self.remarks.clone()).collect()
+    }
+}
+
+/// One column of some rows, on its way into a builder.
+struct Cells<'a, 'chunk> {
+    plan: &'a Plan,
+    column: usize,
+    position: Option<usize>,
+    rows: &'a mut [(Row<'chunk>, Option<Fault>)],
+    builder: &'a mut Builder,
+    report: &'a mut Report,
+}
+
+impl Cells<'_, '_> {
+    #[inline(never)]
+    fn read(self, column_type: impl Fn() -> ColumnType) {
+        let Self { plan, column, position, rows, builder, report } = self;
+        let reader = &plan.readers[column];
+        let may_merge = reader.may_merge();
+        for (row, fault) in rows.iter_mut().filter(|(_, fault)| fault.is_none()) {
+            let cell = row.cell_at(position);
+            if let Some(word) = plan.null_markers.find(cell) {
+                report.null_markers.insert((word, column));
+                let is_null = plan.is_null(column);
+                builder.push(if is_null { Value::Null } else { Value::Text(cell.text.into()) });
+                continue;
+            }
+            if may_merge && report.spellings[column].add(cell).is_some() {
+                report.has_mismatches = true;
+            }
+            match reader.read_as(column_type(), cell) {
+                Some(value) => builder.push(value),
+                None => *fault = Some(Fault::Misfit(column)),
+            }
+        }
     }
 }

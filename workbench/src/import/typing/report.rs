@@ -36,7 +36,6 @@ impl Report {
         names: &[String],
         positions: &[Option<usize>],
     ) {
-        self.spellings.resize_with(names.len(), Spellings::default);
         let Some(file) = layout.file.as_ref().filter(|_| layout.file != self.file) else { return };
         self.file = Some(file.clone());
         if let Some(line) = self.last_totals.take() {

@@ -37,6 +37,7 @@ pub(super) struct Timestamp {
 impl Timestamp {
     /// Reads `2024-12-31`, `31.12.2024`, `12/31/24`, `31-Dec-2024` or `December 31, 2024`, and a
     /// time and zone after any of them.
+    #[inline]
     pub(super) fn parse(text: &str, day_first: bool) -> Option<Self> {
         let mut text = Cursor(text.as_bytes());
         let date = text.date(day_first)?;
@@ -53,6 +54,7 @@ impl Timestamp {
     }
 
     /// Whether `text`, which it was read from, is another date when day and month are swapped.
+    #[inline]
     pub(super) fn is_ambiguous(self, text: &str) -> bool {
         self.used_date_order && Self::parse(text, true) != Self::parse(text, false)
     }
@@ -87,6 +89,12 @@ pub(super) fn duration(text: &str) -> Option<i64> {
     text.0.is_empty().then_some(sign * micros)
 }
 
+#[inline(always)]
+fn two_digits(tens: u8, ones: u8) -> Option<i64> {
+    let are_digits = tens.is_ascii_digit() && ones.is_ascii_digit();
+    are_digits.then(|| i64::from((tens - b'0') * 10 + (ones - b'0')))
+}
+
 enum Part {
     /// A value and how many digits it was written with.
     Digits(i64, usize),
@@ -96,6 +104,7 @@ enum Part {
 struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
+    #[inline(always)]
     fn eat(&mut self, word: &[u8]) -> bool {
         let found = self.0.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
         self.0 = &self.0[if found { word.len() } else { 0 }..];
@@ -134,7 +143,38 @@ impl<'a> Cursor<'a> {
         Some(Part::Month(month as i64 + 1))
     }
 
+    #[inline(always)]
     fn date(&mut self, day_first: bool) -> Option<Timestamp> {
+        match self.iso_date() {
+            Some(date) => Some(date),
+            None => self.date_in_any_form(day_first),
+        }
+    }
+
+    /// `2024-12-31`, the form of most dates. It reads nothing of any other.
+    #[inline(always)]
+    fn iso_date(&mut self) -> Option<Timestamp> {
+        let (&[c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1], rest) = self.0.split_first_chunk()?
+        else {
+            return None;
+        };
+        if rest.first().is_some_and(u8::is_ascii_digit) {
+            return None;
+        }
+        let year = two_digits(c0, c1)? * 100 + two_digits(y0, y1)?;
+        let days = days_of(year, two_digits(m0, m1)? as i8, two_digits(d0, d1)? as i8)?;
+        self.0 = rest;
+        Some(Timestamp {
+            micros: days * DAY,
+            has_time: false,
+            has_zone: false,
+            used_date_order: false,
+            completed_year: None,
+        })
+    }
+
+    #[inline(never)]
+    fn date_in_any_form(&mut self, day_first: bool) -> Option<Timestamp> {
         use Part::*;
         let is_gap = |byte: &u8| matches!(byte, b'-' | b'/' | b'.' | b' ' | b',');
         let first = self.part()?;
@@ -175,7 +215,35 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    #[inline(always)]
     fn time(&mut self) -> Option<i64> {
+        match self.iso_time() {
+            Some(micros) => Some(micros),
+            None => self.time_in_any_form(),
+        }
+    }
+
+    /// `23:59:59`, perhaps with a fraction, up to the text's end or an ISO zone. It reads nothing of
+    /// any other form.
+    #[inline(always)]
+    fn iso_time(&mut self) -> Option<i64> {
+        let (&[h0, h1, b':', m0, m1, b':', s0, s1], rest) = self.0.split_first_chunk()? else {
+            return None;
+        };
+        let hours = two_digits(h0, h1).filter(|hours| *hours < 24)?;
+        let minutes = two_digits(m0, m1).filter(|minutes| *minutes < 60)?;
+        let seconds = two_digits(s0, s1).filter(|seconds| *seconds < 60)?;
+        let mut rest = Cursor(rest);
+        let fraction = rest.fraction()?;
+        if !matches!(rest.0, [] | [b'Z' | b'+' | b'-', ..]) {
+            return None;
+        }
+        self.0 = rest.0;
+        Some(((hours * 60 + minutes) * 60 + seconds) * 1_000_000 + fraction)
+    }
+
+    #[inline(never)]
+    fn time_in_any_form(&mut self) -> Option<i64> {
         let (hour, _) = self.digits().filter(|(hour, length)| *hour < 24 && *length <= 2)?;
         let micros = self.after_hour()?;
         while !self.0.is_empty() && (self.eat(b" ") || self.eat("\u{202f}".as_bytes())) {}
@@ -195,13 +263,19 @@ impl<'a> Cursor<'a> {
         let mut micros = self.minutes_or_seconds()? * 60_000_000;
         if self.eat(b":") {
             micros += self.minutes_or_seconds()? * 1_000_000;
-            if self.eat(b".") || self.eat(b",") {
-                let picos = fraction_picos(self.digit_run()?)?;
-                // A finer time stays text, and so exact.
-                micros += (picos % 1_000_000 == 0).then_some(picos / 1_000_000)?;
-            }
+            micros += self.fraction()?;
         }
         Some(micros)
+    }
+
+    /// The microseconds of `.5`, or 0 if no fraction follows.
+    #[inline]
+    fn fraction(&mut self) -> Option<i64> {
+        let [b'.' | b',', rest @ ..] = self.0 else { return Some(0) };
+        self.0 = rest;
+        let picos = fraction_picos(self.digit_run()?)?;
+        // A finer time stays text, and so exact.
+        (picos % 1_000_000 == 0).then_some(picos / 1_000_000)
     }
 
     /// A zone that ends the text, as microseconds ahead of UTC.
