@@ -2,8 +2,10 @@
 
 mod formats;
 mod guesses;
+mod inserts;
 mod json;
 mod packed;
+mod random_text;
 mod several;
 mod text;
 mod whole;
