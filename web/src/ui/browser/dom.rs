@@ -179,6 +179,17 @@ pub fn capture_pointer(element: &Element, event: &web_sys::PointerEvent) {
     _ = element.set_pointer_capture(event.pointer_id());
 }
 
+/// Gives the root a class. A `:has()` so high up would be matched anew at every change of the page.
+pub fn mark_root_until_cleanup(class: &'static str) {
+    let mark = move |is_set| {
+        if let Some(root) = document().document_element() {
+            _ = root.class_list().toggle_with_force(class, is_set);
+        }
+    };
+    mark(true);
+    on_cleanup(move || mark(false));
+}
+
 /// Sets the root's `data-theme`, which the design tokens follow.
 pub fn set_theme(name: &str) {
     if let Some(root) = document().document_element() {

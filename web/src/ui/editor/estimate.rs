@@ -15,7 +15,7 @@ use crate::ui::{
 
 const DEBOUNCE_MILLIS: u32 = 500;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Estimate {
     NotApplicable,
     Waiting,
@@ -23,7 +23,7 @@ enum Estimate {
 }
 
 /// Follows what Run would cost.
-fn follow(app: App) -> RwSignal<Estimate> {
+fn follow(app: App) -> Memo<Estimate> {
     let estimate = RwSignal::new(Estimate::NotApplicable);
     let subject = Memo::new(move |_| {
         // With the settings in it, a new cap or project brings a new estimate.
@@ -54,7 +54,8 @@ fn follow(app: App) -> RwSignal<Estimate> {
             app.editor.dry_run.set(Some((asked, answer)));
         })
     });
-    estimate
+    // Each key sets it anew, which must not draw the label again.
+    Memo::new(move |_| estimate.get())
 }
 
 fn figures(cost: Cost) -> String {

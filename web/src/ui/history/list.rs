@@ -18,12 +18,20 @@ const TALLEST: f64 = 8_000_000.0;
 
 #[derive(Clone, PartialEq)]
 pub struct Row {
+    /// No other row of the list has it.
+    pub id: String,
     pub summary: JobSummary,
     /// Its connection, or who ran it.
     pub origin: String,
     pub color: Option<Color>,
     /// The active tab shows it.
     pub shown: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum RowKey {
+    Job(String),
+    Loading(u32),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -115,27 +123,35 @@ pub fn JobList(
             measure();
         }
     };
-    let option = move |index: u32| {
-        let row = Memo::new(move |_| row.run(index));
+    // An element stays with its job, so that a new job at the top redraws no other.
+    let keys = Memo::new(move |_| {
+        let key = |index| row.run(index).map_or(RowKey::Loading(index), |row| RowKey::Job(row.id));
+        in_view.get().map(|index| (key(index), index)).collect::<Vec<_>>()
+    });
+    let option = move |(key, first_index): (RowKey, u32)| {
+        let index = Memo::new(move |_| {
+            keys.read().iter().find(|(other, _)| *other == key).map_or(first_index, |found| found.1)
+        });
+        let row = Memo::new(move |_| row.run(index.get()));
         let delete = move |event: web_sys::MouseEvent| {
             event.stop_propagation();
             if let Some(on_delete) = on_delete {
-                on_delete.run(index);
+                on_delete.run(index.get());
             }
         };
         view! {
             <div
-                id=row_id(index)
+                id=move || row_id(index.get())
                 class="job-row"
-                class:cursor=move || cursor.get() == index
+                class:cursor=move || cursor.get() == index.get()
                 role="option"
                 aria-selected=move || aria(row.read().as_ref().is_some_and(|row| row.shown))
-                aria-posinset=index + 1
+                aria-posinset=move || index.get() + 1
                 aria-setsize=total
-                style=move || format!("top:{}px", geometry().top_of(index, scroll.get()))
+                style=move || format!("top:{}px", geometry().top_of(index.get(), scroll.get()))
                 on:click=move |_| {
-                    cursor.set(index);
-                    on_open.run(index);
+                    cursor.set(index.get());
+                    on_open.run(index.get());
                 }
             >
                 {move || row.get().map(row_content)}
@@ -173,7 +189,7 @@ pub fn JobList(
                 role="none"
                 style=move || format!("height:{}px", geometry().full_height().min(TALLEST))
             >
-                <For each=move || in_view.get() key=|index| *index children=option />
+                <For each=move || keys.get() key=|(key, _)| key.clone() children=option />
             </div>
         </div>
     }

@@ -54,6 +54,7 @@ pub fn History() -> impl IntoView {
         let entry = entry(index)?;
         let shown = app.results.job.read().as_ref() == Some(&entry.job);
         Some(Row {
+            id: entry.job.to_string(),
             summary: entry.summary,
             origin: app.connections.label(&entry.connection),
             color: app.connections.color(&entry.connection),

@@ -55,9 +55,7 @@ fn row(key: JobKey) -> impl IntoView {
         job.get().map(|job| match job.blocked_by {
             Some(Error::SignInNeeded) => "needs sign-in".into(),
             Some(_) => "held up".into(),
-            None => {
-                format::duration(job.elapsed(app.jobs.clock.get()) / 1000 * 1000).replace(".0", "")
-            }
+            None => format::running_time(job.elapsed(app.jobs.clock.get())),
         })
     };
     view! {

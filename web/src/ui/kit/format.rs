@@ -16,3 +16,11 @@ pub fn short_moment(moment: Millis) -> String {
     let (day, time) = day_and_time(moment);
     if day == day_and_time(now()).0 { time } else { day }
 }
+
+/// How long something has been under way. It changes once a second, and so seldom costs a frame.
+pub fn running_time(millis: Millis) -> String {
+    match millis / 1000 {
+        seconds @ ..60 => format!("{} s", seconds.max(0)),
+        _ => duration(millis),
+    }
+}

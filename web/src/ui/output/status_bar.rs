@@ -25,6 +25,10 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
     let is_busy = move || matches!(phase.get(), Some(Phase::Queued | Phase::Running));
     let text = Memo::new(move |_| status_text(&shown.read()));
     let elapsed = move || job().map(|job| job.elapsed(app.jobs.clock.get()));
+    let time = move || {
+        let show = if is_busy() { format::running_time } else { format::duration };
+        elapsed().map(|elapsed| format!(" · {}", show(elapsed)))
+    };
     let sql = Memo::new(move |_| job().map(|job| job.summary().title));
     // An earlier run has a notice of its own.
     let latest_job = move || job().filter(|_| app.results.earlier_run.read().is_none());
@@ -66,7 +70,7 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                 <span aria-hidden=move || {
                     is_busy().then_some("true")
                 }>
-                    {move || elapsed().map(|elapsed| format!(" · {}", format::duration(elapsed)))}
+                    {time}
                 </span>
                 <span>{statements} {move || text.get().1}</span>
             </div>

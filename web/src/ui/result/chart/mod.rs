@@ -12,7 +12,7 @@ use leptos::{html, prelude::*};
 
 use super::model::{ResultModel, TaskKind};
 use crate::ui::{
-    browser::plotter::Plotter,
+    browser::{dom, plotter::Plotter},
     kit::{Alert, Button, Empty, Icon, Loading, aria, depend_on, icons, restarting, watch},
 };
 
@@ -148,6 +148,11 @@ pub fn ChartView(model: ResultModel) -> impl IntoView {
     let (surface, attempt) = (NodeRef::<html::Div>::new(), Trigger::new());
     charting.follow_request(attempt);
     let plot = charting.draw_on(surface);
+    watch(move || {
+        if charting.is_full.get() && plot.read().is_some() {
+            dom::mark_root_until_cleanup("full-chart");
+        }
+    });
 
     let outcome = Memo::new(move |_| {
         let answer = charting.answer.read();
@@ -182,7 +187,7 @@ pub fn ChartView(model: ResultModel) -> impl IntoView {
     view! {
         <div class="result-main" on:keydown=on_key>
             <section class="side-panel" aria-label="Chart settings">{controls::view(charting)}</section>
-            <div class="chart" class:full=move || charting.is_full.get() && plot.read().is_some()>
+            <div class="chart">
                 <div
                     node_ref=surface
                     class="chart-surface"
