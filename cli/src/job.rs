@@ -83,12 +83,7 @@ impl<'a> Job<'a> {
 
     /// The job of a submit that got no reply, if the server shows it.
     async fn look_for(&self, id: &str, spec: &JobSpec, since: i64) -> Option<JobDetails> {
-        let found = async {
-            match self.client.capabilities().own_job_ids {
-                true => self.client.find_since(id, Some(since)).await,
-                false => self.client.find_unconfirmed(id, spec).await,
-            }
-        };
+        let found = self.client.find_unconfirmed(id, spec, since);
         self.context.interrupt.unless_abandoned(found).await?.ok()?
     }
 

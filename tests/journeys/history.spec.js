@@ -1,6 +1,7 @@
 // Finding, describing and re-running earlier jobs.
 
 import { multiplyHistory } from "../support/history.js";
+import { hold } from "../support/network.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -81,6 +82,24 @@ test("the server's list shows mine or everyone's, and any job opens by id", asyn
   await app.button("Open").click();
   await expect(app.cell("row 2")).toBeVisible();
   expect([(await warehouse.jobs()).length, (await lake.jobs()).length]).toEqual([2, 1]);
+});
+
+test("a job that the server is slow to open shows the wait, and takes no tab that is in use", async ({ page, context, site }) => {
+  const lake = site.dremio("Lake");
+  const { id } = await lake.startJob({ sql: "SELECT 'slow'" });
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: "" });
+  await page.getByRole("tab", { name: "Server" }).click();
+  await page.getByLabel("Job id").fill(id);
+  const release = await hold(context, `**/job/${id}`);
+  await app.button("Open").click();
+  await expect(page.getByText(`Asking the server for the job ${id}`)).toBeVisible();
+  await app.write("SELECT 'meanwhile'");
+  release();
+  await expect(page.getByText(`Found the job ${id}`)).toBeVisible();
+  await expect(app.editor).toHaveText("SELECT 'meanwhile'");
+  await app.button("Show").click();
+  await expect(app.submittedSql).toBeVisible();
+  await expect(app.tabs).toHaveCount(2);
 });
 
 test("a re-run is edited first, and asks before it writes", async ({ page, site }) => {

@@ -26,16 +26,16 @@ pub async fn list(
     if !server.client.capabilities().lists_jobs {
         return Err(Failure::usage(format!("{} keeps no list of jobs.", server.connection.name)));
     }
-    let mut listed = ServerJobs::default();
+    let mut listed = ServerJobList::default();
     loop {
-        let page = server.client.list(all_users, listed.next.as_deref());
+        let page = server.client.list(all_users, listed.next_page());
         let page = server.call(context, page).await?;
         listed.extend(page);
-        if listed.next.is_none() || listed.jobs.len() >= limit {
+        if listed.next_page().is_none() || listed.jobs().len() >= limit {
             break;
         }
     }
-    let lines = listed.jobs.into_iter().take(limit).map(|job| Line {
+    let lines = listed.into_jobs().into_iter().take(limit).map(|job| Line {
         handle: (!job.id.is_empty()).then(|| server.handle_of_id(&job.id)),
         user: job.user,
         summary: job.summary,

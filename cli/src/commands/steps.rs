@@ -119,7 +119,7 @@ async fn cancel_of_another_client(job: &Job<'_>, id: &str) -> Result<Phase> {
     let ended = async {
         while client.capabilities().lists_jobs {
             let listed = client.list(client.capabilities().lists_all_users, None).await?;
-            match listed.jobs.iter().find(|it| it.id == id).map(|it| it.summary.phase) {
+            match listed.jobs.iter().find(|it| it.is_job(&handle)).map(|it| it.summary.phase) {
                 Some(Phase::Queued | Phase::Running) => {
                     context.sleep(Duration::from_millis(500)).await
                 }
@@ -147,8 +147,8 @@ pub async fn find(context: &Context, args: &JobArgs) -> Result<(Server, JobDetai
 
 async fn connect<'a>(context: &Context, args: &'a JobArgs) -> Result<(Server, &'a str)> {
     let (name, id) = split_handle(&args.handle);
-    // An empty variable in a script must not pass for a job, nor anything address something else.
-    if !id.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-') {
+    // An empty variable in a script must not pass for a job.
+    if !may_be_job_id(id) {
         return Err(Failure::usage(format!("\"{}\" is not a job's handle.", args.handle)));
     }
     Ok((Server::connect(context, args.connection.as_deref().or(name)).await?, id))

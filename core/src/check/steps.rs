@@ -191,7 +191,7 @@ impl Check<'_> {
     async fn find_in_list(&self, handle: &JobHandle) -> Found<()> {
         for _ in 0..LIST_TRIES {
             let listed = self.client.list(false, None).await?;
-            if listed.jobs.iter().any(|job| job.id.ends_with(&handle.id)) {
+            if listed.jobs.iter().any(|job| job.is_job(handle)) {
                 return Ok(());
             }
             self.client.sleep_until_woken(Duration::from_secs(1)).await;

@@ -8,6 +8,11 @@ use crate::{
     time::Millis,
 };
 
+/// Whether `id` has the shape of a job's. An empty one or `..` would address something else.
+pub fn may_be_job_id(id: &str) -> bool {
+    id.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-')
+}
+
 impl Client {
     /// Everything that the engine tells of a job.
     pub async fn describe(&self, handle: &JobHandle) -> Result<JobDetails> {
@@ -24,19 +29,26 @@ impl Client {
         self.find_since(id.trim(), None).await
     }
 
-    /// Like [`find`](Self::find), for a job that was submitted at or after `since`.
-    pub async fn find_since(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
-        // An empty id or `..` would address something else than a job.
-        if !id.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-') {
+    async fn find_since(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
+        if !may_be_job_id(id) {
             return Ok(None);
         }
         let directory = self.job_directory("open a job by its id")?;
         self.retry(RetryPolicy::Brief, async || directory.find(id, since).await).await
     }
 
-    /// Looks for the job of a [`submit_as`](Self::submit_as) that got no reply, on an engine
-    /// without `own_job_ids`. `None` does not mean that it never ran.
-    pub async fn find_unconfirmed(&self, id: &str, spec: &JobSpec) -> Result<Option<JobDetails>> {
+    /// Looks for the job of a [`submit_as`](Self::submit_as) that began at `since` and got no reply.
+    /// `None` does not mean that it never ran: a job can stay invisible for some minutes, and an
+    /// engine without `own_job_ids` may never show it.
+    pub async fn find_unconfirmed(
+        &self,
+        id: &str,
+        spec: &JobSpec,
+        since: Millis,
+    ) -> Result<Option<JobDetails>> {
+        if self.capabilities().own_job_ids {
+            return self.find_since(id, Some(since)).await;
+        }
         let directory = self.job_directory("look for a job")?;
         self.retry(RetryPolicy::Brief, async || directory.find_unconfirmed(id, spec).await).await
     }

@@ -19,6 +19,7 @@ pub use self::{
     client::{Client, JobObserver},
     failure::{point_at_context, restart_delay},
     lifecycle::{Success, Waited},
+    lookup::may_be_job_id,
     script::{statement_spec, stepwise_statements, stopped_at, stopped_before},
     sent_sql::{locate, sent_sql},
     submit::SubmitObserver,

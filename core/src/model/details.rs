@@ -1,5 +1,7 @@
 //! What an engine can tell about a job beyond its status.
 
+use std::collections::{BTreeMap, btree_map::Entry};
+
 use serde::{Deserialize, Serialize};
 
 use super::{JobHandle, JobSpec, JobStatus, JobSummary, QueryPlan};
@@ -61,17 +63,51 @@ pub struct ServerJobs {
     pub next: Option<String>,
 }
 
-impl ServerJobs {
+/// The pages of a server's list that have been read, with each job once.
+#[derive(Debug, Default)]
+pub struct ServerJobList {
+    jobs: Vec<ServerJob>,
+    /// Where each id is in `jobs`.
+    places: BTreeMap<String, usize>,
+    next: Option<String>,
+}
+
+impl ServerJobList {
     /// Adds the page that follows. New jobs push older ones on to later pages, so a job can come
     /// twice: its later state then takes the place of the first.
-    pub fn extend(&mut self, page: Self) {
+    pub fn extend(&mut self, page: ServerJobs) {
         for job in page.jobs {
-            match self.jobs.iter_mut().rfind(|known| known.id == job.id && !job.id.is_empty()) {
-                Some(known) => *known = job,
-                None => self.jobs.push(job),
+            match self.places.entry(job.id.clone()) {
+                // Hidden jobs have no id to tell them apart by.
+                _ if job.id.is_empty() => self.jobs.push(job),
+                Entry::Occupied(place) => self.jobs[*place.get()] = job,
+                Entry::Vacant(place) => {
+                    place.insert(self.jobs.len());
+                    self.jobs.push(job);
+                }
             }
         }
         self.next = page.next;
+    }
+
+    /// The jobs, in the server's order.
+    pub fn jobs(&self) -> &[ServerJob] {
+        &self.jobs
+    }
+
+    /// Like [`jobs`](Self::jobs), by value.
+    pub fn into_jobs(self) -> Vec<ServerJob> {
+        self.jobs
+    }
+
+    /// The `next` of the last page.
+    pub fn next_page(&self) -> Option<&str> {
+        self.next.as_deref()
+    }
+
+    /// The line of a job, to bring it up to date.
+    pub fn summary_mut(&mut self, handle: &JobHandle) -> Option<&mut JobSummary> {
+        Some(&mut self.jobs.iter_mut().find(|job| job.is_job(handle))?.summary)
     }
 }
 
@@ -86,4 +122,13 @@ pub struct ServerJob {
     pub sql: String,
     /// What to show of it.
     pub summary: JobSummary,
+}
+
+impl ServerJob {
+    /// Whether it is the job of `handle`. A list may give a [full id](JobHandle::full_id), also
+    /// where the handle lacks the project or region.
+    pub fn is_job(&self, handle: &JobHandle) -> bool {
+        let prefix = self.id.strip_suffix(&handle.id).filter(|_| !handle.id.is_empty());
+        prefix.is_some_and(|prefix| prefix.is_empty() || prefix.ends_with(['.', ':']))
+    }
 }

@@ -107,13 +107,12 @@ async fn look_up(client: &Client, record: &JobRecord) -> Result<Option<JobDetail
     if !capabilities.finds_jobs {
         return Err(Error::Invalid("This connection cannot resume a job.".into()));
     }
+    if let Some(handle) = record.handle() {
+        return client.describe(handle).await.map(Some);
+    }
     let id = record.key.job_id(record.restarts);
-    match record.handle() {
-        Some(handle) => client.describe(handle).await.map(Some),
-        None if capabilities.own_job_ids => client.find_since(&id, Some(record.submitted_at)).await,
-        None => match client.find_unconfirmed(&id, &record.spec).await? {
-            Some(found) => Ok(Some(found)),
-            None => Err(Error::Invalid(NOT_FOUND.into())),
-        },
+    match client.find_unconfirmed(&id, &record.spec, record.submitted_at).await? {
+        None if !capabilities.own_job_ids => Err(Error::Invalid(NOT_FOUND.into())),
+        found => Ok(found),
     }
 }

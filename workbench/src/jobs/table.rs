@@ -9,7 +9,7 @@ use arrow_array::{
 use jobdeck_core::{
     Error, Millis, Result,
     data::{Column, Kind, arrays::batch_of},
-    job::{JobSummary, ServerJob, ServerJobs},
+    job::{JobSummary, ServerJob, ServerJobList},
     result::Results,
     sql::Dialect,
 };
@@ -82,18 +82,18 @@ impl Jobs {
         let client = self.connections.client(connection)?;
         let since = self.context.now() - Millis::from(days) * DAY;
         let is_older = |job: &ServerJob| job.summary.submitted_at.is_some_and(|at| at < since);
-        let mut list = ServerJobs::default();
+        let mut list = ServerJobList::default();
         let is_whole = loop {
-            list.extend(client.list(all_users, list.next.as_deref()).await?);
-            let is_whole = list.next.is_none() || list.jobs.last().is_some_and(is_older);
-            if is_whole || list.jobs.len() >= MOST_SERVER_JOBS {
+            list.extend(client.list(all_users, list.next_page()).await?);
+            let is_whole = list.next_page().is_none() || list.jobs().last().is_some_and(is_older);
+            if is_whole || list.jobs().len() >= MOST_SERVER_JOBS {
                 break is_whole;
             }
         };
-        list.jobs.retain(|job| !is_older(job));
-        let truncation =
-            format!("These are only the latest {} jobs of that time.", list.jobs.len());
-        let rows = list.jobs.into_iter().map(|job| self.row(connection, job));
+        let mut jobs = list.into_jobs();
+        jobs.retain(|job| !is_older(job));
+        let truncation = format!("These are only the latest {} jobs of that time.", jobs.len());
+        let rows = jobs.into_iter().map(|job| self.row(connection, job));
         Ok((rows.collect(), (!is_whole).then_some(truncation)))
     }
 

@@ -84,10 +84,33 @@ fn new_jobs_do_not_repeat_rows_on_a_later_page() {
         }
     };
     add(130);
-    let mut all = list(&page, Dremio, None);
+    let mut all = ServerJobList::default();
+    all.extend(list(&page, Dremio, None));
     add(20);
-    all.extend(list(&page, Dremio, all.next.clone()));
-    assert_eq!((all.jobs.len(), all.next), (130, None));
+    all.extend(list(&page, Dremio, all.next_page().map(String::from)));
+    assert_eq!((all.jobs().len(), all.next_page()), (130, None));
+}
+
+fn listed(id: &str) -> ServerJob {
+    let summary = JobSummary::new(&JobSpec::default(), &JobStatus::default(), None);
+    ServerJob { id: id.into(), user: None, sql: String::new(), summary }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_listed_job_is_known_by_its_whole_id() {
+    let is_job =
+        |line, id: &str| listed(line).is_job(&JobHandle { id: id.into(), ..JobHandle::default() });
+    assert!(["job_1", "p1:job_1", "p1:EU.job_1"].iter().all(|line| is_job(line, "job_1")));
+    assert!(!is_job("p1:EU.script_job_1", "job_1") && !is_job("", ""));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn hidden_jobs_are_each_listed() {
+    let mut all = ServerJobList::default();
+    for ids in [["a", ""], ["", "a"]] {
+        all.extend(ServerJobs { jobs: ids.map(listed).into(), next: None });
+    }
+    assert_eq!(all.into_jobs(), ["a", "", ""].map(listed));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

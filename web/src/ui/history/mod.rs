@@ -2,6 +2,7 @@
 
 mod filters;
 mod list;
+mod opener;
 mod own;
 mod server;
 mod table;

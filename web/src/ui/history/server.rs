@@ -2,16 +2,17 @@
 
 use jobdeck_core::{
     Error,
-    job::{JobSummary, Phase, ServerJob, ServerJobs},
+    job::{JobSummary, Phase, ServerJobList},
 };
 use jobdeck_workbench::{
-    protocol::{EditorTab, Event, JobSource, ListServerJobs, OpenJob},
+    protocol::{Event, JobSource, ListServerJobs},
     record::JobRecord,
 };
 use leptos::prelude::*;
 
 use super::{
     list::{JobList, Row},
+    opener::Opener,
     table::DEFAULT_DAYS,
 };
 use crate::ui::{
@@ -21,7 +22,7 @@ use crate::ui::{
         Button, Checkbox, Empty, IconButton, Loading, Look, Select, Tasks, alert_for, format,
         icons, keyed, when,
     },
-    state::{App, app},
+    state::app,
 };
 
 #[component]
@@ -39,9 +40,10 @@ pub fn ServerList() -> impl IntoView {
     let can = move || app.connections.capabilities(&connection.read());
     let (all_users, refreshes) = (RwSignal::new(false), RwSignal::new(0_u32));
     let id = RwSignal::new(String::new());
+    let opener = Opener::here();
     let open_by_id = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        open(app, connection.get(), id.read().trim().into(), None);
+        opener.open(connection.get(), id.read().trim().into(), None);
     };
     let controls = move || {
         view! {
@@ -102,20 +104,20 @@ pub fn ServerList() -> impl IntoView {
             }
             .into_any()
         } else if lists {
-            view! { <Pages connection all_users /> }.into_any()
+            view! { <Pages connection all_users opener /> }.into_any()
         } else {
             empty("This server lists no jobs", "You can still open one by its id.")
         }
     };
-    (when(move || !connection.read().is_empty(), controls), keyed(wanted, body))
+    (when(move || !connection.read().is_empty(), controls), opener.progress(), keyed(wanted, body))
 }
 
 #[component]
-fn Pages(connection: String, all_users: bool) -> impl IntoView {
+fn Pages(connection: String, all_users: bool, opener: Opener) -> impl IntoView {
     let (app, tasks) = (app(), Tasks::here());
     let connection = StoredValue::new(connection);
-    let (list, loading) = (RwSignal::new(ServerJobs::default()), RwSignal::new(false));
-    let next = Memo::new(move |_| list.read().next.clone());
+    let (list, loading) = (RwSignal::new(ServerJobList::default()), RwSignal::new(false));
+    let next = Memo::new(move |_| list.read().next_page().map(String::from));
     let error = RwSignal::new(None::<Error>);
     let load = move || {
         loading.set(true);
@@ -142,8 +144,8 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
             list.maybe_update(|list| catch_up(list, record));
         }
     });
-    let total = Signal::derive(move || list.read().jobs.len() as u32);
-    let job = move |index: u32| list.read().jobs.get(index as usize).cloned();
+    let total = Signal::derive(move || list.read().jobs().len() as u32);
+    let job = move |index: u32| list.read().jobs().get(index as usize).cloned();
     let as_table = move || {
         let connection = connection.get_value();
         open_job_table(app, JobSource::Server { connection, all_users, days: DEFAULT_DAYS });
@@ -158,7 +160,7 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
     });
     let on_open = Callback::new(move |index| {
         if let Some(job) = job(index) {
-            open(app, connection.get_value(), job.id, Some(job.sql));
+            opener.open(connection.get_value(), job.id, Some(job.sql));
         }
     });
     let in_place_of_rows = move || match (total.get(), loading.get(), error.read().is_some()) {
@@ -204,31 +206,11 @@ fn Pages(connection: String, all_users: bool) -> impl IntoView {
 }
 
 /// Whether the line of the job of `record` has changed.
-fn catch_up(list: &mut ServerJobs, record: &JobRecord) -> bool {
+fn catch_up(list: &mut ServerJobList, record: &JobRecord) -> bool {
     let Some(handle) = record.handle().filter(|_| record.state().phase() != Phase::Unknown) else {
         return false;
     };
-    // BigQuery lists a job as `project:location.id`.
-    let is_it = |job: &&mut ServerJob| job.id.rsplit(['.', ':']).next() == Some(&handle.id);
-    let Some(job) = list.jobs.iter_mut().find(is_it) else { return false };
-    let summary = JobSummary { submitted_at: job.summary.submitted_at, ..record.summary() };
-    std::mem::replace(&mut job.summary, summary) != job.summary
-}
-
-/// Where only the client that submitted a job can follow it, another's opens as its `sql`.
-fn open(app: App, connection: String, id: String, sql: Option<String>) {
-    let sql = sql.filter(|_| !untrack(|| app.connections.capabilities(&connection)).finds_jobs);
-    app.tasks.spawn(async move {
-        let opened =
-            app.backend.call(OpenJob { connection: connection.clone(), id: id.clone() }).await;
-        match (opened, sql) {
-            (Ok(record), _) => app.show_job(record),
-            (Err(_), Some(sql)) => {
-                app.tabs.add(EditorTab { title: id, connection, sql, ..EditorTab::default() });
-                app.overlays
-                    .tell("Only the client that ran this query has its rows, so here is its SQL.");
-            }
-            (Err(error), None) => app.overlays.report(error),
-        }
-    });
+    let Some(listed) = list.summary_mut(handle) else { return false };
+    let summary = JobSummary { submitted_at: listed.submitted_at, ..record.summary() };
+    std::mem::replace(listed, summary) != *listed
 }

@@ -109,16 +109,27 @@ impl State {
 
     /// Says what was done to the thing with this `id`, beside a button that calls `undo`.
     pub fn offer_undo(&self, id: String, text: String, undo: impl Fn() + Send + Sync + 'static) {
-        let undo = Arc::new(undo);
+        self.offer(id, text, "Undo", undo);
+    }
+
+    /// Says `text` beside a button for `action`, in place of an earlier offer with this `id`.
+    pub fn offer(
+        &self,
+        id: String,
+        text: String,
+        label: &'static str,
+        action: impl Fn() + Send + Sync + 'static,
+    ) {
+        let action = Arc::new(action);
         self.overlays.toast(id, move |close| {
-            let undo = undo.clone();
+            let action = action.clone();
             let on_click = move || {
-                undo();
+                action();
                 close.run(());
             };
             view! {
                 <Toast text=text.clone() close>
-                    <Button label="Undo" on_click />
+                    <Button label on_click />
                 </Toast>
             }
         });
