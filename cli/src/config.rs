@@ -3,7 +3,10 @@
 use std::{fs, io::ErrorKind, path::PathBuf};
 
 use etcetera::BaseStrategy;
-use jobdeck_core::connection::{Connection, LOCAL, SiteConfig};
+use jobdeck_core::{
+    connection::{Connection, LOCAL, SiteConfig},
+    engine::has_setting,
+};
 
 use crate::{
     context::Context,
@@ -36,7 +39,7 @@ impl Config {
         })?;
         let mut problems: Vec<_> = site.unknown_keys().map(|error| error.to_string()).collect();
         let mut connections = Vec::new();
-        for (number, entry) in (1..).zip(site.connections()) {
+        for (number, entry) in (1..).zip(site.connections(has_setting)) {
             match entry {
                 Ok(connection) => connections.push(connection),
                 Err(error) => problems.push(format!("Entry {number} is left out: {error}")),

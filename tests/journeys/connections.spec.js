@@ -46,7 +46,8 @@ test("Test and Save go by what the form says", async ({ page, site, fakes }) => 
   await dialog.getByLabel("Password").fill("secret");
   await expect(dialog.getByRole("alert")).toBeHidden();
   await app.button("Save").click();
-  await expect(page.getByText("Saved “Lake”.")).toBeVisible();
+  // Outside the dialog it would be dimmed, and out of reach.
+  await dialog.getByRole("note").filter({ hasText: "Saved “Lake”." }).getByRole("button", { name: "Dismiss" }).click();
   await app.button("Test").click();
   await expect(dialog).toContainText("The connection works.");
 
@@ -56,6 +57,61 @@ test("Test and Save go by what the form says", async ({ page, site, fakes }) => 
   await app.button("Save").click();
   await expect(dialog.getByRole("button", { name: "Sign in" })).toBeVisible();
   expect(await sessions(page)).toBe("[]");
+});
+
+test("the form names settings by their labels, and keeps none out of sight", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { connection: "New", sql: "SELECT 1" });
+  await app.button("Add it").click();
+  const dialog = app.dialog("Connections");
+  await dialog.getByLabel("Engine").selectOption("Dremio");
+  await app.button("Save").click();
+  await expect(dialog.getByRole("alert")).toHaveText("“URL” is missing.");
+  await dialog.getByLabel("URL", { exact: true }).fill("/dremio");
+
+  await dialog.getByLabel("Engine").selectOption("BigQuery");
+  await expect(dialog.getByLabel("URL, optional")).toHaveValue("");
+  await dialog.getByLabel("Sign-in", { exact: true }).selectOption("None");
+  await dialog.getByLabel("Billing project").fill("p1");
+  await dialog.getByLabel("Cap per query").fill("lots");
+  await app.button("Save").click();
+  await expect(dialog.getByRole("alert")).toContainText('"Cap per query (GiB)" must be a number');
+});
+
+test("a good Test is a sign-in, before and after the first Save", async ({ page, context, site, fakes }) => {
+  const warehouse = fakes.create("bigquery");
+  await warehouse.settings({ require_token: true });
+  const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "SELECT 1" });
+  await app.button("Add it").click();
+  const dialog = app.dialog("Connections");
+  await dialog.getByLabel("Engine").selectOption("BigQuery");
+  await dialog.getByText("Advanced").click();
+  const fields = {
+    "Billing project": "p1",
+    "OAuth client id": "fake-client",
+    "URL, optional": warehouse.url,
+    "Sign-in page": `${warehouse.url}/o/oauth2/v2/auth`,
+  };
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
+
+  await test.step("a window that is closed leaves no test under way", async () => {
+    await context.route("**/oauth2/v2/auth?*", (route) => route.fulfill({ body: "Choose an account" }), { times: 1 });
+    const opened = context.waitForEvent("page");
+    await app.button("Test").click();
+    const popup = await opened;
+    await popup.getByText("Choose an account").waitFor();
+    await popup.close();
+    await expect(dialog).toContainText("If you closed it, try again.");
+    await expect(dialog).not.toContainText("Testing…");
+  });
+
+  await app.button("Test").click();
+  await expect(dialog).toContainText("The connection works.");
+  await app.button("Save").click();
+  await app.button("Sign out").click();
+  await expect(app.button("Sign in")).toBeVisible();
+  await app.button("Test").click();
+  await expect(app.button("Sign out")).toBeVisible();
+  expect((await warehouse.log()).filter((call) => call.path.endsWith("/auth"))).toHaveLength(2);
 });
 
 test("a rename keeps the sign-in, the running job, the history and a kept table", async ({ page, context, site, fakes }) => {

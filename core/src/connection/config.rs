@@ -6,6 +6,9 @@ use serde_json::{Map, Value};
 use super::{Auth, CLIENT_TAGS, Connection, LABELS, SESSION_PROPERTIES};
 use crate::{Error, Result, list, sql};
 
+/// Whether the engine with some id has the setting with some key.
+type HasSetting = fn(&str, &str) -> bool;
+
 /// What a `config.json` holds.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, expecting = "an object with \"connections\"")]
@@ -47,15 +50,18 @@ impl SiteConfig {
     }
 
     /// Each entry on its own, so that a broken one does not affect the others.
-    pub fn connections(&self) -> impl Iterator<Item = Result<Connection>> {
-        self.connections.iter().map(|entry| match entry {
-            Value::Object(fields) => connection(fields),
+    /// `has_setting` is [`engine::has_setting`](crate::engine::has_setting), or one that knows
+    /// your own engines too.
+    pub fn connections(&self, has_setting: HasSetting) -> impl Iterator<Item = Result<Connection>> {
+        self.connections.iter().map(move |entry| match entry {
+            Value::Object(fields) => connection(fields, has_setting),
             _ => Err(Error::Invalid("It is not an object.".into())),
         })
     }
 }
 
-fn connection(fields: &Map<String, Value>) -> Result<Connection> {
+fn connection(fields: &Map<String, Value>, has_setting: HasSetting) -> Result<Connection> {
+    let engine = fields.get("engine").and_then(text_of).unwrap_or_default().to_lowercase();
     let mut connection = Connection::default();
     for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         let invalid = |why| Error::Invalid(format!("\"{key}\" {why}."));
@@ -79,6 +85,10 @@ fn connection(fields: &Map<String, Value>) -> Result<Connection> {
             "context" => connection.context = sql::parse_context(&text()?)?,
             "default" => connection.is_default = flag()?,
             "store_results" => connection.store_results = Some(flag()?),
+            // Opening the connection refuses it for its key, which is what has to change.
+            _ if !has_setting(&engine, key) => {
+                connection.settings.insert(key.clone(), value.to_string());
+            }
             CLIENT_TAGS => {
                 let tags = list_of(value).ok_or_else(|| invalid("must be an array of texts"))?;
                 connection.settings.insert(key.clone(), tags);

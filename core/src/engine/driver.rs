@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use url::Url;
 
-use super::{Engine, EngineInfo};
+use super::{Engine, EngineInfo, registry::setting};
 use crate::{
     Error, Result,
     connection::{Connection, Keyring},
@@ -31,6 +31,17 @@ pub struct Setup<'a> {
     pub keyring: Rc<Keyring>,
     /// What a relative `url` is relative to.
     pub site: Option<&'a str>,
+    /// What its errors call a setting.
+    pub naming: Naming,
+}
+
+/// What a setting is called by whoever wrote it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// Its key, as in a file or in code.
+    Key,
+    /// Its label, as in a form.
+    Label,
 }
 
 impl<'a> Setup<'a> {
@@ -41,6 +52,7 @@ impl<'a> Setup<'a> {
             platform,
             keyring: Keyring::new(connection.auth, Rc::default()),
             site: None,
+            naming: Naming::Key,
         }
     }
 
@@ -78,7 +90,14 @@ impl<'a> Setup<'a> {
 
     /// The error for a setting that cannot be used. `why` ends a sentence about `field`.
     pub fn invalid(&self, field: &str, why: &str) -> Error {
-        Error::Invalid(format!("Connection \"{}\": \"{field}\" {why}.", self.connection.name))
+        let name = match (self.naming, field) {
+            (Naming::Key, _) => field.into(),
+            (Naming::Label, "auth") => "Sign-in".into(),
+            (Naming::Label, _) => {
+                setting(&self.connection.engine, field).map_or(field.into(), |it| it.label)
+            }
+        };
+        Error::Invalid(format!("Connection \"{}\": \"{name}\" {why}.", self.connection.name))
     }
 }
 
@@ -99,11 +118,8 @@ impl Driver {
         {
             return Err(setup.invalid(key, &format!("is not a setting of {}", info.title)));
         }
-        for setting in &info.settings {
-            let applies = setting.only_with.is_none_or(|auth| auth == connection.auth);
-            if applies && setting.required && connection.setting(&setting.key).is_none() {
-                return Err(setup.invalid(&setting.key, "is missing"));
-            }
+        if let Some(missing) = info.settings.iter().find(|it| it.is_missing_from(connection)) {
+            return Err(setup.invalid(&missing.key, "is missing"));
         }
         (self.open)(setup)
     }

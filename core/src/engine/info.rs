@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{connection::Auth, sql::Dialect};
+use crate::{
+    connection::{Auth, Connection},
+    sql::Dialect,
+};
 
 /// An engine that users can add connections to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +31,8 @@ pub struct Setting {
     pub hint: String,
     /// Whether a connection needs it.
     pub required: bool,
+    /// The key of another setting, beside which it has a default and is not `required` after all.
+    pub has_default_with: Option<String>,
     /// It applies only to this way of signing in.
     pub only_with: Option<Auth>,
     /// Few users need it.
@@ -45,6 +50,11 @@ impl Setting {
         Self { required: true, ..self }
     }
 
+    /// The same setting, which every connection needs that lacks the setting `other`.
+    pub fn required_without(self, other: &str) -> Self {
+        Self { has_default_with: Some(other.into()), ..self.required() }
+    }
+
     /// The same setting, which few users need.
     pub fn advanced(self) -> Self {
         Self { advanced: true, ..self }
@@ -53,6 +63,15 @@ impl Setting {
     /// The same setting, for one way of signing in.
     pub fn only_with(self, auth: Auth) -> Self {
         Self { only_with: Some(auth), ..self }
+    }
+
+    /// Whether `connection` needs it and lacks it.
+    pub fn is_missing_from(&self, connection: &Connection) -> bool {
+        let has = |key: &String| connection.setting(key).is_some();
+        self.required
+            && self.only_with.is_none_or(|auth| auth == connection.auth)
+            && !has(&self.key)
+            && !self.has_default_with.as_ref().is_some_and(has)
     }
 }
 

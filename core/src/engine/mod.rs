@@ -24,10 +24,10 @@ mod trino;
 
 pub use self::{
     contract::*,
-    driver::{Driver, Setup},
+    driver::{Driver, Naming, Setup},
     info::{Capabilities, EngineInfo, SessionCapabilities, Setting},
     parts::*,
     poll_schedule::PollSchedule,
-    registry::{driver, engines},
+    registry::{driver, engines, has_setting},
     transport::{Call, Explain, Refresh, Transport, escaped},
 };

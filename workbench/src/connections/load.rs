@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use jobdeck_core::{
     Error, Result,
     connection::{Auth, AuthSession, Connection, Keyring, LOCAL, Repository, SiteConfig},
+    engine::has_setting,
     job::Client,
 };
 use url::Url;
@@ -147,7 +148,7 @@ impl Connections {
 
     /// The entries of `config.json`. None has an id under which the user has a history of their own.
     fn site_connections(&self) -> Vec<Result<Connection>> {
-        let mut connections: Vec<_> = self.config.borrow().connections().collect();
+        let mut connections: Vec<_> = self.config.borrow().connections(has_setting).collect();
         for connection in connections.iter_mut().flatten() {
             while self.stored.borrow().get(&connection.id).is_some_and(StoredConnection::is_users) {
                 connection.id.insert_str(0, "site:");
@@ -187,7 +188,7 @@ impl Connections {
         if let Some(old) = old.filter(|old| old.connection.has_settings_of(&connection)) {
             return Ok(Entry { connection, defined_by, client: old.client.clone() });
         }
-        let open = |keyring| self.open_client(&connection, keyring);
+        let open = |keyring| self.open_client(&connection, defined_by, keyring);
         let mut client = open(Keyring::new(connection.auth, self.changed.clone()))?;
         // Results that wait on the old keyring go on after the next sign-in, of whichever kind.
         let shares_keyring = |old: &&Entry| {

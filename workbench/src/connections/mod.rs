@@ -16,7 +16,7 @@ use std::{
 use jobdeck_core::{
     Error, Result,
     connection::{AuthSession, Connection, Keyring, SiteConfig},
-    engine::{EngineInfo, Setup, engines},
+    engine::{EngineInfo, Naming, Setup, engines},
     job::Client,
     sync::Signal,
 };
@@ -200,13 +200,21 @@ impl Connections {
             return None;
         }
         let connection = entry.connection.clone().with("project", project);
-        let client = self.open_client(&connection, entry.client.keyring().clone()).ok()?;
+        let client =
+            self.open_client(&connection, entry.defined_by, entry.client.keyring().clone()).ok()?;
         Some(Entry { client: client.woken_with(&entry.client), ..entry.clone() })
     }
 
-    fn open_client(&self, connection: &Connection, keyring: Rc<Keyring>) -> Result<Client> {
+    fn open_client(
+        &self,
+        connection: &Connection,
+        defined_by: DefinedBy,
+        keyring: Rc<Keyring>,
+    ) -> Result<Client> {
         let platform = &self.context.host.platform;
-        Client::open(Setup { connection, platform, keyring, site: Some(&self.site.borrow()) })
+        let naming = if defined_by == DefinedBy::User { Naming::Label } else { Naming::Key };
+        let site = self.site.borrow();
+        Client::open(Setup { connection, platform, keyring, site: Some(&site), naming })
     }
 
     pub(crate) fn clients(&self) -> Vec<Client> {

@@ -32,6 +32,12 @@ fn a_broken_config_entry_is_named_and_costs_no_other() {
             r#"{"name": "A", "engine": "bigquery", "project": "p", "max_gb": 1}"#,
             r#""max_gb" is not a setting"#,
         ),
+        (
+            r#"{"name": "A", "engine": "trino", "url": "/t", "read_only": true}"#,
+            r#""read_only" is not a setting of Trino"#,
+        ),
+        (r#"{"name": "A", "engine": "trino", "url": true}"#, r#""url" must be text"#),
+        (r#"{"name": "A", "engine": "dremio"}"#, r#""url" is missing"#),
         (r#"{"name": "A", "engine": "dremio", "url": "/d", "auth": "basic"}"#, r#""auth" must be"#),
         (
             r#"{"name": "A", "engine": "dremio", "url": "lake.example.com"}"#,
@@ -61,6 +67,21 @@ fn a_broken_config_entry_is_named_and_costs_no_other() {
             connections.iter().map(|info| info.server.as_deref()).collect::<Vec<_>>(),
             [Some("https://site.test/app/lake")]
         );
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_setting_of_the_users_own_is_named_as_the_form_labels_it() {
+    let page = World::new().page();
+    let named = |connection| Connection { name: "Mine".into(), ..connection };
+    for (connection, expected) in [
+        (BigQuery.connection().with("max_gib_billed", "0"), r#""Cap per query (GiB)" must be"#),
+        (BigQuery.connection().with("labels", "Team"), r#""Labels" must be"#),
+        (Connection::new("", "dremio"), r#""URL" is missing"#),
+        (own(Auth::Password).with("project", "p1"), r#""Sign-in" cannot be password"#),
+    ] {
+        let error = page.call(AddConnection { connection: named(connection) }).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
     }
 }
 

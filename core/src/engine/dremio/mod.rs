@@ -60,7 +60,8 @@ fn info() -> EngineInfo {
                 "url",
                 "URL",
                 "The server's root, such as /dremio behind a proxy. For Cloud, https://api.dremio.cloud if blank.",
-            ),
+            )
+            .required_without("project"),
             Setting::new("project", "Cloud project id", "Only for Dremio Cloud."),
             Setting::new("user", "User name", "Offered when you sign in.")
                 .only_with(Auth::Password),

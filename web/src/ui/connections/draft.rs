@@ -86,15 +86,17 @@ impl Draft {
             .collect()
     }
 
-    /// Names a required field that is blank by its label. The worker's own check knows only keys.
+    /// Finds a required field that is blank, before a sign-in window opens in vain.
     pub fn check(self) -> Result<()> {
-        let is_blank = |(setting, value): &(Setting, RwSignal<String>)| {
-            setting.required && value.read().trim().is_empty()
-        };
-        untrack(|| self.parsed_context())?;
-        let blank = untrack(|| self.fields().into_iter().find(is_blank));
-        blank.map_or(Ok(()), |(setting, _)| {
-            Err(Error::Invalid(format!("“{}” is missing.", setting.label)))
+        untrack(|| {
+            self.parsed_context()?;
+            let connection = self.connection(String::new());
+            match self.fields().iter().find(|(setting, _)| setting.is_missing_from(&connection)) {
+                Some((setting, _)) => {
+                    Err(Error::Invalid(format!("“{}” is missing.", setting.label)))
+                }
+                None => Ok(()),
+            }
         })
     }
 

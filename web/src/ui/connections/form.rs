@@ -2,6 +2,7 @@
 
 use futures::{FutureExt, channel::oneshot, future::OptionFuture};
 use jobdeck_core::{
+    Error,
     check::Report,
     connection::{Auth, Connection, Credential, USER},
     job::Problem,
@@ -17,9 +18,10 @@ use super::{
     credentials::Credentials,
     draft::{Draft, SettingFields, auth_title},
     remove::confirm_removal,
+    tested::{TestedSignIn, has_sign_in_for},
 };
 use crate::ui::{
-    browser::dom,
+    browser::{dom, now},
     kit::{Alert, Button, LatestTask, Look, Notice, Tone, keyed, sleep, watch},
     state::{App, app},
 };
@@ -31,9 +33,31 @@ enum Trial {
     Check,
 }
 
+impl Trial {
+    async fn run(
+        self,
+        app: App,
+        connection: Connection,
+        credential: Option<Credential>,
+    ) -> Result<Feedback, Error> {
+        match self {
+            Self::Test => {
+                let call = TestConnection { connection, credential };
+                app.backend.call(call).await.map(|()| Feedback::Works)
+            }
+            Self::Check => {
+                let call = CheckConnection { connection, credential };
+                app.backend.call(call).await.map(Feedback::Checked)
+            }
+        }
+    }
+}
+
 /// What the last press of Test, Check connection or Save came to.
 #[derive(Clone)]
 enum Feedback {
+    /// A sign-in page may cut its window off from this one, so nothing tells if it was closed.
+    SigningIn,
     Busy(&'static str),
     Works,
     Checked(Report),
@@ -73,6 +97,7 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         draft.choose_engine(first.id.clone());
     }
     let credentials = Credentials::new(draft.field(USER).unwrap_or_default());
+    let tested = TestedSignIn::default();
     let feedback = RwSignal::new(None::<Feedback>);
     let task = LatestTask::here();
     let is_own = source == DefinedBy::User;
@@ -93,24 +118,26 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
             return feedback.set(Some(Feedback::failed(error)));
         }
         let connection = draft.connection(saved_id());
-        let credential = (!connection.auth.uses_page() || !has_sign_in_for(app, &connection))
-            .then(|| credentials.obtain(&connection));
-        feedback.set(Some(Feedback::Busy(match trial {
+        let busy = Feedback::Busy(match trial {
             Trial::Test => "Testing…",
             Trial::Check => CHECKING,
-        })));
+        });
+        let kept = tested.get(&connection);
+        // If this trial fails, the next one asks anew.
+        tested.forget();
+        let uses_page = connection.auth.uses_page();
+        let asks = kept.is_none() && !(uses_page && has_sign_in_for(app, &connection));
+        let asked = asks.then(|| credentials.obtain(&connection));
+        feedback.set(Some(if asks && uses_page { Feedback::SigningIn } else { busy.clone() }));
         let tried = async move {
-            let credential = OptionFuture::from(credential).await.transpose()?.flatten();
-            match trial {
-                Trial::Test => {
-                    let call = TestConnection { connection, credential };
-                    app.backend.call(call).await.map(|()| Feedback::Works)
-                }
-                Trial::Check => {
-                    let call = CheckConnection { connection, credential };
-                    app.backend.call(call).await.map(Feedback::Checked)
-                }
+            let credential = OptionFuture::from(asked).await.transpose()?.flatten().or(kept);
+            let obtained_at = now();
+            feedback.set(Some(busy));
+            let verdict = trial.run(app, connection.clone(), credential.clone()).await?;
+            if let Some(credential) = credential {
+                tested.accept(app, connection, credential, obtained_at).await;
             }
+            Ok::<_, Error>(verdict)
         };
         task.replace(async move {
             feedback.set(Some(tried.await.unwrap_or_else(Feedback::failed)));
@@ -127,7 +154,8 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
             return feedback.set(Some(Feedback::failed(error)));
         }
         let connection = draft.connection(saved_id());
-        let (name, credential) = (connection.name.clone(), credentials.typed(connection.auth));
+        let name = connection.name.clone();
+        let credential = credentials.typed(connection.auth).or(tested.get(&connection));
         let (done, saved) = oneshot::channel();
         feedback.set(Some(Feedback::Busy("Saving…")));
         // The sign-in must follow even if this form is closed or edited meanwhile.
@@ -148,6 +176,12 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
     };
     let removed = Callback::new(move |()| editing.open(Subject::New(String::new())));
     let feedback_view = move |feedback| match feedback {
+        Feedback::SigningIn => view! {
+            <Notice text="Sign in, in the window that has opened. If you closed it, try again.">
+                <Button label="Stop waiting" on_click=forget_verdict />
+            </Notice>
+        }
+        .into_any(),
         Feedback::Busy(text) => view! { <Notice text /> }.into_any(),
         Feedback::Works => {
             view! { <Notice tone=Tone::Success text="The connection works." /> }.into_any()
@@ -216,15 +250,6 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         </div>
     }
     .into_any()
-}
-
-/// Whether the saved connection is signed in, in a way that holds for the `edited` one too.
-fn has_sign_in_for(app: App, edited: &Connection) -> bool {
-    app.connections.find(&edited.id).is_some_and(|saved| {
-        !saved.needs_sign_in
-            && saved.connection.signs_in_like(edited)
-            && saved.connection.setting("url") == edited.setting("url")
-    })
 }
 
 /// Saves a connection, as a new one if it has no id, signs in to it, and gives its id.

@@ -9,6 +9,7 @@ mod remove;
 mod renewal;
 mod sign_in;
 mod sign_on;
+mod tested;
 
 use jobdeck_workbench::protocol::{ConnectionInfo, DefinedBy};
 use leptos::prelude::*;
