@@ -1,4 +1,5 @@
 import { Catalog, csv } from "../support/catalog.js";
+import { hold } from "../support/network.js";
 import { expect, test } from "./fixtures.js";
 
 test("50,000 tables are all reachable by keyboard, with few rows drawn", async ({ page, site }) => {
@@ -50,6 +51,19 @@ test("pins and the billing project are apart, and outlast a reload", async ({ pa
 test("a dataset is created, shared, loaded, copied and deleted", async ({ page, site }) => {
   site.bigquery("Warehouse");
   await (await Catalog.open(page, site, "Warehouse")).tourDataset("p1", "drafts");
+});
+
+test("a form opens at once, while its server is slow", async ({ page, context, site }) => {
+  site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  await expect(catalog.item("sales")).toBeVisible();
+  const release = await hold(context, "**/datasets/sales**");
+  await catalog.command("sales", "Delete the dataset");
+  await expect(catalog.dialog).toContainText("Asking the server…");
+  release();
+  await expect(catalog.dialog.getByLabel("Type the dataset's name")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(catalog.dialog).toHaveCount(0);
 });
 
 test("a load stops at existing rows, and shows bad ones as warnings", async ({ page, site }) => {

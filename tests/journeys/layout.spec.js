@@ -38,3 +38,16 @@ test("a phone can run a query and open it from the history", async ({ page, site
   await expect(app.history).toBeHidden();
   await expect(app.cell("row 0")).toBeInViewport();
 });
+
+test("at 1024 px a long name leaves the status in sight, and Details the active tab", async ({ page, site }) => {
+  const name = "The production lakehouse of the finance department in Frankfurt (2)";
+  site.dremio(name);
+  await page.setViewportSize({ width: 1024, height: 720 });
+  const app = await Workbench.open(page, site, { connection: name, sql: "" });
+  await app.button("New tab").click({ clickCount: 3 });
+  await app.run("SELECT 1");
+  await app.button("Details").click();
+  await expect(app.details).toBeVisible();
+  await expect(app.status.getByText("Completed")).toBeInViewport({ ratio: 0.99 });
+  await expect(app.tabs.last()).toBeInViewport({ ratio: 0.99 });
+});

@@ -11,17 +11,21 @@ use jobdeck_workbench::{
     editor::RunRequest,
     protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm},
 };
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 use super::inputs::{field, shown_answers};
 use crate::ui::{
-    kit::{Button, Dialog, DialogActions, Look, Notice, Tasks, Tone, alert_for, restarting},
+    browser::dom,
+    kit::{
+        Alert, Button, Dialog, DialogActions, Loading, Look, Notice, Progress, Tasks, Tone,
+        alert_for, keyed, restarting, when,
+    },
     state::{App, Place, app},
     submit,
 };
 
 pub(super) fn open_form(app: App, place: Place, action: Action) {
-    app.tasks.spawn(show(app, place, action, BTreeMap::new()));
+    show(app, place, action, BTreeMap::new());
 }
 
 /// Opens the form that made a job, as it was filled in.
@@ -29,7 +33,7 @@ pub fn reopen_form(app: App, connection: String, FilledForm { action, path, valu
     app.tasks.spawn(async move {
         let actions = app.backend.call(ListActions { connection: connection.clone() }).await;
         match actions.map(|all| all.into_iter().find(|offered| offered.id == action)) {
-            Ok(Some(action)) => show(app, Place { connection, path }, action, values).await,
+            Ok(Some(action)) => show(app, Place { connection, path }, action, values),
             Ok(None) => app.overlays.tell("This connection no longer offers that form."),
             Err(error) => app.overlays.report(error),
         }
@@ -37,22 +41,61 @@ pub fn reopen_form(app: App, connection: String, FilledForm { action, path, valu
 }
 
 /// `values` take the place of the form's own.
-async fn show(app: App, place: Place, action: Action, values: BTreeMap<String, String>) {
-    let Place { connection, path } = place.clone();
-    match app.backend.call(GetForm { connection, action: action.id.clone(), path }).await {
-        Ok(form) => app.overlays.dialog(move |close| {
-            view! { <FormDialog place=place.clone() action=action.clone() form=form.clone() values=values.clone() close /> }
-        }),
-        Err(error) => app.overlays.report(error),
-    }
+fn show(app: App, place: Place, action: Action, values: BTreeMap<String, String>) {
+    app.overlays.dialog(move |close| {
+        view! { <FormDialog place=place.clone() action=action.clone() values=values.clone() close /> }
+    });
 }
 
+/// It opens at once, since the form may have to wait for the server.
 #[component]
 fn FormDialog(
     place: Place,
     action: Action,
+    values: BTreeMap<String, String>,
+    close: Callback<()>,
+) -> impl IntoView {
+    let Place { connection, path } = place.clone();
+    let reply = app().backend.call(GetForm { connection, action: action.id.clone(), path });
+    let (title, form) = (RwSignal::new(action.title.clone()), RwSignal::new(None));
+    Tasks::here().spawn(async move {
+        let reply = reply.await;
+        if let Ok(form) = &reply {
+            title.set(form.title.clone());
+        }
+        form.set(Some(reply));
+    });
+    let on_submit = StoredValue::new(None::<Callback<()>>);
+    let submit = move || {
+        if let Some(on_submit) = on_submit.get_value() {
+            on_submit.run(());
+        }
+    };
+    let body = move |_| {
+        match form.get_untracked() {
+        None => view! { <Loading text="Asking the server…" /> }.into_any(),
+        Some(Err(error)) => view! { <Alert error /> }.into_any(),
+        Some(Ok(form)) => view! {
+            <FormBody place=place.clone() action=action.clone() form values=values.clone() on_submit close />
+        }
+        .into_any(),
+    }
+    };
+    view! {
+        <Dialog title on_close=close on_submit=submit>
+            {keyed(move || Some(form.read().is_some()), body)}
+        </Dialog>
+    }
+}
+
+#[component]
+fn FormBody(
+    place: Place,
+    action: Action,
     mut form: Form,
     values: BTreeMap<String, String>,
+    /// Gets what its dialog does on a submit.
+    on_submit: StoredValue<Option<Callback<()>>>,
     close: Callback<()>,
 ) -> impl IntoView {
     let (app, tasks, purpose) = (app(), Tasks::here(), action.purpose);
@@ -110,29 +153,33 @@ fn FormDialog(
         }
     };
 
-    let submit = move || {
+    let submit = move |()| {
         let (Place { connection, .. }, _, form, _) = origin.get_value();
         submit::before_write(app, &connection, form.title, start);
     };
+    on_submit.set_value(Some(Callback::new(submit)));
     let warning = Memo::new(move |_| plan.read().as_ref()?.warning.clone());
     let is_grave = Memo::new(move |_| purpose == Purpose::Delete || warning.read().is_some());
-    let Form { title, verb, inputs } = form;
+    let Form { verb, inputs, .. } = form;
     let button = move || {
         let look = if is_grave.get() { Look::Danger } else { Look::Primary };
         view! { <Button label=verb.clone() look disabled=busy /> }
     };
+    let body = NodeRef::<html::Div>::new();
+    body.on_load(|body| dom::focus_first(&body));
     view! {
-        <Dialog title on_close=close on_submit=submit>
+        <div node_ref=body class="stack">
             <div class="form-fields" spellcheck="false">
                 {inputs.into_iter().map(|input| field(input, answers)).collect_view()}
             </div>
             {move || plan.get().and_then(|plan| plan.job).map(job_text)}
             {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning text /> })}
             {alert_for(move || error.get())}
+            {when(move || busy.get(), || view! { <Progress label="Waiting for the server" /> })}
             <DialogActions close>
                 {button}
             </DialogActions>
-        </Dialog>
+        </div>
     }
 }
 

@@ -5,10 +5,14 @@ use leptos::{html, prelude::*};
 use super::{Button, IconButton, Look, icons};
 use crate::ui::browser::dom;
 
+/// In the context, it gives a [`Dialog`] the messages that come while it is open.
+#[derive(Clone)]
+pub struct DialogMessages(pub ViewFn);
+
 /// Open for as long as it is mounted. End its children with [`DialogActions`].
 #[component]
 pub fn Dialog(
-    #[prop(into)] title: String,
+    #[prop(into)] title: Signal<String>,
     #[prop(into)] on_close: Callback<()>,
     /// Called for Enter in a field and for a `Button` without `on_click`.
     #[prop(optional, into)]
@@ -17,6 +21,7 @@ pub fn Dialog(
     children: Children,
 ) -> impl IntoView {
     let (dialog, body) = (NodeRef::<html::Dialog>::new(), NodeRef::<html::Form>::new());
+    let messages = use_context::<DialogMessages>();
     dom::restore_focus_on_cleanup();
     dialog.on_load(move |dialog| {
         dom::show_modal(&dialog);
@@ -29,12 +34,12 @@ pub fn Dialog(
             node_ref=dialog
             class="dialog"
             class:wide=wide
-            aria-label=title.clone()
+            aria-label=title
             on:close=move |_: web_sys::Event| _ = on_close.try_run(())
             on:keydown=|event| event.stop_propagation()
         >
             <header>
-                <h2>{title.clone()}</h2>
+                <h2>{title}</h2>
                 <IconButton icon=icons::LuX label="Close" on_click=on_close />
             </header>
             <form
@@ -49,6 +54,7 @@ pub fn Dialog(
             >
                 {children()}
             </form>
+            {messages.map(|messages| messages.0.run())}
         </dialog>
     }
 }

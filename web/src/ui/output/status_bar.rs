@@ -70,7 +70,7 @@ pub fn StatusBar(shown: Memo<TabOutput>) -> impl IntoView {
                 </span>
                 <span>{statements} {move || text.get().1}</span>
             </div>
-            {move || job().map(|job| view! { <span class="badge connection-badge truncate">{color_mark(app.connections.color(&job.connection))}{app.connections.label(&job.connection)}</span> })}
+            {move || job().map(|job| view! { <span class="badge connection-badge truncate" title=app.connections.label(&job.connection)>{color_mark(app.connections.color(&job.connection))}{app.connections.label(&job.connection)}</span> })}
             <code class="job-sql truncate" role="note" aria-label="Submitted SQL" title=sql>
                 {sql}
             </code>

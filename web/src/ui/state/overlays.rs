@@ -3,42 +3,42 @@
 use jobdeck_core::job::Problem;
 use leptos::prelude::*;
 
-use crate::ui::kit::{Alert, IconButton, Notice, Tasks, icons, sleep};
+use crate::ui::kit::{Alert, DialogMessages, IconButton, Notice, Tasks, icons, sleep};
 
 const TOAST_MILLIS: u32 = 8000;
 const MAX_TOASTS: usize = 3;
 
-/// Views that float above the page, each until it calls the callback that it was given.
+/// A view that floats above the page, until it calls the callback that it was given.
+#[derive(Clone)]
+struct Floating {
+    /// Later ones have higher ids, in whichever layer.
+    id: u32,
+    /// What it says, if it is a message.
+    text: Option<String>,
+    view: ViewFn,
+}
+
 #[derive(Clone, Copy)]
 struct Layer {
-    /// Each has an id, and perhaps the text that it says.
-    views: RwSignal<Vec<(u32, Option<String>, ViewFn)>>,
+    views: RwSignal<Vec<Floating>>,
     last_id: StoredValue<u32>,
 }
 
 impl Layer {
-    fn new() -> Self {
-        Self { views: RwSignal::default(), last_id: StoredValue::new(0) }
-    }
-
     /// It takes the place of a view that says the same `text`.
     fn add(self, text: Option<String>, view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>) {
         *self.last_id.write_value() += 1;
         let id = self.last_id.get_value();
-        let close = move |()| self.views.write().retain(|(other, ..)| *other != id);
-        self.views.write().retain(|(_, other, _)| text.is_none() || *other != text);
-        self.views.write().push((id, text, ViewFn::from(move || view(Callback::new(close)))));
+        let close = move |()| self.views.write().retain(|other| other.id != id);
+        self.views.write().retain(|other| text.is_none() || other.text != text);
+        let view = ViewFn::from(move || view(Callback::new(close)));
+        self.views.write().push(Floating { id, text, view });
     }
 
     fn keep_latest(self, count: usize) {
         let mut views = self.views.write();
         let excess = views.len().saturating_sub(count);
         views.drain(..excess);
-    }
-
-    fn view(self) -> impl IntoView {
-        let views = move || self.views.get();
-        view! { <For each=views key=|(id, ..)| *id children=|(.., view)| view.run() /> }
     }
 }
 
@@ -52,7 +52,9 @@ pub struct Overlays {
 
 impl Overlays {
     pub(super) fn new() -> Self {
-        Self { dialogs: Layer::new(), toasts: Layer::new(), alerts: Layer::new() }
+        let last_id = StoredValue::new(0);
+        let layer = || Layer { views: RwSignal::default(), last_id };
+        Self { dialogs: layer(), toasts: layer(), alerts: layer() }
     }
 
     /// Shows a dialog. `view` gets the callback that closes it.
@@ -100,12 +102,32 @@ impl Overlays {
     }
 
     pub fn view(self) -> impl IntoView {
+        let dialog = move |Floating { id, view, .. }| {
+            provide_context(DialogMessages(ViewFn::from(move || self.messages_over(Some(id)))));
+            view.run()
+        };
+        view! {
+            {self.messages_over(None)}
+            <For each=move || self.dialogs.views.get() key=|it| it.id children=dialog />
+        }
+    }
+
+    /// The messages over a dialog, or over the page. Each belongs to the topmost dialog that was
+    /// open when it came, since all outside a modal dialog is dimmed and out of reach.
+    fn messages_over(self, dialog: Option<u32>) -> AnyView {
+        let messages = move || {
+            let dialogs = self.dialogs.views.read();
+            let below = |message: &Floating| dialogs.iter().rfind(|it| it.id < message.id);
+            let mut all = [self.alerts.views.get(), self.toasts.views.get()].concat();
+            all.retain(|message| below(message).map(|it| it.id) == dialog);
+            all
+        };
         view! {
             <div class="toasts" aria-live="polite">
-                {self.alerts.view()} {self.toasts.view()}
+                <For each=messages key=|it| it.id children=|it| it.view.run() />
             </div>
-            {self.dialogs.view()}
         }
+        .into_any()
     }
 }
 
