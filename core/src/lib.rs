@@ -85,6 +85,7 @@
     allow(dead_code, unused_imports, unused_macros)
 )]
 
+pub mod case;
 pub mod catalog;
 pub mod check;
 pub mod connection;

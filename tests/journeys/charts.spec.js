@@ -47,7 +47,7 @@ test("a line covers all rows, keeps a spike and follows the filters", async ({ p
   await app.button("Reset zoom").click();
   await expect(coverage).toHaveText("From 100,001 rows.");
 
-  await page.getByRole("searchbox", { name: "Search all columns" }).fill("2024-03-");
+  await page.getByRole("searchbox", { name: "Search shown columns" }).fill("2024-03-");
   await expect(coverage).toHaveText("From 13,601 rows.");
   await page.getByLabel("Group by").selectOption("Month");
   await expect(figure).toHaveAccessibleName("Line chart of Sum of load by taken by month");

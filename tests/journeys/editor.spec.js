@@ -97,6 +97,19 @@ test("what completion inserts runs, and a column tells its type", async ({ page,
   await expect(page.getByRole("tooltip")).toHaveText("group INTEGER");
 });
 
+test("a temporary table is completed, and the palette offers the result's export first", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "CREATE TEMP TABLE staged AS SELECT 1 AS n; FROM staged");
+  await expect(app.cell("1")).toBeVisible();
+  await app.write("FROM sta");
+  await page.keyboard.type("g");
+  await expect(completions(page).first()).toHaveText(/staged.*temporary/);
+  await page.keyboard.press("Escape");
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("combobox", { name: "Search commands" }).fill("export");
+  await expect(app.dialog("Commands").getByRole("option").first()).toHaveText("Export");
+});
+
 test("Format keeps names, strings and what it cannot read, and can be undone", async ({ page, site }) => {
   const sql = "select a,'x  y' as Key from t where b=@p; select ((;";
   const app = await Workbench.open(page, site, { sql });

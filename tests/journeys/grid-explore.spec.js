@@ -51,6 +51,39 @@ test("filters fit the type, and the export follows the view or not", async ({ pa
   await expectIds(results, "1245");
 });
 
+test("a filter keeps its line breaks, a search reads what shows, and a header stands for its values", async ({ page, site }) => {
+  const results = await Results.of(page, site, "FROM (VALUES (E'a\\r\\nb', 'İstanbul'), (E'a\\r\\nbc', 'Oslo')) AS t(note, city)");
+  const cities = () => expect.poll(async () => (await results.rows()).map((row) => row.at(-1)));
+  await results.cells.first().click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Keep rows with this value" }).click();
+  await cities().toEqual(["İstanbul"]);
+  await results.columnMenu("note", "Filter…");
+  const value = page.getByRole("textbox", { name: "Value", exact: true });
+  await expect(value).toHaveValue("a\nb");
+  await value.press("ControlOrMeta+End");
+  await page.keyboard.type("c");
+  await results.app.button("Apply").click();
+  await cities().toEqual(["Oslo"]);
+  await results.app.button("Reset view").click();
+
+  await results.columnMenu("city", "Filter…");
+  await page.getByLabel("Condition").selectOption("is one of");
+  await page.getByLabel("Find value").fill("osl");
+  await expect(page.getByRole("group", { name: "Values" }).getByRole("checkbox")).toHaveCount(1);
+  await page.getByLabel("Find value").press("Enter");
+  await expect(page.getByRole("checkbox", { name: "Oslo" })).toBeFocused();
+  await page.keyboard.press("Escape");
+
+  await results.header("city").click();
+  await cities().toEqual(["Oslo", "İstanbul"]);
+  expect((await results.copy("Copy as SQL IN list")).text).toBe("('Oslo', 'İstanbul')");
+
+  await results.search.fill("istanbul");
+  await cities().toEqual(["İstanbul"]);
+  await results.columnMenu("city", "Hide");
+  await expect(page.getByText("No rows match")).toBeVisible();
+});
+
 test("the keyboard alone selects, sums, copies, sorts and arranges", async ({ page, site }) => {
   const results = await Results.of(page, site, ORDERS);
   await results.press("End Shift+PageDown");

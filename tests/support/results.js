@@ -13,7 +13,7 @@ export class Results {
     this.cells = app.grid.getByRole("gridcell");
     this.rowNumbers = app.grid.getByRole("rowheader");
     this.active = app.grid.locator("[role=gridcell][id]");
-    this.search = app.page.getByRole("searchbox", { name: "Search all columns" });
+    this.search = app.page.getByRole("searchbox", { name: "Search shown columns" });
     this.selection = app.page.getByRole("group", { name: "Selection" });
     this.inspector = app.page.getByRole("complementary", { name: "Inspector" });
     this.footer = app.page.locator(".result-footer");

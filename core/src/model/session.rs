@@ -166,6 +166,12 @@ pub enum ServerSession {
 }
 
 impl SessionState {
+    /// The names of the temporary tables and views that SQL can read.
+    pub fn temporary_tables(&self) -> impl Iterator<Item = &str> {
+        let is_one = |it: &&SessionObject| it.kind == ObjectKind::TemporaryTable && !it.has_ended;
+        self.objects.iter().filter(is_one).map(|table| table.name.as_str())
+    }
+
     /// The default state in a context.
     pub fn in_context(context: impl Into<Path>) -> Self {
         Self { context: context.into(), ..Self::default() }

@@ -21,19 +21,34 @@ pub struct HiddenFields {
     fields: Rc<[ColumnPath]>,
     /// The STRUCTs that are shown as one column.
     collapsed: Rc<[ColumnPath]>,
+    /// The columns that a search passes over, in order.
+    unsearched: Rc<[ColumnPath]>,
 }
 
 impl HiddenFields {
     /// `collapsed` names the STRUCTs that a search reads as one cell each.
     pub fn new(mut fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath>) -> Self {
         fields.sort();
-        Self { fields: fields.into(), collapsed: collapsed.into() }
+        Self { fields: fields.into(), collapsed: collapsed.into(), unsearched: Rc::default() }
     }
 
-    /// The columns that have cells: the collapsed STRUCTs, and every leaf outside them.
+    /// The same, for a search that passes over these hidden `columns` and all that is in them.
+    pub fn with_hidden_columns(self, mut columns: Vec<ColumnPath>) -> Self {
+        columns.sort();
+        Self { unsearched: columns.into(), ..self }
+    }
+
+    /// Whether each cell has the same text under both.
+    pub fn gives_cells_like(&self, other: &Self) -> bool {
+        (&self.fields, &self.collapsed) == (&other.fields, &other.collapsed)
+    }
+
+    /// The columns whose cells show: the collapsed STRUCTs, and every leaf outside them, unless it
+    /// is hidden.
     pub(super) fn cell_paths(&self, columns: &[Column]) -> Vec<ColumnPath> {
         let (_, mut paths) = leaves(columns);
         paths.retain(|leaf| !self.collapsed.iter().any(|outer| leaf.0.starts_with(&outer.0)));
+        paths.retain(|leaf| !self.is_unsearched(leaf));
         paths.extend_from_slice(&self.collapsed);
         paths
     }
@@ -90,6 +105,11 @@ impl HiddenFields {
                 }
             }
         }
+    }
+
+    fn is_unsearched(&self, path: &ColumnPath) -> bool {
+        let up_to = self.unsearched.partition_point(|hidden| hidden <= path);
+        self.unsearched[..up_to].last().is_some_and(|hidden| path.0.starts_with(&hidden.0))
     }
 
     fn contains(&self, path: &ColumnPath) -> bool {

@@ -6,7 +6,7 @@ use super::{
     Dialect, Path,
     lexer::{Token, TokenKind, code, tokens},
     new_names::may_be_new_name,
-    scope::Scope,
+    scope::{Scope, Temporaries},
     tree::name_parts,
 };
 
@@ -27,12 +27,14 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// `None` inside a string, a comment or a number.
-    pub fn at(sql: &str, at: usize, dialect: Dialect) -> Option<Self> {
+    /// `None` inside a string, a comment or a number. `temporary_tables` are those of the session.
+    pub fn at(sql: &str, at: usize, temporary_tables: &[String], dialect: Dialect) -> Option<Self> {
+        let mut earlier = Vec::new();
         let mut start = 0;
         let mut last = None;
         for token in tokens(sql, dialect).take_while(|token| token.start < at) {
             if token.text == ";" {
+                earlier.push(&sql[start..token.start]);
                 start = token.end();
             }
             last = Some(token);
@@ -55,7 +57,8 @@ impl Cursor {
         let end = tokens(after, dialect).find(|t| t.text == ";").map_or(after.len(), |t| t.start);
         let gap = if after.starts_with('.') { " ," } else { " " };
         let statement = format!("{}_{gap}{}", &sql[start..bytes.start], &after[..end]);
-        let mut scope = Scope::at(&statement, bytes.start - start, dialect);
+        let temporaries = Temporaries::after(temporary_tables, &earlier, dialect);
+        let mut scope = Scope::at(&statement, bytes.start - start, &temporaries, dialect);
         scope.qualifier.extend(inside_quotes.iter().cloned());
         let before: Vec<_> = code(&sql[start..bytes.start], dialect).collect();
         let is_same_name = |token: Token| token.start != bytes.start && token.is_any(&[&word]);

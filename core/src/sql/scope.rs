@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    Dialect, Path,
+    Dialect, Path, SessionStatement,
     tree::{Node, tree},
     words::is_structural,
 };
@@ -14,6 +14,7 @@ const AFTER_THE_TABLES: &[&str] = &[
     "select", "where", "group", "having", "qualify", "window", "order", "limit", "set", "when",
     "values", "|",
 ];
+const CONSTRAINTS: &[&str] = &["constraint", "primary", "foreign", "unique", "check"];
 
 /// Each may hold the one before, and dropping a long chain of them would overflow the stack.
 const MAX_CTES: usize = 500;
@@ -77,10 +78,47 @@ pub struct Scope {
     pub queries: Vec<Rc<Query>>,
     /// The names that `WITH` has given.
     pub ctes: Vec<String>,
+    /// The names of the temporary tables and views.
+    pub temporary_tables: Vec<String>,
 }
 
-struct Parser {
+/// Temporary tables and views, with their columns as far as the text tells them.
+pub(super) struct Temporaries(Vec<(String, Relation)>);
+
+impl Temporaries {
+    /// Those of the session, once the `earlier` statements of the text have made and dropped theirs.
+    pub(super) fn after(in_session: &[String], earlier: &[&str], dialect: Dialect) -> Self {
+        let mut all = Self(in_session.iter().map(|name| (name.clone(), listed(&[]))).collect());
+        let changes =
+            earlier.iter().filter_map(|sql| Some((sql, SessionStatement::of(sql, dialect)?)));
+        // They can build on each other as `WITH` names do, so they share that limit.
+        let mut cte_count = 0;
+        for (sql, change) in changes {
+            match change {
+                SessionStatement::CreateTemporary { name, is_function: false }
+                    if cte_count < MAX_CTES =>
+                {
+                    let mut parser = Parser { cte_count, ..Parser::new(usize::MAX, &all) };
+                    let relation = parser.created(&tree(sql, dialect));
+                    cte_count = parser.cte_count + 1;
+                    all.remove(&name);
+                    all.0.push((name, relation));
+                }
+                SessionStatement::Drop(name) => all.remove(&name),
+                _ => {}
+            }
+        }
+        all
+    }
+
+    fn remove(&mut self, name: &str) {
+        self.0.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+    }
+}
+
+struct Parser<'a> {
     at: usize,
+    temporaries: &'a Temporaries,
     ctes: Vec<(String, Relation)>,
     cte_count: usize,
     scope: Scope,
@@ -88,14 +126,38 @@ struct Parser {
 
 impl Scope {
     /// The scope of the name that covers the byte `at` of `statement` and ends with that word.
-    pub(super) fn at(statement: &str, at: usize, dialect: Dialect) -> Self {
-        let mut parser = Parser { at, ctes: Vec::new(), cte_count: 0, scope: Self::default() };
+    pub(super) fn at(
+        statement: &str,
+        at: usize,
+        temporaries: &Temporaries,
+        dialect: Dialect,
+    ) -> Self {
+        let mut parser = Parser::new(at, temporaries);
         parser.query(&tree(statement, dialect), true);
-        parser.scope
+        let temporary_tables = temporaries.0.iter().map(|(name, _)| name.clone()).collect();
+        Self { temporary_tables, ..parser.scope }
     }
 }
 
-impl Parser {
+impl<'a> Parser<'a> {
+    fn new(at: usize, temporaries: &'a Temporaries) -> Self {
+        Self { at, temporaries, ctes: Vec::new(), cte_count: 0, scope: Scope::default() }
+    }
+
+    /// Reads `CREATE … name [(columns)] [AS query]`.
+    fn created(&mut self, nodes: &[Node]) -> Relation {
+        let body =
+            nodes.iter().position(|node| node.is_any(&["as"])).map_or(nodes.len(), |at| at + 1);
+        let (head, query) = nodes.split_at(body);
+        // Other brackets hold options.
+        let follows_name = |pair: &&[Node]| !pair[0].is_any(&["options", "with", "by"]);
+        if let Some(columns) = head.windows(2).filter(follows_name).find_map(|pair| pair[1].inner())
+        {
+            return listed(columns);
+        }
+        Relation::Query(self.query(query.first().and_then(Node::inner).unwrap_or(query), true))
+    }
+
     fn contains_cursor(&self, node: &Node) -> bool {
         node.bytes.contains(&self.at)
     }
@@ -202,10 +264,8 @@ impl Parser {
             }
             (_, Some(path), _) if !self.contains_cursor(head) => {
                 let is_it = |(name, _): &&(String, _)| matches!(&path[..], [only] if only.eq_ignore_ascii_case(name));
-                self.ctes
-                    .iter()
-                    .rfind(is_it)
-                    .map_or(Relation::Named(path.clone()), |cte| cte.1.clone())
+                let named = self.temporaries.0.iter().chain(&self.ctes).rfind(is_it);
+                named.map_or(Relation::Named(path.clone()), |(_, relation)| relation.clone())
             }
             _ => {
                 self.visit(head, Expected::Table);
@@ -259,11 +319,14 @@ fn ends_a_value(node: &Node) -> bool {
     }
 }
 
-/// A relation of which only a list of column names is known.
+/// A relation of which only a list of columns is known, each a name and perhaps a type.
 fn listed(columns: &[Node]) -> Relation {
-    let column = |node: &Node| Some(Output::Column(node.path()?.last()?.clone(), None));
+    let column = |item: &[Node]| {
+        let name = item.first().filter(|it| !it.is_any(CONSTRAINTS))?;
+        Some(Output::Column(name.path()?.last()?.clone(), None))
+    };
     Relation::Query(Rc::new(Query {
-        outputs: columns.iter().filter_map(column).collect(),
+        outputs: columns.split(|node| node.is_any(&[","])).filter_map(column).collect(),
         sources: Vec::new(),
     }))
 }

@@ -60,7 +60,7 @@ pub fn sql(text: &str) {
     let page = world.page();
     for server in [Server::BigQuery, Server::Dremio] {
         let (sql, at) = (text.clone(), sql::editor_offset(text, at));
-        let place = Place { connection: server.name(), context: Vec::new(), sql, at };
+        let place = Place { connection: server.name(), sql, at, ..Place::default() };
         page.call(Complete { place: place.clone(), asked: true }).unwrap();
         page.call(DescribeName { place }).unwrap();
     }

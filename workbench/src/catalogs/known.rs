@@ -6,7 +6,7 @@ use std::{
 };
 
 use jobdeck_core::{
-    Error,
+    Error, case,
     catalog::{Entry, Field, Path},
 };
 
@@ -37,7 +37,7 @@ impl From<&Field> for KnownColumn {
     fn from(field: &Field) -> Self {
         Self {
             name: field.name.clone(),
-            folded: field.name.to_lowercase(),
+            folded: case::fold(&field.name),
             type_name: field.type_name.clone(),
             fields: field.fields.iter().map(Self::from).collect(),
         }
@@ -147,7 +147,7 @@ impl Listing {
 /// The label comes first, because that is what the user sees and expects to be in order.
 pub(super) fn fold(entry: &Entry) -> String {
     match &entry.label {
-        Some(label) => format!("{label}\n{}", entry.name).to_lowercase(),
-        None => entry.name.to_lowercase(),
+        Some(label) => case::fold(&format!("{label}\n{}", entry.name)),
+        None => case::fold(&entry.name),
     }
 }

@@ -1,5 +1,7 @@
 //! The words of a search of the catalog.
 
+use jobdeck_core::case;
+
 /// Some of a search's words, as bits.
 pub(super) type WordSet = u32;
 
@@ -12,7 +14,7 @@ pub(super) struct Words(Vec<String>);
 impl Words {
     /// Dots, colons and quotes part words too, so that a name can be pasted from SQL or a console.
     pub(super) fn of(search: &str) -> Self {
-        let search = search.to_lowercase();
+        let search = case::fold(search);
         let is_separator = |c: char| c.is_whitespace() || ".:".contains(c) || QUOTES.contains(&c);
         let words = search.split(is_separator).filter(|word| !word.is_empty());
         Self(words.take(WordSet::BITS as usize - 1).map(String::from).collect())

@@ -1,5 +1,7 @@
 //! Collecting the names that match the typed text, the best first.
 
+use jobdeck_core::case;
+
 use crate::protocol::{Completion, CompletionKind};
 
 /// Typing on narrows the list, so nobody scrolls further.
@@ -14,7 +16,7 @@ pub(super) struct Candidates {
 
 impl Candidates {
     pub(super) fn new(typed: &str) -> Self {
-        Self { typed: typed.to_lowercase(), ranks: Default::default() }
+        Self { typed: case::fold(typed), ranks: Default::default() }
     }
 
     /// Adds what `make` gives if `folded`, its name in lower case, fits.

@@ -7,7 +7,7 @@ use std::{rc::Rc, time::Duration};
 
 use futures::future::join_all;
 use jobdeck_core::{
-    Result,
+    Result, case,
     catalog::{Entry, Field, Path},
     sql::{self, Cursor, Dialect, Expected, Output, quote_name, quote_path},
     sync::until,
@@ -105,7 +105,8 @@ impl AtCursor {
     fn new(completer: &Completer, place: &Place) -> Result<Option<Self>> {
         let catalog = completer.catalogs.catalog(&place.connection)?;
         let dialect = catalog.client.capabilities().dialect;
-        let cursor = Cursor::at(&place.sql, sql::byte_offset(&place.sql, place.at), dialect);
+        let at = sql::byte_offset(&place.sql, place.at);
+        let cursor = Cursor::at(&place.sql, at, &place.temporary_tables, dialect);
         let lookup = Lookup::new(catalog, place.context.clone(), dialect);
         Ok(cursor.map(|cursor| Self {
             context: completer.context.clone(),
@@ -181,7 +182,7 @@ impl AtCursor {
         for name in all.iter().map(|source| &source.name).chain(aliases).filter(|it| !it.is_empty())
         {
             let insert = quote_name(name, self.dialect);
-            candidates.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "alias"));
+            candidates.add(&case::fold(name), || item(name, insert, Kind::Alias, "alias"));
         }
     }
 
@@ -194,7 +195,7 @@ impl AtCursor {
         field: &Field,
     ) {
         let name = [parents, &[&field.name]].concat();
-        candidates.add(&field.name.to_lowercase(), || self.column(prefix, &name, field));
+        candidates.add(&case::fold(&field.name), || self.column(prefix, &name, field));
         if !field.repeated && !candidates.typed.is_empty() {
             for inner in field.fields.iter() {
                 self.add_column(candidates, prefix, &name, inner);
@@ -226,9 +227,11 @@ impl AtCursor {
                 self.lookup.entry(qualifier, true).await.into_iter().collect()
             }
         };
-        for name in scope.ctes.iter().filter(|_| scope.qualifier.is_empty()) {
+        let ctes = scope.ctes.iter().map(|name| (name, Kind::Alias, "WITH"));
+        let temporary = scope.temporary_tables.iter().map(|name| (name, Kind::Table, "temporary"));
+        for (name, kind, detail) in ctes.chain(temporary).filter(|_| scope.qualifier.is_empty()) {
             let insert = quote_name(name, self.dialect);
-            candidates.add(&name.to_lowercase(), || item(name, insert, Kind::Alias, "WITH"));
+            candidates.add(&case::fold(name), || item(name, insert, kind, detail));
         }
         let listed = join_all(places.iter().map(|path| catalog.children(path))).await;
         let searches = scope.qualifier.is_empty() && candidates.typed.len() > 1;

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use jobdeck_core::result::{Cell, Column, ColumnFormat, ColumnPath, Kind, Window};
+use jobdeck_core::{
+    case,
+    result::{Cell, Column, ColumnFormat, ColumnPath, Kind, Window},
+};
 use unicode_width::UnicodeWidthStr;
 
 use super::content_width::ContentWidth;
@@ -192,6 +195,12 @@ impl Layout {
         ids.map(|id| self.column(id).path.clone()).collect()
     }
 
+    /// The hidden ones of the grid's columns, each a leaf or a collapsed STRUCT.
+    pub fn hidden_columns(&self) -> Vec<ColumnPath> {
+        let columns = self.order.iter().map(|&id| self.column(id));
+        columns.filter(|column| column.hidden).map(|column| column.path.clone()).collect()
+    }
+
     /// The STRUCTs that are shown as one column, in the result's order.
     pub fn collapsed(&self) -> Vec<ColumnPath> {
         let shown = self.shown.iter().map(|&id| self.column(id));
@@ -224,9 +233,9 @@ impl Layout {
 
     /// The columns, hidden or not, whose names contain `text` in any case. Exact matches lead.
     pub fn find(&self, text: &str) -> Vec<ColumnId> {
-        let text = text.trim().to_lowercase();
+        let text = case::fold(text.trim());
         let rank = |&id| {
-            let name = self.column(id).name().to_lowercase();
+            let name = case::fold(&self.column(id).name());
             name.contains(&text).then_some((name != text, id))
         };
         let mut found: Vec<_> = self.order.iter().filter_map(rank).collect();

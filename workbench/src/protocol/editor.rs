@@ -21,6 +21,8 @@ calls! {
 pub struct Place {
     pub connection: String,
     pub context: Path,
+    /// The names of those in the tab's session.
+    pub temporary_tables: Vec<String>,
     pub sql: String,
     pub at: usize,
 }

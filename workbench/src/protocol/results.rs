@@ -60,8 +60,8 @@ calls! {
     /// Leaves these fields out of every STRUCT around them, in windows, nodes, copies and exports
     /// of the view. It replaces the last such call, and holds for every call that is sent after it.
     /// So it does in profiles, and from the next `SetView` on in filters and sorts. A search reads
-    /// the STRUCTs that are `collapsed` as one cell each.
-    HideFields { result: ResultId, fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath> } -> ();
+    /// the STRUCTs that are `collapsed` as one cell each, and passes over the hidden `columns`.
+    HideFields { result: ResultId, fields: Vec<ColumnPath>, collapsed: Vec<ColumnPath>, columns: Vec<ColumnPath> } -> ();
 
     /// The names that `View::zone` takes, in order.
     ListTimeZones {} -> Vec<String>;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jobdeck_core::Result;
+use jobdeck_core::{Result, case};
 
 use crate::protocol::{QueryId, QuerySource, SavedQuery};
 
@@ -44,8 +44,8 @@ impl Index {
         let sort_key: SortKey = (id.source, path.split('/').enumerate().map(part).collect());
         let item = Item {
             path: path.into(),
-            lower_path: path.to_lowercase(),
-            lower_text: text.as_deref().unwrap_or_default().to_lowercase(),
+            lower_path: case::fold(&path),
+            lower_text: case::fold(text.as_deref().unwrap_or_default()),
             text,
         };
         self.sort_keys.insert(id.clone(), sort_key.clone());

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use jobdeck_core::case;
+
 use super::index::{Index, Item};
 use crate::protocol::{
     ListQueries, QueryId, QueryRow, QueryRowKind, QueryRows, QuerySource, split_query_path,
@@ -39,7 +41,7 @@ pub(super) fn rows(index: &Index, headings: &[Heading], call: &ListQueries) -> Q
         wanted: call.offset..call.offset.saturating_add(call.limit),
         found: QueryRows { offset: call.offset, ..QueryRows::default() },
     };
-    let search = call.search.to_lowercase();
+    let search = case::fold(&call.search);
     let words: Vec<_> = search.split_whitespace().collect();
     if words.is_empty() {
         for heading in headings {

@@ -42,8 +42,9 @@ impl OpenResults {
         let result = self.get(&call.result)?;
         columns_at(result.rows.columns(), &call.fields)?;
         columns_at(result.rows.columns(), &call.collapsed)?;
-        let hidden = HiddenFields::new(call.fields, call.collapsed);
-        if result.hidden.replace(hidden.clone()) != hidden {
+        let hidden =
+            HiddenFields::new(call.fields, call.collapsed).with_hidden_columns(call.columns);
+        if !result.hidden.replace(hidden.clone()).gives_cells_like(&hidden) {
             // A new number outdates the text that the page holds.
             let number = self.tick() as u32;
             result

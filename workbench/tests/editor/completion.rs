@@ -6,7 +6,7 @@ use super::*;
 fn place(server: Server, context: &[&str], sql: &str) -> Place {
     let at = sql::editor_offset(sql, sql.find('¦').unwrap());
     let context = context.iter().map(|part| (*part).into()).collect();
-    Place { connection: server.name(), context, sql: sql.replace('¦', ""), at }
+    Place { connection: server.name(), context, sql: sql.replace('¦', ""), at, ..Place::default() }
 }
 
 /// The text once the best completion is taken, if any is offered while typing.
@@ -40,6 +40,10 @@ fn the_best_completion_is_the_name_in_reach() {
         "SELECT 1 FROM analytics.events e WHERE EXISTS (SELECT 1 FROM sales.orders WHERE n = e.«na¦name»)",
         "SELECT 1 FROM sales.orders UNION ALL SELECT «na¦name» FROM analytics.events",
         "SELECT count(*) AS visits FROM sales.orders ORDER BY «vis¦visits»",
+        "CREATE TEMP TABLE staged AS SELECT 1; FROM «stag¦staged»",
+        "CREATE TEMP TABLE s (amount NUMERIC(9, 2), note STRING); SELECT s.«no¦note» FROM s",
+        "CREATE TEMP TABLE s AS (SELECT * FROM analytics.events); SELECT «occ¦occurred_at» FROM s",
+        "CREATE TEMP TABLE a AS SELECT 1 AS top; CREATE TEMP TABLE b OPTIONS (x = 1) AS FROM a; SELECT b.«¦top» FROM b",
         "SELECT * FROM sales.orders «whe¦WHERE»",
     ] {
         let [before, typed, becomes, after] = case.split(['«', '¦', '»']).collect::<Vec<_>>()[..]
@@ -61,6 +65,18 @@ fn names_start_from_the_context_and_no_job_runs() {
     assert_eq!(complete(&["p1", "sales"], "SELECT lab¦ FROM orders"), "SELECT label FROM orders");
     assert_eq!(completed(&page, place(Dremio, &[], "FROM sal¦")).unwrap(), "FROM Sales");
     assert!(world.jobs(BigQuery).is_empty() && world.jobs(Dremio).is_empty());
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_sessions_temporary_tables_are_offered_and_hide_their_namesakes() {
+    let page = World::new().page();
+    let complete = |sql| {
+        let temporary_tables = vec!["staged".into(), "orders".into()];
+        completed(&page, Place { temporary_tables, ..place(BigQuery, &["p1", "sales"], sql) })
+    };
+    assert_eq!(complete("FROM stag¦").unwrap(), "FROM staged");
+    assert_eq!(complete("DROP TABLE staged; FROM stag¦"), None);
+    assert_eq!(complete("SELECT o.lab¦ FROM orders o"), None);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

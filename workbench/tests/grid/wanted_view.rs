@@ -133,7 +133,13 @@ fn a_struct_leaves_its_hidden_fields_out() {
 
     let before = window().view;
     let fields = vec![ColumnPath(vec![0, 2, 0]), ColumnPath(vec![0, 0])];
-    page.call(HideFields { result: job.clone().into(), fields, collapsed: vec![first()] }).unwrap();
+    page.call(HideFields {
+        result: job.clone().into(),
+        fields,
+        collapsed: vec![first()],
+        columns: vec![],
+    })
+    .unwrap();
     assert_ne!(window().view, before, "the page must drop the text that it holds");
     let visible = r#"{"name": "Ann", "card": {"kind": "gold"}}"#;
     for view in [View::default(), descending()] {
@@ -170,7 +176,26 @@ fn a_struct_leaves_its_hidden_fields_out() {
     assert_eq!(rows(filter(Test::Contains("secret".into()))), 0);
     assert_eq!(rows(search(visible)), 1);
     assert_eq!(rows(search("secret")), 0);
-    page.call(HideFields { result: job.clone().into(), fields: vec![], collapsed: vec![first()] })
-        .unwrap();
+    page.call(HideFields {
+        result: job.clone().into(),
+        fields: vec![],
+        collapsed: vec![first()],
+        columns: vec![],
+    })
+    .unwrap();
     assert_eq!(rows(search("secret")), 1, "the same view is applied again");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_search_passes_over_hidden_columns() {
+    let page = World::new().page();
+    let job = open(&page, Dremio, "SELECT -- fake: rows=20");
+    let found_without = |columns| {
+        let result = || job.clone().into();
+        page.call(HideFields { result: result(), fields: vec![], collapsed: vec![], columns })
+            .unwrap();
+        let view = View { search: "row 1".into(), ..View::default() };
+        page.call(SetView { result: result(), task: 1, view }).unwrap().rows
+    };
+    assert_eq!([vec![first()], vec![ColumnPath::top(1)], vec![]].map(found_without), [11, 0, 11]);
 }

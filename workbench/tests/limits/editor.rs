@@ -9,7 +9,7 @@ use crate::support::{Server::*, *};
 /// What is offered in place of the `¦` in `sql`.
 fn offers(page: &Page, sql: &str) -> Vec<String> {
     let (at, sql) = (sql.find('¦').unwrap(), sql.replace('¦', ""));
-    let place = Place { connection: BigQuery.name(), context: Vec::new(), sql, at };
+    let place = Place { connection: BigQuery.name(), sql, at, ..Place::default() };
     let found = page.call(Complete { place, asked: true }).unwrap();
     found.into_iter().flat_map(|found| found.items).map(|item| item.label).collect()
 }

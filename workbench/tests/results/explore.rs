@@ -108,6 +108,23 @@ fn contains_ignores_case_beyond_ascii() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn contains_ignores_case_where_that_changes_a_letters_length() {
+    let texts =
+        ["İstanbul", "ISTANBUL", "Diyarbakır", "STRAẞE", "300 \u{212a}", "İzmir", "Ölüdeniz"];
+    for (text, expected) in [
+        ("istanbul", &texts[..2]),
+        ("İSTANBUL", &texts[..2]),
+        ("DİYARBAKIR", &texts[2..3]),
+        ("straße", &texts[3..4]),
+        ("0 k", &texts[4..5]),
+        ("öLÜ", &texts[6..]),
+        ("bulist", &[]),
+    ] {
+        assert_eq!(passing(strings(texts), Test::Contains(text.into()), None).unwrap(), expected);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn few_integers_get_a_bin_each() {
     let table = table(&[integers([1, 1, 2, 4])]);
     let profile = block_on(table.profile(&first(), &Zone::UTC, &mut Work::default())).unwrap();

@@ -3,12 +3,15 @@
 use std::sync::LazyLock;
 
 use arrow_array::{Array, StringArray};
-use memchr::memmem::Finder;
+use memchr::{memchr3_iter, memmem::Finder};
 
-use crate::data::{
-    Kind,
-    text::Printer,
-    value::{Reader, Value},
+use crate::{
+    case::fold_char,
+    data::{
+        Kind,
+        text::Printer,
+        value::{Reader, Value},
+    },
 };
 
 /// The text to look for.
@@ -56,8 +59,10 @@ impl Needle {
 
     /// Sets `found` for each row whose text has the needle. Rows that are set stay so.
     pub(super) fn mark(&mut self, reader: &Reader, printer: &mut Printer, found: &mut [bool]) {
-        if let Some(texts) = reader.texts().filter(|_| !self.finder.needle().is_empty()) {
-            return self.mark_texts(texts, found);
+        if let Some(texts) = reader.texts().filter(|_| !self.finder.needle().is_empty())
+            && self.mark_texts(texts, found)
+        {
+            return;
         }
         for (row, found) in found.iter_mut().enumerate().filter(|(_, found)| !**found) {
             *found = match reader.get(row) {
@@ -105,12 +110,15 @@ impl Needle {
         self.finder.find(&self.folded).is_some()
     }
 
-    /// Searches the array's whole buffer at once, and then finds the row of each hit.
-    fn mark_texts(&mut self, texts: &StringArray, found: &mut [bool]) {
+    /// Searches the array's whole buffer at once, and then finds the row of each hit. False if that
+    /// cannot be done, because folding would move the cells.
+    fn mark_texts(&mut self, texts: &StringArray, found: &mut [bool]) -> bool {
         let offsets = texts.value_offsets();
         let base = offsets[0] as usize;
         let bytes = &texts.value_data()[base..offsets[texts.len()] as usize];
-        fold(bytes, self.folds_unicode, &mut self.folded);
+        if !fold_in_place(bytes, self.folds_unicode, &mut self.folded) {
+            return false;
+        }
         let end_of = |row: usize| offsets[row + 1] as usize - base;
         let mut row = 0;
         let mut from = 0;
@@ -121,35 +129,66 @@ impl Needle {
             found[row] |= hit + self.finder.needle().len() <= end_of(row) && texts.is_valid(row);
             from = end_of(row);
         }
+        true
     }
 }
 
-/// For each character of two or three bytes, the one of the same length that stands for all its
-/// cases. Equal lengths let a whole column be folded without moving its cells.
+/// [`fold_char`] of each character of up to three bytes.
 static FOLDED: LazyLock<Vec<char>> = LazyLock::new(|| {
-    fn only(mut chars: impl ExactSizeIterator<Item = char>, like: char) -> char {
-        let single = chars.len() == 1;
-        chars.next().filter(|c| single && c.len_utf8() == like.len_utf8()).unwrap_or(like)
-    }
-    // Going through upper case brings the two small sigmas together.
-    let fold = |c: char| {
-        let upper = only(c.to_uppercase(), c);
-        only(upper.to_lowercase(), upper)
-    };
-    (0..=0xffff).map(|code| char::from_u32(code).map_or('\0', fold)).collect()
+    (0..=0xffff).map(|code| char::from_u32(code).map_or('\0', fold_char)).collect()
 });
 
 /// Copies UTF-8 to `out` in one case.
 fn fold(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) {
+    if fold_in_place(text, folds_unicode, out) {
+        return;
+    }
+    out.clear();
+    let table = &FOLDED[..];
+    for c in simdutf8::basic::from_utf8(text).unwrap_or_default().chars() {
+        let folded = table.get(c as usize).unwrap_or(&c);
+        out.extend_from_slice(folded.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+}
+
+/// Like [`fold`], but gives up at one of the few letters whose length would change.
+fn fold_in_place(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) -> bool {
     out.clear();
     out.extend(text.iter().map(u8::to_ascii_lowercase));
-    if !folds_unicode || text.is_ascii() {
-        return;
+    if text.is_ascii() {
+        return true;
+    }
+    if !folds_unicode {
+        return !has_letter_that_folds_to_ascii(text);
     }
     let table = &FOLDED[..];
     for (at, c) in simdutf8::basic::from_utf8(text).unwrap_or_default().char_indices() {
         if let Some(folded) = table.get(c as usize).filter(|folded| **folded != c) {
+            if folded.len_utf8() != c.len_utf8() {
+                return false;
+            }
             folded.encode_utf8(&mut out[at..]);
+        }
+    }
+    true
+}
+
+/// Whether it has `İ`, `ı`, `ſ` or the Kelvin sign.
+fn has_letter_that_folds_to_ascii(text: &[u8]) -> bool {
+    memchr3_iter(0xc4, 0xc5, 0xe2, text).any(|at| {
+        matches!(text[at..], [0xc4, 0xb0 | 0xb1, ..] | [0xc5, 0xbf, ..] | [0xe2, 0x84, 0xaa, ..])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_letter_that_folds_to_ascii_is_known() {
+        for c in '\u{80}'..=char::MAX {
+            let is_known = has_letter_that_folds_to_ascii(c.encode_utf8(&mut [0; 4]).as_bytes());
+            assert_eq!(is_known, fold_char(c).is_ascii(), "{c}");
         }
     }
 }

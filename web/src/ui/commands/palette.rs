@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use icondata_core::Icon as IconData;
-use jobdeck_core::connection::Color;
+use jobdeck_core::{case, connection::Color};
 use jobdeck_workbench::protocol::{FindTables, ListQueries, QueryId, QueryRow, QueryRowKind};
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
@@ -153,12 +153,12 @@ fn queries(app: App, text: RwSignal<String>) -> RwSignal<Vec<Entry>> {
 
 /// The entries that have every word. Those that start with the text come first, the shortest first.
 fn matching(entries: &[Entry], text: &str) -> Vec<Entry> {
-    let text = text.trim().to_lowercase();
+    let text = case::fold(text.trim());
     let fits = |entry: &&Entry| {
-        let words = format!("{} {}", entry.label, entry.remark).to_lowercase();
+        let words = case::fold(&format!("{} {}", entry.label, entry.remark));
         text.split_whitespace().all(|word| words.contains(word))
     };
-    let starts = |entry: &Entry| entry.label.to_lowercase().starts_with(&text);
+    let starts = |entry: &Entry| case::fold(&entry.label).starts_with(&text);
     let (mut first, rest): (Vec<_>, Vec<_>) =
         entries.iter().filter(fits).cloned().partition(starts);
     if !text.is_empty() {

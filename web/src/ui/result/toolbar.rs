@@ -117,8 +117,8 @@ fn Search(model: ResultModel) -> impl IntoView {
     let wanted = Memo::new(move |_| model.wanted.read().search.clone());
     view! {
         <SearchBox
-            label="Search all columns"
-            placeholder="Search all columns"
+            label="Search shown columns"
+            placeholder="Search shown columns"
             value=wanted
             on:input=move |event| {
                 let text = event_target_value(&event);

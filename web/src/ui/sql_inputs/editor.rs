@@ -96,7 +96,9 @@ pub fn SqlEditor(
 
 fn advise(app: App, question: Question, at: usize) -> Advice {
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    let place = Place { connection: tab.connection, context: tab.state.context, sql: tab.sql, at };
+    let temporary_tables = tab.state.temporary_tables().map(String::from).collect();
+    let (connection, context) = (tab.connection, tab.state.context);
+    let place = Place { connection, context, temporary_tables, sql: tab.sql, at };
     let reply = match question {
         Question::Hover => app.backend.call(DescribeName { place }),
         _ => app.backend.call(Complete { place, asked: question == Question::Asked }),

@@ -1,6 +1,9 @@
 //! A table's columns, with the fields of records below them.
 
-use jobdeck_core::catalog::{Description, Field};
+use jobdeck_core::{
+    case,
+    catalog::{Description, Field},
+};
 use leptos::prelude::*;
 
 use crate::ui::kit::{Button, Look, SearchBox, depend_on, format};
@@ -19,7 +22,7 @@ struct Line {
 fn flatten(fields: &[Field], depth: usize, text: &str, lines: &mut Vec<Line>) {
     for field in fields {
         let words = [Some(&field.name), field.comment.as_ref()];
-        let matches = words.into_iter().flatten().any(|it| it.to_lowercase().contains(text));
+        let matches = words.into_iter().flatten().any(|it| case::fold(it).contains(text));
         let at = lines.len();
         lines.push(Line { depth, field: Field { fields: Vec::new(), ..field.clone() } });
         flatten(&field.fields, depth + 1, if matches { "" } else { text }, lines);
@@ -34,7 +37,7 @@ pub(super) fn Schema(entry: Memo<Description>) -> impl IntoView {
     let (filter, most) = (RwSignal::new(String::new()), RwSignal::new(BATCH));
     let lines = Memo::new(move |_| {
         let mut lines = Vec::new();
-        flatten(&entry.read().fields, 0, &filter.read().trim().to_lowercase(), &mut lines);
+        flatten(&entry.read().fields, 0, &case::fold(filter.read().trim()), &mut lines);
         lines
     });
     let row = move |Line { depth, field }: Line| {

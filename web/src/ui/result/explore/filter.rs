@@ -165,9 +165,10 @@ fn field(
     text: RwSignal<String>,
     first: bool,
 ) -> AnyView {
-    view! {
-        <label class="result-bound">
-            <span>{label}</span>
+    // An `<input>` would drop the line breaks of a value that was taken from a cell.
+    let control = match text.read_untracked().contains(['\n', '\r']) {
+        true => lines(text, first),
+        false => view! {
             <input
                 type="text"
                 placeholder=example
@@ -176,7 +177,30 @@ fn field(
                 prop:value=text
                 on:input=move |event| text.set(event_target_value(&event))
             />
+        }
+        .into_any(),
+    };
+    view! {
+        <label class="result-bound">
+            <span>{label}</span>
+            {control}
         </label>
+    }
+    .into_any()
+}
+
+/// A box for a value of several lines. It keeps their kind of line break, which the browser would not.
+fn lines(text: RwSignal<String>, autofocus: bool) -> AnyView {
+    let initial = text.get_untracked();
+    let line_break = ["\r\n", "\r"].into_iter().find(|it| initial.contains(it)).unwrap_or("\n");
+    view! {
+        <textarea
+            rows="3"
+            spellcheck="false"
+            autofocus=autofocus
+            prop:value=initial
+            on:input=move |event| text.set(event_target_value(&event).replace('\n', line_break))
+        />
     }
     .into_any()
 }

@@ -92,13 +92,31 @@ pub struct ResultModel {
     inherited_formats: StoredValue<BTreeMap<ColumnPath, ColumnFormat>>,
     pub format_preference: FormatPreference,
     pub has_instants: StoredValue<bool>,
-    /// The hidden fields, as the worker was last told of them.
-    hidden_fields: StoredValue<(Vec<ColumnPath>, Vec<ColumnPath>)>,
+    /// As the worker was last told.
+    hidden: StoredValue<Hidden>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
 
     /// The grid takes the focus when it next appears.
     pub grid_takes_focus: StoredValue<bool>,
     id: StoredValue<ResultId>,
+}
+
+/// What a layout leaves out of sight, as [`HideFields`] takes it.
+#[derive(Clone, Default, PartialEq)]
+struct Hidden {
+    fields: Vec<ColumnPath>,
+    collapsed: Vec<ColumnPath>,
+    columns: Vec<ColumnPath>,
+}
+
+impl Hidden {
+    fn of(layout: &Layout) -> Self {
+        Self {
+            fields: layout.hidden_fields(),
+            collapsed: layout.collapsed(),
+            columns: layout.hidden_columns(),
+        }
+    }
 }
 
 impl ResultModel {
@@ -132,7 +150,7 @@ impl ResultModel {
             inherited_formats: StoredValue::default(),
             format_preference: expect_context(),
             has_instants: StoredValue::default(),
-            hidden_fields: StoredValue::default(),
+            hidden: StoredValue::default(),
             grid: StoredValue::new_local(None),
 
             grid_takes_focus: StoredValue::default(),
@@ -184,7 +202,7 @@ impl ResultModel {
             self.columns.set_value(leaves(&columns).0);
         }
         // A result that was released, or whose worker died, has forgotten them.
-        self.hidden_fields.set_value(Default::default());
+        self.hidden.set_value(Hidden::default());
         self.send_hidden_fields();
         self.view.set(view);
         self.restore_view();
@@ -227,26 +245,26 @@ impl ResultModel {
         self.follow_layout();
     }
 
-    /// Filters and sorts go by what a STRUCT shows, so they are applied again when that changes.
+    /// Filters and sorts go by what a STRUCT shows, and a search by the columns that show, so they
+    /// are applied again when that changes.
     fn follow_layout(self) {
-        let has_changed = self.send_hidden_fields();
-        if has_changed && self.wanted.with_untracked(View::changes_rows) {
+        let before = self.hidden.get_value();
+        self.send_hidden_fields();
+        let (now, view) = (self.hidden.get_value(), self.wanted.get_untracked());
+        let cells_differ = before.fields != now.fields || before.collapsed != now.collapsed;
+        if cells_differ && view.changes_rows() || before != now && !view.search.is_empty() {
             self.edit_view(|_| {});
         }
     }
 
-    /// Tells the worker the hidden fields and the collapsed STRUCTs, and gives whether they are new.
-    fn send_hidden_fields(self) -> bool {
-        let wanted = self
-            .sheet
-            .with_untracked(|sheet| (sheet.layout().hidden_fields(), sheet.layout().collapsed()));
-        let has_changed = *self.hidden_fields.read_value() != wanted;
-        if has_changed {
-            self.hidden_fields.set_value(wanted.clone());
-            let (fields, collapsed) = wanted;
-            self.backend.send(HideFields { result: self.id(), fields, collapsed });
+    /// Tells the worker what is hidden, if that is new.
+    fn send_hidden_fields(self) {
+        let wanted = self.sheet.with_untracked(|sheet| Hidden::of(sheet.layout()));
+        if *self.hidden.read_value() != wanted {
+            self.hidden.set_value(wanted.clone());
+            let Hidden { fields, collapsed, columns } = wanted;
+            self.backend.send(HideFields { result: self.id(), fields, collapsed, columns });
         }
-        has_changed
     }
 
     /// Opens the panel, on the record if that is what it shows.
