@@ -3,7 +3,7 @@
 import { expect } from "@playwright/test";
 import { Catalog } from "../support/catalog.js";
 import { multiplyHistory } from "../support/history.js";
-import { mean, natively, sideBySide } from "./lib/figures.js";
+import { mean, median, natively, sideBySide } from "./lib/figures.js";
 import { onFake, timeToPaint } from "./lib/page.js";
 
 const TWO_FRAMES = 33.4;
@@ -40,14 +40,48 @@ const catalog = (tools, tables) =>
     return { read, search: await timeSearches(search, matches, TABLE_SEARCHES) };
   });
 
+async function withHistory(page, tools, jobs) {
+  const { app } = await onFake(page, tools, "dremio");
+  await app.run("SELECT 1");
+  await multiplyHistory(app, jobs);
+  return app;
+}
+
+/** Runs before the page does, and notes when a line of the history has first been painted. */
+function watchForHistory() {
+  window.historyPainted = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector('[aria-label="Job history"] [role=option] code')) return;
+      observer.disconnect();
+      // A task queued from within a frame runs once that frame is painted.
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    });
+    observer.observe(document, { subtree: true, childList: true });
+  });
+}
+
+/** From a reload until the first page of the history is painted: the median of several. */
+const firstPage = (tools, jobs) =>
+  tools.withPage(async (page) => {
+    const app = await withHistory(page, tools, jobs);
+    await page.addInitScript(watchForHistory);
+    const times = [];
+    for (let start = 0; start < 7; start++) {
+      // Each start follows one that has read everything, and so leaves no work behind.
+      await app.reload();
+      times.push(await page.evaluate(() => window.historyPainted));
+      await wholeHistory(page, jobs).waitFor();
+    }
+    return median(times);
+  });
+
+const wholeHistory = (page, jobs) => page.locator(".list-footer").filter({ hasText: counted(jobs, "jobs(?! so far)") });
+
 const history = (tools, jobs) =>
   tools.withPage(async (page) => {
-    const { app } = await onFake(page, tools, "dremio");
-    await app.run("SELECT 1");
-    await multiplyHistory(app, jobs);
+    const app = await withHistory(page, tools, jobs);
     await app.reload();
-    const footer = page.locator(".list-footer").filter({ hasText: counted(jobs, "jobs(?! so far)") });
-    await footer.waitFor();
+    await wholeHistory(page, jobs).waitFor();
     const read = await page.evaluate(() => performance.now());
     await expect(app.history.first()).toBeVisible();
     const box = page.getByRole("searchbox", { name: "Search history" });
@@ -101,6 +135,13 @@ export const rows = [
     unit: "ms",
     target: { atMost: TWO_FRAMES },
     ours: async (tools) => (await catalog(tools, 50_000)).search,
+  },
+  {
+    name: "Start until the first page of a history of 100,000 jobs",
+    unit: "ms",
+    target: { times: 1 },
+    ours: (tools) => firstPage(tools, 100_000),
+    peer: { name: "with 100 jobs", measure: (tools) => firstPage(tools, 100) },
   },
   { name: "List 5,000 saved queries", unit: "ms", target: { atMost: TWO_FRAMES }, ours: async (tools) => (await queries(tools, 5000)).read },
   { name: "Search 5,000 saved queries", unit: "ms", target: { atMost: TWO_FRAMES }, ours: async (tools) => (await queries(tools, 5000)).search },

@@ -6,13 +6,16 @@ use std::{
     rc::Rc,
 };
 
-use jobdeck_core::{Result, job::Phase, sync::Signal};
+use jobdeck_core::{Millis, Result, case, job::Phase, sync::Signal};
 use memchr::memmem::Finder;
 
 use crate::{
     connections::Connections, context::Context, id::JobKey, protocol::*, record::JobRecord,
     store::RecordStore,
 };
+
+/// How often the page hears that more has been read. It answers with a search of the whole index.
+const PROGRESS_INTERVAL: Millis = 250;
 
 pub(crate) struct History {
     context: Rc<Context>,
@@ -39,7 +42,7 @@ struct Indexed {
     engine_id: Option<String>,
     /// A script stands for its statements, which are found only by their own ids.
     is_statement: bool,
-    /// The SQL and the job's id, in lower case.
+    /// The SQL and the job's id, with their case folded.
     searchable: String,
 }
 
@@ -149,12 +152,17 @@ impl History {
         self.reading.set(Reading::Begun);
         let history = self.clone();
         self.context.spawn(async move {
+            let mut next_progress = Millis::MIN;
             let add = async |records: Vec<JobRecord>| {
                 for mut record in records {
                     history.connections.adopt_if_orphaned(&mut record);
                     history.insert(&record);
                 }
-                history.reach(Reading::Newest);
+                let now = history.context.now();
+                if now >= next_progress {
+                    next_progress = now + PROGRESS_INTERVAL;
+                    history.reach(Reading::Newest);
+                }
                 Ok(())
             };
             if let Err(error) = history.store.scan(add).await {
@@ -189,13 +197,8 @@ impl History {
         let changed =
             !is_statement && index.get(&record.key).is_none_or(|known| known.entry != entry);
         let engine_id = record.handle().map(|handle| handle.id.clone());
-        let searchable = format!(
-            "{}{}\n{}",
-            record.spec.sql,
-            record.spec.title,
-            engine_id.as_deref().unwrap_or_default()
-        )
-        .to_lowercase();
+        let id = engine_id.as_deref().unwrap_or_default();
+        let searchable = case::fold(&format!("{}{}\n{id}", record.spec.sql, record.spec.title));
         index.insert(
             record.key.clone(),
             Indexed { entry, revision: record.revision, engine_id, is_statement, searchable },
@@ -204,7 +207,7 @@ impl History {
     }
 
     fn search(&self, filter: &HistoryFilter, mut found: impl FnMut(&Indexed)) {
-        let text = filter.text.to_lowercase();
+        let text = case::fold(&filter.text);
         let words: Vec<_> = text.split_whitespace().map(Finder::new).collect();
         for job in self.index.borrow().values() {
             let Indexed { entry, searchable, engine_id, is_statement, .. } = job;

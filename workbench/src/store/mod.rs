@@ -22,6 +22,13 @@ use crate::{
 /// Frees about this many bytes of the storage that the store shares, and tells whether it freed any.
 type MakeRoom = Box<dyn Fn(u64) -> LocalBoxFuture<'static, bool>>;
 
+/// How many records a scan reads at first: a page of the history, so that it shows at once.
+const FIRST_BATCH: u32 = 100;
+/// A long scan reads so many at a time. Every other call waits while a batch is decoded.
+const BACKGROUND_BATCH: u32 = 400;
+/// The same for a small collection, which someone is waiting for.
+const AWAITED_BATCH: u32 = 4000;
+
 pub(crate) struct RecordStore {
     context: Rc<Context>,
     /// `None` is a deletion.
@@ -137,12 +144,13 @@ impl RecordStore {
         &self,
         each: impl AsyncFnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
-        self.scan_keys(KeyRange::default(), each).await
+        self.scan_keys(KeyRange::default(), BACKGROUND_BATCH, each).await
     }
 
     async fn scan_keys<T: Record>(
         &self,
         keys: KeyRange,
+        batch: u32,
         mut each: impl AsyncFnMut(Vec<T>) -> Result<()>,
     ) -> Result<()> {
         let unsaved: BTreeMap<_, _> = {
@@ -152,8 +160,7 @@ impl RecordStore {
                 .map(|((_, key), value)| (key.clone(), value.clone()))
                 .collect()
         };
-        // The first batch is small, so that the newest entries show at once.
-        let (mut after, mut limit) = (keys.after.map(String::from), 200);
+        let (mut after, mut limit) = (keys.after.map(String::from), FIRST_BATCH);
         loop {
             let mut entries =
                 match self.context.host.store.scan(T::COLLECTION, after.as_deref(), limit).await {
@@ -167,7 +174,7 @@ impl RecordStore {
             entries.retain(|(key, _)| keys.contains(key));
             let is_last = entries.len() < limit as usize;
             after = entries.last().map(|(key, _)| key.clone());
-            limit = 4000;
+            limit = batch;
             entries.retain(|(key, _)| !unsaved.contains_key(key));
             let values = entries
                 .iter()
@@ -192,7 +199,7 @@ impl RecordStore {
             all.extend(batch);
             Ok(())
         };
-        if let Err(error) = self.scan_keys(keys, collect).await {
+        if let Err(error) = self.scan_keys(keys, AWAITED_BATCH, collect).await {
             self.report(Some(error));
         }
         all

@@ -1,5 +1,7 @@
 //! Our own history and the server's.
 
+use jobdeck_workbench::host::Collection;
+
 use super::*;
 
 fn titles(page: &Page, filter: HistoryFilter) -> Vec<String> {
@@ -11,7 +13,7 @@ fn titles(page: &Page, filter: HistoryFilter) -> Vec<String> {
 fn history_is_searched_by_text_state_connection_and_date_after_a_reload() {
     let world = World::new();
     let page = world.page();
-    let sqls = ["SELECT * FROM Ärzte", "SELECT 2 FROM orders", "SELECT -- fake: fail=invalid"];
+    let sqls = ["SELECT * FROM Ärzte", "SELECT 2 FROM İller", "SELECT -- fake: fail=invalid"];
     let jobs: Vec<_> = sqls
         .iter()
         .zip([BigQuery, Dremio, Dremio])
@@ -22,6 +24,7 @@ fn history_is_searched_by_text_state_connection_and_date_after_a_reload() {
     let (page, all) = (world.page(), HistoryFilter::default);
     assert_eq!(titles(&page, all()), [sqls[2], sqls[1], sqls[0]]);
     assert_eq!(titles(&page, HistoryFilter { text: "ärZTE from".into(), ..all() }), [sqls[0]]);
+    assert_eq!(titles(&page, HistoryFilter { text: "iller".into(), ..all() }), [sqls[1]]);
     assert_eq!(
         titles(&page, HistoryFilter { text: jobs[1].handle().unwrap().id.clone(), ..all() }),
         [sqls[1]]
@@ -33,6 +36,30 @@ fn history_is_searched_by_text_state_connection_and_date_after_a_reload() {
     );
     let (from, until) = (Some(jobs[1].submitted_at), Some(jobs[2].submitted_at));
     assert_eq!(titles(&page, HistoryFilter { from, until, ..all() }), [sqls[1]]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_first_page_of_a_long_history_waits_for_no_other() {
+    let world = World::new();
+    let page = world.page();
+    page.ended(&page.run(Dremio, "SELECT 1"));
+    drop(page);
+    world.site.collections.borrow_mut().entry(Collection::Jobs).and_modify(|jobs| {
+        let (first, record) = jobs.pop_first().unwrap();
+        let keys = (0..1000).map(|n| format!("f{n:026}"));
+        jobs.extend(keys.map(|key| (key.clone(), record.replace(&first, &key))));
+    });
+    let first_page = |page: &Page| {
+        let call = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: 100 };
+        let found = page.call(call).unwrap();
+        (found.entries.len(), found.total, found.complete)
+    };
+    assert_eq!(first_page(&world.page()), (100, 1000, true));
+
+    let page = world.page();
+    world.site.scans_stall.set(true);
+    assert_eq!(first_page(&page), (100, 100, false));
+    assert_eq!(page.ended(&page.run(Dremio, "SELECT 2")).state().phase(), Phase::Completed);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

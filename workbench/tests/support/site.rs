@@ -22,6 +22,8 @@ pub struct Site {
     pub commit_error: RefCell<Option<Error>>,
     /// A commit that begins now never ends, like one that a crash cuts off.
     pub stalled: Cell<bool>,
+    /// A scan never gets past its first batch.
+    pub scans_stall: Cell<bool>,
     /// Finished files. A file's address is its index here.
     pub files: Rc<RefCell<Vec<Vec<u8>>>>,
     /// Every message that a page has sent to the others.
@@ -62,6 +64,9 @@ impl Store for Site {
         after: Option<&str>,
         limit: u32,
     ) -> Result<Vec<(String, String)>> {
+        if self.scans_stall.get() && after.is_some() {
+            std::future::pending::<()>().await;
+        }
         let mut collections = self.collections.borrow_mut();
         let start = after.map_or(Bound::Unbounded, Bound::Excluded);
         let entries =
