@@ -46,6 +46,17 @@ test("Run does not wait for the estimate, because the cap stops the job", async 
   await app.button("Review cost…").click();
   await app.button("Run anyway").click();
   await app.expectStatus("Completed");
+
+  await test.step("only a script can have written before the cap stopped it", async () => {
+    const write = "DELETE FROM events WHERE old -- fake: bytes=4617948836659";
+    for (const [sql, warnings] of [[write, 0], [`SELECT 1; ${write}`, 1]]) {
+      await app.write(sql);
+      await page.keyboard.press("ControlOrMeta+Enter");
+      await expect(app.button("Run anyway")).toBeVisible();
+      await expect(page.getByText("Statements that ran before the cap")).toHaveCount(warnings);
+      await app.button("Not now").click();
+    }
+  });
 });
 
 test("an estimate that is no promise says so", async ({ page, site }) => {

@@ -97,6 +97,19 @@ test("a Local result is kept with the same types and values", async ({ page, sit
   await expectValue(app, `SELECT (SELECT count(*) FROM (${differences})) + (SELECT count(*) FROM (${retyped}))`, "0");
 });
 
+test("a view is not offered for replacing", async ({ page, site }) => {
+  const app = await open(page, site);
+  await expectValue(app, "CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW v AS FROM t; FROM v", "1");
+  await app.button("Keep as local table").click();
+  const [name, replace] = [page.getByLabel("Table name"), page.getByLabel("Replace the existing table")];
+  await name.fill("t");
+  await expect(replace).toBeVisible();
+  await name.fill("v");
+  await expect(replace).toBeHidden();
+  await app.button("Keep").click();
+  await expect(app.alert).toContainText("already exists");
+});
+
 test("a kept table knows its origin, and a refresh replaces its rows unless it fails", async ({ page, site }) => {
   const app = await open(page, site);
   const sql = "SELECT n::INTEGER AS n FROM source";

@@ -201,3 +201,16 @@ fn an_import_stops_at_a_full_store_and_a_second_one_adds_the_rest() {
     assert_eq!(page.import_workspace(text).unwrap().jobs, 1);
     assert_eq!(world.site.collections.borrow()[&Collection::Jobs].len(), 4);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_imported_tab_is_a_duplicate_only_on_the_same_connection() {
+    let on = |server: Server| EditorTab {
+        id: server.name(),
+        connection: server.name(),
+        ..tab("SELECT 1", 0)
+    };
+    let file = World::new().page().export_workspace(vec![on(Dremio), on(BigQuery)]);
+    let page = World::new().page();
+    page.call(SaveTab { tab: on(Dremio) }).unwrap();
+    assert_eq!(page.import_workspace(file).unwrap().tabs, 1);
+}

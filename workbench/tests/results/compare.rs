@@ -38,6 +38,13 @@ fn numbers_compare_by_value_and_to_the_last_digit() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_type_is_the_same_in_any_case_and_however_it_is_decoded() {
+    let narrow = Data::new(Kind::Integer, Int32Array::from(vec![1])).typed("INTEGER");
+    let comparison = compared(&[integers([1]).typed("integer")], &[narrow], &[], Tolerance::None);
+    assert_eq!(comparison.report.columns[0].types, None);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn null_is_only_null() {
     let right = strings([None, Some(""), Some("NULL")]);
     assert_eq!(sameness(strings([None, None, None]), right), [true, false, false]);
