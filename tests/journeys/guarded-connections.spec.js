@@ -43,7 +43,7 @@ test("on BigQuery nothing passes the ceiling, and a dataset action is a write to
   await page.keyboard.press("Escape");
 
   await catalog.command("p1", "Create a dataset…");
-  await expect(catalog.dialog.locator(":focus")).toBeVisible();
+  await expect(catalog.dialog.locator("input:focus")).toBeVisible();
   await page.keyboard.type("drafts\n");
   await expect(app.dialog("Change data on Warehouse")).toBeVisible();
   expect((await warehouse.log()).filter(({ method, path }) => method === "POST" && path.endsWith("/datasets"))).toEqual([]);

@@ -4,34 +4,43 @@ use jobdeck_workbench::protocol::{EditorTab, OpenJob};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{Button, LatestTask, Notice, keyed},
+    kit::{Button, LatestTask, Notice, keyed, sleep},
     state::{App, app},
 };
+
+/// A shorter wait is not shown, so that the list does not jump under each click.
+const NOTICE_DELAY_MILLIS: u32 = 500;
 
 /// Opens the job that was asked for last, for as long as its component lives.
 #[derive(Clone, Copy)]
 pub struct Opener {
     app: App,
     task: LatestTask,
-    /// The id of the job that is awaited.
+    notice_delay: LatestTask,
+    /// The id of the job that has been awaited for a while.
     pending: RwSignal<Option<String>>,
 }
 
 impl Opener {
     pub fn here() -> Self {
-        Self { app: app(), task: LatestTask::here(), pending: RwSignal::new(None) }
+        Self {
+            app: app(),
+            task: LatestTask::here(),
+            notice_delay: LatestTask::here(),
+            pending: RwSignal::new(None),
+        }
     }
 
     /// Where only the client that submitted a job can follow it, another's opens as its `sql`.
     pub fn open(self, connection: String, id: String, sql: Option<String>) {
-        let Self { app, task, pending } = self;
+        let app = self.app;
         let sql = sql.filter(|_| !untrack(|| app.connections.capabilities(&connection)).finds_jobs);
         let work_at_first = work_in_hand(app);
-        pending.set(Some(id.clone()));
-        task.replace(async move {
+        self.show_wait(id.clone());
+        self.task.replace(async move {
             let call = OpenJob { connection: connection.clone(), id: id.clone() };
             let opened = app.backend.call(call).await;
-            pending.set(None);
+            self.end_wait();
             match (opened, sql) {
                 (Ok(record), _) if work_in_hand(app) == work_at_first => app.show_job(record),
                 // The user has gone on, and must not have the tab taken from under their keys.
@@ -50,10 +59,22 @@ impl Opener {
         });
     }
 
+    fn show_wait(self, id: String) {
+        self.notice_delay.replace(async move {
+            sleep(NOTICE_DELAY_MILLIS).await;
+            self.pending.set(Some(id));
+        });
+    }
+
+    fn end_wait(self) {
+        self.notice_delay.replace(async {});
+        self.pending.set(None);
+    }
+
     pub fn progress(self) -> impl IntoView {
         let stop = move || {
             self.task.replace(async {});
-            self.pending.set(None);
+            self.end_wait();
         };
         let notice = move |id| {
             view! {
