@@ -63,13 +63,13 @@ function watchForHistory() {
 /** From a reload until the first page of the history is painted: the median of several. */
 const firstPage = (tools, jobs) =>
   tools.withPage(async (page) => {
-    const app = await withHistory(page, tools, jobs);
+    await withHistory(page, tools, jobs);
     await page.addInitScript(watchForHistory);
     const times = [];
     for (let start = 0; start < 7; start++) {
-      // Each start follows one that has read everything, and so leaves no work behind.
-      await app.reload();
+      await page.reload();
       times.push(await page.evaluate(() => window.historyPainted));
+      // The next start then finds no work left over from this one.
       await wholeHistory(page, jobs).waitFor();
     }
     return median(times);
