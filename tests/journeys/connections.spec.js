@@ -108,7 +108,7 @@ test("a good Test is a sign-in, before and after the first Save", async ({ page,
   await expect(dialog).toContainText("The connection works.");
   await app.button("Save").click();
   await app.button("Sign out").click();
-  await expect(app.button("Sign in")).toBeVisible();
+  await expect(dialog.getByRole("button", { name: "Sign in" })).toBeVisible();
   await app.button("Test").click();
   await expect(app.button("Sign out")).toBeVisible();
   expect((await warehouse.log()).filter((call) => call.path.endsWith("/auth"))).toHaveLength(2);
