@@ -44,7 +44,7 @@ impl Index {
         let sort_key: SortKey = (id.source, path.split('/').enumerate().map(part).collect());
         let item = Item {
             path: path.into(),
-            lower_path: case::fold(&path),
+            lower_path: case::fold(path),
             lower_text: case::fold(text.as_deref().unwrap_or_default()),
             text,
         };
