@@ -9,6 +9,17 @@ const WORD_DIGITS: u32 = 18;
 const OVERFLOW_DIGITS: i64 = 78;
 const PICOSECOND_DIGITS: usize = 12;
 
+/// All that fit a `u64`.
+pub(super) const POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut at = 1;
+    while at < powers.len() {
+        powers[at] = powers[at - 1] * 10;
+        at += 1;
+    }
+    powers
+};
+
 /// The ASCII digits that `text` starts with, and the rest of it.
 #[inline]
 pub fn leading_digits(text: &[u8]) -> (&[u8], &[u8]) {
@@ -33,7 +44,7 @@ pub fn fraction_picos(digits: &[u8]) -> Option<i64> {
         }
         value = value * 10 + i64::from(digit - b'0');
     }
-    Some(value * 10_i64.pow(missing as u32))
+    Some(value * POWERS_OF_TEN[missing] as i64)
 }
 
 /// The integer type behind a decimal.
@@ -78,6 +89,26 @@ impl<'a> DecimalText<'a> {
     /// `None` if that overflows.
     #[inline]
     pub(crate) fn scaled<T: Units>(&self, scale: u8) -> Option<(T, bool)> {
+        match self.scaled_in_a_word(scale) {
+            Some(units) => Some((units.into(), true)),
+            None => self.scaled_by_words(scale),
+        }
+    }
+
+    /// The common case: no exponent, no digit to cut, and few enough for an `i64`.
+    #[inline]
+    fn scaled_in_a_word(&self, scale: u8) -> Option<i64> {
+        let zeros = usize::from(scale).checked_sub(self.fraction.len())?;
+        if self.exponent != 0 || self.whole.len() + usize::from(scale) > WORD_DIGITS as usize {
+            return None;
+        }
+        let append = |value: i64, digit: &u8| value * 10 + i64::from(digit - b'0');
+        let digits = self.fraction.iter().fold(self.whole.iter().fold(0, append), append);
+        let units = digits * POWERS_OF_TEN[zeros] as i64;
+        Some(if self.is_negative { -units } else { units })
+    }
+
+    fn scaled_by_words<T: Units>(&self, scale: u8) -> Option<(T, bool)> {
         let append = |value: T, word: i64, digits: u32| {
             // The sign goes on each word, since the most negative value cannot be negated.
             let word = T::from(if self.is_negative { -word } else { word });
@@ -134,6 +165,21 @@ mod tests {
                 let scaled = DecimalText::parse(text.as_bytes()).unwrap().scaled::<i256>(scale);
                 assert_eq!(scaled, expected.map(|units| (units, is_exact)), "{text} at {scale}");
             }
+        }
+    }
+
+    #[test]
+    fn random_short_decimals_scale_as_if_their_point_were_moved() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..50_000 {
+            let [whole, fraction] = [1, 0]
+                .map(|least| (0..rng.u8(least..14)).map(|_| rng.digit(10)).collect::<String>());
+            let sign = if rng.bool() { "-" } else { "" };
+            let scale = rng.usize(fraction.len()..20);
+            let text = format!("{sign}{whole}.{fraction}");
+            let units: i128 = format!("{sign}{whole}{fraction:0<scale$}").parse().unwrap();
+            let scaled = DecimalText::parse(text.as_bytes()).unwrap().scaled(scale as u8);
+            assert_eq!(scaled, Some((units, true)), "{text} at {scale}");
         }
     }
 

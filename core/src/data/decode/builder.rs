@@ -10,7 +10,7 @@ use arrow_schema::{ArrowError, DataType, Field, Fields, Schema};
 use arrow_select::concat::concat;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::scalar;
+use super::{Decoded, Key, cursor::Unexpected, scalar, unexpected};
 use crate::{
     Error, Result,
     data::{Column, Kind},
@@ -19,10 +19,12 @@ use crate::{
 /// Collects one column's values in the Arrow type of its [`Kind`].
 pub(crate) struct Builder<'c> {
     pub column: &'c Column,
-    values: Values<'c>,
+    /// The column's name, for rows that are objects.
+    pub(super) key: Key,
+    pub(super) values: Values<'c>,
 }
 
-enum Values<'c> {
+pub(super) enum Values<'c> {
     Boolean(BooleanBuilder),
     Integer(Int64Builder),
     Float(Float64Builder),
@@ -66,55 +68,62 @@ macro_rules! flat_or {
 }
 
 impl<'c> Builder<'c> {
-    pub(crate) fn new(column: &'c Column) -> Self {
-        // Arrow's default of 1,024 values a column would dwarf a page of 10,000 columns.
-        const CAPACITY: usize = 16;
+    /// One for each column, with room for the rows that a reply of this size may hold.
+    pub(crate) fn for_reply(columns: &'c [Column], reply_bytes: usize) -> Vec<Self> {
+        const BYTES_PER_VALUE: usize = 16;
+        // A larger reply may well hold a few huge values.
+        const MAX_BYTES: usize = 16 << 20;
+        let capacity = reply_bytes.min(MAX_BYTES) / BYTES_PER_VALUE / columns.len().max(1);
+        columns.iter().map(|column| Self::new(column, capacity)).collect()
+    }
+
+    fn new(column: &'c Column, capacity: usize) -> Self {
         let nested = |parts: &[&'c Column], repeats: bool| {
             Values::Nested(Nested {
-                parts: parts.iter().map(|part| Self::new(part)).collect(),
+                parts: parts.iter().map(|part| Self::new(part, 0)).collect(),
                 offsets: repeats.then(|| vec![0]),
                 nulls: NullBufferBuilder::new(0),
             })
         };
         let decimals = |precision, scale: u8| {
-            Decimal128Builder::with_capacity(CAPACITY)
+            Decimal128Builder::with_capacity(capacity)
                 .with_data_type(DataType::Decimal128(precision, scale as i8))
         };
         let values = match &column.kind {
-            Kind::Boolean => Values::Boolean(BooleanBuilder::with_capacity(CAPACITY)),
-            Kind::Integer => Values::Integer(Int64Builder::with_capacity(CAPACITY)),
-            Kind::Float => Values::Float(Float64Builder::with_capacity(CAPACITY)),
+            Kind::Boolean => Values::Boolean(BooleanBuilder::with_capacity(capacity)),
+            Kind::Integer => Values::Integer(Int64Builder::with_capacity(capacity)),
+            Kind::Float => Values::Float(Float64Builder::with_capacity(capacity)),
             &Kind::Decimal { precision: precision @ ..=38, scale, .. } => {
                 Values::Decimal(decimals(precision, scale), scale)
             }
             &Kind::Decimal { precision, scale, .. } => {
                 let wide = DataType::Decimal256(precision, scale as i8);
                 Values::WideDecimal(
-                    Decimal256Builder::with_capacity(CAPACITY).with_data_type(wide),
+                    Decimal256Builder::with_capacity(capacity).with_data_type(wide),
                     scale,
                 )
             }
             Kind::Text | Kind::Interval | Kind::Json | Kind::Geography | Kind::Other => {
-                Values::Text(StringBuilder::with_capacity(CAPACITY, CAPACITY))
+                Values::Text(StringBuilder::with_capacity(capacity, capacity * 8))
             }
-            Kind::Bytes => Values::Bytes(BinaryBuilder::with_capacity(CAPACITY, CAPACITY)),
-            Kind::Date => Values::Date(Date32Builder::with_capacity(CAPACITY)),
-            Kind::Time => Values::Time(Time64MicrosecondBuilder::with_capacity(CAPACITY)),
+            Kind::Bytes => Values::Bytes(BinaryBuilder::with_capacity(capacity, capacity * 8)),
+            Kind::Date => Values::Date(Date32Builder::with_capacity(capacity)),
+            Kind::Time => Values::Time(Time64MicrosecondBuilder::with_capacity(capacity)),
             Kind::DateTime { digits: 7.. } | Kind::Instant { digits: 7.. } => {
                 Values::Picos(decimals(38, 12))
             }
             Kind::DateTime { .. } => {
-                Values::Micros(TimestampMicrosecondBuilder::with_capacity(CAPACITY))
+                Values::Micros(TimestampMicrosecondBuilder::with_capacity(capacity))
             }
             Kind::Instant { .. } => Values::Micros(
-                TimestampMicrosecondBuilder::with_capacity(CAPACITY).with_timezone("UTC"),
+                TimestampMicrosecondBuilder::with_capacity(capacity).with_timezone("UTC"),
             ),
             Kind::Range(end) => nested(&[end, end], false),
             Kind::List(item) => nested(&[item], true),
             Kind::Map(key, value) => nested(&[key, value], true),
             Kind::Struct(fields) => nested(&fields.iter().collect::<Vec<_>>(), false),
         };
-        Self { column, values }
+        Self { column, key: Key::new(&column.name), values }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -132,7 +141,7 @@ impl<'c> Builder<'c> {
 
     /// Adds the value that `text` spells.
     #[inline]
-    pub(crate) fn push_text<E: serde::de::Error>(&mut self, text: &str) -> Result<(), E> {
+    pub(crate) fn push_text(&mut self, text: &str) -> Decoded {
         self.try_push(text).ok_or_else(|| {
             let start: String = text.chars().take(60).collect();
             self.mismatch(&format!("{start:?}"))
@@ -161,22 +170,12 @@ impl<'c> Builder<'c> {
         Some(())
     }
 
-    /// Adds a value that came as a JSON integer.
-    #[inline]
-    pub(crate) fn push_integer<E: serde::de::Error>(&mut self, value: i64) -> Result<(), E> {
-        let Values::Integer(values) = &mut self.values else {
-            return Err(self.mismatch("a number"));
-        };
-        values.append_value(value);
-        Ok(())
-    }
-
     /// The parts of a nested column whose kind `fits` what was `found`.
-    pub(crate) fn nested<E: serde::de::Error>(
+    pub(crate) fn nested(
         &mut self,
         fits: fn(&Kind) -> bool,
         found: &str,
-    ) -> Result<&mut Nested<'c>, E> {
+    ) -> Decoded<&mut Nested<'c>> {
         let column = self.column;
         match &mut self.values {
             Values::Nested(nested) if fits(&column.kind) => Ok(nested),
@@ -184,7 +183,7 @@ impl<'c> Builder<'c> {
         }
     }
 
-    pub(crate) fn mismatch<E: serde::de::Error>(&self, found: &str) -> E {
+    pub(crate) fn mismatch(&self, found: &str) -> Box<Unexpected> {
         mismatch(self.column, found)
     }
 
@@ -201,9 +200,9 @@ impl<'c> Builder<'c> {
 }
 
 #[cold]
-fn mismatch<E: serde::de::Error>(column: &Column, found: &str) -> E {
+fn mismatch(column: &Column, found: &str) -> Box<Unexpected> {
     let Column { name, type_name, .. } = column;
-    E::custom(format!("column {name:?} is {type_name}, but holds {found}"))
+    unexpected(format!("column {name:?} is {type_name}, but holds {found}"))
 }
 
 impl Nested<'_> {

@@ -1,15 +1,11 @@
 //! Rows as plain JSON, as Dremio and Trino send them, streamed into column builders.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use arrow_array::RecordBatch;
-use serde::{
-    Deserialize,
-    de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor},
-};
 use serde_json::{Map, value::RawValue};
 
-use super::{Builder, finish_rows, json::is_same, parse_seeded, seed};
+use super::{Builder, Cursor, Decoded, builder::Values, finish_rows, read_reply};
 use crate::{
     Result,
     data::{Column, Kind},
@@ -28,10 +24,22 @@ pub(crate) fn plain_rows(
     reply: &[u8],
     key: &str,
     columns: &[Column],
-    json: JsonValues,
+    json_values: JsonValues,
 ) -> Result<(RecordBatch, Map<String, serde_json::Value>)> {
-    let mut builders: Vec<_> = columns.iter().map(Builder::new).collect();
-    let others = parse_seeded(reply, Reply(&mut builders, json, key))?;
+    let mut builders = Builder::for_reply(columns, reply.len());
+    let mut others = Map::new();
+    let member = |json: &mut Cursor| {
+        match json.key()? {
+            name if name == key => {
+                json.list("a list of rows", |json| fields(json, &mut builders, json_values))?
+            }
+            // Each page repeats the schema, which can be larger than its rows.
+            "schema" | "columns" => _ = json.raw()?,
+            name => _ = others.insert(name.into(), readable_part(json.raw()?)),
+        }
+        Ok(())
+    };
+    read_reply(reply, |json| json.object("an object", member))?;
     Ok((finish_rows(builders)?, others))
 }
 
@@ -41,30 +49,6 @@ pub(crate) fn plain_rows(
 pub fn rows_from_json(reply: &[u8], key: &str, columns: &[Column]) -> Result<RecordBatch> {
     let (rows, _) = plain_rows(reply, key, columns, JsonValues::AsTheyAre)?;
     Ok(rows)
-}
-
-struct Reply<'b, 'c>(&'b mut [Builder<'c>], JsonValues, &'b str);
-seed!(Reply, deserialize_map);
-
-impl<'de> Visitor<'de> for Reply<'_, '_> {
-    type Value = Map<String, serde_json::Value>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
-        let mut others = Map::new();
-        while let Some(key) = members.next_key::<String>()? {
-            match key.as_str() {
-                rows if rows == self.2 => members.next_value_seed(Rows(self.0, self.1))?,
-                // Each page repeats the schema, which can be larger than its rows.
-                "schema" | "columns" => _ = members.next_value::<IgnoredAny>()?,
-                _ => _ = others.insert(key, readable_part(members.next_value()?)),
-            }
-        }
-        Ok(others)
-    }
 }
 
 /// `json`, with null for each member that nests deeper than the parser follows, as the stages of a
@@ -78,183 +62,244 @@ fn readable_part(json: &RawValue) -> serde_json::Value {
     })
 }
 
-struct Rows<'b, 'c>(&'b mut [Builder<'c>], JsonValues);
-seed!(Rows, deserialize_seq);
-
-impl<'de> Visitor<'de> for Rows<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of rows")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
-        while rows.next_element_seed(Fields(self.0, self.1))?.is_some() {}
-        Ok(())
+/// Reads a row or a struct.
+fn fields(json: &mut Cursor, builders: &mut [Builder], json_values: JsonValues) -> Decoded {
+    if json.peek() == b'{' {
+        fields_by_name(json, builders, json_values)
+    } else {
+        fields_in_order(json, builders, json_values)
     }
 }
 
-/// Text that is borrowed from the reply unless it has escapes.
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+fn fields_in_order(
+    json: &mut Cursor,
+    builders: &mut [Builder],
+    json_values: JsonValues,
+) -> Decoded {
+    let count = builders.len();
+    let wrong_count = |json: &Cursor| json.lacks(&format!("a row of {count} values"));
+    let mut unfilled = builders.iter_mut();
+    json.list("a row", |json| {
+        let builder = unfilled.next().ok_or_else(|| wrong_count(json))?;
+        value(json, builder, json_values)
+    })?;
+    if unfilled.len() > 0 { Err(wrong_count(json)) } else { Ok(()) }
+}
 
-/// A row or a struct.
-struct Fields<'b, 'c>(&'b mut [Builder<'c>], JsonValues);
-seed!(Fields, deserialize_any);
+/// A member fills the first column of its name that the row still lacks, counting on from the
+/// column before it. Members that fill none are skipped.
+fn fields_by_name(json: &mut Cursor, builders: &mut [Builder], json_values: JsonValues) -> Decoded {
+    let row = builders.first().map_or(0, Builder::len);
+    let mut next = 0;
+    let mut filled = 0;
+    // Members come in the schema's order as a rule. While they do, `next` is surely unfilled.
+    let mut is_in_order = true;
+    json.object("a row", |json| {
+        if !(is_in_order && builders.get(next).is_some_and(|it| json.take_key(&it.key))) {
+            let Some(index) = find_column(builders, json.key()?, row, next) else {
+                return json.raw().map(drop);
+            };
+            is_in_order &= index >= next;
+            next = index;
+        }
+        value(json, &mut builders[next], json_values)?;
+        next += 1;
+        filled += 1;
+        Ok(())
+    })?;
+    if filled < builders.len() {
+        builders.iter_mut().filter(|builder| builder.len() == row).for_each(Builder::push_null);
+    }
+    Ok(())
+}
 
-impl<'de> Visitor<'de> for Fields<'_, '_> {
-    type Value = ();
+fn find_column(builders: &[Builder], name: &str, row: usize, from: usize) -> Option<usize> {
+    let is_it = |&at: &usize| builders[at].column.name == name && builders[at].len() == row;
+    (from..builders.len()).chain(0..from).find(is_it)
+}
 
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "a row of {} values", self.0.len())
+/// Reads one value. The commonest go straight into their arrays.
+#[inline(always)]
+fn value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValues) -> Decoded {
+    match &mut builder.values {
+        Values::Integer(values) if let Some(it) = json.take_integer() => values.append_value(it),
+        Values::Float(values) if let Some(it) = json.take_float() => values.append_value(it),
+        Values::Boolean(values) if let Some(it) = json.take_boolean() => values.append_value(it),
+        Values::Text(values)
+            if matches!(builder.column.kind, Kind::Text) && json.peek() == b'"' =>
+        {
+            values.append_value(json.string()?)
+        }
+        _ => return other_value(json, builder, json_values),
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn other_value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValues) -> Decoded {
+    if json.take_null() {
+        builder.push_null();
+        return Ok(());
+    }
+    match (json.peek(), &builder.column.kind) {
+        (b'"', Kind::Json) if json_values == JsonValues::AsTheyAre => {
+            builder.push_text(json.raw()?.get())
+        }
+        (b'"', kind) => match json.string()? {
+            // Some replies spell NULL as "" in columns where it can mean nothing else.
+            "" if !matches!(kind, Kind::Text | Kind::Bytes | Kind::Json | Kind::Other) => {
+                builder.push_null();
+                Ok(())
+            }
+            text => builder.push_text(text),
+        },
+        (b't' | b'f', _) | (_, Kind::Float | Kind::Decimal { .. } | Kind::Json | Kind::Other) => {
+            builder.push_text(json.raw()?.get())
+        }
+        (b'[' | b'{', _) => nested_value(json, builder, json_values),
+        (_, Kind::Integer) => Err(builder.mismatch(&format!("{:.60}", json.raw()?.get()))),
+        _ => Err(builder.mismatch("a number")),
+    }
+}
+
+#[inline(never)]
+fn nested_value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValues) -> Decoded {
+    let kind = &builder.column.kind;
+    let nested = if json.peek() == b'[' {
+        builder.nested(|kind| matches!(kind, Kind::List(_) | Kind::Struct(_)), "a list")?
+    } else {
+        builder.nested(|kind| matches!(kind, Kind::Struct(_) | Kind::Map(..)), "an object")?
+    };
+    let parts = &mut nested.parts;
+    match kind {
+        Kind::List(_) => json.list("a list", |json| value(json, &mut parts[0], json_values))?,
+        Kind::Map(..) => json.object("an object", |json| {
+            parts[0].push_text(json.key()?)?;
+            value(json, &mut parts[1], json_values)
+        })?,
+        _ => fields(json, parts, json_values)?,
+    }
+    nested.end();
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::oracle::{Cell, Writer, check_random_replies, items, members},
+        *,
+    };
+
+    fn write_fields(writer: &mut Writer, columns: &[Column]) -> String {
+        let values: Vec<_> = columns.iter().map(|it| write_value(writer, &it.kind)).collect();
+        if writer.one_in(3) {
+            return writer.list(values);
+        }
+        writer.object(columns.iter().map(|it| it.name.as_str()).zip(values).collect())
     }
 
-    #[inline]
-    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<(), A::Error> {
-        for index in 0..self.0.len() {
-            if values.next_element_seed(Value(&mut self.0[index], self.1))?.is_none() {
-                return Err(de::Error::invalid_length(index, &self));
+    fn write_value(writer: &mut Writer, kind: &Kind) -> String {
+        let count = 0..writer.rng.u8(..3);
+        match kind {
+            _ if writer.one_in(10) => "null".into(),
+            _ if writer.one_in(60) => writer.any_value(),
+            Kind::Json if writer.one_in(2) => writer.any_value(),
+            Kind::Struct(fields) => write_fields(writer, fields),
+            Kind::List(item) => {
+                let items = count.map(|_| write_value(writer, &item.kind)).collect();
+                writer.list(items)
+            }
+            Kind::Map(_, value) => {
+                let entries = count.map(|_| ("kéy", write_value(writer, &value.kind))).collect();
+                writer.object(entries)
+            }
+            Kind::Boolean | Kind::Integer | Kind::Float if !writer.one_in(8) => writer.scalar(kind),
+            _ => {
+                let text = writer.scalar(kind);
+                writer.string(&text)
             }
         }
-        match values.next_element::<IgnoredAny>()? {
-            Some(_) => Err(de::Error::invalid_length(self.0.len() + 1, &self)),
-            None => Ok(()),
-        }
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        let Self(builders, json) = self;
-        let row = builders.first().map_or(0, Builder::len);
-        let mut next = 0;
-        let mut filled = 0;
-        while let Some(index) = members.next_key_seed(ColumnFinder { builders, row, next })? {
-            match index {
-                Some(index) => {
-                    members.next_value_seed(Value(&mut builders[index], json))?;
-                    next = index + 1;
-                    filled += 1;
+    struct Oracle(JsonValues);
+
+    impl Oracle {
+        fn rows(&self, reply: &str, columns: &[Column]) -> Option<Vec<Cell>> {
+            let mut rows = Vec::new();
+            for (_, list) in members(reply)?.iter().filter(|(name, _)| name == "rows") {
+                rows.extend(items(list)?);
+            }
+            rows.into_iter().map(|row| self.fields(row, columns)).collect()
+        }
+
+        fn fields(&self, json: &str, columns: &[Column]) -> Option<Cell> {
+            let count = columns.len();
+            let values = match members(json) {
+                None => items(json).filter(|items| items.len() == count)?,
+                Some(members) => {
+                    let mut values = vec![None; count];
+                    let mut next = 0;
+                    for (name, value) in members {
+                        let mut places = (next..next + count).map(|at| at % count);
+                        let is_it = |at: &usize| columns[*at].name == name && values[*at].is_none();
+                        if let Some(at) = places.find(is_it) {
+                            values[at] = Some(value);
+                            next = at + 1;
+                        }
+                    }
+                    values.into_iter().map(|value| value.unwrap_or("null")).collect()
                 }
-                None => _ = members.next_value::<IgnoredAny>()?,
-            }
+            };
+            let cells = values.iter().zip(columns).map(|(json, it)| self.value(json, &it.kind));
+            cells.collect::<Option<_>>().map(Cell::Parts)
         }
-        if filled < builders.len() {
-            builders.iter_mut().filter(|builder| builder.len() == row).for_each(Builder::push_null);
-        }
-        Ok(())
-    }
-}
 
-/// Finds the column that a member's name stands for, among those that `row` still lacks.
-struct ColumnFinder<'b, 'c> {
-    builders: &'b [Builder<'c>],
-    row: usize,
-    /// Members come in the schema's order as a rule, so a search from here ends at once.
-    next: usize,
-}
-seed!(ColumnFinder, deserialize_str);
-
-impl<'de> Visitor<'de> for ColumnFinder<'_, '_> {
-    type Value = Option<usize>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a column's name")
-    }
-
-    #[inline]
-    fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {
-        let Self { builders, row, next } = self;
-        let is_it =
-            |&at: &usize| is_same(&builders[at].column.name, name) && builders[at].len() == row;
-        Ok((next..builders.len()).chain(0..next).find(is_it))
-    }
-}
-
-struct Value<'b, 'c>(&'b mut Builder<'c>, JsonValues);
-
-impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
-    type Value = ();
-
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        let kind = &self.0.column.kind;
-        // These are taken as text: as JSON numbers they would pass through a double.
-        if !matches!(kind, Kind::Float | Kind::Decimal { .. } | Kind::Json | Kind::Other) {
-            return json.deserialize_any(self);
-        }
-        let keeps_quotes = matches!(kind, Kind::Json) && self.1 == JsonValues::AsTheyAre;
-        match <&RawValue>::deserialize(json)?.get() {
-            "null" => self.visit_unit(),
-            raw if keeps_quotes || !raw.starts_with('"') => self.0.push_text(raw),
-            raw if kind.is_number() => self.visit_str(&raw[1..raw.len() - 1]),
-            raw => {
-                self.0.push_text(&serde_json::from_str::<Text>(raw).map_err(de::Error::custom)?.0)
+        fn value(&self, json: &str, kind: &Kind) -> Option<Cell> {
+            match kind {
+                _ if json == "null" => Some(Cell::Null),
+                Kind::Json if self.0 == JsonValues::AsTheyAre => Cell::parse(json, kind),
+                _ if json == r#""""# && !matches!(kind, Kind::Text | Kind::Json) => {
+                    Some(Cell::Null)
+                }
+                _ if json.starts_with('"') => {
+                    Cell::parse(&serde_json::from_str::<String>(json).ok()?, kind)
+                }
+                Kind::Struct(fields) => self.fields(json, fields),
+                Kind::List(item) => {
+                    let cells = items(json)?.into_iter().map(|json| self.value(json, &item.kind));
+                    cells.collect::<Option<_>>().map(Cell::Parts)
+                }
+                Kind::Map(_, value) => {
+                    let entries = members(json)?.into_iter().map(|(key, json)| {
+                        Some(Cell::Parts(vec![Cell::Text(key), self.value(json, &value.kind)?]))
+                    });
+                    entries.collect::<Option<_>>().map(Cell::Parts)
+                }
+                Kind::Integer => serde_json::from_str(json).ok().map(Cell::Integer),
+                Kind::Text if !matches!(json, "true" | "false") => None,
+                _ => Cell::parse(json, kind),
             }
         }
     }
-}
 
-impl<'de> Visitor<'de> for Value<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "a value of column {:?}", self.0.column.name)
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        self.0.push_null();
-        Ok(())
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
-        self.0.push_text(if value { "true" } else { "false" })
-    }
-
-    #[inline]
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
-        self.0.push_integer(value)
-    }
-
-    #[inline]
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
-        let too_large = |_| self.0.mismatch(&value.to_string());
-        self.0.push_integer(value.try_into().map_err(too_large)?)
-    }
-
-    #[inline]
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        // Some replies spell NULL as "" in columns where it can mean nothing else.
-        if text.is_empty() && !matches!(self.0.column.kind, Kind::Text | Kind::Bytes) {
-            return self.visit_unit();
+    #[test]
+    fn random_replies_are_read_as_serde_json_reads_them() {
+        for json_values in [JsonValues::AsTheyAre, JsonValues::InsideStrings] {
+            check_random_replies(
+                write_fields,
+                |reply, columns| Ok(plain_rows(reply, "rows", columns, json_values)?.0),
+                |reply, columns| Oracle(json_values).rows(reply, columns),
+            );
         }
-        self.0.push_text(text)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let is_list = matches!(self.0.column.kind, Kind::List(_));
-        let list =
-            self.0.nested(|kind| matches!(kind, Kind::List(_) | Kind::Struct(_)), "a list")?;
-        if is_list {
-            while items.next_element_seed(Value(&mut list.parts[0], self.1))?.is_some() {}
-        } else {
-            Fields(&mut list.parts, self.1).visit_seq(items)?;
+    #[test]
+    fn a_reply_that_ends_anywhere_too_early_says_so() {
+        let columns = [Kind::Float, Kind::Text, Kind::Boolean].map(|it| Column::new("a", "", it));
+        let reply = br#"{"id":[1],"rows":[{"a":15,"a":"\u00e9\n"},[25,null,false]]}"#;
+        for end in 0..reply.len() {
+            let error = rows_from_json(&reply[..end], "rows", &columns).unwrap_err().to_string();
+            assert!(error.contains(&format!("cut off after {end} bytes")), "{error}");
         }
-        list.end();
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        let is_map = matches!(self.0.column.kind, Kind::Map(..));
-        let object =
-            self.0.nested(|kind| matches!(kind, Kind::Struct(_) | Kind::Map(..)), "an object")?;
-        if is_map {
-            while let Some(Text(key)) = members.next_key()? {
-                object.parts[0].push_text(&key)?;
-                members.next_value_seed(Value(&mut object.parts[1], self.1))?;
-            }
-        } else {
-            Fields(&mut object.parts, self.1).visit_map(members)?;
-        }
-        object.end();
-        Ok(())
     }
 }

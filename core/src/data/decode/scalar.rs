@@ -37,12 +37,22 @@ pub(super) fn days(text: &[u8]) -> Option<i32> {
 /// The days since 1970 that `text` starts with, and the rest of it.
 #[inline]
 fn leading_date(text: &[u8]) -> Option<(i32, &[u8])> {
-    // The year may have a sign.
-    let (year, rest) = text.split_at(1 + leading_digits(text.get(1..)?).0.len());
-    let year = i32::try_from(integer(year)?).ok()?;
+    let (year, rest) = leading_year(text)?;
     let &[b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = rest else { return None };
     let days = days_of(year.into(), two_digits(m1, m2)?, two_digits(d1, d2)?)?;
     Some((days.try_into().ok()?, rest))
+}
+
+/// A year may have a sign, and any number of digits.
+#[inline]
+fn leading_year(text: &[u8]) -> Option<(i32, &[u8])> {
+    if let &[c1, c2, y1, y2, b'-', ..] = text
+        && let (Some(century), Some(year)) = (two_digits(c1, c2), two_digits(y1, y2))
+    {
+        return Some((i32::from(century) * 100 + i32::from(year), &text[4..]));
+    }
+    let (year, rest) = text.split_at(1 + leading_digits(text.get(1..)?).0.len());
+    Some((integer(year)?.try_into().ok()?, rest))
 }
 
 /// Whole seconds, and the picoseconds after them.
@@ -79,7 +89,8 @@ pub(super) fn time_of_day(text: &[u8]) -> Option<i64> {
 
 /// Microseconds since 1970, from an integer count of them or any form that [`picos`] reads.
 pub(super) fn micros(text: &[u8]) -> Option<i64> {
-    integer(text).or_else(|| timestamp(text)?.micros())
+    let count = if text.get(4) == Some(&b'-') { None } else { integer(text) };
+    count.or_else(|| timestamp(text)?.micros())
 }
 
 /// Picoseconds since 1970, from floating-point seconds or from a date and time, which is in UTC
@@ -170,6 +181,16 @@ mod tests {
         let fraction = "3499233282028201972879200395656481996";
         assert_eq!(decimal(format!("{whole}.{fraction}7").as_bytes(), 38), Some(i256::MAX));
         assert_eq!(decimal(format!("-{whole}.{fraction}8").as_bytes(), 38), Some(i256::MIN));
+    }
+
+    #[test]
+    fn random_dates_are_read_as_jiff_reads_them() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            let text = format!("{:04}-{:02}-{:02}", rng.u16(..10_000), rng.u8(..14), rng.u8(..33));
+            let since_1970 = |day: jiff::civil::Date| (day - date(1970, 1, 1)).get_days();
+            assert_eq!(days(text.as_bytes()), text.parse().ok().map(since_1970), "{text}");
+        }
     }
 
     #[test]

@@ -1,128 +1,118 @@
 //! BigQuery's rows, `{"f":[{"v":…},…]}`, streamed into column builders.
 
-use std::fmt;
-
 use arrow_array::RecordBatch;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use crate::{
     Result,
     data::{
         Column, Kind,
-        decode::{Builder, Member, finish_rows, parse_seeded, seed},
+        decode::{Builder, Cursor, Decoded, Key, finish_rows, read_reply, unexpected},
     },
 };
 
 /// The `rows` of a whole reply, in one pass. A reply without rows leaves that member out.
 pub(super) fn from_reply(reply: &[u8], columns: &[Column]) -> Result<RecordBatch> {
-    let mut builders: Vec<_> = columns.iter().map(Builder::new).collect();
-    parse_seeded(reply, Member("rows", Rows(&mut builders)))?;
+    let mut builders = Builder::for_reply(columns, reply.len());
+    let reader = RowReader { cells: Member::new("f"), value: Member::new("v") };
+    let rows = |json: &mut Cursor| {
+        if json.take_null() {
+            return Ok(());
+        }
+        json.list("a list of rows", |json| reader.record(json, &mut builders))
+    };
+    read_reply(reply, |json| Member::new("rows").read(json, rows))?;
     finish_rows(builders)
 }
 
-struct Rows<'b, 'c>(&'b mut [Builder<'c>]);
-seed!(Rows, deserialize_any);
-
-impl<'de> Visitor<'de> for Rows<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of rows")
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
-        while let Some(cells) = rows.next_element_seed(Member("f", Cells(self.0)))? {
-            cells.ok_or_else(|| de::Error::missing_field("f"))?;
-        }
-        Ok(())
-    }
+/// The one member of an object that matters.
+struct Member {
+    name: &'static str,
+    key: Key,
 }
 
-/// The cells of a row or record, matched to its columns by position.
-struct Cells<'b, 'c>(&'b mut [Builder<'c>]);
-seed!(Cells, deserialize_seq);
-
-impl<'de> Visitor<'de> for Cells<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of cells")
+impl Member {
+    fn new(name: &'static str) -> Self {
+        Self { name, key: Key::new(name) }
     }
 
-    #[inline]
-    fn visit_seq<A: SeqAccess<'de>>(self, mut cells: A) -> Result<(), A::Error> {
-        let wrong_count =
-            |than| de::Error::custom(format!("a row has {than} cells than its schema"));
-        for builder in self.0 {
-            if !next_cell(&mut cells, builder)? {
-                return Err(wrong_count("fewer"));
+    /// Reads an object, and tells whether it had this member, whose value goes to `read_value`.
+    #[inline(always)]
+    fn read(
+        &self,
+        json: &mut Cursor,
+        mut read_value: impl FnMut(&mut Cursor) -> Decoded,
+    ) -> Decoded<bool> {
+        let mut is_found = false;
+        json.object("an object", |json| {
+            let is_it = json.take_key(&self.key) || json.key()? == self.name;
+            if is_found || !is_it {
+                return json.raw().map(drop);
             }
-        }
-        match cells.next_element::<IgnoredAny>()? {
-            Some(_) => Err(wrong_count("more")),
-            None => Ok(()),
-        }
+            is_found = true;
+            read_value(json)
+        })?;
+        Ok(is_found)
     }
 }
 
-/// Reads one `{"v":…}`, unless the list has ended.
-#[inline]
-fn next_cell<'de, A: SeqAccess<'de>>(
-    cells: &mut A,
-    builder: &mut Builder,
-) -> Result<bool, A::Error> {
-    let cell = cells.next_element_seed(Member("v", Value(builder)))?;
-    if cell == Some(None) {
-        builder.push_null();
-    }
-    Ok(cell.is_some())
+struct RowReader {
+    cells: Member,
+    value: Member,
 }
 
-struct Value<'b, 'c>(&'b mut Builder<'c>);
-seed!(Value, deserialize_any);
-
-impl<'de> Visitor<'de> for Value<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "a value of column {:?}", self.0.column.name)
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        self.0.push_null();
-        Ok(())
-    }
-
-    #[inline]
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        match self.0.column.kind {
-            Kind::Range(_) => push_range(self.0, text),
-            _ => self.0.push_text(text),
+impl RowReader {
+    /// Reads a row or record, whose cells are matched to its columns by position.
+    fn record(&self, json: &mut Cursor, builders: &mut [Builder]) -> Decoded {
+        let wrong_count = |than| unexpected(format!("a row has {than} cells than its schema"));
+        let mut unfilled = builders.iter_mut();
+        let has_cells = self.cells.read(json, |json| {
+            json.list("a list of cells", |json| {
+                self.cell(json, unfilled.next().ok_or_else(|| wrong_count("more"))?)
+            })
+        })?;
+        if !has_cells {
+            return Err(unexpected("missing field `f`"));
         }
+        if unfilled.len() > 0 { Err(wrong_count("fewer")) } else { Ok(()) }
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let list = self.0.nested(|kind| matches!(kind, Kind::List(_)), "a list")?;
-        while next_cell(&mut items, &mut list.parts[0])? {}
-        list.end();
+    /// Reads one `{"v":…}`.
+    fn cell(&self, json: &mut Cursor, builder: &mut Builder) -> Decoded {
+        if !self.value.read(json, |json| self.value(json, builder))? {
+            builder.push_null();
+        }
         Ok(())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<(), A::Error> {
-        let record = self.0.nested(|kind| matches!(kind, Kind::Struct(_)), "a record")?;
-        let cells = Member("f", Cells(&mut record.parts)).visit_map(map)?;
-        cells.ok_or_else(|| de::Error::missing_field("f"))?;
-        record.end();
+    #[inline(always)]
+    fn value(&self, json: &mut Cursor, builder: &mut Builder) -> Decoded {
+        match json.peek() {
+            b'"' => {
+                let text = json.string()?;
+                return match builder.column.kind {
+                    Kind::Range(_) => push_range(builder, text),
+                    _ => builder.push_text(text),
+                };
+            }
+            b'[' => {
+                let list = builder.nested(|kind| matches!(kind, Kind::List(_)), "a list")?;
+                json.list("a list", |json| self.cell(json, &mut list.parts[0]))?;
+                list.end();
+            }
+            b'{' => {
+                let record = builder.nested(|kind| matches!(kind, Kind::Struct(_)), "a record")?;
+                self.record(json, &mut record.parts)?;
+                record.end();
+            }
+            _ if json.take_null() => builder.push_null(),
+            _ => return Err(builder.mismatch("a value without quotes")),
+        }
         Ok(())
     }
 }
 
 /// Reads `[start, end)`.
-fn push_range<E: de::Error>(builder: &mut Builder, text: &str) -> Result<(), E> {
+fn push_range(builder: &mut Builder, text: &str) -> Decoded {
     let ends = text.strip_prefix('[').and_then(|text| text.strip_suffix(')')?.split_once(','));
     let (start, end) = ends.ok_or_else(|| builder.mismatch("text that is no range"))?;
     let range = builder.nested(|_| true, "a range")?;
@@ -134,4 +124,69 @@ fn push_range<E: de::Error>(builder: &mut Builder, text: &str) -> Result<(), E> 
     }
     range.end();
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::decode::oracle::{Cell, Writer, check_random_replies, items, members};
+
+    fn write_record(writer: &mut Writer, columns: &[Column]) -> String {
+        let cells = columns.iter().map(|column| write_cell(writer, &column.kind)).collect();
+        let cells = writer.list(cells);
+        writer.object(vec![("f", cells)])
+    }
+
+    fn write_cell(writer: &mut Writer, kind: &Kind) -> String {
+        let value = match kind {
+            _ if writer.one_in(60) => writer.any_value(),
+            _ if writer.one_in(10) || matches!(kind, Kind::Map(..)) => "null".into(),
+            Kind::Struct(fields) => write_record(writer, fields),
+            Kind::List(item) => {
+                let cells = (0..writer.rng.u8(..3)).map(|_| write_cell(writer, &item.kind));
+                let cells = cells.collect();
+                writer.list(cells)
+            }
+            _ => {
+                let text = writer.scalar(kind);
+                writer.string(&text)
+            }
+        };
+        writer.object(vec![("v", value)])
+    }
+
+    /// The first member of that name, or else null.
+    fn member<'a>(json: &'a str, name: &str) -> Option<&'a str> {
+        Some(members(json)?.into_iter().find(|it| it.0 == name).map_or("null", |it| it.1))
+    }
+
+    fn rows(reply: &str, columns: &[Column]) -> Option<Vec<Cell>> {
+        match member(reply, "rows")? {
+            "null" => Some(Vec::new()),
+            rows => items(rows)?.into_iter().map(|row| record(row, columns)).collect(),
+        }
+    }
+
+    fn record(json: &str, columns: &[Column]) -> Option<Cell> {
+        let cells = items(member(json, "f")?).filter(|cells| cells.len() == columns.len())?;
+        let cells = cells.iter().zip(columns).map(|(json, column)| cell(json, &column.kind));
+        cells.collect::<Option<_>>().map(Cell::Parts)
+    }
+
+    fn cell(json: &str, kind: &Kind) -> Option<Cell> {
+        match (member(json, "v")?, kind) {
+            ("null", _) => Some(Cell::Null),
+            (json, Kind::Struct(fields)) => record(json, fields),
+            (json, Kind::List(item)) => {
+                let cells = items(json)?.into_iter().map(|json| cell(json, &item.kind));
+                cells.collect::<Option<_>>().map(Cell::Parts)
+            }
+            (json, _) => Cell::parse(&serde_json::from_str::<String>(json).ok()?, kind),
+        }
+    }
+
+    #[test]
+    fn random_replies_are_read_as_serde_json_reads_them() {
+        check_random_replies(write_record, from_reply, rows);
+    }
 }
