@@ -36,7 +36,7 @@ pub(crate) fn read_reply<T>(
     })
 }
 
-/// A place in a JSON text. Each method that reads a value first skips white space.
+/// A place in a JSON text. Methods skip white space first, but for those named `take_…`.
 pub(crate) struct Cursor<'a> {
     text: &'a str,
     at: usize,
@@ -68,7 +68,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn take(&mut self, byte: u8) -> bool {
+    fn skip(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
         if is_next {
             self.at += 1;
@@ -78,7 +78,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn expect(&mut self, byte: u8, what: &str) -> Decoded {
-        if self.take(byte) { Ok(()) } else { Err(self.lacks(what)) }
+        if self.skip(byte) { Ok(()) } else { Err(self.lacks(what)) }
     }
 
     /// The error for a place that should hold `what`.
@@ -94,37 +94,39 @@ impl<'a> Cursor<'a> {
 
     /// Reads a list, which an error calls `what`. `item` must read one value.
     #[inline(always)]
-    pub(crate) fn list(&mut self, what: &str, item: impl FnMut(&mut Self) -> Decoded) -> Decoded {
-        self.sequence(*b"[]", what, item)
-    }
-
-    /// Reads an object, which an error calls `what`. `member` must read a key and its value.
-    #[inline(always)]
-    pub(crate) fn object(
+    pub(crate) fn list(
         &mut self,
         what: &str,
-        member: impl FnMut(&mut Self) -> Decoded,
+        mut item: impl FnMut(&mut Self) -> Decoded,
     ) -> Decoded {
-        self.sequence(*b"{}", what, member)
+        self.expect(b'[', what)?;
+        let mut has_more = self.peek() != b']';
+        while has_more {
+            item(self)?;
+            has_more = self.skip(b',');
+        }
+        self.expect(b']', "a comma")
     }
 
+    /// Reads an object, or the rest of one that [`Self::take_key`] has opened. `member` must read a
+    /// key and its value.
     #[inline(always)]
-    fn sequence(
+    pub(crate) fn members(
         &mut self,
-        [open, close]: [u8; 2],
-        what: &str,
-        mut part: impl FnMut(&mut Self) -> Decoded,
+        is_open: bool,
+        mut member: impl FnMut(&mut Self) -> Decoded,
     ) -> Decoded {
-        self.expect(open, what)?;
-        if self.take(close) {
-            return Ok(());
+        let mut has_more = if is_open {
+            self.skip(b',')
+        } else {
+            self.expect(b'{', "an object")?;
+            self.peek() != b'}'
+        };
+        while has_more {
+            member(self)?;
+            has_more = self.skip(b',');
         }
-        loop {
-            part(self)?;
-            if !self.take(b',') {
-                return self.expect(close, "a comma");
-            }
-        }
+        self.expect(b'}', "a comma")
     }
 
     /// Reads a member's name and its colon.
@@ -134,14 +136,16 @@ impl<'a> Cursor<'a> {
         Ok(plain.unwrap_or(&self.unescaped))
     }
 
-    /// Reads `key` if it comes next in its usual spelling. In any other, it takes [`Self::key`].
+    /// Reads `key` and the brace or, if the object `is_open`, the comma before it. They must come
+    /// next in their shortest spelling, so this is only a shortcut for [`Self::members`].
     #[inline(always)]
-    pub(crate) fn take_key(&mut self, key: &Key) -> bool {
+    pub(crate) fn take_key(&mut self, key: &Key, is_open: bool) -> bool {
         let Some((head, rest)) = self.bytes().get(self.at..).and_then(<[u8]>::split_first_chunk)
         else {
             return false;
         };
-        let is_next = u128::from_le_bytes(*head) & key.head_mask == key.head
+        let opening = if is_open { b',' } else { b'{' };
+        let is_next = u128::from_le_bytes(*head) & key.head_mask == key.head | u128::from(opening)
             && (key.tail.is_empty() || rest.starts_with(&key.tail));
         if is_next {
             self.at += key.len;
@@ -152,7 +156,7 @@ impl<'a> Cursor<'a> {
     /// Reads `null`, if that comes next.
     #[inline(always)]
     pub(crate) fn take_null(&mut self) -> bool {
-        let is_next = self.peek() == b'n' && self.bytes()[self.at..].starts_with(b"null");
+        let is_next = word_at(self.bytes(), self.at) as u32 == u32::from_le_bytes(*b"null");
         if is_next {
             self.at += 4;
         }
@@ -162,7 +166,6 @@ impl<'a> Cursor<'a> {
     /// Reads `true` or `false`, if one comes next.
     #[inline(always)]
     pub(crate) fn take_boolean(&mut self) -> Option<bool> {
-        self.peek();
         let word = word_at(self.bytes(), self.at);
         // Which of the two it is cannot be predicted, so nothing branches on that.
         let is_true = word << 32 == u64::from_le_bytes(*b"\0\0\0\0true");
@@ -175,7 +178,6 @@ impl<'a> Cursor<'a> {
     /// Reads an integer that fits, if one comes next.
     #[inline(always)]
     pub(crate) fn take_integer(&mut self) -> Option<i64> {
-        self.peek();
         let (value, end) = number::integer_at(self.bytes(), self.at)?;
         self.at = end;
         Some(value)
@@ -184,7 +186,6 @@ impl<'a> Cursor<'a> {
     /// Reads a number as the nearest double, if one comes next and that is quick to do.
     #[inline(always)]
     pub(crate) fn take_float(&mut self) -> Option<f64> {
-        self.peek();
         let (value, end) = number::float_at(self.bytes(), self.at)?;
         self.at = end;
         Some(value)
@@ -283,7 +284,7 @@ fn utf16_unit(escape: &[u8]) -> Option<u16> {
     escape.strip_prefix(b"\\u")?.iter().try_fold(0, append)
 }
 
-/// `"NAME":`, laid out to be compared in one step.
+/// `"NAME":` after a zero byte, laid out to be compared in one step.
 pub(crate) struct Key {
     head: u128,
     head_mask: u128,
@@ -294,7 +295,7 @@ pub(crate) struct Key {
 
 impl Key {
     pub(crate) fn new(name: &str) -> Self {
-        let text = crate::json::to_json(&name) + ":";
+        let text = ["\0", &crate::json::to_json(&name), ":"].concat();
         let (start, tail) = text.as_bytes().split_at(text.len().min(size_of::<u128>()));
         let head = start.iter().rfold(0, |head, byte| head << 8 | u128::from(*byte));
         let head_mask = u128::MAX >> (u128::BITS as usize - 8 * start.len());

@@ -85,8 +85,9 @@ fn nearest_double(digits: u64, places: usize) -> Option<f64> {
     // These powers of ten are all exact as doubles.
     let ten_power = *POWERS_OF_TEN.get(places)?;
     let estimate = digits as f64 / ten_power as f64;
-    if digits <= 2 * LEADING_BIT {
-        // So are the digits, and one division rounds correctly.
+    // So are digits up to 2^53, and then one division rounds correctly. But a column of doubles at
+    // full precision falls on both sides of that limit, and would make this branch unpredictable.
+    if digits < 1 << 40 {
         return Some(estimate);
     }
 
@@ -97,7 +98,7 @@ fn nearest_double(digits: u64, places: usize) -> Option<f64> {
     let mantissa = bits & (LEADING_BIT - 1) | LEADING_BIT;
     let shift = EXPONENT_BIAS.checked_sub((bits >> FRACTION_BITS) + places as u64)?;
     let five_power = ten_power >> places;
-    let scaled = digits.checked_shl(shift as u32)?;
+    let scaled = digits.unbounded_shl(shift as u32);
     let error = scaled.wrapping_sub(mantissa.wrapping_mul(five_power)) as i64;
     let half = five_power as i64 / 2;
     let step = i64::from(error > half) - i64::from(error < -half);
@@ -161,7 +162,7 @@ mod tests {
             let places = rng.u32(1..20);
             let unit = 10u128.pow(places);
             let midpoint = (2 * mantissa + 1) * unit;
-            let size = rng.u32(53..64);
+            let size = rng.u32(38..64);
             let nearest = midpoint >> midpoint.ilog2().saturating_sub(size);
             for digits in nearest - 1..nearest + 3 {
                 let width = places as usize;

@@ -39,7 +39,7 @@ pub(crate) fn plain_rows(
         }
         Ok(())
     };
-    read_reply(reply, |json| json.object("an object", member))?;
+    read_reply(reply, |json| json.members(false, member))?;
     Ok((finish_rows(builders)?, others))
 }
 
@@ -89,27 +89,42 @@ fn fields_in_order(
 /// A member fills the first column of its name that the row still lacks, counting on from the
 /// column before it. Members that fill none are skipped.
 fn fields_by_name(json: &mut Cursor, builders: &mut [Builder], json_values: JsonValues) -> Decoded {
-    let row = builders.first().map_or(0, Builder::len);
     let mut next = 0;
     let mut filled = 0;
-    // Members come in the schema's order as a rule. While they do, `next` is surely unfilled.
-    let mut is_in_order = true;
-    json.object("a row", |json| {
-        if !(is_in_order && builders.get(next).is_some_and(|it| json.take_key(&it.key))) {
-            let Some(index) = find_column(builders, json.key()?, row, next) else {
-                return json.raw().map(drop);
-            };
-            is_in_order &= index >= next;
-            next = index;
+    // Members come in the schema's order as a rule, and then this loop reads them all.
+    for (index, builder) in builders.iter_mut().enumerate() {
+        if json.take_key(&builder.key, filled > 0) {
+            value(json, builder, json_values)?;
+            next = index + 1;
+            filled += 1;
         }
-        value(json, &mut builders[next], json_values)?;
-        next += 1;
-        filled += 1;
-        Ok(())
-    })?;
-    if filled < builders.len() {
-        builders.iter_mut().filter(|builder| builder.len() == row).for_each(Builder::push_null);
     }
+    if filled > 0 && filled == builders.len() {
+        return json.members(true, |json| {
+            json.key()?;
+            json.raw().map(drop)
+        });
+    }
+    other_fields_by_name(json, builders, json_values, next)
+}
+
+/// Reads what is left of an object, of which the last member so far filled column `next - 1`.
+#[inline(never)]
+fn other_fields_by_name(
+    json: &mut Cursor,
+    builders: &mut [Builder],
+    json_values: JsonValues,
+    mut next: usize,
+) -> Decoded {
+    let row = builders.iter().map(Builder::len).min().unwrap_or(0);
+    json.members(next > 0, |json| {
+        let Some(index) = find_column(builders, json.key()?, row, next) else {
+            return json.raw().map(drop);
+        };
+        next = index + 1;
+        value(json, &mut builders[index], json_values)
+    })?;
+    builders.iter_mut().filter(|builder| builder.len() == row).for_each(Builder::push_null);
     Ok(())
 }
 
@@ -121,27 +136,31 @@ fn find_column(builders: &[Builder], name: &str, row: usize, from: usize) -> Opt
 /// Reads one value. The commonest go straight into their arrays.
 #[inline(always)]
 fn value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValues) -> Decoded {
+    let first = json.peek();
     match &mut builder.values {
         Values::Integer(values) if let Some(it) = json.take_integer() => values.append_value(it),
         Values::Float(values) if let Some(it) = json.take_float() => values.append_value(it),
         Values::Boolean(values) if let Some(it) = json.take_boolean() => values.append_value(it),
-        Values::Text(values)
-            if matches!(builder.column.kind, Kind::Text) && json.peek() == b'"' =>
-        {
+        Values::Text(values) if matches!(builder.column.kind, Kind::Text) && first == b'"' => {
             values.append_value(json.string()?)
         }
-        _ => return other_value(json, builder, json_values),
+        _ => return other_value(json, first, builder, json_values),
     }
     Ok(())
 }
 
 #[inline(never)]
-fn other_value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValues) -> Decoded {
-    if json.take_null() {
-        builder.push_null();
-        return Ok(());
-    }
-    match (json.peek(), &builder.column.kind) {
+fn other_value(
+    json: &mut Cursor,
+    first: u8,
+    builder: &mut Builder,
+    json_values: JsonValues,
+) -> Decoded {
+    match (first, &builder.column.kind) {
+        (b'n', _) if json.take_null() => {
+            builder.push_null();
+            Ok(())
+        }
         (b'"', Kind::Json) if json_values == JsonValues::AsTheyAre => {
             builder.push_text(json.raw()?.get())
         }
@@ -173,7 +192,7 @@ fn nested_value(json: &mut Cursor, builder: &mut Builder, json_values: JsonValue
     let parts = &mut nested.parts;
     match kind {
         Kind::List(_) => json.list("a list", |json| value(json, &mut parts[0], json_values))?,
-        Kind::Map(..) => json.object("an object", |json| {
+        Kind::Map(..) => json.members(false, |json| {
             parts[0].push_text(json.key()?)?;
             value(json, &mut parts[1], json_values)
         })?,

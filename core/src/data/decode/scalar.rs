@@ -35,7 +35,7 @@ pub(super) fn days(text: &[u8]) -> Option<i32> {
 }
 
 /// The days since 1970 that `text` starts with, and the rest of it.
-#[inline]
+#[inline(always)]
 fn leading_date(text: &[u8]) -> Option<(i32, &[u8])> {
     let (year, rest) = leading_year(text)?;
     let &[b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = rest else { return None };

@@ -15,7 +15,7 @@ pub(super) fn from_reply(reply: &[u8], columns: &[Column]) -> Result<RecordBatch
     let mut builders = Builder::for_reply(columns, reply.len());
     let reader = RowReader { cells: Member::new("f"), value: Member::new("v") };
     let rows = |json: &mut Cursor| {
-        if json.take_null() {
+        if json.peek() == b'n' && json.take_null() {
             return Ok(());
         }
         json.list("a list of rows", |json| reader.record(json, &mut builders))
@@ -42,9 +42,12 @@ impl Member {
         json: &mut Cursor,
         mut read_value: impl FnMut(&mut Cursor) -> Decoded,
     ) -> Decoded<bool> {
-        let mut is_found = false;
-        json.object("an object", |json| {
-            let is_it = json.take_key(&self.key) || json.key()? == self.name;
+        let mut is_found = json.take_key(&self.key, false);
+        if is_found {
+            read_value(json)?;
+        }
+        json.members(is_found, |json| {
+            let is_it = json.key()? == self.name;
             if is_found || !is_it {
                 return json.raw().map(drop);
             }
