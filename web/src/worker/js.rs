@@ -32,21 +32,32 @@ impl Thrown {
 }
 
 /// Aborts its signal when dropped.
-pub struct AbortOnDrop(AbortController);
+pub struct AbortOnDrop {
+    controller: AbortController,
+    is_armed: bool,
+}
 
 impl AbortOnDrop {
     pub fn new() -> Self {
-        Self(AbortController::new().expect("its constructor has no way to fail"))
+        let controller = AbortController::new().expect("its constructor has no way to fail");
+        Self { controller, is_armed: true }
     }
 
     pub fn signal(&self) -> AbortSignal {
-        self.0.signal()
+        self.controller.signal()
+    }
+
+    /// For work that has ended. To abort makes an exception, whose stack trace is slow to take.
+    pub fn disarm(mut self) {
+        self.is_armed = false;
     }
 }
 
 impl Drop for AbortOnDrop {
     fn drop(&mut self) {
-        self.0.abort();
+        if self.is_armed {
+            self.controller.abort();
+        }
     }
 }
 
