@@ -67,11 +67,13 @@ fn bigquerys_rows_come_with_the_next_poll_whenever_the_job_ends() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn dremio_is_polled_quickly_at_first_and_then_more_slowly() {
-    let lags = [100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 60_000]
-        .map(|ms| lag_and_requests(Dremio, ms).0);
-    assert!(lags[0] <= 70 && lags.iter().sum::<i64>() / 9 <= 333, "{lags:?}");
-    assert!(lag_and_requests(Dremio, 60_000).1 <= 90);
-    assert!(lag_and_requests(Dremio, 1_200_000).1 <= 400);
+    // From 0.1 to 60 s on a log scale, and enough of them that it is no matter where each ends.
+    let lags: Vec<_> = (0..200)
+        .map(|at| lag_and_requests(Dremio, (100.0 * 600f64.powf(f64::from(at) / 199.0)) as u64).0)
+        .collect();
+    assert!(lags[0] <= 70 && lags.iter().sum::<i64>() / 200 <= 240, "{lags:?}");
+    assert!(lag_and_requests(Dremio, 60_000).1 <= 96);
+    assert!(lag_and_requests(Dremio, 1_200_000).1 <= 420);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -41,10 +41,10 @@ pub(super) const DRIVER: Driver = Driver { info, open };
 /// The server refuses a larger `limit`. A browser has six connections to it, and two more requests
 /// wait their turn so that none of those is ever idle.
 const PAGING: Paging = Paging { first_rows: 500, max_rows: 500, parallel: 8 };
-/// About 85 polls in the first minute.
+/// About 90 polls in the first minute.
 const POLL_SCHEDULE: PollSchedule = PollSchedule {
     shortest: Duration::from_millis(50),
-    at_one_second: Duration::from_millis(185),
+    at_one_second: Duration::from_millis(175),
     longest: Duration::from_secs(5),
 };
 
