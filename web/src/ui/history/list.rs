@@ -18,7 +18,7 @@ const TALLEST: f64 = 8_000_000.0;
 
 #[derive(Clone, PartialEq)]
 pub struct Row {
-    /// No other row of the list has it.
+    /// No other row has it, unless it is empty.
     pub id: String,
     pub summary: JobSummary,
     /// Its connection, or who ran it.
@@ -31,7 +31,7 @@ pub struct Row {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum RowKey {
     Job(String),
-    Loading(u32),
+    Index(u32),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -125,7 +125,10 @@ pub fn JobList(
     };
     // An element stays with its job, so that a new job at the top redraws no other.
     let keys = Memo::new(move |_| {
-        let key = |index| row.run(index).map_or(RowKey::Loading(index), |row| RowKey::Job(row.id));
+        let key = |index| match row.run(index) {
+            Some(Row { id, .. }) if !id.is_empty() => RowKey::Job(id),
+            _ => RowKey::Index(index),
+        };
         in_view.get().map(|index| (key(index), index)).collect::<Vec<_>>()
     });
     let option = move |(key, first_index): (RowKey, u32)| {

@@ -152,6 +152,7 @@ fn Pages(connection: String, all_users: bool, opener: Opener) -> impl IntoView {
     };
     let row = Callback::new(move |index| {
         job(index).map(|job| Row {
+            id: job.id,
             summary: job.summary,
             origin: job.user.unwrap_or_default(),
             color: None,
