@@ -1,4 +1,4 @@
-//! SQL, links, `config.json` and workspace files.
+//! SQL, its header, links, `config.json` and workspace files.
 
 use std::{ops::Deref, rc::Rc};
 
@@ -6,7 +6,8 @@ use jobdeck_core::{
     connection::{Link, google},
     engine::Capabilities,
     job::{JobSpec, Parameter, ParameterType, Position},
-    sql::{self, Dialect},
+    saved_query::Header,
+    sql::{self, Dialect, SessionStatement},
 };
 use jobdeck_workbench::protocol::*;
 
@@ -43,6 +44,12 @@ pub fn sql(text: &str) {
         let selection = sql::selection_after_format(text, &formatted, at..text.len(), dialect);
         assert!(formatted.get(selection).is_some());
 
+        _ = sql::effect(text, dialect);
+        _ = sql::writes(text, dialect);
+        _ = sql::groups_rows(text, dialect);
+        _ = sql::main_table(text, dialect);
+        _ = SessionStatement::of(text, dialect);
+
         let name = sql::quote_path(&[text], dialect);
         assert_eq!(sql::statements(&format!("{name}; x"), dialect).len(), 2);
 
@@ -64,6 +71,17 @@ pub fn sql(text: &str) {
         page.call(Complete { place: place.clone(), asked: true }).unwrap();
         page.call(DescribeName { place }).unwrap();
     }
+}
+
+/// Writing a header changes nothing that it says already, and never the code.
+pub fn header(text: &str) {
+    if let Ok(header) = Header::parse(text) {
+        assert_eq!(header.write_into(text), text);
+    }
+    let moved = Header::with_connection(text, "Other");
+    assert_eq!(Header::parse_leniently(&moved).connection.as_deref(), Some("Other"));
+    assert_eq!(sql::without_leading_comments(&moved), sql::without_leading_comments(text));
+    assert_eq!(Header::parse(&Header::disarm(text)).unwrap().connection, None);
 }
 
 pub fn link(text: &str) {

@@ -2,10 +2,14 @@
 
 #[path = "../../../tests/fuzz/src/files.rs"]
 mod files;
+#[path = "../../../tests/fuzz/src/plans.rs"]
+mod plans;
 #[path = "../../../tests/fuzz/src/replies.rs"]
 mod replies;
 #[path = "../../../tests/fuzz/src/texts.rs"]
 mod texts;
+#[path = "../../../tests/fuzz/src/values.rs"]
+mod values;
 
 use std::{fs, path::Path};
 
@@ -46,6 +50,9 @@ fn the_targets_for_texts_pass_their_seeds() {
         }
     };
     check("sql", texts::sql);
+    check("header", texts::header);
+    check("plan", plans::read);
+    check("value", values::read);
     check("link", texts::link);
     check("config", texts::config);
     check("workspace", texts::workspace);
