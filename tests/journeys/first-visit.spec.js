@@ -39,7 +39,7 @@ for (const [name, answer] of Object.entries(failures)) {
     const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "SELECT 42" });
     await app.button("Connections").click();
     await expect(page.getByText("A part of Jobdeck could not be loaded")).toBeVisible();
-    await context.unrouteAll();
+    await context.unrouteAll({ behavior: "wait" });
     await app.reload();
     await expect(app.editor).toHaveText("SELECT 42");
   });
