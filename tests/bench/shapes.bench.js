@@ -2,6 +2,7 @@
 // The core gets the files that the page exported.
 
 import { join } from "node:path";
+import { expect } from "@playwright/test";
 import { pick } from "../support/local.js";
 import { Results } from "../support/results.js";
 import { natively, sideBySide } from "./lib/figures.js";
@@ -12,6 +13,7 @@ import { SHAPES } from "./lib/shapes.js";
 
 const FORMATS = { csv: "CSV, exact", jsonl: "JSON Lines", parquet: "Parquet", xlsx: "Excel" };
 const EXCEL_ROWS = 1_048_575;
+const PIVOT_ROWS = 2_500_000;
 const SEARCHED = "123";
 const UNARRANGED = { ".result-coverage": /^[\d,]+ rows · [\d,]+ col/ };
 
@@ -28,6 +30,34 @@ async function explore(results, { key }) {
   return figures;
 }
 
+/** The chart is the suggested one. The pivot counts the rows of each value of the key. */
+async function analyse({ app, page }, { key, rows }) {
+  const figures = {};
+  figures.overview = await timeToPaint(app.button("Overview"), { ".overview [aria-busy=false]": /distinct/ });
+  await app.button("Overview").click();
+  figures.chart = await timeToPaint(app.button("Chart"), { ".chart canvas": /^/ });
+  await app.button("Chart").click();
+  if (rows > PIVOT_ROWS) return figures;
+  await app.button("Pivot").click();
+  figures.pivot = await timeToPaint(page.getByLabel("Pivot rows"), { ".result-coverage": / 2 columns/, "[role=gridcell]": /./ }, key);
+  await app.button("Pivot").click();
+  return figures;
+}
+
+/** With a second run of the query, by the key that is suggested. */
+async function compare(app, { sql, rows }) {
+  await app.submit(sql.replace("SELECT", "SELECT /* again */"));
+  await expect(app.submittedSql).toContainText("again");
+  await expect(app.status).toHaveText(/^Completed/, { timeout: 120_000 });
+  await expect(app.page.locator(".result-coverage")).toHaveText(allLoaded(rows)[".result-coverage"]);
+  await app.button("Compare").click();
+  const press = app.dialog("Compare two results").getByRole("button", { name: "Compare" });
+  await press.click({ trial: true });
+  const ms = await timeToPaint(press, { "[aria-label=Verdict]": /./ });
+  await app.button("Close comparison").click();
+  return ms;
+}
+
 const inPage = ({ site, withPage }, shape, folder) =>
   withPage(async (page) => {
     const app = await warmLocal(page, site);
@@ -35,6 +65,7 @@ const inPage = ({ site, withPage }, shape, folder) =>
     await app.write(shape.sql);
     const figures = { query: await timeToPaint(app.runButton, allLoaded(shape.rows)), ...(await explore(new Results(app), shape)) };
     figures.MB = (await ourMegabytes(app)) - empty;
+    Object.assign(figures, await analyse(new Results(app), shape), { compare: await compare(app, shape) });
     const formats = Object.entries(FORMATS).filter(([extension]) => extension !== "xlsx" || shape.rows <= EXCEL_ROWS);
     for (const [extension, format] of formats) {
       const { ms, download } = await timeExport(app, format);
@@ -49,7 +80,7 @@ const inPage = ({ site, withPage }, shape, folder) =>
 
 async function shapes(tools) {
   const files = ["to", "from"].flatMap((way) => Object.keys(FORMATS).map((extension) => `${way} ${extension}`));
-  const columns = ["query", "MB", "sort", "profile", "search", ...files];
+  const columns = ["query", "MB", "sort", "profile", "search", "overview", "chart", "pivot", "compare", ...files];
   const table = [["Shape", ...columns]];
   for (const shape of SHAPES.filter(({ name }) => name.includes(process.env.SHAPE ?? ""))) {
     const sides = await withFolder(async (folder) => [await inPage(tools, shape, folder), await natively("rows", folder, shape.key, SEARCHED)]);

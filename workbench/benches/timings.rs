@@ -1,7 +1,7 @@
 //! Times the core natively, for `./dev bench`, and prints the milliseconds as JSON.
 //!
-//! - `rows FOLDER KEY TEXT` imports the folder's files, sorts and profiles the column KEY of
-//!   `rows.parquet`, searches for TEXT, and exports.
+//! - `rows FOLDER KEY TEXT` imports the folder's files, sorts, profiles and pivots by the column
+//!   KEY of `rows.parquet`, searches for TEXT, charts, compares and exports.
 //! - `pivots` pivots and describes a million rows like those of workload W.
 //! - `tables COUNT TEXT…` and `jobs COUNT TEXT…` read a catalog or a history, and search it.
 
@@ -26,6 +26,9 @@ use jobdeck_workbench::{
     protocol::{GetTree, HistoryFilter, Outline, SearchHistory},
 };
 use support::{Server, World};
+
+/// More groups than this would be refused.
+const PIVOT_ROWS: usize = 2_500_000;
 
 #[derive(Default)]
 struct Figures(BTreeMap<String, f64>);
@@ -103,11 +106,37 @@ fn rows(figures: &mut Figures, folder: &Path, key: &str, text: &str) {
     figures.time("sort", || world.run(table.sorted(&keys, work)).unwrap());
     figures.time("profile", || world.run(table.profile(&column, &Zone::UTC, work)).unwrap());
     figures.time("search", || world.run(table.filtered(&view, work)).unwrap());
+    analyse(figures, &world, &table, column);
     for (extension, format) in formats {
         let rows = futures::stream::iter(batches.iter().cloned().map(Ok));
         let write = export(format, &columns, rows, None, &*world.site, work);
         figures.time(&format!("to {extension}"), || world.run(write).unwrap());
     }
+}
+
+fn analyse(figures: &mut Figures, world: &World, table: &Table, key: ColumnPath) {
+    let work = &mut Work::default();
+    figures.time("overview", || {
+        for path in support::tables::paths(table) {
+            world.run(table.overview(&path, &Zone::UTC, work)).unwrap();
+        }
+    });
+    figures.time("chart", || support::tables::charted(table, &support::tables::suggested(table)));
+    if table.row_count() <= PIVOT_ROWS {
+        let rows = vec![PivotField { column: key, part: None }];
+        let spec = PivotSpec { rows, ..PivotSpec::default() };
+        figures.time("pivot", || pivot(world, table, &spec));
+    }
+    let sides = [table.clone(), table.clone()].map(Side::from);
+    let pairing = Pairing::by_name(table.columns(), table.columns(), &[]);
+    figures.time("compare", || world.run(compare(&sides, &pairing, work)).unwrap());
+}
+
+fn pivot(world: &World, table: &Table, spec: &PivotSpec) -> Pivot {
+    let paths = spec.paths();
+    let columns = table.hidden().columns(table.columns(), &paths).unwrap();
+    let batches = futures::stream::iter(table.unsorted_batches(&paths));
+    world.run(Pivot::of(spec, &columns, batches, None, &Zone::UTC, &mut Work::default())).unwrap()
 }
 
 fn pivots(figures: &mut Figures) {
@@ -146,11 +175,7 @@ fn pivots(figures: &mut Figures) {
                 values,
                 ..PivotSpec::default()
             };
-            let paths = spec.paths();
-            let columns = rows.hidden().columns(rows.columns(), &paths).unwrap();
-            let batches = futures::stream::iter(rows.unsorted_batches(&paths));
-            let pivot = Pivot::of(&spec, &columns, batches, None, &Zone::UTC, work);
-            figures.time(&format!("{}, {name}", function.title()), || world.run(pivot).unwrap());
+            figures.time(&format!("{}, {name}", function.title()), || pivot(&world, &rows, &spec));
         }
     }
     for (position, column) in rows.columns().iter().enumerate() {

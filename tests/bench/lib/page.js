@@ -6,7 +6,7 @@ import { Workbench } from "../../support/workbench.js";
 /**
  * Acts on `control`, and gives when that was and when the outcome had been painted, in epoch
  * milliseconds. The outcome is there once each selector of `outcome` finds text that matches its
- * pattern. The action is a click or, with `typed`, that text and Enter.
+ * pattern. The action is a click or, with `typed`, that text and Enter, or that option of a list.
  */
 export const actAndWatch = (control, outcome, typed) =>
   control.evaluate(
@@ -28,7 +28,10 @@ export const actAndWatch = (control, outcome, typed) =>
 
       const acted = now();
       if (text === undefined) element.click();
-      else {
+      else if (element instanceof HTMLSelectElement) {
+        element.value = [...element.options].find((option) => option.text === text).value;
+        element.dispatchEvent(new Event("change", { bubbles: true }));
+      } else {
         element.value = text;
         element.dispatchEvent(new Event("input", { bubbles: true }));
         element.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
