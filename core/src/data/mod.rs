@@ -12,6 +12,7 @@ mod schema;
 mod sink;
 pub mod text;
 pub(crate) mod value;
+pub mod word;
 
 pub use self::{
     convert::to_known_types,

@@ -26,6 +26,20 @@ pub fn leading_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
 }
 
+/// The number that two ASCII digits write.
+#[inline(always)]
+pub fn two_digits(tens: u8, ones: u8) -> Option<i8> {
+    let tens = tens.wrapping_sub(b'0');
+    let ones = ones.wrapping_sub(b'0');
+    (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
+}
+
+/// Like [`two_digits`], for an hour, a minute or a second.
+#[inline(always)]
+pub fn two_digits_below(limit: i8, tens: u8, ones: u8) -> Option<i64> {
+    two_digits(tens, ones).filter(|number| *number < limit).map(i64::from)
+}
+
 /// An integer with an optional sign, as the standard library reads it.
 #[inline]
 pub fn integer(text: &[u8]) -> Option<i64> {

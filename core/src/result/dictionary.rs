@@ -3,7 +3,10 @@
 use std::hash::BuildHasher;
 
 use super::explore::{digit_of, encode};
-use crate::data::value::{Reader, Value};
+use crate::data::{
+    value::{Reader, Value},
+    word::is_same_text,
+};
 
 /// Up to this many bytes are all in their [`digit_of`].
 const HEAD_BYTES: usize = 7;
@@ -201,7 +204,7 @@ impl Dictionary {
 
     fn long_key_id(&mut self, key: &[u8]) -> u32 {
         let hash = hash_word(foldhash::fast::FixedState::default().hash_one(key));
-        let is_same = |id| is_equal(long_key(&self.long_keys, &self.ends, id), key);
+        let is_same = |id| is_same_text(long_key(&self.long_keys, &self.ends, id), key);
         let id = self.heads.table.id(hash, is_same);
         if id as usize == self.heads.len() {
             self.heads.words.push(digit_of(key));
@@ -257,15 +260,6 @@ impl Dictionary {
 fn long_key<'a>(keys: &'a [u8], ends: &[u32], id: usize) -> &'a [u8] {
     let Some(end) = ends.get(id) else { return &[] };
     &keys[id.checked_sub(1).map_or(0, |before| ends[before]) as usize..*end as usize]
-}
-
-/// Compares keys of eight bytes or more, eight at a time: in wasm, slices go byte by byte.
-#[inline]
-fn is_equal(a: &[u8], b: &[u8]) -> bool {
-    let word = |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes);
-    a.len() == b.len()
-        && a.last_chunk().map(word) == b.last_chunk().map(word)
-        && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(a, b)| word(a) == word(b))
 }
 
 /// The rows in which the ids from `known` on first occur.

@@ -87,7 +87,7 @@ impl History {
         self: &Rc<Self>,
         call: FindResults,
     ) -> Result<Vec<HistoryEntry>> {
-        self.read(Reading::Newest).await;
+        self.read_all().await;
         let limit = call.limit as usize;
         let index = self.index.borrow();
         let mut found = Vec::new();

@@ -203,3 +203,13 @@ fn a_comparison_is_offered_the_statements_of_a_script_and_not_the_script() {
     assert_eq!(keys, [script.statement(1), script.statement(0), single]);
     assert!(keys.is_sorted_by(|newer, older| older.is_before(newer) && !newer.is_before(older)));
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_comparison_is_offered_the_end_of_a_long_script_right_after_a_reload() {
+    let world = World::new();
+    let page = world.page();
+    let script = page.ended(&page.run(Dremio, &"SELECT 1;".repeat(250))).key;
+    drop(page);
+    let found = world.page().call(FindResults { text: String::new(), limit: 1 }).unwrap();
+    assert_eq!(found[0].job, script.statement(249));
+}

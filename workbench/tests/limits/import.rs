@@ -32,6 +32,18 @@ fn shown(name: &str, bytes: impl Into<Vec<u8>>) -> Preview {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_csv_row_has_a_million_cells() {
+    let imported = |cells: usize| {
+        let world = World::new();
+        let rows = "1,2\n".repeat(50_000);
+        let file = world.files.add("a.csv", format!("a,b\n{rows}3,4{}", ",".repeat(cells - 2)));
+        world.import(&file, &FileOptions::default()).map(|loaded| loaded.last_row())
+    };
+    assert_eq!(imported(1_000_000).unwrap(), "3|4");
+    assert!(imported(1_000_001).unwrap_err().contains("line 50002 has more than 1,000,000 cells"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_file_has_1_gib_and_a_workbook_100_mib() {
     for (name, bytes, mebibytes, columns) in [
         ("a.csv", &b"a\n1"[..], 1024, "a BIGINT / 1"),

@@ -110,13 +110,14 @@ fn contains_ignores_case_beyond_ascii() {
 #[wasm_bindgen_test(unsupported = test)]
 fn contains_ignores_case_where_that_changes_a_letters_length() {
     let texts =
-        ["İstanbul", "ISTANBUL", "Diyarbakır", "STRAẞE", "300 \u{212a}", "İzmir", "Ölüdeniz"];
+        ["İstanbul", "ISTANBUL", "Diyarbakır", "STRAẞE", "300 \u{212a}", "İzmir 𐐀", "Ölüdeniz"];
     for (text, expected) in [
         ("istanbul", &texts[..2]),
         ("İSTANBUL", &texts[..2]),
         ("DİYARBAKIR", &texts[2..3]),
         ("straße", &texts[3..4]),
         ("0 k", &texts[4..5]),
+        ("𐐨", &texts[5..6]),
         ("öLÜ", &texts[6..]),
         ("bulist", &[]),
     ] {

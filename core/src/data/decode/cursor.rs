@@ -7,9 +7,11 @@ use serde_json::value::RawValue;
 use super::{
     json::{parse, text_of},
     number,
-    word::{each_byte, word_at},
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    data::word::{each_byte, word_at},
+};
 
 /// What a reply holds that it should not, in words that can follow a colon.
 pub(crate) struct Unexpected(String);

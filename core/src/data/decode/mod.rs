@@ -9,7 +9,6 @@ mod number;
 pub(crate) mod oracle;
 mod plain;
 mod scalar;
-mod word;
 
 pub use self::plain::rows_from_json;
 pub(crate) use self::{

@@ -1,8 +1,10 @@
 //! JSON's numbers in their common forms, read in the same pass that finds their end. Each function
 //! gives a value and where it ends. `None` means that the text is of another form, or no number.
 
-use super::word::{each_byte, word_at};
-use crate::data::parse::POWERS_OF_TEN;
+use crate::data::{
+    parse::POWERS_OF_TEN,
+    word::{each_byte, word_at},
+};
 
 /// The most digits that always fit a `u64`.
 const MAX_DIGITS: usize = 19;

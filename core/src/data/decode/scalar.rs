@@ -4,7 +4,9 @@ use jiff::{SignedDuration, civil::date, tz::AmbiguousOffset};
 
 pub(super) use crate::data::parse::integer;
 use crate::{
-    data::parse::{DecimalText, Units, fraction_picos, leading_digits},
+    data::parse::{
+        DecimalText, Units, fraction_picos, leading_digits, two_digits, two_digits_below,
+    },
     time::{DAY, days_of},
 };
 
@@ -15,13 +17,6 @@ const MILLION: i64 = 1_000_000;
 pub(super) fn decimal<T: Units>(text: &[u8], scale: u8) -> Option<T> {
     let (value, is_exact) = DecimalText::parse(text)?.scaled(scale)?;
     is_exact.then_some(value)
-}
-
-#[inline]
-fn two_digits(tens: u8, ones: u8) -> Option<i8> {
-    let tens = tens.wrapping_sub(b'0');
-    let ones = ones.wrapping_sub(b'0');
-    (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
 }
 
 pub(super) fn boolean(text: &[u8]) -> Option<bool> {
@@ -73,11 +68,10 @@ impl Seconds {
 #[inline]
 fn leading_time(text: &[u8]) -> Option<(Seconds, &[u8])> {
     let &[h1, h2, b':', m1, m2, ref rest @ ..] = text else { return None };
-    let part = |tens, ones, limit| two_digits(tens, ones).filter(|n| *n < limit).map(i64::from);
-    let minute = part(h1, h2, 24)? * 3600 + part(m1, m2, 60)? * 60;
+    let minute = two_digits_below(24, h1, h2)? * 3600 + two_digits_below(60, m1, m2)? * 60;
     // Java leaves out seconds that are zero, and Dremio's map keys are Java's text.
     let &[b':', s1, s2, ref rest @ ..] = rest else { return Some((Seconds(minute, 0), rest)) };
-    let whole = minute + part(s1, s2, 60)?;
+    let whole = minute + two_digits_below(60, s1, s2)?;
     let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), leading_digits);
     Some((Seconds(whole, fraction_picos(fraction)?), rest))
 }

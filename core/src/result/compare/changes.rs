@@ -12,6 +12,13 @@ const WINDOW_ROWS: usize = 1 << 18;
 /// The effort between two chances to pause.
 const STEP_EFFORT: usize = 1 << 13;
 
+/// The columns to look at.
+#[derive(PartialEq)]
+pub(super) enum Among {
+    Keys,
+    Values,
+}
+
 pub(super) struct Changes {
     /// The rows that differ, in rising order.
     pub rows: Vec<u32>,
@@ -19,15 +26,15 @@ pub(super) struct Changes {
     pub cells: Vec<u64>,
 }
 
-/// Compares each row with the one that `partners` names for it, which is itself if it has none. It
-/// looks at the keys while the `stage` is that of matching, and else at the other columns.
+/// Compares each row with the one that `partners` names for it, which is itself if it has none.
 pub(super) async fn changes(
     sides: &Sides,
     partners: &[u32],
-    stage: WorkStage,
+    among: Among,
     work: &mut Work<'_>,
 ) -> Changes {
-    let is_in_keys = stage == WorkStage::Matching;
+    let is_in_keys = among == Among::Keys;
+    let stage = if is_in_keys { WorkStage::Matching } else { WorkStage::Comparing };
     let mut changes = Changes { rows: Vec::new(), cells: vec![0; sides.pairs.len()] };
     let mut comparator = Comparator::new();
     let mut row_pairs = Vec::with_capacity(partners.len().min(WINDOW_ROWS));

@@ -6,6 +6,7 @@ use crate::{
         Zone,
         text::Printer,
         value::{Value, float_ordinal},
+        word::is_same_text,
     },
     result::Tolerance,
 };
@@ -55,20 +56,6 @@ impl Comparator {
             write(value, &mut self.printer, out);
         }
         is_same_text(&self.buffers[0], &self.buffers[1])
-    }
-}
-
-/// Eight bytes at a time: in wasm, comparing slices goes byte by byte.
-#[inline]
-pub(super) fn is_same_text(a: &[u8], b: &[u8]) -> bool {
-    let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-    match (a.last_chunk(), b.last_chunk()) {
-        _ if a.len() != b.len() => false,
-        (Some(a_end), Some(b_end)) => {
-            let mut words = a.as_chunks().0.iter().zip(b.as_chunks().0);
-            word(a_end) == word(b_end) && words.all(|(a, b)| word(a) == word(b))
-        }
-        _ => a == b,
     }
 }
 

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{changes::changes, comparator::Comparator, sides::Sides};
+use super::{
+    changes::{Among, changes},
+    comparator::Comparator,
+    sides::Sides,
+};
 use crate::result::{Work, WorkStage, dictionary::IdTable};
 
 /// So many rows are looked up together.
@@ -38,7 +42,7 @@ pub(super) async fn first_rows(sides: &Sides, work: &mut Work<'_>) -> Vec<u32> {
     drop(table);
 
     // The few rows that share only a hash with their group's first make groups of their own.
-    let strays = changes(sides, &first_rows, WorkStage::Matching, work).await.rows;
+    let strays = changes(sides, &first_rows, Among::Keys, work).await.rows;
     let mut firsts_by_hash = HashMap::<u32, Vec<u32>>::default();
     let effort: usize = sides.keys().map(|key| 4 * key.effort).sum();
     for row in strays {

@@ -1,7 +1,11 @@
 //! Finds which rows belong together, and which of those differ.
 
-use super::{changes::changes, grouping::first_rows, sides::Sides};
-use crate::result::{Difference, Work, WorkStage};
+use super::{
+    changes::{Among, changes},
+    grouping::first_rows,
+    sides::Sides,
+};
+use crate::result::{Difference, Work};
 
 /// One difference.
 pub(super) struct Entry {
@@ -83,7 +87,7 @@ impl Matching {
     }
 
     async fn find_changes(&mut self, sides: &Sides, partners: &[u32], work: &mut Work<'_>) {
-        let changes = changes(sides, partners, WorkStage::Comparing, work).await;
+        let changes = changes(sides, partners, Among::Values, work).await;
         self.changed_cells = changes.cells;
         self.entries.extend(changes.rows.into_iter().map(|row| Entry {
             kind: Difference::Changed,

@@ -8,10 +8,8 @@ use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
 use foldhash::fast::FixedState;
 
-use super::{
-    comparator::is_same_text,
-    sides::{BatchRow, RowPair},
-};
+use super::sides::{BatchRow, RowPair};
+use crate::data::word::is_same_text;
 
 /// So many bytes of a text are read at once.
 const HEAD_BYTES: usize = 16;

@@ -138,6 +138,11 @@ static FOLDED: LazyLock<Vec<char>> = LazyLock::new(|| {
     (0..=0xffff).map(|code| char::from_u32(code).map_or('\0', fold_char)).collect()
 });
 
+#[inline]
+fn fold_by(table: &[char], c: char) -> char {
+    table.get(c as usize).copied().unwrap_or_else(|| fold_char(c))
+}
+
 /// Copies UTF-8 to `out` in one case.
 fn fold(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) {
     if fold_in_place(text, folds_unicode, out) {
@@ -146,8 +151,7 @@ fn fold(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) {
     out.clear();
     let table = &FOLDED[..];
     for c in simdutf8::basic::from_utf8(text).unwrap_or_default().chars() {
-        let folded = table.get(c as usize).unwrap_or(&c);
-        out.extend_from_slice(folded.encode_utf8(&mut [0; 4]).as_bytes());
+        out.extend_from_slice(fold_by(table, c).encode_utf8(&mut [0; 4]).as_bytes());
     }
 }
 
@@ -163,7 +167,8 @@ fn fold_in_place(text: &[u8], folds_unicode: bool, out: &mut Vec<u8>) -> bool {
     }
     let table = &FOLDED[..];
     for (at, c) in simdutf8::basic::from_utf8(text).unwrap_or_default().char_indices() {
-        if let Some(folded) = table.get(c as usize).filter(|folded| **folded != c) {
+        let folded = fold_by(table, c);
+        if folded != c {
             if folded.len_utf8() != c.len_utf8() {
                 return false;
             }

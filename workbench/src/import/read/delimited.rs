@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use jobdeck_core::{Error, Result};
+use jobdeck_core::{Error, Result, data::word::each_byte};
 use memchr::{memchr2, memchr3};
 
 use super::{Input, Text};
@@ -18,6 +18,8 @@ use crate::import::{
 
 /// No row may be longer. One that is has most likely lost its closing quote.
 const MAX_ROW_BYTES: usize = 64 << 20;
+/// Far more than a table's columns, since blank cells may follow them. Each takes memory.
+const MAX_ROW_CELLS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Dialect {
@@ -167,7 +169,10 @@ impl Splitter {
         let mut at = 0;
         let mut lines = 1;
         let mut has_open_quote = false;
-        loop {
+        for cells in 1.. {
+            if cells > MAX_ROW_CELLS {
+                return Err(self.too_wide());
+            }
             let opening = self.opening_quote(bytes, at);
             match opening.map(|open| (open, closing_quote(&bytes[open..], self.quoting))) {
                 Some((_, Close::NotYet)) => break,
@@ -277,15 +282,14 @@ impl Splitter {
     /// pay, so this looks at eight bytes at a time.
     #[inline(always)]
     fn cell_end(&self, text: &[u8], mut at: usize) -> Option<usize> {
-        const ONES: u64 = u64::from_le_bytes([1; 8]);
         let ends = [self.separator, b'\n', b'\r'];
         while let Some(word) = text[at..].first_chunk() {
             // The top bit of the first byte that is `end` is set, and of no byte before it.
             let find = |end: u8| {
-                let others = u64::from_le_bytes(*word) ^ (ONES * u64::from(end));
-                others.wrapping_sub(ONES) & !others
+                let others = u64::from_le_bytes(*word) ^ each_byte(end);
+                others.wrapping_sub(each_byte(1)) & !others
             };
-            let found = (find(ends[0]) | find(ends[1]) | find(ends[2])) & (ONES << 7);
+            let found = (find(ends[0]) | find(ends[1]) | find(ends[2])) & each_byte(0x80);
             if found != 0 {
                 return Some(at + found.trailing_zeros() as usize / 8);
             }
@@ -313,6 +317,10 @@ impl Splitter {
              Quotes to “Within a line”.",
             self.line
         ))
+    }
+
+    fn too_wide(&self) -> Error {
+        invalid(format!("The row at line {} has more than 1,000,000 cells.", self.line))
     }
 
     fn too_long(&self) -> Error {

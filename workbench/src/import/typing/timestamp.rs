@@ -1,7 +1,7 @@
 //! Dates and times as people write them.
 
 use jobdeck_core::{
-    data::parse::{fraction_picos, integer, leading_digits},
+    data::parse::{fraction_picos, integer, leading_digits, two_digits, two_digits_below},
     time::days_of,
 };
 
@@ -89,12 +89,6 @@ pub(super) fn duration(text: &str) -> Option<i64> {
     text.0.is_empty().then_some(sign * micros)
 }
 
-#[inline(always)]
-fn two_digits(tens: u8, ones: u8) -> Option<i64> {
-    let are_digits = tens.is_ascii_digit() && ones.is_ascii_digit();
-    are_digits.then(|| i64::from((tens - b'0') * 10 + (ones - b'0')))
-}
-
 enum Part {
     /// A value and how many digits it was written with.
     Digits(i64, usize),
@@ -161,8 +155,8 @@ impl<'a> Cursor<'a> {
         if rest.first().is_some_and(u8::is_ascii_digit) {
             return None;
         }
-        let year = two_digits(c0, c1)? * 100 + two_digits(y0, y1)?;
-        let days = days_of(year, two_digits(m0, m1)? as i8, two_digits(d0, d1)? as i8)?;
+        let year = i64::from(two_digits(c0, c1)?) * 100 + i64::from(two_digits(y0, y1)?);
+        let days = days_of(year, two_digits(m0, m1)?, two_digits(d0, d1)?)?;
         self.0 = rest;
         Some(Timestamp {
             micros: days * DAY,
@@ -230,9 +224,9 @@ impl<'a> Cursor<'a> {
         let (&[h0, h1, b':', m0, m1, b':', s0, s1], rest) = self.0.split_first_chunk()? else {
             return None;
         };
-        let hours = two_digits(h0, h1).filter(|hours| *hours < 24)?;
-        let minutes = two_digits(m0, m1).filter(|minutes| *minutes < 60)?;
-        let seconds = two_digits(s0, s1).filter(|seconds| *seconds < 60)?;
+        let hours = two_digits_below(24, h0, h1)?;
+        let minutes = two_digits_below(60, m0, m1)?;
+        let seconds = two_digits_below(60, s0, s1)?;
         let mut rest = Cursor(rest);
         let fraction = rest.fraction()?;
         if !matches!(rest.0, [] | [b'Z' | b'+' | b'-', ..]) {
