@@ -77,9 +77,7 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
     let resume_button = move || {
         restarts_transaction.get().map(|is_begin| {
             let (label, title) = match is_begin {
-                true => {
-                    ("Run from BEGIN", "Nothing of the transaction was saved, so it starts anew")
-                }
+                true => ("Run from BEGIN", "Nothing was committed, so the transaction restarts"),
                 false => ("Run from here", "Runs the statement that failed, and all after it"),
             };
             view! { <Button label title on_click=move || resume(app) /> }
