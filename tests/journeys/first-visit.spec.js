@@ -26,6 +26,24 @@ test("what needs the rest before it has come fetches it", async ({ page, context
   await expect(app.cell("Total")).toBeVisible();
 });
 
+for (const kind of ["bigquery", "dremio"]) {
+  test(`${kind}: a first query outlasts an outage without the rest, which comes after it`, async ({ page, context, site, errors }) => {
+    errors.allow(/Failed to load resource/);
+    await context.route("**/*_rest.wasm", (route) => route.abort());
+    site[kind]("Warehouse");
+    const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: run_ms=4000 rows=3");
+    await app.expectStatus("Running");
+    await context.setOffline(true);
+    await expect(app.alert).toContainText("Could not reach");
+    await context.setOffline(false);
+    await expect(app.cell("row 2")).toBeVisible();
+
+    const fetched = page.waitForResponse("**/page_rest.wasm");
+    await context.unrouteAll({ behavior: "wait" });
+    expect((await fetched).ok()).toBe(true);
+  });
+}
+
 const failures = {
   "cannot be fetched": (route) => route.fulfill({ status: 404 }),
   "belongs to another binary": (route) => route.fulfill({ path: "dist/worker_rest.wasm" }),

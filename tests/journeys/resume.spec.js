@@ -5,7 +5,7 @@ import { expect, test } from "./fixtures.js";
 
 test("an outage is shown at once, and the job goes on when it is over", async ({ page, context, site }) => {
   const lake = site.dremio("Lake");
-  const app = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000 rows=3");
+  const app = await Workbench.startWhole(page, site, "Lake", "SELECT 1 -- fake: run_ms=4000 rows=3");
   await app.expectStatus("Running");
   await context.setOffline(true);
   await expect(app.alert).toContainText("Could not reach");

@@ -148,6 +148,7 @@ test("a parameter takes its type from its value, and a pasted column is a list",
 
 test("tabs are named, pinned, copied and closed together, and the active one comes back in sight", async ({ page, context, site }) => {
   const app = await Workbench.start(page, site, "Local", "SELECT 1");
+  await app.expectStatus("Completed");
   await app.run("CREATE TABLE orders AS SELECT 1 AS n; FROM orders");
   await expect(app.tabs).toHaveText(["orders"]);
   const download = page.waitForEvent("download");

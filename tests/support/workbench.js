@@ -35,6 +35,15 @@ export class Workbench {
     return app;
   }
 
+  /** Like `start`, but only once the rest of each binary has come, so that the network may then go. */
+  static async startWhole(page, site, connection, sql) {
+    const app = await Workbench.open(page, site, { connection, sql });
+    const hasRest = () => performance.getEntriesByType("resource").some(({ name }) => name.endsWith("_rest.wasm"));
+    for (const thread of [page, app.worker()]) await expect.poll(() => thread.evaluate(hasRest)).toBe(true);
+    await app.runButton.click();
+    return app;
+  }
+
   async reload() {
     await this.page.reload();
     await expect(this.editor).toBeVisible();

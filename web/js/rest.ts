@@ -6,18 +6,21 @@ const address = new URL("document" in globalThis ? "../page_rest.wasm" : "../wor
 const HEAD_START_MS = 1000;
 
 let compiled: WebAssembly.Module | undefined;
+const hasRest = () => compiled !== undefined;
 
 /** Takes the rest in if the service worker has it, since that takes no time. */
 export async function loadStoredRest(): Promise<void> {
   if (await globalThis.caches?.match(address, { ignoreSearch: true }).catch(() => undefined)) await compile();
 }
 
+/** Tries until it has come. */
 export async function downloadRestSoon(): Promise<void> {
-  await new Promise((resolve) => setTimeout(resolve, HEAD_START_MS));
-  if (!compiled) await compile();
+  for (let wait = HEAD_START_MS; !hasRest(); wait *= 2) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    if (!hasRest()) await compile();
+  }
 }
 
-/** If this fails, `linkRest` tries again. */
 async function compile(): Promise<void> {
   compiled = await WebAssembly.compileStreaming(fetch(address)).catch(() => compiled);
 }

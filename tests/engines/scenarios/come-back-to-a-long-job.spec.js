@@ -9,7 +9,7 @@ const LONG = "SELECT count(*) FROM tpch.sf1000.lineitem WHERE l_comment LIKE '%n
 
 test("trino: a long job that a reload lost says so, and is run again only when asked", async ({ page, context, site }) => {
   const onServer = connectCluster(site);
-  const app = await Workbench.start(page, site, "Cluster", LONG);
+  const app = await Workbench.startWhole(page, site, "Cluster", LONG);
   await expect.poll(onServer).toEqual(["RUNNING"]);
   await app.button("New tab").click();
   await page.keyboard.type("SELECT 'other work'");

@@ -9,7 +9,7 @@ for (const kind of ["bigquery", "dremio"]) {
     const server = site[kind]("Server", { auth: "token" });
     await server.addToken("first");
     const long = "SELECT 'long' -- fake: run_ms=8000 rows=3";
-    const app = await Workbench.start(page, site, "Server", long);
+    const app = await Workbench.startWhole(page, site, "Server", long);
     await app.signIn({ Token: "first" });
     await app.expectStatus("Running");
     await context.setOffline(true);
