@@ -37,7 +37,7 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
   await test.step("a connection of the user's own, and jobs that end in each way", async () => {
     await app.button("Add it").click();
     await app.dialog("Connections").getByLabel("Engine").selectOption("Dremio");
-    await catalog.fill({ "URL, optional": lakeUrl, "User name": "analyst", Password: "secret" });
+    await catalog.fill({ URL: lakeUrl, "User name": "analyst", Password: "secret" });
     await app.button("Save").click();
     await expect(app.button("Sign out")).toBeVisible();
     await page.keyboard.press("Escape");
