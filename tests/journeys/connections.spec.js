@@ -48,6 +48,7 @@ test("Test and Save go by what the form says", async ({ page, site, fakes }) => 
   await app.button("Save").click();
   // Outside the dialog it would be dimmed, and out of reach.
   await dialog.getByRole("note").filter({ hasText: "Saved “Lake”." }).getByRole("button", { name: "Dismiss" }).click();
+  await expect(dialog.locator(":focus")).toHaveCount(1);
   await app.button("Test").click();
   await expect(dialog).toContainText("The connection works.");
 

@@ -32,7 +32,7 @@ async fn an_error_midway_is_no_clean_end() {
     let results = Tab::new().results(sql).await;
     let error = results.load(0..u64::MAX).await.unwrap_err();
     assert!(
-        matches!(&error, Error::Failed(problem) if problem.message.contains("boom")),
+        matches!(&error, Error::Failed(problem) if problem.message == "Invalid Input Error: boom"),
         "{error}"
     );
     assert!(results.load(0..u64::MAX).await.is_err());

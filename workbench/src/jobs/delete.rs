@@ -10,16 +10,22 @@ use crate::{id::JobKey, peers::PeerMessage, protocol::*, record::JobRecord};
 impl Jobs {
     /// Drops deleted jobs from memory.
     pub(crate) fn forget(&self, keys: &[JobKey]) {
+        self.stop_writing(keys);
         for key in keys {
             self.history.remove(key);
+            self.results.release(&key.clone().into());
+        }
+        self.context.emit(Event::HistoryChanged);
+    }
+
+    fn stop_writing(&self, keys: &[JobKey]) {
+        for key in keys {
             // A late answer must not bring it back.
             if let Some(job) = self.followed_job(key) {
                 job.deleted.set(true);
             }
-            self.results.release(&key.clone().into());
         }
         self.stored.stop_storing(keys);
-        self.context.emit(Event::HistoryChanged);
     }
 
     async fn delete_jobs(&self, jobs: Vec<JobKey>) {
@@ -32,9 +38,11 @@ impl Jobs {
             self.store.delete::<JobRecord>(&key.0);
             self.store.delete::<JobKey>(&key.0);
         }
+        self.stop_writing(&keys);
+        // They stay in sight for as long as a reload would bring them back.
+        self.store.save().await;
         self.forget(&keys);
         self.context.announce(&PeerMessage::JobsDeleted(keys));
-        self.store.save().await;
     }
 
     pub(crate) async fn delete_job(self: &Rc<Self>, call: DeleteJob) -> Result<Vec<JobRecord>> {

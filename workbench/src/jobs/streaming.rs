@@ -26,7 +26,7 @@ impl Job {
         let record = self.record();
         let writes = client.writes(&record.spec);
         if !record.submission.is_unsent() {
-            self.conclude(lost(interrupted(), writes));
+            self.conclude(lost(interrupted(writes), writes));
             // Nobody can read its rows any more, so it need not go on using the cluster.
             if !writes && let Some(handle) = record.handle() {
                 _ = client.cancel(handle).await;
@@ -216,9 +216,13 @@ impl Job {
     }
 }
 
-fn interrupted() -> Problem {
+fn interrupted(writes: bool) -> Problem {
+    let advice = match writes {
+        true => "It may have made its changes. Look at the data before you submit it again.",
+        false => "Re-run it to start again.",
+    };
     Problem {
-        advice: Some("Re-run it to start again.".into()),
+        advice: Some(advice.into()),
         ..Problem::new(
             "The page closed while the job was running, and this connection cannot resume a job.",
         )

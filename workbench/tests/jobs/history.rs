@@ -76,6 +76,18 @@ fn deleting_spares_running_jobs_and_reaches_other_browser_tabs() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn jobs_are_listed_until_their_deletion_is_stored() {
+    let world = World::new();
+    let page = world.page();
+    page.ended(&page.run(Dremio, "SELECT 1"));
+    world.advance(60_000);
+    world.site.stalled.set(true);
+    page.send(DeleteHistory { filter: HistoryFilter::default() });
+    world.advance(1000);
+    assert_eq!(titles(&page, HistoryFilter::default()), ["SELECT 1"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_servers_list_pages_to_its_end_and_its_jobs_open_by_id() {
     for (server, project) in [(BigQuery, "p1"), (Dremio, "")] {
         let world = World::new();

@@ -211,6 +211,15 @@ fn a_reload_says_that_it_cannot_resume_and_frees_the_cluster() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_write_that_a_reload_lost_is_not_to_be_repeated_blindly() {
+    let (world, script) = setup("none", [reply(Some(1), json!({}))]);
+    let job = run(&open(&world, &script), "INSERT INTO t VALUES (1)");
+    let ended = open(&world, &script).ended(&job);
+    assert_eq!(ended.state().phase(), Phase::Unknown);
+    assert!(format!("{:?}", ended.state()).contains("Look at the data before you submit it again"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn an_expired_token_pauses_the_query_and_a_sign_in_resumes_it() {
     let token_taken = || reply(None, json!({}));
     let replies = [

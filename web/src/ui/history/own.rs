@@ -21,7 +21,7 @@ use crate::ui::{
         Alert, ConfirmDialog, Empty, IconButton, Loading, Tasks, depend_on, format, icons, keyed,
         watch, when,
     },
-    state::{App, app},
+    state::{App, Toast, app},
 };
 
 /// Rows are asked for in whole blocks around those in view, so most scrolling needs no call.
@@ -223,10 +223,15 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
     app.overlays.dialog(move |close| {
         let filter = filter.clone();
         let delete = move || {
+            let tell = move |text: String| {
+                let view = move |close| view! { <Toast text=text.clone() close /> };
+                app.overlays.toast("history".into(), view);
+            };
+            tell("Deleting…".into());
             let reply = app.backend.call(DeleteHistory { filter: filter.clone() });
             app.tasks.spawn(async move {
                 match reply.await.map(|count| format::counted(count.into(), "job")) {
-                    Ok(jobs) => app.overlays.tell(format!("Deleted {jobs}.")),
+                    Ok(jobs) => tell(format!("Deleted {jobs}.")),
                     Err(error) => app.overlays.report(error),
                 }
                 if let Some(job) = app.results.job.get_untracked() {

@@ -63,7 +63,7 @@ pub fn open(app: App, result: ResultId, table: String) {
             <Dialog title="Keep as local table" on_close=close on_submit=keep>
                 {target.view(false)}
                 <p class="muted">
-                    "All rows and columns are stored in this browser, whatever the grid’s filters. The query is not submitted again."
+                    "The result is stored in this browser, without the grid’s filters. The query is not submitted again."
                 </p>
                 {columns}
                 {alert_for(move || refusal.get())}
@@ -85,10 +85,10 @@ fn columns(Preview { columns, notes, .. }: Preview) -> AnyView {
     let notes =
         (!notes.is_empty()).then(|| view! { <Notice tone=Tone::Warning text=notes.join("\n") /> });
     view! {
+        <div class="load-notices">{notes}</div>
         <div class="load-rows" tabindex="0" role="region" aria-label="Columns of the table">
             <dl class="load-columns">{entries.collect_view()}</dl>
         </div>
-        <div class="load-notices">{notes}</div>
     }
     .into_any()
 }

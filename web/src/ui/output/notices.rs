@@ -51,8 +51,14 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
     let error = Memo::new(move |_| {
         let (problem, remedies) = error_of(&shown.read())?;
         let job = shown.read().job();
-        let is_removed = job.is_some_and(|job| app.connections.is_removed(&job.connection));
-        Some((problem, if is_removed { &[] } else { remedies }))
+        let can_help = |remedy: &Remedy| {
+            job.as_ref().is_some_and(|job| {
+                let finds_jobs = || app.connections.capabilities(&job.connection).finds_jobs;
+                !app.connections.is_removed(&job.connection)
+                    && (*remedy != Remedy::Recheck || finds_jobs())
+            })
+        };
+        Some((problem, remedies.iter().copied().filter(can_help).collect::<Vec<_>>()))
     });
     let warnings = Memo::new(move |_| {
         let note = whole.read().job().and_then(|job| job.script.clone()?.note);
@@ -83,7 +89,7 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
             view! { <Button label title on_click=move || resume(app) /> }
         })
     };
-    let alert = move |(error, remedies): (Problem, &'static [Remedy])| {
+    let alert = move |(error, remedies): (Problem, Vec<Remedy>)| {
         let buttons =
             move || remedies.iter().map(|remedy| button(app, shown, *remedy)).collect_view();
         view! { <Alert error>{place} {resume_button} {buttons()}</Alert> }

@@ -3,7 +3,10 @@
 use jobdeck_core::job::Problem;
 use leptos::prelude::*;
 
-use crate::ui::kit::{Alert, DialogMessages, IconButton, Notice, Tasks, icons, sleep};
+use crate::ui::{
+    browser::dom,
+    kit::{Alert, DialogMessages, IconButton, Notice, Tasks, icons, sleep},
+};
 
 const TOAST_MILLIS: u32 = 8000;
 const MAX_TOASTS: usize = 3;
@@ -122,9 +125,16 @@ impl Overlays {
             all.retain(|message| below(message).map(|it| it.id) == dialog);
             all
         };
+        let show = move |message: Floating| {
+            // A dialog must not be left without the focus.
+            if dialog.is_some() {
+                dom::restore_focus_on_cleanup();
+            }
+            message.view.run()
+        };
         view! {
             <div class="toasts" aria-live="polite">
-                <For each=messages key=|it| it.id children=|it| it.view.run() />
+                <For each=messages key=|it| it.id children=show />
             </div>
         }
         .into_any()
