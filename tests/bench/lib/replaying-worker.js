@@ -18,7 +18,9 @@ async function start({ data: { site, pattern, recorded } }) {
     return Object.assign(new Response(), { arrayBuffer: async () => recorded.get(key).body });
   };
 
-  const { memory } = await (await import(`${site}worker.js`)).default();
+  const { memory, link_rest: linkRest } = await (await import(`${site}worker.js`)).default();
+  // The network is left out, so all of the binary must be there.
+  linkRest();
   addEventListener("message", ({ data }) => {
     if (!data.report) return;
     const figures = { ms: performance.now() - began, MB: memory.buffer.byteLength / 1e6, misses };
