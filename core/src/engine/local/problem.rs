@@ -100,17 +100,13 @@ struct Exception {
     position: Option<String>,
 }
 
-impl Exception {
-    /// One that comes after a query's first rows follows a line on the closed query.
-    fn in_text(text: &str) -> Option<Self> {
-        serde_json::from_str(text.split_once("\nError: ").map_or(text, |(_, cause)| cause)).ok()
-    }
-}
-
 fn error_text(text: String) -> String {
-    Exception::in_text(&text).map_or(text, |outer| {
-        // The parser's errors come wrapped once more.
-        let inner = serde_json::from_str(&outer.exception_message).unwrap_or(outer);
+    serde_json::from_str(&text).map_or(text, |outer: Exception| {
+        // The parser's errors come wrapped once more. So do those after a query's first rows,
+        // below a line on the closed query.
+        let message = outer.exception_message.as_str();
+        let cause = message.split_once("\nError: ").map_or(message, |(_, cause)| cause);
+        let inner = serde_json::from_str(cause).unwrap_or(outer);
         format!("{} Error: {}", inner.exception_type, inner.exception_message)
     })
 }
@@ -118,7 +114,7 @@ fn error_text(text: String) -> String {
 /// The place of an error in `sql`. The parser counts code points, and all else bytes.
 pub(super) fn position(error: &DatabaseError, sql: &str) -> Option<Position> {
     let DatabaseError::Sql(text) = error else { return None };
-    let exception = Exception::in_text(text)?;
+    let exception: Exception = serde_json::from_str(text).ok()?;
     let offset = exception.position?.parse().ok()?;
     Some(match exception.exception_type.as_str() {
         "Parser" => Position::of_code_point(sql, offset),
