@@ -27,9 +27,11 @@ test("what needs the rest before it has come fetches it", async ({ page, context
 });
 
 for (const kind of ["bigquery", "dremio"]) {
-  test(`${kind}: a first query outlasts an outage without the rest, which comes after it`, async ({ page, context, site, errors }) => {
+  test(`${kind}: an outage and a cancel need no rest, which comes after them`, async ({ page, context, site, errors }) => {
     errors.allow(/Failed to load resource/);
     await context.route("**/*_rest.wasm", (route) => route.abort());
+    const workers = [];
+    page.on("worker", (worker) => workers.push(worker));
     site[kind]("Warehouse");
     const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: run_ms=4000 rows=3");
     await app.expectStatus("Running");
@@ -37,6 +39,11 @@ for (const kind of ["bigquery", "dremio"]) {
     await expect(app.alert).toContainText("Could not reach");
     await context.setOffline(false);
     await expect(app.cell("row 2")).toBeVisible();
+    await app.submit("SELECT 2 -- fake: run_ms=600000");
+    await app.expectStatus("Running");
+    await app.cancelButton.click();
+    await app.expectStatus("Canceled");
+    expect(workers).toHaveLength(1);
 
     const fetched = page.waitForResponse("**/page_rest.wasm");
     await context.unrouteAll({ behavior: "wait" });

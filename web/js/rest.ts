@@ -4,25 +4,29 @@ const address = new URL("document" in globalThis ? "../page_rest.wasm" : "../wor
 
 /** The first requests to an engine have the line to themselves for this long. */
 const HEAD_START_MS = 1000;
+const LONGEST_WAIT_MS = 30_000;
 
 let compiled: WebAssembly.Module | undefined;
 const hasRest = () => compiled !== undefined;
 
-/** Takes the rest in if the service worker has it, since that takes no time. */
+/** Takes the rest in if the service worker has it. */
 export async function loadStoredRest(): Promise<void> {
   if (await globalThis.caches?.match(address, { ignoreSearch: true }).catch(() => undefined)) await compile();
 }
 
 /** Tries until it has come. */
 export async function downloadRestSoon(): Promise<void> {
-  for (let wait = HEAD_START_MS; !hasRest(); wait *= 2) {
+  for (let wait = HEAD_START_MS; !hasRest(); wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
     await new Promise((resolve) => setTimeout(resolve, wait));
     if (!hasRest()) await compile();
   }
 }
 
+/** It does not stream, which would need the host to know the media type of wasm. */
 async function compile(): Promise<void> {
-  compiled = await WebAssembly.compileStreaming(fetch(address)).catch(() => compiled);
+  compiled = await fetch(address)
+    .then(async (reply) => WebAssembly.compile(await reply.arrayBuffer()))
+    .catch(() => compiled);
 }
 
 /** The binary is in the middle of a call and cannot await, so a part that has not come blocks the thread. */

@@ -8,6 +8,8 @@ const splash = document.querySelector(".splash")!;
 addEventListener("restfailed", () => {
   splash.querySelector("p")!.textContent = "A part of Jobdeck could not be loaded. Reload the page.";
   document.body.replaceChildren(splash);
+  // A shortcut must not run SQL that nobody can see.
+  addEventListener("keydown", (event) => event.stopImmediatePropagation(), true);
 });
 
 const workerLoaded = launchEarly();

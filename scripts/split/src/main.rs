@@ -1,7 +1,7 @@
 //! `jobdeck-split LIST BINARY REST` rewrites BINARY as a starter, and writes the rest to REST.
 //!
 //! In the starter, each function that LIST names is a stub, which has the rest linked and then
-//! calls the function there. So the list decides only what a first visit waits for, never what works.
+//! calls the function there.
 
 mod deferred;
 mod rest;

@@ -5,7 +5,7 @@
 //! ```text
 //! app, layout                                            the whole page
 //! catalog, details, editor, history, output, queries,    the panes
-//! result
+//! plan, result
 //! commands, actions                                      what the user can ask for
 //! connections, local, session, sql_inputs, submit        dialogs, and starting a job
 //! saved_queries, stored_results                          opening and keeping what lasts

@@ -28,17 +28,6 @@ pub fn find(selector: &str, text: &str) -> Option<HtmlElement> {
     on_page(selector).into_iter().find(has_text)
 }
 
-/// Like [`find`], for an element that may take two seconds to be drawn.
-pub async fn appearing(selector: &str, text: &str) -> Option<HtmlElement> {
-    for pause in (0..=100).map(|round| 20 * round.min(1)) {
-        gloo_timers::future::TimeoutFuture::new(pause).await;
-        if let Some(found) = find(selector, text) {
-            return Some(found);
-        }
-    }
-    None
-}
-
 /// The visible controls that match a CSS selector, by their names.
 pub fn named_controls(selector: &str) -> Vec<(String, HtmlElement)> {
     let named = |control: HtmlElement| {
@@ -124,10 +113,13 @@ pub fn focus_selector(selector: &str) {
     }
 }
 
-/// Like [`focus_selector`], for an element that is about to be drawn.
+/// Like [`focus_selector`], for an element that may take two seconds to be drawn.
 pub async fn focus_when_shown(selector: &str) {
-    if let Some(element) = appearing(selector, "").await {
-        focus(&element);
+    for pause in (0..=100).map(|round| 20 * round.min(1)) {
+        gloo_timers::future::TimeoutFuture::new(pause).await;
+        if let Some(element) = find(selector, "") {
+            return focus(&element);
+        }
     }
 }
 
