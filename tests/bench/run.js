@@ -19,6 +19,7 @@ import { launchOptions } from "../../scripts/browser.js";
 import { serveSite } from "../../scripts/site.js";
 import { startFakes } from "../support/fakes.js";
 import { median, show } from "./lib/figures.js";
+import { withFolder } from "./lib/folder.js";
 
 const { values, positionals } = parseArgs({
   options: { runs: { type: "string", default: "3" } },
@@ -26,15 +27,20 @@ const { values, positionals } = parseArgs({
 });
 const isWanted = (file, { name }) => new RegExp(positionals.join(" "), "i").test(`${file} ${name}`);
 
-/** Gives `use` a page in a browser of its own, so that no run inherits another's heap. */
-async function withPage(use, { args = [] } = {}) {
-  const browser = await chromium.launch({ ...launchOptions, args: [...launchOptions.args, ...args] });
-  try {
-    return await use(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
-  } finally {
-    await browser.close();
-  }
-}
+/**
+ * Gives `use` a page in a browser of its own, so that no run inherits another's heap. Its profile is
+ * on disk, as a user's is: one in memory writes files slowly, and its cache refuses large ones.
+ */
+const withPage = (use, { args = [] } = {}) =>
+  withFolder(async (profile) => {
+    const options = { ...launchOptions, args: [...launchOptions.args, ...args], viewport: { width: 1440, height: 900 } };
+    const context = await chromium.launchPersistentContext(profile, options);
+    try {
+      return await use(await context.newPage());
+    } finally {
+      await context.close();
+    }
+  });
 
 /** The sides take turns, so that a busy spell of the machine falls on both. */
 async function measure({ name, unit, target, ours, peer }, tools) {

@@ -1,10 +1,8 @@
 // What a first visit weighs and takes, and how soon the smallest query is answered.
 
-import { chromium, expect } from "@playwright/test";
-import { launchOptions } from "../../scripts/browser.js";
+import { expect } from "@playwright/test";
 import { Workbench, link } from "../support/workbench.js";
 import { median, shared } from "./lib/figures.js";
-import { withFolder } from "./lib/folder.js";
 import { serveSlowly } from "./lib/host.js";
 import { timeToPaint, warmLocal } from "./lib/page.js";
 import { likeW } from "./lib/shapes.js";
@@ -28,27 +26,24 @@ function runAtOnce() {
   });
 }
 
-/** Follows a link in a new profile. It is on disk, since a cache in memory refuses large files. */
-const visit = (fakes, connection, sql) =>
-  withFolder(async (profile) => {
-    const warehouse = { name: "Warehouse", engine: "bigquery", url: fakes.create("bigquery").url, project: "p1", auth: "none" };
-    const host = await serveSlowly({ connections: [warehouse] }, MEGABITS * 1e6);
-    const context = await chromium.launchPersistentContext(profile, { ...launchOptions, viewport: { width: 1440, height: 900 } });
-    try {
-      const [page] = context.pages();
-      await page.addInitScript(runAtOnce);
-      await page.goto(host.url + link(connection, sql), { waitUntil: "commit" });
-      const ms = await page.evaluate(() => window.firstRows);
-      const kB = host.sentBytes / 1000;
-      await expect(new Workbench(page).grid).toHaveAttribute("aria-rowcount", String(FIRST_ROWS + 1));
-      return { ms, kB };
-    } finally {
-      await context.close();
-      host.close();
-    }
-  });
-
-const firstVisit = (connection, sql) => shared(({ fakes }) => visit(fakes, connection, sql));
+/** Follows a link in a new profile. */
+const firstVisit = (connection, sql) =>
+  shared(({ fakes, withPage }) =>
+    withPage(async (page) => {
+      const warehouse = { name: "Warehouse", engine: "bigquery", url: fakes.create("bigquery").url, project: "p1", auth: "none" };
+      const host = await serveSlowly({ connections: [warehouse] }, MEGABITS * 1e6);
+      try {
+        await page.addInitScript(runAtOnce);
+        await page.goto(host.url + link(connection, sql), { waitUntil: "commit" });
+        const ms = await page.evaluate(() => window.firstRows);
+        const kB = host.sentBytes / 1000;
+        await expect(new Workbench(page).grid).toHaveAttribute("aria-rowcount", String(FIRST_ROWS + 1));
+        return { ms, kB };
+      } finally {
+        host.close();
+      }
+    }),
+  );
 
 /** Each query selects another number, so that its cell cannot be taken for the one before. */
 const smallestQuery = ({ site, withPage }) =>

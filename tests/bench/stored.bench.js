@@ -1,29 +1,16 @@
-// What storing a result costs, and how soon it is back after a reload. The browser has a profile on
-// disk here, since one without keeps its files in memory.
+// What storing a result costs, and how soon it is back after a reload.
 
 import { expect } from "@playwright/test";
-import { launchOn } from "../support/local-storage.js";
-import { EXPOSE_GC, measureMemory } from "../support/memory.js";
+import { measureMemory } from "../support/memory.js";
 import { Results } from "../support/results.js";
 import { shared } from "./lib/figures.js";
-import { withFolder } from "./lib/folder.js";
+import { MEASURED } from "./lib/memory.js";
 import { allLoaded, onFake, timeExport, timeToPaint } from "./lib/page.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 
 const FAR = { latency_ms: 100, bytes_per_second: 20e6 };
 const MANY = 30 * ROWS;
 const SLOWLY = { timeout: 600_000 };
-
-const withProfile = (use, args) =>
-  withFolder(async (profile) => {
-    const context = await launchOn(profile, args);
-    try {
-      await context.pages()[0].setViewportSize({ width: 1440, height: 900 });
-      return await use(context.pages()[0]);
-    } finally {
-      await context.close();
-    }
-  });
 
 async function load(page, tools, { stores }) {
   const { app } = await onFake(page, tools, "bigquery", FAR);
@@ -67,16 +54,16 @@ async function reload(app, rows, painted) {
 }
 
 const stored = shared((tools) =>
-  withProfile(async (page) => {
+  tools.withPage(async (page) => {
     const { app, ms } = await load(page, tools, { stores: true });
     return { load: ms, ...(await reload(app, ROWS, "all")) };
   }),
 );
-const unstored = shared((tools) => withProfile((page) => load(page, tools, { stores: false })));
+const unstored = shared((tools) => tools.withPage((page) => load(page, tools, { stores: false })));
 
 /** An export is what brings every row of a large result to the page. */
 const firstOfMany = (rows) => (tools) =>
-  withProfile(async (page) => {
+  tools.withPage(async (page) => {
     const { app } = await onFake(page, tools, "bigquery");
     await app.run(workloadSql(rows));
     await new Results(app).export("Parquet");
@@ -85,7 +72,7 @@ const firstOfMany = (rows) => (tools) =>
 
 /** Scrolls, searches, profiles, sorts and exports a result that is larger than memory. */
 const largerThanMemory = shared((tools) =>
-  withProfile(
+  tools.withPage(
     async (page) => {
       const { app } = await onFake(page, tools, "bigquery");
       const results = new Results(app);
@@ -109,7 +96,7 @@ const largerThanMemory = shared((tools) =>
       const { workerHeap, workerWasm } = await measureMemory(app);
       return { search, profile, sort, export: ms / 1000, megabytes: (workerHeap + workerWasm) / 1e6 };
     },
-    [EXPOSE_GC],
+    MEASURED,
   ),
 );
 

@@ -54,7 +54,9 @@ impl StoredRows {
         let file = manifest.files.len() as u32;
         let windows = self.next_windows();
         self.has_news.set(windows.len() < self.unwritten.borrow().len());
-        let mut bytes = Vec::with_capacity(windows.values().map(memory_of).sum());
+        let size: usize = windows.values().map(memory_of).sum();
+        // With room for Arrow's headers, since growing would copy all of it.
+        let mut bytes = Vec::with_capacity(size + size / 8);
         for (start, rows) in &windows {
             // Another browser tab may have fetched the same rows.
             if !manifest.blocks.contains_key(start) {
