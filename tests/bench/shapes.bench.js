@@ -39,7 +39,7 @@ async function analyse({ app, page }, { key, rows }) {
   await app.button("Chart").click();
   if (rows > PIVOT_ROWS) return figures;
   await app.button("Pivot").click();
-  figures.pivot = await timeToPaint(page.getByLabel("Pivot rows"), { ".result-coverage": / 2 columns/, "[role=gridcell]": /./ }, key);
+  figures.pivot = await timeToPaint(page.getByLabel("Pivot rows"), { '[role=columnheader][title^="Count of rows"]': /./, "[role=gridcell]": /./ }, key);
   await app.button("Pivot").click();
   return figures;
 }
