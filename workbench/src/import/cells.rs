@@ -112,7 +112,8 @@ impl Chunk {
     /// Whether it is large enough to be written. A short row counts as a full one, as it will in
     /// the table.
     pub(super) fn is_full(&self) -> bool {
-        self.text.len() + 4 * self.rows.len() * self.widest.max(self.columns).max(1) >= 2 << 20
+        let cells = self.rows.len() as u64 * self.widest.max(self.columns).max(1) as u64;
+        self.text.len() as u64 + 4 * cells >= 2 << 20
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
