@@ -29,6 +29,17 @@ async function fillIn(app, url, password = "secret") {
 const chosen = (app) => app.connection.locator("option:checked");
 const sessions = (page) => page.evaluate(() => sessionStorage.getItem("jobdeck.sessions"));
 
+test("dismissing a message above a dialog gives the focus back", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: "SELECT 1" });
+  await app.button("Add it").click();
+  const dialog = app.dialog("Connections");
+  const name = dialog.getByLabel("Name", { exact: true });
+  await name.focus();
+  await app.importWorkspace("not a workspace");
+  await dialog.getByRole("button", { name: "Dismiss" }).click();
+  await expect(name).toBeFocused();
+});
+
 test("Test and Save go by what the form says", async ({ page, site, fakes }) => {
   const lake = fakes.create("dremio");
   await lake.settings({ require_token: true });
@@ -48,7 +59,6 @@ test("Test and Save go by what the form says", async ({ page, site, fakes }) => 
   await app.button("Save").click();
   // Outside the dialog it would be dimmed, and out of reach.
   await dialog.getByRole("note").filter({ hasText: "Saved “Lake”." }).getByRole("button", { name: "Dismiss" }).click();
-  await expect(dialog.locator(":focus")).toHaveCount(1);
   await app.button("Test").click();
   await expect(dialog).toContainText("The connection works.");
 

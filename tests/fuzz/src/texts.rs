@@ -80,7 +80,11 @@ pub fn header(text: &str) {
     }
     let moved = Header::with_connection(text, "Other");
     assert_eq!(Header::parse_leniently(&moved).connection.as_deref(), Some("Other"));
-    assert_eq!(sql::without_leading_comments(&moved), sql::without_leading_comments(text));
+    let code = |text: &str| -> Vec<String> {
+        let statements = sql::statements(text, Dialect::GoogleSql).into_iter();
+        statements.map(|it| sql::without_leading_comments(&text[it.text]).into()).collect()
+    };
+    assert_eq!(code(&moved), code(text));
     assert_eq!(Header::parse(&Header::disarm(text)).unwrap().connection, None);
 }
 
