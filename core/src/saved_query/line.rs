@@ -24,7 +24,7 @@ pub(super) fn read(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
     let mut seen = BTreeSet::new();
     let mut is_in_block_comment = false;
-    for text in text.split_inclusive('\n') {
+    for text in split_lines(text) {
         let content = text.trim_start_matches('\u{feff}').trim();
         let mut line = Line { text, ..Line::default() };
         if is_in_block_comment || content.starts_with("/*") {
@@ -46,6 +46,16 @@ pub(super) fn read(text: &str) -> Vec<Line<'_>> {
         lines.push(line);
     }
     lines
+}
+
+/// Each line with its break. As in SQL, a carriage return alone is one too.
+fn split_lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let past_break = |at: usize| at + if text[at..].starts_with("\r\n") { 2 } else { 1 };
+        let (line, rest) = text.split_at(text.find(['\n', '\r']).map_or(text.len(), past_break));
+        text = rest;
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 impl Line<'_> {

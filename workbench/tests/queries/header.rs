@@ -21,6 +21,7 @@ fn it_is_read_as_people_write_it() {
     assert_eq!(header.parameters, parameters.map(Declaration::of));
     for text in [
         format!("\u{feff}{}", plain.replace('\n', "\r\n")),
+        plain.replace('\n', "\r"),
         format!(
             "/* Licence\n-- connection: Other */\n\n-- Revenue: by day\n-- TODO: tidy\n{plain}"
         ),
