@@ -37,14 +37,14 @@ const contenders = { write: ["sheetjs", "exceljs"], read: ["sheetjs", "exceljs"]
 /** They take minutes, so only the winner of the first run takes part in later ones. */
 async function fasterPeer(action, file) {
   const times = [];
-  for (const library of contenders[action]) {
-    const { ms, rows } = await inNode("excel.js", library, action, file, String(ROWS));
+  for (const peer of contenders[action]) {
+    const { ms, rows } = await inNode("excel.js", peer, action, file, String(ROWS));
     expect(rows).toBe(ROWS);
-    console.error(`  ${library}, ${action}: ${Math.round(ms)} ms`);
-    times.push({ library, ms });
+    console.error(`  ${peer}, ${action}: ${Math.round(ms)} ms`);
+    times.push({ peer, ms });
   }
   const [winner] = times.toSorted((a, b) => a.ms - b.ms);
-  contenders[action] = [winner.library];
+  contenders[action] = [winner.peer];
   return winner.ms;
 }
 
