@@ -1,6 +1,6 @@
 //! Comparing tables through the library, and results through the workbench.
 
-use arrow_array::{Float32Array, Int32Array, TimestampMillisecondArray};
+use arrow_array::{BooleanArray, Float32Array, Int32Array, TimestampMillisecondArray};
 use serde_json::json;
 
 use super::*;
@@ -51,6 +51,35 @@ fn null_is_only_null() {
     let list = |lengths: &[Option<usize>]| lists(integers([None]), lengths);
     let (left, right) = (list(&[None, Some(0), Some(1)]), list(&[Some(0), Some(0), Some(1)]));
     assert_eq!(sameness(left, right), [false, true, true]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn one_change_is_found_anywhere_in_rows_that_are_otherwise_alike() {
+    const ROWS: usize = 300;
+    /// Each change leaves the column's bytes as they were, or one bit apart.
+    fn side(first: usize, changed: usize) -> [Data; 5] {
+        let rows = || first..ROWS;
+        let text = |row| match row {
+            _ if row == changed => "aba",
+            _ if row == changed + 1 => "b",
+            _ => "ab",
+        };
+        let flags: BooleanArray = rows().map(|row| Some(row == changed)).collect();
+        [
+            integers(rows().map(|row| row as i64)).named("id"),
+            integers(rows().map(|row| i64::from(row == changed))).named("number"),
+            integers(rows().map(|row| (row != changed).then_some(0))).named("null"),
+            Data::new(Kind::Boolean, flags).named("flag"),
+            strings(rows().map(text)).named("text"),
+        ]
+    }
+    // Three more rows put the left side's batches and bits out of step with the right's.
+    let left = side(0, ROWS);
+    for changed in 3..ROWS - 1 {
+        let report = compared(&left, &side(3, changed), &["id"], Tolerance::None).report;
+        let cells: Vec<_> = report.columns.iter().map(|column| column.changed).collect();
+        assert_eq!((report.changed, &cells[..]), (2, &[0, 1, 1, 1, 2][..]), "row {changed}");
+    }
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -152,17 +152,20 @@ fn write_entries<T>(
     out: &mut Vec<u8>,
     mut write_entry: impl FnMut(T, &mut Vec<u8>),
 ) {
-    let written = |entry| {
-        let mut bytes = Vec::new();
-        write_entry(entry, &mut bytes);
-        bytes
-    };
-    let mut entries: Vec<_> = entries.map(written).collect();
-    entries.sort_unstable();
     out.push(Tag::Entries as u8);
-    for entry in entries.iter() {
-        out.extend_from_slice(entry);
+    let start = out.len();
+    let written = |entry| {
+        let start = out.len();
+        write_entry(entry, out);
+        start..out.len()
+    };
+    let mut places: Vec<_> = entries.map(written).collect();
+    places.sort_unstable_by_key(|place| &out[place.clone()]);
+    let unsorted = start..out.len();
+    for place in places {
+        out.extend_from_within(place);
     }
+    out.drain(unsorted);
     out.push(Tag::End as u8);
 }
 

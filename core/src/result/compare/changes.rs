@@ -2,14 +2,14 @@
 
 use super::{
     comparator::Comparator,
-    sides::{RowPair, Sides},
+    sides::{Run, Sides},
 };
 use crate::result::{Work, WorkStage};
 
 /// So many rows go through one column before the next. If their partners are scattered, more rows
 /// make better use of the processor's cache.
 const WINDOW_ROWS: usize = 1 << 18;
-/// The effort between two chances to pause.
+/// The effort between two chances to pause, if each run has one row.
 const STEP_EFFORT: usize = 1 << 13;
 
 /// The columns to look at.
@@ -37,35 +37,48 @@ pub(super) async fn changes(
     let stage = if is_in_keys { WorkStage::Matching } else { WorkStage::Comparing };
     let mut changes = Changes { rows: Vec::new(), cells: vec![0; sides.pairs.len()] };
     let mut comparator = Comparator::new();
-    let mut row_pairs = Vec::with_capacity(partners.len().min(WINDOW_ROWS));
+    let mut runs = Vec::new();
     for (start, window) in (0..).step_by(WINDOW_ROWS).zip(partners.chunks(WINDOW_ROWS)) {
-        pair_rows(sides, start, window, &mut row_pairs);
-        let mut is_changed = vec![false; row_pairs.len()];
+        find_runs(sides, start, window, &mut runs);
+        let mut is_changed = vec![false; window.len()];
         let columns = sides.pairs.iter().zip(&mut changes.cells);
         for (pair, count) in columns.filter(|(pair, _)| pair.key == is_in_keys) {
-            let step = STEP_EFFORT.div_ceil(pair.effort);
-            for (row_pairs, is_changed) in row_pairs.chunks(step).zip(is_changed.chunks_mut(step)) {
-                for at in pair.differing(row_pairs, &mut comparator) {
-                    is_changed[at] = true;
+            for runs in runs.chunks(STEP_EFFORT.div_ceil(pair.effort)) {
+                for [place, _] in pair.differing(runs, &mut comparator) {
+                    is_changed[sides.row(place) as usize - start] = true;
                     *count += 1;
                 }
                 // The keys are checked once every row has been looked up.
                 let done = if is_in_keys { partners.len() } else { start };
-                work.step(row_pairs.len() * pair.effort, stage, done, partners.len()).await;
+                let rows: usize = runs.iter().map(|run| run.rows).sum();
+                work.step(rows.saturating_mul(pair.effort), stage, done, partners.len()).await;
             }
         }
-        let changed = row_pairs.iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
-        changes.rows.extend(changed.map(|(row_pair, _)| sides.row(row_pair.places()[0])));
+        let changed = (start as u32..).zip(is_changed).filter(|(_, is_changed)| *is_changed);
+        changes.rows.extend(changed.map(|(row, _)| row));
     }
     changes
 }
 
+/// Puts the rows from `start` on that have a partner into `runs`, in place of what that held.
 #[inline(never)]
-fn pair_rows(sides: &Sides, start: usize, partners: &[u32], row_pairs: &mut Vec<RowPair>) {
-    row_pairs.clear();
-    for (row, &partner) in (start..).zip(partners) {
-        if partner as usize != row {
-            row_pairs.push(RowPair::new(sides.place(row), sides.place(partner as usize)));
+fn find_runs(sides: &Sides, start: usize, partners: &[u32], runs: &mut Vec<Run>) {
+    runs.clear();
+    let mut at = 0;
+    while let Some(&partner) = partners.get(at) {
+        if partner as usize == start + at {
+            at += 1;
+            continue;
         }
+        let pair @ [a, b] = [sides.place(start + at), sides.place(partner as usize)];
+        let most_rows = Run::MAX_ROWS.min(sides.rows_from(a)).min(sides.rows_from(b));
+        let mut run = Run::new(pair);
+        while run.rows < most_rows
+            && partners.get(at + run.rows) == Some(&(partner + run.rows as u32))
+        {
+            run.rows += 1;
+        }
+        at += run.rows;
+        runs.push(run);
     }
 }

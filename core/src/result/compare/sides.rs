@@ -16,6 +16,8 @@ use crate::{
     result::{Pairing, Table, Tolerance, Work, WorkStage, dictionary::hash_word},
 };
 
+const INDEX_STEP: usize = 64;
+
 pub(super) struct Sides {
     pub pairs: Vec<ColumnPair>,
     pub is_keyed: bool,
@@ -23,7 +25,8 @@ pub(super) struct Sides {
     pub batches: [Range<usize>; 2],
     /// The number of each batch's first row, then the count of all.
     starts: Vec<u32>,
-    batch_of_row: Vec<u32>,
+    /// The batch of every [`INDEX_STEP`]th row.
+    batch_index: Vec<u32>,
 }
 
 /// One pair of columns.
@@ -49,18 +52,32 @@ pub(super) struct ColumnPair {
 pub(super) type BatchRow = (usize, usize);
 
 /// The places of a row and of the one that it is compared with.
-pub(super) struct RowPair([u32; 4]);
+pub(super) type RowPair = [BatchRow; 2];
 
-impl RowPair {
+/// Pairs of rows that follow each other on both sides, within one batch of each.
+pub(super) struct Run {
+    first: [u32; 4],
+    pub rows: usize,
+}
+
+impl Run {
+    /// So many bits, one for each row, fit a word.
+    pub(super) const MAX_ROWS: usize = u64::BITS as usize;
+
     #[inline(always)]
-    pub(super) fn new(a: BatchRow, b: BatchRow) -> Self {
-        Self([a.0 as u32, a.1 as u32, b.0 as u32, b.1 as u32])
+    pub(super) fn new([a, b]: RowPair) -> Self {
+        Self { first: [a.0 as u32, a.1 as u32, b.0 as u32, b.1 as u32], rows: 1 }
     }
 
     #[inline(always)]
-    pub(super) fn places(&self) -> [BatchRow; 2] {
-        let [a_batch, a_row, b_batch, b_row] = self.0;
-        [(a_batch as usize, a_row as usize), (b_batch as usize, b_row as usize)]
+    pub(super) fn pair(&self, at: usize) -> RowPair {
+        let [a_batch, a_row, b_batch, b_row] = self.first.map(|number| number as usize);
+        [(a_batch, a_row + at), (b_batch, b_row + at)]
+    }
+
+    #[inline(always)]
+    pub(super) fn pairs(&self) -> impl Iterator<Item = RowPair> {
+        (0..self.rows).map(|at| self.pair(at))
     }
 }
 
@@ -83,10 +100,12 @@ impl Sides {
             ranges[side] = first..batches.len();
         }
         let mut starts = vec![0];
-        let mut batch_of_row = Vec::new();
+        let mut batch_index = Vec::new();
+        let mut total_rows = 0;
         for (number, batch) in (0..).zip(&batches) {
-            batch_of_row.resize(batch_of_row.len() + batch.num_rows(), number);
-            starts.push(batch_of_row.len() as u32);
+            total_rows += batch.num_rows();
+            batch_index.resize(total_rows.div_ceil(INDEX_STEP), number);
+            starts.push(total_rows as u32);
         }
         let mut pairs = Vec::new();
         let is_keyed = pairing.has_key();
@@ -110,7 +129,7 @@ impl Sides {
                 && left.subtype == right.subtype;
             let stored = is_alike.then(|| Stored::of(&arrays)).flatten();
             let effort: usize = arrays.iter().map(|array| effort_of(array)).sum();
-            let effort = (effort / batch_of_row.len().max(1)).max(1);
+            let effort = (effort / total_rows.max(1)).max(1);
             pairs.push(ColumnPair {
                 positions: pair.columns,
                 columns,
@@ -127,7 +146,7 @@ impl Sides {
             });
             work.step(64 * batches.len(), WorkStage::Reading, 0, 1).await;
         }
-        Ok(Self { pairs, is_keyed, batches: ranges, starts, batch_of_row })
+        Ok(Self { pairs, is_keyed, batches: ranges, starts, batch_index })
     }
 
     /// The rows of some batches.
@@ -148,9 +167,18 @@ impl Sides {
         self.starts[batch] + row as u32
     }
 
+    /// How many rows its batch has from this one on.
+    #[inline]
+    pub(super) fn rows_from(&self, (batch, row): BatchRow) -> usize {
+        self.rows_in(batch..batch + 1).len() - row
+    }
+
     #[inline]
     pub(super) fn place(&self, row: usize) -> BatchRow {
-        let batch = self.batch_of_row[row] as usize;
+        let mut batch = self.batch_index[row / INDEX_STEP] as usize;
+        while row >= self.starts[batch + 1] as usize {
+            batch += 1;
+        }
         (batch, row - self.starts[batch] as usize)
     }
 }
@@ -166,16 +194,13 @@ impl ColumnPair {
         comparator.is_same(&self.get(a), &self.get(b), self.tolerance)
     }
 
-    /// The positions of the `pairs` whose values are not the same.
-    pub(super) fn differing(&self, pairs: &[RowPair], comparator: &mut Comparator) -> Vec<usize> {
+    /// The pairs in `runs` whose values are not the same.
+    pub(super) fn differing(&self, runs: &[Run], comparator: &mut Comparator) -> Vec<RowPair> {
         let mut candidates = match &self.stored {
-            Some(stored) => stored.unlike(pairs),
-            None => (0..pairs.len()).collect(),
+            Some(stored) => stored.unlike(runs),
+            None => runs.iter().flat_map(Run::pairs).collect(),
         };
-        candidates.retain(|at| {
-            let [a, b] = pairs[*at].places();
-            !self.is_same(a, b, comparator)
-        });
+        candidates.retain(|&[a, b]| !self.is_same(a, b, comparator));
         candidates
     }
 

@@ -4,11 +4,11 @@
 use std::hash::BuildHasher;
 
 use arrow_array::{Array, ArrayRef, BinaryArray, cast::AsArray};
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, bit_chunk_iterator::BitChunks};
 use arrow_schema::DataType;
 use foldhash::fast::FixedState;
 
-use super::sides::{BatchRow, RowPair};
+use super::sides::{BatchRow, RowPair, Run};
 use crate::data::word::is_same_text;
 
 /// So many bytes of a text are read at once.
@@ -54,22 +54,22 @@ impl Stored {
         Some(Self { values, nulls })
     }
 
-    /// The positions of the `pairs` whose two values are not identical. They may still be the same,
-    /// as two spellings of one JSON value are.
-    pub(super) fn unlike(&self, pairs: &[RowPair]) -> Vec<usize> {
+    /// The pairs in `runs` whose two values are not identical. They may still be the same, as two
+    /// spellings of one JSON value are.
+    pub(super) fn unlike(&self, runs: &[Run]) -> Vec<RowPair> {
         match &self.values {
             Values::Bits(bits) => {
                 let bit = |(batch, row): BatchRow| bits[batch].value(row);
-                self.unlike_by(pairs, |a, b| bit(a) == bit(b))
+                self.unlike_by(runs, |a, b| bit(a) == bit(b))
             }
-            Values::Fixed(buffers, 4) => self.unlike_of_width::<4>(buffers, pairs),
-            Values::Fixed(buffers, 8) => self.unlike_of_width::<8>(buffers, pairs),
-            Values::Fixed(buffers, 16) => self.unlike_of_width::<16>(buffers, pairs),
+            Values::Fixed(buffers, 4) => self.unlike_of_width::<4>(buffers, runs),
+            Values::Fixed(buffers, 8) => self.unlike_of_width::<8>(buffers, runs),
+            Values::Fixed(buffers, 16) => self.unlike_of_width::<16>(buffers, runs),
             Values::Fixed(buffers, width) => {
                 let bytes = |(batch, row): BatchRow| &buffers[batch][row * width..][..*width];
-                self.unlike_by(pairs, |a, b| is_same_text(bytes(a), bytes(b)))
+                self.unlike_by(runs, |a, b| is_same_text(bytes(a), bytes(b)))
             }
-            Values::Variable(arrays) => self.unlike_by(pairs, |a, b| {
+            Values::Variable(arrays) => self.unlike_by(runs, |a, b| {
                 let a = Bytes::at(&arrays[a.0], a.1);
                 let b = Bytes::at(&arrays[b.0], b.1);
                 a.length == b.length
@@ -79,25 +79,54 @@ impl Stored {
         }
     }
 
-    fn unlike_of_width<const N: usize>(&self, buffers: &[Buffer], pairs: &[RowPair]) -> Vec<usize> {
+    fn unlike_of_width<const N: usize>(&self, buffers: &[Buffer], runs: &[Run]) -> Vec<RowPair> {
         let bytes = |(batch, row): BatchRow| buffers[batch].as_chunks::<N>().0[row];
-        self.unlike_by(pairs, |a, b| bytes(a) == bytes(b))
+        self.unlike_by(runs, |a, b| bytes(a) == bytes(b))
     }
 
     #[inline(never)]
     fn unlike_by(
         &self,
-        pairs: &[RowPair],
+        runs: &[Run],
         is_identical: impl Fn(BatchRow, BatchRow) -> bool,
-    ) -> Vec<usize> {
+    ) -> Vec<RowPair> {
         let mut unlike = Vec::new();
-        for (at, pair) in pairs.iter().enumerate() {
-            let [a, b] = pair.places();
-            if !is_identical(a, b) || self.is_null(a) != self.is_null(b) {
-                unlike.push(at);
+        for run in runs.iter().filter(|run| run.rows == 1 || !self.is_all_identical(run)) {
+            for [a, b] in run.pairs() {
+                if !is_identical(a, b) || self.is_null(a) != self.is_null(b) {
+                    unlike.push([a, b]);
+                }
             }
         }
         unlike
+    }
+
+    #[inline(never)]
+    fn is_all_identical(&self, run: &Run) -> bool {
+        let rows = run.rows;
+        let [a, b] = run.pair(0);
+        let nulls = |(batch, row): BatchRow| match self.nulls.as_ref().map(|all| &all[batch]) {
+            Some(Some(nulls)) => word_of(nulls.inner(), row, rows),
+            _ => u64::MAX >> (Run::MAX_ROWS - rows),
+        };
+        if nulls(a) != nulls(b) {
+            return false;
+        }
+        match &self.values {
+            Values::Bits(bits) => word_of(&bits[a.0], a.1, rows) == word_of(&bits[b.0], b.1, rows),
+            Values::Fixed(buffers, width) => {
+                let bytes = |(batch, row): BatchRow| &buffers[batch][row * width..][..rows * width];
+                is_same_text(bytes(a), bytes(b))
+            }
+            Values::Variable(arrays) => {
+                let [(a_ends, a_bytes), (b_ends, b_bytes)] = [a, b].map(|(batch, row)| {
+                    let ends = &arrays[batch].value_offsets()[row..=row + rows];
+                    (ends, &arrays[batch].value_data()[ends[0] as usize..ends[rows] as usize])
+                });
+                a_ends.iter().zip(b_ends).all(|(a, b)| a - a_ends[0] == b - b_ends[0])
+                    && is_same_text(a_bytes, b_bytes)
+            }
+        }
     }
 
     #[inline(always)]
@@ -121,6 +150,12 @@ impl Stored {
         }
         FixedState::with_seed(bytes.length as u64).hash_one(bytes.head())
     }
+}
+
+/// `count` bits from `first` on, which are at most 64.
+fn word_of(bits: &BooleanBuffer, first: usize, count: usize) -> u64 {
+    let chunks = BitChunks::new(bits.values(), bits.offset() + first, count);
+    chunks.iter_padded().next().unwrap_or(0)
 }
 
 /// One value, and all that follows it in its buffer.
