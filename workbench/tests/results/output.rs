@@ -118,6 +118,28 @@ fn a_float_that_a_spreadsheet_would_round_stays_text() {
 }
 
 #[test]
+fn a_cell_that_is_unlike_its_column_has_a_style_of_its_own() {
+    const LONG: i64 = 10_i64.pow(15);
+    let long_text = "x".repeat(256);
+    let table = table(&[integers([LONG, LONG, 1 - LONG]), strings(["a", "b", &long_text])]);
+    let (file, _) = exported(&table, ExportFormat::Excel).unwrap();
+    let mut book = zip::ZipArchive::new(std::io::Cursor::new(file)).unwrap();
+    let mut part = |name| std::io::read_to_string(book.by_name(name).unwrap()).unwrap();
+    let (sheet, styles) = (part("xl/worksheets/sheet1.xml"), part("xl/styles.xml"));
+    let after = |xml: &str, start: &str, nth: usize| -> String {
+        xml.split(start).nth(nth + 1).unwrap().split('"').next().unwrap().into()
+    };
+    let format_of = |cell: &str| {
+        let style = after(&sheet, &format!(r#"<c r="{cell}" s=""#), 0).parse().unwrap();
+        let id = after(styles.split_once("<cellXfs").unwrap().1, r#"<xf numFmtId=""#, style);
+        after(&styles, &format!(r#"<numFmt numFmtId="{id}" formatCode=""#), 0)
+    };
+    assert_eq!(["A2", "A3", "A4"].map(format_of), ["@", "@", "0"]);
+    assert_eq!(["B2", "B3", "B4"].map(format_of), ["@", "@", "General"]);
+    assert!(sheet.contains("<v>-999999999999999</v>"), "{sheet}");
+}
+
+#[test]
 fn a_range_pastes_cell_for_cell() {
     let row = ["a\tb", "c\nd", "say \"hi\"", "=1+1", "<b>'"].map(|text| strings([text]));
     let range = copied(

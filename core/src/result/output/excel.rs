@@ -6,7 +6,7 @@ use std::{
 };
 
 use foldhash::HashMap;
-use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{Format, IntoExcelData, Workbook, Worksheet, XlsxError};
 
 use super::{
     Encoder, Slice, counted,
@@ -32,7 +32,10 @@ const ZIP64_CELLS: u64 = 20_000_000;
 /// Excel's numbers for 1970-01-01, and for the days that it counts correctly: 1900-03-01 and on.
 const EPOCH_SERIAL: i64 = 25_569;
 const VALID_SERIALS: std::ops::RangeInclusive<i64> = 61..=2_958_465;
-const WIDTH_SAMPLE_ROWS: usize = 100;
+/// So many values decide a column's width and style.
+const SAMPLE_ROWS: usize = 100;
+/// Excel shows a longer cell in the text format as a row of hashes.
+const MAX_TEXT_FORMAT_CHARS: usize = 255;
 /// The general format rounds a number to this many characters.
 const GENERAL_CHARS: usize = 11;
 /// A number format has at most this many decimals.
@@ -43,28 +46,36 @@ pub(super) struct Excel {
     written: Receiver<Vec<u8>>,
     output: Vec<u8>,
     sheet: Sheet,
-    /// Whether each column's times stay text, decided by the first rows in which it has any. A
-    /// column of microseconds is text throughout, not just in 999 rows of 1,000.
-    times_as_text: Vec<Option<bool>>,
 }
 
 struct Sheet {
     names: Vec<String>,
     /// The display formats of the first columns.
     column_formats: Vec<ColumnFormat>,
+    /// Whether each column's times stay text, decided by the first rows in which it has any. A
+    /// column of microseconds is text throughout, not just in 999 rows of 1,000.
+    times_as_text: Vec<Option<bool>>,
+    /// What each column's cells inherit. To give a cell a format of its own is slow.
+    column_styles: Vec<Style>,
     rows: u32,
     printer: Printer,
-    text_format: Format,
     formats: HashMap<Style, Format>,
     long_numbers: u64,
     inexact_times: u64,
 }
 
-/// How a number cell is shown: in its column's format, or else so that all of its value shows.
+enum Content {
+    Boolean(bool),
+    Number(f64),
+    Text(String),
+}
+
+/// How a cell is shown: in its column's display format, or else so that all of its value shows.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Style {
     Pattern(String),
     General,
+    Text,
     Fixed { decimals: usize },
     Scientific { decimals: usize },
     Date,
@@ -120,20 +131,15 @@ impl Excel {
         let sheet = Sheet {
             names: names.to_vec(),
             column_formats: formats.to_vec(),
+            times_as_text: vec![None; names.len()],
+            column_styles: Vec::new(),
             rows: 0,
             printer: Printer::new(&Zone::UTC),
-            text_format: Format::new().set_num_format("@"),
             formats: HashMap::default(),
             long_numbers: 0,
             inexact_times: 0,
         };
-        Ok(Self {
-            book,
-            written,
-            output: Vec::new(),
-            sheet,
-            times_as_text: vec![None; names.len()],
-        })
+        Ok(Self { book, written, output: Vec::new(), sheet })
     }
 }
 
@@ -145,19 +151,18 @@ impl Encoder for Excel {
         }
         let cells = self.book.worksheet_from_index(0).map_err(failed)?;
         let sheet = &mut self.sheet;
-        if sheet.rows == 0 {
-            sheet.begin(cells, Some(slice)).map_err(failed)?;
-        }
-        let undecided = self.times_as_text.iter_mut().enumerate().filter(|(_, it)| it.is_none());
+        let undecided = sheet.times_as_text.iter_mut().enumerate().filter(|(_, it)| it.is_none());
         for (column, as_text) in undecided {
             let values = values_in(slice, column).filter(Value::is_finite);
             *as_text = values.map(|v| ticks_of(&v).is_some_and(|t| millis(t).is_none())).max();
         }
+        if sheet.rows == 0 {
+            sheet.begin(cells, Some(slice)).map_err(failed)?;
+        }
         for row in slice.rows() {
             sheet.rows += 1;
             for (column, reader) in slice.readers.iter().enumerate() {
-                let time_as_text = self.times_as_text[column] == Some(true);
-                match sheet.write(cells, column as u16, &reader.get(row), time_as_text) {
+                match sheet.write(cells, column, reader.get(row)) {
                     Err(XlsxError::MaxStringLengthExceeded) => {
                         return Err(refusal(&format!(
                             "An Excel cell holds at most 32,767 characters, and {} has more in row {}.",
@@ -196,44 +201,76 @@ impl Encoder for Excel {
 }
 
 impl Sheet {
-    /// Writes the header. A streamed sheet's widths come before its cells, so they suit the first.
+    /// Writes the header. A streamed sheet's columns come before its cells, so they suit the first.
     fn begin(&mut self, cells: &mut Worksheet, first: Option<&Slice>) -> Result<(), XlsxError> {
-        for (column, name) in self.names.iter().enumerate() {
+        for column in 0..self.names.len() {
             let values = first.into_iter().flat_map(|slice| values_in(slice, column));
-            // A time without a fraction leaves room for those further down that have one.
-            let widths = values.take(WIDTH_SAMPLE_ROWS).map(|value| {
-                let is_whole = ticks_of(&value).is_some_and(|ticks| ticks.split().1 == 0);
-                let text = self.printer.string(&value);
-                let shown = self.column_formats.get(column).and_then(|format| format.apply(&text));
-                shown.map_or(text.len(), |shown| shown.text.len())
-                    + if is_whole { ".000".len() } else { 0 }
-            });
-            let width = widths.chain([name.len()]).max().unwrap_or(0).clamp(8, 60);
-            cells.set_column_width(column as u16, width as f64 + 2.0)?;
+            let sample: Vec<_> = values.take(SAMPLE_ROWS).collect();
+            cells.set_column_width(column as u16, self.width(column, &sample) as f64 + 2.0)?;
+            let style = self.commonest_style(column, &sample);
+            if style != Style::General {
+                cells.set_column_format(column as u16, &style.clone().format())?;
+            }
+            self.column_styles.push(style);
         }
         cells.set_freeze_panes(1, 0)?;
         cells.write_row_with_format(0, 0, &self.names, &Format::new().set_bold()).map(drop)
     }
 
+    fn width(&mut self, column: usize, sample: &[Value]) -> usize {
+        // A time without a fraction leaves room for those further down that have one.
+        let widths = sample.iter().map(|value| {
+            let is_whole = ticks_of(value).is_some_and(|ticks| ticks.split().1 == 0);
+            let text = self.printer.string(value);
+            let shown = self.column_formats.get(column).and_then(|format| format.apply(&text));
+            shown.map_or(text.len(), |shown| shown.text.len())
+                + if is_whole { ".000".len() } else { 0 }
+        });
+        widths.chain([self.names[column].len()]).max().unwrap_or(0).clamp(8, 60)
+    }
+
+    fn commonest_style(&mut self, column: usize, sample: &[Value]) -> Style {
+        let styles: Vec<_> = sample.iter().map(|value| self.cell(column, value).1).collect();
+        let count = |style: &&Style| styles.iter().filter(|other| other == style).count();
+        styles.iter().max_by_key(count).cloned().unwrap_or(Style::General)
+    }
+
     fn write(
         &mut self,
         cells: &mut Worksheet,
-        column: u16,
-        value: &Value,
-        time_as_text: bool,
+        column: usize,
+        value: Value,
     ) -> Result<(), XlsxError> {
-        let row = self.rows;
-        let format =
-            self.column_formats.get(usize::from(column)).filter(|it| **it != ColumnFormat::Exact);
+        let (content, style) = match value {
+            Value::Union(_, member, at) => return self.write(cells, column, member.get(at)),
+            Value::Null => return Ok(()),
+            _ => self.cell(column, &value),
+        };
+        if let Content::Text(_) = content {
+            self.long_numbers += u64::from(is_number(&value) && value.is_finite());
+            self.inexact_times += u64::from(is_time(&value));
+        }
+        // An empty text without a format would leave no cell, and at the end no row.
+        let is_empty = matches!(&content, Content::Text(text) if text.is_empty());
+        let own_format = (is_empty || style != self.column_styles[column])
+            .then(|| &*self.formats.entry(style).or_insert_with_key(|it| it.clone().format()));
+        let place = (self.rows, column as u16);
+        match content {
+            Content::Boolean(value) => write_cell(cells, place, value, own_format),
+            Content::Number(number) => write_cell(cells, place, number, own_format),
+            Content::Text(text) => write_cell(cells, place, text, own_format),
+        }
+    }
+
+    fn cell(&mut self, column: usize, value: &Value) -> (Content, Style) {
+        let format = self.column_formats.get(column).filter(|it| **it != ColumnFormat::Exact);
         let pattern = format
             .and_then(|it| pattern(it, value, &self.printer.string(value)))
             .map(Style::Pattern);
         let number = match *value {
-            Value::Union(_, member, at) => {
-                return self.write(cells, column, &member.get(at), time_as_text);
-            }
-            Value::Null => return Ok(()),
-            Value::Boolean(value) => return cells.write_boolean(row, column, value).map(drop),
+            Value::Boolean(value) => return (Content::Boolean(value), Style::General),
+            Value::Integer(number) => (number.unsigned_abs() < 10_u64.pow(DIGITS as u32))
+                .then(|| (number as f64, pattern.unwrap_or(Style::Fixed { decimals: 0 }))),
             // Through its text, so that a 32-bit 0.1 does not become 0.10000000149.
             _ if is_number(value) => {
                 let text = self.printer.string(value);
@@ -242,32 +279,34 @@ impl Sheet {
                     pattern.is_some() && value.float().is_some_and(f64::is_normal);
                 let number =
                     if is_formatted_float { text.parse().ok() } else { exact_number(&text) };
-                self.long_numbers += u64::from(number.is_none() && value.is_finite());
-                number.map(|number| {
-                    (number, pattern.unwrap_or_else(|| Style::of_number(value, &text)))
-                })
+                let Some(number) = number else { return text_cell(text) };
+                Some((number, pattern.unwrap_or_else(|| Style::of_number(value, &text))))
             }
-            _ if is_time(value) => {
-                let serial = serial(value).filter(|_| !time_as_text);
-                self.inexact_times += u64::from(serial.is_none());
-                serial.map(|serial| (serial, pattern.unwrap_or_else(|| Style::of_time(value))))
-            }
+            _ if is_time(value) && self.times_as_text[column] != Some(true) => serial(value)
+                .map(|serial| (serial, pattern.unwrap_or_else(|| Style::of_time(value)))),
             _ => None,
         };
         match number {
-            Some((number, Style::General)) => cells.write_number(row, column, number),
-            Some((number, style)) => {
-                let format =
-                    self.formats.entry(style).or_insert_with_key(|style| style.clone().format());
-                cells.write_number_with_format(row, column, number, format)
-            }
-            None => match self.printer.string(value) {
-                // Excel shows a long cell in the text format as a row of hashes.
-                text if text.len() > 255 => cells.write_string(row, column, text),
-                text => cells.write_string_with_format(row, column, text, &self.text_format),
-            },
+            Some((number, style)) => (Content::Number(number), style),
+            None => text_cell(self.printer.string(value)),
         }
-        .map(drop)
+    }
+}
+
+fn text_cell(text: String) -> (Content, Style) {
+    let style = if text.len() > MAX_TEXT_FORMAT_CHARS { Style::General } else { Style::Text };
+    (Content::Text(text), style)
+}
+
+fn write_cell(
+    cells: &mut Worksheet,
+    (row, column): (u32, u16),
+    content: impl IntoExcelData,
+    own_format: Option<&Format>,
+) -> Result<(), XlsxError> {
+    match own_format {
+        Some(format) => cells.write_with_format(row, column, content, format).map(drop),
+        None => cells.write(row, column, content).map(drop),
     }
 }
 
@@ -316,8 +355,9 @@ impl Style {
             _ => format!("0.{}", "0".repeat(decimals)),
         };
         let pattern = match self {
+            Self::General => return Format::new().set_num_format("General"),
+            Self::Text => return Format::new().set_num_format("@"),
             Self::Pattern(pattern) => pattern,
-            Self::General => "General".into(),
             Self::Fixed { decimals } => fixed(decimals),
             Self::Scientific { decimals } => fixed(decimals) + "E+00",
             Self::Date => "yyyy-mm-dd".into(),
