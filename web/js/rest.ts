@@ -1,6 +1,7 @@
 // The part of this thread's binary that a first visit does not wait for. `jobdeck-split` makes it.
 
-const address = new URL("document" in globalThis ? "../page_rest.wasm" : "../worker_rest.wasm", import.meta.url);
+const isPage = "document" in globalThis;
+const address = new URL(isPage ? "../page_rest.wasm" : "../worker_rest.wasm", import.meta.url);
 
 /** The first requests to an engine have the line to themselves for this long. */
 const HEAD_START_MS = 1000;
@@ -43,9 +44,11 @@ function fetchBlocking(): Uint8Array<ArrayBuffer> {
   const request = new XMLHttpRequest();
   request.open("GET", address, false);
   // A page may block only for text. In this encoding the low byte of each character is the file's.
-  request.overrideMimeType("text/plain; charset=x-user-defined");
+  if (isPage) request.overrideMimeType("text/plain; charset=x-user-defined");
+  else request.responseType = "arraybuffer";
   request.send();
   if (request.status !== 200) throw new Error(`${address} could not be loaded: HTTP ${request.status}`);
+  if (!isPage) return new Uint8Array(request.response as ArrayBuffer);
   const text = request.responseText;
   return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
 }

@@ -8,12 +8,20 @@ use futures::{
     stream::{AbortHandle, LocalBoxStream, abortable},
 };
 use jobdeck_web::worker;
-use js_sys::{Array, Promise, Uint8Array};
+use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 fn main() {
     worker::report_panics();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// A function that copies bytes straight out of this binary's memory.
+    pub type Receiver;
+    #[wasm_bindgen(method)]
+    fn call(this: &Receiver, context: JsValue, bytes: &[u8]);
 }
 
 /// The replies to one request. Freeing them ends the work.
@@ -33,12 +41,14 @@ impl Replies {
         Self(Rc::new(Mutex::new(replies.boxed_local())), abort)
     }
 
-    /// The next one's bytes, or `undefined` after the last.
-    pub fn take(&self) -> Promise {
+    /// Ends once `receiver` has been given the next one, or there is none.
+    pub fn take(&self, receiver: Receiver) -> Promise {
         let replies = self.0.clone();
         future_to_promise(async move {
-            let reply = replies.lock().await.next().await;
-            Ok(reply.map(|bytes| Uint8Array::from(&*bytes)).into())
+            if let Some(reply) = replies.lock().await.next().await {
+                receiver.call(JsValue::NULL, &reply);
+            }
+            Ok(JsValue::UNDEFINED)
         })
     }
 }

@@ -12,6 +12,8 @@ use crate::{Result, data::arrays::arrow_error};
 
 /// DuckDB plans each insert anew, so small batches go together until they are this large.
 const LEAST_INSERT_BYTES: usize = 1 << 20;
+/// While DuckDB has its next insert already, they go together until they are this large.
+const BUSY_INSERT_BYTES: usize = 6 << 20;
 /// DuckDB takes in 122,880 rows quickly and then stops to compress them, so the two sides work at
 /// once only if about that many can wait. A cancel waits for them too.
 const MOST_WAITING_BYTES: usize = 24 << 20;
@@ -45,12 +47,14 @@ impl Inserts {
             }
         };
         stream.write(rows).map_err(arrow_error)?;
-        if stream.get_ref().len() >= LEAST_INSERT_BYTES {
-            self.send()?;
-        }
+        let unsent_bytes = stream.get_ref().len();
         while let Some(outcome) = self.sent.front_mut().and_then(|(it, _)| it.now_or_never()) {
             self.sent.pop_front();
             outcome?;
+        }
+        if unsent_bytes >= if self.sent.len() > 1 { BUSY_INSERT_BYTES } else { LEAST_INSERT_BYTES }
+        {
+            self.send()?;
         }
         // However large they are, one waits behind the one that is being inserted.
         while self.sent.len() > 1 && self.waiting_bytes() > MOST_WAITING_BYTES {
