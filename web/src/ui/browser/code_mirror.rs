@@ -8,12 +8,12 @@ use jobdeck_core::{
     sql::{self, Dialect},
 };
 use jobdeck_workbench::protocol::Completions;
-use js_sys::Promise;
+use js_sys::{JsString, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use web_sys::Element;
 
-type Listener = Closure<dyn Fn(Option<String>, usize, usize)>;
+type Listener = Closure<dyn Fn(Option<JsString>, usize, usize)>;
 type Asker = Closure<dyn Fn(String, usize) -> Promise>;
 
 #[wasm_bindgen(raw_module = "./bundles/editor.js")]
@@ -53,6 +53,27 @@ extern "C" {
     async fn format_sql(sql: &str, dialect: &str) -> Result<JsValue, JsValue>;
 }
 
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method, js_name = encodeInto)]
+    fn encode_into(this: &TextEncoder, text: &JsString, bytes: &mut [u8]) -> Encoded;
+
+    type Encoded;
+    #[wasm_bindgen(method, getter)]
+    fn written(this: &Encoded) -> usize;
+}
+
+/// wasm-bindgen's own conversion copies a character at a time, which would slow every key.
+fn long_text(text: &JsString) -> String {
+    const MOST_BYTES_PER_UNIT: usize = 3;
+    let mut bytes = vec![0; text.length() as usize * MOST_BYTES_PER_UNIT];
+    let length = TextEncoder::new().encode_into(text, &mut bytes).written();
+    str::from_utf8(&bytes[..length]).expect("TextEncoder writes only valid UTF-8").into()
+}
+
 /// Why the editor wants to know about a place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Question {
@@ -76,7 +97,9 @@ impl CodeMirror {
         listener: impl Fn(Option<String>, Range<usize>) + 'static,
         advisor: impl Fn(Question, usize) -> Advice + 'static,
     ) -> Self {
-        let listener = Listener::new(move |text, from, to| listener(text, from..to));
+        let listener = Listener::new(move |text: Option<JsString>, from, to| {
+            listener(text.as_ref().map(long_text), from..to);
+        });
         let asker = Asker::new(move |question: String, at| {
             let question = match question.as_str() {
                 "hover" => Question::Hover,

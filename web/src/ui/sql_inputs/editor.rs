@@ -42,8 +42,9 @@ pub fn SqlEditor(
     };
     let shown = StoredValue::new(None::<Document>);
     let listener = move |text: Option<String>, selected| {
-        if let (Some(text), Some(before)) = (text, shown.get_value()) {
-            let edited = Document { text, ..before };
+        let before = shown.read_value().as_ref().map(|it| (it.id.clone(), it.dialect));
+        if let (Some(text), Some((id, dialect))) = (text, before) {
+            let edited = Document { id, text, dialect };
             shown.set_value(Some(edited.clone()));
             on_edit.run(edited);
         }

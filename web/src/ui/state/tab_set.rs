@@ -18,6 +18,8 @@ pub struct Tab {
     /// That save is with a worker that lives, or waits for one, so its reply will come.
     #[serde(skip)]
     expects_reply: bool,
+    #[serde(skip)]
+    is_save_held: bool,
     /// A press of Run that has no job, or none yet.
     #[serde(skip)]
     pub attempt: Option<Attempt>,
@@ -144,7 +146,8 @@ impl TabSet {
     /// The tabs to save now, each of which must be answered with [`Self::saved`] or
     /// [`Self::reply_lost`].
     pub fn begin_saves(&mut self) -> Vec<EditorTab> {
-        let due = self.tabs.iter_mut().filter(|tab| tab.dirty && tab.saving.is_none());
+        let is_due = |tab: &&mut Tab| tab.dirty && tab.saving.is_none() && !tab.is_save_held;
+        let due = self.tabs.iter_mut().filter(is_due);
         due.map(|tab| {
             tab.dirty = false;
             tab.saving = Some(tab.content.sql.clone());
@@ -152,6 +155,13 @@ impl TabSet {
             tab.content.clone()
         })
         .collect()
+    }
+
+    /// While they are held, a tab's edits wait to be saved.
+    pub fn hold_saves(&mut self, id: &str, is_held: bool) {
+        if let Some(tab) = self.get_mut(id) {
+            tab.is_save_held = is_held;
+        }
     }
 
     /// A save gave this revision, or failed.
@@ -244,6 +254,17 @@ mod tests {
 
     fn write(set: &mut TabSet, sql: &str) {
         set.edit("a", &mut |tab| tab.sql = sql.into());
+    }
+
+    #[wasm_bindgen_test]
+    fn an_edit_whose_save_is_held_counts_as_unsaved_and_is_saved_afterwards() {
+        let mut set = opened();
+        set.hold_saves("a", true);
+        write(&mut set, "x");
+        assert_eq!(set.begin_saves(), []);
+        assert!(!set.all()[0].is_saved());
+        set.hold_saves("a", false);
+        assert_eq!(set.begin_saves(), [tab(1, "x")]);
     }
 
     #[wasm_bindgen_test]

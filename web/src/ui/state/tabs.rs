@@ -22,6 +22,10 @@ use crate::ui::{
 const ACTIVE: &str = "jobdeck.active-tab";
 const DRAFTS: &str = "jobdeck.drafts.";
 const PAUSE_BETWEEN_SAVES: u32 = 100;
+/// To save a long text at every key would slow typing, so its saves are further apart.
+const PAUSE_PER_KILOBYTE: u32 = 2;
+/// A longer text gets no such pause, since it may not fit a draft if the page closes meanwhile.
+const MOST_HELD_KILOBYTES: u32 = 450;
 const PAUSE_AFTER_FAILURE: u32 = 3000;
 
 #[derive(Clone, Copy)]
@@ -367,6 +371,7 @@ impl Tabs {
 
     async fn save_one(self, tab: EditorTab) {
         let id = tab.id.clone();
+        let kilobytes = tab.sql.len() as u32 / 1000;
         let reply = self.backend.call(SaveTab { tab }).await;
         match reply {
             Ok(saved) => {
@@ -381,6 +386,11 @@ impl Tabs {
                         rescued.title
                     ));
                     self.set.write().saved_elsewhere(rescued);
+                }
+                if (1..=MOST_HELD_KILOBYTES).contains(&kilobytes) {
+                    self.set.write_untracked().hold_saves(&id, true);
+                    sleep(kilobytes * PAUSE_PER_KILOBYTE).await;
+                    self.set.write_untracked().hold_saves(&id, false);
                 }
                 sleep(PAUSE_BETWEEN_SAVES).await;
             }
