@@ -135,7 +135,7 @@ impl Workbench {
             match message {
                 PeerMessage::Job(record) => jobs.take_from_peer(*record),
                 PeerMessage::Cancel(key) => jobs.press_cancel(&key),
-                PeerMessage::JobsDeleted(keys) => jobs.forget(&keys),
+                PeerMessage::JobsDeleted(keys) => jobs.deleted_elsewhere(&keys),
                 PeerMessage::JobsImported => jobs.history.reindex(),
                 PeerMessage::TabSaved(tab) => context.emit(Event::TabSaved(tab)),
                 PeerMessage::TabClosed(id) => {

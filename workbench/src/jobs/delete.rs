@@ -8,9 +8,13 @@ use super::Jobs;
 use crate::{id::JobKey, peers::PeerMessage, protocol::*, record::JobRecord};
 
 impl Jobs {
-    /// Drops deleted jobs from memory.
-    pub(crate) fn forget(&self, keys: &[JobKey]) {
+    /// Follows another workbench that has deleted these jobs.
+    pub(crate) fn deleted_elsewhere(&self, keys: &[JobKey]) {
         self.stop_writing(keys);
+        self.forget(keys);
+    }
+
+    fn forget(&self, keys: &[JobKey]) {
         for key in keys {
             self.history.remove(key);
             self.results.release(&key.clone().into());

@@ -4,18 +4,29 @@ use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
+    time::Duration,
 };
 
-use jobdeck_core::{Millis, Result, case, job::Phase, sync::Signal};
+use jobdeck_core::{
+    Millis, Result, case,
+    job::Phase,
+    sync::{Signal, until},
+};
 use memchr::memmem::Finder;
 
 use crate::{
-    connections::Connections, context::Context, id::JobKey, protocol::*, record::JobRecord,
-    store::RecordStore,
+    connections::Connections,
+    context::Context,
+    id::JobKey,
+    protocol::*,
+    record::JobRecord,
+    store::{FIRST_BATCH, RecordStore},
 };
 
 /// How often the page hears that more has been read. It answers with a search of the whole index.
 const PROGRESS_INTERVAL: Millis = 250;
+/// Older jobs wait for this long after the first page, so that a start has the processor.
+const PAUSE_AFTER_FIRST_PAGE: Duration = Duration::from_millis(250);
 
 pub(crate) struct History {
     context: Rc<Context>,
@@ -23,7 +34,9 @@ pub(crate) struct History {
     connections: Rc<Connections>,
     index: RefCell<BTreeMap<JobKey, Indexed>>,
     reading: Cell<Reading>,
-    read_more: Signal,
+    /// Someone waits for the oldest job too.
+    is_all_wanted: Cell<bool>,
+    changed: Signal,
 }
 
 /// How much of the store is in the index. It is not read until someone searches.
@@ -58,7 +71,8 @@ impl History {
             connections,
             index: RefCell::default(),
             reading: Cell::default(),
-            read_more: Signal::default(),
+            is_all_wanted: Cell::new(false),
+            changed: Signal::default(),
         }
     }
 
@@ -137,6 +151,8 @@ impl History {
     }
 
     pub(crate) async fn read_all(self: &Rc<Self>) {
+        self.is_all_wanted.set(true);
+        self.changed.raise();
         self.read(Reading::All).await;
     }
 
@@ -144,7 +160,7 @@ impl History {
         if self.reading.get() == Reading::NotBegun {
             self.reindex();
         }
-        self.read_more.when(|| (self.reading.get() >= wanted).then_some(())).await;
+        self.changed.when(|| (self.reading.get() >= wanted).then_some(())).await;
     }
 
     /// Reads the store into the index, in the background.
@@ -154,6 +170,8 @@ impl History {
         self.context.spawn(async move {
             let mut next_progress = Millis::MIN;
             let add = async |records: Vec<JobRecord>| {
+                let is_full_first_page = history.reading.get() == Reading::Begun
+                    && records.len() >= FIRST_BATCH as usize;
                 for mut record in records {
                     history.connections.adopt_if_orphaned(&mut record);
                     history.insert(&record);
@@ -162,6 +180,10 @@ impl History {
                 if now >= next_progress {
                     next_progress = now + PROGRESS_INTERVAL;
                     history.reach(Reading::Newest);
+                }
+                if is_full_first_page {
+                    let wanted = history.changed.when(|| history.is_all_wanted.get().then_some(()));
+                    until(history.context.sleep(PAUSE_AFTER_FIRST_PAGE), wanted).await;
                 }
                 Ok(())
             };
@@ -174,7 +196,7 @@ impl History {
 
     fn reach(&self, reading: Reading) {
         self.reading.set(reading);
-        self.read_more.raise();
+        self.changed.raise();
         self.context.emit(Event::HistoryChanged);
     }
 
