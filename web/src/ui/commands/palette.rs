@@ -95,15 +95,20 @@ fn entries(app: App) -> Vec<Entry> {
             app.editor.focus.notify();
         })
     }));
-    all.extend(app.closed_tabs.titles().into_iter().map(|(id, title)| {
-        Entry::new(&title, icons::LuUndo2, "Closed tab", move || tabs::reopen(app, &id))
-    }));
     all.extend(app.connections.options(|_| true).into_iter().map(|(id, name)| {
         let color = app.connections.color(&id);
         let choose = move || choose_connection(app, &id);
         Entry { color, ..Entry::new(&name, icons::LuDatabase, "Use this connection", choose) }
     }));
     all
+}
+
+/// Their list may come only after the palette has opened.
+fn closed_tabs(app: App) -> Vec<Entry> {
+    let entry = |(id, title): (String, String)| {
+        Entry::new(&title, icons::LuUndo2, "Closed tab", move || tabs::reopen(app, &id))
+    };
+    app.closed_tabs.titles().into_iter().map(entry).collect()
 }
 
 /// Follows the known tables that match `text`, on every connection.
@@ -173,7 +178,10 @@ fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
     let (text, cursor) = (RwSignal::new(String::new()), RwSignal::new(0));
     let (queries, tables) = (queries(app, text), tables(app, text));
     let found = Memo::new_with_compare(
-        move |_| [matching(&entries, &text.read()), queries.get(), tables.get()].concat(),
+        move |_| {
+            let entries = [entries.clone(), closed_tabs(app)].concat();
+            [matching(&entries, &text.read()), queries.get(), tables.get()].concat()
+        },
         |_, _| true,
     );
     let id = |index: usize| format!("palette-{index}");
