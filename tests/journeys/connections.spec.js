@@ -59,6 +59,7 @@ test("Test and Save go by what the form says", async ({ page, site, fakes }) => 
   await app.button("Save").click();
   // Outside the dialog it would be dimmed, and out of reach.
   await dialog.getByRole("note").filter({ hasText: "Saved “Lake”." }).getByRole("button", { name: "Dismiss" }).click();
+  await expect(page.locator("dialog:focus-within")).toBeVisible();
   await app.button("Test").click();
   await expect(dialog).toContainText("The connection works.");
 

@@ -40,6 +40,18 @@ async function runQueries(app, from, to) {
   );
 }
 
+/** What is redrawn between a collection and the count would pass for a leak, so it waits for two alike. */
+async function settledMemory(app) {
+  let memory = await measureMemory(app);
+  await expect(async () => {
+    const before = memory;
+    await app.page.waitForTimeout(500);
+    memory = await measureMemory(app);
+    expect(memory.nodes).toBe(before.nodes);
+  }).toPass({ timeout: 60_000 });
+  return memory;
+}
+
 /**
  * What each measure may gain in 350 queries. Every job leaves its record, of about 2 kB, and the
  * worker's memory grows in steps of 4 MiB. Their rows alone would take 15 MB.
@@ -61,10 +73,10 @@ test("500 queries leave memory flat", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "" });
   // By now the page keeps as many results as it ever will.
   await runQueries(app, 0, 150);
-  const early = await measureMemory(app);
+  const early = await settledMemory(app);
   await runQueries(app, 150, 500);
   await expect(page.getByText(/^500 jobs ·/)).toBeVisible();
-  const late = await measureMemory(app);
+  const late = await settledMemory(app);
   for (const [measure, slack] of Object.entries(SLACK)) {
     expect.soft(late[measure] - early[measure], measure).toBeLessThanOrEqual(slack);
   }

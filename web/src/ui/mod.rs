@@ -16,14 +16,14 @@
 mod actions;
 mod app;
 mod backend;
-pub mod browser;
+mod browser;
 mod catalog;
 mod commands;
 mod connections;
 mod details;
 mod editor;
 mod history;
-pub mod kit;
+mod kit;
 mod layout;
 mod local;
 mod output;
@@ -44,8 +44,7 @@ mod tests;
 use jobdeck_core::connection::{Link, google};
 use leptos::prelude::*;
 
-pub use self::backend::{Backend, Inbox, Outbox};
-use self::{app::Workbench, browser::address, connections::SignInLanding};
+use self::{app::Workbench, backend::Backend, browser::address, connections::SignInLanding};
 
 /// Draws the page.
 pub fn start() {

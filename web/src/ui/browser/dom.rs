@@ -64,7 +64,7 @@ pub fn select_last(selector: &str) {
 }
 
 /// Gives the focus back to where it is now once the current component has gone, unless something
-/// else has taken it by then.
+/// else has taken it by then. If that place has gone too, the topmost dialog takes it.
 pub fn restore_focus_on_cleanup() {
     thread_local!(static LAST_OPENER: RefCell<Option<HtmlElement>> = const { RefCell::new(None) });
     // What a menu or a closing dialog opens goes back to where that came from.
@@ -74,10 +74,12 @@ pub fn restore_focus_on_cleanup() {
     }
     let before = StoredValue::new_local(LAST_OPENER.with_borrow(Clone::clone));
     on_cleanup(move || {
-        let Some(before) = before.try_get_value().flatten() else { return };
+        let before = before.try_get_value().flatten();
         queue_microtask(move || {
-            if document().active_element() == document().body().map(Element::from) {
-                focus(&before);
+            for candidate in before.into_iter().chain(on_page("dialog[open]").pop()) {
+                if document().active_element() == document().body().map(Element::from) {
+                    focus(&candidate);
+                }
             }
         });
     });

@@ -1,5 +1,7 @@
 //! The jobs that this browser has submitted or opened.
 
+use std::cell::RefCell;
+
 use futures::{StreamExt, channel::mpsc};
 use jobdeck_core::Result;
 use jobdeck_workbench::{
@@ -19,13 +21,15 @@ use crate::ui::{
     actions::navigation::open_job_table,
     kit::{
         Alert, ConfirmDialog, Empty, IconButton, Loading, Tasks, depend_on, format, icons, keyed,
-        watch, when,
+        sleep, watch, when,
     },
-    state::{App, Toast, app},
+    state::{App, app},
 };
 
 /// Rows are asked for in whole blocks around those in view, so most scrolling needs no call.
 const BLOCK: u32 = 50;
+/// A quick job changes several times, and its rows must not wait while each change is drawn.
+const PAUSE_BETWEEN_REFRESHES: u32 = 100;
 
 /// The answer to a search.
 struct Found {
@@ -158,9 +162,17 @@ fn search(
         app.backend.restarts();
         request();
     });
+    let (changes, mut changed) = mpsc::channel(0);
+    let changes = RefCell::new(changes);
     app.backend.subscribe(move |event| {
         if matches!(event, Event::HistoryChanged) {
+            _ = changes.borrow_mut().try_send(());
+        }
+    });
+    Tasks::here().spawn(async move {
+        while changed.next().await.is_some() {
             request();
+            sleep(PAUSE_BETWEEN_REFRESHES).await;
         }
     });
     Tasks::here().spawn(async move {
@@ -223,10 +235,7 @@ fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
     app.overlays.dialog(move |close| {
         let filter = filter.clone();
         let delete = move || {
-            let tell = move |text: String| {
-                let view = move |close| view! { <Toast text=text.clone() close /> };
-                app.overlays.toast("history".into(), view);
-            };
+            let tell = move |text: String| app.overlays.tell_of("history".into(), text);
             tell("Deleting…".into());
             let reply = app.backend.call(DeleteHistory { filter: filter.clone() });
             app.tasks.spawn(async move {

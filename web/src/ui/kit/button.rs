@@ -1,27 +1,21 @@
 //! Icons and buttons.
 
 use icondata_core::Icon as IconData;
-use leptos::{html, prelude::*};
+use leptos::{html, prelude::*, tachys::html::InertElement};
 
 use crate::ui::browser::dom;
 
 /// A Lucide icon. It is decoration: the text beside it carries the meaning.
 #[component]
 pub fn Icon(icon: IconData, #[prop(optional)] spin: bool) -> impl IntoView {
-    view! {
-        <svg
-            class=if spin { "icon spin" } else { "icon" }
-            viewBox="0 0 24 24"
-            fill="none"
-            stroke="currentColor"
-            stroke-width="2"
-            stroke-linecap="round"
-            stroke-linejoin="round"
-            aria-hidden="true"
-            // Line breaks between the shapes would become part of the surrounding text.
-            inner_html=icon.data.replace('\n', "")
-        />
-    }
+    let class = if spin { "icon spin" } else { "icon" };
+    // Line breaks between the shapes would become part of the surrounding text.
+    let shapes = icon.data.replace('\n', "");
+    // Leptos parses such an element once, and clones it from then on.
+    InertElement::new(format!(
+        "<svg class='{class}' viewBox='0 0 24 24' fill='none' stroke='currentColor' stroke-width='2' \
+         stroke-linecap='round' stroke-linejoin='round' aria-hidden='true'>{shapes}</svg>"
+    ))
 }
 
 /// How much attention a button asks for.

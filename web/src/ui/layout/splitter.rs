@@ -64,11 +64,13 @@ impl Edge {
 #[component]
 pub fn Splitter(edge: Edge) -> impl IntoView {
     let layout = app().layout;
+    // To check a size against the window forces a layout.
+    let size = Memo::new(move |_| edge.read(layout).size);
     view! {
         <Resizer
             label=format!("{} size", edge.name())
             grows_toward=edge.grows_toward()
-            size=Signal::derive(move || edge.read(layout).size)
+            size=size.into()
             sizes=move || edge.sizes()
             on_resize=move |size| edge.pane(&mut layout.write()).size = size
         />

@@ -23,6 +23,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
+use self::overlays::Toast;
 pub use self::{
     catalogs::{Catalogs, Place},
     closed_tabs::ClosedTabs,
@@ -30,7 +31,7 @@ pub use self::{
     editor::EditorState,
     jobs::{Job, Jobs},
     layout::{Layout, Pane, SideList, Theme},
-    overlays::{Overlays, Toast},
+    overlays::Overlays,
     queries::SavedQueries,
     results::Results,
     tab_output::TabOutput,

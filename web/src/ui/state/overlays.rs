@@ -16,8 +16,8 @@ const MAX_TOASTS: usize = 3;
 struct Floating {
     /// Later ones have higher ids, in whichever layer.
     id: u32,
-    /// What it says, if it is a message.
-    text: Option<String>,
+    /// What it is about, if it is a message.
+    subject: Option<String>,
     view: ViewFn,
 }
 
@@ -28,14 +28,18 @@ struct Layer {
 }
 
 impl Layer {
-    /// It takes the place of a view that says the same `text`.
-    fn add(self, text: Option<String>, view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>) {
+    /// It takes the place of a view of the same `subject`.
+    fn add(
+        self,
+        subject: Option<String>,
+        view: Box<dyn Fn(Callback<()>) -> AnyView + Send + Sync>,
+    ) {
         *self.last_id.write_value() += 1;
         let id = self.last_id.get_value();
         let close = move |()| self.views.write().retain(|other| other.id != id);
-        self.views.write().retain(|other| text.is_none() || other.text != text);
+        self.views.write().retain(|other| subject.is_none() || other.subject != subject);
         let view = ViewFn::from(move || view(Callback::new(close)));
-        self.views.write().push(Floating { id, text, view });
+        self.views.write().push(Floating { id, subject, view });
     }
 
     fn keep_latest(self, count: usize) {
@@ -72,21 +76,26 @@ impl Overlays {
         !self.dialogs.views.read_untracked().is_empty()
     }
 
-    /// Shows a message in the corner, in place of any other with this `text`.
+    /// Shows a message in the corner, in place of any other of this `subject`.
     /// `view` gets the callback that removes it.
     pub fn toast<V: IntoView + 'static>(
         self,
-        text: String,
+        subject: String,
         view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
     ) {
-        self.toasts.add(Some(text), Box::new(move |close| view(close).into_any()));
+        self.toasts.add(Some(subject), Box::new(move |close| view(close).into_any()));
         self.toasts.keep_latest(MAX_TOASTS);
     }
 
     /// Says something that needs no answer.
     pub fn tell(self, text: impl Into<String>) {
         let text = text.into();
-        self.toast(text.clone(), move |close| view! { <Toast text=text.clone() close /> });
+        self.tell_of(text.clone(), text);
+    }
+
+    /// Like [`Self::tell`], in place of what was last said of `subject`.
+    pub fn tell_of(self, subject: String, text: String) {
+        self.toast(subject, move |close| view! { <Toast text=text.clone() close /> });
     }
 
     /// Shows an error until the user dismisses it.
