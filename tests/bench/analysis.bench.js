@@ -4,19 +4,14 @@
 import { expect } from "@playwright/test";
 import { Workbench } from "../support/workbench.js";
 import { bareDuckDb } from "./lib/duckdb.js";
-import { timeToPaint } from "./lib/page.js";
+import { loadMarked, timeToPaint } from "./lib/page.js";
 import { likeW } from "./lib/shapes.js";
 import { ROWS } from "./lib/workload.js";
 
 const CHANGED = ROWS / 100;
 const COLUMNS = ["account_id", "quantity", "price", "score", "active", "country", "sku", "note", "created_at"];
 
-async function load(app, change) {
-  await app.submit(likeW(ROWS, change));
-  await expect(app.submittedSql).toContainText(`AS id /* ${change} */`);
-  await expect(app.status).toHaveText(/^Completed/, { timeout: 120_000 });
-  await expect(app.page.getByText("1,000,000 rows · 10 columns")).toBeVisible();
-}
+const load = (app, change) => loadMarked(app, likeW(ROWS, change), `AS id /* ${change} */`, ROWS);
 
 const compare = ({ site, withPage }) =>
   withPage(async (page) => {

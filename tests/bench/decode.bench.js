@@ -55,12 +55,12 @@ function timeJsonParse() {
   return performance.now() - began;
 }
 
-const session = (engine) =>
+const session = (engine, settings = {}) =>
   shared((tools) =>
     tools.withPage(async (page) => {
       const { connect, sql, rows, pattern } = ENGINES[engine];
       await connect(tools);
-      const [{ name: connection }] = tools.site.config.connections;
+      const { name: connection } = Object.assign(tools.site.config.connections[0], settings);
       const script = await readFile(new URL("lib/replaying-worker.js", import.meta.url), "utf8");
       await page.goto(`${tools.site.url}config.json`);
       const { addresses, ...ours } = await page.evaluate(loadTwice, { site: tools.site.url, script, pattern, connection, sql });
@@ -85,6 +85,7 @@ const row = (name, sessions, unit, target, peer) => ({
 });
 
 const bigquery = session("bigquery");
+const UNSTORED = { store_results: false };
 
 export const stop = stopTrino;
 
@@ -93,5 +94,7 @@ export const rows = [
   row("Decode W from BigQuery", bigquery, "ms", { times: 1 }, "parse"),
   row("The worker's memory, holding W", bigquery, "MB", { atMost: 130 }, "google"),
   row("Decode W from Dremio", session("dremio"), "ms", { times: 1.5 }, "parse"),
+  row("Decode W from Dremio, without storing it", session("dremio", UNSTORED), "ms", undefined, "parse"),
   row("Decode `tpch.sf1.orders` from Trino", session("trino"), "ms", { times: 2.5 }, "parse"),
+  row("Decode `tpch.sf1.orders` from Trino, without storing it", session("trino", UNSTORED), "ms", undefined, "parse"),
 ];

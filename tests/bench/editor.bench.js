@@ -1,7 +1,7 @@
 // Typing in a long script, and completion among many tables.
 
 import { expect } from "@playwright/test";
-import { bareCodeMirror } from "./lib/code-mirror.js";
+import { showCodeMirror } from "./lib/code-mirror.js";
 import { median, shared } from "./lib/figures.js";
 import { mainThreadClock, onFake } from "./lib/page.js";
 
@@ -35,11 +35,12 @@ const ourTyping = (tools) =>
 
 const typing = shared(async (tools) => {
   const { ms, pane } = await ourTyping(tools);
-  const bare = await tools.withPage(async (page) => {
-    await bareCodeMirror(page, SCRIPT, pane);
-    return timeKeys(page);
-  });
-  return { ours: ms, bare };
+  const inCodeMirror = (kind) =>
+    tools.withPage(async (page) => {
+      await showCodeMirror(page, kind, SCRIPT, pane);
+      return timeKeys(page);
+    });
+  return { ours: ms, bare: await inCodeMirror("bare"), stock: await inCodeMirror("stock") };
 });
 
 /** The median time from a key to the list that answers it. */
@@ -77,6 +78,12 @@ export const rows = [
     target: { times: 1 / 1.2 },
     ours: typing("ours"),
     peer: { name: "a bare CodeMirror with SQL highlighting", measure: typing("bare") },
+  },
+  {
+    name: "Typing in a 10,000-line script, per key",
+    unit: "ms",
+    ours: typing("ours"),
+    peer: { name: "CodeMirror with line numbers, undo and keyword completion", measure: typing("stock") },
   },
   { name: "Completion among 50,000 tables", unit: "ms", target: { atMost: 50 }, ours: completion },
 ];

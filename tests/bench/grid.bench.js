@@ -35,6 +35,11 @@ async function timeJumps(page) {
   return ((await busy()) - before) / JUMPS;
 }
 
+async function timeScrolledJumps(page) {
+  await page.evaluate(() => window.followScrollbar());
+  return timeJumps(page);
+}
+
 async function measureOurs(tools) {
   const { top } = await loadWorkload(tools.fakes);
   return tools.withPage(async (page) => {
@@ -171,6 +176,12 @@ export const rows = [
     target: { times: 1 / 1.2 },
     ours: ours("jump"),
     peer: { name: "bare text nodes", measure: (tools) => withPeer(tools, "bare", timeJumps) },
+  },
+  {
+    name: `Jump that redraws ${CELLS} cells`,
+    unit: "ms",
+    ours: ours("jump"),
+    peer: { name: "bare text nodes that follow a scrollbar and wait for a worker", measure: (tools) => withPeer(tools, "bare", timeScrolledJumps) },
   },
   { name: "Wheel: rows touched for each that enters", unit: "rows", target: { atMost: 1 }, ours: ours("touched") },
   { name: "Wheel: frames with a blank row", unit: "frames", target: { atMost: 0 }, ours: ours("blank") },

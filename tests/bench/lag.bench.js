@@ -14,11 +14,16 @@ const JOBS_PER_PAGE = 8;
 const PAGES = { dremio: 8, bigquery: 2 };
 /** The peer's jobs cost almost nothing, and all run at once. */
 const PEER_JOBS = 256;
+const SETTLING_MS = 10_000;
 
-/** Jobs spread evenly on a log scale, the longest first, and others in each run. */
+/**
+ * Jobs spread evenly on a log scale, and others in each run. Long and short ones alternate, since
+ * pages that all ran short jobs at once would wait for each other's processor time.
+ */
 function durations(count, run) {
   const shift = (0.5 + run * 0.618) % 1;
-  return Array.from({ length: count }, (_, at) => Math.round(LONGEST * (SHORTEST / LONGEST) ** ((at + shift) / count)));
+  const rank = (at) => (at % 2 === 0 ? at / 2 : count - (at + 1) / 2);
+  return Array.from({ length: count }, (_, at) => Math.round(LONGEST * (SHORTEST / LONGEST) ** ((rank(at) + shift) / count)));
 }
 
 const sqlOf = (millis) => `SELECT 1 -- fake: queue_ms=0 run_ms=${millis} rows=100 first=${millis}`;
@@ -69,6 +74,8 @@ const session = shared((tools, run) =>
       while (lanes[kind].length < count) lanes[kind].push(await open(kind));
     }
     const forLongest = await open("dremio");
+    // A first visit goes on to fetch and compile the rest of the site.
+    await setTimeout(SETTLING_MS);
     const ours = (kind) => meanLag(lanes[kind], durations(PAGES[kind] * JOBS_PER_PAGE, run), 300);
     const peer = (millis) => measurePeer(tools, millis);
     const figures = {

@@ -7,6 +7,8 @@ import { mean, median, natively, sideBySide } from "./lib/figures.js";
 import { onFake, timeToPaint } from "./lib/page.js";
 
 const TWO_FRAMES = 33.4;
+/** A start that closely follows another is quicker, so both sides wait as long as the slower must. */
+const BETWEEN_STARTS_MS = 5000;
 const counted = (count, rest) => new RegExp(`^${count.toLocaleString("en")} ${rest}`);
 
 /** The mean time from a change of the search box until the page holds the answer. */
@@ -66,11 +68,11 @@ const firstPage = (tools, jobs) =>
     await withHistory(page, tools, jobs);
     await page.addInitScript(watchForHistory);
     const times = [];
-    for (let start = 0; start < 7; start++) {
+    for (let start = 0; start < 5; start++) {
       await page.reload();
       times.push(await page.evaluate(() => window.historyPainted));
       // The next start then finds no work left over from this one.
-      await wholeHistory(page, jobs).waitFor();
+      await Promise.all([wholeHistory(page, jobs).waitFor(), page.waitForTimeout(BETWEEN_STARTS_MS)]);
     }
     return median(times);
   });

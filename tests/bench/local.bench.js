@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { pick } from "../support/local.js";
 import { bareDuckDb } from "./lib/duckdb.js";
+import { shared } from "./lib/figures.js";
 import { ROWS, workloadSql } from "./lib/workload.js";
 import { allLoaded, onFake, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 
@@ -70,31 +71,42 @@ async function keepW(page, tools) {
   return timeLoad(app.dialog("Keep"), "Keep");
 }
 
-/** W's Arrow comes out of the table that Jobdeck kept, so both sides insert the same types. */
-async function bareInsert(tools) {
-  return tools.withPage(async (page) => {
+/**
+ * W's Arrow comes out of the table that Jobdeck kept, so both sides insert the same types. In `parts`,
+ * it goes into a table that exists, in one transaction, as progress and a cancel need.
+ */
+const bareInsert = (parts) => (tools) =>
+  tools.withPage(async (page) => {
     await keepW(page, tools);
     await page.goto(`${tools.site.url}config.json`);
     // The worker that had the file open takes a moment to end.
     await page.waitForTimeout(3000);
     await bareDuckDb(page, tools.site, STORED);
-    return page.evaluate(async () => {
-      const { db, connection } = globalThis;
-      for (const name of ["jobdeck.duckdb", "jobdeck.duckdb.wal"]) await db.registerOPFSFileName(`opfs://${name}`);
-      await connection.query("ATTACH 'opfs://jobdeck.duckdb' (READ_ONLY)");
-      const file = await connection.useUnsafe((_, id) => db.runQuery(id, "FROM jobdeck.loaded"));
-      // An IPC file is a stream between an 8-byte mark and an index.
-      const index = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 10, true);
-      const stream = file.slice(8, file.length - 10 - index);
-      const start = performance.now();
-      await connection.insertArrowFromIPCStream(stream, { name: "inserted" });
-      await connection.query("CHECKPOINT");
-      const elapsed = performance.now() - start;
-      if ((await connection.query("FROM inserted OFFSET 999999")).numRows !== 1) throw new Error("Rows are missing.");
-      return elapsed;
-    });
+    return page.evaluate(timeInserts, { parts, rows: ROWS });
   });
+
+async function timeInserts({ parts, rows }) {
+  const { db, connection } = globalThis;
+  for (const name of ["jobdeck.duckdb", "jobdeck.duckdb.wal"]) await db.registerOPFSFileName(`opfs://${name}`);
+  await connection.query("ATTACH 'opfs://jobdeck.duckdb' (READ_ONLY)");
+  const streams = [];
+  for (let first = 0; first < rows; first += rows / parts) {
+    const file = await connection.useUnsafe((_, id) => db.runQuery(id, `FROM jobdeck.loaded LIMIT ${rows / parts} OFFSET ${first}`));
+    // An IPC file is a stream between an 8-byte mark and an index.
+    const index = new DataView(file.buffer, file.byteOffset).getUint32(file.length - 10, true);
+    streams.push(file.slice(8, file.length - 10 - index));
+  }
+  const create = parts === 1;
+  const start = performance.now();
+  if (!create) await connection.query("BEGIN; CREATE TABLE inserted AS FROM jobdeck.loaded LIMIT 0");
+  await Promise.all(streams.map((stream) => connection.insertArrowFromIPCStream(stream, { name: "inserted", create })));
+  await connection.query(create ? "CHECKPOINT" : "COMMIT; CHECKPOINT");
+  const elapsed = performance.now() - start;
+  if ((await connection.query(`FROM inserted OFFSET ${rows - 1}`)).numRows !== 1) throw new Error("Rows are missing.");
+  return elapsed;
 }
+
+const keep = shared(async (tools) => ({ ms: await tools.withPage((page) => keepW(page, tools)) }));
 
 export const rows = [
   {
@@ -115,7 +127,13 @@ export const rows = [
     name: "Keep W as a local table",
     unit: "ms",
     target: { times: 0.9 },
-    ours: (tools) => tools.withPage((page) => keepW(page, tools)),
-    peer: { name: "DuckDB-WASM's Arrow insert", measure: bareInsert },
+    ours: keep("ms"),
+    peer: { name: "DuckDB-WASM's Arrow insert", measure: bareInsert(1) },
+  },
+  {
+    name: "Keep W as a local table",
+    unit: "ms",
+    ours: keep("ms"),
+    peer: { name: "the same insert in 16 parts", measure: bareInsert(16) },
   },
 ];

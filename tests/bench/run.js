@@ -14,10 +14,9 @@
 import { readdir } from "node:fs/promises";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { chromium } from "@playwright/test";
-import { launchOptions } from "../../scripts/browser.js";
 import { serveSite } from "../../scripts/site.js";
 import { startFakes } from "../support/fakes.js";
+import { launchOn } from "../support/local-storage.js";
 import { median, show } from "./lib/figures.js";
 import { withFolder } from "./lib/folder.js";
 
@@ -33,8 +32,7 @@ const isWanted = (file, { name }) => new RegExp(positionals.join(" "), "i").test
  */
 const withPage = (use, { args = [] } = {}) =>
   withFolder(async (profile) => {
-    const options = { ...launchOptions, args: [...launchOptions.args, ...args], viewport: { width: 1440, height: 900 } };
-    const context = await chromium.launchPersistentContext(profile, options);
+    const context = await launchOn(profile, args, { viewport: { width: 1440, height: 900 }, serviceWorkers: "allow" });
     try {
       return await use(await context.newPage());
     } finally {

@@ -2,13 +2,12 @@
 // The core gets the files that the page exported.
 
 import { join } from "node:path";
-import { expect } from "@playwright/test";
 import { pick } from "../support/local.js";
 import { Results } from "../support/results.js";
 import { natively, sideBySide } from "./lib/figures.js";
 import { withFolder } from "./lib/folder.js";
 import { MEASURED, ourMegabytes } from "./lib/memory.js";
-import { allLoaded, timeExport, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
+import { allLoaded, loadMarked, timeExport, timeLoad, timeToPaint, warmLocal } from "./lib/page.js";
 import { SHAPES } from "./lib/shapes.js";
 
 const FORMATS = { csv: "CSV, exact", jsonl: "JSON Lines", parquet: "Parquet", xlsx: "Excel" };
@@ -46,10 +45,7 @@ async function analyse({ app, page }, { key, rows }) {
 
 /** With a second run of the query, by the key that is suggested. */
 async function compare(app, { sql, rows }) {
-  await app.submit(sql.replace("SELECT", "SELECT /* again */"));
-  await expect(app.submittedSql).toContainText("again");
-  await expect(app.status).toHaveText(/^Completed/, { timeout: 120_000 });
-  await expect(app.page.locator(".result-coverage")).toHaveText(allLoaded(rows)[".result-coverage"]);
+  await loadMarked(app, sql.replace("SELECT", "SELECT /* again */"), "again", rows);
   await app.button("Compare").click();
   const press = app.dialog("Compare two results").getByRole("button", { name: "Compare" });
   await press.click({ trial: true });

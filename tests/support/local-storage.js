@@ -6,8 +6,8 @@ import { launchOptions } from "../../scripts/browser.js";
 export const ENDLESS_SCAN = "SELECT count(*) FROM birdstrikes a, birdstrikes b, range(1000000) WHERE random() > a.cost_total";
 
 /** A browser that keeps its files on disk, where it counts the quota in another way than in memory. */
-export const launchOn = (profile, args = []) =>
-  chromium.launchPersistentContext(profile, { ...launchOptions, args: [...launchOptions.args, ...args], serviceWorkers: "block" });
+export const launchOn = (profile, args = [], options = {}) =>
+  chromium.launchPersistentContext(profile, { ...launchOptions, args: [...launchOptions.args, ...args], serviceWorkers: "block", ...options });
 
 let submitted = 0;
 

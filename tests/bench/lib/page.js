@@ -64,6 +64,14 @@ export async function warmLocal(page, site) {
   return app;
 }
 
+/** Runs `sql`, whose `mark` tells it from the job before, until all its `rows` are in memory. */
+export async function loadMarked(app, sql, mark, rows) {
+  await app.submit(sql);
+  await expect(app.submittedSql).toContainText(mark);
+  await expect(app.status).toHaveText(/^Completed/, { timeout: 120_000 });
+  await expect(app.page.locator(".result-coverage")).toHaveText(allLoaded(rows)[".result-coverage"]);
+}
+
 /** The page on a connection to a new fake. Dremio is behind the site's proxy, as it has to be. */
 export async function onFake(page, { site, fakes }, kind, settings = {}) {
   const fake = fakes.create(kind);

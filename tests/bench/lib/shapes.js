@@ -33,7 +33,7 @@ export const SHAPES = [
   shape("Records 8 deep, 50,000 rows", 50_000, "k", `[{a: ${word(1)}, b: ${below(1e6, 2)}}] AS k, ${record(8)} AS deep`),
   shape("2 kB of non-ASCII text, 20,000 rows", 20_000, "k", `repeat(${phrase(1)} || ${phrase(2)}, 60) || ${below(1e6, 3)} AS k`),
   shape("4 wide decimals, 200,000 rows", 200_000, "k0", each(4, (at) => `hash(i, ${at})::DECIMAL(38, 9) + ${below(1e8, 9)}::DECIMAL(8, 0) * 0.000000007 AS k${at}`)),
-  shape("99% NULL, 200,000 rows", 200_000, "k0", each(6, (at) => `if(${below(100, at)} = 0, ${at % 2 ? word(at) : below(1e6, 9)}, NULL) AS k${at}`)),
+  shape("99% NULL, 200,000 rows", 200_000, "k0", each(6, (at) => `if(hash(6 * i + ${at}) % 100 = 0, ${at % 2 ? word(at) : below(1e6, 9)}, NULL) AS k${at}`)),
   shape("Already sorted, 200,000 rows", 200_000, "k", "'order-' || (10000000 + i) AS k, DATE '1900-01-01' + i::INT AS day"),
   shape("8 distinct values, 200,000 rows", 200_000, "k", `${word(1)} AS k, ${below(8, 2)} AS n`),
 ];
