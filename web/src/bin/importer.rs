@@ -8,20 +8,12 @@ use futures::{
     stream::{AbortHandle, LocalBoxStream, abortable},
 };
 use jobdeck_web::worker;
-use js_sys::{Array, Promise};
+use js_sys::{Array, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 fn main() {
     worker::report_panics();
-}
-
-#[wasm_bindgen]
-extern "C" {
-    /// A function that copies bytes straight out of this binary's memory.
-    pub type Receiver;
-    #[wasm_bindgen(method)]
-    fn call(this: &Receiver, context: JsValue, bytes: &[u8]);
 }
 
 /// The replies to one request. Freeing them ends the work.
@@ -41,14 +33,12 @@ impl Replies {
         Self(Rc::new(Mutex::new(replies.boxed_local())), abort)
     }
 
-    /// Ends once `receiver` has been given the next one, or there is none.
-    pub fn take(&self, receiver: Receiver) -> Promise {
+    /// The next one's bytes, or `undefined` after the last.
+    pub fn take(&self) -> Promise {
         let replies = self.0.clone();
         future_to_promise(async move {
-            if let Some(reply) = replies.lock().await.next().await {
-                receiver.call(JsValue::NULL, &reply);
-            }
-            Ok(JsValue::UNDEFINED)
+            let reply = replies.lock().await.next().await;
+            Ok(reply.map(|bytes| Uint8Array::from(&*bytes)).into())
         })
     }
 }

@@ -1,14 +1,12 @@
 //! The file readers, which are a binary of their own: a query needs none of them.
 
-use std::{cell::Cell, rc::Rc};
-
 use futures::{
     StreamExt, TryFutureExt,
     stream::{self, LocalBoxStream},
 };
 use jobdeck_core::{Error, Result, port::FileRef};
 use jobdeck_workbench::import::FileReaders;
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{js::Thrown, user_files};
@@ -20,7 +18,7 @@ extern "C" {
 
     type Replies;
     #[wasm_bindgen(method, catch)]
-    async fn take(this: &Replies, receiver: &JsValue) -> Result<JsValue, JsValue>;
+    async fn take(this: &Replies) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
     fn free(this: &Replies);
 }
@@ -45,11 +43,8 @@ impl FileReaders for Importer {
             let replies =
                 FreeOnDrop(ask_readers(request, files).await.map_err(failure)?.unchecked_into());
             Ok(stream::try_unfold(replies, async |replies| {
-                let reply = Rc::new(Cell::new(None));
-                let received = reply.clone();
-                let receiver = Closure::<dyn Fn(Vec<u8>)>::new(move |it| received.set(Some(it)));
-                replies.0.take(receiver.as_ref()).await.map_err(failure)?;
-                Ok(reply.take().map(|bytes| (bytes, replies)))
+                let reply = replies.0.take().await.map_err(failure)?;
+                Ok(reply.dyn_ref::<Uint8Array>().map(|bytes| (bytes.to_vec(), replies)))
             }))
         };
         replies.try_flatten_stream().boxed_local()

@@ -158,10 +158,6 @@ async fn write(
 fn cell_text(value: DataRef, formula: Option<Formula>) -> (Cow<str>, CellKind) {
     let (text, kind) = match value {
         DataRef::Int(number) => (number.to_string(), CellKind::Number),
-        // A file does not tell integers from floats, which are several times slower to print.
-        DataRef::Float(number) if number.fract() == 0.0 && (1.0..1e15).contains(&number.abs()) => {
-            ((number as i64).to_string(), CellKind::Number)
-        }
         DataRef::Float(number) if number == 0.0 || (1e-9..1e21).contains(&number.abs()) => {
             (number.to_string(), CellKind::Number)
         }
