@@ -52,8 +52,8 @@ impl Inserts {
             self.sent.pop_front();
             outcome?;
         }
-        if unsent_bytes >= if self.sent.len() > 1 { BUSY_INSERT_BYTES } else { LEAST_INSERT_BYTES }
-        {
+        let least_bytes = if self.sent.len() > 1 { BUSY_INSERT_BYTES } else { LEAST_INSERT_BYTES };
+        if unsent_bytes >= least_bytes {
             self.send()?;
         }
         // However large they are, one waits behind the one that is being inserted.

@@ -179,7 +179,7 @@ fn Palette(entries: Vec<Entry>, close: Callback<()>) -> impl IntoView {
     let (queries, tables) = (queries(app, text), tables(app, text));
     let found = Memo::new_with_compare(
         move |_| {
-            let entries = [entries.clone(), closed_tabs(app)].concat();
+            let entries = [&entries[..], &closed_tabs(app)].concat();
             [matching(&entries, &text.read()), queries.get(), tables.get()].concat()
         },
         |_, _| true,
