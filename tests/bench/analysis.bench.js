@@ -11,7 +11,10 @@ import { ROWS } from "./lib/workload.js";
 const CHANGED = ROWS / 100;
 const COLUMNS = ["account_id", "quantity", "price", "score", "active", "country", "sku", "note", "created_at"];
 
-const load = (app, change) => loadMarked(app, likeW(ROWS, change), `AS id /* ${change} */`, ROWS);
+async function load(app, change) {
+  await loadMarked(app, likeW(ROWS, change), `AS id /* ${change} */`, ROWS);
+  await expect(app.page.getByText("1,000,000 rows · 10 columns")).toBeVisible();
+}
 
 const compare = ({ site, withPage }) =>
   withPage(async (page) => {
