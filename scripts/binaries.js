@@ -6,9 +6,12 @@ import { promisify } from "node:util";
 const run = promisify(execFile);
 
 const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue", "simd", "mutable-globals"];
-/** Neighbours by name are alike, and so compress well. */
-const FOR_SIZE = ["-Oz", "--reorder-functions-by-name"];
-const FOR_SPEED = ["-O2", "--reorder-functions-by-name"];
+/** Neighbours by name are alike, and so compress well, unless they are inlined into their callers. */
+const COMPRESSIBLE = ["--reorder-functions-by-name", "--one-caller-inline-max-function-size=1", "--flexible-inline-max-function-size=0"];
+/** The lowest addresses are the far end of Rust's stack. */
+const ALWAYS = [...COMPRESSIBLE, "--low-memory-unused"];
+const FOR_SIZE = ["-Oz", ...ALWAYS];
+const FOR_SPEED = ["-O2", ...ALWAYS];
 
 const LEVELS = {
   worker_rest: FOR_SPEED,
@@ -18,9 +21,10 @@ const LEVELS = {
   page_rest: FOR_SIZE,
 };
 
-export async function splitBinaries(site) {
+export async function splitBinaries(site, profile) {
+  const linked = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/${profile}`;
   for (const name of ["page", "worker"]) {
-    const files = [`web/deferred/${name}.txt`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
+    const files = [`web/deferred/${name}.txt`, `${linked}/${name}.wasm`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
     await run("cargo", ["run", "--quiet", "--package", "jobdeck-split", "--", ...files]);
   }
 }

@@ -6,7 +6,7 @@ import { addServiceWorker } from "./release.js";
 
 const { TRUNK_STAGING_DIR: site, TRUNK_PROFILE: profile, JOBDECK_EXTENSIONS: repository = REPOSITORY } = process.env;
 
-await splitBinaries(site);
+await splitBinaries(site, profile);
 if (profile === "release") await optimiseBinaries(site);
 if (repository !== "none") {
   const warning = await addExtensions(`${site}/bundles`, repository.replace(/\/$/, ""), "target/extensions");

@@ -7,20 +7,17 @@ use walrus::{
 };
 
 use crate::{
+    constants,
     starter::{Slots, function_table, shared_items},
-    time_zones,
 };
 
 /// The name under which it imports the starter's exports.
 const STARTER: &str = "starter";
 
-/// Leaves only the functions of `slots`, which it puts into the starter's table as it is instantiated.
+/// Leaves only the constants and the functions of `slots`, which it puts into the starter's memory
+/// and table as it is instantiated.
 pub fn reduce(module: &mut Module, slots: &Slots, build: u64) -> Result<()> {
-    let zones = time_zones::take(module);
-    drop_initializers(module);
-    if let Some((place, bytes)) = zones {
-        module.data.add(place, bytes);
-    }
+    drop_initializers(module)?;
     import_shared_items(module, build)?;
     fill_slots(module, slots)?;
     gc::run(module);
@@ -28,12 +25,14 @@ pub fn reduce(module: &mut Module, slots: &Slots, build: u64) -> Result<()> {
 }
 
 /// The starter has set up the memory and the table, and has changed them since.
-fn drop_initializers(module: &mut Module) {
+fn drop_initializers(module: &mut Module) -> Result<()> {
     module.start = None;
     for export in module.exports.iter().map(|export| export.id()).collect::<Vec<_>>() {
         module.exports.delete(export);
     }
-    for data in module.data.iter().map(|data| data.id()).collect::<Vec<_>>() {
+    let constants = constants::segment(module)?;
+    let segments = module.data.iter().map(|data| data.id());
+    for data in segments.filter(|&id| id != constants).collect::<Vec<_>>() {
         module.data.delete(data);
     }
     for element in module.elements.iter().map(|element| element.id()).collect::<Vec<_>>() {
@@ -47,6 +46,7 @@ fn drop_initializers(module: &mut Module) {
         // The starter's table has more slots.
         table.maximum = None;
     }
+    Ok(())
 }
 
 fn import_shared_items(module: &mut Module, build: u64) -> Result<()> {

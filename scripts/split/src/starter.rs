@@ -8,7 +8,7 @@ use walrus::{
     ImportKind, InstrSeqBuilder, LocalId, Module, TableId, ir::Value, passes::gc,
 };
 
-use crate::{deferred::Deferred, time_zones};
+use crate::{constants, deferred::Deferred, reach::Reach, relocations::Relocations};
 
 /// The export that instantiates the rest, unless it has done so before.
 const LINK: &str = "link_rest";
@@ -17,27 +17,34 @@ const LINK: &str = "link_rest";
 pub type Slots = BTreeMap<u32, usize>;
 
 /// Leaves only what can run without a deferred function.
-pub fn reduce(module: &mut Module, deferred: &Deferred, build: u64) -> Result<Slots> {
+pub fn reduce(
+    module: &mut Module,
+    deferred: &Deferred,
+    relocations: &Relocations,
+    build: u64,
+) -> Result<Slots> {
+    let in_table = table_entries(module)?;
+    let reach = Reach::find(module, &in_table, relocations, deferred);
+    constants::retain(module, &reach.data)?;
     for (name, item) in shared_items(module, build) {
         module.exports.add(&name, item);
     }
-    let functions = module.funcs.iter().filter(|function| deferred.contains(function));
-    let functions: Vec<_> = functions.map(|function| function.id()).collect();
-    for &function in &functions {
-        replace_body(module, function, |body, _| _ = body.unreachable());
+
+    // Only the rest has pointers to these, so they need no stub.
+    let mut slots = Slots::new();
+    for (&slot, &function) in &in_table {
+        if !reach.functions.contains(&function) && is_local(module, function) {
+            slots.insert(slot, function.index());
+            replace_body(module, function, |body, _| _ = body.unreachable());
+        }
     }
-    time_zones::take(module);
-    gc::run(module);
 
     let link = module.exports.get_func(LINK)?;
     let table = function_table(module)?;
-    let in_table = table_slots(module)?;
-    let mut slots = Slots::new();
-    let still_called = module.funcs.iter().map(|function| function.id());
-    for function in
-        still_called.filter(|id| functions.binary_search(id).is_ok()).collect::<Vec<_>>()
-    {
-        let slot = in_table.get(&function).copied().unwrap_or_else(|| add_slot(module, table));
+    let slot_of: HashMap<_, _> = in_table.iter().map(|(&slot, &id)| (id, slot)).collect();
+    let stubs = reach.functions.iter().filter(|&&id| deferred.contains(module.funcs.get(id)));
+    for function in stubs.copied().collect::<Vec<_>>() {
+        let slot = slot_of.get(&function).copied().unwrap_or_else(|| add_slot(module, table));
         slots.insert(slot, function.index());
         let signature = module.funcs.get(function).ty();
         replace_body(module, function, |body, arguments| {
@@ -48,7 +55,12 @@ pub fn reduce(module: &mut Module, deferred: &Deferred, build: u64) -> Result<Sl
             body.i32_const(slot.cast_signed()).call_indirect(signature, table);
         });
     }
+    gc::run(module);
     Ok(slots)
+}
+
+fn is_local(module: &Module, function: FunctionId) -> bool {
+    matches!(module.funcs.get(function).kind, FunctionKind::Local(_))
 }
 
 /// What both parts must have in common, under the names by which the starter exports it. The names
@@ -69,9 +81,9 @@ pub fn function_table(module: &Module) -> Result<TableId> {
     module.tables.main_function_table()?.context("the binary has no function table")
 }
 
-/// The linker puts a function into the table at most once.
-fn table_slots(module: &Module) -> Result<HashMap<FunctionId, u32>> {
-    let mut slots = HashMap::new();
+/// The function in each slot. The linker puts a function into the table at most once.
+fn table_entries(module: &Module) -> Result<BTreeMap<u32, FunctionId>> {
+    let mut slots = BTreeMap::new();
     for element in module.elements.iter() {
         let (
             ElementKind::Active { offset: ConstExpr::Value(Value::I32(first)), .. },
@@ -80,7 +92,7 @@ fn table_slots(module: &Module) -> Result<HashMap<FunctionId, u32>> {
         else {
             bail!("an element segment is not a list of functions at a fixed place");
         };
-        slots.extend(functions.iter().copied().zip(first.cast_unsigned()..));
+        slots.extend((first.cast_unsigned()..).zip(functions.iter().copied()));
     }
     Ok(slots)
 }
