@@ -4,29 +4,18 @@ use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
-    time::Duration,
 };
 
-use jobdeck_core::{
-    Millis, Result, case,
-    job::Phase,
-    sync::{Signal, until},
-};
+use jobdeck_core::{Millis, Result, case, job::Phase, sync::Signal};
 use memchr::memmem::Finder;
 
 use crate::{
-    connections::Connections,
-    context::Context,
-    id::JobKey,
-    protocol::*,
-    record::JobRecord,
-    store::{FIRST_BATCH, RecordStore},
+    connections::Connections, context::Context, id::JobKey, protocol::*, record::JobRecord,
+    store::RecordStore,
 };
 
 /// How often the page hears that more has been read. It answers with a search of the whole index.
 const PROGRESS_INTERVAL: Millis = 250;
-/// Older jobs wait for this long after the first page, so that a start has the processor.
-const PAUSE_AFTER_FIRST_PAGE: Duration = Duration::from_millis(250);
 
 pub(crate) struct History {
     context: Rc<Context>,
@@ -34,9 +23,7 @@ pub(crate) struct History {
     connections: Rc<Connections>,
     index: RefCell<BTreeMap<JobKey, Indexed>>,
     reading: Cell<Reading>,
-    /// Someone waits for the oldest job too.
-    is_all_wanted: Cell<bool>,
-    changed: Signal,
+    read_more: Signal,
 }
 
 /// How much of the store is in the index. It is not read until someone searches.
@@ -71,8 +58,7 @@ impl History {
             connections,
             index: RefCell::default(),
             reading: Cell::default(),
-            is_all_wanted: Cell::new(false),
-            changed: Signal::default(),
+            read_more: Signal::default(),
         }
     }
 
@@ -151,8 +137,6 @@ impl History {
     }
 
     pub(crate) async fn read_all(self: &Rc<Self>) {
-        self.is_all_wanted.set(true);
-        self.changed.raise();
         self.read(Reading::All).await;
     }
 
@@ -160,7 +144,7 @@ impl History {
         if self.reading.get() == Reading::NotBegun {
             self.reindex();
         }
-        self.changed.when(|| (self.reading.get() >= wanted).then_some(())).await;
+        self.read_more.when(|| (self.reading.get() >= wanted).then_some(())).await;
     }
 
     /// Reads the store into the index, in the background.
@@ -170,8 +154,6 @@ impl History {
         self.context.spawn(async move {
             let mut next_progress = Millis::MIN;
             let add = async |records: Vec<JobRecord>| {
-                let is_full_first_page = history.reading.get() == Reading::Begun
-                    && records.len() >= FIRST_BATCH as usize;
                 for mut record in records {
                     history.connections.adopt_if_orphaned(&mut record);
                     history.insert(&record);
@@ -180,10 +162,6 @@ impl History {
                 if now >= next_progress {
                     next_progress = now + PROGRESS_INTERVAL;
                     history.reach(Reading::Newest);
-                }
-                if is_full_first_page {
-                    let wanted = history.changed.when(|| history.is_all_wanted.get().then_some(()));
-                    until(history.context.sleep(PAUSE_AFTER_FIRST_PAGE), wanted).await;
                 }
                 Ok(())
             };
@@ -196,7 +174,7 @@ impl History {
 
     fn reach(&self, reading: Reading) {
         self.reading.set(reading);
-        self.changed.raise();
+        self.read_more.raise();
         self.context.emit(Event::HistoryChanged);
     }
 

@@ -1,7 +1,5 @@
 //! The jobs that this browser has submitted or opened.
 
-use std::cell::RefCell;
-
 use futures::{StreamExt, channel::mpsc};
 use jobdeck_core::Result;
 use jobdeck_workbench::{
@@ -29,7 +27,7 @@ use crate::ui::{
 /// Rows are asked for in whole blocks around those in view, so most scrolling needs no call.
 const BLOCK: u32 = 50;
 /// A quick job changes several times, and its rows must not wait while each change is drawn.
-const PAUSE_BETWEEN_REFRESHES: u32 = 100;
+const PAUSE_BEFORE_REFRESH: u32 = 50;
 
 /// The answer to a search.
 struct Found {
@@ -152,31 +150,27 @@ fn search(
         let rows = visible.get();
         (rows.start / BLOCK).saturating_sub(1) * BLOCK..(rows.end / BLOCK + 2) * BLOCK
     });
-    // The channel holds one request, into which all that come during a search are merged.
+    // The channel holds one request, into which all that come during a search are merged. It says
+    // how long to pause first.
     let (requests, mut requested) = mpsc::channel(0);
     let requests = StoredValue::new(requests);
-    let request = move || _ = requests.try_update_value(|requests| requests.try_send(()));
+    let request = move |pause| _ = requests.try_update_value(|requests| requests.try_send(pause));
     watch(move || {
         filter.track();
         depend_on(blocks);
         app.backend.restarts();
-        request();
+        request(None);
     });
-    let (changes, mut changed) = mpsc::channel(0);
-    let changes = RefCell::new(changes);
     app.backend.subscribe(move |event| {
         if matches!(event, Event::HistoryChanged) {
-            _ = changes.borrow_mut().try_send(());
+            request(Some(PAUSE_BEFORE_REFRESH));
         }
     });
     Tasks::here().spawn(async move {
-        while changed.next().await.is_some() {
-            request();
-            sleep(PAUSE_BETWEEN_REFRESHES).await;
-        }
-    });
-    Tasks::here().spawn(async move {
-        while requested.next().await.is_some() {
+        while let Some(pause) = requested.next().await {
+            if let Some(pause) = pause {
+                sleep(pause).await;
+            }
             let (filter, rows) = (filter.get_untracked(), blocks.get_untracked());
             let call = SearchHistory {
                 filter: filter.clone(),
