@@ -76,6 +76,47 @@ test("two browser tabs follow each other and keep both texts of a conflict", asy
   await expect(second.editor).toHaveText("SELECT 'first'");
 });
 
+test("a browser tab that nobody touches takes back nothing when a job ends", async ({ page, context, site }) => {
+  site.dremio("Lake");
+  const sql = "SELECT 1 -- fake: run_ms=4000";
+  const active = await Workbench.start(page, site, "Lake", sql);
+  await expect.poll(() => active.stored()).toContain("awaited_job");
+  const idle = await Workbench.open(await context.newPage(), site);
+  await idle.expectStatus("Running");
+  // It hears of the job's end only after the edit below, as a frozen one would, and then not of that edit.
+  await idle.worker().evaluate(() => {
+    const post = postMessage.bind(globalThis);
+    const held = [];
+    globalThis.postMessage = (message) => held.push(message);
+    globalThis.thaw = () => {
+      globalThis.postMessage = post;
+      for (const message of held.filter((it) => !it.includes("TabSaved"))) post(message);
+    };
+  });
+  await active.expectStatus("Completed");
+  await active.write("SELECT 'typed'");
+  await expect.poll(() => active.stored()).toContain("SELECT 'typed'");
+  await idle.worker().evaluate(() => globalThis.thaw());
+  await idle.expectStatus("Completed");
+  await idle.reload();
+  for (const app of [idle, active]) {
+    await expect(app.editor).toHaveText("SELECT 'typed'");
+    await expect(app.tabs).toHaveCount(1);
+  }
+});
+
+test("the last keys of a browser tab that closes reach the one that stays", async ({ page, context, site }) => {
+  const staying = await Workbench.open(page, site, { sql: "SELECT 0" });
+  await expect.poll(() => staying.stored()).toContain("SELECT 0");
+  const closing = await Workbench.open(await context.newPage(), site);
+  await closing.page.evaluate(() => (Worker.prototype.postMessage = () => {}));
+  await closing.write("SELECT 'last'");
+  await closing.page.goto("about:blank");
+  await expect(staying.editor).toHaveText("SELECT 'last'");
+  await expect.poll(() => staying.stored()).toContain("SELECT 'last'");
+  await expect(staying.tabs).toHaveCount(1);
+});
+
 test("one browser tab polls for both, and the other takes over", async ({ page, context, site }) => {
   const lake = site.dremio("Lake");
   const first = await Workbench.start(page, site, "Lake", "SELECT 1 -- fake: run_ms=600000");

@@ -48,6 +48,7 @@ answered_by! {
         ListClosedTabs => list_closed_tabs,
         ReopenTab => reopen_tab,
         SaveTab => save_tab,
+        AmendTab => amend_tab,
         CloseTab => close_tab,
     }
     catalogs {

@@ -63,6 +63,12 @@ impl EditorTab {
         Self { title, has_automatic_title: false, is_pinned: false, query: None, ..self }
     }
 
+    /// The copy that keeps its text when another browser tab has changed that too.
+    pub fn into_conflicting_copy(self) -> Self {
+        let title = format!("{} (other window)", self.title);
+        self.copy_named(title)
+    }
+
     /// A new tab with its text, settings, values and views, but none of its jobs.
     pub fn duplicate(self) -> Self {
         let Self {

@@ -67,16 +67,17 @@ pub struct QueryLink {
 impl QueryLink {
     /// A link to a query that has `text`.
     pub fn new(id: QueryId, text: &str) -> Self {
-        Self { id, hash: hash(text) }
+        Self { id, hash: text_hash(text) }
     }
 
     /// Whether the query had `text` when the link was made.
     pub fn is_of(&self, text: &str) -> bool {
-        self.hash == hash(text)
+        self.hash == text_hash(text)
     }
 }
 
-fn hash(text: &str) -> String {
+/// Tells texts apart without keeping them.
+pub fn text_hash(text: &str) -> String {
     format!("{:016x}", XxHash3_64::oneshot(text.as_bytes()))
 }
 

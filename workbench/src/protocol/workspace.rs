@@ -24,6 +24,10 @@ calls! {
     /// of a tab at a time.
     SaveTab { tab: EditorTab } -> SavedTab;
 
+    /// Stores a change that every browser tab makes by itself, unless the tab has been saved since
+    /// `tab.revision`. It is no new revision, so it conflicts with no edit.
+    AmendTab { tab: EditorTab } -> ();
+
     /// Removes an editor tab, unless another browser tab has changed it since `revision`.
     CloseTab { id: String, revision: u32 } -> ();
 

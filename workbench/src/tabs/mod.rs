@@ -10,7 +10,7 @@ use crate::{
     context::Context,
     host::Collection,
     peers::PeerMessage,
-    protocol::{CloseTab, EditorTab, Event, SaveTab, SavedTab},
+    protocol::{AmendTab, CloseTab, EditorTab, Event, SaveTab, SavedTab},
     store::{KeyRange, Record, RecordStore},
 };
 
@@ -33,7 +33,8 @@ impl Tabs {
     pub(crate) async fn add_missing(&self, mut tabs: Vec<EditorTab>) -> Vec<EditorTab> {
         let stored = self.open_tabs().await;
         let is_same = |a: &EditorTab, b: &EditorTab| {
-            a.title == b.title && a.sql == b.sql && a.connection == b.connection
+            (&a.title, &a.sql, &a.connection, &a.parameters)
+                == (&b.title, &b.sql, &b.connection, &b.parameters)
         };
         tabs.retain(|tab| !stored.iter().any(|it| is_same(it, tab)));
         let last = stored.iter().map(|tab| tab.position).max().unwrap_or_default();
@@ -62,10 +63,8 @@ impl Tabs {
         let unseen = stored.filter(|stored| stored.revision > tab.revision);
         tab.revision =
             unseen.as_ref().map_or(tab.revision, |unseen| unseen.revision).saturating_add(1);
-        let rescued = unseen.filter(|unseen| unseen.sql != tab.sql).map(|unseen| {
-            let title = format!("{} (other window)", unseen.title);
-            self.put_copy(unseen.copy_named(title))
-        });
+        let rescued = unseen.filter(|unseen| unseen.sql != tab.sql);
+        let rescued = rescued.map(|unseen| self.put_copy(unseen.into_conflicting_copy()));
         self.store.put(&tab.id, &tab);
         self.store.save().await;
 
@@ -74,6 +73,16 @@ impl Tabs {
             self.context.announce(&PeerMessage::TabSaved(tab.into()));
         }
         Ok(saved)
+    }
+
+    pub(crate) async fn amend_tab(&self, AmendTab { tab }: AmendTab) -> Result<()> {
+        let _claim = self.context.claim(CLAIM).await;
+        if self.store.get::<EditorTab>(&tab.id).await.is_some_and(|it| it.revision == tab.revision)
+        {
+            self.store.put(&tab.id, &tab);
+            self.store.save().await;
+        }
+        Ok(())
     }
 
     pub(crate) async fn close_tab(&self, call: CloseTab) -> Result<()> {

@@ -51,6 +51,18 @@ fn two_browser_tabs_that_edit_one_tab_keep_both_texts() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_amendment_is_stored_but_neither_overwrites_an_edit_nor_conflicts_with_one() {
+    let world = World::new();
+    let (active, idle) = (world.page(), world.page());
+    let revision = active.call(SaveTab { tab: tab("base", 0) }).unwrap().revision;
+    idle.call(AmendTab { tab: tab("amended", revision) }).unwrap();
+    assert_eq!(stored_texts(&world), ["amended"]);
+    assert_eq!(active.call(SaveTab { tab: tab("typed", revision) }).unwrap().rescued, None);
+    idle.call(AmendTab { tab: tab("late", revision) }).unwrap();
+    assert_eq!(stored_texts(&world), ["typed"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn full_storage_is_reported_work_goes_on_and_is_saved_once_there_is_room() {
     let world = World::new();
     let page = world.page();

@@ -78,14 +78,14 @@ pub(super) fn take_state(app: App, id: &str, link: &QueryLink, state: QueryState
     app.queries.conflicts.write().remove(id);
     match state {
         QueryState::Unchanged(path) if tab.title != split_query_path(&path).1 => {
-            app.tabs.edit(id, |tab| tab.title = split_query_path(&path).1.into());
+            app.tabs.amend(id, |tab, _| tab.title = split_query_path(&path).1.into());
         }
         QueryState::Unchanged(_) | QueryState::Unknown => {}
         QueryState::Changed(query) if query.text == tab.sql => {
-            app.tabs.edit(id, |tab| tab.link_to(&query))
+            app.tabs.amend(id, |tab, _| tab.link_to(&query))
         }
         QueryState::Changed(query) if !tab.differs_from_saved() => {
-            app.tabs.edit_with_connections(id, |tab, all| tab.take_saved(&query, all));
+            app.tabs.amend(id, |tab, all| tab.take_saved(&query, all));
             let now_on =
                 app.tabs.content(id).map(|it| it.connection).filter(|it| *it != tab.connection);
             let moved = now_on

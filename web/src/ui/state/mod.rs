@@ -3,6 +3,7 @@
 mod catalogs;
 mod closed_tabs;
 mod connections;
+mod drafts;
 mod editor;
 mod jobs;
 mod layout;

@@ -3,7 +3,7 @@
 use jobdeck_core::job::Problem;
 use jobdeck_workbench::{
     id::JobKey,
-    protocol::{EarlierRun, EditorTab},
+    protocol::{EarlierRun, EditorTab, text_hash},
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ pub struct Tab {
     pub content: EditorTab,
     /// It has changed since the last save was sent.
     dirty: bool,
-    /// The text of the save that is under way.
+    /// The hash of the text whose save is under way.
     saving: Option<String>,
     /// That save is with a worker that lives, or waits for one, so its reply will come.
     #[serde(skip)]
@@ -58,6 +58,10 @@ impl Tab {
 
     pub fn is_saving(&self) -> bool {
         self.saving.is_some()
+    }
+
+    fn is_saving_text(&self, sql: &str) -> bool {
+        self.saving.as_ref().is_some_and(|hash| *hash == text_hash(sql))
     }
 
     fn adopt(&mut self, content: EditorTab) {
@@ -119,6 +123,15 @@ impl TabSet {
         }
     }
 
+    /// Like [`Self::edit`], but gives the tab to amend if no save is to come that takes the change along.
+    pub fn amend(&mut self, id: &str, change: &mut dyn FnMut(&mut EditorTab)) -> Option<EditorTab> {
+        let was_saved = self.get(id)?.is_saved();
+        self.edit(id, change);
+        let tab = self.get_mut(id).filter(|_| was_saved)?;
+        tab.dirty = false;
+        Some(tab.content.clone())
+    }
+
     /// Puts a tab where `other` is, as far as pinned tabs stay in front, and numbers the positions anew.
     pub fn move_to(&mut self, id: &str, other: &str) {
         let index = |id| self.tabs.iter().position(|tab| tab.content.id == id);
@@ -150,7 +163,7 @@ impl TabSet {
         let due = self.tabs.iter_mut().filter(is_due);
         due.map(|tab| {
             tab.dirty = false;
-            tab.saving = Some(tab.content.sql.clone());
+            tab.saving = Some(text_hash(&tab.content.sql));
             tab.expects_reply = true;
             tab.content.clone()
         })
@@ -200,25 +213,37 @@ impl TabSet {
         }
     }
 
-    /// Takes back a tab that an earlier page could not save.
-    pub fn recover(&mut self, mut draft: Tab, spare_id: String) {
-        if self.get(&draft.content.id).is_some() {
-            // Two browser tabs each left their own text for it.
-            draft.content.id = spare_id;
-            draft.content.revision = 0;
-        }
-        draft.dirty = true;
-        self.insert(draft);
+    /// Takes in a tab that a page could not save before it closed. It displaces no newer work.
+    pub fn recover(&mut self, draft: Tab, spare_id: String) {
+        let content = match self.get_mut(&draft.content.id) {
+            None => draft.content,
+            Some(tab)
+                if tab.is_saved()
+                    && (tab.content.revision <= draft.content.revision
+                        || draft.is_saving_text(&tab.content.sql)) =>
+            {
+                tab.adopt(EditorTab { revision: tab.content.revision, ..draft.content });
+                tab.dirty = true;
+                return self.tabs.sort_by_key(|tab| tab.content.position);
+            }
+            Some(Tab { content, .. })
+                if content.sql == draft.content.sql
+                    && content.parameters == draft.content.parameters =>
+            {
+                return;
+            }
+            Some(_) => EditorTab { id: spare_id, ..draft.content.into_conflicting_copy() },
+        };
+        self.insert(Tab { dirty: true, ..Tab::stored(EditorTab { revision: 0, ..content }) });
     }
 
     /// Brings in what a worker that has just started found in the store.
     pub fn reconcile(&mut self, stored: Vec<EditorTab>) {
         for tab in self.tabs.iter_mut().filter(|tab| !tab.expects_reply) {
-            let unanswered = tab.saving.take();
-            tab.dirty |= unanswered.is_some();
             let found = stored.iter().find(|stored| stored.id == tab.content.id);
             let revision = found.map_or(0, |found| found.revision);
-            let is_our_save = found.is_some_and(|found| Some(&found.sql) == unanswered.as_ref());
+            let is_our_save = found.is_some_and(|found| tab.is_saving_text(&found.sql));
+            tab.dirty |= tab.saving.take().is_some();
             if revision < tab.content.revision || is_our_save {
                 tab.content.revision = revision;
                 tab.dirty = true;
@@ -320,13 +345,33 @@ mod tests {
     }
 
     #[wasm_bindgen_test]
-    fn keeps_both_drafts_of_one_tab() {
-        let mut set = TabSet::default();
-        set.recover(Tab::stored(tab(1, "first")), "b".into());
-        set.recover(Tab::stored(tab(1, "second")), "b".into());
-        assert_eq!(
-            set.begin_saves(),
-            [tab(1, "first"), EditorTab { id: "b".into(), ..tab(0, "second") }]
-        );
+    fn an_amendment_goes_with_an_edit_and_is_no_edit_itself() {
+        let mut set = opened();
+        let amend = |set: &mut TabSet| set.amend("a", &mut |tab| tab.sql.push('!'));
+        assert_eq!(amend(&mut set), Some(tab(1, "stored!")));
+        set.saved_elsewhere(tab(2, "theirs"));
+        assert_eq!((set.begin_saves(), &set.all()[0].content), (vec![], &tab(2, "theirs")));
+        write(&mut set, "mine");
+        assert_eq!(amend(&mut set), None);
+        assert_eq!(set.begin_saves(), [tab(2, "mine!")]);
+    }
+
+    #[wasm_bindgen_test]
+    fn a_draft_takes_its_tabs_place_unless_that_has_other_work() {
+        let recovered = |stored: EditorTab, drafts: &[&str]| {
+            let mut set = TabSet::default();
+            set.reconcile(vec![stored]);
+            for sql in drafts {
+                let saving = Some(text_hash("sent"));
+                set.recover(Tab { saving, ..Tab::stored(tab(1, sql)) }, "b".into());
+            }
+            set.begin_saves()
+        };
+        let copy = |sql| EditorTab { id: "b".into(), ..tab(0, sql).into_conflicting_copy() };
+        assert_eq!(recovered(tab(1, "old"), &["draft"]), [tab(1, "draft")]);
+        assert_eq!(recovered(tab(2, "sent"), &["draft"]), [tab(2, "draft")]);
+        assert_eq!(recovered(tab(2, "newer"), &["draft"]), [copy("draft")]);
+        assert_eq!(recovered(tab(2, "draft"), &["draft"]), []);
+        assert_eq!(recovered(tab(1, "old"), &["one", "two"]), [tab(1, "one"), copy("two")]);
     }
 }

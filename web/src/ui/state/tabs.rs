@@ -4,24 +4,22 @@ use jobdeck_core::{Error, sql::Dialect};
 use jobdeck_workbench::{
     editor::suggest_title,
     id::{JobKey, numbered_names},
-    protocol::{CloseTab, ConnectionInfo, EditorTab, EndSession, Event, SaveTab},
+    protocol::{AmendTab, CloseTab, ConnectionInfo, EditorTab, EndSession, Event, SaveTab},
     record::JobRecord,
 };
 use leptos::prelude::*;
 
 use super::{
-    Connections, Jobs, Overlays,
+    Connections, Jobs, Overlays, drafts,
     tab_set::{Tab, TabSet},
 };
 use crate::ui::{
     backend::Backend,
-    browser::{dom, now, random_id, storage::WebStorage},
+    browser::{now, random_id, storage::WebStorage},
     kit::{Tasks, sleep, watch},
 };
 
 const ACTIVE: &str = "jobdeck.active-tab";
-const DRAFTS: &str = "jobdeck.drafts.";
-const PAUSE_BETWEEN_SAVES: u32 = 100;
 /// To save a long text at every key would slow typing, so its saves are further apart.
 const PAUSE_PER_KILOBYTE: u32 = 2;
 /// A longer text gets no such pause, since it may not fit a draft if the page closes meanwhile.
@@ -89,7 +87,17 @@ impl Tabs {
                 WebStorage::Local.set(ACTIVE, &id);
             }
         });
-        tabs.leave_drafts_when_the_page_goes();
+        let is_failing = move || storage_problem.read_untracked().is_some();
+        drafts::leave_when_the_page_goes(move || {
+            let is_at_risk = |tab: &&Tab| is_failing() || !tab.is_saved();
+            set.read_untracked().all().iter().filter(is_at_risk).cloned().collect()
+        });
+        drafts::on_left_elsewhere(move || {
+            // Unless this page can store them, they must stay for the next.
+            if !is_failing() && !set.read_untracked().all().is_empty() {
+                tabs.recover_drafts();
+            }
+        });
         tabs
     }
 
@@ -148,18 +156,14 @@ impl Tabs {
 
     /// Takes the stored tabs from a worker that has just started.
     pub fn opened(self, stored: Vec<EditorTab>) {
-        let mut set = self.set.write();
-        if set.all().is_empty() {
-            for key in WebStorage::Local.keys().iter().filter(|key| key.starts_with(DRAFTS)) {
-                let drafts: Vec<Tab> = WebStorage::Local.get(key).unwrap_or_default();
-                for draft in drafts {
-                    set.recover(draft, random_id());
-                }
-                WebStorage::Local.remove(key);
-            }
+        self.set.write().reconcile(stored);
+        self.recover_drafts();
+    }
+
+    fn recover_drafts(self) {
+        for draft in drafts::take() {
+            self.set.write().recover(draft, random_id());
         }
-        set.reconcile(stored);
-        drop(set);
         self.save();
     }
 
@@ -256,15 +260,31 @@ impl Tabs {
     pub fn edit_with_connections(
         self,
         id: &str,
-        mut change: impl FnMut(&mut EditorTab, &[ConnectionInfo]),
+        change: impl FnMut(&mut EditorTab, &[ConnectionInfo]),
     ) {
-        self.edit(id, |tab| {
+        self.edit(id, self.with_connections(change));
+    }
+
+    /// Like `edit_with_connections`, for a change that every browser tab makes by itself. It gives
+    /// way to whatever the user has done in another.
+    pub fn amend(self, id: &str, change: impl FnMut(&mut EditorTab, &[ConnectionInfo])) {
+        let amended = self.set.write().amend(id, &mut self.with_connections(change));
+        if let Some(tab) = amended {
+            self.backend.send(AmendTab { tab });
+        }
+    }
+
+    fn with_connections(
+        self,
+        mut change: impl FnMut(&mut EditorTab, &[ConnectionInfo]),
+    ) -> impl FnMut(&mut EditorTab) {
+        move |tab| {
             let before = tab.connection.clone();
             change(tab, &self.connections.all.read_untracked());
             if tab.connection != before {
-                self.backend.send(EndSession { session: id.into() });
+                self.backend.send(EndSession { session: tab.id.clone() });
             }
-        });
+        }
     }
 
     /// Has each tab take over what its job has done to its state, also after a reload.
@@ -290,8 +310,10 @@ impl Tabs {
                         .is_some_and(|tab| tab.content.can_take_state(job))
                 };
                 match jobs.get(&key) {
-                    Some(Some(job)) if can_take(&job) => self.edit(&id, |tab| tab.take_state(&job)),
-                    Some(None) => self.edit(&id, |tab| tab.awaited_job = None),
+                    Some(Some(job)) if can_take(&job) => {
+                        self.amend(&id, |tab, _| tab.take_state(&job))
+                    }
+                    Some(None) => self.amend(&id, |tab, _| tab.awaited_job = None),
                     _ => {}
                 }
             }
@@ -317,7 +339,7 @@ impl Tabs {
             let is_name = connections.find(&tab.connection).is_none()
                 && !connections.is_removed(&tab.connection);
             if is_name && let Some(id) = connections.id_of(&tab.connection) {
-                self.edit(&tab.id, |tab| tab.connection.clone_from(&id));
+                self.amend(&tab.id, |tab, _| tab.connection.clone_from(&id));
             }
         }
     }
@@ -392,7 +414,6 @@ impl Tabs {
                     sleep(kilobytes * PAUSE_PER_KILOBYTE).await;
                     self.set.write_untracked().hold_saves(&id, false);
                 }
-                sleep(PAUSE_BETWEEN_SAVES).await;
             }
             Err(Error::Stopped(_)) => return self.set.write_untracked().reply_lost(&id),
             Err(error) => {
@@ -402,22 +423,5 @@ impl Tabs {
             }
         }
         self.save();
-    }
-
-    /// The worker dies with the page, perhaps in mid-save. What it may not have stored is left
-    /// where it can be written at once, for the next page to pick up.
-    fn leave_drafts_when_the_page_goes(self) {
-        let key = format!("{DRAFTS}{}", random_id());
-        let key_on_return = key.clone();
-        dom::on_window_event("pageshow", move || WebStorage::Local.remove(&key_on_return));
-        dom::on_window_event("pagehide", move || {
-            let failing = self.storage_problem.read_untracked().is_some();
-            let set = self.set.read_untracked();
-            let drafts: Vec<_> =
-                set.all().iter().filter(|tab| failing || !tab.is_saved()).collect();
-            if !drafts.is_empty() {
-                WebStorage::Local.set(&key, &drafts);
-            }
-        });
     }
 }
