@@ -2,6 +2,7 @@
 
 import { expect } from "@playwright/test";
 import { Workbench, link } from "../support/workbench.js";
+import { bareDuckDb } from "./lib/duckdb.js";
 import { median, shared } from "./lib/figures.js";
 import { serveSlowly } from "./lib/host.js";
 import { timeToPaint, warmLocal } from "./lib/page.js";
@@ -46,16 +47,48 @@ const firstVisit = (connection, sql) =>
   );
 
 /** Each query selects another number, so that its cell cannot be taken for the one before. */
-const smallestQuery = ({ site, withPage }) =>
+async function timeSmallQueries(app) {
+  const times = [];
+  for (let number = 2; number < 23; number++) {
+    await app.write(`SELECT ${number}`);
+    await app.page.waitForTimeout(400);
+    times.push(await timeToPaint(app.runButton, { "[role=gridcell]": new RegExp(`^${number}$`) }));
+  }
+  return median(times);
+}
+
+const smallestQuery = ({ site, withPage }) => withPage(async (page) => timeSmallQueries(await warmLocal(page, site)));
+
+/**
+ * Turns the page into a static copy of Jobdeck's, whose Run does the least that it could: the old
+ * rows go, the job is stored durably, DuckDB gives the types and the row, and the rows come back.
+ */
+async function becomeStaticCopy(html) {
+  document.documentElement.innerHTML = html;
+  const opening = indexedDB.open("copy");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("jobs", { autoIncrement: true });
+  await new Promise((resolve) => (opening.onsuccess = resolve));
+  const pane = document.querySelector(".output-body");
+  const rows = pane.querySelector(".result").cloneNode(true);
+  [...document.querySelectorAll("button")].find((button) => button.textContent === "Run").onclick = async () => {
+    const sql = document.querySelector("[aria-label='SQL editor']").textContent;
+    pane.replaceChildren();
+    const transaction = opening.result.transaction("jobs", "readwrite", { durability: "strict" });
+    transaction.objectStore("jobs").add(sql);
+    await new Promise((resolve) => (transaction.oncomplete = resolve));
+    await globalThis.connection.query(`DESCRIBE ${sql}`);
+    rows.querySelector("[role=gridcell]").textContent = (await globalThis.connection.query(sql)).getChildAt(0).get(0);
+    pane.append(rows.cloneNode(true));
+  };
+}
+
+const smallestQueryInCopy = ({ site, withPage }) =>
   withPage(async (page) => {
     const app = await warmLocal(page, site);
-    const times = [];
-    for (let number = 2; number < 23; number++) {
-      await app.write(`SELECT ${number}`);
-      await page.waitForTimeout(400);
-      times.push(await timeToPaint(app.runButton, { "[role=gridcell]": new RegExp(`^${number}$`) }));
-    }
-    return median(times);
+    const html = await page.locator("html").innerHTML();
+    await bareDuckDb(page, site);
+    await page.evaluate(becomeStaticCopy, html.replace(/<meta http-equiv[^>]*>/, ""));
+    return timeSmallQueries(app);
   });
 
 const warehouse = firstVisit("Warehouse", workloadSql(FIRST_ROWS));
@@ -65,5 +98,11 @@ export const rows = [
   { name: "Transferred until a warehouse query shows rows, first visit", unit: "kB", target: { atMost: 1700 }, ours: warehouse("kB") },
   { name: `Link to first rows from a warehouse, first visit at ${MEGABITS} Mbit/s`, unit: "ms", ours: warehouse("ms") },
   { name: `Link to first rows from Local, first visit at ${MEGABITS} Mbit/s`, unit: "ms", ours: local("ms") },
-  { name: "`SELECT 1` on a warm Local", unit: "ms", target: { atMost: 33 }, ours: smallestQuery },
+  {
+    name: "`SELECT 1` on a warm Local",
+    unit: "ms",
+    target: { atMost: 33 },
+    ours: smallestQuery,
+    peer: { name: "a static copy of the page over bare DuckDB-WASM", measure: smallestQueryInCopy },
+  },
 ];

@@ -209,7 +209,9 @@ impl Answer for FindResults {
 impl Answer for GetResult {
     async fn answer(self, workbench: &Workbench) -> Result<Self::Reply> {
         workbench.results.release_if_outdated(&self.result).await;
-        Ok(workbench.jobs.open_result(&self.result).await?.summary())
+        let result = workbench.jobs.open_result(&self.result).await?;
+        let first = GetWindow::first(self.result, result.rows.columns());
+        Ok(result.summary(workbench.results.get_window(first).await.ok()))
     }
 }
 

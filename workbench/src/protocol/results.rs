@@ -16,7 +16,7 @@ use jobdeck_core::{
     Error,
     result::{
         Column, ColumnFormat, ColumnPath, Copied, CopyFormat, ExportFormat, Exported, Node,
-        Overview, Profile, Summary, ValueList, View, Window, WorkStage,
+        Overview, Profile, Summary, ValueList, View, Window, WorkStage, leaves,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -111,6 +111,22 @@ pub struct OpenedResult {
     pub view: View,
     /// How much of it there is.
     pub state: ResultState,
+    /// The answer to [`GetWindow::first`], so that a grid's first frame has text.
+    pub first_window: Option<Window>,
+}
+
+impl GetWindow {
+    /// Enough to fill the grid's widest column.
+    pub const GRID_CHARS: u32 = 170;
+
+    /// The top left of a result, as much as fills most screens.
+    pub fn first(result: ResultId, columns: &[Column]) -> Self {
+        const ROWS: u64 = 64;
+        const COLUMNS: usize = 40;
+        let (_, mut columns) = leaves(&columns[..columns.len().min(COLUMNS)]);
+        columns.truncate(COLUMNS);
+        Self { result, rows: 0..ROWS, columns, max_chars: Self::GRID_CHARS }
+    }
 }
 
 /// How much of a result there is. When it changes, ask again for windows that were not whole.

@@ -11,7 +11,9 @@ use arrow_array::RecordBatch;
 use futures::{FutureExt, future::RemoteHandle};
 use jobdeck_core::{
     Error, Result,
-    result::{DiffHighlighter, HiddenFields, Lookup, Pivot, Results, Table, View, ViewRows, Zone},
+    result::{
+        DiffHighlighter, HiddenFields, Lookup, Pivot, Results, Table, View, ViewRows, Window, Zone,
+    },
     sql::Dialect,
     sync::{Signal, until},
 };
@@ -159,11 +161,12 @@ impl OpenResult {
     }
 
     /// What the page needs to show it.
-    pub(crate) fn summary(&self) -> OpenedResult {
+    pub(crate) fn summary(&self, first_window: Option<Window>) -> OpenedResult {
         OpenedResult {
             columns: self.rows.columns().to_vec(),
             view: self.applied().view.clone(),
             state: self.state(),
+            first_window,
         }
     }
 

@@ -32,6 +32,16 @@ fn a_jump_fetches_only_its_page_and_a_later_jump_replaces_it() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_result_opens_with_its_first_window() {
+    let page = World::new().page();
+    let grid = Grid::numbers(&page, Dremio, 100);
+    let opened = page.call(GetResult { result: grid.id() }).unwrap();
+    let window = page.call(GetWindow::first(grid.id(), &opened.columns)).unwrap();
+    assert_eq!(window.cell(63, 1), Some(Cell::Text("row 63")));
+    assert_eq!(opened.first_window, Some(window));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_failed_page_shows_as_failed_until_it_is_retried() {
     let world = slow_world();
     let page = world.page();

@@ -1,7 +1,7 @@
 //! Icons and buttons.
 
 use icondata_core::Icon as IconData;
-use leptos::{html, prelude::*, tachys::html::InertElement};
+use leptos::{html, prelude::*};
 
 use crate::ui::browser::dom;
 
@@ -11,11 +11,8 @@ pub fn Icon(icon: IconData, #[prop(optional)] spin: bool) -> impl IntoView {
     let class = if spin { "icon spin" } else { "icon" };
     // Line breaks between the shapes would become part of the surrounding text.
     let shapes = icon.data.replace('\n', "");
-    // Leptos parses such an element once, and clones it from then on.
-    InertElement::new(format!(
-        "<svg class='{class}' viewBox='0 0 24 24' fill='none' stroke='currentColor' stroke-width='2' \
-         stroke-linecap='round' stroke-linejoin='round' aria-hidden='true'>{shapes}</svg>"
-    ))
+    // Not an `InertElement`: to find one, tachys 0.2 clones all that it has cached before it.
+    view! { <svg class=class viewBox="0 0 24 24" aria-hidden="true" inner_html=shapes /> }
 }
 
 /// How much attention a button asks for.

@@ -53,6 +53,7 @@ async fn rig(rows: u64, columns: usize, cell: fn(u64, u32) -> Option<Cell<'stati
             columns: columns.clone(),
             view: View::default(),
             state: opened.borrow().clone(),
+            first_window: None,
         })
     });
     worker.answer(move |call: GetWindow| {

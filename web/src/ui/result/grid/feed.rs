@@ -15,14 +15,9 @@ use crate::ui::{
     result::model::ResultModel,
 };
 
-/// Enough to fill the widest column.
-const MAX_CHARS: u32 = 170;
 /// A window reaches this far past the viewport. The next is asked for when half is used up.
 const SPARE_ROWS: u64 = 32;
 const SPARE_PIXELS: f64 = 800.0;
-/// The first window reaches this far, which fills most screens.
-const FIRST_ROWS: u64 = 48;
-const FIRST_PIXELS: f64 = 2400.0;
 /// Rows this near to the viewport are fetched from the engine.
 const FETCH_MARGIN: u64 = 100;
 /// After a jump, a fetch waits this long for the next, so that a dragged scrollbar fetches nothing
@@ -64,8 +59,9 @@ impl Feed {
                 feed.cache.set(WindowCache::default());
             }
         });
-        // The worker writes the first text while the grid is built, so before its size is known.
-        feed.ask(&model.sheet.read_untracked(), FIRST_ROWS, FIRST_PIXELS);
+        if let Some((window, columns)) = std::mem::take(&mut *model.first_window.write_value()) {
+            feed.take(window, columns);
+        }
         feed
     }
 
@@ -82,20 +78,20 @@ impl Feed {
             return true;
         }
         if !self.asking.get_value() {
-            self.ask(sheet, SPARE_ROWS, SPARE_PIXELS);
+            self.ask(sheet);
         }
         covers(0, 0.0)
     }
 
-    fn ask(self, sheet: &Sheet, spare_rows: u64, spare_pixels: f64) {
+    fn ask(self, sheet: &Sheet) {
         self.asking.set_value(true);
         let reply = self.model.backend.call(GetWindow {
             result: self.model.id(),
-            rows: sheet.scroll.rows(spare_rows),
-            columns: sheet.layout().paths(sheet.span(spare_pixels).places()),
-            max_chars: MAX_CHARS,
+            rows: sheet.scroll.rows(SPARE_ROWS),
+            columns: sheet.layout().paths(sheet.span(SPARE_PIXELS).places()),
+            max_chars: GetWindow::GRID_CHARS,
         });
-        let columns = columns(sheet, spare_pixels);
+        let columns = columns(sheet, SPARE_PIXELS);
         self.tasks.spawn(async move {
             match reply.await {
                 Ok(window) => self.take(window, columns),

@@ -12,12 +12,12 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error, Result,
-    result::{ChartRequest, Column, ColumnFormat, ColumnPath, View, leaves},
+    result::{ChartRequest, Column, ColumnFormat, ColumnPath, View, Window, leaves},
 };
 use jobdeck_workbench::{
     grid::{ColumnId, GridColumn, Layout, SavedView, Sheet},
     id::ResultId,
-    protocol::{Event, GetResult, HideFields, OpenedResult, ResultState},
+    protocol::{Event, GetResult, GetWindow, HideFields, OpenedResult, ResultState},
 };
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -94,8 +94,9 @@ pub struct ResultModel {
     pub has_instants: StoredValue<bool>,
     /// As the worker was last told.
     hidden: StoredValue<Hidden>,
+    /// The text that came with the result, until a grid takes it.
+    pub first_window: StoredValue<Option<(Window, Vec<ColumnId>)>>,
     pub grid: StoredValue<Option<HtmlElement>, LocalStorage>,
-
     /// The grid takes the focus when it next appears.
     pub grid_takes_focus: StoredValue<bool>,
     id: StoredValue<ResultId>,
@@ -151,8 +152,8 @@ impl ResultModel {
             format_preference: expect_context(),
             has_instants: StoredValue::default(),
             hidden: StoredValue::default(),
+            first_window: StoredValue::default(),
             grid: StoredValue::new_local(None),
-
             grid_takes_focus: StoredValue::default(),
             id: StoredValue::new(id.clone()),
         };
@@ -194,13 +195,16 @@ impl ResultModel {
         self.open_state.set(OpenState::Failed(error));
     }
 
-    pub fn take_opened(self, OpenedResult { columns, view, state }: OpenedResult) {
+    pub fn take_opened(self, OpenedResult { columns, view, state, first_window }: OpenedResult) {
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width())));
             untrack(|| self.apply_default_formats());
             self.has_instants.set_value(columns.iter().any(kinds::holds_instants));
             self.columns.set_value(leaves(&columns).0);
         }
+        let paths = GetWindow::first(self.id(), &columns).columns;
+        let ids = paths.iter().map(|path| self.id_of(path)).collect();
+        self.first_window.set_value(first_window.zip(ids));
         // A result that was released, or whose worker died, has forgotten them.
         self.hidden.set_value(Hidden::default());
         self.send_hidden_fields();
