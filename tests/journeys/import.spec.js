@@ -4,6 +4,7 @@ import { readFile, truncate, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { Catalog } from "../support/catalog.js";
 import { confirm, expectLoaded, expectValue, importFile, keep, pick } from "../support/local.js";
+import { Results } from "../support/results.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -133,6 +134,32 @@ test("a kept table knows its origin, and a refresh replaces its rows unless it f
   await refresh();
   await expect(app.alert).toContainText("The table keeps its old rows.");
   await expectValue(app, "SELECT count(*) FROM kept", "2");
+
+  await test.step("it drops no column of the user's", async () => {
+    await expectValue(app, "DELETE FROM source WHERE n = 'x'; ALTER TABLE kept ADD note TEXT DEFAULT 'mine'; SELECT 'added'", "added");
+    await refresh();
+    await expect(app.alert).toContainText("If you can do without note");
+    await expectValue(app, "SELECT min(note) FROM kept", "mine");
+  });
+
+  await test.step("it spares another table that has taken the name", async () => {
+    await expectValue(app, "DROP TABLE kept; CREATE TABLE KEPT AS SELECT 7 AS n; SELECT 'other'", "other");
+    await app.history.filter({ hasText: "Refresh kept" }).first().click();
+    await app.button("Submit again…").first().click();
+    await app.dialog("Refresh kept").getByRole("button", { name: "Refresh" }).click();
+    await expect(app.alert).toContainText("was not kept from this query");
+    await expectValue(app, "SELECT n FROM kept", "7");
+  });
+});
+
+test("an import takes the tab of the one before, unless that has a view", async ({ page, site }) => {
+  const app = await open(page, site);
+  const file = { name: "n.csv", content: "n\n1\n2\n" };
+  for (const table of ["one", "two"]) await importFile(app, file, table);
+  await new Results(app).filter("n", "equals", { Value: "2" });
+  await expect(app.grid.getByRole("gridcell")).toHaveText(["2"]);
+  await importFile(app, file, "three");
+  await expect(app.tabs).toHaveText([/./, "two", "three"]);
 });
 
 test("an encoding or a key that shows only far down is taken in", async ({ page, site }) => {

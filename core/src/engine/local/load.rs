@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Error, Result,
     data::{Column, DuckDbColumns, RowSink},
+    display::count,
     engine::{IfExists, NewTable},
     model::Problem,
     result::Page,
@@ -63,8 +64,9 @@ impl Execution {
         let page = preview.first_page(&session, &sql).await.unwrap_or_else(|_| Page::no_table());
         let shown = page.rows.num_rows() as u64;
         let may_have_more = table.if_exists == IfExists::Append && shown == SHOWN_ROWS;
-        let truncation = (shown < rows || may_have_more)
-            .then(|| format!("These are the table's first {shown} rows. Query it for all."));
+        let truncation = (shown < rows || may_have_more).then(|| {
+            format!("These are the table's first {} rows. Query it for all.", count(shown))
+        });
         Ok(Page { total_rows: Some(shown), truncation, ..page })
     }
 }

@@ -1,6 +1,6 @@
 //! Keeping a result as a Local table, and refreshing one that was kept.
 
-use jobdeck_core::{Error, Result, engine::IfExists};
+use jobdeck_core::{Error, Result, connection::LOCAL, engine::IfExists};
 use jobdeck_workbench::{
     id::ResultId,
     import::{Load, LoadSource, Origin, Preview, suggest_name},
@@ -46,6 +46,10 @@ pub fn open(app: App, result: ResultId, table: String) {
         let (preview, refusal) = (RwSignal::new(None::<Result<Preview>>), RwSignal::new(None::<Error>));
         let reply = app.backend.call(PreviewKeep { result: result.clone() });
         Tasks::here().spawn(async move { preview.set(Some(reply.await)) });
+        let scope = match result {
+            ResultId::Pivot(_) => "The pivot, which covers the rows that pass the result’s filters, is stored in this browser without filters of its own.",
+            _ => "The result is stored in this browser, without the grid’s filters.",
+        };
         let keep = move || match target.load(LoadSource::Result(result.clone())) {
             Ok(load) => {
                 close.run(());
@@ -62,9 +66,7 @@ pub fn open(app: App, result: ResultId, table: String) {
         view! {
             <Dialog title="Keep as local table" on_close=close on_submit=keep>
                 {target.view(false)}
-                <p class="muted">
-                    "The result is stored in this browser, without the grid’s filters. The query is not submitted again."
-                </p>
+                <p class="muted">{scope}" The query is not submitted again."</p>
                 {columns}
                 {alert_for(move || refusal.get())}
                 <DialogActions close>
@@ -130,9 +132,10 @@ pub fn confirm_refresh(app: App, table: String, mut origin: Origin) {
         let (sql, writes) = (spec.sql.clone(), RwSignal::new(None::<Result<bool>>));
         let reply = app.backend.call(Writes { connection: connection.clone(), spec });
         Tasks::here().spawn(async move { writes.set(Some(reply.await)) });
+        let bill = if connection == LOCAL { "" } else { ", which may be billed" };
         let text = format!(
-            "This submits the query below to {name} as a new job, which may be billed. \
-             The table keeps its rows until all the new ones are in."
+            "This submits the query below to {name} as a new job{bill}. Once all its rows are in, \
+             the table is made anew: rows, types, indexes and comments that you changed or added go."
         );
         let load = Load { table: table.clone(), if_exists: IfExists::Replace, source: LoadSource::Refresh(origin.clone().into()) };
         let refresh = move || {

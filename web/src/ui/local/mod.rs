@@ -48,16 +48,14 @@ fn submit(app: App, load: &Load) {
         matches!(tab.attempt, Some(Attempt::Sending { .. }))
             || app.jobs.unfinished.read_untracked().iter().any(is_its_job)
     };
-    let spare = app
-        .tabs
-        .find(|tab| is_untouched(&tab.content) && !is_busy(tab) && !is_kept_from(&tab.content));
+    let is_spare = |tab: &EditorTab| {
+        is_untouched(tab) && (tab.views.is_empty() || tab.title == title) && !is_kept_from(tab)
+    };
+    let spare = app.tabs.find(|tab| is_spare(&tab.content) && !is_busy(tab));
     let tab = spare.unwrap_or_else(|| {
         app.tabs.add(EditorTab { title: title.clone(), ..app.connections.blank_tab(LOCAL) })
     });
     app.tabs.edit(&tab, |tab| {
-        if tab.title != title {
-            tab.views.clear();
-        }
         tab.title.clone_from(&title);
         tab.sql.clone_from(&sql);
     });
@@ -69,7 +67,7 @@ fn query_of(table: &str) -> String {
     format!("SELECT * FROM {};\n", quote_name(table, Dialect::DuckDb))
 }
 
-/// Whether a tab is as a load left it.
+/// Whether a tab is as a load left it, apart from its views.
 fn is_untouched(tab: &EditorTab) -> bool {
     tab.connection == LOCAL
         && tab.sql == query_of(&tab.title)
