@@ -227,3 +227,18 @@ test("a BigQuery tab has a switch for a session", async ({ page, site }) => {
   const [first, second] = await warehouse.jobs();
   expect(second.configuration.query.connectionProperties).toEqual([{ key: "session_id", value: `session-${first.id}` }]);
 });
+
+test("a transaction on Local is left to the browser tab that has it, until that has gone", async ({ page, context, site }) => {
+  const owner = await Workbench.open(page, site, { sql: "" });
+  await expectValue(owner, "CREATE TABLE t AS FROM range(5); BEGIN; DELETE FROM t; SELECT 'open'", "open");
+  const other = await Workbench.open(await context.newPage(), site);
+  await other.button("Roll back").click();
+  await expect(other.alert).toContainText("open in another browser tab");
+  await expectValue(owner, "SELECT count(*) FROM t", "0");
+  await expect(owner.button("Commit")).toBeVisible();
+
+  await page.close();
+  await other.button("Roll back").click();
+  await expect(other.button("Roll back")).toHaveCount(0);
+  await expectValue(other, "SELECT count(*) AS kept FROM t", "5");
+});

@@ -42,6 +42,12 @@ pub trait DatabaseConnection: DatabaseStorage {
     async fn insert(&self, table: &str, stream: Vec<u8>) -> Result<(), DatabaseError>;
     /// Whether the database has stopped, so that only a new connection can work.
     fn is_lost(&self) -> bool;
+    /// Tells other programs that share the database which transaction this connection has, if any.
+    async fn name_transaction(&self, _id: Option<&str>) {}
+    /// Whether a connection that is still open has named its transaction so.
+    async fn has_transaction(&self, _id: &str) -> Result<bool, DatabaseError> {
+        Ok(false)
+    }
 }
 
 /// The files behind the database. What a call has written is durable once the call has ended.

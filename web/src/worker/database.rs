@@ -93,6 +93,15 @@ impl DatabaseConnection for Open {
     fn is_lost(&self) -> bool {
         self.0.lost()
     }
+
+    async fn name_transaction(&self, id: Option<&str>) {
+        // It fails only once DuckDB has stopped, and the transaction with it.
+        _ = self.call("name-transaction", id.unwrap_or_default()).await;
+    }
+
+    async fn has_transaction(&self, id: &str) -> Reply<bool> {
+        Ok(self.call("has-transaction", id).await?.is_truthy())
+    }
 }
 
 #[async_trait(?Send)]

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::{Problem, SessionState},
+    model::{Problem, SessionState, Transaction},
     port::{Clock, Database, DatabaseConnection, DatabaseError},
     sql::{Dialect::DuckDb, quote_text},
     sync::{Lock, LockGuard},
@@ -155,7 +155,7 @@ impl Instance {
             return;
         };
         let _turn = session.turn().await;
-        if session.applied.borrow_mut().transaction.take().is_some() {
+        if session.set_transaction(None).await.is_some() {
             session.takeovers.update(|count| count + 1);
             _ = session.run("ROLLBACK").await;
         }
@@ -230,6 +230,12 @@ impl LocalSession {
         // The lock is not fair: a job that reads page after page would keep it.
         let _next = self.next_in_line.lock().await;
         self.turn.lock().await
+    }
+
+    /// Notes which transaction its connection has, and gives the one before.
+    pub(super) async fn set_transaction(&self, open: Option<Transaction>) -> Option<Transaction> {
+        self.connection.name_transaction(open.as_ref().map(|it| it.id.as_str())).await;
+        std::mem::replace(&mut self.applied.borrow_mut().transaction, open)
     }
 
     /// Runs `sql` in one step, which cannot be canceled.

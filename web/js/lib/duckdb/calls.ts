@@ -14,6 +14,8 @@ export type Method =
   | "abandon"
   | "insert"
   | "close"
+  | "name-transaction"
+  | "has-transaction"
   | "checkpoint"
   | "commit-by-checkpoint"
   | "lock"

@@ -15,6 +15,8 @@ export class Server {
   readonly #connections = new Set<number>();
   /** The connections whose statement has not ended. */
   readonly #busy = new Set<number>();
+  /** The name of each connection's transaction, or nothing. */
+  readonly #transactions = new Map<number, string>();
 
   constructor(
     private readonly db: DuckDBBindings,
@@ -59,6 +61,10 @@ export class Server {
         return this.#abandon(id);
       case "close":
         return this.#close(id);
+      case "name-transaction":
+        return void this.#transactions.set(id, text);
+      case "has-transaction":
+        return [...this.#transactions.values()].includes(text);
       case "checkpoint":
         return this.#checkpoint(id, text);
       case "commit-by-checkpoint":
@@ -133,6 +139,7 @@ export class Server {
     if (this.lockHolder === id) throw new Fatal("a browser tab was closed while it worked on Local's files");
     this.#abandon(id);
     this.#connections.delete(id);
+    this.#transactions.delete(id);
     this.files.releaseHeadroom();
     this.db.disconnect(id);
   }

@@ -24,13 +24,22 @@ impl Step<'_> {
         if is_open && !self.session.has_failed_transaction().await {
             return Ok(None);
         }
+        let is_named = self.session.connection.has_transaction(&wanted.id).await;
+        if is_named.map_err(|error| self.session.failure(error))? && !is_open {
+            return Err(Error::Invalid(
+                "This was not run, because its transaction is open in another browser tab. Commit \
+                 or roll back there."
+                    .into(),
+            ));
+        }
         match self.change {
             // Nothing can be restored in a transaction that has failed, and these need nothing.
             Some(SessionStatement::Commit | SessionStatement::Rollback) if is_open => {
                 Ok(Some(Readiness::Ready))
             }
             Some(SessionStatement::Begin) => {
-                if self.session.applied.borrow_mut().transaction.take_if(|_| is_open).is_some() {
+                if is_open {
+                    self.session.set_transaction(None).await;
                     self.session.commits_by_checkpoint.set(false);
                     self.session.run("ROLLBACK").await?;
                 }
@@ -44,8 +53,7 @@ impl Step<'_> {
             Some(SessionStatement::Commit) => {
                 self.state.transaction = None;
                 Err(Error::Invalid(
-                    "Nothing was saved by this: the transaction had ended with its session, or belongs to \
-                     another browser tab.".into(),
+                    "Nothing was saved by this: the transaction had ended with its session.".into(),
                 ))
             }
             _ => {
@@ -66,6 +74,6 @@ impl Step<'_> {
             let has_failed = self.session.has_failed_transaction().await;
             self.state.transaction = Some(Transaction { id, has_failed });
         }
-        self.session.applied.borrow_mut().transaction = self.state.transaction.clone();
+        self.session.set_transaction(self.state.transaction.clone()).await;
     }
 }
