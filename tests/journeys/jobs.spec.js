@@ -97,6 +97,16 @@ for (const [engine, kind] of Object.entries(servers)) {
   });
 }
 
+test("a script whose statement outruns the cancel says where it stopped", async ({ page, site }) => {
+  const lake = site.dremio("Lake");
+  const app = await Workbench.start(page, site, "Lake", "INSERT INTO t VALUES (1) -- fake: run_ms=4000 cancel_ms=600000\n; INSERT INTO t VALUES (2)");
+  await expect.poll(() => lake.jobs()).toHaveLength(1);
+  await app.cancelButton.click();
+  await app.expectStatus("Canceled");
+  await expect(page.getByText("This statement completed before the request to cancel")).toBeVisible();
+  await expect(page.getByText("The script stopped before statement 2 of 2.")).toBeVisible();
+});
+
 test("warnings and a cancel that came too late are no errors", async ({ page, site }) => {
   site.bigquery("Warehouse");
   const sql = 'SELECT 1 -- fake: run_ms=4000 cancel_ms=600000 warn="One file was skipped"';

@@ -1,7 +1,7 @@
 //! Scripts on an engine that takes one statement at a time.
 
 use crate::{
-    Error, Result,
+    Error, Result, display,
     engine::Capabilities,
     model::{JobKind, JobSpec},
     sql::{self, Dialect, Statement},
@@ -20,9 +20,10 @@ pub fn stepwise_statements(spec: &JobSpec, engine: Capabilities) -> Result<Optio
     match statements.len() {
         0 | 1 => Ok(None),
         ..=MAX_STATEMENTS => Ok(Some(statements)),
-        count => Err(Error::Invalid(format!(
-            "The script has {count} statements, and one run takes up to {MAX_STATEMENTS}. Select \
-             a part of it."
+        number => Err(Error::Invalid(format!(
+            "The script has {} statements, and one run takes up to {}. Select a part of it.",
+            display::count(number as u64),
+            display::count(MAX_STATEMENTS as u64)
         ))),
     }
 }

@@ -33,7 +33,7 @@ impl Jobs {
         self.when(key, |record| record.state().has_ended()).await
     }
 
-    /// Like `ended`, for a record that passes `test`, as every one that has ended must.
+    /// Like `ended`, for a record that passes `test`. It may wait for ever if an ended one does not.
     pub(super) async fn when(
         self: &Rc<Self>,
         key: &JobKey,

@@ -75,6 +75,12 @@ impl Job {
     pub(super) async fn settle(&self, client: &Client) -> Result<()> {
         let record = self.record();
         let found = look_up(client, &record).await;
+        if let Ok(Some(JobDetails { handle, status, .. })) = &found
+            && record.state().phase() == Phase::Unknown
+            && status.state.has_ended()
+        {
+            self.note_state(client, handle, status).await?;
+        }
         let age = client.since(record.submitted_at);
         let asks_again = match &found {
             Ok(Some(_)) => false,

@@ -4,7 +4,7 @@
 //! end. For any other we submit one statement after the other. A statement's key follows from its
 //! script's, so whoever takes over after a restart finds those that have begun, and repeats none.
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use jobdeck_core::{
     Error, Millis, Result,
@@ -20,6 +20,9 @@ use crate::{
     protocol::GetStatements,
     record::{JobRecord, Script, Submission},
 };
+
+/// How long a script waits to learn whether a statement that got no answer has started.
+const SETTLE_WITHIN: Duration = Duration::from_secs(60);
 
 /// The script that `spec` is, if we have to run its statements one by one.
 pub(super) fn stepwise(spec: &JobSpec, engine: Capabilities) -> Result<Option<Script>> {
@@ -37,6 +40,17 @@ impl Jobs {
             begun.push(record);
         }
         Ok(begun)
+    }
+
+    /// Like `ended`, but a job that is still being looked for may yet turn up and go on.
+    async fn settled(self: &Rc<Self>, key: &JobKey) -> Option<JobRecord> {
+        let is_confirmed = |record: &JobRecord| record.submission != Submission::Unconfirmed;
+        let ended = self.ended(key).await?;
+        if !is_confirmed(&ended) {
+            until(self.context.sleep(SETTLE_WITHIN), self.when(key, is_confirmed)).await;
+            return self.ended(key).await;
+        }
+        Some(ended)
     }
 
     /// Why a statement that has just been saved must not be sent: if the store has its script but
@@ -88,7 +102,7 @@ impl Job {
                 record.set_status(JobStatus::default(), self.owner.context.now());
                 self.owner.begin(record).await;
             }
-            let ended = until(self.pass_on_cancel(&key), self.owner.ended(&key)).await.flatten();
+            let ended = until(self.pass_on_cancel(&key), self.owner.settled(&key)).await.flatten();
             let Some(ended) = ended else { return self.conclude(Outcome::Canceled(None)) };
             shared.state = ended.final_state().clone();
             self.update(|record| {

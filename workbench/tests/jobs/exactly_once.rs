@@ -71,6 +71,20 @@ fn dremios_submit_is_never_resent() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_script_goes_on_once_a_statement_that_got_no_answer_has_been_found() {
+    for (effect, phase, jobs) in
+        [(Effect::HtmlAfter(504), Phase::Completed, 2), (Effect::LoseRequest, Phase::Unknown, 0)]
+    {
+        let world = World::new();
+        let page = world.page();
+        world.fault(Dremio, "POST /sql", 1, effect);
+        let script = page.run(Dremio, "INSERT INTO a VALUES (1); INSERT INTO a VALUES (1);");
+        assert_eq!(page.ended(&script).state().phase(), phase);
+        assert_eq!(world.jobs(Dremio).len(), jobs);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_restart_during_the_submit_adopts_or_says_unknown() {
     for (server, sql, phase) in [
         (BigQuery, "INSERT t", Phase::Completed),

@@ -55,7 +55,7 @@ fn a_script_has_2000_statements() {
             spec: JobSpec::query("SELECT 1;".repeat(count)),
         })
     };
-    assert!(run(2001).unwrap_err().to_string().contains("up to 2000"));
+    assert!(run(2001).unwrap_err().to_string().contains("up to 2,000"));
     assert!(world.jobs(Dremio).is_empty());
     assert_eq!(run(2000).unwrap().script.unwrap().statements, 2000);
 }

@@ -62,7 +62,8 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
     });
     let warnings = Memo::new(move |_| {
         let note = whole.read().job().and_then(|job| job.script.clone()?.note);
-        note.into_iter().chain(warnings_of(&part.read())).collect::<Vec<_>>()
+        let stop = whole.read().job().and_then(|job| where_canceled(&job));
+        note.into_iter().chain(warnings_of(&part.read())).chain(stop).collect::<Vec<_>>()
     });
     let files = Memo::new(move |_| {
         let job = part.read().job().filter(|job| has_files(job))?;
@@ -153,13 +154,22 @@ fn error_of(shown: &TabOutput) -> Option<(Problem, &'static [Remedy])> {
     })
 }
 
+/// How far a script had come, which the result of one of its statements does not tell.
+fn where_canceled(job: &Job) -> Option<String> {
+    match job.state() {
+        JobState::Ended(Outcome::Canceled(place)) if job.is_stepwise() => place.clone(),
+        _ => None,
+    }
+}
+
 fn warnings_of(shown: &TabOutput) -> Vec<String> {
     let Some(job) = shown.job() else { return Vec::new() };
     let warnings = &job.status.warnings;
     let lost_race = job.cancel_requested && *job.state() == JobState::Ended(Outcome::Succeeded);
-    let too_late = "The job completed before the request to cancel it took effect.";
+    let subject = if job.part_of.is_some() { "This statement" } else { "The job" };
+    let too_late = || format!("{subject} completed before the request to cancel it took effect.");
     let left_out = warnings.len().saturating_sub(MOST_WARNINGS) as u64;
-    (lost_race.then(|| too_late.into()).into_iter())
+    (lost_race.then(too_late).into_iter())
         .chain(
             job.cancel_refused
                 .iter()
