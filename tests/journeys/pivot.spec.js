@@ -127,3 +127,15 @@ test("a pivot's sum leaves its totals out, and its chart takes the largest colum
   await expect(page.getByText("Only 8 of 11 columns are shown")).toBeVisible();
   await expect(page.getByRole("figure")).toHaveAccessibleName(/^Bar chart of cd, .*ck by region/);
 });
+
+test("a column's format and filter go when its figures become others", async ({ page, site }) => {
+  const results = await Results.of(page, site, FLIGHTS);
+  await results.pivot({ rows: ["carrier"], columns: ["gate"], values: ["fare"] });
+  await results.columnMenu("Total", "Format…");
+  await page.getByRole("combobox", { name: "Style" }).selectOption("Currency");
+  await page.keyboard.press("Escape");
+  await results.filter("Total", "is between", { From: "2000" });
+  await expect(results.cells.filter({ hasText: "$9,000.25" })).toBeVisible();
+  await page.getByRole("combobox", { name: "Summarize fare as" }).selectOption("Count");
+  await results.expectFirstRow(["AA", "2", "1", "3"]);
+});

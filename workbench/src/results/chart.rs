@@ -31,17 +31,13 @@ impl OpenResults {
             let series = &task.result.pivot().map(Pivot::series).unwrap_or_default();
             let context = ChartContext { zone, is_grouped, zoom: call.zoom, series };
             let spec = table.suggest_chart(&call.request, &context, work).await?;
-            let Chart { plot, rows, series_choices, lacks_aggregate } =
+            let Chart { mut plot, rows, series_choices, lacks_aggregate } =
                 table.chart(&spec, &context, work).await?;
-            let json = (!plot.x.is_empty()).then(|| to_json(&plot));
-            Ok(DrawnChart {
-                spec,
-                plot: json,
-                rows,
-                notes: plot.notes,
-                series_choices,
-                lacks_aggregate,
-            })
+            let notes = plot.notes.clone();
+            // The page says this below every view, but a saved image must say it itself.
+            plot.notes.extend(task.result.rows.progress().truncation);
+            let plot = (!plot.x.is_empty()).then(|| to_json(&plot));
+            Ok(DrawnChart { spec, plot, rows, notes, series_choices, lacks_aggregate })
         };
         self.task_on(&call.result, call.task, draw).await
     }

@@ -114,6 +114,18 @@ fn a_chart_covers_all_rows_of_the_view() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_saved_chart_says_that_its_result_was_cut() {
+    let world = World::new();
+    let page = world.page();
+    let grid = Grid::open(&page, Dremio, "SELECT -- fake: rows=600 limited");
+    let request = ChartRequest::Kind(ChartKind::Histogram);
+    let drawn =
+        page.call(DrawChart { result: grid.id(), task: TASK, request, zoom: None }).unwrap();
+    let plot: serde_json::Value = serde_json::from_str(&drawn.plot.unwrap()).unwrap();
+    assert_eq!(plot["notes"], serde_json::json!([grid.state().truncation.unwrap()]));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn aggregates_tell_apart_what_a_float_cannot() {
     let id = 1 << 53;
     let table = table(&[integers([id + 1, id, id, id + 1]), integers([id, id + 1, id, id + 1])]);

@@ -156,13 +156,19 @@ fn the_default_spares_identifiers_and_years_and_gives_integers_no_decimals() {
 fn excel_takes_the_formats_and_keeps_the_values() {
     use crate::support::{Site, tables::*};
 
-    let rows =
-        table(&[floats([0.1 + 0.2]), integers([1_234_567]), decimals(3, [-1005]), dates([20_000])]);
+    let rows = table(&[
+        floats([0.1 + 0.2]),
+        integers([1_234_567]),
+        decimals(3, [-1005]),
+        dates([20_000]),
+        instants([0]),
+    ]);
     let formats = [
         number(Unit::Percent, Separators::None, Some(1)),
         compact(None),
         number(Unit::Currency("\"$".into()), Separators::Comma, Some(2)),
         ColumnFormat::Time(TimeFormat { date: DateStyle::Quarter, ..TimeFormat::default() }),
+        ColumnFormat::Time(TimeFormat { date: DateStyle::Month, ..TimeFormat::default() }),
     ];
     let file = |format| {
         let site = Site::default();
@@ -189,7 +195,7 @@ fn excel_takes_the_formats_and_keeps_the_values() {
         std::io::read_to_string(book.by_name(name).unwrap()).unwrap().replace("&quot;", "\"")
     };
     let styles = part("xl/styles.xml");
-    for pattern in ["0.0%", r#"0.0,,"M""#, "\"$\"#,##0.00", r#""Q4" yyyy"#] {
+    for pattern in ["0.0%", r#"0.0,,"M""#, "\"$\"#,##0.00", r#""Q4" yyyy"#, r#"mmm yyyy" UTC""#] {
         assert!(styles.contains(&format!("formatCode=\"{pattern}\"")), "{pattern} in {styles}");
     }
     let sheet = part("xl/worksheets/sheet1.xml");

@@ -59,7 +59,9 @@ fn time_pattern(format: TimeFormat, value: &Value, text: &str) -> Option<String>
     match value {
         Value::Instant(_) if format.shows_clock() => Some(format!("{date} {clock}\"+00\"")),
         Value::DateTime(_) if format.shows_clock() => Some(format!("{date} {clock}")),
-        Value::Date(_) | Value::DateTime(_) | Value::Instant(_) => Some(date),
+        // The grid may show another day, in the zone that the user chose.
+        Value::Instant(_) => Some(format!("{date}\" UTC\"")),
+        Value::Date(_) | Value::DateTime(_) => Some(date),
         _ => None,
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct SavedColumn {
     #[serde(default, skip_serializing_if = "is_default")]
     collapsed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    format: Option<ColumnFormat>,
+    pub format: Option<ColumnFormat>,
 }
 
 /// The columns that are not as they came.

@@ -104,7 +104,9 @@ impl SavedView {
     pub fn update(&mut self, before: &Self, after: &Self) {
         update_part(&mut self.sort, &before.sort, &after.sort);
         update_part(&mut self.filter_zone, &before.filter_zone, &after.filter_zone);
-        update_part(&mut self.pivot, &before.pivot, &after.pivot);
+        if before.pivot != after.pivot {
+            self.set_pivot(after.pivot.clone());
+        }
         update_part(&mut self.search, &before.search, &after.search);
         update_part(&mut self.order, &before.order, &after.order);
         update_part(&mut self.chart, &before.chart, &after.chart);

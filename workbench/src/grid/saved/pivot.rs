@@ -41,6 +41,24 @@ impl SavedView {
         Some((spec.renamed(|name| names.path(name))?, *shown))
     }
 
+    /// A heading such as `Total` stays when the figures under it become others. Their filters and
+    /// formats must not.
+    pub(super) fn set_pivot(&mut self, pivot: Option<SavedPivot>) {
+        let old = std::mem::replace(&mut self.pivot, pivot).map(|it| it.spec).unwrap_or_default();
+        let new = self.pivot.as_ref().map(|it| it.spec.clone()).unwrap_or_default();
+        let only_adds = !old.values.is_empty() && new.values.starts_with(&old.values);
+        if old.values == new.values || only_adds {
+            return;
+        }
+        let is_heading = |name: &ColumnName| new.rows.iter().any(|field| field.column == *name);
+        let mut view = self.view_of_pivot();
+        view.filters.retain(|filter| is_heading(&filter.column));
+        for column in view.columns.iter_mut().filter(|it| !is_heading(&it.column)) {
+            column.format = None;
+        }
+        self.set_view_of_pivot(&view);
+    }
+
     /// How the user looks at the pivot's own table.
     pub fn view_of_pivot(&self) -> Self {
         self.view_of_pivot.as_deref().cloned().unwrap_or_default()
