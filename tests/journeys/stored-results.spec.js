@@ -251,3 +251,17 @@ test("a release's fixture holds the stored results", async ({ page, browser, sit
   await expect(app.cell("from the fixture")).toBeVisible();
   await fresh.context().close();
 });
+
+test("a budget below what is stored asks before it deletes", async ({ page, site }) => {
+  const app = await Workbench.start(page, site, "Local", "SELECT 'first'");
+  await expect(app.button("Pin result")).toBeVisible();
+  await app.choose("Workspace", "Stored results…");
+  const budget = page.getByRole("combobox", { name: "Budget" });
+  await budget.selectOption("Store none");
+  await app.button("Not now").click();
+  await expect(budget).toHaveValue("");
+  await budget.selectOption("Store none");
+  await app.button("Lower the budget").click();
+  await expect(page.getByText("of a budget of 0 B")).toBeVisible();
+  await expect(budget).toHaveValue("0");
+});

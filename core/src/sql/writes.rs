@@ -116,6 +116,9 @@ fn destroys(statement: &[Token]) -> bool {
             verb.is_any(&["drop"]) && !object.is_any(&["not", "default", "constraint", "primary"])
         });
     }
+    if first.is_any(&["load"]) {
+        return words.get(2).is_some_and(|mode| mode.is_any(&["overwrite"]));
+    }
     let starts_later = first.is_any(&["with", "explain", "prepare"]);
     let verbs = &["drop", "truncate", "delete", "update", "insert", "merge", "select", "create"];
     let verb =

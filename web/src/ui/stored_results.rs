@@ -12,13 +12,13 @@ use leptos::prelude::*;
 
 use super::{
     kit::{
-        Alert, Button, Dialog, Empty, IconButton, Loading, Look, SelectField, Tasks, format, icons,
-        restarting, when,
+        Alert, Button, ConfirmDialog, Dialog, Empty, IconButton, Loading, Look, SelectField, Tasks,
+        format, icons, restarting, when,
     },
     state::App,
 };
 
-const BUDGETS: [u64; 6] = [0, 100 << 20, 1 << 30, 5 << 30, 20 << 30, 100 << 30];
+const BUDGETS: [u64; 6] = [100 << 30, 20 << 30, 5 << 30, 1 << 30, 100 << 20, 0];
 
 /// What the parts of the dialog share.
 #[derive(Clone, Copy)]
@@ -29,6 +29,8 @@ struct StoredView {
     list: Memo<StoredResultList>,
     /// Why the last action did not work.
     problem: RwSignal<Option<Problem>>,
+    /// The budget that the user is being asked about.
+    proposed_budget: RwSignal<Option<Option<u64>>>,
 }
 
 pub fn show_stored_results(app: App) {
@@ -46,8 +48,9 @@ pub fn show_stored_results(app: App) {
             Some(async move { reply.set(Some(list.await)) })
         });
         let list = Memo::new(move |_| reply.get().and_then(Result::ok).unwrap_or_default());
-        let problem = RwSignal::new(None);
-        let stored = StoredView { app, tasks: Tasks::here(), close, list, problem };
+        let (problem, proposed_budget) = Default::default();
+        let stored =
+            StoredView { app, tasks: Tasks::here(), close, list, problem, proposed_budget };
 
         let status = Memo::new(move |_| reply.get().map(|list| list.map(drop)));
         let content = move || match status.get() {
@@ -55,10 +58,10 @@ pub fn show_stored_results(app: App) {
             Some(Err(error)) => view! { <Alert error /> }.into_any(),
             Some(Ok(())) => stored.content().into_any(),
         };
-        let unpinned = move || -> Vec<_> {
+        let unpinned = Signal::derive(move || -> Vec<_> {
             let list = list.read();
             list.results.iter().filter(|it| !it.is_pinned).map(|it| it.job.clone()).collect()
-        };
+        });
         view! {
             <Dialog title="Stored results" wide=true on_close=close>
                 {content}
@@ -66,8 +69,8 @@ pub fn show_stored_results(app: App) {
                 <div class="actions">
                     <Button
                         label="Delete all unpinned…"
-                        disabled=Signal::derive(move || unpinned().is_empty())
-                        on_click=move || stored.confirm_delete(untrack(unpinned))
+                        disabled=Signal::derive(move || unpinned.read().is_empty())
+                        on_click=move || stored.confirm_delete(unpinned)
                     />
                     <Button label="Done" look=Look::Primary on_click=close />
                 </div>
@@ -81,7 +84,7 @@ impl StoredView {
         let list = self.list;
         let usage = move || {
             let list = list.read();
-            let used = format::bytes(list.results.iter().map(|result| result.bytes).sum());
+            let used = format::bytes(used_bytes(&list));
             format!(
                 "Results take {used} of a budget of {}. The longest unused go first, unless they are pinned or in a tab.",
                 format::bytes(list.budget)
@@ -94,11 +97,10 @@ impl StoredView {
             [(String::new(), default)].into_iter().chain(fixed).collect()
         });
         let budget = Signal::derive(move || {
-            list.read().chosen_budget.map(|bytes| bytes.to_string()).unwrap_or_default()
+            let chosen = self.proposed_budget.get().unwrap_or(list.read().chosen_budget);
+            chosen.map(|bytes| bytes.to_string()).unwrap_or_default()
         });
-        let set_budget = move |bytes: String| {
-            self.act(self.app.backend.call(SetResultBudget { bytes: bytes.parse().ok() }));
-        };
+        let set_budget = move |bytes: String| self.set_budget(bytes.parse().ok());
         let results = Memo::new(move |_| list.read().results.clone());
         let jobs = move || results.read().iter().map(|it| it.job.clone()).collect::<Vec<_>>();
         let row = move |job: JobKey| {
@@ -131,7 +133,7 @@ impl StoredView {
             self.act(self.app.backend.call(call));
         };
         let delete = move || match is_pinned.get_untracked() {
-            true => self.confirm_delete(vec![job.get_value()]),
+            true => self.confirm_delete(vec![job.get_value()].into()),
             false => self.delete(vec![job.get_value()]),
         };
         Some(view! {
@@ -161,22 +163,40 @@ impl StoredView {
         });
     }
 
-    fn confirm_delete(self, jobs: Vec<JobKey>) {
-        let title = format!("Delete {}?", format::counted(jobs.len() as u64, "stored result"));
+    /// `jobs` may change while it asks, as when another browser tab pins one.
+    fn confirm_delete(self, jobs: Signal<Vec<JobKey>>) {
+        let count = format::counted(jobs.read_untracked().len() as u64, "stored result");
+        let asked = jobs.get_untracked();
+        self.confirm(format!("Delete {count}?"), "Delete", move || {
+            let mut jobs = jobs.try_get_untracked().unwrap_or_default();
+            jobs.retain(|job| asked.contains(job));
+            self.delete(jobs);
+        });
+    }
+
+    /// It asks first if results would have to go.
+    fn set_budget(self, bytes: Option<u64>) {
+        let set = move || self.act(self.app.backend.call(SetResultBudget { bytes }));
+        let list = self.list.read_untracked();
+        if bytes.unwrap_or(list.default_budget) >= used_bytes(&list) {
+            return set();
+        }
+        self.proposed_budget.set(Some(bytes));
+        self.confirm("Delete the results that no longer fit?".into(), "Lower the budget", set);
+    }
+
+    fn confirm(
+        self,
+        title: String,
+        action: &'static str,
+        on_confirm: impl Fn() + Clone + Send + Sync + 'static,
+    ) {
         self.app.overlays.dialog(move |close| {
-            let jobs = jobs.clone();
-            let delete = move || {
-                self.delete(jobs.clone());
-                close.run(());
-            };
+            on_cleanup(move || _ = self.proposed_budget.try_set(None));
             view! {
-                <Dialog title=title.clone() on_close=close>
+                <ConfirmDialog title=title.clone() action on_confirm=on_confirm.clone() close>
                     <p>"The history keeps the jobs. Rows that their engine no longer has come back only by running the query again."</p>
-                    <div class="actions">
-                        <Button label="Not now" on_click=close />
-                        <Button label="Delete" look=Look::Danger on_click=delete />
-                    </div>
-                </Dialog>
+                </ConfirmDialog>
             }
         });
     }
@@ -193,6 +213,10 @@ impl StoredView {
             }
         });
     }
+}
+
+fn used_bytes(list: &StoredResultList) -> u64 {
+    list.results.iter().map(|result| result.bytes).sum()
 }
 
 fn facts(result: &StoredResult) -> String {

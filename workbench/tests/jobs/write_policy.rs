@@ -41,6 +41,7 @@ fn each_statement_is_judged_wherever_it_stands() {
         "drop table t",
         "DROP SCHEMA s CASCADE",
         "TRUNCATE TABLE t",
+        "LOAD DATA OVERWRITE s.t FROM FILES (format = 'CSV')",
         "/* WHERE */ DELETE FROM t -- WHERE a = 1\n",
         "DELETE FROM s.where",
         "DELETE t WHERE true",

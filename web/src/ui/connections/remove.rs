@@ -107,7 +107,7 @@ fn RemoveDialog(connection: String, close: Callback<()>, then: Callback<()>) -> 
     let leave_jobs = move || view! { <Button label="Only remove" disabled=is_canceling on_click=move || remove(false) /> };
     view! {
         <Dialog title on_close=close>
-            <p>"Its settings, sign-in and stored results are deleted. Its history and the text of its tabs stay."</p>
+            <p>"Its settings, sign-in and stored results are deleted, pinned ones too. Its history and the text of its tabs stay."</p>
             {when(move || count.get() > 0, about_jobs)}
             {lost_transaction}
             {move || error.get().map(failure)}
