@@ -41,9 +41,11 @@ pub struct Declaration {
 impl Declaration {
     /// With the parameter's value as its default, if that is valid and fits on a line.
     pub fn of(parameter: Parameter) -> Self {
-        let is_one_line =
-            !parameter.value.as_deref().unwrap_or_default().contains(char::is_control);
-        match is_one_line && parameter.check().is_ok() {
+        let is_one_line = |item: &Parameter| {
+            !item.value.as_deref().unwrap_or_default().contains(char::is_control)
+        };
+        let fits = parameter.items().is_ok_and(|items| items.iter().all(is_one_line));
+        match fits && parameter.check().is_ok() {
             true => Self { parameter, has_default: true },
             false => Self::without_default(parameter),
         }

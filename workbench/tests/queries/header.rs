@@ -10,6 +10,13 @@ use jobdeck_core::{
 use super::*;
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_list_that_was_pasted_on_several_lines_is_a_default() {
+    let pasted = Parameter { is_list: true, ..Parameter::new("ids", Integer, "1,\n2,\n3") };
+    let header = Header { parameters: vec![Declaration::of(pasted)], ..Header::default() };
+    assert!(header.write_into("SELECT 1").starts_with("-- param ids: list of integer = 1, 2, 3\n"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn it_is_read_as_people_write_it() {
     let plain = "-- connection: Warehouse\n-- context: acme.sales\n-- param since: date = 2026-01-01\n\
                  -- param ids: list of integer = 1, 2\nSELECT 1";

@@ -132,7 +132,7 @@ pub fn save_as(app: App) {
                 <TextField label="Name" value=name hint=NAME_HINT />
                 {places}
                 <p class="muted">
-                    "A header keeps its connection, its context, and its parameters with their present values as defaults."
+                    "A header keeps its connection, its context, and its parameters with their present values as defaults, unless one is invalid or has a line break or a tab in it."
                 </p>
                 {alert_for(move || error.get())}
                 <DialogActions close>
