@@ -24,6 +24,8 @@ test("Firefox runs jobs, reaches row 3,000,000, imports, reloads and exports", a
   const warehouse = site.bigquery("Warehouse");
   await app.page.goto(site.url);
   await app.click("Run");
+  // All the text, so that a failure tells what was shown instead.
+  await expect.poll(() => app.text("body")).toContain("Canada goose");
   await expect.poll(app.cells).toContain("Canada goose");
 
   await test.step("the last row, by keyboard and by scroll bar", async () => {

@@ -64,7 +64,12 @@ self.addEventListener("activate", (event) => {
   event.waitUntil(prune());
 });
 
-self.addEventListener("message", (event) => event.waitUntil(store(paths(true))));
+// Each of Local's connections asks, most of them before the first download has ended.
+let storingLocal: Promise<void> | undefined;
+self.addEventListener("message", (event) => {
+  storingLocal ??= store(paths(true)).finally(() => (storingLocal = undefined));
+  event.waitUntil(storingLocal);
+});
 
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
