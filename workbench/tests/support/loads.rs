@@ -95,7 +95,6 @@ without_files!(Recorder);
 impl DatabaseConnection for Recorder {
     async fn run(&self, sql: &str) -> Result<Vec<u8>, DatabaseError> {
         if let Some((_, columns)) = sql.split_once("TABLE t (") {
-            let columns = columns.split("; COMMENT").next().unwrap();
             let columns = columns.strip_suffix(')').unwrap().into();
             self.0.replace(Loaded { columns, ..Loaded::default() });
         }
