@@ -238,7 +238,10 @@ test("a transaction on Local is left to the browser tab that has it, until that 
   await expect(owner.button("Commit")).toBeVisible();
 
   await page.close();
-  await other.button("Roll back").click();
-  await expect(other.button("Roll back")).toHaveCount(0);
+  // DuckDB goes with the browser tab that ran it, and the other learns of that a moment later.
+  await expect(async () => {
+    if (await other.button("Roll back").isVisible()) await other.button("Roll back").click({ timeout: 1000 });
+    await expect(other.button("Roll back")).toHaveCount(0, { timeout: 10_000 });
+  }).toPass();
   await expectValue(other, "SELECT count(*) AS kept FROM t", "5");
 });
