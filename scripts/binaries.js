@@ -22,7 +22,8 @@ const LEVELS = {
 };
 
 export async function splitBinaries(site, profile) {
-  const linked = `${process.env.CARGO_TARGET_DIR ?? "target"}/wasm32-unknown-unknown/${profile}`;
+  const metadata = await run("cargo", ["metadata", "--no-deps", "--format-version=1"]);
+  const linked = `${JSON.parse(metadata.stdout).target_directory}/wasm32-unknown-unknown/${profile}`;
   for (const name of ["page", "worker"]) {
     const files = [`web/deferred/${name}.txt`, `${linked}/${name}.wasm`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
     await run("cargo", ["run", "--quiet", "--package", "jobdeck-split", "--", ...files]);
