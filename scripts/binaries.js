@@ -1,6 +1,7 @@
 // What follows wasm-bindgen: the split into starters and their rests, and wasm-opt.
 
 import { execFile } from "node:child_process";
+import { devNull } from "node:os";
 import { promisify } from "node:util";
 
 const run = promisify(execFile);
@@ -25,7 +26,9 @@ export async function splitBinaries(site, profile) {
   const metadata = await run("cargo", ["metadata", "--no-deps", "--format-version=1"]);
   const linked = `${JSON.parse(metadata.stdout).target_directory}/wasm32-unknown-unknown/${profile}`;
   for (const name of ["page", "worker"]) {
-    const files = [`web/deferred/${name}.txt`, `${linked}/${name}.wasm`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
+    // A debug build's rest would be larger than a page may compile while it blocks.
+    const list = profile === "release" ? `web/deferred/${name}.txt` : devNull;
+    const files = [list, `${linked}/${name}.wasm`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
     await run("cargo", ["run", "--quiet", "--package", "jobdeck-split", "--", ...files]);
   }
 }
