@@ -139,3 +139,12 @@ test("a column's format and filter go when its figures become others", async ({ 
   await page.getByRole("combobox", { name: "Summarize fare as" }).selectOption("Count");
   await results.expectFirstRow(["AA", "2", "1", "3"]);
 });
+
+test("a pivot shows the time zone that decides its periods, and follows it", async ({ page, site }) => {
+  const results = await Results.of(page, site, "SELECT TIMESTAMPTZ '2024-01-31 20:00:00+00' AS at, 5 AS fare");
+  await results.pivot({ rows: ["at"], values: ["fare"] });
+  await expect(results.cells.first()).toHaveText(/Jan/);
+  await results.chooseZone("Asia/Tokyo");
+  await expect(results.cells.first()).toHaveText(/Feb/);
+  await expect(results.app.button("Time zone: Asia/Tokyo")).toBeVisible();
+});

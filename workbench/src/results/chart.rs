@@ -29,7 +29,8 @@ impl OpenResults {
             let work = &mut task.work();
             let zone = applied.view.zone.as_deref();
             let series = &task.result.pivot().map(Pivot::series).unwrap_or_default();
-            let context = ChartContext { zone, is_grouped, zoom: call.zoom, series };
+            let measure = task.result.pivot().map(Pivot::measure).unwrap_or_default();
+            let context = ChartContext { zone, is_grouped, zoom: call.zoom, series, measure };
             let spec = table.suggest_chart(&call.request, &context, work).await?;
             let Chart { mut plot, rows, series_choices, lacks_aggregate } =
                 table.chart(&spec, &context, work).await?;

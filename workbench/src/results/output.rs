@@ -83,9 +83,10 @@ impl OpenResults {
                 ExportScope::View(paths) => Selection::in_view(task, 0..u64::MAX, paths).await?,
                 ExportScope::All => Selection::all(task, &all),
             };
-            let is_typed = call.format == ExportFormat::Parquet;
+            let has_labels = call.format != ExportFormat::Parquet
+                && task.result.pivot().is_none_or(|pivot| pivot.can_label(selection.paths));
             let (columns, batches) =
-                selection.output(if is_typed { TotalMarks::Column } else { TotalMarks::Labels });
+                selection.output(if has_labels { TotalMarks::Labels } else { TotalMarks::Column });
             let chosen: BTreeMap<_, _> = call.formats.iter().cloned().collect();
             let format_of = |path| chosen.get(path).cloned().unwrap_or_default();
             let formats: Vec<_> = selection.paths.iter().map(format_of).collect();

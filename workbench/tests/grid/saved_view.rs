@@ -200,4 +200,16 @@ fn a_filter_on_an_instant_keeps_the_zone_that_it_was_written_in() {
         |column| View { zone: Some("Asia/Tokyo".into()), ..view(&[at_least_nine(&[column])], &[]) };
     assert_eq!(capture(&layout, &in_tokyo(0)).filter_zone(), None);
     assert_eq!(capture(&layout, &in_tokyo(1)).filter_zone().as_deref(), Some("Asia/Tokyo"));
+
+    let mut saved = capture(&layout, &in_tokyo(1));
+    let renamed = self::layout("n created:instant");
+    let (plain, in_utc) =
+        (SavedView::default(), capture(&renamed, &View { zone: None, ..in_tokyo(1) }));
+    saved.update(&plain, &in_utc);
+    assert_eq!(saved.misfits(&layout)[0].1, Misfit::OtherZone);
+    saved.update(&in_utc, &plain);
+    assert_eq!(
+        (saved.filter_zone().as_deref(), saved.misfits(&layout)),
+        (Some("Asia/Tokyo"), vec![])
+    );
 }

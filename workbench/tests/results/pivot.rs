@@ -242,6 +242,31 @@ fn totals_are_labelled_stay_in_place_and_open_their_rows() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_row_called_total_is_told_from_the_total_and_a_chart_names_the_measure() {
+    let world = World::new();
+    let page = world.page();
+    let schema = json!([{"name": "region", "type": "STRING"}, {"name": "n", "type": "INTEGER"}]);
+    let rows = [["North", "1"], ["Total", "2"]].map(|[a, b]| json!({"f": [{"v": a}, {"v": b}]}));
+    let source = Grid::literal(&world, &page, "q", &schema, &json!(rows));
+    let sum = || [of(PivotFunction::Sum, 1)];
+    assert_eq!(
+        source.pivot(spec([by(0)], [], sum())).csv(&world),
+        "region,Sum of n\nNorth,1\nTotal,2\nTotal (all rows),3\n"
+    );
+
+    let figures_only = ExportScope::View(vec![ColumnPath::top(1)]);
+    let export =
+        source.pivot(spec([by(0)], [], sum())).export(ExportFormat::ExactCsv, figures_only);
+    let file = world.site.file(&page.call(export).unwrap().address);
+    assert_eq!(file, b"Sum of n,total_over\n1,\n2,\n3,region\n");
+
+    let result = source.pivot(spec([by(0)], [by(1)], sum())).id();
+    let chart = DrawChart { result, task: TASK, request: ChartRequest::Any, zoom: None };
+    let plot = page.call(chart).unwrap().plot.unwrap();
+    assert!(plot.contains(r#""titles":["region","Sum of n"]"#), "{plot}");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_result_larger_than_memory_gives_the_same_pivot_and_overview() {
     let answers = |memory: u64| {
         let world = World::new();

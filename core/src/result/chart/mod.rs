@@ -133,13 +133,17 @@ impl Table {
         if context.zoom.is_some() {
             notes.push("Zoomed in on a part.".into());
         }
+        let y_names = match shown == spec.y.len() {
+            true => context.measure.into(),
+            false => Vec::from_iter(spec.y.iter().map(|y| &*columns[*y].name)).join(", "),
+        };
         let mut plot = Plot {
             kind: if lacks_aggregate { ChartKind::Scatter } else { spec.kind },
             stacking: spec.options.stacking,
             log_scale: spec.options.log_scale,
             axis,
             x_column: spec.x,
-            titles: [x_axis.title.clone(), y_title(spec, columns, combined_by)],
+            titles: [x_axis.title.clone(), y_title(spec, y_names, combined_by)],
             x: Vec::new(),
             labels: Vec::new(),
             step: x_axis.step(),
@@ -189,8 +193,7 @@ async fn read_points<'a>(
     Ok((Points::read(points.builders, x_axis, None, rows).await?, needs_dots))
 }
 
-fn y_title(spec: &ChartSpec, columns: &[Column], combined_by: Option<Aggregate>) -> String {
-    let names = Vec::from_iter(spec.y.iter().map(|y| &*columns[*y].name)).join(", ");
+fn y_title(spec: &ChartSpec, names: String, combined_by: Option<Aggregate>) -> String {
     let title = match combined_by {
         _ if spec.y.is_empty() => "Rows".into(),
         Some(aggregate) => format!("{aggregate:?} of {names}"),

@@ -87,6 +87,8 @@ pub struct ChartContext<'a> {
     pub zoom: Option<Zoom>,
     /// Columns that hold one measure side by side, as those of a pivot do.
     pub series: &'a [crate::data::ColumnPath],
+    /// The name of that measure.
+    pub measure: &'a str,
 }
 
 /// A part of a chart, by the least and the greatest of its [`Plot`](super::Plot)'s coordinates.

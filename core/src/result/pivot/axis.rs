@@ -214,6 +214,23 @@ impl Headings {
         }
     }
 
+    /// Whether a field has a value that reads like a [`total_label`](Self::total_label).
+    pub(super) fn has_value_like_label(&self) -> Result<bool> {
+        for (column, array) in &self.keys {
+            let reader = Reader::new(column, array)?;
+            let is_like = |at| {
+                matches!(
+                    reader.get(at),
+                    Value::Text("Total" | "Subtotal") | Value::Typed("Total" | "Subtotal", _)
+                )
+            };
+            if (0..self.len()).any(is_like) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The name of a line, unless the axis has no fields.
     pub(super) fn heading(&self, line: usize, zone: &Zone) -> Result<Option<String>> {
         let texts = (0..self.depth(line)).map(|field| self.text(field, line, zone));

@@ -46,6 +46,10 @@ pub struct Pivot {
     table: Table,
     rows: Headings,
     columns: Headings,
+    /// A row that is no total reads like one, so the totals need other labels.
+    has_row_like_total: bool,
+    /// The name of its first value, such as `Sum of price`.
+    measure: String,
 }
 
 impl Pivot {
@@ -260,6 +264,14 @@ impl<'a> Builder<'a> {
         let batch = batch_of(output.iter().map(|(_, array)| Ok(array.clone())))?;
         let table =
             Table::new(output.into_iter().map(|(column, _)| column).collect(), vec![batch])?;
-        Ok(Pivot { spec: self.spec.clone(), zone: self.zone.clone(), table, rows, columns })
+        Ok(Pivot {
+            spec: self.spec.clone(),
+            zone: self.zone.clone(),
+            table,
+            has_row_like_total: rows.has_value_like_label()?,
+            measure: figures.first().map(|(column, _)| column.name.clone()).unwrap_or_default(),
+            rows,
+            columns,
+        })
     }
 }

@@ -36,6 +36,11 @@ impl Pivot {
         firsts.filter(|path| !self.spec.columns.is_empty() && !self.is_total_column(path)).collect()
     }
 
+    /// What its [`series`](Self::series) hold, such as `Sum of price`.
+    pub fn measure(&self) -> &str {
+        &self.measure
+    }
+
     /// `paths` without the columns of totals, unless those are its only figures.
     pub fn without_total_columns(&self, mut paths: Vec<ColumnPath>) -> Vec<ColumnPath> {
         if paths.iter().any(|path| self.line_of(path).is_some() && !self.is_total_column(path)) {
@@ -60,7 +65,13 @@ impl Pivot {
     /// `Total` or `Subtotal`, for the cell that says that its row is one.
     pub fn label(&self, row: u32, path: &ColumnPath) -> Option<&'static str> {
         let row = row as usize;
-        self.rows.total_label(row).filter(|_| path.0 == [self.rows.depth(row) as u32])
+        let depth = self.rows.depth(row);
+        let label = self.rows.total_label(row).filter(|_| path.0 == [depth as u32])?;
+        Some(match (self.has_row_like_total, depth) {
+            (false, _) => label,
+            (true, 0) => "Total (all rows)",
+            (true, _) => "Subtotal (of the group)",
+        })
     }
 
     /// Whether any of its rows is a total or a subtotal.
@@ -131,6 +142,11 @@ impl Pivot {
             Ok(Arc::new(StructArray::try_new(fields, arrays, Some(nulls)).map_err(arrow_error)?))
         };
         batch_of(batch.columns().iter().zip(paths).map(label))
+    }
+
+    /// Whether `paths` has every column that a [`label`](Self::label) can be in.
+    pub fn can_label(&self, paths: &[ColumnPath]) -> bool {
+        (0..self.rows.keys.len()).all(|field| paths.contains(&ColumnPath::top(field)))
     }
 
     fn is_field(&self, path: &ColumnPath) -> bool {

@@ -46,6 +46,13 @@ pub fn ResetViewButton(model: ResultModel) -> impl IntoView {
     let disabled =
         Memo::new(move |_| model.saved_view().is_empty() && !model.wanted.read().changes_rows());
     let app = use_context::<App>();
+    let subject = model.id().to_string();
+    // Undo acts on this result, so it goes when another takes its place.
+    on_cleanup(move || {
+        if let Some(app) = app {
+            app.overlays.withdraw(&subject);
+        }
+    });
     let reset = move || {
         let before = untrack(|| model.saved_view());
         model.reset_view();
@@ -76,6 +83,7 @@ pub fn UnappliedNotices(model: ResultModel) -> impl IntoView {
         let cause = match misfit {
             Misfit::NoColumn => format!("this result has no column {column}"),
             Misfit::OtherType => format!("{column} has another type now"),
+            Misfit::OtherZone => "it was written in another time zone".into(),
         };
         let condition = describe(&filter.test, filter.negated);
         let text = format!("The filter “{column} {condition}” is not applied: {cause}.");

@@ -10,7 +10,7 @@ use super::{
     explore::Chips,
     model::{PanelTab, Popup, ResultModel},
     open_as_sql::OpenAsSqlTool,
-    pivot::PivotButton,
+    pivot::{PivotButton, source_of},
     saved_view::ResetViewButton,
 };
 use crate::ui::{
@@ -28,10 +28,12 @@ pub fn Toolbar(model: ResultModel) -> impl IntoView {
         0 => "Columns".to_string(),
         hidden => format!("Columns ({hidden} hidden)"),
     });
-    let zone = Signal::derive(move || model.view.read().zone.clone().unwrap_or("UTC".into()));
-    let zone_picker = model.has_instants.get_value().then(|| {
+    // A pivot's periods are dates, but its source's zone decides what falls into them.
+    let source = source_of(model);
+    let zone = Signal::derive(move || source.zone());
+    let zone_picker = source.has_instants.get_value().then(|| {
         let name = Signal::derive(move || format!("Time zone: {}", zone.get()));
-        view! { <Opener model popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
+        view! { <Opener model=source popup=Popup::Zones icon=icons::LuGlobe text=zone name /> }
     });
     let is_overview = Signal::derive(move || model.panel.get() == Some(PanelTab::Overview));
     let is_open = Signal::derive(move || model.panel.get().is_some() && !is_overview.get());

@@ -87,6 +87,11 @@ impl Overlays {
         self.toasts.keep_latest(MAX_TOASTS);
     }
 
+    /// Takes away the message of this `subject`.
+    pub fn withdraw(self, subject: &str) {
+        self.toasts.views.try_update(|all| all.retain(|it| it.subject.as_deref() != Some(subject)));
+    }
+
     /// Says something that needs no answer.
     pub fn tell(self, text: impl Into<String>) {
         let text = text.into();

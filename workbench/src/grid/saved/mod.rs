@@ -24,8 +24,6 @@ pub struct SavedView {
     #[serde(skip_serializing_if = "is_default")]
     filters: Vec<SavedFilter>,
     #[serde(skip_serializing_if = "is_default")]
-    filter_zone: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     search: String,
     #[serde(skip_serializing_if = "is_default")]
     columns: Vec<SavedColumn>,
@@ -56,6 +54,9 @@ pub struct SavedFilter {
     pub negated: bool,
     /// How the column's values were compared, if that matters to the test.
     compared_as: Option<String>,
+    /// The time zone that it was written in, if it would keep other rows in another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    zone: Option<String>,
 }
 
 /// Why a filter cannot be applied to a result.
@@ -65,6 +66,8 @@ pub enum Misfit {
     NoColumn,
     /// The column now has a type for which the filter would mean something else.
     OtherType,
+    /// A later filter was written in another time zone, and a view has only one.
+    OtherZone,
 }
 
 impl SavedView {
@@ -78,19 +81,18 @@ impl SavedView {
         let filter = |Filter { column, test, negated }: &Filter| {
             let id = layout.id_of(column)?;
             let compared_as = compared_as(test, &layout.column(id).column);
+            let reads_instants = compared_as.as_deref() == Some(INSTANT);
             Some(SavedFilter {
+                zone: reads_instants.then(|| view.zone.clone().unwrap_or("UTC".into())),
                 column: names.name(id),
                 test: test.clone(),
                 negated: *negated,
                 compared_as,
             })
         };
-        let filters: Vec<_> = view.filters.iter().filter_map(filter).collect();
-        let reads_instants = filters.iter().any(|it| it.compared_as.as_deref() == Some(INSTANT));
         Self {
             sort: view.sort.iter().filter_map(key).collect(),
-            filters,
-            filter_zone: reads_instants.then(|| view.zone.clone().unwrap_or("UTC".into())),
+            filters: view.filters.iter().filter_map(filter).collect(),
             search: view.search.clone(),
             pivot: None,
             view_of_pivot: None,
@@ -103,7 +105,6 @@ impl SavedView {
     /// Takes over what the user changed between two captures of one result, and keeps the rest.
     pub fn update(&mut self, before: &Self, after: &Self) {
         update_part(&mut self.sort, &before.sort, &after.sort);
-        update_part(&mut self.filter_zone, &before.filter_zone, &after.filter_zone);
         if before.pivot != after.pivot {
             self.set_pivot(after.pivot.clone());
         }
@@ -118,7 +119,7 @@ impl SavedView {
 
     /// The time zone that its filters were written in, if they would keep other rows in another.
     pub fn filter_zone(&self) -> Option<String> {
-        self.filter_zone.clone()
+        self.filters.iter().rev().find_map(|filter| filter.zone.clone())
     }
 
     /// Whether it leaves a result as it came.
@@ -138,7 +139,8 @@ impl SavedView {
                 names.path(column).map(|column| SortKey { column, descending: *descending }),
             );
         }
-        view.filters.extend(self.filters.iter().filter_map(|saved| saved.fit(layout, &names).ok()));
+        view.filters
+            .extend(self.filters.iter().filter_map(|saved| self.fit(saved, layout, &names).ok()));
         view
     }
 
@@ -148,8 +150,15 @@ impl SavedView {
             return Vec::new();
         }
         let names = Names::of(layout);
-        let misfit = |saved: &SavedFilter| Some((saved.clone(), saved.fit(layout, &names).err()?));
+        let misfit =
+            |saved: &SavedFilter| Some((saved.clone(), self.fit(saved, layout, &names).err()?));
         self.filters.iter().filter_map(misfit).collect()
+    }
+
+    fn fit(&self, saved: &SavedFilter, layout: &Layout, names: &Names) -> Result<Filter, Misfit> {
+        let filter = saved.fit(layout, names)?;
+        let is_in_zone = saved.zone.is_none() || saved.zone == self.filter_zone();
+        if is_in_zone { Ok(filter) } else { Err(Misfit::OtherZone) }
     }
 
     /// Forgets a filter.

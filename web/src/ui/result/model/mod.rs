@@ -90,6 +90,8 @@ pub struct ResultModel {
     pub pivot_of: StoredValue<Option<ResultModel>>,
     /// The formats that it has from the result that it was made of.
     inherited_formats: StoredValue<BTreeMap<ColumnPath, ColumnFormat>>,
+    /// The time zone of that result, by which its pivot has grouped.
+    pub inherited_zone: StoredValue<Option<String>>,
     pub format_preference: FormatPreference,
     pub has_instants: StoredValue<bool>,
     /// As the worker was last told.
@@ -149,6 +151,7 @@ impl ResultModel {
             pivot: PivotState::default(),
             pivot_of: StoredValue::default(),
             inherited_formats: StoredValue::default(),
+            inherited_zone: StoredValue::default(),
             format_preference: expect_context(),
             has_instants: StoredValue::default(),
             hidden: StoredValue::default(),
@@ -183,7 +186,6 @@ impl ResultModel {
         let reply = self.backend.call(GetResult { result: self.id() });
         self.tasks.spawn(async move {
             match reply.await {
-                Ok(opened) if opened.columns.is_empty() => self.open_state.set(OpenState::NoTable),
                 Ok(opened) => self.take_opened(opened),
                 Err(error) => self.fail(error),
             }
@@ -196,6 +198,9 @@ impl ResultModel {
     }
 
     pub fn take_opened(self, OpenedResult { columns, view, state, first_window }: OpenedResult) {
+        if columns.is_empty() {
+            return self.open_state.set(OpenState::NoTable);
+        }
         if self.sheet.read_untracked().extent().columns == 0 {
             self.sheet.set(Sheet::new(Layout::new(&columns, character_width())));
             untrack(|| self.apply_default_formats());

@@ -74,6 +74,11 @@ impl ResultModel {
         self.focus();
     }
 
+    /// The name of the zone that its instants are shown in.
+    pub fn zone(self) -> String {
+        self.view.read().zone.clone().unwrap_or("UTC".into())
+    }
+
     /// Shows instants in this IANA zone, here and in every result that is shown from now on.
     pub fn choose_zone(self, name: String) {
         WebStorage::Local.set(ZONE_KEY, &name);
@@ -191,8 +196,8 @@ impl ResultModel {
                 OpenState::Open
             });
         }
-        let zone =
-            untrack(|| self.saved_view()).filter_zone().or_else(|| WebStorage::Local.get(ZONE_KEY));
+        let zone = self.inherited_zone.get_value().or(untrack(|| self.saved_view()).filter_zone());
+        let zone = zone.or_else(|| WebStorage::Local.get(ZONE_KEY));
         if let Some(name) = zone.filter(|_| self.has_instants.get_value()) {
             self.wanted.write().zone = view_zone(name);
         }

@@ -29,9 +29,14 @@ type ShowRows = fn(ResultId, Option<ViewSlot>, Callback<()>) -> AnyView;
 #[derive(Clone, Copy)]
 struct Source(ResultModel);
 
+/// The result that `model` is made of, or else itself.
+pub fn source_of(model: ResultModel) -> ResultModel {
+    use_context::<Source>().map_or(model, |source| source.0)
+}
+
 #[component]
 pub fn PivotButton(model: ResultModel) -> impl IntoView {
-    let source = use_context::<Source>().map_or(model, |source| source.0);
+    let source = source_of(model);
     view! {
         <button
             type="button"
@@ -141,6 +146,7 @@ fn prepare(source: ResultModel, id: &ResultId, is_table: bool) {
         }
     };
     derived.inherit_formats(formats);
+    derived.inherited_zone.set_value(Some(untrack(|| source.zone())));
     if std::mem::take(&mut *source.pivot.takes_focus.write_value()) {
         derived.focus_when_shown();
     }
