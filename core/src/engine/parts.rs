@@ -129,6 +129,11 @@ pub trait JobInspector {
     /// The bytes that a query would process, and how sure that is.
     async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)>;
 
+    /// Refuses a job that is known to pass a cap which the server would not keep by itself.
+    async fn check_cost(&self, _spec: &JobSpec) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the spec's settings make it write, whatever its SQL does.
     fn settings_write(&self, spec: &JobSpec) -> bool;
 }

@@ -1,7 +1,7 @@
 //! Reading and changing a connection's catalog. These are plain calls: no job runs, and nothing is
 //! billed.
 
-use super::{Client, client::refused_write, retry::RetryPolicy};
+use super::{Client, client::refused_write, retry::RetryPolicy, submit::surely_not_started};
 use crate::{
     Error, Result,
     catalog::{
@@ -75,7 +75,7 @@ impl Client {
     /// Carries out a form whose [`plan`](Self::plan) has no job. It is never repeated.
     pub async fn apply(&self, action: &str, path: &[String], answers: &Answers) -> Result<()> {
         self.plan(action, path, answers)?;
-        self.catalog_writer()?.apply(action, path, answers).await
+        self.catalog_writer()?.apply(action, path, answers).await.map_err(with_doubt)
     }
 
     /// A container's access list.
@@ -91,7 +91,7 @@ impl Client {
         version: &str,
         grants: &[Grant],
     ) -> Result<AccessList> {
-        self.catalog_writer()?.set_access(path, version, grants).await
+        self.catalog_writer()?.set_access(path, version, grants).await.map_err(with_doubt)
     }
 
     fn catalog(&self) -> Result<&dyn CatalogReader> {
@@ -109,4 +109,15 @@ impl Client {
         let none = || Error::Invalid("This connection's catalog is changed with SQL only.".into());
         self.engine.parts().catalog_admin.ok_or_else(none)
     }
+}
+
+/// The error of a change, which says so if that may have been made all the same.
+fn with_doubt(error: Error) -> Error {
+    // Unlike a job's id, a name that is taken is not known to be ours.
+    if surely_not_started(&error) || error.status() == Some(409) {
+        return error;
+    }
+    Error::Stopped(format!(
+        "The change may or may not have been made, so look in the catalog first. {error}"
+    ))
 }

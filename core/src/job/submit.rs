@@ -54,6 +54,7 @@ impl Client {
             self.upload(id, spec, || !observer.is_wanted()).await?;
         }
         let spec = &JobSpec { sql: sent_sql(spec, self.capabilities()), ..spec.clone() };
+        self.check_cost(spec, observer).await?;
         let mut unanswered: Option<Error> = None;
         let mut attempt = async || {
             self.wait_to_send(observer, unanswered.is_none()).await?;
@@ -83,18 +84,23 @@ impl Client {
         Ok(loader.load(id, table))
     }
 
+    /// If the cost cannot be learnt at all the job goes ahead, since its cap is also watched as it runs.
+    async fn check_cost(&self, spec: &JobSpec, observer: &dyn SubmitObserver) -> Result<()> {
+        let Some(inspector) = self.engine.parts().job_inspector else { return Ok(()) };
+        let check = self.retry(RetryPolicy::Brief, async || inspector.check_cost(spec).await);
+        match before_sending(observer, true, check).await {
+            Some(Err(error)) if !error.is_transient() => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// Does all the waiting that comes before a request, so that none falls in the time when the
     /// job counts as sent.
     async fn wait_to_send(&self, observer: &dyn SubmitObserver, is_unsent: bool) -> Result<()> {
         let throttle = self.engine.parts().throttle;
         loop {
-            let mut turn = pin!(OptionFuture::from(throttle.map(Throttle::wait_for_turn)));
-            if turn.as_mut().now_or_never().is_none() {
-                if is_unsent {
-                    observer.on_unsent();
-                }
-                until(observer.canceled(), turn).await;
-            }
+            let turn = OptionFuture::from(throttle.map(Throttle::wait_for_turn));
+            before_sending(observer, is_unsent, turn).await;
             if !observer.is_wanted() {
                 return Err(Error::Canceled);
             }
@@ -107,8 +113,24 @@ impl Client {
     }
 }
 
+/// Awaits `work`, unless the job is canceled meanwhile.
+async fn before_sending<T>(
+    observer: &dyn SubmitObserver,
+    is_unsent: bool,
+    work: impl Future<Output = T>,
+) -> Option<T> {
+    let mut work = pin!(work);
+    if let Some(done) = work.as_mut().now_or_never() {
+        return Some(done);
+    }
+    if is_unsent {
+        observer.on_unsent();
+    }
+    until(observer.canceled(), work).await
+}
+
 /// Whether an attempt that failed in this way cannot have reached the engine's queue.
-fn surely_not_started(error: &Error) -> bool {
+pub(super) fn surely_not_started(error: &Error) -> bool {
     match error {
         Error::Refused(refusal) => refusal.status < 500 && !matches!(refusal.status, 408 | 409),
         Error::HtmlReply { status, .. } => matches!(status, 400..=407 | 409..=499 | 501),

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
-use crate::{Error, sql::Path};
+use crate::{
+    Error,
+    sql::{Dialect, Path, SessionStatement},
+};
 
 /// The [`Problem::reason`] of an error that a change to the session's state can mend.
 pub const SESSION_REASON: &str = "sessionState";
@@ -183,6 +186,14 @@ impl SessionState {
         Self { objects: Vec::new(), transaction: None, server_session, ..self.clone() }
     }
 
+    /// The state for a copy of SQL that ran under this one. What cannot come along stays listed, so
+    /// that its name does not pass to something permanent unseen.
+    pub fn for_another_session(&self) -> Self {
+        let mut state = self.clone();
+        state.leave_server_session();
+        Self { objects: state.objects, ..self.settings() }
+    }
+
     /// Goes on without the session on the server. Its temporary tables and functions stay listed as
     /// ended, so that their names do not pass to permanent ones unseen.
     pub fn leave_server_session(&mut self) {
@@ -217,6 +228,15 @@ impl SessionState {
     pub fn fail_transaction(&mut self) {
         if let Some(transaction) = &mut self.transaction {
             transaction.has_failed = true;
+        }
+    }
+
+    /// Notes that the statement `sql` has failed or was lost, where that aborts a transaction. After a
+    /// `COMMIT` or `ROLLBACK`, none is left either way.
+    pub fn apply_failure(&mut self, sql: &str, dialect: Dialect) {
+        match SessionStatement::of(sql, dialect) {
+            Some(SessionStatement::Commit | SessionStatement::Rollback) => self.transaction = None,
+            _ => self.fail_transaction(),
         }
     }
 

@@ -26,7 +26,7 @@ impl Job {
         let record = self.record();
         let writes = client.writes(&record.spec);
         if !record.submission.is_unsent() {
-            self.conclude(lost(interrupted(writes), writes));
+            self.conclude_as_lost(client, interrupted(writes));
             // Nobody can read its rows any more, so it need not go on using the cluster.
             if !writes && let Some(handle) = record.handle() {
                 _ = client.cancel(handle).await;
@@ -44,7 +44,7 @@ impl Job {
         let last = match wait.await {
             Ok(last) => last,
             Err(error) => {
-                self.conclude(lost(Problem::from(error), writes));
+                self.conclude_as_lost(client, error.into());
                 return Ok(());
             }
         };
@@ -55,6 +55,19 @@ impl Job {
             Waited::Pending(_) => self.give_up(&status),
         }
         Ok(())
+    }
+
+    /// Ends a job that we can no longer follow. Its rows are lost, but a write may be done.
+    fn conclude_as_lost(&self, client: &Client, problem: Problem) {
+        self.update(|record| {
+            let mut state = record.final_state().clone();
+            state.apply_failure(&record.spec.sql, client.capabilities().dialect);
+            record.set_final_state(state);
+        });
+        self.conclude(match self.read(|record| client.writes(&record.spec)) {
+            true => Outcome::Unknown(problem),
+            false => Outcome::Failed(problem),
+        });
     }
 
     /// Shows the rows from the first on, and ends the job by how they end.
@@ -227,9 +240,4 @@ fn interrupted(writes: bool) -> Problem {
             "The page closed while the job was running, and this connection cannot resume a job.",
         )
     }
-}
-
-/// The end of a job that we can no longer follow. Its rows are lost, but a write may be done.
-fn lost(problem: Problem, writes: bool) -> Outcome {
-    if writes { Outcome::Unknown(problem) } else { Outcome::Failed(problem) }
 }

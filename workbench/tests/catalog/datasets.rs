@@ -29,6 +29,16 @@ fn a_dataset_is_created_described_and_deleted() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_change_whose_reply_is_lost_is_not_said_to_have_failed() {
+    let browser = Browser::new(BigQuery);
+    let create = || browser.apply(browser.fill("create", "p1", &[("name", "drafts")]));
+    browser.world.fault(BigQuery, "POST", 1, Effect::LoseReply);
+    assert!(create().unwrap_err().to_string().starts_with("The change may or may not"));
+    assert!(browser.names("p1").contains(&"drafts".into()));
+    assert_eq!(create().unwrap_err().status(), Some(409));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn tables_are_deleted_only_after_the_name_is_typed() {
     let browser = Browser::new(BigQuery);
     let wrong = browser.apply(browser.fill("delete", "p1/sales", &[("confirmation", "Sales")]));

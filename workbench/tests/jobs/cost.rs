@@ -55,6 +55,20 @@ fn a_script_that_is_known_to_pass_the_cap_does_not_start() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_script_waits_for_its_dry_run_and_can_be_canceled_meanwhile() {
+    let world = World::new();
+    let page = world.page();
+    world.fault(BigQuery, "POST /jobs", 2, Effect::status(503, "backendError"));
+    assert!(problem(&page.ended(&page.run(BigQuery, &reading(60).repeat(2)))).over_byte_cap);
+
+    world.fault(BigQuery, "POST /jobs", 2, Effect::status(503, "backendError"));
+    let job = page.run(BigQuery, &reading(1).repeat(2));
+    page.call(Cancel { job: job.clone() }).unwrap();
+    assert_eq!(page.ended(&job).state().phase(), Phase::Canceled);
+    assert_eq!(world.jobs(BigQuery).len(), 0);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_loop_is_stopped_once_it_has_passed_the_cap_also_after_a_reload() {
     let world = World::new();
     let sql = format!("LOOP {} END LOOP -- fake: loops=6 run_ms=180000", reading(30));

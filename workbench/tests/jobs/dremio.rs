@@ -102,6 +102,18 @@ fn the_other_spelling_of_canceled_ends_polling_too() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_summary_that_fails_hides_no_cut_and_one_that_keeps_failing_costs_no_rows() {
+    for (failures, is_cut_told) in [(2, true), (1000, false)] {
+        let world = World::new();
+        let page = world.page();
+        world.fault(Dremio, "GET /summary", failures, Effect::status(503, ""));
+        let job = page.ended(&page.run(Dremio, "SELECT -- fake: rows=6 limited")).key;
+        let state = page.call(GetResult { result: job.into() }).unwrap().state;
+        assert_eq!((state.total_rows, state.truncation.is_some()), (Some(6), is_cut_told));
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_summary_that_refuses_the_token_costs_neither_the_rows_nor_the_sign_in() {
     let world = World::new();
     world.network.config.replace(config("token"));

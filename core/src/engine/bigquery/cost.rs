@@ -59,6 +59,7 @@ impl Api {
                 accuracy,
                 ..Problem::new("The script’s statements together are over the cost cap.")
             }))),
+            Err(error) if error.is_transient() => Err(error),
             // A script that runs well can fail its dry run.
             _ => Ok(()),
         }

@@ -109,9 +109,8 @@ impl Engine for BigQuery {
     /// Always by jobs.insert. jobs.query would save a request, but takes no job id, so repeating it
     /// after a lost reply can bill a read twice.
     async fn submit(&self, id: &str, spec: &JobSpec) -> Result<JobUpdate> {
-        session::check_restorable(spec)?;
+        session::check(spec)?;
         let configuration = self.configuration(spec)?;
-        self.api.check_script_cost(spec, self.byte_cap(spec)).await?;
         let inserted = match self.load(id, spec)? {
             Some(load) => self.uploads.finish(&load).await,
             None => {
@@ -230,7 +229,18 @@ impl Throttle for BigQuery {
 #[async_trait(?Send)]
 impl JobDirectory for BigQuery {
     async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
-        self.api.find(id, since).await?.map(|job| job.details()).transpose()
+        let Some(job) = self.api.find(id, since).await? else { return Ok(None) };
+        let mut details = job.details()?;
+        // Run again in our project, its `dataset.table` must still mean the one in its own.
+        if let (Some(spec), Some(project)) = (&mut details.spec, &details.handle.project)
+            && *project != self.api.project
+            && spec.kind == JobKind::Query
+            && spec.state.context.is_empty()
+            && !spec.settings.contains("defaultDataset")
+        {
+            spec.state.context = vec![project.clone()];
+        }
+        Ok(Some(details))
     }
 
     async fn list(&self, all_users: bool, page: Option<&str>) -> Result<ServerJobs> {
@@ -251,6 +261,12 @@ impl JobDirectory for BigQuery {
 impl JobInspector for BigQuery {
     async fn estimate(&self, spec: &JobSpec) -> Result<(u64, Accuracy)> {
         self.api.estimate(spec).await
+    }
+
+    async fn check_cost(&self, spec: &JobSpec) -> Result<()> {
+        // Nobody is to confirm the cost of a script that would then be refused.
+        session::check(spec)?;
+        self.api.check_script_cost(spec, self.byte_cap(spec)).await
     }
 
     fn settings_write(&self, spec: &JobSpec) -> bool {

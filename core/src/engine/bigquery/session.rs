@@ -1,5 +1,7 @@
 //! Sessions, and what a script leaves behind with and without one.
 
+use std::ops::Range;
+
 use async_trait::async_trait;
 
 use super::BigQuery;
@@ -13,9 +15,14 @@ use crate::{
 const USE_A_SESSION: &str =
     "Run the whole script, or turn on Session so that such things last from run to run.";
 
+/// Refuses a job that would not do what it says, for want of a session.
+pub(super) fn check(spec: &JobSpec) -> Result<()> {
+    check_restorable(spec).and_then(|()| check_transaction_ends(spec))
+}
+
 /// Refuses a job that needs what only a session could have kept. A bare name would otherwise be
 /// looked up among the permanent tables.
-pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
+fn check_restorable(spec: &JobSpec) -> Result<()> {
     let state = &spec.state;
     let is_open = matches!(state.server_session, Some(ServerSession::Open { .. }));
     if is_open {
@@ -37,7 +44,10 @@ pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
     };
     match state.objects.iter().find(is_needed) {
         Some(SessionObject { kind, name, has_ended: true, .. }) => Err(unrestorable(
-            format!("This was not run, because the {} {name} ended with its session.", kind.noun()),
+            format!(
+                "This was not run, because the {} {name} belongs to another session, or to one that has ended.",
+                kind.noun()
+            ),
             "Make it again, or take it out of the session to go on without it.",
         )),
         Some(SessionObject { kind, name, .. }) => {
@@ -49,6 +59,29 @@ pub(super) fn check_restorable(spec: &JobSpec) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+/// Without a session, BigQuery rolls back a transaction that a script leaves open, and calls the
+/// script a success.
+fn check_transaction_ends(spec: &JobSpec) -> Result<()> {
+    let begins = |at: &Range<usize>| {
+        SessionStatement::of(&spec.sql[at.clone()], GoogleSql) == Some(SessionStatement::Begin)
+    };
+    let Some(begin) = sql::split(&spec.sql, GoogleSql).filter(begins).last() else { return Ok(()) };
+    let inside = &spec.sql[begin.start..];
+    let may_end = |token: sql::Token| token.is_any(&["commit", "rollback", "call", "execute"]);
+    if spec.state.server_session.is_some()
+        || sql::tokens(inside, GoogleSql).any(may_end)
+        || sql::writes(inside, GoogleSql).is_empty()
+    {
+        return Ok(());
+    }
+    Err(Error::Failed(Box::new(Problem {
+        advice: Some("End it with COMMIT or ROLLBACK.".into()),
+        ..Problem::new(
+            "This was not run, because BigQuery would roll back the transaction that it leaves open.",
+        )
+    })))
 }
 
 /// Adds the way on to BigQuery's refusal of a session that it no longer has.

@@ -1,5 +1,7 @@
 //! The REST calls that we make, on Software or Cloud, each inside its request budget.
 
+use std::cell::Cell;
+
 use http::Method;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -23,6 +25,8 @@ pub(super) struct Api {
     pub transport: Transport,
     /// Present on Cloud.
     pub project: Option<String>,
+    /// How many summaries in a row have failed while the rows came.
+    pub failed_summaries: Cell<u32>,
     base: String,
     statuses: Budget,
     pages: Budget,
@@ -56,7 +60,8 @@ impl Api {
         };
         let [statuses, pages, others] =
             budgets.map(|(burst, rate)| Budget::new(&setup.platform.clock, burst, rate));
-        Ok(Self { transport, project: project.map(String::from), base, statuses, pages, others })
+        let (project, failed_summaries) = (project.map(String::from), Cell::new(0));
+        Ok(Self { transport, project, failed_summaries, base, statuses, pages, others })
     }
 
     pub(super) async fn wait_for_turn(&self) {
@@ -117,16 +122,16 @@ impl Api {
         self.optional_ui_call(&path).await.unwrap_or_default()
     }
 
-    pub(super) async fn summary(&self, id: &str) -> Option<JobSummary> {
+    pub(super) async fn summary(&self, id: &str) -> Result<JobSummary> {
         self.optional_ui_call(&format!("/apiv2/job/{}/summary", escaped(id))).await
     }
 
     /// What Software tells its own UI. That is undocumented, so we must be able to do without.
-    async fn optional_ui_call<T: DeserializeOwned>(&self, path: &str) -> Option<T> {
+    async fn optional_ui_call<T: DeserializeOwned + Default>(&self, path: &str) -> Result<T> {
         if self.project.is_some() {
-            return None;
+            return Ok(T::default());
         }
-        self.undocumented(path).await.ok()
+        self.undocumented(path).await
     }
 
     async fn undocumented<T: DeserializeOwned>(&self, path: &str) -> Result<T> {

@@ -131,8 +131,7 @@ impl Engine for Trino {
         let headers = session::headers(&state, &self.properties);
         let call = self.statement_as(session::authorization(&state), &spec.sql);
         let call = headers.iter().fold(call, |call, (name, value)| call.header(name, value));
-        let writes = sql::effect(&spec.sql, Dialect::Trino) != Effect::Reads;
-        let query = Query::new(state, writes, &call.send().await?)?;
+        let query = Query::new(state, may_write(&spec.sql), &call.send().await?)?;
         let handle =
             JobHandle { id: query.latest.id.clone().unwrap_or_default(), ..JobHandle::default() };
         self.queries.borrow_mut().insert(handle.id.clone(), Rc::new(query.into()));
@@ -234,7 +233,7 @@ impl SessionTracker for Trino {
     ) -> Result<SessionState> {
         let mut state = self.query(handle)?.borrow().session.clone();
         if status.state.phase() != Phase::Completed {
-            session::apply_failure(&mut state, &spec.sql);
+            state.apply_failure(&spec.sql, Dialect::Trino);
         }
         Ok(state)
     }
@@ -327,4 +326,8 @@ fn explain(refusal: &mut Refusal, body: &[u8]) {
     {
         refusal.message = format!("{} {line}", refusal.message);
     }
+}
+
+fn may_write(text: &str) -> bool {
+    sql::effect(text, Dialect::Trino) != Effect::Reads
 }

@@ -2,7 +2,10 @@
 
 use async_trait::async_trait;
 
-use super::Trino;
+use super::{
+    Trino, may_write,
+    query::{STOPPED, stopped_write},
+};
 use crate::{Result, engine::JobDirectory, model::*};
 
 /// It keeps the listing out of the list.
@@ -29,6 +32,9 @@ fn listed(row: Vec<String>) -> Option<ServerJob> {
     let [id, user, state, error, created, ended, sql] = row.try_into().ok()?;
     let state = match (state.as_str(), error.as_str()) {
         ("FINISHED", _) => JobState::Ended(Outcome::Succeeded),
+        ("FAILED", _) if STOPPED.contains(&&*error) && may_write(&sql) => {
+            JobState::Ended(Outcome::Unknown(stopped_write(Problem::new(error))))
+        }
         ("FAILED", "USER_CANCELED") => JobState::Ended(Outcome::Canceled(None)),
         ("FAILED", _) => JobState::Ended(Outcome::Failed(Problem::new(error))),
         ("QUEUED" | "WAITING_FOR_RESOURCES" | "DISPATCHING", _) => JobState::Queued,

@@ -23,7 +23,7 @@ const LATER_PAGES: &str = "targetResultSize=8MB";
 
 /// The errors of a query that was stopped from outside. A write commits before its query finishes,
 /// so it can end with one of these and have written all the same.
-const STOPPED: [&str; 6] = [
+pub(super) const STOPPED: [&str; 6] = [
     "USER_CANCELED",
     "ABANDONED_QUERY",
     "ADMINISTRATIVELY_KILLED",
@@ -167,7 +167,7 @@ impl Query {
         let is_queued = self.latest.stats.as_ref().is_some_and(|stats| stats.queued == Some(true));
         JobState::Ended(match &self.latest.error {
             Some(error) if self.may_write() && is_stop(error) => {
-                Outcome::Unknown(stopped_write(error))
+                Outcome::Unknown(stopped_write(problem(error)))
             }
             Some(error) if error.error_name.as_deref() == Some("USER_CANCELED") => {
                 Outcome::Canceled(None)
@@ -222,8 +222,7 @@ fn is_stop(failure: &Failure) -> bool {
     failure.error_name.as_deref().is_some_and(|name| STOPPED.contains(&name))
 }
 
-fn stopped_write(failure: &Failure) -> Problem {
-    let cause = problem(failure);
+pub(super) fn stopped_write(cause: Problem) -> Problem {
     let message = format!(
         "{}. Trino does not tell whether the statement had already made its changes.",
         cause.message.trim_end_matches('.')

@@ -144,15 +144,6 @@ pub(super) fn apply_reply(state: &mut SessionState, reply: &HeaderMap) {
     }
 }
 
-/// Trino aborts a transaction in which a statement fails or is canceled. If it refuses a `COMMIT` or
-/// `ROLLBACK`, there is no transaction left either.
-pub(super) fn apply_failure(state: &mut SessionState, sql: &str) {
-    match SessionStatement::of(sql, Dialect::Trino) {
-        Some(SessionStatement::Commit | SessionStatement::Rollback) => state.transaction = None,
-        _ => state.fail_transaction(),
-    }
-}
-
 /// Refuses a job that would put a name into the session that a header cannot carry. Trino drops
 /// such letters, and later statements would read and write another schema.
 pub(super) fn check_names(spec: &JobSpec) -> Result<()> {
