@@ -45,6 +45,10 @@ impl Failure {
         self.notes.push(note.into());
         self
     }
+
+    pub fn notes(self, notes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        notes.into_iter().fold(self, Self::note)
+    }
 }
 
 impl From<Error> for Failure {

@@ -1,5 +1,7 @@
 //! Ctrl+C, SIGTERM and `--timeout`: the reasons to stop early.
 
+#[cfg(unix)]
+use std::io::{self, IsTerminal};
 use std::{
     cell::Cell,
     rc::Rc,
@@ -37,6 +39,7 @@ pub struct Interrupt {
     /// Why and since when the command is stopping.
     stop: Cell<Option<(Cause, Millis)>>,
     is_repeated: Cell<bool>,
+    is_put_off: Cell<bool>,
 }
 
 impl Interrupt {
@@ -48,6 +51,7 @@ impl Interrupt {
             signal: Arc::default(),
             stop: Cell::default(),
             is_repeated: Cell::default(),
+            is_put_off: Cell::default(),
         }
     }
 
@@ -59,9 +63,13 @@ impl Interrupt {
         };
         catch(SIGINT, SIGINT);
         catch(SIGTERM, SIGTERM);
-        // Under `nohup` stderr is no terminal, and a hang-up must stay ignored.
+        // Under `nohup` a hang-up must stay ignored. It takes the terminal from both outputs, and
+        // on Linux from the input too.
         #[cfg(unix)]
-        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        if io::stdout().is_terminal()
+            || io::stderr().is_terminal()
+            || cfg!(target_os = "linux") && io::stdin().is_terminal()
+        {
             catch(signal_hook::consts::SIGHUP, SIGTERM);
         }
     }
@@ -73,7 +81,7 @@ impl Interrupt {
     /// Fails if the command is to stop.
     pub fn check(&self) -> Result {
         self.look();
-        match self.stop.get() {
+        match self.stop.get().filter(|_| !self.is_put_off.get()) {
             None => Ok(()),
             Some((Cause::CtrlC, _)) => Err(Failure::new(Exit::Interrupted, "Interrupted.")),
             Some((Cause::Terminate, _)) => Err(Failure::new(Exit::Terminated, "Terminated.")),
@@ -113,6 +121,17 @@ impl Interrupt {
             }
         };
         until(abandoned, work).await
+    }
+
+    /// Like `unless_abandoned`, for `work` that would itself give way to the stop.
+    pub async fn despite_stop<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        self.is_put_off.set(true);
+        let outcome = self.unless_abandoned(work).await;
+        self.is_put_off.set(false);
+        match outcome {
+            Some(outcome) => Ok(outcome),
+            None => Err(self.requested().await),
+        }
     }
 
     fn look(&self) {

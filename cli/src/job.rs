@@ -8,6 +8,7 @@ use jobdeck_core::{
     display::{bytes, counted, duration, price},
     engine::JobUpdate,
     job::*,
+    sql,
     sync::until,
 };
 
@@ -166,6 +167,30 @@ impl<'a> Job<'a> {
     pub fn may_go_on(&self, cause: Failure, handle: &JobHandle) -> Failure {
         let note = format!("The outcome of {} is unknown.", self.server.handle_text(handle));
         Failure { exit: Exit::Unknown, ..cause }.note(note)
+    }
+
+    /// What to tell of a job that has started and not succeeded, if it is a script that writes.
+    pub fn partly_run(&self, spec: &JobSpec) -> Option<&'static str> {
+        const NOTE: &str = "Statements that had ended keep their changes, unless they were in a \
+                            transaction that was not committed.";
+        let writes = !sql::writes(&spec.sql, self.client.capabilities().dialect).is_empty();
+        (writes && self.is_script(spec)).then_some(NOTE)
+    }
+
+    /// Only the job itself tells whether a script's statements together have passed the cap.
+    pub async fn add_script_warnings(&self, spec: &JobSpec, last: &mut JobUpdate) {
+        if self.is_script(spec)
+            && let Ok(details) =
+                self.server.call(self.context, self.client.describe(&last.handle)).await
+        {
+            last.status.warnings = details.status.warnings;
+        }
+    }
+
+    /// Whether the engine runs several statements in this one job.
+    pub fn is_script(&self, spec: &JobSpec) -> bool {
+        let engine = self.client.capabilities();
+        engine.runs_scripts && sql::is_script(&spec.sql, engine.dialect)
     }
 
     /// The success of a job that has ended, or else how the command ends.

@@ -3,6 +3,7 @@
 use std::{fs, io, ops::Range, path::Path};
 
 use jobdeck_core::{
+    connection::Connection,
     display::one_line,
     job::{JobSpec, Parameter, ParameterType, Position},
     saved_query::Header,
@@ -66,7 +67,7 @@ impl Query {
         Ok(query)
     }
 
-    /// `connection` outweighs the one that the header names.
+    /// `connection` outweighs the one that the header names, and brings its own context.
     pub fn new(
         context: &Context,
         config: &Config,
@@ -75,8 +76,14 @@ impl Query {
         values: &Values,
     ) -> Result<Self> {
         let in_source = |error| Failure::usage(format!("{name}: {error}"));
-        let header = Header::parse(&text).map_err(in_source)?;
+        let mut header = Header::parse(&text).map_err(in_source)?;
         let server = Server::open(context, config, connection.or(header.connection.as_deref()))?;
+        let named = header.connection.as_deref();
+        let named = named.and_then(|name| Connection::find(config.connections.iter(), name));
+        // Its context could lead from the chosen connection back to its own data.
+        if named.is_some_and(|named| named.id != server.connection.id) {
+            header.state.context.clear();
+        }
         let dialect = server.client.capabilities().dialect;
         if sql::statements(&text, dialect).is_empty() {
             return Err(Failure::usage(format!("{name}: There is no SQL to run.")));

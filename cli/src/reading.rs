@@ -5,7 +5,7 @@ use std::pin::pin;
 use futures::TryStreamExt;
 use jobdeck_core::{
     engine::JobUpdate,
-    job::{JobDetails, JobSpec, Phase, Success},
+    job::{JobDetails, JobKind, JobSpec, Phase, Success},
     result::Results,
     sql::{self, Dialect, Effect},
 };
@@ -20,6 +20,11 @@ use crate::{
 pub trait Reader {
     /// Whether it takes each result of a script, and not only that of the last query.
     fn takes_all(&self) -> bool;
+
+    /// Whether it takes the rows by which an engine only tells what a statement has changed.
+    fn takes_receipts(&self) -> bool {
+        false
+    }
 
     /// Reads a result that has columns, to its end.
     async fn read(&mut self, results: &Results) -> Result;
@@ -48,26 +53,25 @@ pub async fn read(
     let (client, handle) = (&job.client, success.handle.clone());
     let comes_once = client.check_reopenable().is_err();
     let engine = client.capabilities();
-    let is_receipt =
-        !comes_once && spec.is_some_and(|it| gives_only_a_receipt(&it.sql, engine.dialect));
+    let is_receipt = !comes_once
+        && !is_known_query(&success)
+        && spec.is_some_and(|it| gives_only_a_receipt(&it.sql, engine.dialect));
     // A receipt is for people to see. It takes no file's place, and its loss fails no write.
-    let Some(reader) = reader.filter(|it| !is_receipt || it.takes_all()) else {
+    let Some(reader) = reader.filter(|it| !is_receipt || it.takes_receipts()) else {
         return match comes_once {
             true => read_result(job, success, &mut Discard).await,
             false => Ok(None),
         };
     };
-    let is_script =
-        engine.runs_scripts && spec.is_some_and(|it| sql::is_script(&it.sql, engine.dialect));
-    let outcome = match is_script {
+    let outcome = match spec.is_some_and(|it| job.is_script(it)) {
         true => read_statements(job, success, reader).await,
         false => read_result(job, success, reader).await,
     };
-    let has_written = spec.is_some_and(|it| client.writes(it));
+    let has_written = spec.is_some_and(|it| !sql::writes(&it.sql, engine.dialect).is_empty());
     match outcome {
         Err(_) if is_receipt => Ok(None),
         Err(failure) if !comes_once && !matches!(failure.exit, Exit::ClosedPipe | Exit::Usage) => {
-            let changes = if has_written { ", and made its changes" } else { "" };
+            let changes = if has_written { ", and keeps any changes that it made" } else { "" };
             Err(failure.note(format!(
                 "The job itself has succeeded{changes}. While the server has its rows, `jobdeck fetch` gets them: {}",
                 server.handle_text(&handle)
@@ -82,6 +86,12 @@ pub fn is_query(text: &str, dialect: Dialect) -> bool {
     let first_word = sql::without_leading_comments(text).split_whitespace().next();
     sql::effect(text, dialect) == Effect::Reads
         || first_word.is_some_and(|word| word.eq_ignore_ascii_case("execute"))
+}
+
+/// Whether the engine says that a job gives a table, which outweighs a guess from its SQL.
+fn is_known_query(Success { handle, status, .. }: &Success) -> bool {
+    status.stats.query_type.as_deref() == Some("SELECT")
+        || handle.kind == JobKind::Query && status.stats.rows_returned.is_some()
 }
 
 /// Whether any rows of `sql` could only tell what it has changed. A call or a block may hold a query.

@@ -131,15 +131,11 @@ impl<'a> Script<'a> {
         let (job, began) = (Job::new(context, server, label), context.platform.clock.now());
         let engine = job.client.capabilities();
         let writes = job.client.writes(&spec);
-        let is_script = engine.runs_scripts && sql::is_script(&spec.sql, engine.dialect);
-        let partly_run = |failure: Failure| match writes && is_script {
-            true => failure
-                .note("Any of the script's statements that had ended have made their changes."),
-            false => failure,
-        };
         let mut restarts = 0;
-        let last = loop {
-            let last = job.finish(job.submit(&spec).await?, writes).await.map_err(partly_run)?;
+        let partly_run = job.partly_run(&spec);
+        let mut last = loop {
+            let last = job.finish(job.submit(&spec).await?, writes).await;
+            let last = last.map_err(|failure| failure.notes(partly_run))?;
             let JobState::Ended(Outcome::Failed(problem)) = &last.status.state else { break last };
             if let Some(delay) = restart_delay(&spec, engine, problem, restarts) {
                 context.terminal.log(&format!("Starting anew: {}", problem.message));
@@ -148,14 +144,25 @@ impl<'a> Script<'a> {
             } else if let Some(raised) = self.raised_cap(&spec, problem).await? {
                 spec.max_bytes_billed = Some(raised);
             } else {
-                return Err(partly_run(explain(self.query, &spec, origin, problem.clone())));
+                let failure = explain(self.query, &spec, origin, problem.clone());
+                return Err(failure.notes(partly_run.filter(|_| !last.handle.id.is_empty())));
             }
         };
-        let success = job.success(last)?;
+        job.add_script_warnings(&spec, &mut last).await;
+        let success = job.success(last).map_err(|failure| failure.notes(partly_run))?;
         let (handle, status) = (success.handle.clone(), success.status.clone());
         let state = job.client.state_after(&spec, &handle, &status).await;
         let state = state.map_err(|error| server.explain(error))?;
-        let rows = read(&job, success, Some(&spec), reader).await?;
+        let reading = read(&job, success, Some(&spec), reader);
+        // A write that has beaten its cancel is a success, with all that it gives.
+        let rows = match writes && context.interrupt.check().is_err() {
+            true => context
+                .interrupt
+                .despite_stop(reading)
+                .await
+                .map_err(|stop| stop.note("The job itself has succeeded."))??,
+            false => reading.await?,
+        };
         let took = context.platform.clock.now() - began;
         job.summarize(&handle, status.stats, rows, Some(took)).await;
         Ok(state)

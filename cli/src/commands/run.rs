@@ -3,6 +3,7 @@
 use jobdeck_core::{
     Error,
     job::{Accuracy, JobSpec},
+    saved_query::Header,
 };
 
 use super::steps::find;
@@ -14,6 +15,8 @@ use crate::{
     query::Query,
     script::{Script, explain},
 };
+
+const NO_STATE: &str = "The server does not tell this job's context or branches";
 
 pub async fn run(context: &Context, query: &Query, args: &RunArgs) -> Result {
     context.interrupt.set_timeout(args.deadline.timeout);
@@ -34,13 +37,16 @@ pub async fn rerun(context: &Context, job: &JobArgs, args: &RunArgs) -> Result {
     let query = Query { name: details.handle.id, server, spec };
     let (script, spec) = (Script::new(context, &query, &args.guards), &query.spec);
     query.server.client.check_writes(spec).map_err(Failure::usage)?;
+    // An engine that has branches, as Dremio, does not tell a job's state.
+    if query.server.client.capabilities().session.references {
+        if Header::parse(&spec.sql).is_ok_and(|header| header.state != spec.state) {
+            return Err(Failure::usage(format!("{NO_STATE}, and its header asks for some."))
+                .note("Nothing was sent. Run its file with `jobdeck run`."));
+        }
+        context.terminal.warn(&format!("{NO_STATE}, so it runs without any."));
+    }
     // The user has only named an id, and may not know what is behind it.
     if query.server.client.writes(spec) {
-        if spec.state.context.is_empty() && !spec.sql.is_empty() {
-            context
-                .terminal
-                .warn("The server tells no context of this job, so it runs without one.");
-        }
         script.confirm(&[if spec.sql.is_empty() { &spec.title } else { &spec.sql }]).await?;
     }
     script.run(&mut output).await?;

@@ -82,8 +82,10 @@ pub async fn fetch(context: &Context, args: &JobArgs, rows: &RowArgs) -> Result 
 pub async fn cancel(context: &Context, args: &JobArgs) -> Result {
     let (server, id) = connect(context, args).await?;
     let job = Job::new(context, &server, "Canceling: ");
+    let mut partly_run = None;
     let state = if server.client.check_reopenable().is_ok() {
-        let JobDetails { handle, status, .. } = find_on(context, &server, id).await?;
+        let JobDetails { handle, status, spec, .. } = find_on(context, &server, id).await?;
+        partly_run = spec.and_then(|spec| job.partly_run(&spec));
         match status.state.has_ended() {
             true => status.state.phase(),
             false => {
@@ -98,6 +100,9 @@ pub async fn cancel(context: &Context, args: &JobArgs) -> Result {
     match state {
         Phase::Canceled => {
             context.terminal.summarize("Canceled");
+            if let Some(note) = partly_run {
+                context.terminal.warn(note);
+            }
             Ok(())
         }
         Phase::Completed => {
@@ -106,7 +111,7 @@ pub async fn cancel(context: &Context, args: &JobArgs) -> Result {
         Phase::Failed => Err(Failure::new(Exit::Failed, "It is too late: the job has failed.")),
         _ => Err(Failure::new(
             Exit::Unknown,
-            "The cancel was sent, but the server does not confirm it.",
+            "The cancel was sent, but the server does not confirm that it came in time.",
         )),
     }
 }
@@ -198,9 +203,14 @@ async fn succeed(
     let goes_on =
         format!("The job goes on. `jobdeck cancel` stops it: {}", job.server.handle_text(&handle));
     let last = waited.map_err(|stop| stop.note(goes_on))?;
-    let last = last.map_err(|error| job.may_go_on(job.server.explain(error), &handle))?;
-    match last.status.state {
+    let mut last = last.map_err(|error| job.may_go_on(job.server.explain(error), &handle))?;
+    if last.status.state.phase() == Phase::Completed {
+        job.add_script_warnings(&query.spec, &mut last).await;
+    }
+    let partly_run = job.partly_run(&query.spec).filter(|_| last.status.state.has_ended());
+    let outcome = match last.status.state {
         JobState::Ended(Outcome::Failed(problem)) => Err(explain(query, &query.spec, 0, problem)),
         _ => job.success(last),
-    }
+    };
+    outcome.map_err(|failure| failure.notes(partly_run))
 }

@@ -107,7 +107,10 @@ impl Destination {
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let existing = fs::metadata(path).ok();
     // A device or a named pipe must not be replaced, nor a file that a shell has opened for us.
-    let is_descriptor = path == Path::new("/dev/stdout") || path.starts_with("/dev/fd");
+    let is_descriptor = path == Path::new("/dev/stdout")
+        || path == Path::new("/dev/stderr")
+        || (path.starts_with("/dev") || path.starts_with("/proc"))
+            && path.parent().is_some_and(|folder| folder.ends_with("fd"));
     if is_descriptor || existing.as_ref().is_some_and(|it| !it.is_file()) {
         return Ok((File::options().append(true).open(path)?, None));
     }

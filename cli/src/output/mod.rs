@@ -141,6 +141,10 @@ impl<'a> Output<'a> {
 }
 
 impl Reader for Output<'_> {
+    fn takes_receipts(&self) -> bool {
+        self.is_for_people() && self.is_stdout()
+    }
+
     fn takes_all(&self) -> bool {
         self.is_for_people()
     }

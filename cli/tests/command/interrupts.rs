@@ -43,8 +43,9 @@ fn a_second_ctrl_c_leaves_with_an_unknown_outcome() {
 fn a_write_that_beats_the_cancel_is_a_success() {
     let write = "INSERT INTO t VALUES (1) -- fake: run_ms=4000 cancel_ms=60000";
     let script = format!("DELETE FROM t WHERE n = 1; {write}");
-    let runs =
-        [("bigquery", write), ("bigquery", &script), ("dremio", write)].map(|(engine, sql)| {
+    let call = write.replace("INSERT INTO t VALUES", "CALL d.p");
+    let runs = [("bigquery", write), ("bigquery", &script), ("bigquery", &call), ("dremio", write)]
+        .map(|(engine, sql)| {
             let setup = Setup::new();
             let child = setup.start(&format!("run -c {engine} -e"), &[sql]);
             setup.until_running(engine);

@@ -20,7 +20,9 @@ fn one_process_submits_and_others_wait_fetch_show_and_rerun() {
         assert_eq!(setup.jobs(engine).len(), 1);
 
         let id = setup.jobs(engine)[0]["id"].as_str().unwrap().to_owned();
-        assert_eq!(setup.jobdeck("rerun -c", &[engine, &id]).quiet_success(), TWO_ROWS_CSV);
+        let rerun = setup.jobdeck("rerun -c", &[engine, &id]);
+        assert_eq!((rerun.code, &*rerun.stdout), (0, TWO_ROWS_CSV));
+        assert_eq!(rerun.stderr.contains("context or branches"), engine == "dremio");
         assert_eq!(setup.jobs(engine).len(), 2);
         setup.jobdeck("jobs -c", &[engine]).assert_ends(0, &format!("\n{handle},Completed,"));
         assert_eq!(setup.jobdeck("jobs -n 1 -c", &[engine]).stdout.lines().count(), 2);
@@ -58,8 +60,36 @@ fn a_write_is_rerun_only_when_agreed_to() {
     let handle = setup.jobdeck("submit -c bigquery -e", &["INSERT INTO t VALUES (1)"]).stdout;
     setup.jobdeck("rerun", &[&handle]).assert_ends(2, "INSERT INTO t VALUES (1)\nNothing was sent");
     assert_eq!(setup.jobs("bigquery").len(), 1);
-    setup.jobdeck("rerun --yes", &[&handle]).assert_ends(0, "runs without one");
+    setup.jobdeck("rerun --yes", &[&handle]).quiet_success();
     assert_eq!(setup.jobs("bigquery").len(), 2);
+}
+
+#[test]
+fn a_job_is_rerun_on_the_same_data_or_not_at_all() {
+    let setup = Setup::new().with("bigquery", "project", "p2");
+    let on_branch = "-- source_version nessie: branch dev\nSELECT 1";
+    let handle = setup.jobdeck("submit -c dremio -e", &[on_branch]).stdout;
+    setup.jobdeck("rerun", &[&handle]).assert_ends(2, "its header asks for some");
+
+    let handle = setup.jobdeck("submit -c bigquery -e", &["SELECT * FROM sales.orders"]).stdout;
+    let setup = setup.with("bigquery", "project", "p1");
+    setup.jobdeck("rerun", &[&handle]).quiet_success();
+    let query = &setup.jobs("bigquery")[1]["configuration"]["query"];
+    assert_eq!(
+        query["connectionProperties"],
+        json!([{"key": "dataset_project_id", "value": "p2"}])
+    );
+}
+
+#[test]
+fn a_write_that_another_process_cancels_on_trino_may_have_been_made() {
+    let setup = Setup::new();
+    let running =
+        setup.start("run -c trino -e", &["INSERT INTO t VALUES (1) -- fake: run_ms=600000"]);
+    setup.until_running("trino");
+    let id = setup.jobs("trino")[0]["id"].as_str().unwrap().to_owned();
+    setup.jobdeck("cancel -c trino", &[&id]).assert_ends(4, "came in time");
+    assert_eq!(ended(running).code, 4);
 }
 
 #[test]

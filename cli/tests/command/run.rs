@@ -94,6 +94,37 @@ fn a_saved_query_runs_by_its_header() {
 }
 
 #[test]
+fn another_connection_than_the_headers_brings_its_own_context() {
+    let setup = Setup::new().with("bigquery", "context", "p1.staging");
+    for (named, dataset) in [("trino", "staging"), ("bigquery", "sales"), ("unknown", "sales")] {
+        setup
+            .run("bigquery", &format!("-- connection: {named}\n-- context: p1.sales\nSELECT 1"))
+            .quiet_success();
+        let job = setup.jobs("bigquery").pop().unwrap();
+        assert_eq!(job["configuration"]["query"]["defaultDataset"]["datasetId"], dataset);
+    }
+}
+
+#[test]
+fn a_query_that_looks_like_a_write_gives_its_rows() {
+    let sql =
+        "WITH t AS (SELECT COUNTIF(op = 'U') update FROM log) SELECT * FROM t -- fake: rows=2";
+    assert_eq!(Setup::new().run("bigquery", sql).quiet_success(), TWO_ROWS_CSV);
+}
+
+#[test]
+fn a_log_that_the_shell_has_opened_is_appended_to() {
+    let setup = Setup::new();
+    for device in ["/dev/stderr", "/proc/self/fd/2"] {
+        setup.write("log", "old\n");
+        let log = File::options().append(true).open(setup.path("log")).unwrap();
+        let mut run = setup.command("run -c trino -f csv -o", &[device, "-e", TWO_ROWS]);
+        assert!(run.stderr(log).status().unwrap().success());
+        assert_eq!(setup.read("log"), format!("old\n{TWO_ROWS_CSV}"));
+    }
+}
+
+#[test]
 fn wrong_usage_sends_nothing() {
     let setup = Setup::new().with("dremio", "url", "/dremio");
     setup.write("bad.json", "{ connections");
@@ -248,6 +279,9 @@ fn a_writes_receipt_replaces_no_file_and_its_loss_is_no_failure() {
         assert_eq!(setup.read("old.csv"), "old");
     }
     setup
+        .run("dremio -f table -o old.csv", "INSERT INTO t VALUES (1)")
+        .assert_ends(0, "was not written");
+    setup
         .run("dremio -f table", "INSERT INTO t VALUES (1) -- fake: run_ms=1 expire_ms=1")
         .assert_ends(0, "");
 }
@@ -256,7 +290,16 @@ fn a_writes_receipt_replaces_no_file_and_its_loss_is_no_failure() {
 fn a_script_on_bigquery_tells_what_it_leaves_behind() {
     let setup = Setup::new();
     let failing = "INSERT INTO t VALUES (1); SELECT nope -- fake: fail=invalidQuery";
-    setup.run("bigquery", failing).assert_ends(1, "have made their changes");
+    setup.run("bigquery", failing).assert_ends(1, "keep their changes, unless");
+    let handle = setup.jobdeck("submit -c bigquery -e", &[failing]).stdout;
+    setup.jobdeck("wait", &[&handle]).assert_ends(1, "keep their changes, unless");
+    let reading = setup.run("bigquery", "DECLARE n INT64; SELECT nope -- fake: fail=invalidQuery");
+    assert!(reading.code == 1 && !reading.stderr.contains("changes"), "{reading:?}");
+    setup
+        .run("bigquery", "BEGIN; COMMIT; BEGIN; INSERT INTO t VALUES (1)")
+        .assert_ends(1, "would roll back");
+    let costly = "CREATE TEMP TABLE t (n INT64); SELECT n -- fake: rows=1 bytes=8e10 loops=3";
+    setup.run("bigquery", costly).assert_ends(0, "more than the cost cap");
     let long = format!("SELECT 1;{}", "INSERT INTO t VALUES (1);".repeat(1001));
     setup.run("bigquery -o rows.csv", &long).assert_ends(1, "last query cannot be found");
 }
