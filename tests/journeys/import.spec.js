@@ -205,7 +205,7 @@ test("several files make one table or a table each, and pasted cells are appende
       clipboardData.setData("text/plain", cells);
       button.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
     }, text);
-    await dialog.getByRole("textbox", { name: "Table name" }).fill("sales");
+    await dialog.getByRole("textbox", { name: "Table name" }).fill("Sales");
     await dialog.getByLabel("Append to it").check();
     await expect(dialog.getByLabel("Type of code")).toHaveValue("Text");
     await dialog.getByRole("button", { name: "Import", exact: true }).click();

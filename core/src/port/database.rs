@@ -42,10 +42,11 @@ pub trait DatabaseConnection: DatabaseStorage {
     async fn insert(&self, table: &str, stream: Vec<u8>) -> Result<(), DatabaseError>;
     /// Whether the database has stopped, so that only a new connection can work.
     fn is_lost(&self) -> bool;
-    /// Tells other programs that share the database which transaction this connection has, if any.
-    async fn name_transaction(&self, _id: Option<&str>) {}
-    /// Whether a connection that is still open has named its transaction so.
-    async fn has_transaction(&self, _id: &str) -> Result<bool, DatabaseError> {
+    /// Tells other programs that share the database what this connection alone has, such as its
+    /// transaction, in place of what it told before.
+    async fn hold(&self, _names: Vec<String>) {}
+    /// Whether a connection that is still open holds this name.
+    async fn is_held(&self, _name: &str) -> Result<bool, DatabaseError> {
         Ok(false)
     }
 }

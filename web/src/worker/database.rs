@@ -3,8 +3,12 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use async_trait::async_trait;
-use jobdeck_core::port::{
-    Checkpoint, Database, DatabaseConnection, DatabaseError, DatabaseFile, DatabaseStorage, Fetched,
+use jobdeck_core::{
+    json::to_json,
+    port::{
+        Checkpoint, Database, DatabaseConnection, DatabaseError, DatabaseFile, DatabaseStorage,
+        Fetched,
+    },
 };
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -94,13 +98,13 @@ impl DatabaseConnection for Open {
         self.0.lost()
     }
 
-    async fn name_transaction(&self, id: Option<&str>) {
-        // It fails only once DuckDB has stopped, and the transaction with it.
-        _ = self.call("name-transaction", id.unwrap_or_default()).await;
+    async fn hold(&self, names: Vec<String>) {
+        // It fails only once DuckDB has stopped, and they have ended with it.
+        _ = self.call("hold", &to_json(&names)).await;
     }
 
-    async fn has_transaction(&self, id: &str) -> Reply<bool> {
-        Ok(self.call("has-transaction", id).await?.is_truthy())
+    async fn is_held(&self, name: &str) -> Reply<bool> {
+        Ok(self.call("is-held", name).await?.is_truthy())
     }
 }
 

@@ -5,7 +5,7 @@ use std::{pin::pin, rc::Rc};
 use async_trait::async_trait;
 use futures::TryStreamExt;
 use jobdeck_core::{
-    Error, Result,
+    Result,
     data::RowSink,
     engine::RowProducer,
     job::{Client, JobSpec, SessionState},
@@ -62,7 +62,6 @@ fn state_for_refresh(spec: &JobSpec, client: Option<Client>) -> SessionState {
 pub(super) struct ResultRows {
     pub jobs: Rc<Jobs>,
     pub id: ResultId,
-    pub must_be_whole: bool,
 }
 
 #[async_trait(?Send)]
@@ -87,9 +86,6 @@ impl RowProducer for ResultRows {
                 Origin { truncation: progress.truncation.clone(), ..origin }.into_comment(),
             );
         }
-        match progress.truncation {
-            Some(note) if self.must_be_whole && progress.is_incomplete => Err(Error::Invalid(note)),
-            note => Ok(note.into_iter().collect()),
-        }
+        Ok(progress.truncation.into_iter().collect())
     }
 }

@@ -60,7 +60,7 @@ impl Jobs {
                 files,
                 options,
             }),
-            LoadSource::Result(id) => Box::new(ResultRows { jobs, id, must_be_whole: false }),
+            LoadSource::Result(id) => Box::new(ResultRows { jobs, id }),
             LoadSource::Refresh(origin) => {
                 Box::new(RefreshedRows { jobs, table: load.table.clone(), origin: *origin })
             }

@@ -38,7 +38,11 @@ impl Local {
     pub(super) async fn description(&self, path: &[String]) -> Result<Description> {
         let name = quote_path(path, DuckDb);
         let wanted = list(path);
-        let entry = format!("FROM entries WHERE list_append(parent, name) = {wanted}");
+        // As in SQL, the case of a name does not matter.
+        let entry = format!(
+            "FROM entries WHERE lower(list_append(parent, name)::VARCHAR) = lower({wanted}::VARCHAR)
+            ORDER BY list_append(parent, name) = {wanted} DESC LIMIT 1"
+        );
         let session = self.instance.session(None).await?;
         let connection = &*session.connection;
         let query = format!("{ENTRIES} SELECT kind, comment, sql {entry}");

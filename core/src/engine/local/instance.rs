@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::{Problem, SessionState, Transaction},
+    model::{Problem, SessionObject, SessionState, Transaction},
     port::{Clock, Database, DatabaseConnection, DatabaseError},
     sql::{Dialect::DuckDb, quote_text},
     sync::{Lock, LockGuard},
@@ -56,6 +56,8 @@ pub(super) struct Running {
 
 /// One connection, and who may use it.
 pub(super) struct LocalSession {
+    /// `None` if it is for one job only, as for a refresh.
+    name: Option<String>,
     pub connection: Rc<dyn DatabaseConnection>,
     turn: Lock,
     next_in_line: Lock,
@@ -121,6 +123,7 @@ impl Instance {
             return Ok(session);
         }
         let session = Rc::new(LocalSession {
+            name: name.map(String::from),
             connection: self.connect().await?,
             turn: Lock::default(),
             next_in_line: Lock::default(),
@@ -159,6 +162,7 @@ impl Instance {
             session.takeovers.update(|count| count + 1);
             _ = session.run("ROLLBACK").await;
         }
+        session.connection.hold(Vec::new()).await;
     }
 
     /// A way to work on the stored databases, whether or not they could be opened.
@@ -234,8 +238,25 @@ impl LocalSession {
 
     /// Notes which transaction its connection has, and gives the one before.
     pub(super) async fn set_transaction(&self, open: Option<Transaction>) -> Option<Transaction> {
-        self.connection.name_transaction(open.as_ref().map(|it| it.id.as_str())).await;
-        std::mem::replace(&mut self.applied.borrow_mut().transaction, open)
+        let before = std::mem::replace(&mut self.applied.borrow_mut().transaction, open);
+        self.announce_held().await;
+        before
+    }
+
+    /// Tells other browser tabs what only this connection has, so that none takes it for ended.
+    pub(super) async fn announce_held(&self) {
+        let SessionState { transaction, objects, .. } = self.applied.borrow().clone();
+        let objects = objects.iter().map(|object| self.held_name(object));
+        self.connection.hold(objects.chain(transaction.map(|it| it.id)).collect()).await;
+    }
+
+    /// Whether a session of this name has an `object` that this one lacks.
+    pub(super) async fn is_held_elsewhere(&self, object: &SessionObject) -> Result<bool> {
+        self.connection.is_held(&self.held_name(object)).await.map_err(|error| self.failure(error))
+    }
+
+    fn held_name(&self, object: &SessionObject) -> String {
+        format!("{:?} {} {}", self.name, object.kind.noun(), object.name.to_lowercase())
     }
 
     /// Runs `sql` in one step, which cannot be canceled.

@@ -15,8 +15,8 @@ export class Server {
   readonly #connections = new Set<number>();
   /** The connections whose statement has not ended. */
   readonly #busy = new Set<number>();
-  /** The name of each connection's transaction, or nothing. */
-  readonly #transactions = new Map<number, string>();
+  /** The names of each connection's transaction and temporary objects. */
+  readonly #held = new Map<number, string[]>();
 
   constructor(
     private readonly db: DuckDBBindings,
@@ -61,10 +61,10 @@ export class Server {
         return this.#abandon(id);
       case "close":
         return this.#close(id);
-      case "name-transaction":
-        return void this.#transactions.set(id, text);
-      case "has-transaction":
-        return [...this.#transactions.values()].includes(text);
+      case "hold":
+        return void this.#held.set(id, JSON.parse(text));
+      case "is-held":
+        return [...this.#held.values()].flat().includes(text);
       case "checkpoint":
         return this.#checkpoint(id, text);
       case "commit-by-checkpoint":
@@ -139,7 +139,7 @@ export class Server {
     if (this.lockHolder === id) throw new Fatal("a browser tab was closed while it worked on Local's files");
     this.#abandon(id);
     this.#connections.delete(id);
-    this.#transactions.delete(id);
+    this.#held.delete(id);
     this.files.releaseHeadroom();
     this.db.disconnect(id);
   }

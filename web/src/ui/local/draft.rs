@@ -37,12 +37,15 @@ impl Draft {
         let options = self.options.get();
         let text_columns = self.target.text_columns(app);
         async move {
-            let options = FileOptions { text_columns: text_columns.await, ..options };
+            let refused = |error| Preview { error: Some(error), ..Preview::default() };
+            let options = match text_columns.await {
+                Ok(text_columns) => FileOptions { text_columns, ..options },
+                Err(error) => return (options, refused(error)),
+            };
             if let Some(known) = self.previewed.get_value().filter(|known| known.0 == options) {
                 return known;
             }
             let call = PreviewFiles { files: self.files.get_value(), options: options.clone() };
-            let refused = |error| Preview { error: Some(error), ..Preview::default() };
             let previewed = (options, app.backend.call(call).await.unwrap_or_else(refused));
             self.previewed.set_value(Some(previewed.clone()));
             previewed

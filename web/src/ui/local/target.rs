@@ -65,15 +65,15 @@ impl Target {
     }
 
     /// The text columns of the table that rows are appended to, if they are.
-    pub fn text_columns(self, app: App) -> impl Future<Output = Vec<String>> {
+    pub fn text_columns(self, app: App) -> impl Future<Output = Result<Vec<String>>> {
         let described = self.append.get().then(|| {
             let path = vec!["main".into(), self.name.read_untracked().trim().into()];
             app.backend.call(DescribeEntry { connection: LOCAL.into(), path })
         });
         async move {
-            let Some(described) = described else { return Vec::new() };
-            let fields = described.await.map(|table| table.fields).unwrap_or_default();
-            fields.into_iter().filter(|it| it.type_name == "VARCHAR").map(|it| it.name).collect()
+            let Some(described) = described else { return Ok(Vec::new()) };
+            let fields = described.await?.fields.into_iter();
+            Ok(fields.filter(|it| it.type_name == "VARCHAR").map(|it| it.name).collect())
         }
     }
 

@@ -81,7 +81,7 @@ impl<'a> Step<'a> {
 
     /// Says which temporary tables are gone.
     pub(super) fn warnings(&self) -> impl Iterator<Item = Problem> {
-        self.lost.iter().map(|object| Problem::new(has_ended(object)))
+        self.lost.iter().map(|object| Problem::new(is_elsewhere(object)))
     }
 
     /// Adds to DuckDB's error that a table which the statement names was a temporary one.
@@ -89,7 +89,7 @@ impl<'a> Step<'a> {
         if let Error::Failed(problem) = &mut error
             && let Some(object) = self.lost.iter().find(|object| self.mentions(object) > 0)
         {
-            problem.message = format!("{} {}", has_ended(object), problem.message);
+            problem.message = format!("{} {}", is_elsewhere(object), problem.message);
         }
         error
     }
@@ -113,8 +113,12 @@ impl<'a> Step<'a> {
     }
 }
 
-fn has_ended(object: &SessionObject) -> String {
-    format!("The {} {} ended with its session.", object.kind.noun(), object.name)
+fn is_elsewhere(object: &SessionObject) -> String {
+    format!(
+        "The {} {} belongs to another session, or to one that has ended.",
+        object.kind.noun(),
+        object.name
+    )
 }
 
 /// The refusal of a statement that would mean something else without `object`.
@@ -122,7 +126,7 @@ fn needs_lost(object: &SessionObject) -> Error {
     unrestorable(
         format!(
             "{} This was not run, because it would mean something else without it.",
-            has_ended(object)
+            is_elsewhere(object)
         ),
         "Make it again, or take it out of the session to go on without it.",
     )

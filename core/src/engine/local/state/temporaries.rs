@@ -2,7 +2,7 @@
 
 use super::{Readiness, Step, needs_lost};
 use crate::{
-    Result,
+    Error, Result,
     engine::local::rows::text_rows,
     model::{ObjectKind, SessionObject, unrestorable},
     sql::{self, Dialect::DuckDb, SessionStatement, quote_name, quote_text},
@@ -28,7 +28,15 @@ impl Step<'_> {
         lost.retain(|object| is_temporary(object) && applied.object(object).is_none());
         for object in lost {
             let is_dropped = |name: &String| name.to_lowercase() == object.name.to_lowercase();
-            if self.makes(&object) {
+            if self.session.is_held_elsewhere(&object).await? {
+                if self.mentions(&object) > 0 {
+                    return Err(Error::Invalid(format!(
+                        "This was not run, because the {} {} is in another browser tab. Use it there.",
+                        object.kind.noun(),
+                        object.name
+                    )));
+                }
+            } else if self.makes(&object) {
                 self.state.remove_object(&object);
             } else if matches!(&self.change, Some(SessionStatement::Drop(name)) if is_dropped(name))
             {
@@ -56,6 +64,7 @@ impl Step<'_> {
             let name = quote_name(&extra.name, DuckDb);
             self.session.run(&format!("DROP {word} IF EXISTS temp.main.{name}")).await?;
             self.session.applied.borrow_mut().remove_object(extra);
+            self.session.announce_held().await;
             return Ok(());
         }
         self.state.put_object(extra.clone());
@@ -117,7 +126,9 @@ impl Step<'_> {
                 .extend(names.into_iter().map(|[name]| SessionObject::temporary(name, false)));
         }
         self.state.apply_change(&before, &after);
-        self.session.applied.replace(after);
+        if self.session.applied.replace(after.clone()) != after {
+            self.session.announce_held().await;
+        }
         Ok(())
     }
 }

@@ -24,8 +24,8 @@ impl Step<'_> {
         if is_open && !self.session.has_failed_transaction().await {
             return Ok(None);
         }
-        let is_named = self.session.connection.has_transaction(&wanted.id).await;
-        if is_named.map_err(|error| self.session.failure(error))? && !is_open {
+        let failure = |error| self.session.failure(error);
+        if !is_open && self.session.connection.is_held(&wanted.id).await.map_err(failure)? {
             return Err(Error::Invalid(
                 "This was not run, because its transaction is open in another browser tab. Commit \
                  or roll back there."
