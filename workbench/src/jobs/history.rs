@@ -4,18 +4,29 @@ use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
+    time::Duration,
 };
 
-use jobdeck_core::{Millis, Result, case, job::Phase, sync::Signal};
+use jobdeck_core::{
+    Millis, Result, case,
+    job::Phase,
+    sync::{Signal, until},
+};
 use memchr::memmem::Finder;
 
 use crate::{
-    connections::Connections, context::Context, id::JobKey, protocol::*, record::JobRecord,
-    store::RecordStore,
+    connections::Connections,
+    context::Context,
+    id::JobKey,
+    protocol::*,
+    record::JobRecord,
+    store::{FIRST_BATCH, RecordStore},
 };
 
 /// How often the page hears that more has been read. It answers with a search of the whole index.
 const PROGRESS_INTERVAL: Millis = 250;
+/// Older jobs are read this long after the newest, so that the page's start has the processor.
+const PAUSE_AFTER_NEWEST: Duration = Duration::from_millis(500);
 
 pub(crate) struct History {
     context: Rc<Context>,
@@ -23,6 +34,8 @@ pub(crate) struct History {
     connections: Rc<Connections>,
     index: RefCell<BTreeMap<JobKey, Indexed>>,
     reading: Cell<Reading>,
+    /// Someone waits for all of it.
+    is_all_wanted: Cell<bool>,
     read_more: Signal,
 }
 
@@ -58,6 +71,7 @@ impl History {
             connections,
             index: RefCell::default(),
             reading: Cell::default(),
+            is_all_wanted: Cell::default(),
             read_more: Signal::default(),
         }
     }
@@ -137,7 +151,13 @@ impl History {
     }
 
     pub(crate) async fn read_all(self: &Rc<Self>) {
+        self.is_all_wanted.set(true);
+        self.read_more.raise();
         self.read(Reading::All).await;
+    }
+
+    async fn all_wanted(&self) {
+        self.read_more.when(|| self.is_all_wanted.get().then_some(())).await;
     }
 
     async fn read(self: &Rc<Self>, wanted: Reading) {
@@ -154,6 +174,8 @@ impl History {
         self.context.spawn(async move {
             let mut next_progress = Millis::MIN;
             let add = async |records: Vec<JobRecord>| {
+                let has_older = records.len() >= FIRST_BATCH as usize;
+                let is_first = history.reading.get() == Reading::Begun;
                 for mut record in records {
                     history.connections.adopt_if_orphaned(&mut record);
                     history.insert(&record);
@@ -162,6 +184,9 @@ impl History {
                 if now >= next_progress {
                     next_progress = now + PROGRESS_INTERVAL;
                     history.reach(Reading::Newest);
+                }
+                if is_first && has_older {
+                    until(history.context.sleep(PAUSE_AFTER_NEWEST), history.all_wanted()).await;
                 }
                 Ok(())
             };

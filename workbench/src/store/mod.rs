@@ -23,7 +23,7 @@ use crate::{
 type MakeRoom = Box<dyn Fn(u64) -> LocalBoxFuture<'static, bool>>;
 
 /// How many records a scan reads at first: a page of the history, so that it shows at once.
-const FIRST_BATCH: u32 = 100;
+pub(crate) const FIRST_BATCH: u32 = 100;
 /// A long scan reads so many at a time. Every other call waits while a batch is decoded.
 const BACKGROUND_BATCH: u32 = 400;
 /// The same for a small collection, which someone is waiting for.

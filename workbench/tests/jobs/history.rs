@@ -54,7 +54,10 @@ fn the_first_page_of_a_long_history_waits_for_no_other() {
         let found = page.call(call).unwrap();
         (found.entries.len(), found.total, found.complete)
     };
-    assert_eq!(first_page(&world.page()), (100, 1000, true));
+    let page = world.page();
+    assert_eq!(first_page(&page), (100, 100, false));
+    world.advance(1000);
+    assert_eq!(first_page(&page), (100, 1000, true));
 
     let page = world.page();
     world.site.scans_stall.set(true);
