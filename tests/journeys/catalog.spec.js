@@ -53,7 +53,7 @@ test("a dataset is created, shared, loaded, copied and deleted", async ({ page, 
   await (await Catalog.open(page, site, "Warehouse")).tourDataset("p1", "drafts");
 });
 
-test("a form opens at once, while its server is slow", async ({ page, context, site }) => {
+test("a form opens at once while its server is slow, and tells its outcome even if it is closed", async ({ page, context, site }) => {
   site.bigquery("Warehouse");
   const catalog = await Catalog.open(page, site, "Warehouse");
   await expect(catalog.item("sales")).toBeVisible();
@@ -62,8 +62,14 @@ test("a form opens at once, while its server is slow", async ({ page, context, s
   await expect(catalog.dialog).toContainText("Asking the server…");
   release();
   await expect(catalog.dialog.getByLabel("Type the dataset's name")).toBeFocused();
+
+  const answer = await hold(context, "**/datasets/sales**");
+  await page.keyboard.type("sales\n");
+  await expect(catalog.app.button("Not now")).toBeDisabled();
   await page.keyboard.press("Escape");
   await expect(catalog.dialog).toHaveCount(0);
+  answer();
+  await expect(page.getByText("Done: Delete sales.")).toBeVisible();
 });
 
 test("a load stops at existing rows, and shows bad ones as warnings", async ({ page, site }) => {

@@ -77,13 +77,14 @@ impl Connection {
         self
     }
 
-    /// The one of `all` that is called `name`, or else has that id or was called so before.
+    /// The one of `all` that is called `name`, or else was called so before, or has that id.
     pub fn find<'a>(
         mut all: impl Iterator<Item = &'a Self> + Clone,
         name: &str,
     ) -> Option<&'a Self> {
-        let was_named = |it: &&Self| it.id == name || it.former_names.iter().any(|old| old == name);
-        all.clone().find(|it| it.name == name).or_else(|| all.find(was_named))
+        let named = all.clone().find(|it| it.name == name);
+        let was_named = || all.clone().find(|it| it.former_names.iter().any(|old| old == name));
+        named.or_else(was_named).or_else(|| all.find(|it| it.id == name))
     }
 
     /// Whether its results may be written to disk.

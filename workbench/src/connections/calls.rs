@@ -41,11 +41,13 @@ impl Connections {
         self.check(&connection)?;
         let is_other = |other: &&super::Entry| other.connection.id != connection.id;
         check_name(&connection.name, self.entries.borrow().iter().filter(is_other))?;
-        if connection.is_default {
-            for other in self.own_connections().into_iter().filter(|it| it.is_default) {
-                let id = other.id.clone();
-                self.store
-                    .put(&id, &StoredConnection::Own(Connection { is_default: false, ..other }));
+        // It takes over the name and being the default.
+        for other in self.own_connections().into_iter().filter(|it| it.id != connection.id) {
+            let mut yielding = other.clone();
+            yielding.is_default &= !connection.is_default;
+            yielding.former_names.retain(|name| *name != connection.name);
+            if yielding != other {
+                self.store.put(&other.id, &StoredConnection::Own(yielding));
             }
         }
         self.store.put(&connection.id.clone(), &StoredConnection::Own(connection));

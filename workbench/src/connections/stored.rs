@@ -48,7 +48,7 @@ impl StoredConnection {
         }
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         match self {
             Self::Own(Connection { name, .. })
             | Self::Removed { name, .. }
@@ -64,7 +64,7 @@ impl StoredConnection {
     }
 
     /// Whether the user made it, so that no connection of the site may take its id.
-    pub(super) fn is_users(&self) -> bool {
+    pub(crate) fn is_users(&self) -> bool {
         !matches!(self, Self::Site { .. })
     }
 }

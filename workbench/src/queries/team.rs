@@ -137,18 +137,18 @@ impl Team {
     pub(super) async fn read(&self, file: &str) -> Result<Option<SavedQuery>> {
         let id = id_of(file);
         let text = || self.index.borrow().get(&id).map(|item| item.text.clone());
-        let Some(old_text) = text() else {
-            let unfetched = || Error::Invalid("The team’s index has not been fetched.".into());
-            let is_listed = self.is_fetched.get() && self.problem.borrow().is_none();
-            return if is_listed { Ok(None) } else { Err(unfetched()) };
-        };
+        let old_text = text();
+        // Another browser tab may have a newer index.
+        if old_text.is_none() && !self.fetch_index().await?.contains(file) {
+            return Ok(None);
+        }
         let cached_at = self.cached_at(file);
         let is_fresh = match cached_at {
             Some(_) => until(self.context.sleep(WAIT_FOR_FRESH), self.fetch_file(file)).await,
             None => Some(self.fetch_file(file).await),
         };
         self.store.save().await;
-        if text() != Some(old_text) {
+        if text() != old_text {
             self.context.emit(Event::QueriesChanged);
         }
         let query = self.index.borrow().get(&id).map(|item| item.saved(&id)).transpose()?;

@@ -1,9 +1,8 @@
 //! Adding what a workspace file holds. Nothing is replaced, and nothing runs.
 
-use std::collections::BTreeMap;
-
 use jobdeck_core::{
     Error, Result,
+    connection::Connection,
     job::{Outcome, Problem},
     saved_query::Header,
 };
@@ -30,8 +29,12 @@ impl Transfer {
         projects.iter().try_for_each(Projects::check)?;
 
         self.queries.check(&mut queries).await?;
-        let own = connections.iter().filter_map(StoredConnection::own);
-        let ids_by_name: BTreeMap<_, _> = own.map(|it| (it.name.clone(), it.id.clone())).collect();
+        let mut own = Vec::from_iter(connections.iter().filter_map(StoredConnection::own).cloned());
+        for site in connections.iter().filter(|it| !it.is_users()) {
+            for connection in &mut own {
+                connection.former_names.retain(|name| name != site.name());
+            }
+        }
         let connections = self.connections.import(connections);
         let map_id = |id: &mut String| {
             if let Some(here) = connections.ids.get(id) {
@@ -49,8 +52,9 @@ impl Transfer {
 
         // A connection whose name was taken here has another now, and its queries must follow it.
         let follow_connection = |text: &mut String| {
-            let named = Header::parse_leniently(text).connection;
-            if let Some(id) = named.and_then(|name| connections.ids.get(ids_by_name.get(&name)?)) {
+            let name = Header::parse_leniently(text).connection;
+            let meant = name.and_then(|name| Connection::find(own.iter(), &name));
+            if let Some(id) = meant.and_then(|meant| connections.ids.get(&meant.id)) {
                 *text = Header::with_connection(text, &self.connections.name(id));
             }
         };

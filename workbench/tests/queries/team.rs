@@ -45,6 +45,15 @@ fn they_are_found_by_any_name_and_cannot_be_written() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn one_that_is_newer_than_the_index_is_not_taken_for_deleted() {
+    let world = site(&[("team/index.json", "[]"), ("team/new.sql", "1")]);
+    let page = visit(&world);
+    assert!(open(&page, Team, "new.sql").is_err());
+    world.network.files.borrow_mut().insert("team/index.json".into(), r#"["new.sql"]"#.into());
+    assert_eq!(open(&page, Team, "new.sql").unwrap().text, "1");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn one_opens_as_it_is_now_and_offline_as_it_was_last_seen() {
     let world = site(&[("team/index.json", r#"["a.sql"]"#), ("team/a.sql", "1")]);
     let page = visit(&world);

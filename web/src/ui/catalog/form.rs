@@ -6,6 +6,7 @@ use jobdeck_core::{
     Error, Result,
     catalog::{Action, Answers, Control, Form, Plan, Purpose},
     job::{FilledForm, JobSpec},
+    sql,
 };
 use jobdeck_workbench::{
     editor::RunRequest,
@@ -98,11 +99,13 @@ fn FormBody(
     on_submit: StoredValue<Option<Callback<()>>>,
     close: Callback<()>,
 ) -> impl IntoView {
-    let (app, tasks, purpose) = (app(), Tasks::here(), action.purpose);
+    let (app, purpose) = (app(), action.purpose);
     // A query comes from the active tab, and means what it does there.
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
-    let EditorTab { sql, state, .. } = if is_source { tab } else { EditorTab::default() };
+    let EditorTab { sql, state, parameters, .. } =
+        if is_source { tab } else { EditorTab::default() };
+    let source = JobSpec { state: state.for_another_session(), parameters, ..JobSpec::default() };
     for input in &mut form.inputs {
         if let Some(value) =
             values.get(&input.key).or((input.control == Control::Query).then_some(&sql))
@@ -113,7 +116,7 @@ fn FormBody(
     let values =
         form.inputs.iter().map(|input| (input.key.clone(), input.initial.clone())).collect();
     let answers = RwSignal::new(Answers { values, file: None });
-    let origin = StoredValue::new((place, action.id, form.clone(), state.settings()));
+    let origin = StoredValue::new((place, action.id, form.clone(), source));
     let filled = move || {
         let (Place { connection, path }, action, form, _) = origin.get_value();
         PlanForm { connection, action, path, answers: shown_answers(&form.inputs, &answers.read()) }
@@ -126,31 +129,23 @@ fn FormBody(
         error.set(None);
         Some(async move { plan.set(reply.await.ok()) })
     });
-    let carry_out = async move || -> Result<()> {
-        let filled = untrack(filled);
-        let (place, _, form, state) = origin.get_value();
-        if let Some(spec) = app.backend.call(filled.clone()).await?.job {
-            run_in_new_tab(app, place.connection, form.title, JobSpec { state, ..spec });
-            return Ok(());
-        }
-        let PlanForm { connection, action, path, answers } = filled;
-        app.backend.call(ApplyForm { connection, action, path, answers }).await?;
-        if purpose == Purpose::Delete {
-            app.catalogs
-                .page
-                .update(|page| _ = page.take_if(|it| it.path.starts_with(&place.path)));
-        }
-        Ok(())
-    };
     let start = move || {
-        if !busy.get_untracked() {
-            busy.set(true);
-            tasks.spawn(async move {
-                let outcome = carry_out().await;
-                busy.set(false);
-                outcome.map_or_else(|failure| error.set(Some(failure)), |()| close.run(()));
-            });
+        if busy.get_untracked() {
+            return;
         }
+        busy.set(true);
+        let (filled, (_, _, Form { title, .. }, source)) = (untrack(filled), origin.get_value());
+        // The outcome must be told even if the dialog is closed meanwhile.
+        app.tasks.spawn(async move {
+            let outcome = carry_out(app, filled, purpose, &title, source).await;
+            let is_closed = busy.try_set(false).is_some();
+            match outcome {
+                Ok(()) if is_closed => app.overlays.tell(format!("Done: {title}.")),
+                Ok(()) => close.run(()),
+                Err(failure) if is_closed => app.overlays.report(failure),
+                Err(failure) => error.set(Some(failure)),
+            }
+        });
     };
 
     let submit = move |()| {
@@ -176,11 +171,34 @@ fn FormBody(
             {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning text /> })}
             {alert_for(move || error.get())}
             {when(move || busy.get(), || view! { <Progress label="Waiting for the server" /> })}
-            <DialogActions close>
+            <DialogActions close is_sent=busy>
                 {button}
             </DialogActions>
         </div>
     }
+}
+
+/// Makes the change, or starts its job under the state and with the parameters of `source`.
+async fn carry_out(
+    app: App,
+    filled: PlanForm,
+    purpose: Purpose,
+    title: &str,
+    JobSpec { state, parameters, .. }: JobSpec,
+) -> Result<()> {
+    let job = app.backend.call(filled.clone()).await?.job;
+    let PlanForm { connection, action, path, answers } = filled;
+    if let Some(spec) = job {
+        let dialect = untrack(|| app.connections.capabilities(&connection).dialect);
+        let parameters = sql::used_parameters(&spec.sql, &parameters, dialect);
+        run_in_new_tab(app, connection, title.into(), JobSpec { state, parameters, ..spec });
+        return Ok(());
+    }
+    app.backend.call(ApplyForm { connection, action, path: path.clone(), answers }).await?;
+    if purpose == Purpose::Delete {
+        app.catalogs.page.update(|page| _ = page.take_if(|it| it.path.starts_with(&path)));
+    }
+    Ok(())
 }
 
 /// What is sent: the SQL where that is all, and otherwise the settings, for those who look.
@@ -201,10 +219,15 @@ fn job_text(JobSpec { sql, settings, .. }: JobSpec) -> AnyView {
 }
 
 fn run_in_new_tab(app: App, connection: String, title: String, spec: JobSpec) {
-    let sql = spec.sql.clone();
-    let state = spec.state.clone();
-    let content =
-        EditorTab { title, connection: connection.clone(), state, sql, ..EditorTab::default() };
+    let JobSpec { sql, state, parameters, .. } = spec.clone();
+    let content = EditorTab {
+        title,
+        connection: connection.clone(),
+        state,
+        sql,
+        parameters,
+        ..EditorTab::default()
+    };
     // The form has shown what it destroys.
     let request = RunRequest::new(app.tabs.add(content), connection, spec);
     submit::run(app, RunRequest { is_confirmed: true, ..request }, None);

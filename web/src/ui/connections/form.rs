@@ -26,6 +26,10 @@ use crate::ui::{
     state::{App, app},
 };
 
+const SAVING: &str = "Saving…";
+const CHANGED_ELSEWHERE: &str = "Nothing was saved, because another browser tab has changed this \
+    connection. Close this dialog and open it again.";
+
 /// How far settings are tried out.
 #[derive(Clone, Copy)]
 enum Trial {
@@ -89,6 +93,8 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         .into_any();
     }
     let is_new = existing.is_none();
+    // What the form was filled from, and all that it has saved since.
+    let seen = StoredValue::new(Vec::from_iter(existing.clone().map(|info| info.connection)));
     let draft = Draft::new(
         app,
         existing.map_or_else(|| Connection::new(&name, ""), |info| info.connection),
@@ -149,15 +155,26 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         false => try_now(trial),
     };
     let is_checking = move || matches!(*feedback.read(), Some(Feedback::Busy(CHECKING)));
+    let check_unchanged = move || {
+        let Some(now) = untrack(|| app.connections.find(&saved_id())) else { return Ok(()) };
+        match seen.read_value().iter().any(|it| fills_form_alike(it, &now.connection)) {
+            true => Ok(()),
+            false => Err(Error::Invalid(CHANGED_ELSEWHERE.into())),
+        }
+    };
     let save = move || {
-        if let Err(error) = draft.check() {
+        if matches!(*feedback.read_untracked(), Some(Feedback::Busy(SAVING))) {
+            return;
+        }
+        if let Err(error) = draft.check().and_then(|()| check_unchanged()) {
             return feedback.set(Some(Feedback::failed(error)));
         }
         let connection = draft.connection(saved_id());
+        seen.write_value().push(connection.clone());
         let name = connection.name.clone();
         let credential = credentials.typed(connection.auth).or(tested.get(&connection));
         let (done, saved) = oneshot::channel();
-        feedback.set(Some(Feedback::Busy("Saving…")));
+        feedback.set(Some(Feedback::Busy(SAVING)));
         // The sign-in must follow even if this form is closed or edited meanwhile.
         app.tasks.spawn(
             store(app, editing, connection, credential).map(|outcome| _ = done.send(outcome)),
@@ -250,6 +267,12 @@ pub fn ConnectionForm(editing: Editing, close: Callback<()>) -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+fn fills_form_alike(a: &Connection, b: &Connection) -> bool {
+    a.has_settings_of(b)
+        && (&a.name, &a.context, a.color, a.is_default)
+            == (&b.name, &b.context, b.color, b.is_default)
 }
 
 /// Saves a connection, as a new one if it has no id, signs in to it, and gives its id.

@@ -1,7 +1,7 @@
 //! The jobs that this browser has submitted or opened.
 
 use futures::{StreamExt, channel::mpsc};
-use jobdeck_core::Result;
+use jobdeck_core::{Millis, Result};
 use jobdeck_workbench::{
     id::JobKey,
     protocol::{
@@ -17,6 +17,7 @@ use super::{
 };
 use crate::ui::{
     actions::navigation::open_job_table,
+    browser::now,
     kit::{
         Alert, ConfirmDialog, Empty, IconButton, Loading, Tasks, depend_on, format, icons, keyed,
         sleep, watch, when,
@@ -225,7 +226,9 @@ async fn delete_now(app: App, job: JobKey, has_stored_rows: bool) {
     app.offer_undo(format!("{job:?}"), format!("Deleted the job from the history.{rows}"), restore);
 }
 
-fn confirm_delete(app: App, filter: HistoryFilter, total: u32) {
+fn confirm_delete(app: App, mut filter: HistoryFilter, total: u32) {
+    // A job that starts while the dialog is open was not asked about.
+    filter.until = Some(filter.until.unwrap_or(Millis::MAX).min(now() + 1));
     app.overlays.dialog(move |close| {
         let filter = filter.clone();
         let delete = move || {

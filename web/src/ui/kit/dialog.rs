@@ -87,10 +87,16 @@ pub fn ConfirmDialog(
 
 /// The last row of a dialog: a way out, and then the buttons that are its children.
 #[component]
-pub fn DialogActions(close: Callback<()>, children: Children) -> impl IntoView {
+pub fn DialogActions(
+    close: Callback<()>,
+    /// The action is under way, and can no longer be called off.
+    #[prop(optional, into)]
+    is_sent: Signal<bool>,
+    children: Children,
+) -> impl IntoView {
     view! {
         <div class="actions">
-            <Button label="Not now" on_click=close />
+            <Button label="Not now" disabled=is_sent on_click=close />
             {children()}
         </div>
     }

@@ -26,7 +26,8 @@ use super::{kit::format, state::App};
 /// Goes to the tab that has a query, or opens one. It never runs it.
 pub fn open(app: App, id: QueryId) {
     if go_to_tab_of(app, &id) {
-        return;
+        // This fetches a team query again, and the tab follows any change.
+        return app.backend.send(OpenQuery { id });
     }
     app.tasks.spawn(async move {
         match app.backend.call(OpenQuery { id }).await {

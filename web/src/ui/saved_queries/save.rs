@@ -84,7 +84,6 @@ fn save_tab(app: App, id: &str) {
 /// Asks for a name, and saves the active tab as a new query.
 pub fn save_as(app: App) {
     let Some(tab) = app.tabs.content(&app.tabs.active_id.get_untracked()) else { return };
-    let text = with_header(app, &tab, true);
     let folder = match app.queries.folder.get_untracked() {
         FolderAccess::None => None,
         FolderAccess::Locked(name) | FolderAccess::Open(name) => Some(name),
@@ -93,7 +92,7 @@ pub fn save_as(app: App) {
         suggest_title(&tab.sql, untrack(|| app.tabs.dialect())).filter(|_| tab.has_automatic_title);
     let is_in_folder = tab.query.as_ref().is_some_and(|link| link.id.source == QuerySource::Folder);
     app.overlays.dialog(move |close| {
-        let (tasks, subject) = (Tasks::here(), StoredValue::new((tab.id.clone(), text.clone())));
+        let (tasks, subject) = (Tasks::here(), StoredValue::new(tab.clone()));
         let name = RwSignal::new(file_stem(suggested.as_ref().unwrap_or(&tab.title)));
         let to_folder = RwSignal::new(is_in_folder && folder.is_some());
         let (busy, error) = (RwSignal::new(false), RwSignal::new(None::<Error>));
@@ -102,14 +101,19 @@ pub fn save_as(app: App) {
                 return;
             }
             busy.set(true);
-            let (tab, text) = subject.get_value();
+            // Another browser tab may have changed it while the dialog was open.
+            let tab = app.tabs.content(&subject.read_value().id).unwrap_or(subject.get_value());
+            let text = with_header(app, &tab, true);
             let source = if to_folder.get_untracked() { QuerySource::Folder } else { QuerySource::Mine };
             let call = AddQuery { source, path: name.get_untracked(), text };
             // The tab must learn of the save even if the dialog is closed meanwhile.
             app.tasks.spawn(async move {
                 let added = prepared(app, source, || app.backend.call(call)).await;
                 if let Ok(saved) = &added {
-                    app.tabs.edit_with_connections(&tab, |tab, all| tab.take_saved(saved, all));
+                    app.tabs.edit_with_connections(&tab.id, |now, all| match now.sql == tab.sql {
+                        true => now.take_saved(saved, all),
+                        false => now.link_to(saved),
+                    });
                     announce(app, saved);
                 }
                 tasks.spawn(async move {

@@ -8,9 +8,7 @@ use jobdeck_workbench::protocol::{GetAccess, SetAccess};
 use leptos::prelude::*;
 
 use crate::ui::{
-    kit::{
-        Alert, Button, IconButton, Loading, Look, Select, Tasks, icons, restarting, watch, when,
-    },
+    kit::{Alert, Button, IconButton, Loading, Look, Select, icons, restarting, watch, when},
     state::{Place, app},
     submit::before_write,
 };
@@ -20,7 +18,7 @@ const CHANGED_MEANWHILE: &str =
 
 #[component]
 pub(super) fn Access(place: Place) -> impl IntoView {
-    let (app, tasks, place) = (app(), Tasks::here(), StoredValue::new(place));
+    let (app, place) = (app(), StoredValue::new(place));
     let drafts = app.catalogs.access_drafts;
     let (saved, grants) = drafts.read_value().get(&place.read_value()).cloned().unzip();
     let (saved, grants) = (RwSignal::new(saved), RwSignal::new(grants.unwrap_or_default()));
@@ -67,20 +65,31 @@ pub(super) fn Access(place: Place) -> impl IntoView {
         expired.notify();
     };
     let send = move || {
-        let Place { connection, path } = place.get_value();
+        let (place, sent) = (place.get_value(), grants.get_untracked());
+        let Place { connection, path } = place.clone();
         let version = saved.get_untracked().unwrap_or_default().version;
-        let call = SetAccess { connection, path, version, grants: grants.get_untracked() };
-        let reply = app.backend.call(call);
+        let reply = app.backend.call(SetAccess { connection, path, version, grants: sent.clone() });
         busy.set(true);
-        tasks.spawn(async move {
-            match reply.await {
-                Ok(list) => {
-                    take(list);
-                    app.overlays.tell("The access list is saved.");
-                }
-                Err(failure) => error.set(Some(failure)),
+        // The outcome must be told even if the user has gone to another page.
+        app.tasks.spawn(async move {
+            let reply = reply.await;
+            if reply.is_ok() {
+                app.overlays.tell("The access list is saved.");
             }
-            busy.set(false);
+            match (reply, grants.try_get_untracked()) {
+                (Ok(list), Some(now)) if now == sent => take(list),
+                // What was edited meanwhile is still to be saved.
+                (Ok(list), Some(_)) => saved.set(Some(list)),
+                (Ok(list), None) => {
+                    let mut drafts = drafts.write_value();
+                    if let Some((_, edited)) = drafts.remove(&place).filter(|(_, it)| *it != sent) {
+                        drafts.insert(place, (list, edited));
+                    }
+                }
+                (Err(failure), Some(_)) => error.set(Some(failure)),
+                (Err(failure), None) => app.overlays.report(failure),
+            }
+            busy.try_set(false);
         });
     };
 
