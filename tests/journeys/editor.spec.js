@@ -155,3 +155,21 @@ test("the palette reaches tables, and the buttons of other panes", async ({ page
   await command(page, "Connections");
   await expect(app.dialog("Connections")).toBeVisible();
 });
+
+test("a quick query on Local is drawn once, with its rows", async ({ page, site }) => {
+  await page.clock.install();
+  const app = await Workbench.open(page, site, { sql: "" });
+  await app.run("SELECT 1");
+  await app.write("SELECT 42");
+  // However long it takes, it is quick by this clock.
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const drawn = await page.evaluateHandle(() => {
+    const drawn = new Set();
+    const note = () => drawn.add(document.querySelector(".output-body").firstElementChild?.firstElementChild?.className);
+    new MutationObserver(note).observe(document.querySelector(".output-body"), { subtree: true, childList: true });
+    return drawn;
+  });
+  await app.runButton.click();
+  await expect(app.cell("42")).toBeVisible();
+  expect(await drawn.evaluate((all) => [...all].filter(Boolean))).toEqual(["toolbar result-toolbar"]);
+});

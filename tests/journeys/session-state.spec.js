@@ -2,7 +2,7 @@
 
 import { Catalog } from "../support/catalog.js";
 import { command, result, results, underlined, value } from "../support/editor.js";
-import { expectValue, keep } from "../support/local.js";
+import { expectLoaded, expectValue, keep } from "../support/local.js";
 import { checkRandomScript } from "../support/session-scripts.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
@@ -95,7 +95,7 @@ test("USE moves the toolbar's context, which a reload and a link keep, and the u
   await expect(page.getByRole("combobox", { name: "Type" })).toHaveValue("Integer");
   await value(page, "more").fill("1");
   await app.runButton.click();
-  await expect(app.alert).toContainText("The variable secret ended with its session");
+  await expect(app.alert).toContainText("The variable secret belongs to another session");
 });
 
 test("a context that is gone is named, and stops only what needs it", async ({ page, site }) => {
@@ -118,15 +118,35 @@ test("a temporary table that is gone never passes for its permanent namesake", a
   await new Catalog(app).go("kept");
   await app.button("Refresh table…").click();
   await app.dialog("Refresh").getByRole("button", { name: "Refresh", exact: true }).click();
-  await expect(app.alert).toContainText("The temporary table t ended with its session");
+  await expect(app.alert).toContainText("The temporary table t belongs to another session");
   await expectValue(app, "FROM kept", "9");
 
   await app.tabs.first().click();
   await app.reload();
   await app.submit("DELETE FROM t");
-  await expect(app.alert).toContainText("The temporary table t ended with its session");
+  await expect(app.alert).toContainText("The temporary table t belongs to another session");
   await app.run("DROP TABLE t");
   await expectValue(app, "SELECT n FROM t", "0");
+});
+
+test("an old refresh spares a table that was kept with another value of a variable", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "" });
+  const keepFor = async (year) => {
+    await expectValue(app, `SET VARIABLE y = ${year}; DROP TABLE IF EXISTS kept; SELECT getvariable('y') AS y`, year);
+    await keep(app, "kept");
+  };
+  const refresh = () => app.dialog("Refresh").getByRole("button", { name: "Refresh", exact: true }).click();
+  await keepFor("2024");
+  await new Catalog(app).go("kept");
+  await app.button("Refresh table…").click();
+  await refresh();
+  await expectLoaded(app, "kept from Local");
+  await keepFor("2025");
+  await app.history.filter({ hasText: "Refresh kept" }).click();
+  await app.button("Submit again…").first().click();
+  await refresh();
+  await expect(app.alert).toContainText("was not kept from this query");
+  await expectValue(app, "FROM kept", "2025");
 });
 
 test("a table that is kept over the one that it reads warns before a refresh", async ({ page, site }) => {
@@ -226,12 +246,24 @@ test("a BigQuery tab has a switch for a session", async ({ page, site }) => {
   await app.run("SELECT n");
   const [first, second] = await warehouse.jobs();
   expect(second.configuration.query.connectionProperties).toEqual([{ key: "session_id", value: `session-${first.id}` }]);
+
+  await app.run("BEGIN TRANSACTION");
+  await app.history.filter({ hasText: "SELECT n" }).click();
+  await expect(app.editor).toHaveText("SELECT n");
+  await app.runButton.click();
+  await expect(page.getByText("has a transaction open in the same session")).toBeVisible();
+  expect(await warehouse.jobs()).toHaveLength(3);
 });
 
-test("a transaction on Local is left to the browser tab that has it, until that has gone", async ({ page, context, site }) => {
+test("a transaction or a temporary table on Local is left to the browser tab that has it, until that has gone", async ({ page, context, site }) => {
   const owner = await Workbench.open(page, site, { sql: "" });
-  await expectValue(owner, "CREATE TABLE t AS FROM range(5); BEGIN; DELETE FROM t; SELECT 'open'", "open");
+  await expectValue(owner, "CREATE TEMP TABLE scratch AS SELECT 42; SELECT 'made'", "made");
   const other = await Workbench.open(await context.newPage(), site);
+  await other.submit("DROP TABLE scratch");
+  await expect(other.alert).toContainText("the temporary table scratch is in another browser tab");
+  await expect(owner.editor).toHaveText("DROP TABLE scratch");
+
+  await expectValue(owner, "CREATE TABLE t AS FROM range(5); BEGIN; DELETE FROM t; SELECT 'open'", "open");
   await other.button("Roll back").click();
   await expect(other.alert).toContainText("open in another browser tab");
   await expectValue(owner, "SELECT count(*) FROM t", "0");

@@ -238,3 +238,44 @@ test("a tab takes the keys after a click, comes back to its place, and shares it
   await other.choose("Theme", "Dark");
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
 });
+
+test("a dialog that was open before another window's change does not undo it", async ({ page, context, site, fakes }) => {
+  const app = await Workbench.open(page, site, { sql: "SELECT 1" });
+  await app.button("Connections").click();
+  await app.button("New connection").click();
+  await app.dialog("Connections").getByLabel("Name", { exact: true }).fill("Prod");
+  await app.dialog("Connections").getByLabel("Engine").selectOption("Dremio");
+  await app.dialog("Connections").getByLabel("URL").fill(site.proxy(fakes.create("dremio").url));
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Saved “Prod”")).toBeVisible();
+
+  const other = await Workbench.open(await context.newPage(), site);
+  await other.button("Connections").click();
+  const listed = ({ page }) => page.getByRole("navigation").getByRole("button", { name: /^Prod/ });
+  await listed(other).click();
+  await other.dialog("Connections").getByLabel("Name", { exact: true }).fill("Prod, moved");
+  await other.dialog("Connections").getByLabel("URL").fill(site.proxy(fakes.create("dremio").url));
+  await other.button("Save").click();
+  await expect(listed(app)).toHaveText([/^Prod, moved/]);
+  await app.button("Save").click();
+  await expect(app.dialog("Connections").getByRole("alert")).toContainText("another browser tab has changed this connection");
+  for (const window of [app, other]) await window.dialog("Connections").getByRole("button", { name: "Close" }).first().click();
+
+  await app.choose("Tab actions", "Save query as…");
+  await other.write("SELECT 'newer'");
+  await expect(app.editor).toHaveText("SELECT 'newer'");
+  await app.dialog("Save query").getByRole("button", { name: "Save", exact: true }).click();
+  await expect.poll(() => text(other)).toBe("-- connection: Local\nSELECT 'newer'");
+});
+
+test("an edit of the header in Submit again counts", async ({ page, site }) => {
+  const sql = "-- connection: Local\n-- param n: integer = 5\nSELECT @n * 2 AS n";
+  const app = await Workbench.open(page, site, { sql });
+  await app.runButton.click();
+  await expect(app.cell("10")).toBeVisible();
+  await app.button("Submit again…").first().click();
+  for (const typed of ["", "7"]) await page.getByRole("textbox", { name: "SQL to submit" }).fill(sql.replace("5", typed));
+  await app.button("Submit as a new job").click();
+  await expect(app.cell("14")).toBeVisible();
+});

@@ -5,15 +5,17 @@ import { expect } from "@playwright/test";
 export class Workbench {
   constructor(page) {
     this.page = page;
+    // For a moment after Run, the output may still show the job before.
+    const settled = (locator) => locator.and(page.locator(":not([aria-label=Output][aria-busy=true] *)"));
     this.editor = page.getByRole("textbox", { name: "SQL editor" });
     this.runButton = page.getByRole("button", { name: "Run", exact: true });
     this.cancelButton = page.getByRole("button", { name: "Cancel" });
     this.connection = page.getByRole("combobox", { name: "Connection" });
-    this.status = page.getByRole("status", { name: "Job status" });
-    this.submittedSql = page.getByRole("note", { name: "Submitted SQL" });
+    this.status = settled(page.getByRole("status", { name: "Job status" }));
+    this.submittedSql = settled(page.getByRole("note", { name: "Submitted SQL" }));
     this.estimate = page.getByRole("note", { name: "Estimate" });
-    this.alert = page.getByRole("alert");
-    this.grid = page.getByRole("grid", { name: "Results" });
+    this.alert = settled(page.getByRole("alert"));
+    this.grid = settled(page.getByRole("grid", { name: "Results" }));
     this.tabs = page.getByRole("tablist", { name: "Editor tabs" }).getByRole("tab");
     this.history = page.getByRole("listbox", { name: "Job history" }).getByRole("option");
     this.underWay = page.getByRole("listbox", { name: "Jobs under way" }).getByRole("option");
@@ -61,6 +63,7 @@ export class Workbench {
   async submit(sql) {
     await this.write(sql);
     await this.runButton.click();
+    await expect(this.page.locator("[aria-label=Output][aria-busy=true]")).toHaveCount(0);
   }
 
   /** Submits `sql` and waits for it to complete. */

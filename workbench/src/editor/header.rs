@@ -32,12 +32,12 @@ impl EditorTab {
         Self { connection: connection.id.clone(), state, ..Self::default() }
     }
 
-    /// A tab for a saved query. Only if its header names no connection is it like the `blank` one.
+    /// A tab for a saved query. If its header names no connection, it takes that of the `blank` one.
     pub fn for_saved(query: &SavedQuery, blank: Self, connections: &[ConnectionInfo]) -> Self {
         let mut tab = match Header::parse_leniently(&query.text).connection {
             Some(name) => find_connection(connections, &name)
                 .map_or_else(|| Self { connection: name, ..Self::default() }, Self::on),
-            None => blank,
+            None => blank.own_connection(connections).map_or(blank, Self::on),
         };
         tab.take_saved(query, connections);
         tab.state = tab.state_at_top(connections);
@@ -74,7 +74,7 @@ impl EditorTab {
         let Self {
             title, connection, state, sql, has_header, parameters, input_states, views, ..
         } = self;
-        let state = state.settings();
+        let state = state.for_another_session();
         Self {
             title,
             connection,
@@ -95,7 +95,7 @@ impl EditorTab {
 
     /// Takes the comments at its top for a header from now on, if they name a connection. So does a
     /// saved query's text that was pasted, or that came by a link or from the history.
-    pub fn notice_header(&mut self, connections: &[ConnectionInfo]) {
+    fn notice_header(&mut self, connections: &[ConnectionInfo]) {
         self.has_header = self.has_header || named_connection(&self.sql, connections).is_some();
     }
 
@@ -114,9 +114,26 @@ impl EditorTab {
             let own = self.own_connection(connections);
             self.state.apply_change(&old.state_on(own), &new.state_on(own));
         }
+        for Declaration { parameter, .. } in &old.parameters {
+            let input = self.input_states.entry(parameter.name.to_lowercase()).or_default();
+            input.declared = Some(parameter.clone());
+        }
         for declared in new.parameters.into_iter().filter(|it| !old.parameters.contains(it)) {
-            let is_new_default = old.declaration(&declared.parameter.name).is_some();
+            let input = self.input_states.get(&declared.parameter.name.to_lowercase());
+            let before = input.and_then(|input| input.declared.as_ref());
+            let is_new_default =
+                declared.has_default && before.is_some_and(|it| *it != declared.parameter);
             self.declare(declared, is_new_default);
+        }
+    }
+
+    /// Like `notice_header`, for a new tab: parameters that came without a value get the header's.
+    pub fn adopt_header(&mut self, connections: &[ConnectionInfo]) {
+        self.notice_header(connections);
+        for declared in self.header_of(&self.sql).parameters {
+            if !self.parameters.iter().any(|given| given.is_named(&declared.parameter.name)) {
+                self.declare(declared, false);
+            }
         }
     }
 
@@ -202,6 +219,7 @@ impl EditorTab {
         let mut header = Header::parse_leniently(&text);
         if header.connection.is_none() {
             self.put_place(&mut header, connections);
+            header.state = self.state_at_top(connections);
         }
         for given in sql::used_parameters(&text, &self.parameters, dialect) {
             let is_proposed = self

@@ -1,5 +1,6 @@
 //! What a press of Run means for an editor tab. These are pure functions, which the page calls.
 
+mod excerpt;
 mod extent;
 mod header;
 mod parameters;

@@ -7,6 +7,7 @@ use jobdeck_core::{
     sql::{self, Dialect},
 };
 
+use super::excerpt::statement_hashes;
 use crate::{id::JobKey, protocol::EditorTab, record::JobRecord};
 
 /// A job that is about to be submitted from a tab.
@@ -72,19 +73,30 @@ impl RunRequest {
         &mut self,
         text: &str,
         results: impl IntoIterator<Item = &'a JobRecord>,
+        dialect: Dialect,
     ) -> usize {
-        let mut rest = &text[..self.origin];
+        let text = &text[..self.origin];
+        let (statements, hashes) =
+            (sql::statements(text, dialect), statement_hashes(text, dialect));
+        let end_of = |sql: &str, from: usize| {
+            let wanted = statement_hashes(sql, dialect);
+            let mut later = statements.iter().zip(&hashes).filter(|(it, _)| it.code.start >= from);
+            let whole = later.find(|(_, hash)| wanted == [**hash]).map(|(it, _)| it.code.end);
+            // It may be one of the statements inside a block.
+            let code = sql::without_leading_comments(sql).trim();
+            whole.or_else(|| Some(from + text[from..].find(code)? + code.len()))
+        };
+        let mut kept_until = 0;
         for job in results {
             if job.state().phase() == Phase::Completed
                 && job.connection == self.connection
-                && let Some((_, after)) =
-                    rest.split_once(sql::without_leading_comments(&job.spec.sql).trim())
+                && let Some(end) = end_of(&job.spec.sql, kept_until)
             {
-                rest = after;
+                kept_until = end;
                 self.earlier_jobs.push(job.key.clone());
             }
         }
-        self.origin - rest.len()
+        kept_until
     }
 
     /// The first parameter of its SQL that has no value.

@@ -7,7 +7,11 @@ use jobdeck_core::{
     sql::{self, Dialect, SessionStatement},
 };
 
-use super::{RunRequest, request::join_transaction};
+use super::{
+    RunRequest,
+    excerpt::{running_hashes, statement_hashes},
+    request::join_transaction,
+};
 use crate::{protocol::EditorTab, record::JobRecord};
 
 impl RunRequest {
@@ -23,7 +27,8 @@ impl RunRequest {
         let mut request = Self::of_tab(tab, start..tab.sql.len(), engine.dialect);
         request.spec.statements_before =
             sql::statements(&tab.sql[..start], engine.dialect).len() as u32;
-        let kept_until = request.keep_earlier_results(&tab.sql, results.iter().copied());
+        let kept_until =
+            request.keep_earlier_results(&tab.sql, results.iter().copied(), engine.dialect);
         let last = last.filter(|job| job.connection == tab.connection);
         if engine.runs_scripts {
             request.spec.state = replayed_state(tab, start, engine.dialect, last);
@@ -54,8 +59,14 @@ fn replayed_state(
     dialect: Dialect,
     last: Option<&JobRecord>,
 ) -> SessionState {
-    let origin = tab.excerpt.map_or(0, |excerpt| excerpt.before);
-    let began_earlier = |job: &&JobRecord| origin < start && sql::is_script(&job.spec.sql, dialect);
+    let above = sql::statements(&tab.sql[..start], dialect);
+    let began_earlier = |job: &&JobRecord| {
+        let is_above = match job.spec.statements_before {
+            0 => tab.excerpt.map_or(0, |excerpt| excerpt.before) < start,
+            count => (count as usize) < above.len(),
+        };
+        is_above && sql::is_script(&job.spec.sql, dialect)
+    };
     let base = match last.filter(began_earlier) {
         Some(last) => with_changes_since(&last.spec.state, last, tab),
         None => tab.state.clone(),
@@ -113,35 +124,42 @@ impl ResumePoint {
         engine: Capabilities,
     ) -> Option<Self> {
         let ran = &job.spec.sql[..stopped_at(job, statements, engine.dialect)?];
-        let origin = tab.excerpt.map_or(0, |excerpt| excerpt.before);
-        let is_in_place = tab.sql.get(origin..).is_some_and(|rest| rest.starts_with(ran));
-        // The comments above it, among them a header, may have changed.
-        let code = sql::without_leading_comments(ran);
-        let end = match is_in_place {
-            true => origin + ran.len(),
-            false => tab.sql.find(code).filter(|_| !code.is_empty())? + code.len(),
-        };
-        let before = &tab.sql[..end];
+        let all = sql::statements(&tab.sql, engine.dialect);
+        let next = count_through(tab, ran, engine.dialect)?;
 
         let has_failed = match engine.runs_scripts {
             true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
             false => job.final_state().transaction.as_ref().is_some_and(|it| it.has_failed),
         };
         if has_failed {
-            let begins = |it: &sql::Statement| {
-                SessionStatement::of(&before[it.code.clone()], engine.dialect)
+            let begins = |it: &&sql::Statement| {
+                SessionStatement::of(&tab.sql[it.code.clone()], engine.dialect)
                     == Some(SessionStatement::Begin)
             };
-            let begin = sql::statements(before, engine.dialect).into_iter().rfind(begins)?;
+            let begin = all[..next].iter().rfind(begins)?;
             return Some(Self { byte: begin.text.start, is_begin: true });
         }
         // What the rest of such a script lacks, only the whole can make.
         if engine.runs_scripts && lacks_state(job) {
             return None;
         }
-        let statement = sql::statement_from(&tab.sql, end, engine.dialect)?;
-        (!before.trim().is_empty()).then_some(Self { byte: statement.text.start, is_begin: false })
+        let statement = all.get(next).filter(|_| next > 0)?;
+        Some(Self { byte: statement.text.start, is_begin: false })
     }
+}
+
+/// How many statements the tab has up to the end of those that `ran`. Comments and layout may have
+/// changed since, but it is `None` if that place is in doubt.
+fn count_through(tab: &EditorTab, ran: &str, dialect: Dialect) -> Option<usize> {
+    let (all, ran) = (statement_hashes(&tab.sql, dialect), statement_hashes(ran, dialect));
+    let above = tab.excerpt.map_or(0, |excerpt| excerpt.code_before);
+    let mut starts = (0..all.len()).filter(|at| all[*at..].starts_with(&ran));
+    let hashes_above: Vec<_> = running_hashes(&all).collect();
+    let start = match starts.clone().find(|at| hashes_above[*at] == above) {
+        Some(start) => start,
+        None => starts.next().filter(|_| !ran.is_empty() && starts.next().is_none())?,
+    };
+    Some(start + ran.len())
 }
 
 fn lacks_state(job: &JobRecord) -> bool {

@@ -192,6 +192,9 @@ pub struct InputState {
     pub proposes_type: bool,
     /// What comes back when NULL is switched off.
     pub value_before_null: String,
+    /// What the header declared before the last edit, or before its line became invalid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub declared: Option<Parameter>,
 }
 
 /// A press of Run that a later one has replaced. The history has its SQL.
@@ -213,12 +216,15 @@ pub struct ClosedTab {
 }
 
 /// The place of a job's SQL in a tab's text, as that was when the job was submitted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// The bytes before it.
     pub before: usize,
     /// The bytes after it.
     pub after: usize,
+    /// A hash of the statements before it, which finds the place again after an edit.
+    #[serde(default)]
+    pub code_before: u64,
 }
 
 impl EditorTab {
@@ -241,28 +247,6 @@ impl EditorTab {
             self.earlier_runs.insert(0, EarlierRun { job, earlier_jobs });
             self.earlier_runs.truncate(REMEMBERED);
         }
-    }
-
-    /// A job's `sql` without an `EXPLAIN` that the text does not have.
-    pub fn written_part<'a>(&self, sql: &'a str) -> &'a str {
-        let Some(statement) = jobdeck_core::sql::explained(sql) else { return sql };
-        if self.sql.contains(sql) { sql } else { statement }
-    }
-
-    /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
-    pub fn find_excerpt(&self, sql: &str, start: usize) -> Option<Excerpt> {
-        let sql = self.written_part(sql);
-        let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));
-        let before = if is_there { start } else { self.sql.find(sql)? };
-        let after = self.sql.len() - before - sql.len();
-        (before + after > 0).then_some(Excerpt { before, after })
-    }
-
-    /// Whether the text still holds `sql`, which its job was given, as it did then.
-    pub fn still_holds(&self, sql: &str) -> bool {
-        let sql = self.written_part(sql);
-        let Excerpt { before, after } = self.excerpt.unwrap_or(Excerpt { before: 0, after: 0 });
-        self.sql.get(before..self.sql.len().saturating_sub(after)) == Some(sql)
     }
 }
 

@@ -27,7 +27,8 @@ impl Editor {
 
     fn submit(&mut self, request: RunRequest) -> JobRecord {
         self.tab.restore_state(&request);
-        self.tab.excerpt = self.tab.find_excerpt(&request.spec.sql, request.origin);
+        let dialect = self.engine().dialect;
+        self.tab.excerpt = self.tab.find_excerpt(&request.spec.sql, request.origin, dialect);
         self.tab.earlier_jobs = request.earlier_jobs;
         let key =
             self.page.call(Run { connection: request.connection, spec: request.spec }).unwrap().key;
@@ -158,6 +159,59 @@ fn dremio_s_use_looks_below_the_context_first() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn in_a_copy_of_a_tab_a_temporary_table_does_not_pass_for_a_permanent_one() {
+    let mut editor = Editor::new(BigQuery);
+    editor.tab.state.server_session = Some(ServerSession::Requested);
+    editor.run("CREATE TEMP TABLE orders AS SELECT 1");
+    editor.tab = editor.tab.clone().duplicate();
+    assert!(refusal(&editor.run("DELETE FROM orders WHERE true")).contains("another session"));
+    assert_eq!(editor.run("SELECT 1").state().phase(), Phase::Completed);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_statement_that_a_reload_loses_leaves_no_transaction_to_commit() {
+    use jobdeck_core::job::Transaction;
+    let transaction = |has_failed| Some(Transaction { id: "t".into(), has_failed });
+    for (sql, left) in [("COMMIT", None), ("INSERT INTO t VALUES (1)", transaction(true))] {
+        let world = World::new();
+        world.network.config.replace(config_of(&[Server::Trino], "none"));
+        let state = SessionState { transaction: transaction(false), ..SessionState::default() };
+        let spec = JobSpec { state, ..JobSpec::query(format!("{sql} -- fake: run_ms=600000")) };
+        let job = world.page().call(Run { connection: Server::Trino.name(), spec }).unwrap().key;
+        assert_eq!(world.page().ended(&job).final_state().transaction, left, "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_edit_above_a_failed_statement_neither_repeats_nor_skips_one() {
+    let script = "-- Loads t\nINSERT INTO t VALUES (1);\nINSERT INTO t VALUES (1);\n\
+                  SELECT nope -- fake: fail=validation\n;\nSELECT 4";
+    for is_resumed in [false, true] {
+        let mut editor = Editor::new(Dremio);
+        editor.run(script);
+        if is_resumed {
+            editor.run_from("SELECT nope").unwrap();
+        }
+        let mut resumes_after = |old, new| {
+            editor.tab.sql = script.replacen(old, new, 1);
+            editor.resume_text().map(|rest| rest.starts_with("SELECT nope"))
+        };
+        assert_eq!(resumes_after("-- Loads t\n", ""), Some(true));
+        assert_eq!(
+            resumes_after("-- Loads", "-- connection: Lake\n-- context: a.b\n-- Loads"),
+            Some(true)
+        );
+        assert_eq!(resumes_after("INSERT INTO t", "insert into\n  t"), Some(true));
+        assert_eq!(resumes_after("INSERT INTO t VALUES (1);", ""), None);
+        assert_ne!(resumes_after("INSERT", "SELECT 0; INSERT"), Some(false));
+
+        editor.tab.sql = script.replace("INSERT INTO t", "insert into\n  t");
+        editor.run_from("SELECT nope").unwrap();
+        assert_eq!(editor.tab.earlier_jobs.len(), 2, "their results stay");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_rest_of_a_script_runs_where_the_whole_would() {
     let mut editor = Editor::new(Dremio);
     let script =
@@ -203,7 +257,7 @@ fn a_temporary_table_of_a_session_that_was_left_never_passes_for_a_permanent_one
         editor.tab.state.server_session = next;
         assert_eq!(editor.run("SELECT 1").state().phase(), Phase::Completed);
         let refused = editor.run("DELETE FROM orders WHERE true");
-        assert!(refusal(&refused).contains("orders ended with its session"));
+        assert!(refusal(&refused).contains("orders belongs to another session"));
         editor.tab.sql = "SELECT 2; DELETE FROM orders WHERE true".into();
         refusal(&editor.run_from("DELETE").unwrap());
         assert_eq!((editor.sent("DELETE"), editor.resume_text()), (None, None));
@@ -280,7 +334,8 @@ fn without_a_session_the_rest_of_a_bigquery_script_gets_its_settings_or_is_refus
         ("BEGIN TRANSACTION", "transaction"),
     ] {
         let mut editor = Editor::new(BigQuery);
-        editor.tab.sql = format!("{before}; DELETE FROM t WHERE true");
+        let end = if why == "transaction" { "COMMIT" } else { "" };
+        editor.tab.sql = format!("{before}; DELETE FROM t WHERE true; {end}");
         assert!(refusal(&editor.run_from("DELETE").unwrap()).contains(why), "{before}");
         assert_eq!(editor.sent("DELETE"), None);
         // The whole script makes what it needs, and leaves nothing in the tab.

@@ -166,7 +166,7 @@ fn a_stored_tab_knows_whether_it_still_holds_what_its_job_was_given() {
         ("SELECT 2", 23, "", false),
         ("SELECT 4", 0, text, false),
     ] {
-        let excerpt = tab(text, 1).find_excerpt(ran, start);
+        let excerpt = tab(text, 1).find_excerpt(ran, start, jobdeck_core::sql::Dialect::DuckDb);
         let stored = serde_json::to_string(&EditorTab { excerpt, ..tab(now, 1) }).unwrap();
         let read: EditorTab = serde_json::from_str(&stored).unwrap();
         assert_eq!(read.still_holds(ran), holds, "{ran} at {start} in {now}");

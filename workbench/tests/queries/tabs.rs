@@ -156,6 +156,66 @@ fn replacing_the_whole_text_loses_neither_the_connection_nor_a_value() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_default_counts_however_it_is_typed_or_comes() {
+    let all = connections();
+    let since = |value| [Parameter::new("since", Date, value)];
+    let mut tab = opened(TEXT, &all);
+    for typed in ["2026-01-", "2026-01-09"] {
+        tab.set_text(TEXT.replace("2026-01-01", typed), &all);
+    }
+    assert_eq!(tab.parameters, since("2026-01-09"));
+    tab.set_text(TEXT.replace(" = 2026-01-01", ""), &all);
+    assert_eq!(tab.parameters, since("2026-01-09"));
+
+    let mut linked = EditorTab { sql: TEXT.into(), ..EditorTab::default() };
+    linked.adopt_header(&all);
+    change(&mut linked, &all, "zip", |it| it.with_value("12345".into()));
+    assert_eq!(
+        linked.parameters,
+        [since("2026-01-01")[0].clone(), Parameter::new("zip", Text, "12345")]
+    );
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_file_gets_no_state_from_a_use_or_from_another_tab() {
+    let all = connections();
+    let mut tab = opened("-- context: a\nUSE b", &all);
+    tab.state.context = vec!["b".into()];
+    let saved = tab.text_to_save(&all, Dialect::Trino, false);
+    assert_eq!(saved, "-- connection: Dev\n-- context: a\nUSE b");
+
+    tab.state.time_zone = Some("Asia/Tokyo".into());
+    let id = QueryId { source: Mine, key: "2".into() };
+    let query = SavedQuery { id, path: "q".into(), text: "SELECT 1".into(), cached_at: None };
+    assert_eq!(EditorTab::for_saved(&query, tab, &all).state, opened("SELECT 1", &all).state);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_name_that_two_connections_have_had_means_the_last_of_them() {
+    let page = World::new().page();
+    let renamed = |name: &str| {
+        let own =
+            page.add_connection(Connection { name: "Lake".into(), ..Server::Dremio.connection() });
+        page.call(SaveConnection { connection: Connection { name: name.into(), ..own.clone() } })
+            .unwrap();
+        own.id
+    };
+    let [_, last] = ["Archive", "Main"].map(renamed);
+    let query = add(&page, Mine, "q", "-- connection: Lake\nSELECT 1").unwrap();
+    let connection_of = |page: &Page| {
+        let query = open(page, Mine, &query.id.key).unwrap();
+        let all = page.open(Vec::new()).connections;
+        EditorTab::for_saved(&query, EditorTab::default(), &all).connection
+    };
+    assert_eq!(connection_of(&page), last);
+
+    let other = World::seeded(2).page();
+    other.add_connection(Connection { name: "Lake".into(), ..Server::Trino.connection() });
+    other.import_workspace(page.export_workspace(Vec::new())).unwrap();
+    assert_eq!(connection_of(&other), last);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_query_follows_its_connection_through_a_rename_and_an_import() {
     let lake = |server: Server| Connection { name: "Lake".into(), ..server.connection() };
     let page = World::new().page();

@@ -11,7 +11,7 @@ use jobdeck_workbench::{
     editor::{
         ParameterInput, RunRequest, SessionPart, named_connection, parameter_uses, set_parameter,
     },
-    protocol::{PrepareRerun, Writes},
+    protocol::{EditorTab, PrepareRerun, Writes},
 };
 use leptos::prelude::*;
 
@@ -76,9 +76,9 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let submit = move |spec: JobSpec| {
         let (job, tab) = origin.get_value();
         // The edit goes into the tab too, unless the tab has other text by now.
-        app.tabs.edit(&tab, |tab| {
+        app.tabs.edit_with_connections(&tab, |tab, all| {
             if tab.sql == job.spec.sql {
-                tab.sql = spec.sql.clone();
+                tab.set_text(spec.sql.clone(), all);
                 for parameter in &spec.parameters {
                     set_parameter(&mut tab.parameters, parameter.clone());
                 }
@@ -110,9 +110,28 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     };
     let document =
         Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
-    let on_edit = Callback::new(move |edited: Document| spec.write().sql = edited.text);
     let uses = Memo::new(move |_| parameter_uses(&spec.read().sql, dialect));
     let states = RwSignal::new(BTreeMap::new());
+    let has_header = content.has_header;
+    // An edit of the header counts as it does in a tab, which its job holds on its connection.
+    let on_edit = Callback::new(move |edited: Document| {
+        let (job, JobSpec { sql, state, parameters, .. }) =
+            (origin.get_value().0, spec.get_untracked());
+        let mut tab = EditorTab {
+            connection: job.connection.clone(),
+            awaited_job: Some(job.key.clone()),
+            input_states: states.get_untracked(),
+            has_header,
+            sql,
+            state,
+            parameters,
+            ..EditorTab::default()
+        };
+        tab.set_text(edited.text, &app.connections.all.read_untracked());
+        let EditorTab { sql, state, parameters, input_states, .. } = tab;
+        states.set(input_states);
+        spec.set(JobSpec { sql, state, parameters, ..spec.get_untracked() });
+    });
     let input = Callback::new(move |used| {
         ParameterInput::find(&used, &spec.read().parameters, &states.read())
     });

@@ -18,7 +18,7 @@ use super::{
     details::Details,
     editor::EditorPane,
     history::JobTable,
-    kit::{Alert, Button, when},
+    kit::{Alert, Button, aria, when},
     output::{EndedOutOfSight, Output},
     state::app,
 };
@@ -76,6 +76,7 @@ pub fn Frame() -> impl IntoView {
                     <section
                         class="pane output"
                         aria-label="Output"
+                        aria-busy=move || aria(app.batches.is_open())
                         style=size(Edge::Bottom)
                         hidden=move || !is_open(Edge::Bottom)()
                     >

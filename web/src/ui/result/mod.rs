@@ -34,7 +34,7 @@ use self::model::{OpenState, ResultModel};
 pub use self::models::ResultModels;
 use super::{
     kit::{Alert, Button, Empty, Loading, icons, keyed, when},
-    state::ViewSlot,
+    state::{App, ViewSlot},
 };
 
 /// The rows of the result `id`. [`ResultModels`] must be in the context.
@@ -50,7 +50,10 @@ pub fn ResultView(
 ) -> impl IntoView {
     let model = expect_context::<ResultModels>().of(id);
     model.view_slot.set_value(view_slot);
-    model.open();
+    match use_context::<App>().and_then(|app| app.results.take_opened(model.id().job()?)) {
+        Some(opened) => untrack(|| model.take_opened(opened)),
+        None => model.open(),
+    }
     model.backend.subscribe(move |event| {
         if let Event::StoredResults(jobs) = event
             && model.id().job().is_some_and(|job| jobs.contains(job))

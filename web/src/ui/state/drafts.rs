@@ -1,6 +1,7 @@
 //! The worker dies with the page, perhaps in mid-save. The tabs that it may not have stored are
 //! left where they can be written at once, for another page to pick up.
 
+use jobdeck_workbench::protocol::text_hash;
 use leptos::ev;
 
 use super::tab_set::Tab;
@@ -33,11 +34,15 @@ pub fn on_left_elsewhere(listener: impl Fn() + 'static) {
     dom::on_window_event("storage", listener);
 }
 
-/// Removes all that pages have left, and gives them.
-pub fn take() -> Vec<Tab> {
+/// Removes all that pages have left, and gives each with an id for a copy of it. Several pages may
+/// take a draft at once, and by that id they make only one copy.
+pub fn take() -> Vec<(Tab, String)> {
     let mut drafts = Vec::new();
     for key in WebStorage::Local.keys().iter().filter(|key| key.starts_with(PREFIX)) {
-        drafts.extend(WebStorage::Local.get::<Vec<Tab>>(key).unwrap_or_default());
+        for draft in WebStorage::Local.get::<Vec<Tab>>(key).unwrap_or_default() {
+            let spare_id = text_hash(&format!("{key}{}{}", draft.content.id, draft.content.sql));
+            drafts.push((draft, spare_id));
+        }
         WebStorage::Local.remove(key);
     }
     drafts

@@ -11,6 +11,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
+use super::Batches;
 use crate::ui::{
     backend::Backend,
     browser::now,
@@ -30,6 +31,7 @@ pub type Job = Arc<JobRecord>;
 pub struct Jobs {
     backend: Backend,
     tasks: Tasks,
+    batches: Batches,
     /// `None` for a job that is not in the history.
     records: RwSignal<BTreeMap<JobKey, Option<Job>>>,
     /// The jobs that have not ended, newest first.
@@ -39,14 +41,14 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub(super) fn new(backend: Backend) -> Self {
+    pub(super) fn new(backend: Backend, batches: Batches) -> Self {
         let records = RwSignal::new(BTreeMap::<JobKey, Option<Job>>::new());
         let unfinished = Memo::new(move |_| {
             let records = records.read();
             records.values().flatten().filter(|job| !job.state().has_ended()).cloned().collect()
         });
         let clock = RwSignal::new(now());
-        let jobs = Self { backend, tasks: Tasks::here(), records, unfinished, clock };
+        let jobs = Self { backend, tasks: Tasks::here(), batches, records, unfinished, clock };
         backend.subscribe(move |event| {
             if let Event::Job(record) = event {
                 jobs.learn(JobRecord::clone(record));
@@ -89,7 +91,8 @@ impl Jobs {
     pub fn learn(self, record: JobRecord) {
         let known = untrack(|| self.get(&record.key)).flatten();
         if known.is_none_or(|known| known.revision <= record.revision) {
-            self.records.write().insert(record.key.clone(), Some(Arc::new(record)));
+            self.records.write_untracked().insert(record.key.clone(), Some(Arc::new(record)));
+            self.batches.defer(move || self.records.notify());
         }
     }
 
@@ -137,13 +140,18 @@ impl Jobs {
 
     /// Waits for a job to end.
     pub async fn ended(self, key: &JobKey) -> Option<Job> {
+        self.when(key, |job| job.state().has_ended()).await
+    }
+
+    /// Waits until a job's record passes `test`.
+    pub async fn when(self, key: &JobKey, test: fn(&JobRecord) -> bool) -> Option<Job> {
         let (sender, mut changes) = futures::channel::mpsc::unbounded();
         // The subscription lasts as long as this owner.
         let waiting = Owner::new();
         waiting.with(|| self.backend.subscribe(move |_| _ = sender.unbounded_send(())));
         loop {
             match untrack(|| self.get(key)).flatten() {
-                Some(job) if !job.state().has_ended() => changes.next().await?,
+                Some(job) if !test(&job) => changes.next().await?,
                 job => return job,
             }
         }

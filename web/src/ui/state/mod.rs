@@ -1,5 +1,6 @@
 //! What the panes share. It mirrors the worker's state and decides nothing about jobs.
 
+mod batch;
 mod catalogs;
 mod closed_tabs;
 mod connections;
@@ -26,6 +27,7 @@ use leptos::prelude::*;
 
 use self::overlays::Toast;
 pub use self::{
+    batch::{Batch, Batches},
     catalogs::{Catalogs, Place},
     closed_tabs::ClosedTabs,
     connections::Connections,
@@ -55,6 +57,7 @@ pub struct State {
     pub backend: Backend,
     /// For work that must go on when the view that began it has gone.
     pub tasks: Tasks,
+    pub batches: Batches,
     pub connections: Connections,
     pub catalogs: Catalogs,
     pub jobs: Jobs,
@@ -76,12 +79,14 @@ impl State {
     pub fn provide() -> App {
         let (backend, tasks, overlays) = (expect_context(), Tasks::here(), Overlays::new());
         let storage_problem = RwSignal::new(None);
-        let (jobs, connections) = (Jobs::new(backend), Connections::new(backend));
-        let tabs = Tabs::new(backend, connections, overlays, storage_problem);
+        let batches = Batches::default();
+        let (jobs, connections) = (Jobs::new(backend, batches), Connections::new(backend));
+        let tabs = Tabs::new(backend, batches, connections, overlays, storage_problem);
         tabs.follow_state_changes(jobs);
         let app = Box::leak(Box::new(Self {
             backend,
             tasks,
+            batches,
             connections,
             catalogs: Catalogs::new(backend),
             jobs,

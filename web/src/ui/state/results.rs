@@ -4,19 +4,22 @@ use jobdeck_core::{job::JobKind, sql};
 use jobdeck_workbench::{
     editor::result_numbers,
     id::JobKey,
-    protocol::{EarlierRun, GetStatements},
+    protocol::{EarlierRun, GetStatements, OpenedResult},
 };
 use leptos::prelude::*;
 
 use super::{Job, Jobs, Tabs, ViewSlot};
 use crate::ui::{
     backend::Backend,
-    kit::{restarting, watch},
+    kit::{Tasks, restarting, sleep, watch},
 };
 
 #[derive(Clone, Copy)]
 pub struct Results {
     tabs: Tabs,
+    tasks: Tasks,
+    /// A result that was opened for the view that is about to be drawn.
+    offered: StoredValue<Option<(JobKey, OpenedResult)>>,
     /// The run that is shown in place of the latest.
     pub earlier_run: Memo<Option<EarlierRun>>,
     /// The job of the run that is shown.
@@ -86,7 +89,21 @@ impl Results {
                     && chosen.unwrap_or_else(|| sql::explained(&job.spec.sql).is_some())
             })
         });
-        Self { tabs, earlier_run, job: run_job, all, shown, is_plan_shown }
+        let (tasks, offered) = (Tasks::here(), StoredValue::new(None));
+        Self { tabs, tasks, offered, earlier_run, job: run_job, all, shown, is_plan_shown }
+    }
+
+    /// Saves a view of `job` that is drawn right now from asking. For a later one it would be stale.
+    pub fn offer_opened(self, job: JobKey, opened: OpenedResult) {
+        self.offered.set_value(Some((job, opened)));
+        self.tasks.spawn(async move {
+            sleep(0).await;
+            self.offered.set_value(None);
+        });
+    }
+
+    pub fn take_opened(self, job: &JobKey) -> Option<OpenedResult> {
+        self.offered.write_value().take_if(|(key, _)| key == job).map(|(_, opened)| opened)
     }
 
     /// The records of all.

@@ -215,6 +215,9 @@ impl TabSet {
 
     /// Takes in a tab that a page could not save before it closed. It displaces no newer work.
     pub fn recover(&mut self, draft: Tab, spare_id: String) {
+        if self.get(&spare_id).is_some() {
+            return;
+        }
         let content = match self.get_mut(&draft.content.id) {
             None => draft.content,
             Some(tab)
@@ -371,6 +374,7 @@ mod tests {
         assert_eq!(recovered(tab(1, "old"), &["draft"]), [tab(1, "draft")]);
         assert_eq!(recovered(tab(2, "sent"), &["draft"]), [tab(2, "draft")]);
         assert_eq!(recovered(tab(2, "newer"), &["draft"]), [copy("draft")]);
+        assert_eq!(recovered(tab(2, "newer"), &["draft", "draft"]), [copy("draft")]);
         assert_eq!(recovered(tab(2, "draft"), &["draft"]), []);
         assert_eq!(recovered(tab(1, "old"), &["one", "two"]), [tab(1, "one"), copy("two")]);
     }

@@ -10,7 +10,7 @@ use jobdeck_workbench::{
 use leptos::prelude::*;
 
 use super::{
-    Connections, Jobs, Overlays, drafts,
+    Batches, Connections, Jobs, Overlays, drafts,
     tab_set::{Tab, TabSet},
 };
 use crate::ui::{
@@ -29,6 +29,7 @@ const PAUSE_AFTER_FAILURE: u32 = 3000;
 #[derive(Clone, Copy)]
 pub struct Tabs {
     backend: Backend,
+    batches: Batches,
     connections: Connections,
     tasks: Tasks,
     overlays: Overlays,
@@ -46,6 +47,7 @@ pub struct Tabs {
 impl Tabs {
     pub(super) fn new(
         backend: Backend,
+        batches: Batches,
         connections: Connections,
         overlays: Overlays,
         storage_problem: RwSignal<Option<Error>>,
@@ -63,6 +65,7 @@ impl Tabs {
         };
         let tabs = Self {
             backend,
+            batches,
             connections,
             tasks: Tasks::here(),
             overlays,
@@ -161,8 +164,8 @@ impl Tabs {
     }
 
     fn recover_drafts(self) {
-        for draft in drafts::take() {
-            self.set.write().recover(draft, random_id());
+        for (draft, spare_id) in drafts::take() {
+            self.set.write().recover(draft, spare_id);
         }
         self.save();
     }
@@ -171,7 +174,7 @@ impl Tabs {
     pub fn add(self, content: EditorTab) -> String {
         let (id, position) = (random_id(), self.next_position());
         let mut tab = EditorTab { id: id.clone(), revision: 0, position, ..content };
-        tab.notice_header(&self.connections.all.read_untracked());
+        tab.adopt_header(&self.connections.all.read_untracked());
         if tab.title.is_empty() {
             let suggested = self.suggest_title(&tab, &tab.sql);
             tab.title = suggested.unwrap_or_else(|| self.set.read_untracked().free_title());
@@ -240,8 +243,11 @@ impl Tabs {
 
     /// Changes what is stored of a tab.
     pub fn edit(self, id: &str, mut change: impl FnMut(&mut EditorTab)) {
-        self.set.write().edit(id, &mut change);
-        self.save();
+        self.set.write_untracked().edit(id, &mut change);
+        self.batches.defer(move || {
+            self.set.notify();
+            self.save();
+        });
     }
 
     /// Changes the active tab's connection, state or parameters, and its header with them.
@@ -322,9 +328,10 @@ impl Tabs {
 
     /// Changes what only this page knows of a tab.
     pub fn annotate(self, id: &str, change: impl FnOnce(&mut Tab)) {
-        if let Some(tab) = self.set.write().get_mut(id) {
+        if let Some(tab) = self.set.write_untracked().get_mut(id) {
             change(tab);
         }
+        self.batches.defer(move || self.set.notify());
     }
 
     pub fn type_text(self, id: &str, mut sql: String) {

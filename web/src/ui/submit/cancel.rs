@@ -19,7 +19,7 @@ pub fn can_cancel(app: App) -> bool {
 
 /// Cancels the active tab's job, also if the worker has yet to name it.
 pub fn cancel(app: App) {
-    let Some(key) = app.tabs.job.get_untracked() else {
+    let Some(key) = untrack(|| app.tabs.active(|tab| tab.content.job.clone())) else {
         return app.tabs.annotate(&app.tabs.active_id.get_untracked(), |tab| {
             if let Some(Attempt::Sending { canceled }) = &mut tab.attempt {
                 *canceled = true;

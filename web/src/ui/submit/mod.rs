@@ -3,12 +3,14 @@
 mod cancel;
 mod cost;
 mod errors;
+mod quick;
 mod writes;
 
-use futures::future::LocalBoxFuture;
+use futures::{FutureExt, future::LocalBoxFuture};
 use jobdeck_core::{
     Error,
-    job::{Cost, Problem},
+    connection::LOCAL,
+    job::{Cost, Problem, ServerSession},
 };
 use jobdeck_workbench::{
     editor::RunRequest,
@@ -28,7 +30,7 @@ pub use self::{
 use super::{
     browser::storage,
     connections::ask_to_sign_in,
-    state::{App, Attempt, Job},
+    state::{App, Attempt, Job, Tab},
 };
 
 /// Submits, after a confirmation of its writes if the connection wants one, a sign-in if one is
@@ -40,6 +42,8 @@ pub fn run(app: App, request: RunRequest, estimate: Option<Cost>) {
         app.overlays.tell("This query has been submitted and has not ended yet.");
     } else if untrack(|| is_state_changing(app)) {
         app.overlays.tell("Nothing was run: the job before can still change what this SQL means. Wait for it, cancel it, or use another tab.");
+    } else if let Some(owner) = untrack(|| transaction_in_same_session(app, &request)) {
+        app.overlays.tell(format!("Nothing was run: “{owner}” has a transaction open in the same session. Commit or roll back there."));
     } else if !writes.is_empty() && !request.is_confirmed {
         let confirmed = RunRequest { is_confirmed: true, ..request.clone() };
         writes::confirm(app, &request.connection, writes, move || {
@@ -69,6 +73,20 @@ fn is_state_changing(app: App) -> bool {
         .is_some_and(|job| job.may_change_state && !job.state().has_ended())
 }
 
+/// The title of another tab whose transaction the job would join unseen, as one from the history may.
+fn transaction_in_same_session(app: App, request: &RunRequest) -> Option<String> {
+    let state = &request.spec.state;
+    let is_owner = |tab: &Tab| {
+        let other = &tab.content.state;
+        matches!(other.server_session, Some(ServerSession::Open { .. }))
+            && other.server_session == state.server_session
+            && other.transaction.is_some()
+            && state.transaction.is_none()
+            && tab.content.id != request.tab
+    };
+    Some(app.tabs.content(&app.tabs.find(is_owner)?)?.title)
+}
+
 /// Submits without a question, and calls `then` once the job has ended.
 pub fn run_then(app: App, request: RunRequest, then: impl FnOnce(&JobRecord) + 'static) {
     let shown = submit(app, request);
@@ -91,13 +109,19 @@ fn send(app: App, request: RunRequest) {
 }
 
 fn submit(app: App, request: RunRequest) -> impl Future<Output = Option<JobKey>> {
+    let batch = (request.connection == LOCAL).then(|| app.batches.begin());
     app.tabs.edit(&request.tab, |tab| tab.restore_state(&request));
     let RunRequest { tab, connection, spec, origin, earlier_jobs, is_for_plan, .. } = request;
     app.tabs.name_after(&tab, &spec.sql);
     clear_output(app, &tab, earlier_jobs);
     app.tabs.annotate(&tab, |tab| tab.shows_plan = is_for_plan.then_some(true));
-    app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin));
-    show_job(app, tab, app.backend.call(Run { connection, spec }))
+    let dialect = untrack(|| app.connections.capabilities(&connection).dialect);
+    app.tabs.edit(&tab, |tab| tab.excerpt = tab.find_excerpt(&spec.sql, origin, dialect));
+    let mut reply = app.backend.call(Run { connection, spec });
+    if let Some(batch) = batch {
+        reply = quick::with_first_rows(app, batch, reply).boxed_local();
+    }
+    show_job(app, tab, reply)
 }
 
 /// Leads the user to what is wrong, if the job that is `shown` fails.
