@@ -1,6 +1,6 @@
 //! From a file or `-e` to a job's spec: the header, the connection and the parameters.
 
-use std::{fs, io, ops::Range, path::Path};
+use std::{fs, io, iter::once, ops::Range, path::Path};
 
 use jobdeck_core::{
     connection::Connection,
@@ -78,10 +78,9 @@ impl Query {
         let in_source = |error| Failure::usage(format!("{name}: {error}"));
         let mut header = Header::parse(&text).map_err(in_source)?;
         let server = Server::open(context, config, connection.or(header.connection.as_deref()))?;
-        let named = header.connection.as_deref();
-        let named = named.and_then(|name| Connection::find(config.connections.iter(), name));
+        let is_another = |name: &String| Connection::find(once(&server.connection), name).is_none();
         // Its context could lead from the chosen connection back to its own data.
-        if named.is_some_and(|named| named.id != server.connection.id) {
+        if header.connection.as_ref().is_some_and(is_another) {
             header.state.context.clear();
         }
         let dialect = server.client.capabilities().dialect;

@@ -172,4 +172,8 @@ test("a quick query on Local is drawn once, with its rows", async ({ page, site 
   await app.runButton.click();
   await expect(app.cell("42")).toBeVisible();
   expect(await drawn.evaluate((all) => [...all].filter(Boolean))).toEqual(["toolbar result-toolbar"]);
+
+  await app.submit("SELECT 1, nope, 3");
+  await expect(app.alert).toContainText("nope");
+  await expect(app.editor).toBeFocused();
 });

@@ -1,5 +1,8 @@
 // Each binary comes as a starter and a rest, which a first visit does not wait for.
 
+import { once } from "node:events";
+import { createServer } from "node:http";
+import sirv from "sirv";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
 
@@ -24,6 +27,24 @@ test("what needs the rest before it has come fetches it", async ({ page, context
   await app.button("Pivot").click();
   await page.getByRole("combobox", { name: "Pivot rows" }).selectOption("label");
   await expect(app.cell("Total")).toBeVisible();
+});
+
+// Routing would turn off the browser's cache, whose lock is the danger.
+test("it gives up a download of the rest that is under way, which would hold it up", async ({ page }) => {
+  const [files, events] = [sirv("dist", { dev: true, etag: true }), []];
+  const host = createServer((request, reply) => {
+    if (request.url === "/config.json") return reply.end("{}");
+    if (request.url !== "/page_rest.wasm" || events.push("asked") > 1) return files(request, reply);
+    reply.on("close", () => events.push("given up")).write("\0asm");
+  });
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  const app = await Workbench.open(page, { url: `http://127.0.0.1:${host.address().port}/` });
+  await expect.poll(() => events).toEqual(["asked"]);
+  await app.button("Connections").click();
+  await expect(app.dialog("Connections")).toBeVisible();
+  await expect.poll(() => events.toSorted()).toEqual(["asked", "asked", "given up"]);
+  await page.close();
+  host.close().closeAllConnections();
 });
 
 for (const kind of ["bigquery", "dremio"]) {

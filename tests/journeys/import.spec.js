@@ -213,7 +213,7 @@ test("several files make one table or a table each, and pasted cells are appende
   await append("amount\tcode\r\n0.1255\t1\r\n");
   await expect(app.alert).toContainText("The column amount is DECIMAL(38,2), which cannot hold “0.1255” exactly.");
   await append("code\tother\r\n1\t2\r\n");
-  await expect(app.alert).toContainText("sales has no column called other.");
+  await expect(app.alert).toContainText("Sales has no column called other.");
   await append("AMOUNT\tcode\r\n4.5\t1.5\r\n4.50\t1.5\r\n5\t1.25\r\n");
   await app.expectStatus("Completed");
   await expectValue(app, "SELECT string_agg(code, ' ' ORDER BY amount) || ' ' || sum(amount) FROM sales", "007 12 1.5 1.5 1.25 17.75");

@@ -125,7 +125,9 @@ test("a pivot's sum leaves its totals out, and its chart takes the largest colum
   await expect(results.footer).toContainText(/Sum without totals\s*198\D/);
   await results.app.button("Chart").click();
   await expect(page.getByText("Only 8 of 11 columns are shown")).toBeVisible();
-  await expect(page.getByRole("figure")).toHaveAccessibleName(/^Bar chart of cd, .*ck by region/);
+  await expect(page.getByRole("figure")).toHaveAccessibleName("Bar chart of Sum of fare by region");
+  await page.getByRole("figure").press("Home");
+  await expect(page.getByRole("tooltip")).toHaveText(/^(?!.*c[abc]).*cd.*ck/s);
 });
 
 test("a column's format and filter go when its figures become others", async ({ page, site }) => {

@@ -275,7 +275,11 @@ test("an edit of the header in Submit again counts", async ({ page, site }) => {
   await app.runButton.click();
   await expect(app.cell("10")).toBeVisible();
   await app.button("Submit again…").first().click();
-  for (const typed of ["", "7"]) await page.getByRole("textbox", { name: "SQL to submit" }).fill(sql.replace("5", typed));
+  const retype = (typed) => page.getByRole("textbox", { name: "SQL to submit" }).fill(sql.replace("5", typed));
+  await retype("5,000");
+  await app.button("Submit as a new job").click();
+  await expect(app.dialog("Re-run").getByRole("alert")).toContainText("Line 2");
+  await retype("7");
   await app.button("Submit as a new job").click();
   await expect(app.cell("14")).toBeVisible();
 });

@@ -8,6 +8,7 @@ const HEAD_START_MS = 1000;
 const LONGEST_WAIT_MS = 30_000;
 
 let compiled: WebAssembly.Module | undefined;
+let download: AbortController | undefined;
 const hasRest = () => compiled !== undefined;
 
 /** Takes the rest in if the service worker has it. */
@@ -25,7 +26,8 @@ export async function downloadRestSoon(): Promise<void> {
 
 /** It does not stream, which would need the host to know the media type of wasm. */
 async function compile(): Promise<void> {
-  compiled = await fetch(address)
+  download = new AbortController();
+  compiled = await fetch(address, { signal: download.signal })
     .then(async (reply) => WebAssembly.compile(await reply.arrayBuffer()))
     .catch(() => compiled);
 }
@@ -41,6 +43,8 @@ export function linkRest(starter: WebAssembly.Exports): WebAssembly.Instance {
 }
 
 function fetchBlocking(): Uint8Array<ArrayBuffer> {
+  // A download that this thread cannot read on would hold the browser's cache entry, for 20 s in Chromium.
+  download?.abort();
   const request = new XMLHttpRequest();
   request.open("GET", address, false);
   // A page may block only for text. In this encoding the low byte of each character is the file's.

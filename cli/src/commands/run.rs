@@ -4,6 +4,7 @@ use jobdeck_core::{
     Error,
     job::{Accuracy, JobSpec},
     saved_query::Header,
+    sql,
 };
 
 use super::steps::find;
@@ -47,7 +48,12 @@ pub async fn rerun(context: &Context, job: &JobArgs, args: &RunArgs) -> Result {
     }
     // The user has only named an id, and may not know what is behind it.
     if query.server.client.writes(spec) {
-        script.confirm(&[if spec.sql.is_empty() { &spec.title } else { &spec.sql }]).await?;
+        let writes = sql::writes(&spec.sql, query.server.client.capabilities().dialect);
+        let mut listed: Vec<_> = writes.into_iter().map(|write| &spec.sql[write.bytes]).collect();
+        if listed.is_empty() {
+            listed.push(if spec.sql.is_empty() { &spec.title } else { &spec.sql });
+        }
+        script.confirm(&listed).await?;
     }
     script.run(&mut output).await?;
     output.finish()

@@ -57,10 +57,11 @@ fn what_no_other_process_could_take_up_is_not_submitted() {
 #[test]
 fn a_write_is_rerun_only_when_agreed_to() {
     let setup = Setup::new();
-    let handle = setup.jobdeck("submit -c bigquery -e", &["INSERT INTO t VALUES (1)"]).stdout;
+    let script = format!("SELECT '{}'; INSERT INTO t VALUES (1)", "long".repeat(60));
+    let handle = setup.jobdeck("submit -c bigquery -e", &[&script]).stdout;
     setup.jobdeck("rerun", &[&handle]).assert_ends(2, "INSERT INTO t VALUES (1)\nNothing was sent");
     assert_eq!(setup.jobs("bigquery").len(), 1);
-    setup.jobdeck("rerun --yes", &[&handle]).quiet_success();
+    assert_eq!(setup.jobdeck("rerun --yes", &[&handle]).code, 0);
     assert_eq!(setup.jobs("bigquery").len(), 2);
 }
 

@@ -96,7 +96,7 @@ fn a_saved_query_runs_by_its_header() {
 #[test]
 fn another_connection_than_the_headers_brings_its_own_context() {
     let setup = Setup::new().with("bigquery", "context", "p1.staging");
-    for (named, dataset) in [("trino", "staging"), ("bigquery", "sales"), ("unknown", "sales")] {
+    for (named, dataset) in [("trino", "staging"), ("bigquery", "sales"), ("unknown", "staging")] {
         setup
             .run("bigquery", &format!("-- connection: {named}\n-- context: p1.sales\nSELECT 1"))
             .quiet_success();
@@ -281,6 +281,9 @@ fn a_writes_receipt_replaces_no_file_and_its_loss_is_no_failure() {
     setup
         .run("dremio -f table -o old.csv", "INSERT INTO t VALUES (1)")
         .assert_ends(0, "was not written");
+    let handle = setup.jobdeck("submit -c dremio -e", &["INSERT INTO t VALUES (1)"]).stdout;
+    setup.fault("dremio", json!({ "effect": "lose_reply", "on": "GET /jobDetails" }));
+    setup.jobdeck("fetch -o old.csv", &[&handle]).assert_ends(0, "was not written");
     setup
         .run("dremio -f table", "INSERT INTO t VALUES (1) -- fake: run_ms=1 expire_ms=1")
         .assert_ends(0, "");
@@ -298,6 +301,8 @@ fn a_script_on_bigquery_tells_what_it_leaves_behind() {
     setup
         .run("bigquery", "BEGIN; COMMIT; BEGIN; INSERT INTO t VALUES (1)")
         .assert_ends(1, "would roll back");
+    let in_block = "IF true THEN BEGIN TRANSACTION; INSERT INTO t VALUES (1); END IF";
+    setup.run("bigquery", in_block).assert_ends(1, "would roll back");
     let costly = "CREATE TEMP TABLE t (n INT64); SELECT n -- fake: rows=1 bytes=8e10 loops=3";
     setup.run("bigquery", costly).assert_ends(0, "more than the cost cap");
     let long = format!("SELECT 1;{}", "INSERT INTO t VALUES (1);".repeat(1001));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use jobdeck_core::{
+    engine::Capabilities,
     job::{JobSpec, Phase, SessionState, Transaction},
     sql::{self, Dialect},
 };
@@ -67,14 +68,14 @@ impl RunRequest {
     }
 
     /// Keeps those of the tab's `results` that completed, and whose statements its `text` still
-    /// holds, in their order, ahead of the part that is run. Gives the byte at which the last of
+    /// holds, in their order, ahead of the part that is run. Gives the byte at which each of
     /// them ends.
     pub(super) fn keep_earlier_results<'a>(
         &mut self,
         text: &str,
         results: impl IntoIterator<Item = &'a JobRecord>,
-        dialect: Dialect,
-    ) -> usize {
+        Capabilities { dialect, runs_scripts, .. }: Capabilities,
+    ) -> Vec<usize> {
         let text = &text[..self.origin];
         let (statements, hashes) =
             (sql::statements(text, dialect), statement_hashes(text, dialect));
@@ -84,19 +85,21 @@ impl RunRequest {
             let whole = later.find(|(_, hash)| wanted == [**hash]).map(|(it, _)| it.code.end);
             // It may be one of the statements inside a block.
             let code = sql::without_leading_comments(sql).trim();
-            whole.or_else(|| Some(from + text[from..].find(code)? + code.len()))
+            whole.or_else(|| {
+                Some(from + text[from..].find(code).filter(|_| runs_scripts)? + code.len())
+            })
         };
-        let mut kept_until = 0;
+        let mut ends = Vec::new();
         for job in results {
             if job.state().phase() == Phase::Completed
                 && job.connection == self.connection
-                && let Some(end) = end_of(&job.spec.sql, kept_until)
+                && let Some(end) = end_of(&job.spec.sql, ends.last().copied().unwrap_or(0))
             {
-                kept_until = end;
+                ends.push(end);
                 self.earlier_jobs.push(job.key.clone());
             }
         }
-        kept_until
+        ends
     }
 
     /// The first parameter of its SQL that has no value.

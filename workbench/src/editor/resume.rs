@@ -27,8 +27,7 @@ impl RunRequest {
         let mut request = Self::of_tab(tab, start..tab.sql.len(), engine.dialect);
         request.spec.statements_before =
             sql::statements(&tab.sql[..start], engine.dialect).len() as u32;
-        let kept_until =
-            request.keep_earlier_results(&tab.sql, results.iter().copied(), engine.dialect);
+        let completed = request.keep_earlier_results(&tab.sql, results.iter().copied(), engine);
         let last = last.filter(|job| job.connection == tab.connection);
         if engine.runs_scripts {
             request.spec.state = replayed_state(tab, start, engine.dialect, last);
@@ -40,7 +39,7 @@ impl RunRequest {
             request.spec.state.transaction = previous.final_state().transaction.clone();
             join_transaction(&mut request.spec.state, tab.state.transaction.as_ref());
         }
-        check_skipped(&tab.sql[..start], kept_until, &request.spec.state, engine.dialect)?;
+        check_skipped(&tab.sql[..start], &completed, &request.spec.state, engine.dialect)?;
         Ok(request)
     }
 }
@@ -82,10 +81,11 @@ fn replayed_state(
     state
 }
 
-/// Refuses to pass over a statement of `text` behind the byte `ran_until` that changes the session.
+/// Refuses to pass over a statement of `text` that changes the session, unless it ends at one of
+/// the bytes `completed`.
 fn check_skipped(
     text: &str,
-    ran_until: usize,
+    completed: &[usize],
     state: &SessionState,
     dialect: Dialect,
 ) -> Result<()> {
@@ -95,7 +95,10 @@ fn check_skipped(
             SessionStatement::of(sql, dialect),
             Some(SessionStatement::Use(path)) if path.join(".").eq_ignore_ascii_case(&state.context.join("."))
         );
-        if statement.code.start >= ran_until && sql::changes_session(sql, dialect) && !is_in_force {
+        if !completed.contains(&statement.code.end)
+            && sql::changes_session(sql, dialect)
+            && !is_in_force
+        {
             return Err(Error::Invalid(format!(
                 "Nothing was run: statement {number} changes what the rest means, and the last run did \
                  not complete it as it stands. Run from there."

@@ -98,6 +98,7 @@ impl Job {
     pub(super) fn note_cancel(&self) {
         if self.cancel_pressed.take() {
             self.update(|record| {
+                record.cancel_refused = None;
                 record.cancel_requested |=
                     record.is_active() && record.state().phase() != Phase::Completed
             });

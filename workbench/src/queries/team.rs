@@ -138,9 +138,17 @@ impl Team {
         let id = id_of(file);
         let text = || self.index.borrow().get(&id).map(|item| item.text.clone());
         let old_text = text();
-        // Another browser tab may have a newer index.
-        if old_text.is_none() && !self.fetch_index().await?.contains(file) {
-            return Ok(None);
+        if old_text.is_none() {
+            // Another browser tab may have a newer index.
+            let listed = until(self.context.sleep(WAIT_FOR_FRESH), self.fetch_index()).await;
+            let was_fetched = self.is_fetched.get() && self.problem.borrow().is_none();
+            match listed.and_then(Result::ok) {
+                Some(files) if files.contains(file) => {}
+                None if !was_fetched => {
+                    return Err(Error::Invalid("The team’s index has not been fetched.".into()));
+                }
+                _ => return Ok(None),
+            }
         }
         let cached_at = self.cached_at(file);
         let is_fresh = match cached_at {

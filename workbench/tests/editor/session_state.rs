@@ -183,6 +183,14 @@ fn a_statement_that_a_reload_loses_leaves_no_transaction_to_commit() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_use_that_was_edited_since_it_ran_cannot_be_skipped() {
+    let mut editor = Editor::new(Dremio);
+    editor.run("USE Sales; SELECT 1; SELECT 2 -- fake: fail=validation\n; DELETE FROM t");
+    editor.tab.sql = "USE Sales_dev; SELECT 1; SELECT 2; DELETE FROM t".into();
+    assert!(editor.run_from("SELECT 2").unwrap_err().to_string().contains("statement 1 changes"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn an_edit_above_a_failed_statement_neither_repeats_nor_skips_one() {
     let script = "-- Loads t\nINSERT INTO t VALUES (1);\nINSERT INTO t VALUES (1);\n\
                   SELECT nope -- fake: fail=validation\n;\nSELECT 4";

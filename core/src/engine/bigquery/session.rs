@@ -67,8 +67,15 @@ fn check_transaction_ends(spec: &JobSpec) -> Result<()> {
     let begins = |at: &Range<usize>| {
         SessionStatement::of(&spec.sql[at.clone()], GoogleSql) == Some(SessionStatement::Begin)
     };
-    let Some(begin) = sql::split(&spec.sql, GoogleSql).filter(begins).last() else { return Ok(()) };
-    let inside = &spec.sql[begin.start..];
+    let at_top = sql::split(&spec.sql, GoogleSql).filter(begins).last().map(|at| at.start);
+    // One in a block counts too, unless that may be a procedure's body, which does not run.
+    let code: Vec<_> = sql::tokens(&spec.sql, GoogleSql).filter(|it| it.is_code()).collect();
+    let is_begin =
+        |pair: &&[sql::Token]| pair[0].is_any(&["begin"]) && pair[1].is_any(&["transaction"]);
+    let in_block = code.windows(2).rfind(is_begin).map(|pair| pair[0].start);
+    let in_block = in_block.filter(|_| !code.iter().any(|token| token.is_any(&["procedure"])));
+    let Some(begin) = at_top.max(in_block) else { return Ok(()) };
+    let inside = &spec.sql[begin..];
     let may_end = |token: sql::Token| token.is_any(&["commit", "rollback", "call", "execute"]);
     if spec.state.server_session.is_some()
         || sql::tokens(inside, GoogleSql).any(may_end)

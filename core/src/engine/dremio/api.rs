@@ -1,6 +1,6 @@
 //! The REST calls that we make, on Software or Cloud, each inside its request budget.
 
-use std::cell::Cell;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use http::Method;
 use serde::de::DeserializeOwned;
@@ -19,14 +19,15 @@ use crate::{
 };
 
 pub(super) const LIST_PAGE: u64 = 100;
+const UI_CALL_RETRIES: u32 = 3;
 const LISTING: &str = "/apiv2/jobs-listing/v1.0";
 
 pub(super) struct Api {
     pub transport: Transport,
     /// Present on Cloud.
     pub project: Option<String>,
-    /// How many summaries in a row have failed while the rows came.
-    pub failed_summaries: Cell<u32>,
+    /// How often an optional call has failed in a row, by its path.
+    failed_ui_calls: RefCell<BTreeMap<String, u32>>,
     base: String,
     statuses: Budget,
     pages: Budget,
@@ -60,8 +61,8 @@ impl Api {
         };
         let [statuses, pages, others] =
             budgets.map(|(burst, rate)| Budget::new(&setup.platform.clock, burst, rate));
-        let (project, failed_summaries) = (project.map(String::from), Cell::new(0));
-        Ok(Self { transport, project, failed_summaries, base, statuses, pages, others })
+        let (project, failed_ui_calls) = (project.map(String::from), RefCell::default());
+        Ok(Self { transport, project, failed_ui_calls, base, statuses, pages, others })
     }
 
     pub(super) async fn wait_for_turn(&self) {
@@ -117,21 +118,32 @@ impl Api {
         Ok(self.undocumented::<JobListing>(&path).await?.jobs.unwrap_or_default())
     }
 
-    pub(super) async fn origin(&self, id: &str) -> JobOrigin {
+    pub(super) async fn origin(&self, id: &str) -> Result<JobOrigin> {
         let path = format!("{LISTING}/{}/jobDetails?detailLevel=1", escaped(id));
-        self.optional_ui_call(&path).await.unwrap_or_default()
+        self.optional_ui_call(&path).await
     }
 
     pub(super) async fn summary(&self, id: &str) -> Result<JobSummary> {
         self.optional_ui_call(&format!("/apiv2/job/{}/summary", escaped(id))).await
     }
 
-    /// What Software tells its own UI. That is undocumented, so we must be able to do without.
+    /// What Software tells its own UI. That is undocumented, so we must be able to do without. A
+    /// passing fault is an error, so that it is tried again, until it has proved to last.
     async fn optional_ui_call<T: DeserializeOwned + Default>(&self, path: &str) -> Result<T> {
         if self.project.is_some() {
             return Ok(T::default());
         }
-        self.undocumented(path).await
+        let reply = self.undocumented(path).await;
+        let failures = self.failed_ui_calls.borrow_mut().remove(path).unwrap_or(0);
+        match reply {
+            // A proxy does not pass the call on.
+            Err(Error::Blocked { .. } | Error::HtmlReply { status: 200, .. }) => Ok(T::default()),
+            Err(error) if error.is_transient() && failures < UI_CALL_RETRIES => {
+                self.failed_ui_calls.borrow_mut().insert(path.into(), failures + 1);
+                Err(error)
+            }
+            reply => Ok(reply.unwrap_or_default()),
+        }
     }
 
     async fn undocumented<T: DeserializeOwned>(&self, path: &str) -> Result<T> {

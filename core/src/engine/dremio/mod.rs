@@ -195,7 +195,7 @@ impl PasswordLogin for Dremio {
 impl JobDirectory for Dremio {
     async fn find(&self, id: &str, _since: Option<Millis>) -> Result<Option<JobDetails>> {
         // The status holds no SQL or user. Where the listing does not either, the job opens without.
-        let wire::JobOrigin { query_text: sent, query_user, .. } = self.api.origin(id).await;
+        let wire::JobOrigin { query_text: sent, query_user, .. } = self.api.origin(id).await?;
         let unmarked = sent.as_deref().and_then(mark::strip);
         let sql = unmarked.or(sent.as_deref());
         // It gets no mark, since its duplicates are for whoever submitted it to cancel.

@@ -4,11 +4,7 @@ use std::ops::Range;
 
 use futures::future::OptionFuture;
 
-use super::{
-    api::Api,
-    schema,
-    wire::{JobResults, JobSummary},
-};
+use super::{api::Api, schema, wire::JobResults};
 use crate::{
     Error, Result,
     data::decode::{parse, rows_from_json},
@@ -19,7 +15,6 @@ use crate::{
 /// The range starts at Dremio's documented limit. The cut comes at the end of a batch, so a little
 /// later.
 const TRUNCATED_ROWS: Range<u64> = 1_000_000..1_100_000;
-const SUMMARY_RETRIES: u32 = 3;
 
 impl Api {
     pub(super) async fn page(&self, handle: &JobHandle, request: PageRequest<'_>) -> Result<Page> {
@@ -28,7 +23,7 @@ impl Api {
         let (body, summary) =
             futures::join!(self.results(&handle.id, request.offset, request.limit), summary);
         let body = body.map_err(as_expiry)?;
-        let is_limited = summary.map_or(Ok(None), |summary| self.is_limited(summary))?;
+        let is_limited = summary.transpose()?.and_then(|summary| summary.output_limited);
         let (columns, row_count) = match request.columns {
             Some(columns) => (columns.clone(), None),
             None => {
@@ -53,22 +48,6 @@ impl Api {
         };
         let truncation = total_rows.and_then(|rows| truncation(rows, is_limited)).map(String::from);
         Ok(Page { columns, rows, total_rows, wire_bytes: body.len(), truncation })
-    }
-
-    /// A passing fault must not hide a cut, so it fails the page, which is then tried again. One that
-    /// lasts is taken for a server or proxy that has no summaries.
-    fn is_limited(&self, summary: Result<JobSummary>) -> Result<Option<bool>> {
-        match summary {
-            Ok(summary) => {
-                self.failed_summaries.set(0);
-                Ok(summary.output_limited)
-            }
-            Err(error) if error.is_transient() && self.failed_summaries.get() < SUMMARY_RETRIES => {
-                self.failed_summaries.update(|count| count + 1);
-                Err(error)
-            }
-            Err(_) => Ok(None),
-        }
     }
 }
 

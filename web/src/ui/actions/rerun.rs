@@ -6,6 +6,7 @@ use jobdeck_core::{
     Error,
     connection::Connection,
     job::{JobKind, JobSpec},
+    saved_query::Header,
 };
 use jobdeck_workbench::{
     editor::{
@@ -61,6 +62,7 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let show_settings = !spec.settings.is_empty();
     let dialect = untrack(|| app.connections.capabilities(&job.connection).dialect);
     let content = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let has_header = content.has_header && content.excerpt.is_none_or(|part| part.before == 0);
     let spec = RwSignal::new(RunRequest::again(&content, job.connection.clone(), spec).spec);
     let state = Memo::new(move |_| spec.read().state.clone());
     let on_remove =
@@ -90,6 +92,11 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     let check = move || {
         let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());
         let named = named_connection(&spec.sql, &app.connections.all.read_untracked()).cloned();
+        if (has_header || named.is_some())
+            && let Err(mistake) = Header::parse(&spec.sql)
+        {
+            return error.set(Some(mistake));
+        }
         if let Some(Connection { name, .. }) = named.filter(|named| named.id != connection) {
             return error.set(Some(Error::Invalid(format!(
                 "The header names another connection, “{name}”."
@@ -112,7 +119,6 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
         Signal::derive(move || Document { id: String::new(), text: spec.get().sql, dialect });
     let uses = Memo::new(move |_| parameter_uses(&spec.read().sql, dialect));
     let states = RwSignal::new(BTreeMap::new());
-    let has_header = content.has_header;
     // An edit of the header counts as it does in a tab, which its job holds on its connection.
     let on_edit = Callback::new(move |edited: Document| {
         let (job, JobSpec { sql, state, parameters, .. }) =

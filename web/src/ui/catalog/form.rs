@@ -103,6 +103,11 @@ fn FormBody(
     // A query comes from the active tab, and means what it does there.
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
     let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
+    let all = app.connections.all.get_untracked();
+    let header = tab.check_header().and_then(|()| tab.check_header_connection(&all));
+    if is_source && let Err(error) = header {
+        return view! { <Alert error /> }.into_any();
+    }
     let EditorTab { sql, state, parameters, .. } =
         if is_source { tab } else { EditorTab::default() };
     let source = JobSpec { state: state.for_another_session(), parameters, ..JobSpec::default() };
@@ -176,6 +181,7 @@ fn FormBody(
             </DialogActions>
         </div>
     }
+    .into_any()
 }
 
 /// Makes the change, or starts its job under the state and with the parameters of `source`.

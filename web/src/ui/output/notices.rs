@@ -173,6 +173,7 @@ fn warnings_of(shown: &TabOutput) -> Vec<String> {
         .chain(
             job.cancel_refused
                 .iter()
+                .filter(|_| !matches!(job.state(), JobState::Ended(Outcome::Canceled(_))))
                 .map(|why| format!("The engine did not cancel the job. {why}")),
         )
         .chain(warnings.iter().take(MOST_WARNINGS).map(|warning| warning.message.clone()))

@@ -10,7 +10,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 use jobdeck_core::{
     Error,
     connection::LOCAL,
-    job::{Cost, Problem, ServerSession},
+    job::{Cost, Problem, ServerSession, SessionState},
 };
 use jobdeck_workbench::{
     editor::RunRequest,
@@ -75,15 +75,17 @@ fn is_state_changing(app: App) -> bool {
 
 /// The title of another tab whose transaction the job would join unseen, as one from the history may.
 fn transaction_in_same_session(app: App, request: &RunRequest) -> Option<String> {
-    let state = &request.spec.state;
-    let is_owner = |tab: &Tab| {
-        let other = &tab.content.state;
-        matches!(other.server_session, Some(ServerSession::Open { .. }))
-            && other.server_session == state.server_session
-            && other.transaction.is_some()
-            && state.transaction.is_none()
-            && tab.content.id != request.tab
+    let Some(ServerSession::Open { id, .. }) = &request.spec.state.server_session else {
+        return None;
     };
+    let is_owner = |tab: &Tab| {
+        let SessionState { server_session, transaction, .. } = &tab.content.state;
+        matches!(server_session, Some(ServerSession::Open { id: other, .. }) if other == id)
+            && transaction.is_some()
+    };
+    if app.tabs.with(|set| set.get(&request.tab).is_some_and(is_owner)) {
+        return None;
+    }
     Some(app.tabs.content(&app.tabs.find(is_owner)?)?.title)
 }
 
@@ -129,6 +131,8 @@ fn follow(app: App, shown: impl Future<Output = Option<JobKey>> + 'static) {
     app.tasks.spawn(async move {
         let Some(key) = shown.await else { return };
         cost::review_if_stopped_by_cap(app, key.clone()).await;
+        // A quick job has ended before it is drawn.
+        leptos::task::tick().await;
         if app.tabs.job.get_untracked() == Some(key) {
             errors::land_on_error(app);
         }

@@ -119,7 +119,14 @@ impl SavedView {
 
     /// The time zone that its filters were written in, if they would keep other rows in another.
     pub fn filter_zone(&self) -> Option<String> {
-        self.filters.iter().rev().find_map(|filter| filter.zone.clone())
+        // Those that were applied last come first.
+        self.filters.iter().find_map(|filter| filter.zone.clone())
+    }
+
+    /// That zone, if a filter that depends on it fits these columns.
+    pub fn zone_for(&self, layout: &Layout) -> Option<String> {
+        let mut zoned = self.filters.iter().filter(|filter| filter.zone.is_some());
+        zoned.find(|filter| self.fit(filter, layout, &Names::of(layout)).is_ok())?.zone.clone()
     }
 
     /// Whether it leaves a result as it came.

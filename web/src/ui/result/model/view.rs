@@ -162,10 +162,14 @@ impl ResultModel {
         self.focus();
     }
 
-    /// The saved sort and filters that fit its columns, in the zone that is wanted.
+    /// The saved sort and filters that fit its columns, in their zone or else the one that is wanted.
     pub fn fitting_view(self, saved: &SavedView) -> View {
-        let zone = self.wanted.read_untracked().zone.clone();
-        View { zone, ..saved.view_for(self.sheet.read_untracked().layout()) }
+        let sheet = self.sheet.read_untracked();
+        let wanted = self.wanted.read_untracked().zone.clone();
+        View {
+            zone: saved.zone_for(sheet.layout()).map_or(wanted, view_zone),
+            ..saved.view_for(sheet.layout())
+        }
     }
 
     /// Takes the columns and the chart from the saved view, and wants its sort and filters.
@@ -196,7 +200,7 @@ impl ResultModel {
                 OpenState::Open
             });
         }
-        let zone = self.inherited_zone.get_value().or(untrack(|| self.saved_view()).filter_zone());
+        let zone = untrack(|| self.saved_view()).filter_zone().or(self.inherited_zone.get_value());
         let zone = zone.or_else(|| WebStorage::Local.get(ZONE_KEY));
         if let Some(name) = zone.filter(|_| self.has_instants.get_value()) {
             self.wanted.write().zone = view_zone(name);
