@@ -137,6 +137,7 @@ test("a column's format and filter go when its figures become others", async ({ 
   await page.getByRole("combobox", { name: "Style" }).selectOption("Currency");
   await page.keyboard.press("Escape");
   await results.filter("Total", "is between", { From: "2000" });
+  await expect(results.footer).toContainText("2 of 3 rows");
   await expect(results.cells.filter({ hasText: "$9,000.25" })).toBeVisible();
   await page.getByRole("combobox", { name: "Summarize fare as" }).selectOption("Count");
   await results.expectFirstRow(["AA", "2", "1", "3"]);

@@ -61,7 +61,10 @@ impl Job {
     fn conclude_as_lost(&self, client: &Client, problem: Problem) {
         self.update(|record| {
             let mut state = record.final_state().clone();
-            state.apply_failure(&record.spec.sql, client.capabilities().dialect);
+            // A transaction that the job itself is known to have begun is unharmed.
+            if record.spec.state.transaction.is_some() {
+                state.apply_failure(&record.spec.sql, client.capabilities().dialect);
+            }
             record.set_final_state(state);
         });
         self.conclude(match self.read(|record| client.writes(&record.spec)) {

@@ -206,7 +206,7 @@ fn a_filter_on_an_instant_keeps_the_zone_that_it_was_written_in() {
     let (plain, in_utc) =
         (SavedView::default(), capture(&renamed, &View { zone: None, ..in_tokyo(1) }));
     saved.update(&plain, &in_utc);
-    assert_eq!(saved.misfits(&layout)[0].1, Misfit::OtherZone);
+    assert_eq!(saved.misfits(&layout)[1].1, Misfit::OtherZone);
     assert_eq!(saved.zone_for(&layout), None);
     saved.update(&in_utc, &plain);
     assert_eq!(saved.zone_for(&layout).as_deref(), Some("Asia/Tokyo"));
