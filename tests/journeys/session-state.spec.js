@@ -253,6 +253,9 @@ test("a BigQuery tab has a switch for a session", async ({ page, site }) => {
   await app.runButton.click();
   await expect(page.getByText("has a transaction open in the same session")).toBeVisible();
   expect(await warehouse.jobs()).toHaveLength(3);
+  await app.button("Billing project p1").click();
+  await expect(page.getByText(/^Commit or roll back the transaction in/)).toBeVisible();
+  await expect(app.dialog("Choose the billing project")).toHaveCount(0);
 });
 
 test("a transaction or a temporary table on Local is left to the browser tab that has it, until that has gone", async ({ page, context, site }) => {

@@ -113,6 +113,7 @@ export class Catalog {
     await this.runJob(dataset, "Load data", { ...source, "Into table": "back" }, "Load");
     const query = { "Query to save": `SELECT * FROM ${dataset}.back`, "Into table": "saved" };
     await this.runJob(dataset, "Save a query as a table", query, "Save");
+    await expect(this.app.tabs.last()).toHaveText(/back/);
     await this.go("saved");
     await this.section("Schema");
     await expect(this.about).toContainText("Rows3");

@@ -105,7 +105,10 @@ impl Destination {
 }
 
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
-    let existing = fs::metadata(path).ok();
+    let existing = match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        metadata => Some(metadata?),
+    };
     // A device or a named pipe must not be replaced, nor a file that a shell has opened for us.
     let is_descriptor = path == Path::new("/dev/stdout")
         || path == Path::new("/dev/stderr")
@@ -117,8 +120,12 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     if path.to_string_lossy().ends_with(path::is_separator) {
         return Err(ErrorKind::IsADirectory.into());
     }
-    // A link keeps pointing at its file.
-    let target = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
+    // A link keeps pointing at its file, even at one that is not there yet.
+    let mut target = path::absolute(path)?;
+    while let Ok(linked) = fs::read_link(&target) {
+        target.pop();
+        target.push(linked);
+    }
     let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
     // Unlike a usual temporary file, it gets the permissions of any new file.
     let create = |path: &Path| File::create_new(path);

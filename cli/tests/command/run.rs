@@ -71,6 +71,12 @@ fn a_file_is_replaced_only_by_a_whole_result() {
     ran.assert_ends(0, "warning: Dremio says that it cut");
     assert_eq!(setup.read("a.csv"), TWO_ROWS_CSV);
     assert_eq!(fs::metadata(setup.path("a.csv")).unwrap().permissions().mode() & 0o777, 0o640);
+
+    symlink("new.csv", setup.path("latest.csv")).unwrap();
+    setup.run("dremio -o latest.csv", "SELECT n -- fake: rows=2").quiet_success();
+    assert_eq!(setup.read("new.csv"), TWO_ROWS_CSV);
+    symlink("loop.csv", setup.path("loop.csv")).unwrap();
+    setup.run("dremio -o loop.csv", "SELECT 1").assert_ends(2, "loop.csv cannot be written");
 }
 
 #[test]

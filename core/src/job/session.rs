@@ -72,7 +72,7 @@ impl Client {
             SessionStatement::of(&spec.sql, capabilities.dialect),
             Some(SessionStatement::Begin | SessionStatement::Commit | SessionStatement::Rollback)
         );
-        if state.transaction.as_ref().is_some_and(|it| it.has_failed) && !ends_transaction {
+        if state.has_failed_transaction() && !ends_transaction {
             return Err(failed_transaction());
         }
         Ok(())

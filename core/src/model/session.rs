@@ -224,6 +224,16 @@ impl SessionState {
         self.objects.retain(|other| !other.is_namesake(object));
     }
 
+    /// Whether there is a transaction that can still be committed.
+    pub fn can_commit(&self) -> bool {
+        self.transaction.as_ref().is_some_and(|it| !it.has_failed)
+    }
+
+    /// Whether there is one that can only be rolled back.
+    pub fn has_failed_transaction(&self) -> bool {
+        self.transaction.as_ref().is_some_and(|it| it.has_failed)
+    }
+
     /// Notes that the transaction, if there is one, can only be rolled back.
     pub fn fail_transaction(&mut self) {
         if let Some(transaction) = &mut self.transaction {

@@ -132,7 +132,7 @@ impl ResumePoint {
 
         let has_failed = match engine.runs_scripts {
             true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
-            false => job.final_state().transaction.as_ref().is_some_and(|it| it.has_failed),
+            false => job.final_state().has_failed_transaction(),
         };
         if has_failed {
             let begins = |it: &&sql::Statement| {

@@ -26,7 +26,7 @@ fn check_restorable(spec: &JobSpec) -> Result<()> {
     let state = &spec.state;
     let is_open = matches!(state.server_session, Some(ServerSession::Open { .. }));
     if is_open {
-        let has_failed = state.transaction.as_ref().is_some_and(|it| it.has_failed);
+        let has_failed = state.has_failed_transaction();
         let commits = SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Commit);
         if has_failed && commits {
             return Err(failed_transaction());

@@ -151,7 +151,7 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
             })}
         <ParameterFields uses input on_change />
         <SessionEntries state on_remove />
-        {when(move || state.read().transaction.as_ref().is_some_and(|it| it.has_failed), ended_transaction)}
+        {when(move || state.read().has_failed_transaction(), ended_transaction)}
         <details open=show_settings>
             <summary>"Job settings"</summary>
             <textarea

@@ -197,6 +197,8 @@ async fn carry_out(
     if let Some(spec) = job {
         let dialect = untrack(|| app.connections.capabilities(&connection).dialect);
         let parameters = sql::used_parameters(&spec.sql, &parameters, dialect);
+        // Run in that tab may only read, so it is named after its SQL and not after the form.
+        let title = if purpose == Purpose::SaveQuery { "" } else { title };
         run_in_new_tab(app, connection, title.into(), JobSpec { state, parameters, ..spec });
         return Ok(());
     }

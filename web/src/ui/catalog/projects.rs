@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use crate::ui::{
     browser::random_id,
     kit::{Button, Dialog, DialogActions, Icon, Look, Tasks, alert_for, icons},
-    state::{App, app},
+    state::{App, Tab, app},
 };
 
 /// Shows who pays for the active tab's jobs, and changes that.
@@ -17,6 +17,14 @@ pub fn BillingProject() -> impl IntoView {
     let connection = app.tabs.connection;
     let project = Memo::new(move |_| app.connections.find(&connection.read())?.billing_project);
     let choose = move |_| {
+        // Its session belongs to the present project.
+        let has_transaction = |tab: &Tab| {
+            tab.content.connection == *connection.read_untracked() && tab.content.state.can_commit()
+        };
+        if let Some(tab) = app.tabs.find(has_transaction).and_then(|id| app.tabs.content(&id)) {
+            let text = format!("Commit or roll back the transaction in “{}” first.", tab.title);
+            return app.overlays.tell(text);
+        }
         let question = Question {
             title: "Choose the billing project",
             hint: "New jobs run in this project and are billed to it, whichever project their tables are in.",

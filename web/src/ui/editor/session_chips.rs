@@ -75,11 +75,7 @@ fn SessionSwitch() -> impl IntoView {
     let app = app();
     let is_on = move || app.tabs.active(|tab| tab.content.state.server_session.is_some());
     let toggle = move |_| {
-        if untrack(|| {
-            app.tabs.active(|tab| {
-                tab.content.state.transaction.as_ref().is_some_and(|it| !it.has_failed)
-            })
-        }) {
+        if untrack(|| app.tabs.active(|tab| tab.content.state.can_commit())) {
             return app.overlays.tell("Commit or roll back the transaction first.");
         }
         app.tabs.change_settings(|tab| match tab.state.server_session {

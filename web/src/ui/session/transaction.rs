@@ -54,11 +54,7 @@ pub fn TransactionBanner() -> impl IntoView {
 /// Has the browser ask before a page with an open transaction is left, which ends one on Local.
 pub fn guard_transactions(app: App) {
     dom::on_window(leptos::ev::beforeunload, move |event| {
-        let is_open = |id: &String| {
-            let transaction = app.tabs.with(|set| set.get(id)?.content.state.transaction.clone());
-            transaction.is_some_and(|it| !it.has_failed)
-        };
-        if untrack(|| app.tabs.ids().iter().any(is_open)) {
+        if app.tabs.find(|tab| tab.content.state.can_commit()).is_some() {
             event.prevent_default();
         }
     });
@@ -71,7 +67,7 @@ pub fn ask_to_end_transaction(
     then: impl Fn() + Clone + Send + Sync + 'static,
 ) {
     app.overlays.dialog(move |close| {
-        let can_commit = tab.state.transaction.as_ref().is_some_and(|it| !it.has_failed);
+        let can_commit = tab.state.can_commit();
         let text = format!("“{}” has a transaction that has not been committed.", tab.title);
         let choice = |sql: &'static str| {
             let (request, then) = (ending(&tab, sql), then.clone());
