@@ -1,4 +1,5 @@
 import { Catalog, csv } from "../support/catalog.js";
+import { keep } from "../support/local.js";
 import { hold } from "../support/network.js";
 import { expect, test } from "./fixtures.js";
 
@@ -174,4 +175,19 @@ test("a dataset's routines and models are in the tree, and each has a page", asy
   await catalog.app.run("CREATE MODEL archive.churn");
   await catalog.go("churn");
   await expect(catalog.schema).toContainText("predicted_label");
+});
+
+test("a refresh reads the project that its table came from, whichever is billed by then", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  const { app } = catalog;
+  await app.run("SELECT * FROM sales.orders -- fake: rows=2");
+  await keep(app, "orders");
+  await app.connection.selectOption("Warehouse");
+  await catalog.moveBilling("p1", "p2");
+  await app.connection.selectOption("Local");
+  await catalog.go("orders");
+  await app.button("Refresh table…").click();
+  await catalog.confirm("Refresh");
+  await expect.poll(async () => (await warehouse.jobs())[1]?.configuration.query.connectionProperties).toEqual([{ key: "dataset_project_id", value: "p1" }]);
 });

@@ -188,9 +188,10 @@ test("an open transaction shows, asks before its tab closes, and is not outlived
   });
   await app.reload();
   expect(questions).toEqual(["beforeunload"]);
+  await expect(transaction(page)).toContainText("cannot be saved");
+  await expect(app.button("Commit")).toHaveCount(0);
   await app.submit("DELETE FROM t");
   await expect(app.alert).toContainText("its transaction has failed or ended");
-  await expect(transaction(page)).toContainText("cannot be saved");
   await app.button("Roll back").click();
   await expect(transaction(page)).toBeHidden();
   await expectValue(app, "SELECT n FROM t", "7");

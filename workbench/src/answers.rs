@@ -99,6 +99,7 @@ answered_by! {
     jobs {
         Run => run,
         EndSession => end_session,
+        IsTransactionLost => is_transaction_lost,
         ListReferences => list_references,
         OpenJob => open_job,
         Cancel => cancel,

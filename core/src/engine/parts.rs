@@ -14,7 +14,7 @@ use crate::{
     data::RowSink,
     model::{
         Accuracy, ExplainMode, JobDetails, JobHandle, JobSpec, JobStatus, Position, QueryPlan,
-        ReferenceKind, ServerJobs, SessionState,
+        ReferenceKind, ServerJobs, SessionState, Transaction,
     },
     port::DatabaseFile,
     result::Page,
@@ -83,6 +83,11 @@ pub trait SessionTracker {
 
     /// No more jobs will name this [`session`](JobSpec::session), so what it holds can go.
     async fn end_session(&self, _session: &str) {}
+
+    /// Whether a transaction is known to have gone with its session, though no job has ended it.
+    async fn is_lost(&self, _transaction: &Transaction) -> Result<bool> {
+        Ok(false)
+    }
 
     /// For each kind of reference, a query whose second column names those of a versioned source.
     fn reference_queries(&self, _source: &str) -> Vec<(ReferenceKind, String)> {

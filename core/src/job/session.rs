@@ -30,6 +30,14 @@ impl Client {
         }
     }
 
+    /// Whether a transaction is known to have gone with its session, though no job has ended it.
+    pub async fn is_transaction_lost(&self, transaction: &Transaction) -> Result<bool> {
+        match self.engine.parts().session_tracker {
+            Some(tracker) => tracker.is_lost(transaction).await,
+            None => Ok(false),
+        }
+    }
+
     /// The branches and tags of a versioned source. It runs a query for each kind.
     pub async fn list_references(&self, source: &str) -> Result<Vec<Reference>> {
         let tracker = self.engine.parts().session_tracker;

@@ -68,6 +68,20 @@ impl JobSpec {
         self.settings_object().map(drop)
     }
 
+    /// Has names such as `dataset.table` mean what they did for `job`, which ran this, whichever
+    /// project runs it next.
+    pub fn keep_project_of(&mut self, job: &JobHandle) {
+        let Some(project) = job.project.clone() else { return };
+        if self.kind != JobKind::Query || self.settings.contains("defaultDataset") {
+            return;
+        }
+        match self.state.context.first_mut() {
+            None => self.state.context.push(project),
+            Some(first) if first.is_empty() => *first = project,
+            Some(_) => {}
+        }
+    }
+
     /// The settings, parsed.
     pub fn settings_object(&self) -> Result<Map<String, Value>> {
         let settings = if self.settings.trim().is_empty() { "{}" } else { &self.settings };

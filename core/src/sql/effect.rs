@@ -74,19 +74,6 @@ pub fn without_leading_comments(sql: &str) -> &str {
         .unwrap_or(sql)
 }
 
-/// The code of `sql` without its comments and its layout, and with its words in lower case.
-pub fn normalized(sql: &str, dialect: Dialect) -> String {
-    let mut text = String::new();
-    for token in super::lexer::code(sql, dialect) {
-        let start = text.len();
-        text.extend([token.text, " "]);
-        if token.kind == TokenKind::Word {
-            text[start..].make_ascii_lowercase();
-        }
-    }
-    text
-}
-
 fn code(sql: &str, dialect: Dialect) -> Vec<Token<'_>> {
     super::lexer::code(sql, dialect).collect()
 }

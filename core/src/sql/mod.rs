@@ -25,11 +25,9 @@ mod writes;
 pub use self::{
     cursor::Cursor,
     dialect::Dialect,
-    effect::{
-        Effect, effect, groups_rows, is_script, may_define, normalized, without_leading_comments,
-    },
+    effect::{Effect, effect, groups_rows, is_script, may_define, without_leading_comments},
     explain::explained,
-    format::{Formatted, format, selection_after_format},
+    format::{Formatted, format, normalized, selection_after_format},
     parameter::{list_parameter_names, parameter_names, used_parameters},
     parameter_value::{Parameter, ParameterType},
     position::{byte_offset, editor_offset, follow},

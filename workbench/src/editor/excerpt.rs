@@ -14,14 +14,22 @@ impl EditorTab {
         if self.sql.contains(sql) { sql } else { statement }
     }
 
-    /// Where the text holds `sql`, if as a part: at the byte `start`, or else first.
+    /// Where the text holds `sql`, unless that is all of it: at the byte `start`, or else first.
     pub fn find_excerpt(&self, sql: &str, start: usize, dialect: Dialect) -> Option<Excerpt> {
         let sql = self.written_part(sql);
         let is_there = self.sql.get(start..).is_some_and(|rest| rest.starts_with(sql));
-        let before = if is_there { start } else { self.sql.find(sql)? };
-        let after = self.sql.len() - before - sql.len();
-        let code_before = running_hashes(&statement_hashes(&self.sql[..before], dialect)).last()?;
-        (before + after > 0).then_some(Excerpt { before, after, code_before })
+        let Some(before) = is_there.then_some(start).or_else(|| self.sql.find(sql)) else {
+            return Some(Excerpt { is_absent: true, ..Excerpt::default() });
+        };
+        let (above, below) = (&self.sql[..before], &self.sql[before + sql.len()..]);
+        let excerpt = Excerpt {
+            before,
+            after: below.len(),
+            code_before: running_hashes(statement_hashes(above, dialect).iter()).last()?,
+            code_after: running_hashes(statement_hashes(below, dialect).iter().rev()).last()?,
+            is_absent: false,
+        };
+        (excerpt != Excerpt::default()).then_some(excerpt)
     }
 
     /// Whether the text still holds `sql`, which its job was given, as it did then.
@@ -41,8 +49,10 @@ pub(super) fn statement_hashes(text: &str, dialect: Dialect) -> Vec<u64> {
 }
 
 /// One hash for none of the `statements`, which is 0, then for the first, the first two and so on.
-pub(super) fn running_hashes(statements: &[u64]) -> impl Iterator<Item = u64> {
-    once(0).chain(statements.iter().scan(0, |all: &mut u64, next| {
+pub(super) fn running_hashes<'a>(
+    statements: impl Iterator<Item = &'a u64>,
+) -> impl Iterator<Item = u64> {
+    once(0).chain(statements.scan(0, |all: &mut u64, next| {
         *all = XxHash3_64::oneshot([*all, *next].map(u64::to_le_bytes).as_flattened());
         Some(*all)
     }))

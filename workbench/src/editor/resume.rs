@@ -1,5 +1,7 @@
 //! Running the rest of a script, so that it means what it would in the whole.
 
+use std::ops::Range;
+
 use jobdeck_core::{
     Error, Result,
     engine::Capabilities,
@@ -15,16 +17,17 @@ use super::{
 use crate::{protocol::EditorTab, record::JobRecord};
 
 impl RunRequest {
-    /// A request for the tab's text from the byte `start` on, under the state that the statements
-    /// before it have left. `last` is the tab's job, and `results` are the jobs on show under it.
+    /// A request for these `bytes` of the tab's text, under the state that the statements
+    /// before them have left. `last` is the tab's job, and `results` are the jobs on show under it.
     pub fn from_here(
         tab: &EditorTab,
-        start: usize,
+        bytes: Range<usize>,
         engine: Capabilities,
         last: Option<&JobRecord>,
         results: &[&JobRecord],
     ) -> Result<Self> {
-        let mut request = Self::of_tab(tab, start..tab.sql.len(), engine.dialect);
+        let start = bytes.start;
+        let mut request = Self::of_tab(tab, bytes, engine.dialect);
         request.spec.statements_before =
             sql::statements(&tab.sql[..start], engine.dialect).len() as u32;
         let completed = request.keep_earlier_results(&tab.sql, results.iter().copied(), engine);
@@ -34,12 +37,16 @@ impl RunRequest {
             return Ok(request);
         }
         let previous = results.iter().find(|job| request.earlier_jobs.last() == Some(&job.key));
+        let mut settled = 0;
         if let (Some(previous), Some(last)) = (previous, last) {
+            // What the last run began below is in its state, or was left out on purpose.
+            let hashes = statement_hashes(&tab.sql[..start], engine.dialect);
+            settled = count_above_last_run(tab, &hashes).unwrap_or(0);
             request.spec.state = with_changes_since(previous.final_state(), last, tab);
             request.spec.state.transaction = previous.final_state().transaction.clone();
             join_transaction(&mut request.spec.state, tab.state.transaction.as_ref());
         }
-        check_skipped(&tab.sql[..start], &completed, &request.spec.state, engine.dialect)?;
+        check_skipped(&tab.sql[..start], settled, &completed, &request.spec.state, engine.dialect)?;
         Ok(request)
     }
 }
@@ -81,15 +88,16 @@ fn replayed_state(
     state
 }
 
-/// Refuses to pass over a statement of `text` that changes the session, unless it ends at one of
-/// the bytes `completed`.
+/// Refuses to pass over a statement of `text` that changes the session, unless it is among the
+/// first `settled` or ends at one of the bytes `completed`.
 fn check_skipped(
     text: &str,
+    settled: usize,
     completed: &[usize],
     state: &SessionState,
     dialect: Dialect,
 ) -> Result<()> {
-    for (number, statement) in (1..).zip(sql::statements(text, dialect)) {
+    for (number, statement) in (1..).zip(sql::statements(text, dialect)).skip(settled) {
         let sql = &text[statement.code.clone()];
         let is_in_force = matches!(
             SessionStatement::of(sql, dialect),
@@ -109,26 +117,35 @@ fn check_skipped(
 }
 
 /// Where a script that has stopped can go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ResumePoint {
-    /// The byte of the tab's text at which the statement starts.
-    pub byte: usize,
-    /// It is the `BEGIN` of a transaction that has failed, and not the statement that did.
+    /// The bytes of the tab's text from that statement to the end of what was submitted.
+    pub bytes: Range<usize>,
+    /// The statement is the `BEGIN` of a transaction that has failed, and not the statement that did.
     pub is_begin: bool,
 }
 
 impl ResumePoint {
-    /// The point for `job`, whose `statements` have jobs of their own. `None` unless the tab still
-    /// has the text before it, and that is not the whole script or none of it.
+    /// The point for `job`, whose `statements` have jobs of their own. `None` unless the tab is still
+    /// on its connection and has the text before it, and that is not the whole script or none of it.
     pub fn of(
         tab: &EditorTab,
         job: &JobRecord,
         statements: &[&JobRecord],
         engine: Capabilities,
     ) -> Option<Self> {
+        let excerpt = tab.excerpt.unwrap_or_default();
+        if job.connection != tab.connection || excerpt.is_absent {
+            return None;
+        }
         let ran = &job.spec.sql[..stopped_at(job, statements, engine.dialect)?];
-        let all = sql::statements(&tab.sql, engine.dialect);
-        let next = count_through(tab, ran, engine.dialect)?;
+        let mut all = sql::statements(&tab.sql, engine.dialect);
+        let mut hashes = statement_hashes(&tab.sql, engine.dialect);
+        // What was below a selection must not run now either.
+        let below = running_hashes(hashes.iter().rev()).position(|it| it == excerpt.code_after)?;
+        hashes.truncate(hashes.len() - below);
+        let end = all.drain(hashes.len()..).next().map_or(tab.sql.len(), |it| it.piece.start);
+        let next = count_through(tab, &hashes, &statement_hashes(ran, engine.dialect))?;
 
         let has_failed = match engine.runs_scripts {
             true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
@@ -140,25 +157,29 @@ impl ResumePoint {
                     == Some(SessionStatement::Begin)
             };
             let begin = all[..next].iter().rfind(begins)?;
-            return Some(Self { byte: begin.text.start, is_begin: true });
+            return Some(Self { bytes: begin.text.start..end, is_begin: true });
         }
         // What the rest of such a script lacks, only the whole can make.
         if engine.runs_scripts && lacks_state(job) {
             return None;
         }
         let statement = all.get(next).filter(|_| next > 0)?;
-        Some(Self { byte: statement.text.start, is_begin: false })
+        Some(Self { bytes: statement.text.start..end, is_begin: false })
     }
 }
 
-/// How many statements the tab has up to the end of those that `ran`. Comments and layout may have
-/// changed since, but it is `None` if that place is in doubt.
-fn count_through(tab: &EditorTab, ran: &str, dialect: Dialect) -> Option<usize> {
-    let (all, ran) = (statement_hashes(&tab.sql, dialect), statement_hashes(ran, dialect));
-    let above = tab.excerpt.map_or(0, |excerpt| excerpt.code_before);
-    let mut starts = (0..all.len()).filter(|at| all[*at..].starts_with(&ran));
-    let hashes_above: Vec<_> = running_hashes(&all).collect();
-    let start = match starts.clone().find(|at| hashes_above[*at] == above) {
+/// How many of the statements with these `hashes` were above the tab's last run, if they are unchanged.
+fn count_above_last_run(tab: &EditorTab, hashes: &[u64]) -> Option<usize> {
+    let above = tab.excerpt.unwrap_or_default().code_before;
+    running_hashes(hashes.iter()).position(|hash| hash == above)
+}
+
+/// How many of `all` statements the tab has up to the end of those that `ran`. Comments and layout
+/// may have changed since, but it is `None` if that place is in doubt.
+fn count_through(tab: &EditorTab, all: &[u64], ran: &[u64]) -> Option<usize> {
+    let is_start = |at: &usize| *at < all.len() && all[*at..].starts_with(ran);
+    let mut starts = (0..all.len()).filter(is_start);
+    let start = match count_above_last_run(tab, all).filter(is_start) {
         Some(start) => start,
         None => starts.next().filter(|_| !ran.is_empty() && starts.next().is_none())?,
     };

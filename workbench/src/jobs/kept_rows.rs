@@ -26,13 +26,16 @@ impl Jobs {
         let record = self.record(job).await?;
         // The session was an editor tab's, and a raised cap was agreed for one job only.
         let state = state_for_refresh(&record.spec, self.connections.client_for(&record).ok());
-        let spec = JobSpec {
+        let mut spec = JobSpec {
             state,
             session: None,
             max_bytes_billed: None,
             statements_before: 0,
-            ..record.spec
+            ..record.spec.clone()
         };
+        if let Some(handle) = record.handle() {
+            spec.keep_project_of(handle);
+        }
         let is_query = !spec.sql.is_empty();
         Ok(is_query.then_some(Origin {
             connection: record.connection,

@@ -10,7 +10,7 @@ use jobdeck_core::{
 };
 
 use super::{Job, Jobs};
-use crate::protocol::{EndSession, ListReferences};
+use crate::protocol::{EndSession, IsTransactionLost, ListReferences};
 
 /// Whether a later job could mean something else once that of `spec` has run.
 pub(super) fn may_change_state(spec: &JobSpec, engine: Capabilities) -> bool {
@@ -49,6 +49,10 @@ impl Jobs {
             client.end_session(&call.session).await;
         }
         Ok(())
+    }
+
+    pub(crate) async fn is_transaction_lost(&self, call: IsTransactionLost) -> Result<bool> {
+        self.connections.client(&call.connection)?.is_transaction_lost(&call.transaction).await
     }
 
     pub(crate) async fn list_references(&self, call: ListReferences) -> Result<Vec<Reference>> {

@@ -2,7 +2,10 @@
 
 use jobdeck_core::{
     Millis,
-    job::{Cost, ExplainMode, JobDetails, JobSpec, JobSummary, Phase, Reference, ServerJobs},
+    job::{
+        Cost, ExplainMode, JobDetails, JobSpec, JobSummary, Phase, Reference, ServerJobs,
+        Transaction,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +69,9 @@ calls! {
     /// Lets go of a session once its jobs have ended. A transaction that is still open on its
     /// connection is rolled back.
     EndSession { session: String } -> ();
+
+    /// Whether a transaction is known to have gone with its session.
+    IsTransactionLost { connection: String, transaction: Transaction } -> bool;
 
     /// The branches and tags of a versioned source.
     ListReferences { connection: String, source: String } -> Vec<Reference>;

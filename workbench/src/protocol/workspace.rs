@@ -225,6 +225,12 @@ pub struct Excerpt {
     /// A hash of the statements before it, which finds the place again after an edit.
     #[serde(default)]
     pub code_before: u64,
+    /// The same for those after it, from the last to the first.
+    #[serde(default)]
+    pub code_after: u64,
+    /// The text did not hold it at all.
+    #[serde(default)]
+    pub is_absent: bool,
 }
 
 impl EditorTab {

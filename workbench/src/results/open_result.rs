@@ -65,6 +65,8 @@ pub(super) struct OpenPivot {
     pub source: ResultId,
     /// The source's view, without its sort.
     pub view: View,
+    /// Whether it groups instants by periods, which are then those of the view's time zone.
+    pub has_zoned_periods: bool,
 }
 
 /// A view, applied.

@@ -97,6 +97,10 @@ impl OpenResults {
                 export_with_formats(call.format, &columns, &formats, batches, total, files, work)
                     .await?;
             exported.notes.extend(results.progress().truncation);
+            let zoned = task.result.pivot.get().filter(|open| open.has_zoned_periods);
+            if let Some(zone) = zoned.and_then(|open| open.view.zone.as_ref()) {
+                exported.notes.push(format!("Its periods are in the time zone {zone}."));
+            }
             Ok(exported)
         };
         self.task(&call.result, call.task, result, write).await

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use jobdeck_core::{
     Error, Result,
-    result::{ColumnPath, Pivot, Results, View},
+    result::{Column, ColumnPath, Kind, Pivot, PivotField, Results, View},
 };
 
 use super::{
@@ -24,11 +24,16 @@ impl OpenResults {
                 Pivot::of(&call.spec, columns, batches, total, &applied.zone, &mut task.work())
                     .await?;
 
+            let is_zoned = |(field, column): (&PivotField, &Column)| {
+                field.part.is_some() && matches!(column.kind, Kind::Instant { .. })
+            };
+            let has_zoned_periods = call.spec.fields().zip(columns).any(is_zoned);
             let columns = pivot.table().columns().len();
             let rows = Results::from_table(pivot.table(), task.result.rows.progress().truncation);
             let table = self.insert_derived(rows, task);
             let source = call.result.clone();
-            table.pivot.get_or_init(|| OpenPivot { pivot, source, view: unsorted(&applied.view) });
+            let view = unsorted(&applied.view);
+            table.pivot.get_or_init(|| OpenPivot { pivot, source, view, has_zoned_periods });
             Ok(Pivoted { table: table.id.clone(), columns })
         };
         self.task_on(&call.result, call.task, make).await

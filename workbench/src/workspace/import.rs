@@ -66,6 +66,7 @@ impl Transfer {
         let queries = self.queries.import(queries, query_versions).await;
         for tab in &mut tabs {
             map_id(&mut tab.connection);
+            tab.state = tab.state.for_another_session();
             if tab.has_header {
                 let saved = tab.query.clone().filter(|_| !tab.differs_from_saved());
                 follow_connection(&mut tab.sql);

@@ -34,10 +34,11 @@ fn a_new_billing_project_takes_new_jobs_and_leaves_earlier_ones() {
     let billing = page.open(Vec::new()).connections.into_iter().find_map(|it| it.billing_project);
     assert_eq!(billing.as_deref(), Some("p2"));
     let later = page.run(BigQuery, "SELECT 2");
-    for (job, project) in [(later, "p2"), (earlier, "p1")] {
+    for (job, project, context) in [(later, "p2", vec![]), (earlier, "p1", path("p1"))] {
         let record = page.ended(&job);
         assert_eq!(record.state().phase(), Phase::Completed);
         assert_eq!(record.handle().unwrap().project.as_deref(), Some(project));
+        assert_eq!(page.call(PrepareRerun { job }).unwrap().state.context, context);
     }
     assert!(
         page.call(SetBillingProject { connection: DremioCloud.name(), project: "p2".into() })

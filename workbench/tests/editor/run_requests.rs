@@ -65,7 +65,8 @@ fn earlier_results_stay_while_their_statements_stand_in_order() {
         let start = sql.rfind("SELECT").unwrap();
         let engine = jobdeck_core::engine::Capabilities::new(DIALECT);
         let request =
-            RunRequest::from_here(&tab(sql), start, engine, None, &Vec::from_iter(jobs)).unwrap();
+            RunRequest::from_here(&tab(sql), start..sql.len(), engine, None, &Vec::from_iter(jobs))
+                .unwrap();
         let number = |key| jobs.iter().position(|job| job.key == key).unwrap() + 1;
         request.earlier_jobs.into_iter().map(number).collect::<Vec<_>>()
     };

@@ -43,6 +43,12 @@ impl Editor {
         self.submit(RunRequest::of_tab(&self.tab, 0..sql.len(), self.engine().dialect))
     }
 
+    /// Runs the `part` of the tab's text, as if it were selected.
+    fn run_part(&mut self, part: &str) -> JobRecord {
+        let start = self.tab.sql.find(part).unwrap();
+        self.submit(RunRequest::of_tab(&self.tab, start..start + part.len(), self.engine().dialect))
+    }
+
     fn last(&self) -> Option<JobRecord> {
         self.tab.job.as_ref().map(|key| self.page.job(key))
     }
@@ -62,7 +68,7 @@ impl Editor {
         let results = self.results();
         let request = RunRequest::from_here(
             &self.tab,
-            start,
+            start..self.tab.sql.len(),
             self.engine(),
             self.last().as_ref(),
             &Vec::from_iter(&results),
@@ -75,7 +81,7 @@ impl Editor {
         let statements = self.statements();
         let point =
             ResumePoint::of(&self.tab, &self.last()?, &Vec::from_iter(&statements), self.engine())?;
-        Some(self.tab.sql[point.byte..].trim_start())
+        Some(self.tab.sql[point.bytes].trim_start())
     }
 
     /// What the server was sent for the latest job whose SQL holds `text`.
@@ -188,6 +194,50 @@ fn a_use_that_was_edited_since_it_ran_cannot_be_skipped() {
     editor.run("USE Sales; SELECT 1; SELECT 2 -- fake: fail=validation\n; DELETE FROM t");
     editor.tab.sql = "USE Sales_dev; SELECT 1; SELECT 2; DELETE FROM t".into();
     assert!(editor.run_from("SELECT 2").unwrap_err().to_string().contains("statement 1 changes"));
+
+    let script = "USE BRANCH Dev IN nessie; SELECT 1 -- fake: fail=validation\n; DELETE FROM t";
+    editor.run(script);
+    editor.tab.sql = script.replace("Dev", "dev");
+    assert!(editor.run_from("SELECT 1").unwrap_err().to_string().contains("statement 1 changes"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_script_that_was_run_in_parts_can_go_on() {
+    let mut editor = Editor::new(Dremio);
+    let (first, rest) =
+        ("USE BRANCH dev IN nessie;", "SELECT 1; SELECT 2 -- fake: fail=validation");
+    editor.tab.sql = format!("{first} {rest}");
+    editor.run_part(first);
+    editor.run_part(rest);
+    editor.tab.sql = format!("{first} SELECT 1; SELECT 2");
+    assert_eq!(editor.run_from("SELECT 2").unwrap().spec.state.references.len(), 1);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn going_on_runs_nothing_that_was_not_submitted_nor_anywhere_else() {
+    let selected = "SELECT 1; SELECT nope -- fake: fail=validation\n; SELECT 3;";
+    let mut editor = Editor::new(Dremio);
+    editor.tab.sql = format!("{selected} DELETE FROM t; DROP TABLE t");
+    editor.run_part(selected);
+    for (edited, rest) in [
+        ("SELECT 1; SELECT 2; SELECT 3; DELETE FROM t; DROP TABLE t", Some("SELECT 2; SELECT 3;")),
+        ("SELECT 1; SELECT 3; delete from t; DROP TABLE t", Some("SELECT 3;")),
+        ("SELECT 1; DELETE FROM t; DROP TABLE t", None),
+        ("SELECT 1; SELECT 2; SELECT 3; DELETE FROM u; DROP TABLE t", None),
+    ] {
+        editor.tab.sql = edited.into();
+        assert_eq!(editor.resume_text().map(str::trim_end), rest, "{edited}");
+    }
+
+    editor.run(selected);
+    assert!(editor.resume_text().is_some());
+    editor.tab.connection = BigQuery.name();
+    assert_eq!(editor.resume_text(), None);
+
+    editor.tab.connection = Dremio.name();
+    let edited_elsewhere = JobSpec::query(selected.replace(" SELECT 3;", " SELECT 4;"));
+    editor.submit(RunRequest::again(&editor.tab, Dremio.name(), edited_elsewhere));
+    assert_eq!(editor.resume_text(), None);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

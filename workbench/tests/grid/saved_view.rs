@@ -201,6 +201,12 @@ fn a_filter_on_an_instant_keeps_the_zone_that_it_was_written_in() {
     assert_eq!(capture(&layout, &in_tokyo(0)).filter_zone(), None);
     assert_eq!(capture(&layout, &in_tokyo(1)).filter_zone().as_deref(), Some("Asia/Tokyo"));
 
+    let mut source = SavedView::default();
+    source.set_view_of_pivot(&capture(&layout, &in_tokyo(1)));
+    assert_eq!(source.filter_zone().as_deref(), Some("Asia/Tokyo"));
+    source.move_pivot_to("UTC");
+    assert_eq!(source.view_of_pivot().zone_for(&layout).as_deref(), Some("UTC"));
+
     let mut saved = capture(&layout, &in_tokyo(1));
     let renamed = self::layout("n created:instant");
     let (plain, in_utc) =

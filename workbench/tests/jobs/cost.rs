@@ -55,6 +55,19 @@ fn a_script_that_is_known_to_pass_the_cap_does_not_start() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn what_a_failed_script_billed_is_in_the_servers_list_too() {
+    let world = World::new();
+    let page = world.page();
+    let sql = format!("{} SELECT -- fake: fail=invalidQuery", reading(5));
+    let id = page.ended(&page.run(BigQuery, &sql)).handle().unwrap().id.clone();
+    let client = world.client(BigQuery);
+    let listed = world.run(client.list(false, None)).unwrap().jobs;
+    let found = world.run(client.find(&id)).unwrap().unwrap();
+    assert_eq!(listed[0].summary.bytes_billed, Some(5 * GIB));
+    assert_eq!(found.status.stats.bytes_billed, Some(5 * GIB));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_script_waits_for_its_dry_run_and_can_be_canceled_meanwhile() {
     let world = World::new();
     let page = world.page();

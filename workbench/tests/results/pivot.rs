@@ -267,6 +267,22 @@ fn a_row_called_total_is_told_from_the_total_and_a_chart_names_the_measure() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_export_names_the_time_zone_of_its_periods() {
+    let world = World::new();
+    let page = world.page();
+    let schema = json!([{"name": "at", "type": "TIMESTAMP"}]);
+    let source = Grid::literal(&world, &page, "q", &schema, &json!([{"f": [{"v": "0"}]}]));
+    let view = View { zone: Some("Asia/Tokyo".into()), ..View::default() };
+    page.call(SetView { result: source.id(), task: TASK, view }).unwrap();
+    let notes = |part| {
+        let pivot = source.pivot(spec([PivotField { part, ..by(0) }], [], []));
+        page.call(pivot.export(ExportFormat::ExactCsv, ExportScope::All)).unwrap().notes
+    };
+    assert_eq!(notes(Some(DatePart::Hour)), ["Its periods are in the time zone Asia/Tokyo."]);
+    assert_eq!(notes(None), [""; 0]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_result_larger_than_memory_gives_the_same_pivot_and_overview() {
     let answers = |memory: u64| {
         let world = World::new();

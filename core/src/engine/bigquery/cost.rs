@@ -65,18 +65,22 @@ impl Api {
         }
     }
 
-    /// The job. A script of ours that has not succeeded has what its statements have billed so far.
     pub(super) async fn job_with_total(&self, handle: &JobHandle) -> Result<Job> {
-        let mut job = self.job(handle).await?;
+        Ok(self.with_total(self.job(handle).await?).await)
+    }
+
+    /// Gives a script of ours that has not succeeded what its statements have billed so far.
+    pub(super) async fn with_total(&self, mut job: Job) -> Job {
         if job.script_cap().is_some()
             && !job.has_succeeded()
-            && let Ok(total) = self.billed_by_children(handle).await
+            && let Ok(handle) = job.handle()
+            && let Ok(total) = self.billed_by_children(&handle).await
         {
             let total = total.max(job.billed()).min(i64::MAX as u64);
             let query = job.statistics.get_or_insert_default().query.get_or_insert_default();
             query.total_bytes_billed = Some(Int64(total as i64));
         }
-        Ok(job)
+        job
     }
 
     async fn billed_by_children(&self, script: &JobHandle) -> Result<u64> {

@@ -25,7 +25,7 @@ mod wire;
 use std::{pin::pin, rc::Rc, time::Duration};
 
 use async_trait::async_trait;
-use futures::join;
+use futures::{future::join_all, join};
 
 use self::{
     api::Api,
@@ -230,15 +230,11 @@ impl Throttle for BigQuery {
 impl JobDirectory for BigQuery {
     async fn find(&self, id: &str, since: Option<Millis>) -> Result<Option<JobDetails>> {
         let Some(job) = self.api.find(id, since).await? else { return Ok(None) };
-        let mut details = job.details()?;
-        // Run again in our project, its `dataset.table` must still mean the one in its own.
-        if let (Some(spec), Some(project)) = (&mut details.spec, &details.handle.project)
-            && *project != self.api.project
-            && spec.kind == JobKind::Query
-            && spec.state.context.is_empty()
-            && !spec.settings.contains("defaultDataset")
+        let mut details = self.api.with_total(job).await.details()?;
+        if let Some(spec) = &mut details.spec
+            && details.handle.project.as_ref() != Some(&self.api.project)
         {
-            spec.state.context = vec![project.clone()];
+            spec.keep_project_of(&details.handle);
         }
         Ok(Some(details))
     }
@@ -248,7 +244,8 @@ impl JobDirectory for BigQuery {
             .api
             .list(None, &format!("projection=full&maxResults=100&allUsers={all_users}"), page)
             .await?;
-        let jobs = list.jobs.iter().flatten().map(wire::Job::listed).collect();
+        let totaled = list.jobs.into_iter().flatten().map(|job| self.api.with_total(job));
+        let jobs = join_all(totaled).await.iter().map(wire::Job::listed).collect();
         Ok(ServerJobs { jobs, next: list.next_page_token })
     }
 

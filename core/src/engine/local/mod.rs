@@ -37,7 +37,7 @@ use crate::{
     Error, Result,
     catalog::{Description, EntryPage, Field},
     connection::Auth,
-    model::{JobDetails, JobHandle, JobSpec, JobStatus, SessionState},
+    model::{JobDetails, JobHandle, JobSpec, JobStatus, SessionState, Transaction},
     port::Clock,
     result::{Page, PageRequest},
     sql::Dialect,
@@ -104,6 +104,16 @@ impl SessionTracker for Local {
 
     async fn end_session(&self, session: &str) {
         self.instance.end_session(session).await;
+    }
+
+    async fn is_lost(&self, transaction: &Transaction) -> Result<bool> {
+        let session = self.instance.session(None).await?;
+        // Without storage each browser tab has a DuckDB of its own, and knows nothing of the others'.
+        if session.connection.unsaved().is_some() {
+            return Ok(false);
+        }
+        let is_held = session.connection.is_held(&transaction.id).await;
+        Ok(!is_held.map_err(|error| session.failure(error))?)
     }
 }
 

@@ -64,6 +64,20 @@ pub async fn format(
     Ok(Formatted { text, skipped })
 }
 
+/// The code of `sql` without its comments and its layout, and with its keywords in lower case.
+pub fn normalized(sql: &str, dialect: Dialect) -> String {
+    let tokens = non_space_tokens(sql, dialect);
+    let mut text = String::new();
+    for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_code()) {
+        let start = text.len();
+        text.extend([token.text, " "]);
+        if case::is_keyword(&tokens, index, dialect) {
+            text[start..].make_ascii_lowercase();
+        }
+    }
+    text
+}
+
 /// What the formatter is shown of `sql`: the same bytes, but with plain placeholders for the names,
 /// strings and comments that it might misread.
 fn masked(sql: &str, dialect: Dialect) -> String {

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use jobdeck_core::{
     Error,
-    connection::Connection,
     job::{JobKind, JobSpec},
-    saved_query::Header,
 };
 use jobdeck_workbench::{
     editor::{
@@ -91,16 +89,15 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     };
     let check = move || {
         let (connection, spec) = (origin.read_value().0.connection.clone(), spec.get_untracked());
-        let named = named_connection(&spec.sql, &app.connections.all.read_untracked()).cloned();
-        if (has_header || named.is_some())
-            && let Err(mistake) = Header::parse(&spec.sql)
-        {
+        let all = app.connections.all.get_untracked();
+        let tab = EditorTab {
+            connection: connection.clone(),
+            has_header: has_header || named_connection(&spec.sql, &all).is_some(),
+            sql: spec.sql.clone(),
+            ..EditorTab::default()
+        };
+        if let Err(mistake) = tab.check_header().and_then(|()| tab.check_header_connection(&all)) {
             return error.set(Some(mistake));
-        }
-        if let Some(Connection { name, .. }) = named.filter(|named| named.id != connection) {
-            return error.set(Some(Error::Invalid(format!(
-                "The header names another connection, “{name}”."
-            ))));
         }
         // One question is enough.
         let policy_asks = !unconfirmed_writes(app, &connection, &spec).is_empty();

@@ -43,18 +43,18 @@ pub fn run_request(app: App, extent: Extent) -> Result<RunRequest> {
         tab.state = tab.state_at_top(&app.connections.all.read());
     }
     match extent {
-        Extent::FromHere => request_from(app, &tab, bytes.start),
+        Extent::FromHere => request_from(app, &tab, bytes),
         _ => Ok(RunRequest::of_tab(&tab, bytes, dialect)),
     }
 }
 
-fn request_from(app: App, tab: &EditorTab, start: usize) -> Result<RunRequest> {
+fn request_from(app: App, tab: &EditorTab, bytes: Range<usize>) -> Result<RunRequest> {
     let results = app.results.records(app.jobs);
     let results: Vec<_> = results.iter().map(|job| &**job).collect();
     let last = tab.job.as_ref().and_then(|key| app.jobs.get(key)?);
     RunRequest::from_here(
         tab,
-        start,
+        bytes,
         app.connections.capabilities(&tab.connection),
         last.as_deref(),
         &results,
@@ -89,7 +89,7 @@ pub fn resume_point(app: App) -> Option<ResumePoint> {
 pub fn resume(app: App) {
     let Some(point) = untrack(|| resume_point(app).filter(|_| can_run(app))) else { return };
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    submit_request(app, untrack(|| request_from(app, &tab, point.byte)), true);
+    submit_request(app, untrack(|| request_from(app, &tab, point.bytes)), true);
 }
 
 /// `is_part` has the editor show which part of its text is run.

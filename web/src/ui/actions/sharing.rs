@@ -1,6 +1,6 @@
 //! A tab as a link.
 
-use jobdeck_core::{Error, connection::Link, sql};
+use jobdeck_core::{Error, connection::Link, saved_query::Header, sql};
 use jobdeck_workbench::protocol::EditorTab;
 use leptos::prelude::*;
 
@@ -23,8 +23,15 @@ pub fn has_values(app: App) -> bool {
 }
 
 pub fn copy_link(app: App, with_values: bool) {
-    let link = untrack(|| link_to_active_tab(app));
-    let link = address::site() + &if with_values { link } else { link.without_values() }.fragment();
+    let mut link = untrack(|| link_to_active_tab(app));
+    if !with_values {
+        // The reader gets those of the header from it, with their defaults.
+        let declared = Header::parse_leniently(&link.sql).parameters;
+        link.parameters
+            .retain(|given| !declared.iter().any(|it| given.is_named(&it.parameter.name)));
+        link = link.without_values();
+    }
+    let link = address::site() + &link.fragment();
     if link.len() > LONGEST_LINK {
         let why = "This text is too long for a link. Save it as a file instead.";
         return app.overlays.report(Error::Invalid(why.into()));

@@ -145,8 +145,8 @@ fn FormBody(
             let outcome = carry_out(app, filled, purpose, &title, source).await;
             let is_closed = busy.try_set(false).is_some();
             match outcome {
-                Ok(()) if is_closed => app.overlays.tell(format!("Done: {title}.")),
-                Ok(()) => close.run(()),
+                Ok(stage) if is_closed => app.overlays.tell(format!("{stage}: {title}.")),
+                Ok(_) => close.run(()),
                 Err(failure) if is_closed => app.overlays.report(failure),
                 Err(failure) => error.set(Some(failure)),
             }
@@ -184,14 +184,15 @@ fn FormBody(
     .into_any()
 }
 
-/// Makes the change, or starts its job under the state and with the parameters of `source`.
+/// Makes the change, or starts its job under the state and with the parameters of `source`. Gives
+/// the word for how far it has come.
 async fn carry_out(
     app: App,
     filled: PlanForm,
     purpose: Purpose,
     title: &str,
     JobSpec { state, parameters, .. }: JobSpec,
-) -> Result<()> {
+) -> Result<&'static str> {
     let job = app.backend.call(filled.clone()).await?.job;
     let PlanForm { connection, action, path, answers } = filled;
     if let Some(spec) = job {
@@ -200,13 +201,13 @@ async fn carry_out(
         // Run in that tab may only read, so it is named after its SQL and not after the form.
         let title = if purpose == Purpose::SaveQuery { "" } else { title };
         run_in_new_tab(app, connection, title.into(), JobSpec { state, parameters, ..spec });
-        return Ok(());
+        return Ok("Opened in a new tab");
     }
     app.backend.call(ApplyForm { connection, action, path: path.clone(), answers }).await?;
     if purpose == Purpose::Delete {
         app.catalogs.page.update(|page| _ = page.take_if(|it| it.path.starts_with(&path)));
     }
-    Ok(())
+    Ok("Done")
 }
 
 /// What is sent: the SQL where that is all, and otherwise the settings, for those who look.

@@ -47,7 +47,7 @@ pub fn open(app: App, result: ResultId, table: String) {
         let reply = app.backend.call(PreviewKeep { result: result.clone() });
         Tasks::here().spawn(async move { preview.set(Some(reply.await)) });
         let scope = match result {
-            ResultId::Pivot(_) => "The pivot, which covers the rows that pass the result’s filters, is stored in this browser without filters of its own.",
+            ResultId::Pivot(_) => "These rows come from the pivot, which follows the result’s filters. They are stored in this browser without filters of their own.",
             _ => "The result is stored in this browser, without the grid’s filters.",
         };
         let keep = move || match target.load(LoadSource::Result(result.clone())) {

@@ -6,11 +6,13 @@ use leptos::prelude::*;
 use crate::ui::{
     browser::{attention, dom, now},
     kit::{format, phase_word, watch},
-    state::{App, app},
+    state::{App, Job, app},
 };
 
 /// A job that takes this long is one that people stop watching.
 pub const LONG_JOB: Millis = 10_000;
+/// One that takes less would only make the page's title flicker.
+const QUICK_JOB: Millis = 100;
 
 pub fn announce_long_jobs(app: App) {
     let message = RwSignal::new(None);
@@ -36,7 +38,10 @@ pub fn announce_long_jobs(app: App) {
         });
     }
     let title = Memo::new(move |_| {
-        let count = app.jobs.unfinished.read().iter().filter(|job| job.part_of.is_none()).count();
+        let counts = |job: &&Job| {
+            job.part_of.is_none() && app.jobs.clock.get() - job.submitted_at >= QUICK_JOB
+        };
+        let count = app.jobs.unfinished.read().iter().filter(counts).count();
         match (message.get(), count) {
             (Some(word), _) => format!("{word} · Jobdeck"),
             (None, 0) => "Jobdeck".into(),

@@ -85,7 +85,10 @@ pub fn Notices(whole: Memo<TabOutput>, part: Memo<TabOutput>) -> impl IntoView {
         restarts_transaction.get().map(|is_begin| {
             let (label, title) = match is_begin {
                 true => ("Run from BEGIN", "Nothing was committed, so the transaction restarts"),
-                false => ("Run from here", "Runs the statement that failed, and all after it"),
+                false => (
+                    "Run from here",
+                    "Runs the statement that failed, and the rest of what was submitted",
+                ),
             };
             view! { <Button label title on_click=move || resume(app) /> }
         })

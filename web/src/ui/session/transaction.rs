@@ -1,12 +1,15 @@
 //! A tab's open transaction, and the ways to end it.
 
 use jobdeck_core::job::{JobSpec, Phase};
-use jobdeck_workbench::{editor::RunRequest, protocol::EditorTab};
+use jobdeck_workbench::{
+    editor::RunRequest,
+    protocol::{EditorTab, IsTransactionLost},
+};
 use leptos::prelude::*;
 
 use crate::ui::{
     browser::dom,
-    kit::{Button, Dialog, DialogActions, Look, Notice, Tone, keyed},
+    kit::{Button, Dialog, DialogActions, Look, Notice, Tone, keyed, restarting},
     state::{App, app},
     submit,
 };
@@ -23,6 +26,7 @@ fn ending(tab: &EditorTab, sql: &str) -> RunRequest {
 #[component]
 pub fn TransactionBanner() -> impl IntoView {
     let app = app();
+    notice_lost_transaction(app);
     let has_failed = move || {
         app.connections.find(&app.tabs.connection.read())?;
         app.tabs.active(|tab| tab.content.state.transaction.as_ref().map(|it| it.has_failed))
@@ -49,6 +53,34 @@ pub fn TransactionBanner() -> impl IntoView {
             </div>
         }
     })
+}
+
+/// Marks the active tab's transaction as failed if it has gone with a page or a worker, also that
+/// of another browser tab.
+fn notice_lost_transaction(app: App) {
+    let open = Memo::new(move |_| {
+        app.tabs.active(|tab| {
+            let EditorTab { id, connection, state, .. } = &tab.content;
+            let transaction = state.transaction.clone().filter(|_| state.can_commit())?;
+            Some((id.clone(), connection.clone(), transaction))
+        })
+    });
+    let focused = Trigger::new();
+    dom::on_window_event("focus", move || focused.notify());
+    restarting(move || {
+        focused.track();
+        app.backend.restarts();
+        let (id, connection, transaction) = open.get()?;
+        let is_lost = app.backend.call(IsTransactionLost { connection, transaction });
+        // A job that is under way may be the one that has ended it.
+        let is_idle =
+            move |id: &str| app.tabs.content(id).is_some_and(|tab| tab.awaited_job.is_none());
+        Some(async move {
+            if is_lost.await == Ok(true) && is_idle(&id) {
+                app.tabs.amend(&id, |tab, _| tab.state.fail_transaction());
+            }
+        })
+    });
 }
 
 /// Has the browser ask before a page with an open transaction is left, which ends one on Local.

@@ -120,7 +120,8 @@ impl SavedView {
     /// The time zone that its filters were written in, if they would keep other rows in another.
     pub fn filter_zone(&self) -> Option<String> {
         // Those that were applied last come first.
-        self.filters.iter().find_map(|filter| filter.zone.clone())
+        let own = self.filters.iter().find_map(|filter| filter.zone.clone());
+        own.or_else(|| self.view_of_pivot.as_ref()?.filter_zone())
     }
 
     /// That zone, if a filter that depends on it fits these columns.

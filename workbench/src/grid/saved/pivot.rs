@@ -59,6 +59,14 @@ impl SavedView {
         self.set_view_of_pivot(&view);
     }
 
+    /// Has the filters of the pivot's table read in `zone`, which the user has chosen for its source.
+    pub fn move_pivot_to(&mut self, zone: &str) {
+        let filters = self.view_of_pivot.iter_mut().flat_map(|view| &mut view.filters);
+        for old in filters.filter_map(|filter| filter.zone.as_mut()) {
+            zone.clone_into(old);
+        }
+    }
+
     /// How the user looks at the pivot's own table.
     pub fn view_of_pivot(&self) -> Self {
         self.view_of_pivot.as_deref().cloned().unwrap_or_default()

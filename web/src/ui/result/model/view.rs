@@ -82,7 +82,13 @@ impl ResultModel {
     /// Shows instants in this IANA zone, here and in every result that is shown from now on.
     pub fn choose_zone(self, name: String) {
         WebStorage::Local.set(ZONE_KEY, &name);
-        self.edit_view(|view| view.zone = view_zone(name));
+        let zone = view_zone(name.clone());
+        let done = move |outcome| {
+            if self.report(outcome).is_some() {
+                self.edit_saved_view(|saved| saved.move_pivot_to(&name));
+            }
+        };
+        self.try_view(|view| view.zone = zone, done);
     }
 
     /// The view that its tab has for it. A result outside a tab has its own.
