@@ -36,6 +36,13 @@ pub fn Dialog(
             class:wide=wide
             aria-label=title
             on:close=move |_: web_sys::Event| _ = on_close.try_run(())
+            // `close` comes a frame after Escape, too late for a shortcut that follows at once.
+            on:cancel=move |event: web_sys::Event| {
+                // A file input's `cancel` bubbles.
+                if !event.bubbles() {
+                    on_close.try_run(());
+                }
+            }
             on:keydown=|event| event.stop_propagation()
         >
             <header>

@@ -11,7 +11,6 @@ use crate::ui::{
 const KEY: &str = "jobdeck.layout";
 /// Up to this width the side panes cover the editor. `layout.css` has the same figure.
 const NARROW: f64 = 760.0;
-const ROOM_FOR_DETAILS: f64 = 1500.0;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
@@ -65,12 +64,13 @@ pub enum Theme {
 
 impl Layout {
     pub(super) fn remembered() -> RwSignal<Self> {
-        let (width, height) = viewport();
+        let (_, height) = viewport();
         let mut start = WebStorage::Local.get(KEY).unwrap_or(Self {
             sidebar: Pane { open: true, size: 272 },
             catalog: Pane { open: true, size: (height * 0.5) as i32 },
             output: Pane { open: true, size: (height * 0.56) as i32 },
-            details: Pane { open: width >= ROOM_FOR_DETAILS, size: 320 },
+            // Open, it would make a first visit wait for the rest of both binaries.
+            details: Pane { open: false, size: 320 },
             theme: Theme::System,
             list: SideList::default(),
             editor: EditorAppearance::default(),
