@@ -1,4 +1,4 @@
-// The main job in Firefox.
+// The main job, and the main features around it, in Firefox.
 
 import fs from "node:fs/promises";
 import path from "node:path";
@@ -78,4 +78,37 @@ test("Firefox runs jobs, reaches row 3,000,000, imports, reloads and exports", a
     return name && fs.readFile(info.outputPath(name), "utf8");
   };
   await expect.poll(saved).toBe("n,least\n42049,00501\n");
+});
+
+test("Firefox pivots, charts, keeps and explains, and has a saved query and its rows after a reload", async ({ app, site }, info) => {
+  const warehouse = site.bigquery("Warehouse");
+  await app.page.goto(site.url);
+  await app.submit("Warehouse", "SELECT * FROM sales");
+  await expect.poll(app.cells).toContain("Tokyo");
+  await expect.poll(() => app.text(".result-footer")).toContain("Stored");
+  await app.pressWithControl("s");
+  await app.click("Save");
+  await expect.poll(() => app.text("body")).toContain("Saved “sales”");
+
+  await app.click("Pivot");
+  await app.choose("Pivot rows", "city");
+  await app.choose("Pivot values", "orders");
+  await expect.poll(app.cells).toEqual(expect.arrayContaining(["Total", "4651"]));
+
+  await test.step("the rows come from storage, and the pivot from the tab", async () => {
+    await warehouse.fault({ effect: { status: { status: 403 } }, on: "GET /queries/*", times: 100 });
+    await app.page.reload();
+    await expect.poll(app.cells).toContain("4651");
+    expect(await app.text("[aria-label='SQL editor']")).toContain("-- connection: Warehouse");
+  });
+
+  await app.click("Chart");
+  await app.click("Download PNG");
+  await expect.poll(async () => (await fs.readdir(info.outputPath())).join()).toContain(".png");
+
+  await app.click("Keep as local table");
+  await app.click("Keep");
+  await expect.poll(app.status).toMatch(/6 rows affected/);
+  await app.submit("Local", "EXPLAIN ANALYZE FROM sales");
+  await expect.poll(() => app.text("[aria-label='Query plan']")).toMatch(/SCAN/i);
 });

@@ -191,3 +191,44 @@ test("a refresh reads the project that its table came from, whichever is billed 
   await catalog.confirm("Refresh");
   await expect.poll(async () => (await warehouse.jobs())[1]?.configuration.query.connectionProperties).toEqual([{ key: "dataset_project_id", value: "p1" }]);
 });
+
+test("a form that is opened again keeps its job's project, and closes if its connection leads elsewhere", async ({ page, context, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  const catalog = await Catalog.open(page, site, "Warehouse", "SELECT * FROM sales.customers");
+  const { app } = catalog;
+  await page.getByRole("tab", { name: "Server" }).click();
+  await app.button("Save a query as a table").click();
+  await catalog.fill({ "Into dataset": "p1.sales", "Into table": "orders" });
+  await catalog.confirm("Save");
+  await app.expectStatus("Failed");
+  await catalog.moveBilling("p1", "p2");
+  await expect.poll(async () => JSON.stringify(await warehouse.log())).toMatch(/projects\/p2\/jobs[^"]*projection/);
+
+  await app.button("Back to the form…").click();
+  await catalog.fill({ "Into table": "other" });
+  await catalog.confirm("Save");
+  await expect.poll(async () => (await warehouse.jobs())[1]?.configuration.query.connectionProperties).toEqual([{ key: "dataset_project_id", value: "p1" }]);
+
+  await app.button("Save a query as a table").click();
+  await expect(catalog.dialog).toBeVisible();
+  await (await Catalog.open(await context.newPage(), site, "Warehouse")).moveBilling("p2", "p1");
+  await expect(page.getByText("The dialog was closed, because “Warehouse” has been changed.")).toBeVisible();
+  await expect(catalog.dialog).toHaveCount(0);
+});
+
+test("a refresh whose token expires while its rows come asks for a sign-in", async ({ page, site }) => {
+  const lake = site.dremio("Lake", { auth: "token", store_results: false });
+  await lake.addToken("token");
+  const catalog = await Catalog.open(page, site, "Lake", "SELECT * FROM orders -- fake: rows=3");
+  const { app } = catalog;
+  await app.runButton.click();
+  await app.signIn({ Token: "token" });
+  await keep(app, "orders");
+  await catalog.go("orders");
+  await lake.fault({ effect: { status: { status: 401 } }, on: "GET /results" });
+  await app.button("Refresh table…").click();
+  await catalog.confirm("Refresh");
+  await app.answerSignInBanner();
+  await app.signIn({ Token: "token" });
+  await expect(app.history.filter({ hasText: "Refresh orders" })).toHaveText(/^Completed/);
+});

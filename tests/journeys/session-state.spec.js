@@ -129,6 +129,20 @@ test("a temporary table that is gone never passes for its permanent namesake", a
   await expectValue(app, "SELECT n FROM t", "0");
 });
 
+for (const [how, sql] of Object.entries({
+  "a rename": "CREATE TEMP TABLE staged AS SELECT 9 AS n; SELECT count(*) FROM range(30000000); ALTER TABLE staged RENAME TO t",
+  "a rollback": "CREATE TEMP TABLE t AS SELECT 9 AS n; BEGIN; DROP TABLE t; ROLLBACK",
+})) {
+  test(`nor does one that got its name by ${how}`, async ({ page, site }) => {
+    const app = await withTables(page, site);
+    await app.run(sql);
+    await expectValue(app, "FROM t", "9");
+    await app.reload();
+    await app.submit("DELETE FROM t");
+    await expect(app.alert).toContainText("The temporary table t belongs to another session");
+  });
+}
+
 test("an old refresh spares a table that was kept with another value of a variable", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "" });
   const keepFor = async (year) => {

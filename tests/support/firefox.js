@@ -45,6 +45,12 @@ export class FirefoxPage {
     await (await this.find(name)).click();
   }
 
+  /** Chooses the option with this `text` in the list `name`. */
+  async choose(name, text) {
+    const list = await this.find(name);
+    await list.select(await list.evaluate((it, wanted) => [...it.options].find((option) => option.text === wanted).value, text));
+  }
+
   async pressWithControl(key) {
     const control = process.platform === "darwin" ? "Meta" : "Control";
     await this.page.keyboard.down(control);

@@ -77,6 +77,9 @@ impl Job {
         let changes_session =
             |it: &sql::Statement| sql::changes_session(&script.spec.sql[it.text.clone()], dialect);
         let last_change = statements.iter().rposition(changes_session);
+        let last_definition = statements
+            .iter()
+            .rposition(|it| sql::may_define(&script.spec.sql[it.text.clone()], dialect));
         // Statements are numbered as in the whole text, of which this may be the rest.
         let before = script.spec.statements_before;
         let count = before as usize + statements.len();
@@ -107,9 +110,12 @@ impl Job {
             shared.state = ended.final_state().clone();
             self.update(|record| {
                 record.set_final_state(shared.state.clone());
-                // Any statement can fail a transaction.
-                record.may_change_state =
-                    last_change > Some(index as usize) || shared.state.transaction.is_some();
+                let is_to_come = |last| last > Some(index as usize);
+                let has_temporary = shared.state.temporary_tables().next().is_some();
+                // Any statement can fail a transaction, and DDL can rename a temporary table.
+                record.may_change_state = is_to_come(last_change)
+                    || shared.state.transaction.is_some()
+                    || has_temporary && is_to_come(last_definition);
             });
             // That a write may have run twice must not wait for a look at its own result.
             if ended.handle().is_some_and(|handle| !handle.duplicates.is_empty()) {

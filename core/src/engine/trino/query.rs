@@ -163,15 +163,20 @@ impl Query {
         self.sql_writes || self.is_write()
     }
 
+    /// A cancel that comes during planning can break that, and Trino then reports the breakage
+    /// (trinodb/trino#20582).
+    fn is_cancel(&self, failure: &Failure) -> bool {
+        let name = failure.error_name.as_deref();
+        name == Some("USER_CANCELED") || self.canceled && name == Some("GENERIC_INTERNAL_ERROR")
+    }
+
     pub(super) fn state(&self) -> JobState {
         let is_queued = self.latest.stats.as_ref().is_some_and(|stats| stats.queued == Some(true));
         JobState::Ended(match &self.latest.error {
-            Some(error) if self.may_write() && is_stop(error) => {
+            Some(error) if self.may_write() && (is_stop(error) || self.is_cancel(error)) => {
                 Outcome::Unknown(stopped_write(problem(error)))
             }
-            Some(error) if error.error_name.as_deref() == Some("USER_CANCELED") => {
-                Outcome::Canceled(None)
-            }
+            Some(error) if self.is_cancel(error) => Outcome::Canceled(None),
             Some(error) => Outcome::Failed(problem(error)),
             // A cancel throws away the rows that wait on the server, also of a finished query.
             None if self.canceled && self.next.is_none() && !self.is_write() => {
@@ -243,5 +248,23 @@ fn problem(failure: &Failure) -> Problem {
         reason: failure.error_name.clone(),
         position,
         ..Problem::new(message.map_or("Trino gave no message.", String::as_str))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_internal_error_after_our_cancel_is_the_cancel() {
+        let body = r#"{"id": "q", "stats": {}, "error": {"errorName": "GENERIC_INTERNAL_ERROR"}}"#;
+        for (canceled, writes, phase) in [
+            (false, false, Phase::Failed),
+            (true, false, Phase::Canceled),
+            (true, true, Phase::Unknown),
+        ] {
+            let query = Query::new(SessionState::default(), writes, &Response::new(body.into()));
+            assert_eq!(Query { canceled, ..query.unwrap() }.state().phase(), phase);
+        }
     }
 }

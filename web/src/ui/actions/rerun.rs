@@ -32,7 +32,7 @@ pub fn rerun(app: App) {
         return;
     }
     let tab = app.tabs.active_id.get_untracked();
-    app.overlays.dialog(move |close| {
+    app.dialog_on(job.connection.clone(), move |close| {
         let (job, tab) = (job.clone(), tab.clone());
         let prepared = RwSignal::new(None);
         let reply = app.backend.call(PrepareRerun { job: job.key.clone() });
@@ -103,10 +103,15 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
         let policy_asks = !unconfirmed_writes(app, &connection, &spec).is_empty();
         busy.set(true);
         tasks.spawn(async move {
-            let writes = app.backend.call(Writes { connection, spec: spec.clone() }).await;
+            let writes = app
+                .backend
+                .call(Writes { connection: connection.clone(), spec: spec.clone() })
+                .await;
             busy.set(false);
             match writes {
-                Ok(true) if !policy_asks => confirm_write(app, move || submit(spec.clone())),
+                Ok(true) if !policy_asks => {
+                    confirm_write(app, connection, move || submit(spec.clone()))
+                }
                 Ok(_) => submit(spec),
                 Err(failure) => error.set(Some(failure)),
             }
@@ -168,8 +173,8 @@ fn Form(job: Job, tab: String, spec: JobSpec, close: Callback<()>) -> impl IntoV
     }
 }
 
-fn confirm_write(app: App, submit: impl Fn() + Clone + Send + Sync + 'static) {
-    app.overlays.dialog(move |close| {
+fn confirm_write(app: App, connection: String, submit: impl Fn() + Clone + Send + Sync + 'static) {
+    app.dialog_on(connection, move |close| {
         let text = "Submitting it again repeats any changes: rows may be added twice, or replaced.";
         view! {
             <ConfirmDialog title="This job may change data" action="Write again" on_confirm=submit.clone() close>

@@ -10,7 +10,8 @@ use jobdeck_core::{
 };
 use jobdeck_workbench::{
     editor::RunRequest,
-    protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm},
+    protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm, PrepareRerun},
+    record::JobRecord,
 };
 use leptos::{html, prelude::*};
 
@@ -18,34 +19,57 @@ use super::inputs::{field, shown_answers};
 use crate::ui::{
     browser::dom,
     kit::{
-        Alert, Button, Dialog, DialogActions, Loading, Look, Notice, Progress, Tasks, Tone,
-        alert_for, keyed, restarting, when,
+        Alert, Button, Dialog, DialogActions, Loading, Look, Notice, Progress, SessionEntries,
+        Tasks, Tone, alert_for, keyed, restarting, when,
     },
     state::{App, Place, app},
     submit,
 };
 
+/// What a form starts with: values in place of its own, and the job whose state and parameters it keeps.
+#[derive(Clone)]
+struct Prefill {
+    values: BTreeMap<String, String>,
+    spec: JobSpec,
+}
+
 pub(super) fn open_form(app: App, place: Place, action: Action) {
-    show(app, place, action, BTreeMap::new());
+    show(app, place, action, None);
 }
 
-/// Opens the form that made a job, as it was filled in.
-pub fn reopen_form(app: App, connection: String, FilledForm { action, path, values }: FilledForm) {
-    app.tasks.spawn(async move {
-        let actions = app.backend.call(ListActions { connection: connection.clone() }).await;
-        match actions.map(|all| all.into_iter().find(|offered| offered.id == action)) {
-            Ok(Some(action)) => show(app, Place { connection, path }, action, values),
-            Ok(None) => app.overlays.tell("This connection no longer offers that form."),
-            Err(error) => app.overlays.report(error),
-        }
+/// Opens the form that made `job`, as it was filled in.
+pub fn reopen_form(app: App, job: &JobRecord) {
+    let Some(FilledForm { action, path, values }) = job.spec.form.as_deref().cloned() else {
+        return;
+    };
+    let (connection, job) = (job.connection.clone(), job.key.clone());
+    let reopen = async move {
+        let spec = app.backend.call(PrepareRerun { job }).await?;
+        let actions = app.backend.call(ListActions { connection: connection.clone() }).await?;
+        let gone = || Error::Invalid("This connection no longer offers that form.".into());
+        let action = actions.into_iter().find(|offered| offered.id == action).ok_or_else(gone)?;
+        show(app, Place { connection, path }, action, Some(Prefill { values, spec }));
+        Ok::<_, Error>(())
+    };
+    app.tasks.spawn(async move { reopen.await.unwrap_or_else(|error| app.overlays.report(error)) });
+}
+
+fn show(app: App, place: Place, action: Action, prefill: Option<Prefill>) {
+    app.dialog_on(place.connection.clone(), move |close| {
+        view! { <FormDialog place=place.clone() action=action.clone() prefill=prefill.clone() close /> }
     });
 }
 
-/// `values` take the place of the form's own.
-fn show(app: App, place: Place, action: Action, values: BTreeMap<String, String>) {
-    app.overlays.dialog(move |close| {
-        view! { <FormDialog place=place.clone() action=action.clone() values=values.clone() close /> }
-    });
+/// The active tab's query with all that it means there, if the form takes one.
+fn query_for(app: App, place: &Place, purpose: Purpose) -> Result<JobSpec> {
+    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    if purpose != Purpose::SaveQuery || tab.connection != place.connection {
+        return Ok(JobSpec::default());
+    }
+    tab.check_header()?;
+    tab.check_header_connection(&app.connections.all.read_untracked())?;
+    let EditorTab { sql, state, parameters, .. } = tab;
+    Ok(JobSpec { sql, state: state.for_another_session(), parameters, ..JobSpec::default() })
 }
 
 /// It opens at once, since the form may have to wait for the server.
@@ -53,7 +77,7 @@ fn show(app: App, place: Place, action: Action, values: BTreeMap<String, String>
 fn FormDialog(
     place: Place,
     action: Action,
-    values: BTreeMap<String, String>,
+    prefill: Option<Prefill>,
     close: Callback<()>,
 ) -> impl IntoView {
     let Place { connection, path } = place.clone();
@@ -77,7 +101,7 @@ fn FormDialog(
         None => view! { <Loading text="Asking the server…" /> }.into_any(),
         Some(Err(error)) => view! { <Alert error /> }.into_any(),
         Some(Ok(form)) => view! {
-            <FormBody place=place.clone() action=action.clone() form values=values.clone() on_submit close />
+            <FormBody place=place.clone() action=action.clone() form prefill=prefill.clone() on_submit close />
         }
         .into_any(),
     }
@@ -94,26 +118,21 @@ fn FormBody(
     place: Place,
     action: Action,
     mut form: Form,
-    values: BTreeMap<String, String>,
+    prefill: Option<Prefill>,
     /// Gets what its dialog does on a submit.
     on_submit: StoredValue<Option<Callback<()>>>,
     close: Callback<()>,
 ) -> impl IntoView {
     let (app, purpose) = (app(), action.purpose);
-    // A query comes from the active tab, and means what it does there.
-    let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    let is_source = purpose == Purpose::SaveQuery && tab.connection == place.connection;
-    let all = app.connections.all.get_untracked();
-    let header = tab.check_header().and_then(|()| tab.check_header_connection(&all));
-    if is_source && let Err(error) = header {
-        return view! { <Alert error /> }.into_any();
-    }
-    let EditorTab { sql, state, parameters, .. } =
-        if is_source { tab } else { EditorTab::default() };
-    let source = JobSpec { state: state.for_another_session(), parameters, ..JobSpec::default() };
+    let fresh = || Ok(Prefill { values: BTreeMap::new(), spec: query_for(app, &place, purpose)? });
+    let Prefill { values, spec: source } = match prefill.map_or_else(fresh, Ok::<_, Error>) {
+        Ok(start) => start,
+        Err(error) => return view! { <Alert error /> }.into_any(),
+    };
+    let state = source.state.clone();
     for input in &mut form.inputs {
         if let Some(value) =
-            values.get(&input.key).or((input.control == Control::Query).then_some(&sql))
+            values.get(&input.key).or((input.control == Control::Query).then_some(&source.sql))
         {
             input.initial.clone_from(value);
         }
@@ -172,6 +191,7 @@ fn FormBody(
             <div class="form-fields" spellcheck="false">
                 {inputs.into_iter().map(|input| field(input, answers)).collect_view()}
             </div>
+            <SessionEntries state />
             {move || plan.get().and_then(|plan| plan.job).map(job_text)}
             {move || warning.get().map(|text| view! { <Notice tone=Tone::Warning text /> })}
             {alert_for(move || error.get())}

@@ -6,6 +6,7 @@ use jobdeck_core::{
     Error,
     connection::{Auth, Connection, USER},
 };
+use jobdeck_workbench::import::{Load, LoadSource};
 use jobdeck_workbench::protocol::ConnectionInfo;
 use leptos::prelude::*;
 
@@ -124,6 +125,12 @@ pub fn SignInBanners() -> impl IntoView {
         for job in jobs.iter().filter(|job| job.blocked_by == Some(Error::SignInNeeded)) {
             *counts.entry(job.connection.clone()).or_default() += 1;
         }
+        // A load waits for the rows of its source, unless it is that job itself which waits.
+        for source in jobs.iter().filter_map(|job| source_of(app, job.load.as_ref()?)) {
+            if app.connections.find(&source).is_some_and(|info| info.token_rejected) {
+                counts.entry(source).or_insert(1);
+            }
+        }
         counts
     });
     let banner = move |(connection, count): (String, u64)| {
@@ -146,4 +153,13 @@ pub fn SignInBanners() -> impl IntoView {
         .into_any()
     };
     view! { <div aria-live="polite">{move || waiting.get().into_iter().map(banner).collect_view()}</div> }
+}
+
+/// The connection whose rows `load` reads.
+fn source_of(app: App, load: &Load) -> Option<String> {
+    match &load.source {
+        LoadSource::Files(..) => None,
+        LoadSource::Result(result) => Some(app.jobs.get(result.job()?)??.connection.clone()),
+        LoadSource::Refresh(origin) => Some(origin.connection.clone()),
+    }
 }

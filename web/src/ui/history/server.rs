@@ -83,12 +83,14 @@ pub fn ServerList() -> impl IntoView {
     let wanted = move || {
         let id = connection.get();
         let state = (can().lists_jobs, app.connections.needs_sign_in(&id), refreshes.get());
-        Some((id, all_users.get() && can().lists_all_users, state))
+        let destination = app.connections.destination(&id);
+        Some((id, all_users.get() && can().lists_all_users, state, destination))
     };
-    let body = move |(connection, all_users, (lists, needs_sign_in, _)): (
+    let body = move |(connection, all_users, (lists, needs_sign_in, _), _): (
         String,
         bool,
         (bool, bool, u32),
+        _,
     )| {
         let empty = |title: &str, hint: &str| {
             view! { <Empty icon=icons::LuServer title hint /> }.into_any()

@@ -127,7 +127,7 @@ pub fn confirm_refresh(app: App, table: String, mut origin: Origin) {
         origin.connection = id;
         format!("The connection that this table came from is gone. The present “{name}” may lead to another server.")
     });
-    app.overlays.dialog(move |close| {
+    app.dialog_on(origin.connection.clone(), move |close| {
         let (connection, spec) = (origin.connection.clone(), origin.spec.clone());
         let (sql, writes) = (spec.sql.clone(), RwSignal::new(None::<Result<bool>>));
         let reply = app.backend.call(Writes { connection: connection.clone(), spec });

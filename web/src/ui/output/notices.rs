@@ -205,11 +205,7 @@ fn button(app: App, shown: Memo<TabOutput>, remedy: Remedy) -> impl IntoView {
             Remedy::Recheck => app.perform(Recheck { job: job.key.clone() }),
             Remedy::ReviewCost => review_cost(app, &job),
             Remedy::Rerun => rerun(app),
-            Remedy::EditForm => {
-                if let Some(form) = job.spec.form.clone() {
-                    reopen_form(app, job.connection.clone(), *form);
-                }
-            }
+            Remedy::EditForm => reopen_form(app, &job),
             Remedy::ShowStorage => LOCAL_STORAGE.run(app),
             Remedy::ShowSession => SESSION_STATE.run(app),
             Remedy::DownloadExtension => download_extension(app, &job),

@@ -55,6 +55,12 @@ impl Connections {
         self.all.read().iter().find(|info| info.connection.id == id).cloned()
     }
 
+    /// The server and the project that a connection's calls go to.
+    pub fn destination(self, id: &str) -> Option<[Option<String>; 2]> {
+        let ConnectionInfo { connection, server, billing_project, .. } = self.find(id)?;
+        Some([server, billing_project.or(connection.setting("project").map(String::from))])
+    }
+
     /// The id of the connection that is now called `name`.
     pub fn id_of(self, name: &str) -> Option<String> {
         let all = self.all.read();

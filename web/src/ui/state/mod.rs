@@ -45,7 +45,7 @@ pub use self::{
 use super::{
     backend::Backend,
     browser::{clipboard, now},
-    kit::{Button, Tasks},
+    kit::{Button, Tasks, watch},
 };
 
 const TYPING_PAUSE: Millis = 3000;
@@ -110,6 +110,31 @@ impl State {
         self.tasks.spawn(async move {
             if let Err(error) = reply.await {
                 self.overlays.report(error);
+            }
+        });
+    }
+
+    /// Opens a dialog that acts on a connection. It closes if another browser tab has that lead
+    /// elsewhere, since what it shows and what the user agrees to would then be of the wrong place.
+    pub fn dialog_on<V: IntoView + 'static>(
+        &'static self,
+        connection: String,
+        view: impl Fn(Callback<()>) -> V + Send + Sync + 'static,
+    ) {
+        self.overlays.dialog(move |close| {
+            self.close_once_redirected(connection.clone(), close);
+            view(close)
+        });
+    }
+
+    fn close_once_redirected(&'static self, connection: String, close: Callback<()>) {
+        let shown = untrack(|| self.connections.destination(&connection));
+        watch(move || {
+            if self.connections.destination(&connection) != shown {
+                let name = self.connections.name(&connection);
+                close.run(());
+                self.overlays
+                    .tell(format!("The dialog was closed, because “{name}” has been changed."));
             }
         });
     }

@@ -4,7 +4,12 @@ use jobdeck_core::{
     job::{Accuracy, Cost, JobSpec, JobState, Outcome},
     sql,
 };
-use jobdeck_workbench::{editor::RunRequest, id::JobKey, protocol::Writes, record::JobRecord};
+use jobdeck_workbench::{
+    editor::RunRequest,
+    id::JobKey,
+    protocol::{PrepareRerun, Writes},
+    record::JobRecord,
+};
 use leptos::prelude::*;
 
 use super::send;
@@ -18,7 +23,7 @@ pub fn confirm(app: App, request: RunRequest, cost: Cost, repeats_writes: bool) 
     if cost.is_over_ceiling {
         return refuse(app, &request.connection, cost);
     }
-    app.overlays.dialog(move |close| {
+    app.dialog_on(request.connection.clone(), move |close| {
         let info = untrack(|| app.connections.find(&request.connection));
         let cap =
             info.as_ref().and_then(|info| info.cost_guard).map(|guard| guard.max_bytes_billed);
@@ -86,10 +91,14 @@ pub fn review_cost(app: App, job: &JobRecord) {
     let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return };
     let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
     let (connection, cost) = (job.connection.clone(), guard.cost_of_stopped(&job.spec, problem));
-    let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
+    let (prepared, form) =
+        (app.backend.call(PrepareRerun { job: job.key.clone() }), job.spec.form.clone());
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    let request = RunRequest::again(&tab, connection, spec);
     app.tasks.spawn(async move {
+        let request = match prepared.await {
+            Ok(spec) => RunRequest::again(&tab, connection, JobSpec { form, ..spec }),
+            Err(error) => return app.overlays.report(error),
+        };
         let RunRequest { connection, spec, .. } = request.clone();
         let is_script = sql::is_script(
             &spec.sql,

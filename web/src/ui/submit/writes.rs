@@ -48,7 +48,7 @@ pub(super) fn confirm(
     if writes.len() > MOST_LISTED {
         listed.push(format!("… and {} more", count((writes.len() - MOST_LISTED) as u64)));
     }
-    app.overlays.dialog(move |close| {
+    app.dialog_on(connection.id.clone(), move |close| {
         let (name, color, listed) = (connection.name.clone(), connection.color, listed.join("\n\n"));
         view! {
             <ConfirmDialog title=format!("Change data on {name}?") action="Confirm and run" on_confirm=then.clone() close>

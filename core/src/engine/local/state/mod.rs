@@ -68,13 +68,15 @@ impl<'a> Step<'a> {
             self.state.fail_transaction();
             return Ok(());
         }
+        let had_transaction = self.state.transaction.is_some();
         self.read_transaction(has_succeeded).await;
+        let has_ended = had_transaction && self.state.transaction.is_none();
         match self.change.clone().filter(|_| has_succeeded) {
             Some(SessionStatement::Use(_)) => self.read_context().await,
             Some(SessionStatement::Set { name, .. }) => self.read_setting(&name, true).await,
             Some(SessionStatement::Reset(name)) => self.read_setting(&name, false).await,
             Some(SessionStatement::SetVariable(name)) => self.read_variable(&name).await,
-            _ if has_succeeded => self.read_temporaries().await,
+            _ if has_succeeded || has_ended => self.read_temporaries(has_ended).await,
             _ => Ok(()),
         }
     }

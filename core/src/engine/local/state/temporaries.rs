@@ -8,9 +8,11 @@ use crate::{
     sql::{self, Dialect::DuckDb, SessionStatement, quote_name, quote_text},
 };
 
-/// Each table and view, as its name, its word in SQL and whether it is temporary.
-const TABLES: &str = "(SELECT table_name AS name, 'TABLE' AS word, temporary FROM duckdb_tables() \
-    UNION ALL SELECT view_name, 'VIEW', temporary FROM duckdb_views() WHERE NOT internal)";
+/// Each table and view, as its name, its word in SQL and whether it is temporary. DuckDB's own flag
+/// for that is lost in an `ALTER`.
+const TABLES: &str = "(SELECT table_name AS name, 'TABLE' AS word, database_name = 'temp' AS temporary \
+    FROM duckdb_tables() UNION ALL \
+    SELECT view_name, 'VIEW', database_name = 'temp' FROM duckdb_views() WHERE NOT internal)";
 
 fn is_temporary(object: &SessionObject) -> bool {
     matches!(object.kind, ObjectKind::TemporaryTable | ObjectKind::TemporaryFunction)
@@ -99,14 +101,15 @@ impl Step<'_> {
         Ok(text_rows::<1>(&*self.session.connection, &sql).await?.concat())
     }
 
-    pub(super) async fn read_temporaries(&mut self) -> Result<()> {
+    pub(super) async fn read_temporaries(&mut self, has_ended_transaction: bool) -> Result<()> {
         let before = self.session.applied.borrow().clone();
         let mut after = before.clone();
         let has_tables =
             before.objects.iter().any(|object| object.kind == ObjectKind::TemporaryTable);
         let verb = sql::tokens(self.sql, DuckDb).find(|token| token.is_code());
-        let mut lists_tables =
-            has_tables && verb.is_some_and(|it| it.is_any(&["drop", "alter", "rollback", "abort"]));
+        // A rollback can bring back the only one.
+        let mut lists_tables = has_ended_transaction
+            || has_tables && verb.is_some_and(|it| it.is_any(&["drop", "alter"]));
         match self.change.clone() {
             Some(SessionStatement::CreateTemporary { name, is_function }) => {
                 after.put_object(SessionObject::temporary(name, is_function));

@@ -42,6 +42,7 @@ impl Step<'_> {
                     self.session.set_transaction(None).await;
                     self.session.commits_by_checkpoint.set(false);
                     self.session.run("ROLLBACK").await?;
+                    self.read_temporaries(true).await?;
                 }
                 self.state.transaction = None;
                 Ok(None)
