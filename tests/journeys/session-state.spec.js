@@ -238,6 +238,22 @@ test("a script that fails without a position marks its statement and shows the w
   await expect(transaction(page)).toBeHidden();
 });
 
+test("a failed selection offers no way on that would run what was left out", async ({ page, site }) => {
+  const app = await withTables(page, site);
+  const runLines = async (first, count) => {
+    await app.editor.press("ControlOrMeta+Home");
+    for (let line = 1; line < first + count; line++) await page.keyboard.press(line < first ? "ArrowDown" : "Shift+ArrowDown");
+    await app.runButton.click();
+  };
+  await app.write("BEGIN;\nDELETE FROM t;\nSELECT 1;\nSELECT error('no');\nCOMMIT;\n");
+  await runLines(1, 1);
+  await expect(transaction(page)).toBeVisible();
+  await runLines(3, 3);
+  await expect(transaction(page)).toContainText("cannot be saved");
+  await expect(app.alert).toContainText("stopped at statement 2 of 3");
+  await expect(app.alert.getByRole("button", { name: /^Run from/ })).toHaveCount(0);
+});
+
 test("a Dremio tab shows its branch, and the user can choose another", async ({ page, site }) => {
   const lake = site.dremio("Lake");
   const app = await Workbench.start(page, site, "Lake", "USE BRANCH dev IN nessie");

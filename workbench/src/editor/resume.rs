@@ -145,7 +145,7 @@ impl ResumePoint {
         let below = running_hashes(hashes.iter().rev()).position(|it| it == excerpt.code_after)?;
         hashes.truncate(hashes.len() - below);
         let end = all.drain(hashes.len()..).next().map_or(tab.sql.len(), |it| it.piece.start);
-        let next = count_through(tab, &hashes, &statement_hashes(ran, engine.dialect))?;
+        let done = find_run(tab, &hashes, &statement_hashes(ran, engine.dialect))?;
 
         let has_failed = match engine.runs_scripts {
             true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
@@ -156,14 +156,15 @@ impl ResumePoint {
                 SessionStatement::of(&tab.sql[it.code.clone()], engine.dialect)
                     == Some(SessionStatement::Begin)
             };
-            let begin = all[..next].iter().rfind(begins)?;
+            // Further up, there may be statements that were left out on purpose.
+            let begin = all[done.start.saturating_sub(1)..done.end].iter().rfind(begins)?;
             return Some(Self { bytes: begin.text.start..end, is_begin: true });
         }
         // What the rest of such a script lacks, only the whole can make.
         if engine.runs_scripts && lacks_state(job) {
             return None;
         }
-        let statement = all.get(next).filter(|_| next > 0)?;
+        let statement = all.get(done.end).filter(|_| done.end > 0)?;
         Some(Self { bytes: statement.text.start..end, is_begin: false })
     }
 }
@@ -174,16 +175,16 @@ fn count_above_last_run(tab: &EditorTab, hashes: &[u64]) -> Option<usize> {
     running_hashes(hashes.iter()).position(|hash| hash == above)
 }
 
-/// How many of `all` statements the tab has up to the end of those that `ran`. Comments and layout
-/// may have changed since, but it is `None` if that place is in doubt.
-fn count_through(tab: &EditorTab, all: &[u64], ran: &[u64]) -> Option<usize> {
+/// Which of `all` the tab's statements are those that `ran`. Comments and layout may have changed
+/// since, but it is `None` if their place is in doubt.
+fn find_run(tab: &EditorTab, all: &[u64], ran: &[u64]) -> Option<Range<usize>> {
     let is_start = |at: &usize| *at < all.len() && all[*at..].starts_with(ran);
     let mut starts = (0..all.len()).filter(is_start);
     let start = match count_above_last_run(tab, all).filter(is_start) {
         Some(start) => start,
         None => starts.next().filter(|_| !ran.is_empty() && starts.next().is_none())?,
     };
-    Some(start + ran.len())
+    Some(start..start + ran.len())
 }
 
 fn lacks_state(job: &JobRecord) -> bool {

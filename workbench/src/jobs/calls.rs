@@ -83,15 +83,13 @@ impl Jobs {
 
     pub(crate) async fn prepare_rerun(self: &Rc<Self>, call: PrepareRerun) -> Result<JobSpec> {
         // A record's spec is what the user asked, or the server's copy less what it filled in.
-        let record = self.record(&call.job).await?;
-        // A raised cap was agreed for one job only, and an edit would leave its form behind.
-        let mut spec = JobSpec { max_bytes_billed: None, form: None, ..record.spec.clone() };
-        let client = self.connections.client(&record.connection);
-        let project = client.ok().and_then(|client| client.config().project.clone());
-        if let Some(handle) = record.handle().filter(|handle| handle.project != project) {
-            spec.keep_project_of(handle);
-        }
-        Ok(spec)
+        // An edit would leave its form behind.
+        Ok(JobSpec { form: None, ..self.spec_to_repeat(&self.record(&call.job).await?) })
+    }
+
+    pub(super) fn spec_to_repeat(&self, record: &JobRecord) -> JobSpec {
+        let client = self.connections.client(&record.connection).ok();
+        record.spec_to_repeat(client.as_ref().and_then(|it| it.config().project.as_deref()))
     }
 
     pub(crate) async fn writes(self: &Rc<Self>, call: Writes) -> Result<bool> {

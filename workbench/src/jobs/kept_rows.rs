@@ -24,18 +24,10 @@ impl Jobs {
     async fn origin(&self, id: &ResultId) -> Result<Option<Origin>> {
         let Some(job) = id.job() else { return Ok(None) };
         let record = self.record(job).await?;
-        // The session was an editor tab's, and a raised cap was agreed for one job only.
-        let state = state_for_refresh(&record.spec, self.connections.client_for(&record).ok());
-        let mut spec = JobSpec {
-            state,
-            session: None,
-            max_bytes_billed: None,
-            statements_before: 0,
-            ..record.spec.clone()
-        };
-        if let Some(handle) = record.handle() {
-            spec.keep_project_of(handle);
-        }
+        // The session was an editor tab's, and any project may be billed by the time of a refresh.
+        let spec = record.spec_to_repeat(None);
+        let state = state_for_refresh(&spec, self.connections.client_for(&record).ok());
+        let spec = JobSpec { state, session: None, statements_before: 0, ..spec };
         let is_query = !spec.sql.is_empty();
         Ok(is_query.then_some(Origin {
             connection: record.connection,

@@ -15,7 +15,10 @@ impl Jobs {
     pub(crate) async fn open_as_sql(self: &Rc<Self>, call: OpenAsSql) -> Result<EditorTab> {
         let result = self.open_result(&call.result).await?;
         let source = match call.result {
-            ResultId::Job(key) => EditorTab::for_query_of(&self.record(&key).await?),
+            ResultId::Job(key) => {
+                let record = self.record(&key).await?;
+                EditorTab::for_query(record.connection.clone(), self.spec_to_repeat(&record))
+            }
             ResultId::Preview { connection, path, .. } => {
                 let sql = format!("SELECT * FROM {}", quote_path(&path, result.dialect));
                 EditorTab { connection, sql, ..EditorTab::default() }

@@ -20,7 +20,10 @@ pub(super) fn may_change_state(spec: &JobSpec, engine: Capabilities) -> bool {
         // All but its settings ends with such a script.
         spec.state.after_script(&spec.sql, engine.dialect).settings() != spec.state.settings()
     } else {
+        // DDL can rename a temporary table.
+        let has_temporary = spec.state.temporary_tables().next().is_some();
         sql::changes_session(&spec.sql, engine.dialect)
+            || has_temporary && sql::may_define(&spec.sql, engine.dialect)
     }
 }
 

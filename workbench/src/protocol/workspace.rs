@@ -6,13 +6,13 @@ use jobdeck_core::{
     Error, check,
     connection::{AuthSession, Connection, Credential, Secret, SignOnRequest},
     engine::{Capabilities, EngineInfo},
-    job::{CostGuard, Parameter, SessionState},
+    job::{CostGuard, JobSpec, Parameter, SessionState},
     port::FileRef,
 };
 use serde::{Deserialize, Serialize};
 
 use super::QueryLink;
-use crate::{grid::SavedView, id::JobKey, record::JobRecord};
+use crate::{grid::SavedView, id::JobKey};
 
 calls! {
     /// The first call, made again after the worker restarts. Reads `config.json` beside the page
@@ -234,13 +234,13 @@ pub struct Excerpt {
 }
 
 impl EditorTab {
-    /// A tab from which Run would submit what `job` was asked.
-    pub fn for_query_of(job: &JobRecord) -> Self {
+    /// A tab from which Run would submit the query of `spec`.
+    pub fn for_query(connection: String, JobSpec { sql, state, parameters, .. }: JobSpec) -> Self {
         Self {
-            connection: job.connection.clone(),
-            state: SessionState { transaction: None, ..job.spec.state.clone() },
-            sql: job.spec.sql.clone(),
-            parameters: job.spec.parameters.clone(),
+            connection,
+            state: SessionState { transaction: None, ..state },
+            sql,
+            parameters,
             ..Self::default()
         }
     }

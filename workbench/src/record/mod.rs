@@ -157,6 +157,21 @@ impl JobRecord {
         (has_completed && !has_statements) || has_streamed
     }
 
+    /// What asks the same again, now that jobs run in `project`. A raised cap was agreed only once.
+    pub fn spec_to_repeat(&self, project: Option<&str>) -> JobSpec {
+        let mut spec = JobSpec { max_bytes_billed: None, ..self.spec.clone() };
+        self.keep_project(&mut spec, project);
+        spec
+    }
+
+    /// Has `spec`, which repeats or continues it, mean the tables that it meant, if jobs now run in
+    /// another `project`.
+    pub fn keep_project(&self, spec: &mut JobSpec, project: Option<&str>) {
+        if let Some(handle) = self.handle().filter(|handle| handle.project.as_deref() != project) {
+            spec.keep_project_of(handle);
+        }
+    }
+
     /// The state that a job which follows it should run under, as far as it has come.
     pub fn final_state(&self) -> &SessionState {
         self.state_after.as_ref().unwrap_or(&self.spec.state)

@@ -46,7 +46,7 @@ pub fn explain(app: App, mode: ExplainMode) {
 /// Explains a job that has run, under the state that it had.
 pub fn explain_job(app: App, job: &Job, mode: ExplainMode) {
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
-    let spec = JobSpec { max_bytes_billed: None, ..job.spec.clone() };
+    let spec = app.connections.spec_to_repeat(job);
     submit_for_plan(app, RunRequest::again(&tab, job.connection.clone(), spec), mode);
 }
 
@@ -63,7 +63,9 @@ fn just_run(app: App, request: &RunRequest) -> Option<Job> {
     app.results.records(app.jobs).into_iter().rfind(|job| {
         let has_plan = matches!(job.state().phase(), Phase::Running | Phase::Completed)
             && job.status.stats.cache_hit != Some(true);
-        has_plan && job.connection == request.connection && meaning(&job.spec) == asked
+        has_plan
+            && job.connection == request.connection
+            && meaning(&app.connections.spec_to_repeat(job)) == asked
     })
 }
 
@@ -103,7 +105,7 @@ fn confirm(app: App, request: RunRequest, cost: Option<Cost>) {
     let text = format!(
         "{name} has a plan only of a query that it runs. This one will run without the cache, and be billed {bill}."
     );
-    app.overlays.dialog(move |close| {
+    app.dialog_on(request.connection.clone(), move |close| {
         let (request, text) = (request.clone(), text.clone());
         let on_confirm = move || submit::run(app, request.clone(), None);
         view! {

@@ -52,13 +52,15 @@ fn request_from(app: App, tab: &EditorTab, bytes: Range<usize>) -> Result<RunReq
     let results = app.results.records(app.jobs);
     let results: Vec<_> = results.iter().map(|job| &**job).collect();
     let last = tab.job.as_ref().and_then(|key| app.jobs.get(key)?);
-    RunRequest::from_here(
-        tab,
-        bytes,
-        app.connections.capabilities(&tab.connection),
-        last.as_deref(),
-        &results,
-    )
+    let engine = app.connections.capabilities(&tab.connection);
+    let mut request = RunRequest::from_here(tab, bytes, engine, last.as_deref(), &results)?;
+    if let Some(last) = last.filter(|_| !request.earlier_jobs.is_empty()) {
+        last.keep_project(
+            &mut request.spec,
+            app.connections.billing_project(&tab.connection).as_deref(),
+        );
+    }
+    Ok(request)
 }
 
 pub fn run(app: App, extent: Extent) {

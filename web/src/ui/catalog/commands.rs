@@ -11,7 +11,7 @@ use jobdeck_workbench::{
 };
 use leptos::prelude::*;
 
-use super::form::open_form;
+use super::{form::open_form, projects::may_move_billing};
 use crate::ui::{
     actions::navigation::open_page,
     kit::{MenuItem, icons, restarting},
@@ -124,10 +124,10 @@ impl Commands {
                 });
             }));
             items.push(self.item(&path, "Bill my jobs here", icons::LuReceipt, |it, path| {
-                it.app.perform(SetBillingProject {
-                    connection: it.connection(),
-                    project: path.concat(),
-                });
+                let connection = it.connection();
+                if may_move_billing(it.app, &connection) {
+                    it.app.perform(SetBillingProject { connection, project: path.concat() });
+                }
             }));
         } else {
             items.push(self.item(&path, "Show details", icons::LuInfo, |it, path| {

@@ -10,7 +10,7 @@ use jobdeck_core::{
 };
 use jobdeck_workbench::{
     editor::RunRequest,
-    protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm, PrepareRerun},
+    protocol::{ApplyForm, EditorTab, GetForm, ListActions, PlanForm},
     record::JobRecord,
 };
 use leptos::{html, prelude::*};
@@ -42,16 +42,16 @@ pub fn reopen_form(app: App, job: &JobRecord) {
     let Some(FilledForm { action, path, values }) = job.spec.form.as_deref().cloned() else {
         return;
     };
-    let (connection, job) = (job.connection.clone(), job.key.clone());
-    let reopen = async move {
-        let spec = app.backend.call(PrepareRerun { job }).await?;
-        let actions = app.backend.call(ListActions { connection: connection.clone() }).await?;
-        let gone = || Error::Invalid("This connection no longer offers that form.".into());
-        let action = actions.into_iter().find(|offered| offered.id == action).ok_or_else(gone)?;
-        show(app, Place { connection, path }, action, Some(Prefill { values, spec }));
-        Ok::<_, Error>(())
-    };
-    app.tasks.spawn(async move { reopen.await.unwrap_or_else(|error| app.overlays.report(error)) });
+    let connection = job.connection.clone();
+    let prefill = Some(Prefill { values, spec: app.connections.spec_to_repeat(job) });
+    app.tasks.spawn(async move {
+        let actions = app.backend.call(ListActions { connection: connection.clone() }).await;
+        match actions.map(|all| all.into_iter().find(|offered| offered.id == action)) {
+            Ok(Some(action)) => show(app, Place { connection, path }, action, prefill),
+            Ok(None) => app.overlays.tell("This connection no longer offers that form."),
+            Err(error) => app.overlays.report(error),
+        }
+    });
 }
 
 fn show(app: App, place: Place, action: Action, prefill: Option<Prefill>) {

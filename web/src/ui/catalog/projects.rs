@@ -15,15 +15,10 @@ use crate::ui::{
 pub fn BillingProject() -> impl IntoView {
     let app = app();
     let connection = app.tabs.connection;
-    let project = Memo::new(move |_| app.connections.find(&connection.read())?.billing_project);
+    let project = Memo::new(move |_| app.connections.billing_project(&connection.read()));
     let choose = move |_| {
-        // Its session belongs to the present project.
-        let has_transaction = |tab: &Tab| {
-            tab.content.connection == *connection.read_untracked() && tab.content.state.can_commit()
-        };
-        if let Some(tab) = app.tabs.find(has_transaction).and_then(|id| app.tabs.content(&id)) {
-            let text = format!("Commit or roll back the transaction in “{}” first.", tab.title);
-            return app.overlays.tell(text);
+        if !may_move_billing(app, &connection.read_untracked()) {
+            return;
         }
         let question = Question {
             title: "Choose the billing project",
@@ -43,6 +38,14 @@ pub fn BillingProject() -> impl IntoView {
             </button>
         })
     }
+}
+
+/// Tells why not, if a transaction is open: its session belongs to the present project.
+pub(super) fn may_move_billing(app: App, connection: &str) -> bool {
+    let holds = |tab: &Tab| tab.content.connection == connection && tab.content.state.can_commit();
+    let Some(tab) = app.tabs.find(holds).and_then(|id| app.tabs.content(&id)) else { return true };
+    app.overlays.tell(format!("Commit or roll back the transaction in “{}” first.", tab.title));
+    false
 }
 
 pub(super) fn ask_to_pin(app: App, connection: String) {

@@ -24,7 +24,7 @@ pub fn ask_to_sign_in(
     then: impl Fn() + Clone + Send + Sync + 'static,
 ) {
     let Some(info) = untrack(|| app.connections.find(&connection)) else { return };
-    app.overlays.dialog(move |close| {
+    app.dialog_on(connection, move |close| {
         view! { <SignInDialog info=info.clone() close then=then.clone() /> }
     });
 }

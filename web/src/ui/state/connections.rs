@@ -6,10 +6,12 @@ use jobdeck_core::{
     Result,
     connection::{AuthSession, Color, Credential},
     engine::{Capabilities, EngineInfo},
+    job::JobSpec,
 };
 use jobdeck_workbench::{
     editor::{default_connection, find_connection},
     protocol::{ConnectionInfo, EditorTab, Event, SignIn, SignOut},
+    record::JobRecord,
 };
 use leptos::prelude::*;
 
@@ -59,6 +61,15 @@ impl Connections {
     pub fn destination(self, id: &str) -> Option<[Option<String>; 2]> {
         let ConnectionInfo { connection, server, billing_project, .. } = self.find(id)?;
         Some([server, billing_project.or(connection.setting("project").map(String::from))])
+    }
+
+    pub fn billing_project(self, id: &str) -> Option<String> {
+        self.find(id)?.billing_project
+    }
+
+    /// What would ask now what `job` asked.
+    pub fn spec_to_repeat(self, job: &JobRecord) -> JobSpec {
+        job.spec_to_repeat(untrack(|| self.billing_project(&job.connection)).as_deref())
     }
 
     /// The id of the connection that is now called `name`.

@@ -387,7 +387,9 @@ impl Tabs {
         if let Some(id) = self.find(|tab| tab.preview) {
             self.close(&id);
         }
-        let id = self.add(EditorTab { job: Some(job.key.clone()), ..EditorTab::for_query_of(job) });
+        let content =
+            EditorTab::for_query(job.connection.clone(), self.connections.spec_to_repeat(job));
+        let id = self.add(EditorTab { job: Some(job.key.clone()), ..content });
         self.annotate(&id, |tab| tab.preview = true);
     }
 

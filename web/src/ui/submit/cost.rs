@@ -1,15 +1,10 @@
 //! The confirmation for one job above its connection's byte cap.
 
 use jobdeck_core::{
-    job::{Accuracy, Cost, JobSpec, JobState, Outcome},
+    job::{Accuracy, Cost, JobState, Outcome},
     sql,
 };
-use jobdeck_workbench::{
-    editor::RunRequest,
-    id::JobKey,
-    protocol::{PrepareRerun, Writes},
-    record::JobRecord,
-};
+use jobdeck_workbench::{editor::RunRequest, id::JobKey, protocol::Writes, record::JobRecord};
 use leptos::prelude::*;
 
 use super::send;
@@ -91,14 +86,9 @@ pub fn review_cost(app: App, job: &JobRecord) {
     let JobState::Ended(Outcome::Failed(problem)) = job.state() else { return };
     let Some(guard) = untrack(|| app.cost_guard(&job.connection)) else { return };
     let (connection, cost) = (job.connection.clone(), guard.cost_of_stopped(&job.spec, problem));
-    let (prepared, form) =
-        (app.backend.call(PrepareRerun { job: job.key.clone() }), job.spec.form.clone());
     let tab = untrack(|| app.tabs.active(|tab| tab.content.clone()));
+    let request = RunRequest::again(&tab, connection, app.connections.spec_to_repeat(job));
     app.tasks.spawn(async move {
-        let request = match prepared.await {
-            Ok(spec) => RunRequest::again(&tab, connection, JobSpec { form, ..spec }),
-            Err(error) => return app.overlays.report(error),
-        };
         let RunRequest { connection, spec, .. } = request.clone();
         let is_script = sql::is_script(
             &spec.sql,

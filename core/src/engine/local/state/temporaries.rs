@@ -115,7 +115,8 @@ impl Step<'_> {
                 after.put_object(SessionObject::temporary(name, is_function));
                 lists_tables = !is_function;
             }
-            Some(SessionStatement::Drop(name)) => {
+            // A macro stays listed if a rollback could bring it back.
+            Some(SessionStatement::Drop(name)) if self.state.transaction.is_none() => {
                 after.remove_object(&SessionObject::temporary(name, true))
             }
             _ => {}
