@@ -202,7 +202,8 @@ test("a form that is opened again keeps its job's project, and closes if its con
   await catalog.confirm("Save");
   await app.expectStatus("Failed");
   await catalog.moveBilling("p1", "p2");
-  await expect.poll(async () => JSON.stringify(await warehouse.log())).toMatch(/projects\/p2\/jobs[^"]*projection/);
+  const listsP2 = ({ method, path }) => method === "GET" && path.endsWith("/p2/jobs");
+  await expect.poll(async () => (await warehouse.log()).some(listsP2)).toBe(true);
 
   await app.button("Back to the form…").click();
   await catalog.fill({ "Into table": "other" });
@@ -219,16 +220,17 @@ test("a form that is opened again keeps its job's project, and closes if its con
 test("a refresh whose token expires while its rows come asks for a sign-in", async ({ page, site }) => {
   const lake = site.dremio("Lake", { auth: "token", store_results: false });
   await lake.addToken("token");
-  const catalog = await Catalog.open(page, site, "Lake", "SELECT * FROM orders -- fake: rows=3");
+  const catalog = await Catalog.open(page, site, "Lake", "SELECT * FROM orders -- fake: rows=20000");
   const { app } = catalog;
   await app.runButton.click();
   await app.signIn({ Token: "token" });
   await keep(app, "orders");
   await catalog.go("orders");
-  await lake.fault({ effect: { status: { status: 401 } }, on: "GET /results" });
+  await lake.fault({ effect: "expire_tokens", on: "GET /results", skip: 5 });
   await app.button("Refresh table…").click();
   await catalog.confirm("Refresh");
   await app.answerSignInBanner();
-  await app.signIn({ Token: "token" });
+  await lake.addToken("new");
+  await app.signIn({ Token: "new" });
   await expect(app.history.filter({ hasText: "Refresh orders" })).toHaveText(/^Completed/);
 });
