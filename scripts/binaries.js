@@ -17,7 +17,8 @@ const FOR_SPEED = ["-O2", ...ALWAYS];
 const LEVELS = {
   worker_rest: FOR_SPEED,
   importer_bg: FOR_SPEED,
-  worker_bg: FOR_SPEED,
+  // This level is slow, but its output compresses better.
+  worker_bg: ["-O3", ...ALWAYS],
   page_bg: FOR_SIZE,
   page_rest: FOR_SIZE,
 };

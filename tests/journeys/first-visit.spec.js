@@ -72,6 +72,19 @@ for (const kind of ["bigquery", "dremio"]) {
   });
 }
 
+for (const kind of ["bigquery", "dremio", "trino"]) {
+  test(`${kind}: a quick query needs no rest, also on a wide screen`, async ({ page, context, site }) => {
+    const blocking = [];
+    await context.route("**/*_rest.wasm", (route) => route.request().resourceType() === "xhr" && blocking.push(route.request().url()));
+    await page.setViewportSize({ width: 1920, height: 1080 });
+    site[kind]("Warehouse");
+    const app = await Workbench.start(page, site, "Warehouse", "SELECT 1 -- fake: rows=100");
+    await expect(app.history).toContainText("100 rows");
+    await expect(page.locator(".result-footer")).toContainText("Stored");
+    expect(blocking).toEqual([]);
+  });
+}
+
 const failures = {
   "cannot be fetched": (route) => route.fulfill({ status: 404 }),
   "belongs to another binary": (route) => route.fulfill({ path: "dist/worker_rest.wasm" }),

@@ -24,6 +24,17 @@ function unzip(archive) {
   return files;
 }
 
+test("a COPY that fails leaves the file that was there, or none", async ({ page, site }) => {
+  const app = await Workbench.open(page, site, { sql: "" });
+  await complete(app, "COPY (FROM range(3)) TO 'old.csv'");
+  const late = "SELECT CASE WHEN range = 200000 THEN error('late') ELSE range END FROM range(300000)";
+  for (const [query, name] of [[late, "old"], ["FROM 'old.csv' WHERE range > 0", "old"], [late, "new"]]) {
+    expect(await attempt(app, `COPY (${query}) TO '${name}.csv'`)).toBe("Failed");
+    expect(await valueOf(app, "SELECT string_agg(range, ' ') FROM 'old.csv'")).toBe("0 1 2");
+  }
+  expect(await attempt(app, "FROM 'new.csv'")).toBe("Failed");
+});
+
 test("COPY TO downloads its file, which SQL can read too", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "SELECT 1" });
   const copy = (rows) => complete(app, `COPY (SELECT 9007199254740993 + range AS id FROM range(${rows})) TO 'out.csv'`);

@@ -93,6 +93,8 @@ pub trait DatabaseStorage {
     async fn download_extension(&self, name: &str) -> Result<(), DatabaseError>;
     /// The other files that this connection has written since it last asked. They are not stored.
     async fn take_outputs(&self) -> Result<Vec<DatabaseFile>, DatabaseError>;
+    /// Drops those files, and puts back any that they have replaced.
+    fn discard_outputs(&self) {}
 }
 
 /// A stored database that is deleted whenever DuckDB starts.

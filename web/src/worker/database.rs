@@ -184,6 +184,10 @@ impl DatabaseStorage for Open {
     async fn take_outputs(&self) -> Reply<Vec<DatabaseFile>> {
         self.call("take-outputs", "").await.map(files)
     }
+
+    fn discard_outputs(&self) {
+        self.0.tell("discard-outputs");
+    }
 }
 
 impl Drop for Open {

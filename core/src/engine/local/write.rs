@@ -83,9 +83,9 @@ impl Execution {
             session.commits_by_checkpoint.set(session.is_in_transaction().await);
         }
         drop(headroom);
-        if let Ok(outputs) = session.connection.take_outputs().await
-            && page.is_ok()
-        {
+        if page.is_err() {
+            session.connection.discard_outputs();
+        } else if let Ok(outputs) = session.connection.take_outputs().await {
             self.add_outputs(outputs);
         }
         self.after_write(session, &action, page.is_ok()).await;

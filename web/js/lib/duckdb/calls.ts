@@ -23,6 +23,7 @@ export type Method =
   | "keep-headroom"
   | "release-headroom"
   | "take-outputs"
+  | "discard-outputs"
   | "list-databases"
   | "open-database"
   | "close-database"

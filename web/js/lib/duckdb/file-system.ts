@@ -13,8 +13,8 @@ export class FileSystem {
   readonly beingRead = new Set<string>();
   readonly #databases = new Map<string, DatabaseFiles>();
   readonly #plain = new Map<string, SyncFile>();
-  /** The names of the files that each connection has written and not yet taken. */
-  readonly #outputs = new Map<number, Set<string>>();
+  /** For each connection, what was under the names that its statement has written or emptied. */
+  readonly #replaced = new Map<number, Map<string, SyncFile | undefined>>();
   /** The connections whose writes must leave headroom. */
   readonly #sparing = new Set<number>();
   #releaseHeadroom?: () => void;
@@ -46,15 +46,14 @@ export class FileSystem {
   createOutput(name: string): SyncFile {
     if (this.isStored(name)) throw new Error(`${name} belongs to a database, and cannot be overwritten`);
     const file = new MemoryFile();
-    this.#plain.set(name, file);
-    this.#outputs.set(this.caller, (this.#outputs.get(this.caller) ?? new Set<string>()).add(name));
+    this.#replace(name, file);
     return file;
   }
 
   /** The files that the caller has written since it last asked. They can still be read. */
   takeOutputs(): File[] {
-    const names = this.#outputs.get(this.caller) ?? [];
-    this.#outputs.delete(this.caller);
+    const names = this.#replaced.get(this.caller)?.keys() ?? [];
+    this.#replaced.delete(this.caller);
     return [...names].flatMap((name) => {
       const file = this.#plain.get(name);
       if (!(file instanceof MemoryFile)) return [];
@@ -62,6 +61,23 @@ export class FileSystem {
       this.add(name, output);
       return output;
     });
+  }
+
+  /** Puts back what the caller's outputs have replaced, so that no part of a file passes for the whole. */
+  discardOutputs(): void {
+    for (const [name, file] of this.#replaced.get(this.caller) ?? []) this.#put(name, file);
+    this.#replaced.delete(this.caller);
+  }
+
+  #replace(name: string, file?: SyncFile): void {
+    const replaced = this.#replaced.get(this.caller) ?? new Map();
+    if (!replaced.has(name)) this.#replaced.set(this.caller, replaced.set(name, this.#plain.get(name)));
+    this.#put(name, file);
+  }
+
+  #put(name: string, file?: SyncFile): void {
+    if (file) this.#plain.set(name, file);
+    else this.#plain.delete(name);
   }
 
   async openDatabase(path: string): Promise<void> {
@@ -118,7 +134,7 @@ export class FileSystem {
   /** SQL sees in a folder only what the last statement wrote to it. */
   emptyFolder(path: string): void {
     for (const [name, file] of this.#plain) {
-      if (name.startsWith(`${path}/`) && file instanceof BlobFile) this.#plain.delete(name);
+      if (name.startsWith(`${path}/`) && file instanceof BlobFile) this.#replace(name);
     }
   }
 

@@ -81,6 +81,9 @@ export class Server {
       case "take-outputs":
         db.flushFiles();
         return files.takeOutputs();
+      case "discard-outputs":
+        db.flushFiles();
+        return files.discardOutputs();
       case "list-databases":
         return storage?.paths() ?? [];
       case "open-database":
@@ -141,6 +144,7 @@ export class Server {
     this.#connections.delete(id);
     this.#held.delete(id);
     this.files.releaseHeadroom();
+    this.files.discardOutputs();
     this.db.disconnect(id);
   }
 
