@@ -2,6 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { Catalog } from "../support/catalog.js";
+import { keep } from "../support/local.js";
 import { Results } from "../support/results.js";
 import { Workbench } from "../support/workbench.js";
 import { expect, test } from "./fixtures.js";
@@ -94,4 +95,20 @@ test("Refresh reads a preview and an access list again, and keeps unsaved edits"
   await expect(catalog.access).toContainText("mine@example.com");
   await catalog.app.button("Reload the list").click();
   await expect(catalog.access).toContainText("bob@example.com");
+});
+
+test("the kept copy of a result that was cut short is equal to nothing", async ({ page, site }) => {
+  site.dremio("Lake");
+  const app = await Workbench.open(page, site, { connection: "Lake", sql: "" });
+  await app.run("SELECT 1 -- fake: rows=5 limited");
+  await app.run("SELECT 2 -- fake: rows=5");
+  await app.history.filter({ hasText: "limited" }).click();
+  await expect(app.submittedSql).toContainText("limited");
+  await keep(app, "cut");
+  await app.button("Compare").click();
+  const dialog = app.dialog("Compare");
+  const left = dialog.getByLabel("Left", { exact: true });
+  await left.selectOption({ label: await left.getByRole("option", { name: "SELECT 2" }).textContent() });
+  await dialog.getByRole("button", { name: "Compare", exact: true }).click();
+  await expect(page.getByText("No verdict: a side may be incomplete")).toBeVisible();
 });

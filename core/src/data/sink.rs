@@ -14,6 +14,9 @@ pub trait RowSink {
     /// Gives the table a comment, where it can have one. Call it before `start`.
     fn set_comment(&mut self, _comment: String) {}
 
+    /// Notes that the rows are not all that their source has, or may not be.
+    fn mark_incomplete(&mut self) {}
+
     /// Begins the table. A second call discards what was written.
     async fn start(&mut self, columns: &[Column]) -> Result<()>;
 

@@ -76,6 +76,9 @@ impl RowProducer for ResultRows {
             }
         }
         let progress = rows.progress();
+        if progress.truncation.is_some() {
+            sink.mark_incomplete();
+        }
         if let Some(origin) = origin {
             sink.set_comment(
                 Origin { truncation: progress.truncation.clone(), ..origin }.into_comment(),

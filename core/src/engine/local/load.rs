@@ -21,6 +21,7 @@ use crate::{
 
 /// How many of the new table's rows are shown as the job's result.
 const SHOWN_ROWS: u64 = 1000;
+const INCOMPLETE: &str = "The table has only the rows that its source gave.";
 
 impl Execution {
     pub(super) async fn load(&self, table: &NewTable) -> Result<Page> {
@@ -35,6 +36,7 @@ impl Execution {
             session: session.clone(),
             table,
             comment: None,
+            is_incomplete: false,
             target: None,
             rows: 0,
             inserts: Inserts::new(session.clone(), destination(table)),
@@ -67,6 +69,7 @@ impl Execution {
         let truncation = (shown < rows || may_have_more).then(|| {
             format!("These are the table's first {} rows. Query it for all.", count(shown))
         });
+        let truncation = truncation.or(writer.is_incomplete.then(|| INCOMPLETE.into()));
         Ok(Page { total_rows: Some(shown), truncation, ..page })
     }
 }
@@ -76,6 +79,7 @@ struct Writer<'a> {
     session: Rc<LocalSession>,
     table: &'a NewTable,
     comment: Option<String>,
+    is_incomplete: bool,
     /// Absent until the transaction has begun.
     target: Option<DuckDbColumns>,
     rows: u64,
@@ -104,6 +108,10 @@ impl Writer<'_> {
 impl RowSink for Writer<'_> {
     fn set_comment(&mut self, comment: String) {
         self.comment = Some(comment);
+    }
+
+    fn mark_incomplete(&mut self) {
+        self.is_incomplete = true;
     }
 
     async fn start(&mut self, columns: &[Column]) -> Result<()> {
