@@ -7,7 +7,6 @@ pub mod clipboard;
 pub mod code_mirror;
 pub mod dom;
 pub mod folder;
-pub mod markup;
 pub mod plotter;
 pub mod pooled;
 pub mod sign_in_window;

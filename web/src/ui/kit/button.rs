@@ -3,14 +3,16 @@
 use icondata_core::Icon as IconData;
 use leptos::{html, prelude::*};
 
-use crate::ui::browser::{dom, markup::fill};
+use crate::ui::browser::dom;
 
 /// A Lucide icon. It is decoration: the text beside it carries the meaning.
 #[component]
 pub fn Icon(icon: IconData, #[prop(optional)] spin: bool) -> impl IntoView {
     let class = if spin { "icon spin" } else { "icon" };
+    // Line breaks between the shapes would become part of the surrounding text.
+    let shapes = icon.data.replace('\n', "");
     // Not an `InertElement`: to find one, tachys 0.2 clones all that it has cached before it.
-    view! { <svg class=class viewBox="0 0 24 24" aria-hidden="true" use:fill=icon.data /> }
+    view! { <svg class=class viewBox="0 0 24 24" aria-hidden="true" inner_html=shapes /> }
 }
 
 /// How much attention a button asks for.
