@@ -1,8 +1,9 @@
-// What follows wasm-bindgen: the split into starters and their rests, and wasm-opt.
+// What follows wasm-bindgen: the split into starters and their rests, wasm-opt, and minifying the glue.
 
 import { execFile } from "node:child_process";
 import { devNull } from "node:os";
 import { promisify } from "node:util";
+import { build } from "esbuild";
 
 const run = promisify(execFile);
 
@@ -32,6 +33,12 @@ export async function splitBinaries(site, profile) {
     const files = [list, `${linked}/${name}.wasm`, `${site}/${name}_bg.wasm`, `${site}/${name}_rest.wasm`];
     await run("cargo", ["run", "--quiet", "--package", "jobdeck-split", "--", ...files]);
   }
+}
+
+/** Identifiers stay: `hashNames` tells wasm's import names by the `import0` that follows them. */
+export function minifyGlue(site) {
+  const entryPoints = ["page", "worker", "importer"].map((name) => `${site}/${name}.js`);
+  return build({ entryPoints, outdir: site, allowOverwrite: true, minifyWhitespace: true, minifySyntax: true });
 }
 
 export async function optimiseBinaries(site) {

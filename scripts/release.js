@@ -13,7 +13,7 @@ const LOCAL = /duckdb-eh|duckdb-worker|birdstrikes|^importer|extensions\//;
 const CODE = /(?<!\.duckdb_extension)\.(js|css|wasm|svg|woff2)$/;
 const HASHED = /\.[0-9a-f]{12}\.\w+$/;
 /** A string that could be a file's relative address, unless it is the name that wasm imports by. */
-const ADDRESS = /(?<=["'`(])[\w./-]+\.\w+(?=["'`)?])(?!": import)/g;
+const ADDRESS = /(?<=["'`(])[\w./-]+\.\w+(?=["'`)?])(?!": ?import)/g;
 
 function filesIn(folder) {
   const all = fs.readdirSync(folder, { recursive: true }).toSorted();

@@ -76,6 +76,10 @@ for (const release of fs.readdirSync(WORKSPACES).filter((name) => /^\d/.test(nam
       await app.history.filter({ hasText: /'kept'.*Lake/ }).click();
       await expect(app.cell("row 2")).toBeVisible();
       await expect(app.button("Pin result")).toHaveAttribute("aria-pressed", "true");
+      await app.tabs.filter({ hasText: "accounts" }).click();
+      await expect(app.grid.getByRole("gridcell")).toHaveText(["042", "-0.25", "Total", "-0.25"]);
+      await page.keyboard.press("Shift+Alt+T");
+      await expect(app.editor).toHaveText("SELECT 'closed'");
     }
   });
 

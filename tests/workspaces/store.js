@@ -8,6 +8,7 @@ import { Catalog, csv } from "../support/catalog.js";
 import { value } from "../support/editor.js";
 import { importFile, keep } from "../support/local.js";
 import { saveAs } from "../support/queries.js";
+import { Results } from "../support/results.js";
 import { saveStorage, WORKSPACES } from "../support/stored-workspace.js";
 
 test("this release's workspace is stored", async ({ page, context, site, fakes }) => {
@@ -44,7 +45,7 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
     await submit("SELECT 'canceled' -- fake: run_ms=600000", "Running");
     await app.cancelButton.click();
     await app.expectStatus("Canceled");
-    await lake.fault({ effect: "lose_reply", on: "POST /sql" });
+    await lake.fault({ effect: "lose_request", on: "POST /sql" });
     await submit("INSERT INTO unknown VALUES (1)", "Failed to confirm");
     await submit("SELECT 'kept' -- fake: rows=3", "Completed");
     await app.button("Pin result").click();
@@ -56,8 +57,15 @@ test("this release's workspace is stored", async ({ page, context, site, fakes }
     await app.write("FROM kept");
   });
 
-  await test.step("an import, and a saved script with a parameter that fails", async () => {
+  await test.step("an import with a filter and a pivot, a closed tab, and a saved script with a parameter that fails", async () => {
     await importFile(app, { name: "accounts.csv", content: "account,amount\n007,1.50\n042,-0.25\n" }, "accounts");
+    const results = new Results(app);
+    await results.filter("account", "equals", { Value: "042" });
+    await results.pivot({ rows: ["account"], values: ["amount"] });
+    await expect(app.cell("Total")).toBeVisible();
+    await newTab("Closed", "Local");
+    await app.write("SELECT 'closed'");
+    await page.keyboard.press("Alt+w");
     await newTab("Script é", "Local");
     await app.write("SELECT @who; SELECT nope");
     await value(page, "who").fill("O'Brien");
