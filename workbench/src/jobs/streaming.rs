@@ -88,8 +88,7 @@ impl Job {
                     record.status.stats.rows_returned = rows;
                 });
             }
-            Err(_) if self.read(|record| record.cancel_requested) => Outcome::Canceled(None),
-            Err(Error::Canceled) => Outcome::Canceled(None),
+            Err(error) if self.is_cancel(&error) => Outcome::Canceled(None),
             Err(gone @ Error::ResultsGone(_)) => Outcome::Canceled(Some(gone.to_string())),
             Err(error) => Outcome::Failed(error.into()),
         };
@@ -97,6 +96,15 @@ impl Job {
         let status = JobStatus { state: JobState::Ended(outcome.clone()), ..JobStatus::default() };
         _ = self.note_state(client, &handle, &status).await;
         self.conclude(outcome);
+    }
+
+    /// Whether a cancel is why its rows have stopped. A failure that the engine tells came first.
+    fn is_cancel(&self, error: &Error) -> bool {
+        match error {
+            Error::Canceled => true,
+            Error::Failed(_) => false,
+            _ => self.read(|record| record.cancel_requested),
+        }
     }
 
     /// Reads as many rows as are loaded unasked, and gives the job's status after that.
@@ -138,8 +146,7 @@ impl Job {
     /// Makes the rows that came before `error` a result that says so.
     async fn keep_rows_at_hand(&self, result: &OpenResult, error: &Error) {
         let why = match error {
-            _ if self.read(|record| record.cancel_requested) => "the query was canceled",
-            Error::Canceled => "the query was canceled",
+            _ if self.is_cancel(error) => "the query was canceled",
             Error::ResultsGone(why) => why,
             _ => "the query failed before its end",
         };

@@ -451,6 +451,10 @@ fn a_refresh_reads_a_query_past_the_memory_limit_to_its_end_and_takes_no_part_of
         let ended = page.ended(&job.key);
         assert_eq!(ended.state().phase(), phase, "{ended:?}");
         assert!(phase == Phase::Failed || database.0.borrow().row_count() == 40_000);
+        let all = SearchHistory { filter: HistoryFilter::default(), offset: 0, limit: 2 };
+        for entry in page.call(all).unwrap().entries {
+            assert_eq!(page.ended(&entry.job).state().phase(), phase, "{}", entry.summary.title);
+        }
     }
 }
 
