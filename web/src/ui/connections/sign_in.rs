@@ -6,8 +6,10 @@ use jobdeck_core::{
     Error,
     connection::{Auth, Connection, USER},
 };
-use jobdeck_workbench::import::{Load, LoadSource};
-use jobdeck_workbench::protocol::ConnectionInfo;
+use jobdeck_workbench::{
+    import::{Load, LoadSource},
+    protocol::ConnectionInfo,
+};
 use leptos::prelude::*;
 
 use super::credentials::Credentials;
