@@ -39,6 +39,10 @@ impl<'a> Output<'a> {
     /// caught by then, or one would leave a temporary file behind.
     pub fn open(context: &'a Context, args: &OutputArgs) -> Result<Self> {
         let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
+        if let Some(path) = path.filter(|path| extension_of(path) == "sql") {
+            let message = format!("{} names a query, which rows would replace.", path.display());
+            return Err(Failure::usage(message).note("Give -o the name of another file."));
+        }
         let named = match (args.format, path) {
             (None, Some(path)) => Some(Some(format_of(path)?)),
             (format, _) => format.map(export_format),
@@ -178,8 +182,12 @@ fn export_format(format: Format) -> Option<ExportFormat> {
     }
 }
 
+fn extension_of(path: &Path) -> String {
+    path.extension().and_then(OsStr::to_str).unwrap_or_default().to_lowercase()
+}
+
 fn format_of(path: &Path) -> Result<ExportFormat> {
-    let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default().to_lowercase();
+    let extension = extension_of(path);
     let extension = if extension == "ndjson" { "jsonl" } else { &extension };
     let mut exact = ExportFormat::ALL.into_iter().filter(|it| *it != ExportFormat::SpreadsheetCsv);
     exact.find(|format| format.extension() == extension).ok_or_else(|| {

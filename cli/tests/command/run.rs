@@ -152,6 +152,7 @@ fn wrong_usage_sends_nothing() {
         ("trino -p a=soon", "-- param a: date\nSELECT @a", "must be a date"),
         ("trino", "-- param a: colour\nSELECT @a", "Line 1"),
         ("trino -o a.txt", "SELECT 1", "--format"),
+        ("trino -f csv -o daily.SQL", "SELECT 1", "daily.SQL names a query"),
         ("trino -o nowhere/a.csv", "SELECT 1", "nowhere/a.csv cannot be written"),
         ("trino -f csv -o folder/", "SELECT 1", "is a directory"),
         ("trino --timeout soon", "SELECT 1", "like 90s"),
