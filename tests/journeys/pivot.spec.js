@@ -49,6 +49,26 @@ test("a pivot follows the filters, opens its rows, leaves as a table, and is bac
   await expect.poll(async () => (await results.rows())[2]).toEqual(["NULL", "0.300044996", "0.699955004", "1.000000000", "carrier"]);
 });
 
+test("a filter that is still being applied does not pass to other figures", async ({ page, site }) => {
+  const results = await Results.of(page, site, FLIGHTS);
+  await results.pivot({ rows: ["carrier"], columns: ["gate"], values: ["fare"] });
+  await results.expectColumns(["carrier", "2", "10", "Total"]);
+  await results.app.worker().evaluate(() => {
+    const post = postMessage.bind(globalThis);
+    const held = [];
+    globalThis.postMessage = (message) => held.push(message);
+    globalThis.release = () => {
+      globalThis.postMessage = post;
+      for (const message of held) post(message);
+    };
+  });
+  await results.filter("Total", "is between", { From: "2000" });
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Show fare as").selectOption("share of row");
+  await results.app.worker().evaluate(() => globalThis.release());
+  await results.expectRows([["AA", "55.6%", "44.4%", "100.0%"], ["UA", "0.0%", "100.0%", "100.0%"], ["Total", "50.0%", "50.0%", "100.0%"]]);
+});
+
 test("a pivot of too many columns says what to do", async ({ page, site }) => {
   site.dremio("Lake");
   const results = await Results.of(page, site, "SELECT 1 -- fake: rows=3000", "Lake");

@@ -74,6 +74,15 @@ impl ResultModel {
         }
     }
 
+    /// Whether it is the table of a pivot whose settings have changed since.
+    pub(super) fn is_outdated_pivot(self) -> bool {
+        self.pivot_of.get_value().is_some_and(|ResultModel { pivot, .. }| {
+            !pivot.table.read_untracked().as_ref().is_some_and(|(input, made)| {
+                made.table == self.id() && input.spec == *pivot.spec.read_untracked()
+            })
+        })
+    }
+
     pub(super) fn follow_saved_pivot(self, saved: &SavedView) {
         let (spec, is_shown) =
             saved.pivot_for(self.sheet.read_untracked().layout()).unwrap_or_default();

@@ -134,6 +134,10 @@ impl ResultModel {
 
     /// Saves what the user has changed since the last time.
     pub fn save_view(self) {
+        // A late reply would put a filter on figures that it was not meant for.
+        if self.is_outdated_pivot() {
+            return;
+        }
         let after = self.capture(&self.view.read_untracked());
         let before = std::mem::replace(&mut *self.last_capture.write_value(), after.clone());
         self.edit_saved_view(|saved| saved.update(&before, &after));
