@@ -192,6 +192,39 @@ test("a refresh reads the project that its table came from, whichever is billed 
   await expect.poll(async () => (await warehouse.jobs())[1]?.configuration.query.connectionProperties).toEqual([{ key: "dataset_project_id", value: "p1" }]);
 });
 
+test("so do Run from here, a job that is opened from the history, and its plan", async ({ page, site }) => {
+  const warehouse = site.bigquery("Warehouse");
+  const script = (end) => `SELECT * FROM sales.orders;\nSELECT * FROM sales.customers ${end}`;
+  const catalog = await Catalog.open(page, site, "Warehouse");
+  const { app } = catalog;
+  const expectSentForP1 = (sql) =>
+    expect
+      .poll(async () => (await warehouse.jobs()).findLast((job) => job.sql === sql)?.configuration.query.connectionProperties)
+      .toEqual([{ key: "dataset_project_id", value: "p1" }]);
+  const [opened, cached] = ["SELECT 'opened' FROM sales.orders", "SELECT 'cached' FROM sales.orders -- fake: cache_hit"];
+  await app.run(opened);
+  await app.run(cached);
+  await app.submit(script("-- fake: fail=invalidQuery"));
+  await app.expectStatus("Failed");
+  await catalog.moveBilling("p1", "p2");
+
+  await app.write(script(""));
+  await app.button("Run from here").click();
+  await expectSentForP1("SELECT * FROM sales.customers");
+
+  await app.history.filter({ hasText: "cached" }).click();
+  await expect(app.submittedSql).toContainText("cached");
+  await app.button("Plan").click();
+  await app.button("Measure (executes the query)").click();
+  await app.button("Run and explain").click();
+  await expectSentForP1(cached);
+
+  await app.history.filter({ hasText: "opened" }).click();
+  await expect(app.editor).toHaveText(opened);
+  await app.runButton.click();
+  await expectSentForP1(opened);
+});
+
 test("a form that is opened again keeps its job's project, and closes if its connection leads elsewhere", async ({ page, context, site }) => {
   const warehouse = site.bigquery("Warehouse");
   const catalog = await Catalog.open(page, site, "Warehouse", "SELECT * FROM sales.customers");

@@ -96,6 +96,11 @@ test("USE moves the toolbar's context, which a reload and a link keep, and the u
   await value(page, "more").fill("1");
   await app.runButton.click();
   await expect(app.alert).toContainText("The variable secret belongs to another session");
+
+  await app.write("-- param more: integer = 7\nSELECT @more");
+  await value(page, "more").fill("100");
+  await follow("Copy link");
+  await expect(value(page, "more")).toHaveValue("7");
 });
 
 test("a context that is gone is named, and stops only what needs it", async ({ page, site }) => {
@@ -142,6 +147,15 @@ for (const [how, sql] of Object.entries({
     await expect(app.alert).toContainText("The temporary table t belongs to another session");
   });
 }
+
+test("nor does a temporary macro that a rollback brought back", async ({ page, site }) => {
+  const app = await Workbench.open(page, site);
+  await app.run("CREATE MACRO rate() AS 1; CREATE TEMP MACRO rate() AS 9; BEGIN; DROP MACRO rate; ROLLBACK");
+  await expectValue(app, "SELECT rate()", "9");
+  await app.reload();
+  await app.submit("SELECT rate()");
+  await expect(app.alert).toContainText("rate belongs to another session");
+});
 
 test("an old refresh spares a table that was kept with another value of a variable", async ({ page, site }) => {
   const app = await Workbench.open(page, site, { sql: "" });
@@ -269,6 +283,7 @@ test("a Dremio tab shows its branch, and the user can choose another", async ({ 
 
 test("a BigQuery tab has a switch for a session", async ({ page, site }) => {
   const warehouse = site.bigquery("Warehouse");
+  await warehouse.settings({ projects: ["p1", "p2"] });
   const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "DECLARE n INT64" });
   await page.getByRole("switch", { name: "Session" }).click();
   await app.runButton.click();
@@ -284,8 +299,10 @@ test("a BigQuery tab has a switch for a session", async ({ page, site }) => {
   await app.runButton.click();
   await expect(page.getByText("has a transaction open in the same session")).toBeVisible();
   expect(await warehouse.jobs()).toHaveLength(3);
+  const refusal = page.getByText(/^Commit or roll back the transaction in/).first();
+  await new Catalog(app).command("Project P2", "Bill my jobs here");
+  await expect(refusal).toBeVisible();
   await app.button("Billing project p1").click();
-  await expect(page.getByText(/^Commit or roll back the transaction in/)).toBeVisible();
   await expect(app.dialog("Choose the billing project")).toHaveCount(0);
 });
 

@@ -75,6 +75,18 @@ test("a double click removes one thing, and a deleted job can be brought back", 
   await expect(app.history).toHaveCount(3);
 });
 
+test("a shortcut right after Escape counts", async ({ page, site }) => {
+  const app = await Workbench.open(page, site);
+  await app.editor.press("F2");
+  await expect(app.dialog("Rename tab")).toBeVisible();
+  // In one task, the shortcut comes before the dialog's `close` event.
+  await app.dialog("Rename tab").evaluate((dialog) => {
+    dialog.requestClose();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "k", code: "KeyK", ctrlKey: true, bubbles: true }));
+  });
+  await expect(page.getByRole("combobox", { name: "Search commands" })).toBeFocused();
+});
+
 test("a held Enter presses Run once", async ({ page, site }) => {
   const app = await Workbench.start(page, site, "Local", "CREATE TABLE t (n INT)");
   await app.expectStatus("Completed");

@@ -58,3 +58,18 @@ test("a bad entry of config.json is named, and the others work", async ({ page, 
   await expect(app.alert).toContainText("config.json, entry 2");
   await expect(app.connection.getByRole("option")).toHaveText(["Local", "Lake"]);
 });
+
+test("a tab that moves to another browser leaves its transaction behind", async ({ page, browser, site }) => {
+  site.bigquery("Warehouse");
+  const app = await Workbench.open(page, site, { connection: "Warehouse", sql: "BEGIN TRANSACTION" });
+  await page.getByRole("switch", { name: "Session" }).click();
+  await app.runButton.click();
+  await expect(app.button("Commit")).toBeVisible();
+
+  const other = await Workbench.open(await browser.newPage(), site);
+  await other.importWorkspace(await app.exportWorkspace());
+  await other.tabs.nth(1).click();
+  await expect(other.editor).toHaveText("BEGIN TRANSACTION");
+  await expect(other.page.getByRole("group", { name: "Transaction" })).toHaveCount(0);
+  await other.page.close();
+});
