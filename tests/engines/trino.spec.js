@@ -5,12 +5,13 @@ import { promisify } from "node:util";
 import { expect, test } from "../journeys/fixtures.js";
 import { Catalog } from "../support/catalog.js";
 import { result, results, underlined, value } from "../support/editor.js";
+import { target } from "../support/fakes.js";
 import { ask, connectCluster, startTrino } from "../support/trino.js";
 import { Workbench } from "../support/workbench.js";
 
 test("all 22 TPC-H queries agree with the Python client", async () => {
   test.slow();
-  const { stdout } = await promisify(execFile)(process.env.PYTHON, ["tests/engines/tpch.py", "target/debug/examples/query"]);
+  const { stdout } = await promisify(execFile)(process.env.PYTHON, ["tests/engines/tpch.py", `${target}/debug/examples/query`]);
   expect(stdout).toMatch(/^22 queries/);
 });
 
