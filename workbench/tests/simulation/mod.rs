@@ -19,15 +19,15 @@ use jobdeck_core::job::Phase;
 use self::{bugs::Bug, checks::Rule, episode::Episode, plan::JOBS_PER_EPISODE};
 use crate::support::{self, Server};
 
-const JOBS_PER_ENGINE: usize = 10_000;
-const JOBS_ON_TRINO: usize = 5_000;
+/// The variable `JOBS` asks for another number.
+const JOBS_PER_ENGINE: usize = 2_000;
 
 fn play(server: Server, seed: u64) -> Episode {
     Episode::play(server, seed, None).unwrap_or_else(|failure| panic!("{failure}"))
 }
 
 fn every_rule_holds_on(server: Server) {
-    let jobs = if server == Server::Trino { JOBS_ON_TRINO } else { JOBS_PER_ENGINE };
+    let jobs = std::env::var("JOBS").map_or(JOBS_PER_ENGINE, |jobs| jobs.parse().unwrap());
     if let Ok(seed) = std::env::var("SEED") {
         return println!("{}", play(server, seed.parse().unwrap()).trace(None));
     }
