@@ -194,7 +194,7 @@ test("a refresh reads the project that its table came from, whichever is billed 
 
 test("so do Run from here, a job that is opened from the history, and its plan", async ({ page, site }) => {
   const warehouse = site.bigquery("Warehouse");
-  const script = (end) => `SELECT * FROM sales.orders;\nSELECT * FROM sales.customers ${end}`;
+  const script = (end) => `SELECT * FROM sales.orders;\nSELECT * FROM sales.customers${end}`;
   const catalog = await Catalog.open(page, site, "Warehouse");
   const { app } = catalog;
   const expectSentForP1 = (sql) =>
@@ -204,7 +204,7 @@ test("so do Run from here, a job that is opened from the history, and its plan",
   const [opened, cached] = ["SELECT 'opened' FROM sales.orders", "SELECT 'cached' FROM sales.orders -- fake: cache_hit"];
   await app.run(opened);
   await app.run(cached);
-  await app.submit(script("-- fake: fail=invalidQuery"));
+  await app.submit(script(" -- fake: fail=invalidQuery"));
   await app.expectStatus("Failed");
   await catalog.moveBilling("p1", "p2");
 

@@ -98,6 +98,9 @@ test("USE moves the toolbar's context, which a reload and a link keep, and the u
   await expect(app.alert).toContainText("The variable secret belongs to another session");
 
   await app.write("-- param more: integer = 7\nSELECT @more");
+  await follow("Copy link");
+  await expect(page.getByRole("combobox", { name: "Type" })).toHaveValue("Integer");
+  await app.write("-- connection: Local\n-- param more: integer = 7\nSELECT @more");
   await value(page, "more").fill("100");
   await follow("Copy link");
   await expect(value(page, "more")).toHaveValue("7");

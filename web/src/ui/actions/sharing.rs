@@ -1,7 +1,7 @@
 //! A tab as a link.
 
 use jobdeck_core::{Error, connection::Link, saved_query::Header, sql};
-use jobdeck_workbench::protocol::EditorTab;
+use jobdeck_workbench::{editor::named_connection, protocol::EditorTab};
 use leptos::prelude::*;
 
 use crate::ui::{browser::address, state::App};
@@ -25,10 +25,12 @@ pub fn has_values(app: App) -> bool {
 pub fn copy_link(app: App, with_values: bool) {
     let mut link = untrack(|| link_to_active_tab(app));
     if !with_values {
-        // The reader gets those of the header from it, with their defaults.
-        let declared = Header::parse_leniently(&link.sql).parameters;
-        link.parameters
-            .retain(|given| !declared.iter().any(|it| given.is_named(&it.parameter.name)));
+        // From a header that names a connection, the reader gets its parameters and their defaults.
+        if named_connection(&link.sql, &app.connections.all.read_untracked()).is_some() {
+            let declared = Header::parse_leniently(&link.sql).parameters;
+            link.parameters
+                .retain(|given| !declared.iter().any(|it| given.is_named(&it.parameter.name)));
+        }
         link = link.without_values();
     }
     let link = address::site() + &link.fragment();
