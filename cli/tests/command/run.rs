@@ -310,6 +310,13 @@ fn a_script_on_bigquery_tells_what_it_leaves_behind() {
         .assert_ends(1, "would roll back");
     let in_block = "IF true THEN BEGIN TRANSACTION; INSERT INTO t VALUES (1); END IF";
     setup.run("bigquery", in_block).assert_ends(1, "would roll back");
+    let write = "BEGIN TRANSACTION; DELETE t WHERE n = 1;";
+    let handled = format!("BEGIN {write} EXCEPTION WHEN ERROR THEN ROLLBACK; END;");
+    setup.run("bigquery", &handled).assert_ends(1, "would roll back");
+    let in_handler = format!("BEGIN SELECT 1; EXCEPTION WHEN ERROR THEN {write} COMMIT; END");
+    for ended in [format!("{handled} COMMIT"), in_handler] {
+        assert_eq!(setup.run("bigquery", &ended).code, 0, "{ended}");
+    }
     let costly = "CREATE TEMP TABLE t (n INT64); SELECT n -- fake: rows=1 bytes=8e10 loops=3";
     setup.run("bigquery", costly).assert_ends(0, "more than the cost cap");
     let long = format!("SELECT 1;{}", "INSERT INTO t VALUES (1);".repeat(1001));

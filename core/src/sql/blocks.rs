@@ -1,6 +1,26 @@
 //! Procedural blocks, inside which a semicolon does not end the script's statement.
 
-use super::{Dialect, lexer::Token};
+use std::ops::Range;
+
+use super::{
+    Dialect,
+    lexer::{Token, code},
+};
+
+/// The bytes of each part of `sql` that runs only after an error, from `EXCEPTION` to its `END`.
+pub(crate) fn exception_handlers(sql: &str, dialect: Dialect) -> Vec<Range<usize>> {
+    let (mut blocks, mut open, mut handlers) = (Blocks::new(dialect), Vec::new(), Vec::new());
+    for token in code(sql, dialect) {
+        if blocks.is_at_start() && token.is_any(&["exception"]) {
+            open.push((token.start, blocks.depth()));
+        }
+        blocks.ends_statement(token);
+        if let Some((start, _)) = open.pop_if(|(_, depth)| blocks.depth() < *depth) {
+            handlers.push(start..token.end());
+        }
+    }
+    handlers
+}
 
 /// Follows a script token by token.
 pub(super) struct Blocks<'a> {

@@ -22,6 +22,16 @@ mod tree;
 mod words;
 mod writes;
 
+pub(crate) use self::{
+    blocks::exception_handlers,
+    dialect::{BytesLiteral, Escaping, IntervalLiteral, LiteralSyntax},
+    lexer::{Token, TokenKind, tokens},
+    parameter::{bracketed_after, list_literal, literal, named},
+    position::token_at,
+    quote::unquote_path,
+    rewrite::Rewritten,
+    split::split,
+};
 pub use self::{
     cursor::Cursor,
     dialect::Dialect,
@@ -38,15 +48,6 @@ pub use self::{
     title::main_table,
     words::{Words, words},
     writes::{Write, writes},
-};
-pub(crate) use self::{
-    dialect::{BytesLiteral, Escaping, IntervalLiteral, LiteralSyntax},
-    lexer::{Token, TokenKind, tokens},
-    parameter::{bracketed_after, list_literal, literal, named},
-    position::token_at,
-    quote::unquote_path,
-    rewrite::Rewritten,
-    split::split,
 };
 
 /// The parts of a qualified name, unquoted. In a catalog, those from its root down to an entry.

@@ -75,11 +75,17 @@ fn check_transaction_ends(spec: &JobSpec) -> Result<()> {
     let in_block = code.windows(2).rfind(is_begin).map(|pair| pair[0].start);
     let in_block = in_block.filter(|_| !code.iter().any(|token| token.is_any(&["procedure"])));
     let Some(begin) = at_top.max(in_block) else { return Ok(()) };
-    let inside = &spec.sql[begin..];
-    let may_end = |token: sql::Token| token.is_any(&["commit", "rollback", "call", "execute"]);
+    // A handler does not run if all goes well.
+    let mut handlers = sql::exception_handlers(&spec.sql, GoogleSql);
+    handlers.retain(|handler| handler.start > begin);
+    let may_end = |token: &sql::Token| {
+        token.start > begin
+            && token.is_any(&["commit", "rollback", "call", "execute"])
+            && !handlers.iter().any(|handler| handler.contains(&token.start))
+    };
     if spec.state.server_session.is_some()
-        || sql::tokens(inside, GoogleSql).any(may_end)
-        || sql::writes(inside, GoogleSql).is_empty()
+        || code.iter().any(may_end)
+        || sql::writes(&spec.sql[begin..], GoogleSql).is_empty()
     {
         return Ok(());
     }
