@@ -208,7 +208,10 @@ impl Job {
                 server_session: script.final_state().server_session.clone(),
                 ..script.spec.state.after_script(earlier, engine.dialect)
             };
-            let spec = JobSpec { state, ..details.spec.unwrap_or_default() };
+            let own = details.spec.unwrap_or_default();
+            let parameters =
+                sql::used_parameters(&own.sql, &script.spec.parameters, engine.dialect);
+            let spec = JobSpec { state, parameters, ..own };
             let mut record = script.statement(index, start.unwrap_or_default(), spec, began);
             record.submission = Submission::Accepted(details.handle);
             record.set_status(details.status, self.owner.context.now());

@@ -374,6 +374,36 @@ fn a_bigquery_session_lasts_over_runs_and_reloads_until_it_expires() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_bigquery_session_has_the_transaction_that_a_scripts_jobs_have_left() {
+    let mut editor = Editor::new(BigQuery);
+    editor.tab.state.server_session = Some(ServerSession::Requested);
+    editor.run("BEGIN SELECT 1; BEGIN TRANSACTION; DELETE t WHERE n = 1; END");
+    assert!(editor.tab.state.can_commit());
+    editor.run("BEGIN SELECT 1; COMMIT; END");
+    assert_eq!(editor.tab.state.transaction, None);
+
+    for (end, has_failed) in [("COMMIT;", None), ("", Some(true))] {
+        let sql = format!("BEGIN; DELETE t WHERE n = 1; {end} SELECT 1 -- fake: run_ms=99000");
+        let spec = JobSpec { state: editor.tab.state.clone(), ..JobSpec::query(sql) };
+        let job = editor.page.call(Run { connection: BigQuery.name(), spec }).unwrap().key;
+        editor.world.advance(5_000);
+        editor.page.call(Cancel { job: job.clone() }).unwrap();
+        let ended = editor.page.ended(&job);
+        assert_eq!(ended.state().phase(), Phase::Canceled);
+        assert_eq!(ended.final_state().transaction.as_ref().map(|it| it.has_failed), has_failed);
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_statements_of_a_bigquery_script_keep_the_values_that_they_used() {
+    let mut editor = Editor::new(BigQuery);
+    editor.tab.parameters = vec![Parameter::new("x", ParameterType::Integer, "4")];
+    editor.run("SELECT 1; SELECT @x");
+    let used = editor.statements().into_iter().map(|statement| statement.spec.parameters);
+    assert_eq!(Vec::from_iter(used), [Vec::new(), editor.tab.parameters]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn without_a_session_the_rest_of_a_bigquery_script_gets_its_settings_or_is_refused() {
     let mut editor = Editor::new(BigQuery);
     editor.tab.sql =

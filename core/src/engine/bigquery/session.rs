@@ -128,16 +128,17 @@ impl SessionTracker for BigQuery {
     ) -> Result<SessionState> {
         let has_completed = status.state.phase() == Phase::Completed;
         let mut state = spec.state.after_script(part_that_ran(&spec.sql, &status.state), GoogleSql);
-        if !has_completed {
+        let begins =
+            |at| SessionStatement::of(&spec.sql[at], GoogleSql) == Some(SessionStatement::Begin);
+        if let Some(statement) = self.last_transaction_statement(spec, handle).await? {
+            state = state.after_script(&statement, GoogleSql);
+        } else if status.state.phase() == Phase::Canceled
+            && sql::split(&spec.sql, GoogleSql).any(begins)
+        {
             // Where it stopped may not be known, so a transaction that it begins may be open.
-            let begins = |at| {
-                SessionStatement::of(&spec.sql[at], GoogleSql) == Some(SessionStatement::Begin)
-            };
-            if status.state.phase() == Phase::Canceled
-                && sql::split(&spec.sql, GoogleSql).any(begins)
-            {
-                state = state.after_script("BEGIN", GoogleSql);
-            }
+            state = state.after_script("BEGIN", GoogleSql);
+        }
+        if !has_completed {
             state.fail_transaction();
             if SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Rollback) {
                 state.transaction = None;
@@ -158,6 +159,36 @@ impl SessionTracker for BigQuery {
             state.transaction = None;
         }
         Ok(state)
+    }
+}
+
+impl BigQuery {
+    /// The last `BEGIN`, `COMMIT` or `ROLLBACK` that a script in a session is known to have run.
+    /// Only its jobs tell how far it came, and what its branches and procedures did.
+    async fn last_transaction_statement(
+        &self,
+        spec: &JobSpec,
+        handle: &JobHandle,
+    ) -> Result<Option<String>> {
+        use SessionStatement::{Begin, Commit, Rollback};
+
+        if spec.state.server_session.is_none() || !sql::is_script(&spec.sql, GoogleSql) {
+            return Ok(None);
+        }
+        let jobs = match self.api.statements(handle).await {
+            Ok(listed) => listed.jobs,
+            Err(error) if error.is_transient() || error == Error::SignInNeeded => {
+                return Err(error);
+            }
+            // Not every user may list jobs.
+            Err(_) => return Ok(None),
+        };
+        let completed =
+            jobs.into_iter().filter(|(job, _)| job.status.state.phase() == Phase::Completed);
+        let mut statements = completed.filter_map(|(job, _)| Some(job.spec?.sql));
+        Ok(statements.rfind(|sql| {
+            matches!(SessionStatement::of(sql, GoogleSql), Some(Begin | Commit | Rollback))
+        }))
     }
 }
 
