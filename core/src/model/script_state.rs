@@ -8,12 +8,29 @@ impl SessionState {
     /// is given an expression becomes an object, since only the server knows its value.
     pub fn after_script(&self, sql: &str, dialect: Dialect) -> Self {
         let mut state = self.clone();
-        for statement in sql::split(sql, dialect) {
-            if let Some(change) = SessionStatement::of(&sql[statement], dialect) {
-                state.take_change(change);
+        for statement in sql::split(sql, dialect).map(|at| &sql[at]) {
+            match SessionStatement::of(statement, dialect) {
+                Some(change) => state.take_change(change),
+                None => {
+                    for change in sql::nested_changes(statement, dialect) {
+                        state.take_nested_change(change);
+                    }
+                }
             }
         }
         state
+    }
+
+    /// Takes a change from within a block, which may not have run.
+    fn take_nested_change(&mut self, change: SessionStatement) {
+        match change {
+            SessionStatement::Set { name, .. } => {
+                self.take_change(SessionStatement::Set { name, literal: None });
+            }
+            // A block's variables end with it.
+            SessionStatement::Declare(_) | SessionStatement::Drop(_) => {}
+            _ => self.take_change(change),
+        }
     }
 
     fn take_change(&mut self, change: SessionStatement) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Dialect,
-    lexer::{Token, code},
+    lexer::{Token, TokenKind, code},
 };
 
 /// The bytes of each part of `sql` that runs only after an error, from `EXCEPTION` to its `END`.
@@ -20,6 +20,35 @@ pub(crate) fn exception_handlers(sql: &str, dialect: Dialect) -> Vec<Range<usize
         }
     }
     handlers
+}
+
+/// The statements and clauses that a block is made of, or else the one statement.
+pub(super) fn inner_statements(sql: &str, dialect: Dialect) -> Vec<Vec<Token<'_>>> {
+    let mut blocks = Blocks::new(dialect);
+    let mut statements: Vec<Vec<Token>> = Vec::new();
+    let mut depth_at_start = 0;
+    for token in code(sql, dialect) {
+        // Defining a procedure does not run its body.
+        let is_body = blocks.depth() > depth_at_start
+            && statements.last().is_some_and(|last| last[0].is_any(&["create"]));
+        match statements.last_mut() {
+            _ if token.text == ";" => {}
+            Some(last) if is_body || !blocks.is_at_start() => last.push(token),
+            _ => {
+                statements.push(vec![token]);
+                depth_at_start = blocks.depth();
+            }
+        }
+        blocks.ends_statement(token);
+    }
+    statements
+}
+
+/// The first string of an `EXECUTE IMMEDIATE`, in which its SQL starts.
+pub(super) fn executed_text<'a>(statement: &[Token<'a>]) -> Option<&'a str> {
+    let string = statement.iter().find(|token| token.kind == TokenKind::Quoted)?;
+    let text = string.text.trim_start_matches(['r', 'R']).trim_matches(['\'', '"']);
+    statement[0].is_any(&["execute"]).then_some(text)
 }
 
 /// Follows a script token by token.

@@ -30,6 +30,7 @@ pub(crate) use self::{
     position::token_at,
     quote::unquote_path,
     rewrite::Rewritten,
+    session::nested_changes,
     split::split,
 };
 pub use self::{

@@ -4,6 +4,7 @@ use std::iter::Peekable;
 
 use super::{
     Dialect, Path,
+    blocks::{exception_handlers, executed_text, inner_statements},
     lexer::{Token, TokenKind, code},
     split,
 };
@@ -92,6 +93,26 @@ impl SessionStatement {
 pub fn changes_session(sql: &str, dialect: Dialect) -> bool {
     let mut changes = split(sql, dialect).filter_map(|at| SessionStatement::of(&sql[at], dialect));
     changes.any(|change| !matches!(change, SessionStatement::Drop(_)))
+}
+
+/// The changes that are written inside `statement`, if it is a block or an `EXECUTE IMMEDIATE`.
+/// What an exception handler does to a transaction is left out, since it seldom runs.
+pub(crate) fn nested_changes(statement: &str, dialect: Dialect) -> Vec<SessionStatement> {
+    let handlers = exception_handlers(statement, dialect);
+    let change = |inner: &Vec<Token>| {
+        let start = inner[0].start;
+        let text = executed_text(inner).unwrap_or(&statement[start..]);
+        match SessionStatement::of(text, dialect)? {
+            _ if inner[0].is_any(&["end"]) => None,
+            SessionStatement::Begin | SessionStatement::Commit | SessionStatement::Rollback
+                if handlers.iter().any(|handler| handler.contains(&start)) =>
+            {
+                None
+            }
+            change => Some(change),
+        }
+    };
+    inner_statements(statement, dialect).iter().filter_map(change).collect()
 }
 
 /// How often `sql` holds `name` as a name or a string, in any case.

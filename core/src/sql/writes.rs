@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::{
-    Dialect, Effect, SessionStatement, Token, TokenKind, blocks::Blocks, effect::statement_effect,
-    lexer::code, split,
+    Dialect, Effect, SessionStatement, Token,
+    blocks::{executed_text, inner_statements},
+    effect::statement_effect,
+    lexer::code,
+    split,
 };
 
 /// A statement that could change data or the catalog.
@@ -58,28 +61,6 @@ pub fn writes(sql: &str, dialect: Dialect) -> Vec<Write> {
     writes
 }
 
-/// The statements and clauses that a block is made of, or else the one statement.
-fn inner_statements(sql: &str, dialect: Dialect) -> Vec<Vec<Token<'_>>> {
-    let mut blocks = Blocks::new(dialect);
-    let mut statements: Vec<Vec<Token>> = Vec::new();
-    let mut depth_at_start = 0;
-    for token in code(sql, dialect) {
-        // Defining a procedure does not run its body.
-        let is_body = blocks.depth() > depth_at_start
-            && statements.last().is_some_and(|last| last[0].is_any(&["create"]));
-        match statements.last_mut() {
-            _ if token.text == ";" => {}
-            Some(last) if is_body || !blocks.is_at_start() => last.push(token),
-            _ => {
-                statements.push(vec![token]);
-                depth_at_start = blocks.depth();
-            }
-        }
-        blocks.ends_statement(token);
-    }
-    statements
-}
-
 fn may_write(statement: &[Token], text: &str, dialect: Dialect) -> bool {
     let is_label = matches!(statement, [_, colon] if colon.text == ":");
     if is_label || statement[0].is_any(CONTROL) {
@@ -96,14 +77,7 @@ fn may_write(statement: &[Token], text: &str, dialect: Dialect) -> bool {
 }
 
 fn is_destructive(statement: &[Token], dialect: Dialect) -> bool {
-    if !statement[0].is_any(&["execute"]) {
-        return destroys(statement);
-    }
-    // The SQL of `EXECUTE IMMEDIATE` starts in its first string.
-    let Some(at) = statement.iter().position(|token| token.kind == TokenKind::Quoted) else {
-        return false;
-    };
-    let text = statement[at].text.trim_start_matches(['r', 'R']).trim_matches(['\'', '"']);
+    let Some(text) = executed_text(statement) else { return destroys(statement) };
     let mut inner = split(text, dialect).map(|at| code(&text[at], dialect).collect::<Vec<_>>());
     inner.any(|statement| destroys(&statement))
 }

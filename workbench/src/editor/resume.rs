@@ -147,21 +147,37 @@ impl ResumePoint {
         let end = all.drain(hashes.len()..).next().map_or(tab.sql.len(), |it| it.piece.start);
         let done = find_run(tab, &hashes, &statement_hashes(ran, engine.dialect))?;
 
+        // A block can only start again as a whole, and what it has saved must not be repeated.
+        let completed_from = |start: usize| {
+            let completed = statements.iter().filter(move |it| {
+                it.state().phase() == Phase::Completed
+                    && it.part_of.as_ref().is_some_and(|part| part.start >= start)
+            });
+            completed.map(|it| it.spec.sql.as_str())
+        };
         let has_failed = match engine.runs_scripts {
             true => job.spec.state.after_script(ran, engine.dialect).transaction.is_some(),
             false => job.final_state().has_failed_transaction(),
         };
         if has_failed {
-            let begins = |it: &&sql::Statement| {
-                SessionStatement::of(&tab.sql[it.code.clone()], engine.dialect)
-                    == Some(SessionStatement::Begin)
+            let is = |sql: &str, change| SessionStatement::of(sql, engine.dialect) == Some(change);
+            let last_begin = |text: &str, all: &[sql::Statement]| {
+                let begin =
+                    all.iter().rfind(|it| is(&text[it.code.clone()], SessionStatement::Begin));
+                begin.map(|begin| begin.text.start)
             };
+            let began = last_begin(ran, &sql::statements(ran, engine.dialect)).unwrap_or(0);
+            if completed_from(began).any(|sql| is(sql, SessionStatement::Commit)) {
+                return None;
+            }
             // Further up, there may be statements that were left out on purpose.
-            let begin = all[done.start.saturating_sub(1)..done.end].iter().rfind(begins)?;
-            return Some(Self { bytes: begin.text.start..end, is_begin: true });
+            let begin = last_begin(&tab.sql, &all[done.start.saturating_sub(1)..done.end])?;
+            return Some(Self { bytes: begin..end, is_begin: true });
         }
         // What the rest of such a script lacks, only the whole can make.
-        if engine.runs_scripts && lacks_state(job) {
+        if engine.runs_scripts && lacks_state(job)
+            || completed_from(ran.len()).any(|sql| !sql::writes(sql, engine.dialect).is_empty())
+        {
             return None;
         }
         let statement = all.get(done.end).filter(|_| done.end > 0)?;

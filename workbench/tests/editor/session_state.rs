@@ -395,6 +395,25 @@ fn a_bigquery_session_has_the_transaction_that_a_scripts_jobs_have_left() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn going_on_repeats_nothing_that_a_block_has_saved() {
+    let (write, fail) = ("INSERT t VALUES (1);", "SELECT 2 -- fake: fail=invalidQuery\n;");
+    for (sql, from) in [
+        (format!("BEGIN; {write} BEGIN SELECT 1; COMMIT; {fail} END"), None),
+        (format!("BEGIN; {write} BEGIN SELECT 1; COMMIT; BEGIN; END; {fail} COMMIT"), None),
+        (format!("SELECT 0; BEGIN SELECT 1; {write} {fail} END"), None),
+        (format!("BEGIN; {write} BEGIN SELECT 1; COMMIT; END; {fail}"), Some("SELECT 2")),
+        (format!("BEGIN; BEGIN SELECT 1; {write} {fail} END; COMMIT"), Some("BEGIN;")),
+        (format!("{write} BEGIN SELECT 1; {fail} END"), Some("BEGIN SELECT")),
+    ] {
+        let mut editor = Editor::new(BigQuery);
+        let (job, statements) = (editor.run(&sql), editor.statements());
+        let point =
+            ResumePoint::of(&editor.tab, &job, &Vec::from_iter(&statements), editor.engine());
+        assert_eq!(point.map(|it| it.bytes.start), from.and_then(|it| sql.find(it)), "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_statements_of_a_bigquery_script_keep_the_values_that_they_used() {
     let mut editor = Editor::new(BigQuery);
     editor.tab.parameters = vec![Parameter::new("x", ParameterType::Integer, "4")];
@@ -417,6 +436,13 @@ fn without_a_session_the_rest_of_a_bigquery_script_gets_its_settings_or_is_refus
 
     for (before, why) in [
         ("CREATE TEMP TABLE t AS SELECT 1", "temporary table t"),
+        ("IF true THEN SELECT 1; CREATE TEMP TABLE t AS SELECT 1; END IF", "temporary table t"),
+        ("EXECUTE IMMEDIATE 'CREATE TEMP TABLE t AS SELECT 1'", "temporary table t"),
+        ("BEGIN SELECT 1; SET @@dataset_id = 'stage'; END", "@@dataset_id"),
+        (
+            "BEGIN SELECT 1; BEGIN TRANSACTION; EXCEPTION WHEN ERROR THEN ROLLBACK; END",
+            "transaction",
+        ),
         ("DECLARE t INT64", "variable t"),
         ("SET @@dataset_id = CONCAT('a', 'b')", "@@dataset_id"),
         ("BEGIN TRANSACTION", "transaction"),
