@@ -44,6 +44,11 @@ pub(super) fn inner_statements(sql: &str, dialect: Dialect) -> Vec<Vec<Token<'_>
     statements
 }
 
+/// The SQL that is written out in each `EXECUTE IMMEDIATE` of `sql`.
+pub(crate) fn executed_texts(sql: &str, dialect: Dialect) -> Vec<&str> {
+    inner_statements(sql, dialect).iter().filter_map(|it| executed_text(it)).collect()
+}
+
 /// The first string of an `EXECUTE IMMEDIATE`, in which its SQL starts.
 pub(super) fn executed_text<'a>(statement: &[Token<'a>]) -> Option<&'a str> {
     let string = statement.iter().find(|token| token.kind == TokenKind::Quoted)?;

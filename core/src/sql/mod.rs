@@ -23,7 +23,7 @@ mod words;
 mod writes;
 
 pub(crate) use self::{
-    blocks::exception_handlers,
+    blocks::{exception_handlers, executed_texts},
     dialect::{BytesLiteral, Escaping, IntervalLiteral, LiteralSyntax},
     lexer::{Token, TokenKind, tokens},
     parameter::{bracketed_after, list_literal, literal, named},

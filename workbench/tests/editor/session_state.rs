@@ -395,6 +395,17 @@ fn a_bigquery_session_has_the_transaction_that_a_scripts_jobs_have_left() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn the_temporary_table_of_a_failed_script_is_guarded_also_in_execute_immediate() {
+    let mut editor = Editor::new(BigQuery);
+    editor.tab.state.server_session = Some(ServerSession::Requested);
+    editor.run("BEGIN CREATE TEMP TABLE t (n INT64); SELECT 2 -- fake: fail=invalidQuery\n; END");
+    editor.tab.state.leave_server_session();
+    for sql in ["DELETE t WHERE n = 1", "EXECUTE IMMEDIATE 'DELETE t WHERE n = 1'"] {
+        assert!(refusal(&editor.run(sql)).contains("temporary table t"), "{sql}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn going_on_repeats_nothing_that_a_block_has_saved() {
     let (write, fail) = ("INSERT t VALUES (1);", "SELECT 2 -- fake: fail=invalidQuery\n;");
     for (sql, from) in [

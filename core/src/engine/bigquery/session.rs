@@ -38,8 +38,10 @@ fn check_restorable(spec: &JobSpec) -> Result<()> {
     }
     let made = SessionState::default().after_script(&spec.sql, GoogleSql);
     let is_needed = |object: &&SessionObject| {
+        let names_it = |text: &str| sql::count_mentions(text, &object.name, GoogleSql) > 0;
         let is_used = object.name.starts_with("@@")
-            || sql::count_mentions(&spec.sql, &object.name, GoogleSql) > 0;
+            || names_it(&spec.sql)
+            || sql::executed_texts(&spec.sql, GoogleSql).into_iter().any(names_it);
         is_used && (object.has_ended || !is_open) && made.object(object).is_none()
     };
     match state.objects.iter().find(is_needed) {
@@ -139,6 +141,13 @@ impl SessionTracker for BigQuery {
             state = state.after_script("BEGIN", GoogleSql);
         }
         if !has_completed {
+            // One that it may have made must not pass for a permanent table later.
+            let whole = SessionState::default().after_script(&spec.sql, GoogleSql);
+            for table in whole.temporary_tables().map(|it| SessionObject::temporary(it, false)) {
+                if state.object(&table).is_none() {
+                    state.put_object(table);
+                }
+            }
             state.fail_transaction();
             if SessionStatement::of(&spec.sql, GoogleSql) == Some(SessionStatement::Rollback) {
                 state.transaction = None;
